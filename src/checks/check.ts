@@ -1,0 +1,17 @@
+import type { StoredEntry, StoredLink } from '../store/reader.js';
+import type { CheckSettings } from './settings.js';
+
+export interface Finding {
+  path: string;
+  line?: number;
+  message: string;
+}
+
+/** Sees each entry once, so that the catalog never has to be in memory as a whole. */
+export interface Check {
+  visit(entry: StoredEntry, links: StoredLink[]): Finding[];
+  /** What shows only once every entry has been seen. */
+  finish?(): Finding[];
+}
+
+export type CheckFactory = (settings: CheckSettings) => Check;

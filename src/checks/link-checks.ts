@@ -1,0 +1,57 @@
+import { FOLDER_PAGES, isReservedPage } from '../core/okf.js';
+import { leafOf } from '../core/paths.js';
+import { groupBy } from '../core/records.js';
+import { isBroken } from '../core/references.js';
+import { cycleGroups } from '../graph/cycles.js';
+import { reachesEntry } from '../graph/edges.js';
+import type { StoredLink } from '../store/reader.js';
+import { shorten } from '../text/wording.js';
+import type { CheckFactory } from './check.js';
+
+export const brokenLink: CheckFactory = () => ({
+  visit: ({ path }, links) =>
+    links.filter((link) => isBroken(link.state)).map((link) => ({ path, line: link.line, message: whyBroken(link) })),
+});
+
+function whyBroken({ state, relation, written, target, anchor, lastTarget }: StoredLink): string {
+  if (state === 'missing_anchor') return `"${written}" leads to ${target}, which has no "${anchor}".`;
+  if (relation === 'foreign_key')
+    return `The foreign key on ${written} leads to ${target}, which is not in the catalog.`;
+  return `"${written}" leads nowhere.${lastTarget ? ` It used to lead to ${lastTarget}.` : ''}`;
+}
+
+export const orphan: CheckFactory = () => {
+  const pages: string[] = [];
+  const linked = new Set<string>();
+  return {
+    visit({ path, document }, links) {
+      // Readers start at a folder's own pages, so nothing needs to link to those.
+      if (document && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
+      for (const link of links) if (reachesEntry(link) && link.target !== path) linked.add(link.target);
+      return [];
+    },
+    finish: () =>
+      pages.filter((path) => !linked.has(path)).map((path) => ({ path, message: 'No other page links to it.' })),
+  };
+};
+
+export const circularReference: CheckFactory = ({ dependency_relations }) => {
+  const dependencies: StoredLink[] = [];
+  return {
+    visit({ path }, links) {
+      for (const link of links) {
+        if (reachesEntry(link) && link.target !== path && dependency_relations.includes(link.relation))
+          dependencies.push(link);
+      }
+      return [];
+    },
+    finish() {
+      const bySource = groupBy(dependencies, (link) => link.source);
+      return cycleGroups(dependencies).map(([path = '', ...others]) => ({
+        path,
+        line: bySource.get(path)?.find((link) => others.includes(link.target))?.line,
+        message: `It is in a cycle of dependencies with ${shorten(others.join(', '), 500)}.`,
+      }));
+    },
+  };
+};

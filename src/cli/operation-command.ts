@@ -1,0 +1,83 @@
+import { Argument, Command, Option } from 'commander';
+import type { App } from '../app.js';
+import { loadConfig } from '../config/file.js';
+import { LOCAL_USER } from '../core/caller.js';
+import { listOf } from '../core/records.js';
+import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operations/json-schema.js';
+import type { Operation } from '../operations/operation.js';
+import { OPERATIONS, type OperationName, parseInput } from '../operations/registry.js';
+import { print, printJson, printStream } from './output.js';
+import { globalOptions, withApp, withProgress } from './running.js';
+
+/** The command for an operation, with an argument or a flag for each input. */
+export function operationCommand(name: OperationName, operation: Operation): Command {
+  const command = new Command(operation.command).description(operation.description);
+  const schema = compactSchema(operation.input, 'input');
+  const positional = operation.positional ?? [];
+  const flags = new Map<string, string>();
+
+  for (const [key, property] of propertiesOf(schema)) {
+    if (positional.includes(key)) {
+      command.addArgument(new Argument(schema.required?.includes(key) ? `<${key}>` : `[${key}]`, property.description));
+      continue;
+    }
+    const option = optionFor(key, property);
+    command.addOption(option);
+    flags.set(key, option.attributeName());
+    if (property.type === 'boolean' && property.default === undefined)
+      command.option(`--no-${option.name()}`, `The opposite of --${option.name()}`);
+  }
+  if (operation.stream) command.option('--out <file>', 'Write to this file');
+  // A question is often typed without quotes.
+  const takesWords = positional.at(-1) === 'query';
+  command.allowExcessArguments(takesWords);
+
+  return command.action(async () => {
+    const options = command.opts();
+    const values = takesWords ? [command.args.join(' ')] : command.args;
+    const input = Object.fromEntries([
+      ...positional.map((key, at) => [key, values[at]]),
+      ...[...flags].map(([key, attribute]) => [key, options[attribute]]),
+    ]);
+    const parsed = parseInput(operation, input);
+    const { config, json } = globalOptions(command);
+    await withApp(loadConfig(config), (app) =>
+      operation.stream
+        ? printStream(operation.stream(app.context(LOCAL_USER), parsed), options.out)
+        : runAndPrint(app, name, input, json),
+    );
+  });
+}
+
+export async function runAndPrint(
+  app: App,
+  name: OperationName,
+  input: unknown,
+  json: boolean | undefined,
+): Promise<void> {
+  const operation = OPERATIONS[name] as Operation;
+  const run = (): Promise<Record<string, unknown>> => app.run(name, input, LOCAL_USER);
+  const result = await (operation.writes ? withProgress(app, run) : run());
+  if (json) printJson(result);
+  else print(operation.render(result));
+  if (operation.failed?.(result)) process.exitCode = 1;
+}
+
+function optionFor(key: string, property: JsonSchema): Option {
+  const isList = property.type === 'array';
+  const item = itemOf(property);
+  const flag = `--${(isList ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+  const help = [
+    property.description,
+    item.enum && `One of ${item.enum.join(', ')}`,
+    isList && 'Repeatable',
+    property.default && `Default: ${property.default}`,
+  ];
+  const description = help.filter(Boolean).join('. ');
+  if (property.type === 'boolean') return new Option(flag, description);
+  const isNumber = item.type === 'integer' || item.type === 'number';
+  const read = (text: string): unknown => (isNumber && /^-?[\d.]+$/.test(text) ? Number(text) : text);
+  return new Option(`${flag} <${isNumber ? 'number' : 'text'}>`, description).argParser((text, earlier: unknown) =>
+    isList ? [...listOf(earlier), read(text)] : read(text),
+  );
+}

@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { VERSION } from '../core/version.js';
+import { OPERATION_LIST } from '../operations/registry.js';
+import { connectCommand } from './connect-command.js';
+import { operationCommand } from './operation-command.js';
+import { serveCommand, watchCommand } from './serve-commands.js';
+import { addCommand, removeCommand } from './source-commands.js';
+
+export function createProgram(): Command {
+  const program = new Command('pinax')
+    .description("One self-updating catalog of a team's database schemas and Markdown knowledge, for AI agents.")
+    .version(VERSION)
+    .option('--config <file>', 'The configuration. Default: the nearest pinax.yaml, from this folder upward')
+    .option('--json', 'Print the result as JSON')
+    .configureHelp({ showGlobalOptions: true });
+  const commands = [
+    addCommand(),
+    removeCommand(),
+    connectCommand(),
+    serveCommand(),
+    watchCommand(),
+    ...OPERATION_LIST.map(([name, operation]) => operationCommand(name, operation)),
+  ];
+  // `main` prints usage errors, in the form that every other failure has.
+  for (const command of [program, ...commands]) command.exitOverride().configureOutput({ outputError: () => {} });
+  for (const command of commands) program.addCommand(command.configureHelp({ showGlobalOptions: true }));
+  return program;
+}

@@ -1,0 +1,68 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { z } from 'zod';
+import { hashOf } from '../core/hash.js';
+import { SOURCE_NAME } from '../core/paths.js';
+import type { ConfiguredSource, Settings } from '../core/source.js';
+import { SOURCE_TYPES } from '../sources/registry.js';
+import { suggest } from '../text/nearest.js';
+import { type Problem, problemOf } from '../text/problems.js';
+import { configSchema, sourceSchema } from './schema.js';
+
+export interface Config extends Omit<z.output<typeof configSchema>, 'sources'> {
+  /** The file that it came from, if any. */
+  file?: string;
+  sources: ConfiguredSource[];
+}
+
+type Refuse = (problem: Problem) => never;
+
+/** Checks a configuration, and makes its paths absolute from `folder`. */
+export function buildConfig(written: unknown, folder: string, refuse: Refuse): Config {
+  const parsed = configSchema.safeParse(written);
+  if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
+  const { store, sources, ...rest } = parsed.data;
+  return {
+    ...rest,
+    store: resolvePath(folder, store),
+    sources: Object.entries(sources).map(([name, settings]) =>
+      configureSource(name, settings, folder, (problem) =>
+        refuse({ ...problem, path: ['sources', name, ...problem.path] }),
+      ),
+    ),
+  };
+}
+
+export function resolvePath(folder: string, path: string): string {
+  return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
+}
+
+function configureSource(name: string, written: Settings, folder: string, refuse: Refuse): ConfiguredSource {
+  if (!SOURCE_NAME.test(name)) {
+    refuse({ path: [], message: "is not a source's name", hint: 'Use only letters, digits, `_` and `-`.' });
+  }
+  const type = SOURCE_TYPES.find((candidate) => candidate.name === written.type);
+  if (!type) {
+    const hint = suggest(
+      String(written.type),
+      SOURCE_TYPES.map((known) => known.name),
+    );
+    refuse({ path: ['type'], message: `can't be "${written.type}"`, hint });
+  }
+  const schema = sourceSchema(type);
+  const parsed = schema.safeParse(written);
+  if (!parsed.success) refuse(problemOf(parsed.error, schema, written));
+
+  const { include, exclude, ...own } = parsed.data;
+  const settings: Settings = own;
+  if (typeof settings.path === 'string') settings.path = resolvePath(folder, settings.path);
+  return {
+    name,
+    type: type.name,
+    fingerprint: hashOf(JSON.stringify([name, type.version, settings, include, exclude])).slice(0, 16),
+    async open() {
+      const { sourceContext } = await import('./globs.js');
+      return type.open(settings, sourceContext(name, include, exclude));
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { type Document, isMap, isScalar, type YAMLMap } from 'yaml';
+import { messageOf, PinaxError } from '../core/errors.js';
+import { SOURCE_NAME } from '../core/paths.js';
+import { isRecord } from '../core/records.js';
+import type { Settings } from '../core/source.js';
+import { resolvePath } from './config.js';
+import { parseConfig, readConfigText } from './file.js';
+import { recognizeTarget, unusedName } from './targets.js';
+
+export interface NewSource {
+  target: string;
+  name?: string;
+  type?: string;
+  include?: string[];
+  exclude?: string[];
+}
+
+/** Writes a source into the configuration, and returns its name. A target that is there already gets the new globs. */
+export async function addSource(file: string, source: NewSource): Promise<string> {
+  if (source.name !== undefined && !SOURCE_NAME.test(source.name)) {
+    throw new PinaxError(
+      'invalid_input',
+      `"${source.name}" can't be a source's name.`,
+      'Use only letters, digits, `_` and `-`.',
+    );
+  }
+  const { name: suited, settings } = await recognizeTarget(source.target, source.type);
+  const folder = dirname(file);
+  return edit(file, (sources, document) => {
+    const written = new Map(Object.entries<Settings>(sources.toJS(document)).filter(([, value]) => isRecord(value)));
+    const isSame = ({ path }: Settings): boolean =>
+      typeof path === 'string' && resolvePath(folder, path) === settings.path;
+    const name =
+      source.name ?? [...written].find(([, other]) => isSame(other))?.[0] ?? unusedName(suited, [...written.keys()]);
+    const existing = written.get(name);
+    if (existing && !isSame(existing)) {
+      throw new PinaxError(
+        'conflict',
+        `Another source is named "${name}".`,
+        `Choose another --name, or run \`pinax remove ${name}\` first.`,
+      );
+    }
+    if (typeof settings.path === 'string') settings.path = portablePath(folder, settings.path, source.target);
+    const key = keyOf(sources, name);
+    if (!existing) sources.set(key, document.createNode(settings));
+    for (const list of ['include', 'exclude'] as const) {
+      if (source[list]?.length) sources.setIn([key, list], document.createNode(source[list], { flow: true }));
+    }
+    return name;
+  });
+}
+
+/** Returns whether the configuration had it. */
+export function removeSource(file: string, name: string): boolean {
+  return edit(file, (sources) => sources.delete(keyOf(sources, name)));
+}
+
+/** YAML reads a name such as `2024` as a number. */
+function keyOf(sources: YAMLMap, name: string): unknown {
+  const keys = sources.items.map(({ key }) => (isScalar(key) ? key.value : key));
+  return keys.find((key) => String(key) === name) ?? name;
+}
+
+/** Relative where the target moves with the configuration, or was given so. */
+function portablePath(folder: string, location: string, target: string): string {
+  const way = relative(folder, location).split(sep).join('/');
+  const outside = way === '..' || way.startsWith('../');
+  if (isAbsolute(way) || (outside && isAbsolute(target))) return location;
+  return outside ? way : `./${way}`;
+}
+
+/** Keeps comments and line endings, and writes nothing that would not load. */
+function edit<Result>(file: string, change: (sources: YAMLMap, document: Document) => Result): Result {
+  const before = existsSync(file) ? readConfigText(file) : '';
+  const { document } = parseConfig(file, before.replaceAll('\r\n', '\n'));
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+  const written = document.get('sources', true);
+  const sources = isMap(written) ? written : document.createNode({});
+  if (isScalar(written)) sources.commentBefore = [written.commentBefore, written.comment].filter(Boolean).join('\n');
+  if (sources.items.length === 0) sources.flow = false;
+  document.set('sources', sources);
+
+  const result = change(sources, document);
+  try {
+    const after = document.toString({ lineWidth: 0 });
+    parseConfig(file, after);
+    writeFileAtomic.sync(file, before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
+  } catch (error) {
+    throw error instanceof PinaxError
+      ? error
+      : new PinaxError('invalid_config', `Can't write ${file}: ${messageOf(error)}.`);
+  }
+  return result;
+}

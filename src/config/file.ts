@@ -1,0 +1,80 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type Document, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import { codeOf, messageOf, PinaxError } from '../core/errors.js';
+import { describeProblem } from '../text/problems.js';
+import { buildConfig, type Config } from './config.js';
+
+export const CONFIG_NAME = 'pinax.yaml';
+
+/** The nearest configuration file, from the working folder upward. */
+export function findConfigFile(): string | undefined {
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, CONFIG_NAME))) return join(folder, CONFIG_NAME);
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+export function requireConfigFile(named: string | undefined): string {
+  const file = named ?? findConfigFile();
+  if (file !== undefined) return resolve(file);
+  throw new PinaxError(
+    'invalid_config',
+    `There is no ${CONFIG_NAME} in this folder or above it.`,
+    'Start one with `pinax add FOLDER` or `pinax add DATABASE`.',
+  );
+}
+
+export function readConfigText(file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: 'it does not exist',
+      EISDIR: 'it is a folder',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text',
+    };
+    throw new PinaxError('invalid_config', `Can't read ${file}: ${causes[codeOf(error)] ?? messageOf(error)}.`);
+  }
+}
+
+export function loadConfig(named?: string): Config {
+  const file = requireConfigFile(named);
+  return parseConfig(file, readConfigText(file)).config;
+}
+
+export function parseConfig(file: string, text: string): { config: Config; document: Document } {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const refuse = (offset: number, message: string, hint?: string): never => {
+    throw new PinaxError('invalid_config', `${file}:${lineCounter.linePos(offset).line || 1}: ${message}`, hint);
+  };
+  const [error] = document.errors;
+  if (error) refuse(error.pos[0], `This is not valid YAML: ${error.message}.`);
+
+  let written: unknown;
+  try {
+    // A key with nothing after it counts as absent.
+    written = document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
+  } catch (aliasError) {
+    refuse(0, `This is not valid YAML: ${messageOf(aliasError)}.`);
+  }
+  const config = buildConfig(written, dirname(file), (problem) =>
+    refuse(offsetOf(document, problem.path), describeProblem(problem, 'The configuration'), problem.hint),
+  );
+  return { config: { ...config, file }, document };
+}
+
+/** Where the deepest of these keys that is there stands. */
+function offsetOf(document: Document, path: string[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
+    if (isScalar(pair?.key)) offset = pair.key.range?.[0] ?? offset;
+    node = pair?.value;
+  }
+  return offset;
+}

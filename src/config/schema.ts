@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { checkSettingsSchema } from '../checks/settings.js';
+import type { SourceType } from '../core/source.js';
+
+const globs = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string().min(1)));
+
+/** The keys that every source takes. */
+export const commonSourceKeys = {
+  type: z.string().describe('The type of source'),
+  include: globs.default([]).describe('Globs: catalog only the paths that match one'),
+  exclude: globs.default([]).describe('Globs: leave out the paths that match one'),
+};
+
+export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceKeys, z.core.$strict> {
+  return z.strictObject({ ...commonSourceKeys, ...type.settings });
+}
+
+export const configSchema = z.strictObject({
+  store: z.string().min(1).default('.pinax/catalog.db').describe("The catalog's file"),
+  sources: z
+    .record(z.string(), z.looseObject({ type: z.string() }))
+    .default({})
+    .describe('The sources, by name'),
+  sync: z
+    .strictObject({
+      concurrency: z.int().min(1).max(64).default(5).describe('How many jobs run at once'),
+      reconcile_secs: z
+        .int()
+        .min(1)
+        .max(86_400)
+        .default(600)
+        .describe('How often `serve` and `watch` survey every source'),
+    })
+    .prefault({}),
+  validate: checkSettingsSchema.prefault({}),
+});

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import envPaths from 'env-paths';
+import { codeOf, messageOf, PinaxError } from '../core/errors.js';
+import { hashOf } from '../core/hash.js';
+import type { Settings } from '../core/source.js';
+import { SOURCE_TYPES } from '../sources/registry.js';
+import { suggest } from '../text/nearest.js';
+import { describeProblem } from '../text/problems.js';
+import { fold } from '../text/terms.js';
+import { buildConfig, type Config, resolvePath } from './config.js';
+
+/** A source as the configuration would hold it, and a name that suits it. */
+export interface RecognizedTarget {
+  name: string;
+  settings: Settings & { type: string };
+}
+
+/** Finds out what a user has named: a folder, a database file. */
+export async function recognizeTarget(target: string, typeName?: string): Promise<RecognizedTarget> {
+  const types = SOURCE_TYPES.filter((type) => typeName === undefined || type.name === typeName);
+  if (typeName !== undefined && types.length === 0) {
+    const hint = suggest(
+      typeName,
+      SOURCE_TYPES.map((type) => type.name),
+    );
+    throw new PinaxError('invalid_input', `There is no source type "${typeName}".`, hint);
+  }
+  const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(target);
+  const location = isUrl ? target : resolvePath('.', target);
+  const takes = new Intl.ListFormat('en', { type: 'disjunction' }).format(types.map((type) => type.takes));
+  // The rest of a URL may hold a password.
+  if (isUrl)
+    throw new PinaxError('invalid_input', `Pinax can't read ${target.split(':')[0]}:// URLs.`, `Give it ${takes}.`);
+  if (!existsSync(location))
+    throw new PinaxError('not_found', `${location} does not exist.`, `Give the path of ${takes}.`);
+
+  for (const type of types) {
+    const settings = await type.recognize(location).catch((error) => {
+      throw codeOf(error).startsWith('E')
+        ? new PinaxError('source_unavailable', `Can't read ${location}: ${messageOf(error)}.`)
+        : error;
+    });
+    if (settings) return { name: nameFor(location), settings: { type: type.name, ...settings } };
+  }
+  throw new PinaxError('invalid_input', `${location} is not ${takes}.`);
+}
+
+function nameFor(location: string): string {
+  return (
+    fold(parse(location).name)
+      .replace(/[^a-z\d_-]+/g, '-')
+      .replace(/^-|-$/g, '') || 'source'
+  );
+}
+
+export function unusedName(wanted: string, taken: readonly string[]): string {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
+/** A configuration without a file. The same targets get the same catalog, in the user's cache folder. */
+export async function configForTargets(targets: readonly string[]): Promise<Config> {
+  const locations = [...new Set(targets.map((target) => resolvePath('.', target)))].sort();
+  const sources = new Map<string, Settings>();
+  for (const location of locations) {
+    const { name, settings } = await recognizeTarget(
+      targets.find((target) => resolvePath('.', target) === location) ?? location,
+    );
+    sources.set(unusedName(name, [...sources.keys()]), settings);
+  }
+  const store = join(envPaths('pinax', { suffix: '' }).cache, `${hashOf(locations.join('\0'))}.db`);
+  return buildConfig({ store, sources: Object.fromEntries(sources) }, '.', (problem) => {
+    throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
+  });
+}

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import type { Name, Reference } from './references.js';
+
+export const kindSchema = z.enum(['document', 'table', 'tool']);
+export type Kind = z.infer<typeof kindSchema>;
+
+export const trustSchema = z.enum(['unverified', 'machine-confirmed', 'human-reviewed']);
+export type Trust = z.infer<typeof trustSchema>;
+
+export const parseStatusSchema = z.enum(['ok', 'partial', 'failed']);
+export type ParseStatus = z.infer<typeof parseStatusSchema>;
+
+export const parseErrorSchema = z.object({ message: z.string(), line: z.number().optional() });
+export type ParseError = z.infer<typeof parseErrorSchema>;
+
+export const headingSchema = z.object({
+  level: z.number(),
+  title: z.string(),
+  anchor: z.string(),
+  line: z.number().describe('Line in the file'),
+  offset: z.number().describe('Position in the body'),
+});
+export type Heading = z.infer<typeof headingSchema>;
+
+const columnSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  nullable: z.boolean(),
+  default: z.string().optional(),
+  generated: z.boolean().optional(),
+  description: z.string().optional(),
+});
+export type Column = z.infer<typeof columnSchema>;
+
+const indexSchema = z.object({
+  name: z.string(),
+  columns: z.array(z.string()),
+  unique: z.boolean(),
+  where: z.string().optional().describe('The condition of a partial index'),
+});
+export type Index = z.infer<typeof indexSchema>;
+
+const foreignKeySchema = z.object({
+  columns: z.array(z.string()),
+  target: z.string(),
+  target_columns: z.array(z.string()),
+});
+export type ForeignKey = z.infer<typeof foreignKeySchema>;
+
+export const tableShapeSchema = z.object({
+  columns: z.array(columnSchema),
+  primary_key: z.array(z.string()),
+  foreign_keys: z.array(foreignKeySchema),
+  indexes: z.array(indexSchema),
+  definition: z.string().optional().describe('The SQL of a view'),
+});
+export type TableShape = z.infer<typeof tableShapeSchema>;
+
+export interface DocumentShape {
+  format: 'plain' | 'okf';
+  headings: Heading[];
+  /** The line of each top-level front matter key. */
+  fieldLines: Record<string, number>;
+}
+
+export type Metadata = Record<string, unknown>;
+
+/** A stretch of an entry's plain text: for a document, what stands between two headings. */
+export interface Passage {
+  heading?: string;
+  text: string;
+}
+
+/** What lists and search results show of an entry. */
+export interface EntrySummary {
+  path: string;
+  kind: Kind;
+  title: string;
+  type?: string;
+  description?: string;
+  tags: string[];
+  status?: string;
+  trust?: Trust;
+  /** Milliseconds since 1970. */
+  staleAfter?: number;
+}
+
+/** An entry without its long texts. */
+export interface EntryOutline extends EntrySummary {
+  /** Equal for equal content. */
+  hash: string;
+  metadata: Metadata;
+  parseStatus: ParseStatus;
+  parseErrors: ParseError[];
+  document?: DocumentShape;
+  table?: TableShape;
+}
+
+/** A document, table or tool, as its source reads it. */
+export interface Entry extends EntryOutline {
+  body?: string;
+  passages: Passage[];
+  /** Searched with the weight of headings. */
+  keywords: string[];
+  names: Name[];
+  /** The places inside it that a reference may point at. */
+  anchors: string[];
+  references: Reference[];
+}

@@ -1,0 +1,54 @@
+export type ErrorCode =
+  | 'invalid_input'
+  | 'invalid_config'
+  | 'not_found'
+  | 'ambiguous'
+  | 'not_read_only'
+  | 'query_failed'
+  | 'timeout'
+  | 'too_large'
+  | 'source_unavailable'
+  | 'store_unavailable'
+  | 'conflict'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'no_model';
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  hint?: string;
+}
+
+/** A failure that the user can act on. The message names the cause and the hint the next step. */
+export class PinaxError extends Error {
+  override readonly name = 'PinaxError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+
+  toJSON(): Failure {
+    return { code: this.code, message: this.message, hint: this.hint };
+  }
+}
+
+/** A fault that may be gone in a moment, such as a locked database. The queue retries only these. */
+export class PassingFault extends PinaxError {
+  constructor(message: string) {
+    super('source_unavailable', message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` that Node and database drivers put on their errors, or an empty string. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}

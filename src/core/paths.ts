@@ -1,0 +1,40 @@
+export const SOURCE_NAME = /^[A-Za-z0-9_-]+$/;
+
+const DOCUMENT_EXTENSION = /\.(?:md|markdown|mdx)$/i;
+
+/** The path of something whose name may itself hold a `/`, such as a table. */
+export function pathOfNames(source: string, ...names: string[]): string {
+  const encoded = names.map((name) => name.replaceAll('%', '%25').replaceAll('/', '%2F'));
+  return [source, ...encoded].join('/').normalize('NFC');
+}
+
+export function sourceOf(path: string): string {
+  return path.split('/', 1)[0] ?? path;
+}
+
+/** The folder that holds a path, with its closing `/`. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function isDocumentName(name: string): boolean {
+  return DOCUMENT_EXTENSION.test(name);
+}
+
+export function withoutDocumentExtension(path: string): string {
+  return path.replace(DOCUMENT_EXTENSION, '');
+}
+
+/** What every way of typing a path's ending has in common: its last part, in lower case and without `.md`. */
+export function leafOf(path: string): string {
+  return withoutDocumentExtension(nameOf(path)).toLowerCase();
+}
+
+/** An order that is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

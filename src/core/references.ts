@@ -1,0 +1,97 @@
+import { slug } from 'github-slugger';
+import { compareText } from './paths.js';
+
+/** A key that something answers to. Where several share one, the lower rank wins. */
+export interface Name {
+  key: string;
+  rank: number;
+}
+
+/** One way to understand a reference. */
+export interface Reading {
+  key: string;
+  anchor?: string;
+}
+
+/** A link as its source wrote it, before anything is known of its target. */
+export interface Reference {
+  relation: string;
+  written: string;
+  line?: number;
+  /** The path that it spells out, or its text where it spells none. */
+  expected: string;
+  /** The likelier one first. A reference without any is external. */
+  readings: [] | [Reading] | [Reading, Reading];
+}
+
+/** `file` exists but is no entry. `unchecked` points where the source doesn't look. */
+export const LINK_STATES = ['entry', 'file', 'external', 'unchecked', 'missing', 'missing_anchor'] as const;
+export type LinkState = (typeof LINK_STATES)[number];
+
+export function isBroken(state: LinkState): boolean {
+  return state === 'missing' || state === 'missing_anchor';
+}
+
+export function pathKey(path: string): string {
+  return path.toLowerCase();
+}
+
+/** The same for a heading's text and for its anchor on GitHub. A `^block` id keeps its sign. */
+export function anchorKey(anchor: string): string {
+  return anchor.startsWith('^') ? anchor.toLowerCase() : slug(anchor.normalize('NFC'));
+}
+
+export interface Target {
+  path: string;
+  rank: number;
+  /** Absent for a file that is no entry. */
+  entryId?: number;
+}
+
+/** What binding needs to know of the catalog. */
+export interface Targets {
+  named(key: string): Target[];
+  hasAnchor(entryId: number, anchor: string): boolean;
+  isUnlisted(path: string): boolean;
+}
+
+export interface Binding {
+  state: LinkState;
+  target: string;
+  entryId?: number;
+}
+
+/** Decides what a reference in the entry at `from` means now. */
+export function bind(from: string, reference: Pick<Reference, 'expected' | 'readings'>, targets: Targets): Binding {
+  const { expected, readings } = reference;
+  if (readings.length === 0) return { state: 'external', target: expected };
+  for (const { key, anchor } of readings) {
+    const best = bestTarget(from, expected, targets.named(key));
+    if (!best) continue;
+    const { path, entryId } = best;
+    if (entryId === undefined) return { state: 'file', target: path };
+    const found = anchor === undefined || targets.hasAnchor(entryId, anchor);
+    return { state: found ? 'entry' : 'missing_anchor', target: path, entryId };
+  }
+  return { state: targets.isUnlisted(expected) ? 'unchecked' : 'missing', target: expected };
+}
+
+function bestTarget(from: string, expected: string, candidates: Target[]): Target | undefined {
+  const compare = (a: Target, b: Target): number =>
+    Number(b.path.startsWith(expected)) - Number(a.path.startsWith(expected)) ||
+    a.rank - b.rank ||
+    stepsBetween(from, a.path) - stepsBetween(from, b.path) ||
+    compareText(a.path, b.path);
+  let best = candidates[0];
+  for (const candidate of candidates.slice(1)) if (best && compare(candidate, best) < 0) best = candidate;
+  return best;
+}
+
+/** How many folders one leaves and enters on the way from one path to another. */
+function stepsBetween(from: string, to: string): number {
+  const up = from.split('/').slice(0, -1);
+  const down = to.split('/').slice(0, -1);
+  let shared = 0;
+  while (shared < up.length && up[shared] === down[shared]) shared++;
+  return up.length + down.length - 2 * shared;
+}

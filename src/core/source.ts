@@ -1,0 +1,84 @@
+import type { z } from 'zod';
+import type { Entry } from './entry.js';
+import type { Name } from './references.js';
+
+/** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
+export interface StoredState {
+  stamp?: string;
+}
+
+/** One path that a survey found. It is read if its stamp differs from the stored one. */
+export interface Sighting {
+  path: string;
+  stamp: string;
+  /** How the source finds it again, where the path doesn't tell. */
+  locator?: string;
+  /** Keeps a batch of large files small. */
+  bytes?: number;
+}
+
+/** Something that links may point at, but that is no entry: an image, a folder. */
+export interface Attachment {
+  path: string;
+  names: Name[];
+}
+
+export interface Survey {
+  sightings: Sighting[];
+  attachments?: Attachment[];
+  /** Prefixes that are skipped on purpose. Links into them are not judged. */
+  unlisted?: string[];
+  /** Prefixes that could not be listed. Their entries stay, and the source counts as stale. */
+  gaps?: { prefix: string; cause: string }[];
+}
+
+/** Without a stamp, the entry is read again after the next survey. */
+export type ReadResult = { path: string; entry: Entry; stamp?: string } | { path: string; error: string };
+
+export interface Source {
+  /** Lists every path cheaply. Throws if the source can't be read: an empty list deletes all its entries. */
+  survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey>;
+  /** Reads a batch, and leaves out what has vanished since the survey. */
+  read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
+  /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */
+  watch?(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>>;
+  close?(): Promise<void>;
+}
+
+export interface SourceContext {
+  name: string;
+  /** Whether the `include` and `exclude` globs let a path in. */
+  includes(path: string): boolean;
+  /** Whether an `exclude` glob names a path, and so all that lies under it. */
+  excludes(path: string): boolean;
+}
+
+/** A setting named `path` is made absolute before a source sees it. */
+export type Settings = Record<string, unknown>;
+
+export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
+  /** Raise it when the same input reads differently, so that stored entries are read again. */
+  version: number;
+  /** Its own keys in the configuration. */
+  settings: Shape;
+  /** What `pinax add` takes for this type, as in "a folder". */
+  takes: string;
+  /** The settings for what a user gave to `pinax add`, or nothing if it is not of this type. */
+  recognize(target: string): Promise<Settings | undefined>;
+  /** Contacts nothing yet. Drivers are imported from here, so that they load on first use. */
+  open(settings: z.output<z.ZodObject<Shape>>, context: SourceContext): Promise<Source>;
+}
+
+export function defineSourceType<Shape extends z.ZodRawShape>(type: SourceType<Shape>): SourceType {
+  return type;
+}
+
+/** A source as one process has configured it. */
+export interface ConfiguredSource {
+  name: string;
+  type: string;
+  /** Equal in processes that have configured the source alike. */
+  fingerprint: string;
+  open(): Promise<Source>;
+}

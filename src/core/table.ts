@@ -1,0 +1,48 @@
+import type { Entry, Metadata, TableShape } from './entry.js';
+import { hashOf } from './hash.js';
+import { anchorKey, pathKey, type Reference } from './references.js';
+
+export interface TableFacts {
+  path: string;
+  name: string;
+  /** Such as `table` or `view`. */
+  type: string;
+  description?: string;
+  metadata: Metadata;
+  table: TableShape;
+  /** Why a part of it could not be read. */
+  problem?: string;
+}
+
+/** The entry for a table of any engine. */
+export function tableEntry(facts: TableFacts): Entry {
+  const { path, name, type, description, metadata, table, problem } = facts;
+  const columnLines = table.columns.map((column) =>
+    column.description ? `${column.name} (${column.description})` : column.name,
+  );
+  return {
+    path,
+    kind: 'table',
+    title: name,
+    type,
+    description,
+    tags: [],
+    hash: hashOf(JSON.stringify(facts)),
+    metadata,
+    parseStatus: problem ? 'partial' : 'ok',
+    parseErrors: problem ? [{ message: problem }] : [],
+    table,
+    passages: [{ text: columnLines.join(', ') }],
+    keywords: table.columns.map((column) => column.name),
+    names: [{ key: pathKey(path), rank: 0 }],
+    anchors: table.columns.map((column) => anchorKey(column.name)),
+    references: table.foreign_keys.map(
+      ({ columns, target }): Reference => ({
+        relation: 'foreign_key',
+        written: columns.join(', '),
+        expected: target,
+        readings: [{ key: pathKey(target) }],
+      }),
+    ),
+  };
+}

@@ -1,0 +1,58 @@
+import { App } from './app.js';
+import { loadConfig } from './config/file.js';
+import { configForTargets } from './config/targets.js';
+import { LOCAL_USER } from './core/caller.js';
+import { type InputOf, OPERATION_LIST, type OperationName, type ResultOf } from './operations/registry.js';
+import type { Change } from './store/writer.js';
+
+export { type ErrorCode, PinaxError } from './core/errors.js';
+export type { Change, InputOf, ResultOf };
+
+type CamelCase<Name extends string> = Name extends `${infer Head}_${infer Rest}`
+  ? `${Head}${Capitalize<CamelCase<Rest>>}`
+  : Name;
+
+type Methods = {
+  [Name in OperationName as CamelCase<Name>]: Record<never, never> extends InputOf<Name>
+    ? (input?: InputOf<Name>) => Promise<ResultOf<Name>>
+    : (input: InputOf<Name>) => Promise<ResultOf<Name>>;
+};
+
+/** An open catalog. Each operation is a method, which rejects with a `PinaxError` if it fails. */
+export interface Catalog extends Methods {
+  /** Scans in the background, and keeps the catalog current until it is closed. */
+  watch(): Promise<void>;
+  /** Hears of each change that this process commits. Returns the function that stops listening. */
+  onChange(listener: (change: Change) => void): () => void;
+  close(): Promise<void>;
+}
+
+export type CatalogOptions =
+  | {
+      /** The configuration file. By default, the nearest `pinax.yaml` from the working folder upward. */
+      config?: string;
+    }
+  | {
+      /** Folders and database files to catalog without a configuration, in the user's cache folder. */
+      targets: string[];
+    };
+
+/** Opens a catalog as it is stored. Call `scan` or `watch` to bring it up to date. */
+export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog> {
+  const app = await App.open(
+    'targets' in options ? await configForTargets(options.targets) : loadConfig(options.config),
+  );
+  const methods = OPERATION_LIST.map(([name]) => [
+    name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    (input: unknown) => app.run(name, input, LOCAL_USER),
+  ]);
+  return {
+    ...(Object.fromEntries(methods) as Methods),
+    watch: () => app.keepCurrent(),
+    onChange(listener) {
+      app.sync.on('change', listener);
+      return () => void app.sync.off('change', listener);
+    },
+    close: () => app.close(),
+  };
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { type CatalogReader, entryPages } from '../store/reader.js';
+import { entryResult, entrySchema } from './get-document.js';
+import { sourcesInput } from './inputs.js';
+import { linkResult, linkSchema } from './links.js';
+import { type Context, defineOperation } from './operation.js';
+
+const input = z.strictObject({ format: z.enum(['json']).default('json'), sources: sourcesInput });
+
+export const exportCatalog = defineOperation({
+  command: 'export',
+  description: 'Write out the whole catalog.',
+  input,
+  output: z.object({
+    version: z.literal(1).describe('Of this format'),
+    entries: z.array(entrySchema),
+    links: z.array(linkSchema),
+    counts: z.object({ entries: z.number(), links: z.number(), broken_links: z.number() }),
+  }),
+  stream,
+
+  async run(context, given) {
+    const reader = context.reader(given.sources);
+    const counts = { entries: 0, links: 0, broken_links: 0 };
+    return {
+      version: 1 as const,
+      entries: await gather(entries(reader, counts)),
+      links: await gather(links(reader, counts)),
+      counts,
+    };
+  },
+
+  render: (result) => JSON.stringify(result),
+});
+
+interface Counts {
+  entries: number;
+  links: number;
+  broken_links: number;
+}
+
+/** One entry or link to a line, so that two exports diff well. */
+async function* stream(context: Context, given: z.output<typeof input>): AsyncGenerator<string> {
+  const reader = context.reader(given.sources);
+  const counts = { entries: 0, links: 0, broken_links: 0 };
+  yield '{"version":1,"entries":[';
+  yield* jsonItems(entries(reader, counts));
+  yield '\n],"links":[';
+  yield* jsonItems(links(reader, counts));
+  yield `\n],"counts":${JSON.stringify(counts)}}\n`;
+}
+
+async function* entries(reader: CatalogReader, counts: Counts): AsyncGenerator<z.infer<typeof entrySchema>[]> {
+  for await (const page of entryPages(reader, { bodies: true })) {
+    counts.entries += page.length;
+    yield page.map(entryResult);
+  }
+}
+
+async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.infer<typeof linkSchema>[]> {
+  for await (const page of entryPages(reader)) {
+    const found = (await reader.linksFrom(page.map(({ path }) => path))).map(linkResult);
+    counts.links += found.length;
+    counts.broken_links += found.filter(({ broken }) => broken).length;
+    yield found;
+  }
+}
+
+async function* jsonItems(pages: AsyncIterable<unknown[]>): AsyncGenerator<string> {
+  let separator = '\n';
+  for await (const page of pages) {
+    if (page.length === 0) continue;
+    yield separator + page.map((item) => JSON.stringify(item)).join(',\n');
+    separator = ',\n';
+  }
+}
+
+async function gather<Item>(pages: AsyncIterable<Item[]>): Promise<Item[]> {
+  const all: Item[][] = [];
+  for await (const page of pages) all.push(page);
+  return all.flat();
+}

@@ -1,0 +1,18 @@
+import { PinaxError } from '../core/errors.js';
+import { lookUp } from '../search/lookup.js';
+import type { StoredEntry } from '../store/reader.js';
+import type { Context } from './operation.js';
+import { completenessNotice } from './source-states.js';
+
+/** The entry that a caller means. If there is none, the error also says when the catalog is behind. */
+export async function findEntry(context: Context, typed: string): Promise<StoredEntry> {
+  const reader = context.reader();
+  try {
+    const entry = await reader.entry(await lookUp(reader, typed));
+    if (entry) return entry;
+    throw new PinaxError('not_found', `"${typed}" has just been deleted.`);
+  } catch (error) {
+    const notice = error instanceof PinaxError && error.code === 'not_found' && (await completenessNotice(context));
+    throw notice ? new PinaxError('not_found', `${error.message} ${notice}`, error.hint) : error;
+  }
+}

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
+import type { StoredEntry } from '../store/reader.js';
+import { lines, shorten } from '../text/wording.js';
+import { findEntry } from './find-entry.js';
+import { pathInput } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { renderTextEnd, textInputs, textWindow } from './paging.js';
+import { renderTable } from './render-table.js';
+import { label, renderSummary, summarize, summarySchema } from './summary.js';
+
+const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes'] as const;
+const MAX_HEADINGS = 500;
+const MAX_METADATA_CHARS = 8000;
+/** These have a place of their own in the text. */
+const SHOWN_APART = ['title', 'type', 'description'];
+
+export const entrySchema = summarySchema.extend({
+  description: z.string().optional(),
+  tags: z.array(z.string()),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+  parse_status: parseStatusSchema,
+  parse_errors: z.array(parseErrorSchema),
+  content_hash: z.string(),
+  headings: z.array(headingSchema).optional(),
+  body: z.string().optional().describe('Markdown, without the front matter'),
+  ...tableShapeSchema.partial().shape,
+});
+
+export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
+  return {
+    ...summarize(entry),
+    title: entry.title,
+    description: entry.description,
+    tags: entry.tags,
+    metadata: entry.metadata,
+    parse_status: entry.parseStatus,
+    parse_errors: entry.parseErrors,
+    content_hash: entry.hash,
+    headings: entry.document?.headings,
+    body: entry.body,
+    ...entry.table,
+  };
+}
+
+export const getDocument = defineOperation({
+  command: 'get',
+  description: "Read one entry: a document's metadata and text, or a table's columns, keys and indexes.",
+  positional: ['path'],
+  input: z.strictObject({
+    path: pathInput,
+    include: z.array(z.enum(PARTS)).optional().describe('Only these parts'),
+    ...textInputs,
+  }),
+  output: entrySchema.extend({
+    read_at: z.string(),
+    next_offset: z.number().optional(),
+    more_headings: z.number().optional().describe(`How many are left out, after ${MAX_HEADINGS} from the offset on`),
+  }),
+
+  async run(context, input) {
+    const entry = await findEntry(context, input.path);
+    const { metadata, headings, body, columns, indexes, ...always } = entryResult(entry);
+    const part = <Value>(name: (typeof PARTS)[number], value: Value): Value | undefined =>
+      !input.include?.length || input.include.includes(name) ? value : undefined;
+    const window = part('body', body === undefined ? undefined : textWindow(body, input));
+    const ahead = part('headings', headings)?.filter((heading) => heading.offset >= input.offset);
+    return {
+      ...always,
+      read_at: new Date(entry.readAt).toISOString(),
+      metadata: part('metadata', metadata),
+      headings: ahead?.slice(0, MAX_HEADINGS),
+      more_headings: ahead && ahead.length > MAX_HEADINGS ? ahead.length - MAX_HEADINGS : undefined,
+      body: window?.text,
+      next_offset: window?.next_offset,
+      columns: part('columns', columns),
+      indexes: part('indexes', indexes),
+    };
+  },
+
+  render(result) {
+    const fields = Object.entries(result.metadata ?? {})
+      .filter(([key]) => !SHOWN_APART.includes(key))
+      .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
+    // A whole body shows its own headings.
+    const outline = result.body === undefined || result.next_offset !== undefined ? (result.headings ?? []) : [];
+    return lines(
+      renderSummary({ ...result, title: label(result.title) }),
+      result.description && shorten(result.description, MAX_METADATA_CHARS),
+      ...result.parse_errors.map(({ line, message }) => `Problem${line ? ` in line ${line}` : ''}: ${message}`),
+      shorten(fields.join('\n'), MAX_METADATA_CHARS),
+      ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${label(title)}`),
+      outline.length > 0 && result.more_headings !== undefined && `[${result.more_headings} more headings.]`,
+      renderTable(result),
+      result.body?.trim() && `\n${result.body.replace(/^\n+/, '').trimEnd()}`,
+      renderTextEnd(result),
+    );
+  },
+});

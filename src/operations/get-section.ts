@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { PinaxError } from '../core/errors.js';
+import { findSection } from '../search/section.js';
+import { suggest } from '../text/nearest.js';
+import { lines, shorten } from '../text/wording.js';
+import { findEntry } from './find-entry.js';
+import { pathInput } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { renderTextEnd, textInputs, textWindow } from './paging.js';
+import { renderSummary, summarize, summarySchema } from './summary.js';
+
+export const getSection = defineOperation({
+  command: 'section',
+  description: 'Read one section of a document, with its subsections, as Markdown.',
+  positional: ['path', 'heading'],
+  input: z.strictObject({
+    path: pathInput,
+    heading: z.string().trim().min(1).max(4096).describe('Its title or anchor'),
+    ...textInputs,
+  }),
+  output: summarySchema.extend({
+    heading: z.string(),
+    anchor: z.string(),
+    level: z.number(),
+    line: z.number(),
+    content: z.string(),
+    next_offset: z.number().optional(),
+  }),
+
+  async run(context, input) {
+    const entry = await findEntry(context, input.path);
+    const headings = entry.document?.headings ?? [];
+    const section = findSection(entry.body ?? '', headings, input.heading);
+    if (!section) {
+      const titles = headings.map(({ title }) => title);
+      const hint =
+        titles.length > 0
+          ? shorten(suggest(input.heading, titles), 1000)
+          : 'It has no headings. Read it whole instead.';
+      throw new PinaxError('not_found', `${entry.path} has no section "${input.heading}".`, hint);
+    }
+    const { title, anchor, level, line } = section.heading;
+    const { text, next_offset } = textWindow(section.markdown, input);
+    return { ...summarize(entry), heading: title, anchor, level, line, content: text, next_offset };
+  },
+
+  render: (result) => lines(`${renderSummary(result)}, line ${result.line}`, result.content, renderTextEnd(result)),
+});

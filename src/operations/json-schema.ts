@@ -1,0 +1,28 @@
+import { z } from 'zod';
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** A schema without the bounds that only guard against abuse. An agent pays for every token of it in every request. */
+export function compactSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSchema {
+  const { $schema: _, ...compact } = z.toJSONSchema(schema, {
+    io,
+    override({ jsonSchema }) {
+      for (const key of ['minLength', 'maxLength', 'maxItems', 'minimum', 'propertyNames'] as const)
+        delete jsonSchema[key];
+      if ((jsonSchema.maximum ?? 0) > 1000) delete jsonSchema.maximum;
+      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+    },
+  });
+  return compact;
+}
+
+export function propertiesOf(schema: JsonSchema): [name: string, schema: JsonSchema][] {
+  return Object.entries(schema.properties ?? {}).flatMap(([name, property]) =>
+    typeof property === 'object' ? [[name, property]] : [],
+  );
+}
+
+/** A list's items, or the value itself. */
+export function itemOf(schema: JsonSchema): JsonSchema {
+  return typeof schema.items === 'object' && !Array.isArray(schema.items) ? schema.items : schema;
+}

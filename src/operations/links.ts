@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { isBroken, LINK_STATES } from '../core/references.js';
+import { distinct, isWithinPage, withRelations } from '../graph/edges.js';
+import type { StoredLink } from '../store/reader.js';
+import { lines } from '../text/wording.js';
+import { findEntry } from './find-entry.js';
+import { listInput, pathInput } from './inputs.js';
+import { type Context, defineOperation } from './operation.js';
+import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
+import { label } from './summary.js';
+
+export const relationsInput = listInput.describe('Only these, such as links_to, embeds, source or foreign_key');
+
+export const linkSchema = z.object({
+  source: z.string(),
+  target: z.string(),
+  relation: z.string(),
+  broken: z.boolean(),
+  state: z.enum(LINK_STATES),
+  anchor: z.string().optional(),
+  line: z.number().optional(),
+});
+type Link = z.infer<typeof linkSchema>;
+
+export function linkResult({ source, target, relation, state, anchor, line }: StoredLink): Link {
+  return { source, target, relation, broken: isBroken(state), state, anchor, line };
+}
+
+const input = z.strictObject({ path: pathInput, relations: relationsInput, ...pageInputs(100, 1000) });
+const output = z.object({ path: z.string(), links: z.array(linkSchema), total: z.number(), ...pageOutputs });
+type Links = z.infer<typeof output>;
+
+async function listLinks(
+  context: Context,
+  given: z.output<typeof input>,
+  load: (path: string) => Promise<StoredLink[]>,
+): Promise<Links> {
+  const { path } = await findEntry(context, given.path);
+  const links = distinct(withRelations(await load(path), given.relations), { byAnchor: true });
+  return { path, links: pageOf(links, given).map(linkResult), total: links.length, ...pageEnd(given, links.length) };
+}
+
+function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
+  const notes: Partial<Record<Link['state'], string>> = {
+    missing: ' (broken)',
+    missing_anchor: ' (no such anchor)',
+    file: ' (no entry)',
+  };
+  return lines(
+    `${result.path}${result.total === 0 ? ' has none.' : ''}`,
+    ...result.links.map((link) => `  ${otherEnd(link)}${notes[link.state] ?? ''}`),
+    renderPageEnd(result, result.total),
+  );
+}
+
+export const getLinks = defineOperation({
+  command: 'links',
+  description: "List what an entry points at: a document's links, a table's foreign keys.",
+  positional: ['path'],
+  input,
+  output,
+  run: (context, given) => listLinks(context, given, (path) => context.reader().linksFrom([path])),
+  render: (result) =>
+    renderLinks(result, ({ relation, target, anchor }) => `${relation} ${label(target)}${anchor ? `#${anchor}` : ''}`),
+});
+
+export const getBacklinks = defineOperation({
+  command: 'backlinks',
+  description: 'List what points at an entry.',
+  positional: ['path'],
+  input,
+  output,
+  run: (context, given) =>
+    listLinks(context, given, async (path) =>
+      (await context.reader().linksTo([path])).filter((link) => !isWithinPage(link)),
+    ),
+  render: (result) =>
+    renderLinks(
+      result,
+      ({ relation, source, line, anchor }) =>
+        `${source}${line ? `:${line}` : ''} ${relation}${anchor ? ` #${anchor}` : ''}`,
+    ),
+});

@@ -1,0 +1,49 @@
+import type { z } from 'zod';
+import { PinaxError } from '../core/errors.js';
+import { isRecord } from '../core/records.js';
+import { describeProblem, problemOf } from '../text/problems.js';
+import { browse } from './browse.js';
+import { exportCatalog } from './export.js';
+import { getDocument } from './get-document.js';
+import { getSection } from './get-section.js';
+import { getBacklinks, getLinks } from './links.js';
+import type { Operation } from './operation.js';
+import { queryMetadata } from './query-metadata.js';
+import { scan } from './scan.js';
+import { search } from './search.js';
+import { getCatalogStatus } from './status.js';
+import { traverse } from './traverse.js';
+import { validate } from './validate.js';
+
+/** Every operation by its name, in the order that lists show them. */
+export const OPERATIONS = {
+  search,
+  get_document: getDocument,
+  get_section: getSection,
+  browse,
+  query_metadata: queryMetadata,
+  get_links: getLinks,
+  get_backlinks: getBacklinks,
+  traverse,
+  validate,
+  export: exportCatalog,
+  get_catalog_status: getCatalogStatus,
+  scan,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]['input']>;
+export type ResultOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]['output']>;
+
+export const OPERATION_LIST = Object.entries(OPERATIONS) as [OperationName, Operation][];
+
+export function parseInput({ input: schema }: Operation, given: unknown): Record<string, unknown> {
+  // Models often send null for what they mean to leave out.
+  const input = isRecord(given)
+    ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null))
+    : (given ?? {});
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const problem = problemOf(parsed.error, schema, input);
+  throw new PinaxError('invalid_input', describeProblem(problem, 'The input'), problem.hint);
+}

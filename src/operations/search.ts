@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { search as searchIndex } from '../search/search.js';
+import { lines } from '../text/wording.js';
+import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { offsetOf, pageEnd, pageInputs, pageOutputs, renderPageEnd } from './paging.js';
+import { completenessNotice } from './source-states.js';
+import { label, renderSummary, summarize, summarySchema } from './summary.js';
+
+export const search = defineOperation({
+  command: 'search',
+  description: 'Find documents and tables by words or by a whole question. "Quotes" require a phrase.',
+  positional: ['query'],
+  input: z.strictObject({
+    query: z.string().max(100_000),
+    ...filterInputs,
+    ...documentFilterInputs,
+    ...pageInputs(20, 200),
+  }),
+  output: z.object({
+    results: z.array(summarySchema.extend({ score: z.number(), excerpt: z.string(), section: z.string().optional() })),
+    total_matches: z.number(),
+    ...pageOutputs,
+    notice: z.string().optional().describe('Why the results may be incomplete'),
+  }),
+
+  async run(context, input) {
+    const page = { offset: offsetOf(input), limit: input.limit };
+    const { hits, total } = await searchIndex(context.reader(input.sources), input.query, filterOf(input), page);
+    return {
+      results: hits.map((hit) => ({
+        ...summarize(hit),
+        score: Number(hit.score.toPrecision(5)),
+        excerpt: hit.excerpt,
+        section: label(hit.section),
+      })),
+      total_matches: total,
+      ...pageEnd(input, total),
+      notice: await completenessNotice(context, input.sources),
+    };
+  },
+
+  render: (result) =>
+    lines(
+      ...result.results.map((hit) =>
+        lines(
+          renderSummary(hit),
+          hit.excerpt && `  ${hit.section && hit.section !== hit.title ? `§ ${hit.section}: ` : ''}${hit.excerpt}`,
+        ),
+      ),
+      result.results.length === 0 && 'Nothing matches.',
+      renderPageEnd(result, result.total_matches),
+      result.notice,
+    ),
+});

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Context } from './operation.js';
+
+export const sourceStateSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  state: z.enum(['current', 'scanning', 'stale', 'never_scanned']),
+  surveyed_at: z.string().optional().describe('When it was last listed in full'),
+  age_secs: z.number().optional(),
+  error: z.string().optional().describe('Why it is stale'),
+});
+type SourceState = z.infer<typeof sourceStateSchema>;
+
+export async function sourceStates(context: Context, named?: readonly string[]): Promise<SourceState[]> {
+  const names = context.sources(named);
+  const configured = context.config.sources.filter(({ name }) => names.includes(name));
+  const reader = context.reader(named);
+  const records = await reader.sources();
+  const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
+  return configured.map(({ name, type }) => {
+    const { surveyedAt, error } = records.find((record) => record.name === name) ?? {};
+    const state = error ? 'stale' : busy.includes(name) ? 'scanning' : surveyedAt ? 'current' : 'never_scanned';
+    const surveyed = surveyedAt && {
+      surveyed_at: new Date(surveyedAt).toISOString(),
+      age_secs: Math.round((Date.now() - surveyedAt) / 1000),
+    };
+    return { name, type, state, ...surveyed, error };
+  });
+}
+
+/** Why an answer from these sources may be incomplete, if it may. */
+export async function completenessNotice(context: Context, named?: readonly string[]): Promise<string | undefined> {
+  const notices = (await sourceStates(context, named)).flatMap(({ name, state, error }) => {
+    if (state === 'current') return [];
+    if (state === 'stale') return `${name} may be out of date. ${error}`;
+    return state === 'scanning'
+      ? `The scan of ${name} has not finished.`
+      : `${name} has not been scanned yet: run \`scan\`.`;
+  });
+  return notices.join(' ') || undefined;
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { Kind } from '../core/entry.js';
+import { PinaxError } from '../core/errors.js';
+import { JOB_STATES, PRIORITIES } from '../store/writer.js';
+import { age, counted, lines } from '../text/wording.js';
+import { defineOperation } from './operation.js';
+import { sum } from './scan.js';
+import { sourceStateSchema, sourceStates } from './source-states.js';
+
+export const getCatalogStatus = defineOperation({
+  command: 'status',
+  description: 'Show each source with its state and age, what the catalog holds, and the queue.',
+  input: z.strictObject({ job: z.int().min(1).optional().describe("A job's id, to follow it") }),
+  output: z.object({
+    status: z.enum(['ready', 'scanning', 'stale', 'empty']),
+    statistics: z.object({
+      entries: z.number(),
+      documents: z.number(),
+      collections_indexed: z.number().describe('Tables, views and collections'),
+      links: z.number(),
+      broken_links: z.number(),
+      parse_failures: z.number(),
+    }),
+    sources: z.array(sourceStateSchema.extend({ entries: z.number() })),
+    queue: z.record(z.enum(JOB_STATES), z.number()),
+    enrichment: z.object({ needs_enrichment: z.boolean().describe('Whether a table has no description') }),
+    last_full_refresh: z.string().nullable().describe('Every source has been listed in full since then'),
+    job: z
+      .object({
+        id: z.number(),
+        source: z.string(),
+        task: z.string(),
+        path: z.string(),
+        priority: z.enum(PRIORITIES),
+        state: z.enum(JOB_STATES),
+        failures: z.number(),
+        error: z.string().optional(),
+      })
+      .optional(),
+  }),
+
+  async run(context, input) {
+    const reader = context.reader();
+    const job = input.job === undefined ? undefined : await reader.job(input.job);
+    if (input.job !== undefined && !job)
+      throw new PinaxError('not_found', `There is no job ${input.job}.`, 'Only recent jobs are kept.');
+
+    const states = await sourceStates(context);
+    const counts = await reader.entryCounts();
+    const links = await reader.linkCounts();
+    const ofKind = (kind: Kind): typeof counts => counts.filter((count) => count.kind === kind);
+    const some = (...wanted: string[]): boolean => states.some(({ state }) => wanted.includes(state));
+    const entries = sum(counts, 'entries');
+    const isBehind = some('stale') || (entries > 0 && some('never_scanned'));
+    return {
+      status: some('scanning') ? 'scanning' : isBehind ? 'stale' : entries > 0 ? 'ready' : 'empty',
+      statistics: {
+        entries,
+        documents: sum(ofKind('document'), 'entries'),
+        collections_indexed: sum(ofKind('table'), 'entries'),
+        links: links.total,
+        broken_links: links.broken,
+        parse_failures: sum(counts, 'parseFailures'),
+      },
+      sources: states.map((state) => ({
+        ...state,
+        entries: sum(
+          counts.filter(({ source }) => source === state.name),
+          'entries',
+        ),
+      })),
+      queue: await reader.jobCounts(),
+      enrichment: { needs_enrichment: sum(ofKind('table'), 'undescribed') > 0 },
+      last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
+      job,
+    } as const;
+  },
+
+  render({ status, statistics, sources, queue, job }) {
+    const open = Object.entries(queue).flatMap(([state, jobs]) =>
+      jobs > 0 && state !== 'completed' ? `${jobs} ${state.replace('_', ' ')}` : [],
+    );
+    return lines(
+      `${status}: ${counted(statistics.documents, 'document')}, ${counted(statistics.collections_indexed, 'table')}, ` +
+        `${counted(statistics.links, 'link')} (${statistics.broken_links} broken), ${counted(statistics.parse_failures, 'parse failure')}`,
+      ...sources.map(
+        ({ name, type, state, entries, age_secs, error }) =>
+          `${name} (${type}): ${state.replace('_', ' ')}, ${counted(entries, 'entry', 'entries')}` +
+          `${age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`}${error ? `. ${error}` : ''}`,
+      ),
+      open.length > 0 && `queue: ${open.join(', ')}`,
+      job &&
+        `job ${job.id}: ${job.task} ${job.path || job.source}, ${job.priority}, ${job.state}${job.error ? `. ${job.error}` : ''}`,
+    );
+  },
+});

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { type EntrySummary, kindSchema, trustSchema } from '../core/entry.js';
+import { isStale } from '../core/signals.js';
+import { shorten } from '../text/wording.js';
+
+const MAX_LABEL_CHARS = 300;
+
+/** What every result says of an entry. Only documents have the last three. */
+export const summarySchema = z.object({
+  path: z.string(),
+  kind: kindSchema,
+  title: z.string(),
+  type: z.string().optional(),
+  status: z.string().optional(),
+  trust: trustSchema.optional(),
+  stale: z.boolean().optional(),
+});
+type Summary = z.infer<typeof summarySchema>;
+
+export function summarize(entry: EntrySummary): Summary {
+  const { path, kind, title, type, status, trust } = entry;
+  return {
+    path,
+    kind,
+    title: label(title),
+    type: label(type),
+    status: label(status),
+    trust,
+    stale: trust && isStale(entry),
+  };
+}
+
+/** Lists stay small whatever a page calls its title. */
+export function label<Text extends string | undefined>(text: Text): Text {
+  return (text && shorten(text, MAX_LABEL_CHARS)) as Text;
+}
+
+/** One line. A page without a `type` makes no claim to be verified, so the line doesn't say that it isn't. */
+export function renderSummary({ path, title, type, status, trust, stale }: Summary): string {
+  const marks = [
+    type,
+    status !== 'stable' && status,
+    (type || trust !== 'unverified') && trust,
+    stale && 'stale',
+  ].filter(Boolean);
+  const repeatsPath = path.endsWith(`/${title}`) || path.endsWith(`/${title}.md`);
+  return `${path}${repeatsPath ? '' : ` "${title}"`}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
+}

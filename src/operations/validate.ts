@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { checkSchema } from '../checks/settings.js';
+import { validate as runChecks } from '../checks/validate.js';
+import { PinaxError } from '../core/errors.js';
+import { counted, lines } from '../text/wording.js';
+import { sourcesInput } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
+import { completenessNotice, sourceStates } from './source-states.js';
+
+export const validate = defineOperation({
+  command: 'validate',
+  description: 'Check the catalog as last scanned, and report each problem with its file and line.',
+  input: z.strictObject({
+    checks: z.array(checkSchema).optional(),
+    sources: sourcesInput,
+    strict: z.boolean().default(false).describe('Fail on warnings too'),
+    ...pageInputs(100, 100_000),
+  }),
+  output: z.object({
+    passed: z.boolean(),
+    errors: z.number(),
+    warnings: z.number(),
+    summary: z.record(z.string(), z.number()).describe('How many issues each check found'),
+    issues: z.array(
+      z.object({
+        check: checkSchema,
+        severity: z.enum(['error', 'warning']),
+        path: z.string(),
+        line: z.number().optional(),
+        message: z.string(),
+      }),
+    ),
+    ...pageOutputs,
+    notice: z.string().optional(),
+  }),
+
+  async run(context, input) {
+    // In a fresh clone there is nothing to find fault with, and that must not look like success.
+    const unread = (await sourceStates(context, input.sources)).find((source) => source.surveyed_at === undefined);
+    if (unread)
+      throw new PinaxError(
+        'source_unavailable',
+        `${unread.name} has not been scanned in full yet.`,
+        unread.error ?? 'Run `scan` first.',
+      );
+
+    const settings = context.config.validate;
+    const checks = input.checks?.length
+      ? [...new Set(input.checks)]
+      : checkSchema.options.filter((check) => settings.severity[check] !== 'off');
+    const issues = await runChecks(context.reader(), checks, context.sources(input.sources), settings);
+    const errors = issues.filter(({ severity }) => severity === 'error').length;
+    return {
+      passed: (input.strict ? issues.length : errors) === 0,
+      errors,
+      warnings: issues.length - errors,
+      summary: Object.fromEntries(
+        checks.map((check) => [check, issues.filter((issue) => issue.check === check).length]),
+      ),
+      issues: pageOf(issues, input),
+      ...pageEnd(input, issues.length),
+      notice: await completenessNotice(context, input.sources),
+    };
+  },
+
+  render(result) {
+    const found = Object.entries(result.summary).flatMap(([check, count]) => (count > 0 ? `${count} ${check}` : []));
+    return lines(
+      ...result.issues.map(
+        ({ path, line, severity, check, message }) =>
+          `${path}${line ? `:${line}` : ''}: ${severity} ${check}: ${message}`,
+      ),
+      renderPageEnd(result),
+      `${counted(result.errors, 'error')}, ${counted(result.warnings, 'warning')}${found.length > 0 ? ` (${found.join(', ')})` : ''}.`,
+      result.notice,
+    );
+  },
+
+  failed: (result) => !result.passed,
+});

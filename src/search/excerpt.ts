@@ -1,0 +1,100 @@
+import type { Passage } from '../core/entry.js';
+import type { TermQuery } from '../store/reader.js';
+import { termsOf, wordMatches } from '../text/terms.js';
+import { safeCut, shorten } from '../text/wording.js';
+
+const EXCERPT_CHARS = 200;
+const LEAD_CHARS = 40;
+/** Of one entry. A longer one is still found, but its excerpt comes from this much of it. */
+const MAX_SCANNED_CHARS = 1_000_000;
+
+interface Hit {
+  offset: number;
+  term: string;
+}
+
+export interface Excerpt {
+  excerpt: string;
+  section?: string;
+}
+
+/** Picks, for one query, the passage of an entry that answers it best and the stretch of that passage to show. */
+export class Excerpter {
+  private readonly terms: Set<string>;
+  private readonly termsByWord = new Map<string, string[]>();
+
+  constructor(private readonly query: TermQuery) {
+    this.terms = new Set([...query.terms, ...query.phrases.flat()]);
+  }
+
+  excerpt(passages: Passage[], description?: string): Excerpt {
+    let budget = MAX_SCANNED_CHARS;
+    const scanned = passages.map((passage) => {
+      const hits = this.hits(passage.text.slice(0, Math.max(0, budget)));
+      budget -= passage.text.length;
+      return { passage, hits, inHeading: termSet(this.hits(passage.heading ?? '')) };
+    });
+
+    // A term that few passages have says more about where the answer is.
+    const spread = new Map<string, number>();
+    for (const { hits, inHeading } of scanned) {
+      for (const term of new Set([...termSet(hits), ...inHeading])) spread.set(term, (spread.get(term) ?? 0) + 1);
+    }
+    const worth = (terms: Iterable<string>): number =>
+      [...terms].reduce((sum, term) => sum + 1 + 1 / (spread.get(term) ?? 1), 0);
+
+    let best: { passage: Passage; start: number; score: number } | undefined;
+    for (const { passage, hits, inHeading } of scanned) {
+      const window = bestWindow(hits, worth);
+      const score = window.score + worth(termSet(hits)) / 2 + worth(inHeading);
+      if (passage.text && score > (best?.score ?? 0)) best = { passage, start: window.start, score };
+    }
+    if (best) return { excerpt: cut(best.passage.text, best.start), section: best.passage.heading };
+    return { excerpt: shorten(description ?? passages.find(({ text }) => text)?.text ?? '', EXCERPT_CHARS) };
+  }
+
+  private hits(text: string): Hit[] {
+    const hits: Hit[] = [];
+    for (const match of wordMatches(text))
+      for (const term of this.matching(match[0])) hits.push({ offset: match.index, term });
+    return hits;
+  }
+
+  private matching(word: string): string[] {
+    let matched = this.termsByWord.get(word);
+    if (!matched) {
+      const { parts, whole } = termsOf(word);
+      matched = (whole ? [...parts, whole] : parts).flatMap((term) =>
+        this.terms.has(term) ? term : (this.query.prefixes.find((prefix) => term.startsWith(prefix)) ?? []),
+      );
+      this.termsByWord.set(word, matched);
+    }
+    return matched;
+  }
+}
+
+function termSet(hits: Hit[]): Set<string> {
+  return new Set(hits.map((hit) => hit.term));
+}
+
+function bestWindow(hits: Hit[], worth: (terms: Iterable<string>) => number): { start: number; score: number } {
+  let best = { start: 0, score: 0 };
+  let end = 0;
+  hits.forEach(({ offset }, first) => {
+    while ((hits[end]?.offset ?? Number.POSITIVE_INFINITY) < offset + EXCERPT_CHARS - 2 * LEAD_CHARS) end++;
+    const score = worth(termSet(hits.slice(first, end)));
+    if (score > best.score) best = { start: offset, score };
+  });
+  return best;
+}
+
+/** Starts a little before `offset`, and starts and ends between words where the script has spaces. */
+function cut(text: string, offset: number): string {
+  const from = Math.min(offset - LEAD_CHARS, text.length - EXCERPT_CHARS);
+  const space = text.indexOf(' ', from);
+  const start = from <= 0 ? 0 : space >= 0 && space < offset ? space + 1 : offset;
+  const limit = start + EXCERPT_CHARS;
+  const lastSpace = text.lastIndexOf(' ', limit);
+  const end = limit >= text.length ? text.length : lastSpace > limit - LEAD_CHARS ? lastSpace : safeCut(text, limit);
+  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+}

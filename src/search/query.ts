@@ -1,0 +1,61 @@
+import type { SearchReader, TermQuery } from '../store/reader.js';
+import { STOP_WORDS } from '../text/stop-words.js';
+import { termsOf, wordMatches, wordsOf } from '../text/terms.js';
+
+const PHRASE = /["“„]([^"“”„]*)["”“]/g;
+const SHORTEST_PREFIX = 3;
+/** Someone who types this few words is naming a thing, and may stop short of its end. */
+const SHORT_QUERY_WORDS = 3;
+const SUFFIXES = ['ation', 'ating', 'ing', 'ion', 'ment', 'ence', 'ance', 'able', 'ity', 'ive', 'ize', 'ization'];
+/** More would take long and add little. The rest of a pasted page is left out. */
+const MAX_TERMS = 128;
+
+/** Turns any text at all into terms. Quotes make a phrase and `word*` a prefix; nothing else is syntax. */
+export async function parseQuery(text: string, index: Pick<SearchReader, 'unknownTerms'>): Promise<TermQuery> {
+  const phrases = Array.from(text.matchAll(PHRASE), ([, quoted = '']) =>
+    wordsOf(quoted).flatMap((word) => termsOf(word).parts),
+  ).filter((phrase) => phrase.length > 0);
+  const loose = text.replace(PHRASE, ' ');
+  const all = Array.from(wordMatches(loose), ({ 0: word, index }) => ({
+    word,
+    starred: loose[index + word.length] === '*',
+  }));
+  const telling = all.filter(({ word, starred }) => starred || !STOP_WORDS.has(word.toLowerCase()));
+  const words = (telling.length > 0 || phrases.length > 0 ? telling : all).slice(0, MAX_TERMS);
+
+  const termLists = words.map(({ word }) => {
+    const { parts, whole } = termsOf(word);
+    return whole ? [...parts, whole] : parts;
+  });
+  const terms = [...new Set(termLists.flat())].slice(0, MAX_TERMS);
+  const unknown = new Set(await index.unknownTerms(terms));
+  const prefixes = words.flatMap(({ starred }, at) => {
+    const term = termLists[at]?.at(-1) ?? '';
+    const isLast = at === words.length - 1 && words.length <= SHORT_QUERY_WORDS;
+    const isOpenEnded = term.length >= SHORTEST_PREFIX && (isLast || unknown.has(term));
+    return term && (starred || isOpenEnded) ? [term] : [];
+  });
+  const stems = await cutStems(
+    prefixes.filter((prefix) => unknown.has(prefix)),
+    index,
+  );
+  return {
+    terms: [...new Set([...terms.filter((term) => !unknown.has(term)), ...stems])],
+    prefixes: [...new Set(prefixes)],
+    phrases,
+  };
+}
+
+/** A word that stops inside its suffix is longer than its stem: `configurat` starts no `configur`. */
+async function cutStems(prefixes: string[], index: Pick<SearchReader, 'unknownTerms'>): Promise<string[]> {
+  const cuts = prefixes.map((prefix) =>
+    [1, 2, 3, 4]
+      .map((letters) => prefix.slice(0, -letters))
+      .filter(
+        (stem) =>
+          stem.length >= SHORTEST_PREFIX && SUFFIXES.some((suffix) => suffix.startsWith(prefix.slice(stem.length))),
+      ),
+  );
+  const unknown = new Set(await index.unknownTerms(cuts.flat()));
+  return cuts.flatMap((stems) => stems.find((stem) => !unknown.has(stem)) ?? []);
+}

@@ -1,0 +1,173 @@
+import Slugger from 'github-slugger';
+import { Parser as HtmlParser } from 'htmlparser2';
+import type { Nodes } from 'mdast';
+import { markdownToMdast } from 'satteri';
+import type { Heading, Passage } from '../../core/entry.js';
+import { oneLine } from '../../text/wording.js';
+
+const MAX_NESTING = 500;
+/** The parser's time grows as the square of the quotes and lists that open on one line. */
+const OVERNESTED_LINE = new RegExp(String.raw`^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){${MAX_NESTING}}`, 'm');
+const TOO_DEEP = `The text is nested deeper than the limit of ${MAX_NESTING} levels.`;
+
+const CUSTOM_ANCHOR = / ?\{#([^\s{}]+)\}$/;
+const BLOCK_ID = /(?:^|\s)(\^[A-Za-z0-9-]+)$/;
+const INLINE = new Set(['emphasis', 'strong', 'delete', 'link', 'linkReference']);
+
+export interface WrittenLink {
+  target: string;
+  line: number;
+  wiki: boolean;
+  embed: boolean;
+}
+
+export interface Body {
+  headings: Heading[];
+  passages: Passage[];
+  links: WrittenLink[];
+  /** Places to link to besides headings: HTML ids and `^block` ids. */
+  ids: string[];
+  /** The first level-1 heading that is in no quote or list. */
+  title?: string;
+}
+
+/** Parses Markdown that starts after `linesBefore` lines of its file. Throws a `RangeError` past the nesting limit. */
+export function parseBody(markdown: string, linesBefore: number): Body {
+  if (OVERNESTED_LINE.test(markdown)) throw new RangeError(TOO_DEEP);
+  const reader = new BodyReader(markdown, linesBefore);
+  reader.visit(markdownToMdast(markdown, { features: { wikilinks: true, frontmatter: false } }), 0);
+  return reader.finish();
+}
+
+class BodyReader {
+  private readonly body: Body = { headings: [], passages: [], links: [], ids: [] };
+  private readonly slugger = new Slugger();
+  private readonly definitions = new Map<string, string>();
+  /** Reference-style links, whose `target` is a label until all definitions are known. */
+  private readonly labelled: WrittenLink[] = [];
+  private heading?: string;
+  private inHeading = false;
+  private text = '';
+
+  constructor(
+    private readonly markdown: string,
+    private readonly linesBefore: number,
+  ) {}
+
+  finish(): Body {
+    this.endPassage();
+    for (const link of this.labelled) link.target = this.definitions.get(link.target) ?? link.target;
+    return this.body;
+  }
+
+  visit(node: Nodes, depth: number): void {
+    if (depth > MAX_NESTING) throw new RangeError(TOO_DEEP);
+    this.enter(node);
+    if ('children' in node) {
+      for (const child of node.children) this.visit(child, depth + 1);
+      if (!INLINE.has(node.type)) this.text += ' ';
+    }
+    if (node.type === 'heading') this.endHeading(node, depth);
+  }
+
+  private enter(node: Nodes): void {
+    switch (node.type) {
+      case 'heading':
+        this.endPassage();
+        this.inHeading = true;
+        break;
+      case 'text': {
+        const blockId = node.value.includes('^') ? BLOCK_ID.exec(node.value)?.[1] : undefined;
+        if (blockId) this.body.ids.push(blockId);
+        this.text += node.value;
+        break;
+      }
+      case 'inlineCode':
+        this.text += node.value;
+        break;
+      case 'code':
+        this.text += `${node.value} `;
+        break;
+      case 'break':
+        this.text += ' ';
+        break;
+      case 'html':
+        this.html(node.value, this.lineOf(node));
+        break;
+      case 'link':
+      case 'image':
+        this.link(node, node.url);
+        break;
+      case 'linkReference':
+      case 'imageReference':
+        this.labelled.push(this.link(node, node.identifier));
+        break;
+      case 'definition':
+        if (!this.definitions.has(node.identifier)) this.definitions.set(node.identifier, node.url);
+        break;
+    }
+  }
+
+  private link(node: Nodes, target: string): WrittenLink {
+    const embed = 'alt' in node;
+    const start = (node.position?.start.offset ?? 0) + (embed ? 1 : 0);
+    const wiki = this.markdown.startsWith('[[', start) && this.markdown.endsWith(']]', node.position?.end.offset);
+    // In a table, `[[note\|alias]]` leaves its backslash on the target.
+    const link = { target: wiki ? target.replace(/\\$/, '') : target, line: this.lineOf(node), wiki, embed };
+    this.body.links.push(link);
+    if (embed && !wiki && !this.inHeading && node.alt) this.text += ` ${node.alt} `;
+    return link;
+  }
+
+  private html(html: string, firstLine: number): void {
+    let hidden = false;
+    let line = firstLine;
+    let counted = 0;
+    const parser = new HtmlParser({
+      onopentag: (tag, { id, name, href, src }) => {
+        for (; counted < parser.startIndex; counted++) if (html[counted] === '\n') line++;
+        hidden = tag === 'script' || tag === 'style';
+        for (const anchor of [id, tag === 'a' && name]) if (anchor) this.body.ids.push(anchor);
+        const target = tag === 'a' ? href : tag === 'img' ? src : undefined;
+        if (target) this.body.links.push({ target, line, wiki: false, embed: tag === 'img' });
+        if (/^(?:br|p|div|li|t[dh]|d[dt]|h\d|summary)$/.test(tag)) this.text += ' ';
+      },
+      onclosetag: () => {
+        hidden = false;
+      },
+      ontext: (text) => {
+        if (!hidden) this.text += text;
+      },
+    });
+    parser.end(html);
+    // More than a lone tag is a block, which no word runs out of.
+    if (html.lastIndexOf('<') > 0 || !html.endsWith('>')) this.text += ' ';
+  }
+
+  private endHeading(node: Extract<Nodes, { type: 'heading' }>, depth: number): void {
+    const written = oneLine(this.text);
+    const title = written.replace(CUSTOM_ANCHOR, '');
+    const anchor = CUSTOM_ANCHOR.exec(written)?.[1] ?? this.slugger.slug(title);
+    this.body.headings.push({
+      level: node.depth,
+      title,
+      anchor,
+      line: this.lineOf(node),
+      offset: node.position?.start.offset ?? 0,
+    });
+    if (node.depth === 1 && depth === 1 && title) this.body.title ??= title;
+    this.heading = title;
+    this.inHeading = false;
+    this.text = '';
+  }
+
+  private endPassage(): void {
+    const text = oneLine(this.text);
+    if (text || this.heading) this.body.passages.push({ heading: this.heading, text });
+    this.text = '';
+  }
+
+  private lineOf(node: Nodes): number {
+    return this.linesBefore + (node.position?.start.line ?? 1);
+  }
+}

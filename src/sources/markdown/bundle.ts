@@ -1,0 +1,16 @@
+import { isReservedPage } from '../../core/okf.js';
+import { readFile } from './read-file.js';
+import { surveyFolder } from './survey.js';
+
+const PAGES_SAMPLED = 100;
+const TYPED_SHARE = 0.9;
+
+/** Whether nearly all pages of a folder have a `type`, as Open Knowledge Format asks. */
+export async function looksLikeBundle(root: string): Promise<boolean> {
+  const { sightings } = await surveyFolder(root, { name: 'sample', includes: () => true, excludes: () => false });
+  const pages = sightings.filter(({ path }) => !isReservedPage(path));
+  const stride = Math.ceil(pages.length / PAGES_SAMPLED);
+  const sample = pages.filter((_, at) => at % stride === 0).map((page) => readFile(root, 'plain', page));
+  const typed = sample.filter((result) => result && 'entry' in result && result.entry.type);
+  return typed.length > 0 && typed.length >= TYPED_SHARE * sample.length;
+}

@@ -1,0 +1,106 @@
+import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../core/entry.js';
+import { hashOf } from '../../core/hash.js';
+import { nameOf, withoutDocumentExtension } from '../../core/paths.js';
+import { isRecord, listOf } from '../../core/records.js';
+import { anchorKey, type Reference } from '../../core/references.js';
+import { instantOf } from '../../core/signals.js';
+import { oneLine } from '../../text/wording.js';
+import { type Body, parseBody } from './body.js';
+import { fieldLinks } from './field-links.js';
+import { type FrontMatter, readFrontMatter } from './front-matter.js';
+import { documentNames } from './names.js';
+import { meaningOfUrl, meaningOfWikiLink } from './references.js';
+
+type Format = DocumentShape['format'];
+
+export function parseDocument(path: string, format: Format, saved: string): Entry {
+  const text = saved.replace(/\r\n?/g, '\n');
+  const front = readFrontMatter(text);
+  let body: Body;
+  try {
+    body = parseBody(front.body, front.lines.length);
+  } catch (error) {
+    if (error instanceof RangeError) return unreadableDocument(path, format, error.message);
+    throw error;
+  }
+
+  const { typed } = front;
+  const tags = [...new Set(textsOf(typed.tags).map((tag) => tag.replace(/^#/, '')))];
+  const aliases = textsOf(typed.aliases);
+  const { errors: signalErrors, ...signals } = signalsOf(front);
+  const fields = fieldLinks(path, format, front);
+  const parseErrors = [...front.errors, ...signalErrors, ...fields.errors];
+  const links = body.links.map(
+    ({ target, line, wiki, embed }): Reference => ({
+      relation: embed ? 'embeds' : 'links_to',
+      written: target,
+      line,
+      ...(wiki ? meaningOfWikiLink : meaningOfUrl)(path, target),
+    }),
+  );
+  return {
+    path,
+    kind: 'document',
+    title: textOf(typed.title) ?? body.title ?? fileTitle(path),
+    type: textOf(typed.type),
+    description: textOf(typed.description),
+    tags,
+    ...signals,
+    hash: hashOf(text),
+    metadata: front.metadata,
+    parseStatus: parseErrors.length > 0 ? 'partial' : 'ok',
+    parseErrors,
+    document: { format, headings: body.headings, fieldLines: front.fieldLines },
+    body: front.body,
+    passages: body.passages,
+    keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(typed.keywords)],
+    names: documentNames(path, aliases),
+    anchors: [
+      ...new Set([...body.headings.flatMap(({ anchor, title }) => [anchor, title]), ...body.ids].map(anchorKey)),
+    ],
+    references: [...fields.references, ...links],
+  };
+}
+
+/** A file that can be found by name and linked to, and that says why it has no text. */
+export function unreadableDocument(path: string, format: Format, cause: string): Entry {
+  return {
+    ...parseDocument(path, format, ''),
+    hash: hashOf(cause),
+    parseStatus: 'failed',
+    parseErrors: [{ message: cause }],
+  };
+}
+
+function signalsOf({
+  typed,
+  fieldLines,
+}: FrontMatter): Pick<EntrySummary, 'status' | 'trust' | 'staleAfter'> & { errors: ParseError[] } {
+  const verifiers = listOf(typed.verified).flatMap((event) => (isRecord(event) && textOf(event.by)) || []);
+  const byHuman = verifiers.some((actor) => actor.startsWith('human:'));
+  const deadline = textOf(typed.stale_after);
+  const staleAfter = deadline === undefined ? undefined : instantOf(deadline);
+  const unreadable = {
+    message: '`stale_after` is not a date such as 2030-06-30T00:00:00Z.',
+    line: fieldLines.stale_after,
+  };
+  return {
+    status: textOf(typed.status)?.toLowerCase() ?? 'stable',
+    trust: byHuman ? 'human-reviewed' : verifiers.length > 0 ? 'machine-confirmed' : 'unverified',
+    staleAfter,
+    errors: deadline !== undefined && staleAfter === undefined ? [unreadable] : [],
+  };
+}
+
+function fileTitle(path: string): string {
+  return withoutDocumentExtension(nameOf(path)) || nameOf(path);
+}
+
+function textOf(value: unknown): string | undefined {
+  return (typeof value === 'string' && oneLine(value)) || undefined;
+}
+
+/** A YAML list, or one text with commas. */
+function textsOf(value: unknown): string[] {
+  return (typeof value === 'string' ? value.split(',') : listOf(value)).flatMap((item) => textOf(item) ?? []);
+}

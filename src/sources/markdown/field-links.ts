@@ -1,0 +1,82 @@
+import type { DocumentShape, ParseError } from '../../core/entry.js';
+import { isRecord, listOf } from '../../core/records.js';
+import type { Reference } from '../../core/references.js';
+import type { FrontMatter } from './front-matter.js';
+import { isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
+
+const WIKI_LINK = /^\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$/;
+/** A source may be described in words, such as "all queries of last year", which is no link. */
+const LOOKS_LIKE_PATH = /^\.{0,2}\/|^[^\s/]+\/\S+$|\.(?:md|markdown|mdx)(?:#\S*)?$/i;
+
+interface FieldLink {
+  field: string;
+  relation: string;
+  target: unknown;
+}
+
+/** The links in a document's front matter, and what is wrong with its `typed_links`. */
+export function fieldLinks(
+  from: string,
+  format: DocumentShape['format'],
+  front: FrontMatter,
+): { references: Reference[]; errors: ParseError[] } {
+  const typed = typedLinks(front);
+  const links = [...(format === 'okf' ? okfLinks(front) : []), ...typed.links];
+  const declared = new Set(links.map((link) => link.target));
+  for (const [field, value] of Object.entries(front.metadata)) {
+    for (const target of listOf(value)) {
+      if (typeof target === 'string' && WIKI_LINK.test(target) && !declared.has(target)) {
+        links.push({ field, relation: 'links_to', target });
+      }
+    }
+  }
+
+  const cursors = new Map<string, number>();
+  const references = links.flatMap(({ field, relation, target }): Reference[] => {
+    if (typeof target !== 'string' || target.trim() === '') return [];
+    const line = findLine(front, target, cursors.get(field) ?? front.fieldLines[field] ?? 1);
+    cursors.set(field, line);
+    const note = WIKI_LINK.exec(target)?.[1];
+    return [
+      { relation, written: target, line, ...(note ? meaningOfWikiLink(from, note) : meaningOfField(from, target)) },
+    ];
+  });
+  return { references, errors: typed.errors };
+}
+
+function findLine({ lines }: FrontMatter, text: string, from: number): number {
+  for (let line = from; line <= lines.length; line++) if (lines[line - 1]?.includes(text)) return line;
+  return from;
+}
+
+function okfLinks({ metadata }: FrontMatter): FieldLink[] {
+  const resourceOf = (value: unknown): unknown => (isRecord(value) ? value.resource : undefined);
+  const sources = listOf(metadata.sources)
+    .map(resourceOf)
+    .filter(
+      (target) => typeof target === 'string' && ((isUrl(target) && !/\s/.test(target)) || LOOKS_LIKE_PATH.test(target)),
+    );
+  return [
+    { field: 'resource', relation: 'resource', target: metadata.resource },
+    { field: 'computation', relation: 'computation', target: metadata.computation },
+    { field: 'executor', relation: 'executor', target: resourceOf(metadata.executor) },
+    { field: 'attester', relation: 'attester', target: resourceOf(metadata.attester) },
+    ...sources.map((target) => ({ field: 'sources', relation: 'source', target })),
+  ];
+}
+
+function typedLinks({ typed, fieldLines }: FrontMatter): { links: FieldLink[]; errors: ParseError[] } {
+  const block = typed.typed_links;
+  const problem = (message: string): ParseError[] => [{ message, line: fieldLines.typed_links }];
+  if (block === undefined || block === null) return { links: [], errors: [] };
+  if (!isRecord(block) || !Array.isArray(block.links) || Number(block.version ?? 1) !== 1) {
+    return { links: [], errors: problem('`typed_links` needs `version: 1` and a list of `links`.') };
+  }
+  const links = block.links.flatMap((link): FieldLink[] =>
+    isRecord(link) && typeof link.target === 'string' && typeof link.relation === 'string'
+      ? [{ field: 'typed_links', relation: link.relation, target: link.target }]
+      : [],
+  );
+  const complete = links.length === block.links.length;
+  return { links, errors: complete ? [] : problem('Each of `typed_links` needs a `target` and a `relation`.') };
+}

@@ -1,0 +1,109 @@
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
+import type { Metadata, ParseError } from '../../core/entry.js';
+import { isRecord } from '../../core/records.js';
+
+const MAX_KIB = 256;
+/** Counted with every alias expanded. */
+const MAX_EXPANDED_CHARS = 1_000_000;
+const MAX_DEPTH = 50;
+
+const OPENING = /^\s*---[ \t]*\n/;
+const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
+const KEY = /^(["']?)([^\s#"'-][^\n:]*?)\1[ \t]*:(?=\s|$)/;
+
+const isNull = (text: string | null): boolean => /^(?:|~|null|Null|NULL)$/.test(text ?? '');
+
+/** Reads every scalar but null as text, even one with a tag such as `!!int`. */
+const TEXT_SCHEMA = FAILSAFE_SCHEMA.extend({
+  implicit: [new Type('tag:yaml.org,2002:null', { kind: 'scalar', resolve: isNull, construct: () => null })],
+  explicit: [new Type('tag:yaml.org,2002:', { kind: 'scalar', multi: true })],
+});
+
+export interface FrontMatter {
+  metadata: Metadata;
+  /** The same, with every number and truth value as it was typed: `1.10` is no `1.1` in a title. */
+  typed: Metadata;
+  fieldLines: Record<string, number>;
+  errors: ParseError[];
+  /** The lines that it takes up, with its fences. */
+  lines: string[];
+  body: string;
+}
+
+/** Splits a text whose lines end in `\n`. Broken YAML costs the metadata, never the body. */
+export function readFrontMatter(text: string): FrontMatter {
+  const none: FrontMatter = { metadata: {}, typed: {}, fieldLines: {}, errors: [], lines: [], body: text };
+  const opening = OPENING.exec(text)?.[0];
+  if (opening === undefined) return none;
+  const fenceLine = opening.split('\n').length - 1;
+  const rest = text.slice(opening.length);
+  const closing = CLOSING.exec(rest);
+  if (!closing) {
+    const unclosed = { message: 'The front matter has no closing `---` line.', line: fenceLine };
+    return KEY.test(rest) ? { ...none, errors: [unclosed] } : none;
+  }
+
+  const yaml = rest.slice(0, closing.index);
+  const lines = `${opening}${yaml}---`.split('\n');
+  const found = { ...none, lines, body: rest.slice(closing.index + closing[0].length) };
+  try {
+    if (Buffer.byteLength(yaml) > MAX_KIB * 1024) throw new RangeError(`is larger than the limit of ${MAX_KIB} KiB`);
+    const loaded = load(yaml, { schema: CORE_SCHEMA }) ?? {};
+    if (isRecord(loaded)) return { ...found, ...exactValues(loaded, yaml), fieldLines: fieldLines(lines) };
+    // Prose between two rules.
+    if (!/^[\w.-]+:/m.test(yaml)) return none;
+    throw new RangeError('is not a list of `key: value` lines');
+  } catch (error) {
+    if (error instanceof RangeError)
+      return { ...found, errors: [{ message: `The front matter ${error.message}.`, line: fenceLine }] };
+    if (!(error instanceof YAMLException)) throw error;
+    const line = Math.min(fenceLine + 1 + (error.mark?.line ?? 0), lines.length - 1);
+    return { ...found, errors: [{ message: `The front matter is not valid YAML: ${error.reason}.`, line }] };
+  }
+}
+
+function fieldLines(lines: string[]): Record<string, number> {
+  return Object.fromEntries(
+    lines.flatMap((line, at) => {
+      const key = KEY.exec(line)?.[2];
+      return key === undefined ? [] : [[key, at + 1]];
+    }),
+  );
+}
+
+function exactValues(loaded: Metadata, yaml: string): Pick<FrontMatter, 'metadata' | 'typed'> {
+  if (isAllText(loaded)) return { metadata: loaded, typed: loaded };
+  const typed = load(yaml, { schema: TEXT_SCHEMA }) as Metadata;
+  return { metadata: withoutRounding(loaded, typed) as Metadata, typed };
+}
+
+/** Also holds the limits, because a few aliases can expand to gigabytes or to no end. */
+function isAllText(metadata: Metadata): boolean {
+  let allText = true;
+  let chars = 0;
+  const visit = (value: unknown, depth: number): void => {
+    chars += typeof value === 'string' ? value.length + 1 : 1;
+    if (chars > MAX_EXPANDED_CHARS)
+      throw new RangeError('has aliases that expand past the limit of a million characters');
+    if (depth > MAX_DEPTH) throw new RangeError(`is nested deeper than the limit of ${MAX_DEPTH} levels`);
+    if (typeof value === 'number' || typeof value === 'boolean') allText = false;
+    if (isRecord(value)) chars += Object.keys(value).join('').length;
+    if (typeof value === 'object' && value) for (const child of Object.values(value)) visit(child, depth + 1);
+  };
+  visit(metadata, 0);
+  return allText;
+}
+
+/** A number that JSON can't hold stays text. */
+function withoutRounding(value: unknown, typed: unknown): unknown {
+  if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(typed ?? value);
+  if (Array.isArray(value))
+    return value.map((item, at) => withoutRounding(item, Array.isArray(typed) ? typed[at] : undefined));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [
+      key,
+      withoutRounding(child, isRecord(typed) ? typed[key] : undefined),
+    ]),
+  );
+}

@@ -1,0 +1,13 @@
+import type { DocumentShape } from '../../core/entry.js';
+import type { ReadResult, Sighting } from '../../core/source.js';
+import { readFile } from './read-file.js';
+
+export interface ReadTask {
+  root: string;
+  format: DocumentShape['format'];
+  sightings: Sighting[];
+}
+
+export default function readFiles({ root, format, sightings }: ReadTask): ReadResult[] {
+  return sightings.flatMap((sighting) => readFile(root, format, sighting) ?? []);
+}

@@ -1,0 +1,37 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
+import type { DocumentShape, Entry } from '../../core/entry.js';
+import { codeOf, messageOf } from '../../core/errors.js';
+import type { ReadResult, Sighting } from '../../core/source.js';
+import { parseDocument, unreadableDocument } from './document.js';
+import { isSettled, stampOf, staysInside } from './files.js';
+
+const MAX_FILE_MIB = 10;
+
+/** Returns nothing for a file that is no longer what the survey saw. */
+export function readFile(
+  root: string,
+  format: DocumentShape['format'],
+  { path, locator }: Sighting,
+): ReadResult | undefined {
+  const location = `${root}/${locator ?? path.slice(path.indexOf('/') + 1)}`;
+  try {
+    const stats = statSync(location);
+    if (!stats.isFile() || !staysInside(root, location)) return undefined;
+    const stamp = isSettled(stats) ? stampOf(stats) : undefined;
+    const entry =
+      stats.size > MAX_FILE_MIB * 2 ** 20
+        ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
+        : entryOf(path, format, readFileSync(location));
+    return { path, entry, stamp };
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
+  }
+}
+
+function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer): Entry {
+  // Text never holds a zero byte, but UTF-16 is full of them and can pass for UTF-8.
+  if (!isUtf8(bytes) || bytes.includes(0))
+    return unreadableDocument(path, format, 'The file is not UTF-8 text. Save it as UTF-8.');
+  return parseDocument(path, format, new TextDecoder().decode(bytes));
+}

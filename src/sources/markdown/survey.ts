@@ -1,0 +1,92 @@
+import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
+import { isDocumentName } from '../../core/paths.js';
+import type { SourceContext, Survey } from '../../core/source.js';
+import { isSkippedFolder, stampOf, staysInside } from './files.js';
+import { GitIgnore } from './gitignore.js';
+import { attachment } from './names.js';
+
+/** Synchronous calls list a folder several times faster, so the walk uses them and pauses for other work. */
+const FILES_PER_TURN = 250;
+
+/** Lists the Markdown files under `root`, and everything else there that a link could point at. */
+export async function surveyFolder(root: string, context: SourceContext): Promise<Survey> {
+  const walk = new Walk(root, context);
+  try {
+    await walk.folder('', GitIgnore.above(root));
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    const cause = { ENOENT: 'it does not exist', ENOTDIR: 'it is not a folder' }[codeOf(error)] ?? messageOf(error);
+    throw new PinaxError('source_unavailable', `Can't read the folder ${root}: ${cause}.`);
+  }
+  return walk.survey;
+}
+
+class Walk {
+  readonly survey: Required<Survey> = { sightings: [], attachments: [], unlisted: [], gaps: [] };
+  private visited = 0;
+
+  constructor(
+    private readonly root: string,
+    private readonly context: SourceContext,
+  ) {}
+
+  /** `way` leads from the root to the folder as it is spelled on disk, and ends in `/` unless it is empty. */
+  async folder(way: string, inherited: GitIgnore): Promise<void> {
+    const location = `${this.root}/${way}`;
+    const children = readdirSync(location, { withFileTypes: true });
+    const hasRules = children.some((child) => child.name === '.gitignore' && child.isFile());
+    const rules = hasRules ? inherited.withFileIn(location) : inherited;
+    this.survey.attachments.push(attachment(this.pathOf(way)));
+
+    const taken = new Set<string>();
+    for (const child of children) {
+      if (++this.visited % FILES_PER_TURN === 0) await nextTurn();
+      const path = this.pathOf(way + child.name);
+      try {
+        if (taken.has(path)) throw new Error('another name in its folder differs only in how accents are encoded');
+        taken.add(path);
+        if (child.isDirectory()) await this.subfolder(way, child.name, rules);
+        else this.file(way + child.name, child, rules);
+      } catch (error) {
+        const misnamed = child.name.includes('\ufffd');
+        // It vanished while we looked, or is a dangling link.
+        if (['ENOENT', 'ELOOP'].includes(codeOf(error)) && !misnamed) continue;
+        const cause = `Can't read ${path}: ${misnamed ? 'its name is not UTF-8' : messageOf(error)}.`;
+        this.survey.gaps.push({ prefix: child.isDirectory() ? `${path}/` : path, cause });
+      }
+    }
+  }
+
+  private async subfolder(way: string, name: string, rules: GitIgnore): Promise<void> {
+    const path = this.pathOf(`${way}${name}/`);
+    if (isSkippedFolder(name) || rules.ignores(`${name}/`) || this.context.excludes(path.slice(0, -1)))
+      this.skipFolder(path);
+    else await this.folder(`${way}${name}/`, rules.enter(name));
+  }
+
+  private skipFolder(path: string): void {
+    this.survey.attachments.push(attachment(path));
+    this.survey.unlisted.push(path);
+  }
+
+  private file(way: string, child: Dirent, rules: GitIgnore): void {
+    const path = this.pathOf(way);
+    const location = `${this.root}/${way}`;
+    const wanted = isDocumentName(child.name) && !rules.ignores(child.name) && this.context.includes(path);
+    const stats = wanted || child.isSymbolicLink() ? statSync(location) : undefined;
+    if (stats?.isDirectory()) {
+      this.skipFolder(`${path}/`);
+    } else if (wanted && stats?.isFile() && (!child.isSymbolicLink() || staysInside(this.root, location))) {
+      const locator = path.endsWith(`/${way}`) ? undefined : way;
+      this.survey.sightings.push({ path, stamp: stampOf(stats), locator, bytes: stats.size });
+    } else {
+      this.survey.attachments.push(attachment(path));
+    }
+  }
+
+  private pathOf(way: string): string {
+    return `${this.context.name}/${way.normalize('NFC')}`;
+  }
+}

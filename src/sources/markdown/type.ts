@@ -1,0 +1,24 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { defineSourceType } from '../../core/source.js';
+
+export const markdownType = defineSourceType({
+  name: 'markdown',
+  version: 1,
+  takes: 'a folder',
+  settings: {
+    path: z.string().min(1).describe('The folder'),
+    format: z.enum(['plain', 'okf']).default('plain').describe('`okf` for an Open Knowledge Format bundle'),
+  },
+
+  async recognize(target) {
+    if (!statSync(target, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+    const { looksLikeBundle } = await import('./bundle.js');
+    return (await looksLikeBundle(target)) ? { path: target, format: 'okf' } : { path: target };
+  },
+
+  async open({ path, format }, context) {
+    const { MarkdownSource } = await import('./markdown-source.js');
+    return new MarkdownSource(path, format, context);
+  },
+});

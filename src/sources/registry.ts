@@ -1,0 +1,6 @@
+import type { SourceType } from '../core/source.js';
+import { markdownType } from './markdown/type.js';
+import { sqliteType } from './sqlite/type.js';
+
+/** `pinax add` offers a target to each in turn. */
+export const SOURCE_TYPES: readonly SourceType[] = [markdownType, sqliteType];

@@ -1,0 +1,71 @@
+import { oneLine } from '../../text/wording.js';
+import { nameKey, type Token, tokenize } from './tokens.js';
+
+export interface DdlComments {
+  table?: string;
+  /** By `nameKey`. */
+  columns: Map<string, string>;
+}
+
+/**
+ * The comments in a `CREATE TABLE`. One that follows a column on its line describes that column, one on a line of its
+ * own describes the next, and one before the list or on its opening line describes the table.
+ */
+export function ddlComments(sql: string): DdlComments {
+  const table: string[] = [];
+  const columns = new Map<string, string[]>();
+  let current = table;
+  let waiting: string[] = [];
+  let startsColumn = false;
+  let depth = 0;
+  let codeEnd = 0;
+
+  for (const token of tokenize(sql)) {
+    if (token.kind === 'comment') {
+      const onOwnLine = sql.slice(codeEnd, token.offset).includes('\n');
+      (depth === 0 ? table : startsColumn && onOwnLine ? waiting : current).push(commentText(token));
+      continue;
+    }
+    if (startsColumn) {
+      current = waiting;
+      waiting = [];
+      if (!columns.has(nameKey(token))) columns.set(nameKey(token), current);
+    }
+    if (token.text === '(') depth++;
+    if (token.text === ')') depth--;
+    startsColumn = depth === 1 && (token.text === '(' || token.text === ',');
+    codeEnd = token.offset + token.text.length;
+  }
+  return {
+    table: oneLine(table.join(' ')) || undefined,
+    columns: new Map([...columns].map(([name, comments]) => [name, oneLine(comments.join(' '))])),
+  };
+}
+
+/** The comment between a view's name and its query. */
+export function viewComment(sql: string): string | undefined {
+  const tokens = tokenize(sql);
+  const query = tokens.findIndex((token) => token.kind === 'word' && /^(?:select|with|values)$/i.test(token.text));
+  const comments = tokens.slice(0, query).filter((token) => token.kind === 'comment');
+  return oneLine(comments.map(commentText).join(' ')) || undefined;
+}
+
+/** The terms and the condition of a `CREATE INDEX`, as written. SQLite reports neither an expression nor a condition. */
+export function indexParts(sql: string): { terms: string[]; where?: string } {
+  const terms: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (const { kind, text, offset } of tokenize(sql)) {
+    if (depth === 1 && (text === ',' || text === ')')) terms.push(oneLine(sql.slice(start, offset)));
+    if (text === '(') depth++;
+    if (text === ')') depth--;
+    if (depth === 1 && (text === '(' || text === ',')) start = offset + 1;
+    if (kind === 'word' && text.toLowerCase() === 'where')
+      return { terms, where: oneLine(sql.slice(offset + text.length)) };
+  }
+  return { terms };
+}
+
+function commentText({ text }: Token): string {
+  return text.startsWith('--') ? text.replace(/^-+/, '') : text.replace(/^\/\*+|\*\/$/g, '').replace(/^[ \t]*\*/gm, '');
+}

@@ -1,0 +1,140 @@
+import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } from '../core/entry.js';
+import type { LinkState } from '../core/references.js';
+import type { StoredState } from '../core/source.js';
+import type { Change, JobState, Priority, Task } from './writer.js';
+
+export interface StoredEntry extends EntryOutline {
+  body?: string;
+  /** Milliseconds since 1970. */
+  readAt: number;
+}
+
+export interface StoredLink {
+  source: string;
+  target: string;
+  relation: string;
+  state: LinkState;
+  written: string;
+  anchor?: string;
+  line?: number;
+  /** What a missing target was when it last resolved. */
+  lastTarget?: string;
+}
+
+/** An entry matches if it has every phrase and, where there is no phrase, any term or prefix. */
+export interface TermQuery {
+  terms: string[];
+  prefixes: string[];
+  phrases: string[][];
+}
+
+export interface EntryFilter {
+  kinds?: Kind[];
+  pathPrefix?: string;
+  /** Types, tags and statuses are compared without regard to case. An entry needs one of the types, and all the tags. */
+  types?: string[];
+  tags?: string[];
+  statuses?: string[];
+  trust?: Trust[];
+  stale?: boolean;
+}
+
+export interface Candidate extends EntrySummary {
+  /** BM25; higher is better. */
+  score: number;
+}
+
+export interface SourceRecord {
+  name: string;
+  /** When it was last listed in full, in milliseconds since 1970. */
+  surveyedAt?: number;
+  error?: string;
+}
+
+export interface SourceCount {
+  source: string;
+  kind: Kind;
+  entries: number;
+  parseFailures: number;
+  undescribed: number;
+}
+
+export interface JobRecord {
+  id: number;
+  source: string;
+  task: Task;
+  path: string;
+  priority: Priority;
+  state: JobState;
+  failures: number;
+  error?: string;
+}
+
+export interface Page {
+  /** The path that the previous page ended with. */
+  after?: string;
+  limit: number;
+}
+
+/** Reads a catalog as far as one caller may see it. It never writes and contacts no source. */
+export interface CatalogReader extends EntryReader, LinkReader, SearchReader, ProgressReader {}
+
+export interface EntryReader {
+  entry(path: string): Promise<StoredEntry | undefined>;
+  /** In order of path. */
+  entries(page: Page, options?: { filter?: EntryFilter; bodies?: boolean }): Promise<StoredEntry[]>;
+  /** In the order asked for, without the unknown ones. */
+  summaries(paths: string[]): Promise<EntrySummary[]>;
+  paths(prefix: string): Promise<string[]>;
+  /** See `leafOf`. */
+  pathsWithLeaves(leaves: string[]): Promise<string[]>;
+  leaves(): Promise<string[]>;
+}
+
+export interface LinkReader {
+  /** In order of their entry's path, then as written. */
+  linksFrom(paths: string[]): Promise<StoredLink[]>;
+  linksTo(paths: string[]): Promise<StoredLink[]>;
+}
+
+export interface SearchReader {
+  /** The best matches, with the number of all matches. */
+  candidates(query: TermQuery, filter: EntryFilter, limit: number): Promise<{ best: Candidate[]; total: number }>;
+  /** Those of the terms that no entry has. */
+  unknownTerms(terms: string[]): Promise<string[]>;
+  passages(paths: string[]): Promise<Map<string, Passage[]>>;
+}
+
+export interface ProgressReader {
+  sources(): Promise<SourceRecord[]>;
+  entryCounts(): Promise<SourceCount[]>;
+  linkCounts(): Promise<{ total: number; broken: number }>;
+  parseProblems(limit: number): Promise<{ path: string; errors: ParseError[] }[]>;
+  /** Of a source's entries and queued reads, or of some paths. Stamps from another fingerprint are left out. */
+  storedStates(source: string, fingerprint: string, paths?: string[]): Promise<Map<string, StoredState>>;
+  /** The sources that have unfinished jobs with one of these fingerprints. */
+  busySources(fingerprints: string[]): Promise<string[]>;
+  leaseOwners(): Promise<string[]>;
+  jobCounts(): Promise<Record<JobState, number>>;
+  job(id: number): Promise<JobRecord | undefined>;
+  failedReads(limit: number): Promise<JobRecord[]>;
+  lastSeq(): Promise<number>;
+  /** How many paths each kind of change has touched after `seq`. */
+  changeCounts(seq: number): Promise<Record<Change['change'], number>>;
+}
+
+const PAGE_SIZE = 500;
+
+/** Every entry that passes the filter, a page at a time. */
+export async function* entryPages(
+  reader: EntryReader,
+  options?: Parameters<EntryReader['entries']>[1],
+): AsyncGenerator<StoredEntry[]> {
+  let page = await reader.entries({ limit: PAGE_SIZE }, options);
+  while (page.length > 0) {
+    yield page;
+    // A local store answers at once, and would otherwise keep a server from its other requests.
+    await new Promise(setImmediate);
+    page = await reader.entries({ after: page.at(-1)?.path, limit: PAGE_SIZE }, options);
+  }
+}

@@ -1,0 +1,113 @@
+/** Format N is what the first N scripts leave. A released script never changes: add another. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    surveyed_at INTEGER,
+    error TEXT,
+    unlisted TEXT NOT NULL DEFAULT '[]'
+  ) STRICT;
+
+  -- Narrow, because searches and surveys read many rows of it.
+  CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL UNIQUE,
+    leaf TEXT NOT NULL,
+    type TEXT,
+    tags TEXT NOT NULL,
+    status TEXT,
+    trust TEXT,
+    stale_after INTEGER,
+    parse_status TEXT NOT NULL,
+    described INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    stamp TEXT,
+    read_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX entries_by_source ON entries (source, kind, parse_status, described);
+  CREATE INDEX entries_by_leaf ON entries (leaf);
+
+  CREATE TABLE outlines (
+    id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL,
+    description TEXT,
+    parse_errors TEXT NOT NULL,
+    anchors TEXT NOT NULL,
+    metadata TEXT NOT NULL,
+    shape TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
+
+  -- Holds terms that are already split and stemmed. It keeps them, because a contentless table's
+  -- statistics drift with every edit.
+  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = "ascii tokenchars '+#'");
+
+  -- What references can name. A row without an entry is an attachment.
+  CREATE TABLE names (
+    key TEXT NOT NULL,
+    path TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    entry_id INTEGER,
+    PRIMARY KEY (key, path)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX names_by_entry ON names (entry_id);
+
+  CREATE TABLE links (
+    entry_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    due INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    target_id INTEGER,
+    target TEXT,
+    last_target TEXT,
+    relation TEXT NOT NULL,
+    line INTEGER,
+    written TEXT NOT NULL,
+    expected TEXT NOT NULL,
+    key TEXT,
+    anchor TEXT,
+    other_key TEXT,
+    other_anchor TEXT,
+    PRIMARY KEY (entry_id, position)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL;
+  CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL;
+  CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
+  CREATE INDEX links_due ON links (entry_id, position) WHERE due;
+
+  CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    change TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    task TEXT NOT NULL,
+    path TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    full INTEGER NOT NULL,
+    sighting TEXT,
+    state TEXT NOT NULL DEFAULT 'pending',
+    again INTEGER NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,
+    run_after INTEGER NOT NULL DEFAULT 0,
+    owner TEXT,
+    lease TEXT,
+    lease_until INTEGER,
+    error TEXT
+  ) STRICT;
+  CREATE UNIQUE INDEX jobs_open ON jobs (source, task, path) WHERE state <> 'completed';
+  CREATE INDEX jobs_waiting ON jobs (priority, id) WHERE state IN ('pending', 'retrying');
+  CREATE INDEX jobs_by_state ON jobs (state, fingerprint);
+  `,
+];

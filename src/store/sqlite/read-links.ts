@@ -1,0 +1,46 @@
+import type { LinkState } from '../../core/references.js';
+import type { LinkReader, StoredLink } from '../reader.js';
+import { among, type Scope, VISIBLE } from './scope.js';
+
+interface LinkRow {
+  source: string;
+  target: string;
+  relation: string;
+  state: LinkState;
+  written: string;
+  anchor: string | null;
+  line: number | null;
+  last_target: string | null;
+}
+
+const COLUMNS = `e.path AS source, coalesce(l.target, l.expected) AS target, l.relation, l.state, l.written, l.anchor,
+                 l.line, iif(l.state = 'missing', l.last_target, NULL) AS last_target`;
+
+/** A link into a source that the caller can't see is left out. */
+export const TARGET_VISIBLE = `(l.target IS NULL OR substr(l.target, 1, instr(l.target, '/') - 1) ${among('sources')})`;
+
+export function linkReader(scope: Scope): LinkReader {
+  return {
+    linksFrom: async (paths) =>
+      scope
+        .all<LinkRow>(
+          `SELECT ${COLUMNS} FROM entries e CROSS JOIN links l ON l.entry_id = e.id
+           WHERE e.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.position`,
+          { paths },
+        )
+        .map(toLink),
+
+    linksTo: async (paths) =>
+      scope
+        .all<LinkRow>(
+          `SELECT ${COLUMNS} FROM entries t CROSS JOIN links l ON l.target_id = t.id CROSS JOIN entries e ON e.id = l.entry_id
+           WHERE t.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.position`,
+          { paths },
+        )
+        .map(toLink),
+  };
+}
+
+function toLink({ anchor, line, last_target, ...row }: LinkRow): StoredLink {
+  return { ...row, anchor: anchor ?? undefined, line: line ?? undefined, lastTarget: last_target ?? undefined };
+}

@@ -1,0 +1,110 @@
+import type { StoredState } from '../../core/source.js';
+import type { JobRecord, ProgressReader, SourceCount } from '../reader.js';
+import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js';
+import { TARGET_VISIBLE } from './read-links.js';
+import { among, type Scope, VISIBLE } from './scope.js';
+
+type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
+
+const VISIBLE_JOB = `(+source = '${ANY_SOURCE}' OR +source ${among('sources')})`;
+const JOBS = `SELECT id, source, task, path, priority, state, failures, error FROM jobs WHERE ${VISIBLE_JOB}`;
+
+export function progressReader(scope: Scope): ProgressReader {
+  return {
+    sources: async () =>
+      scope
+        .all<{ name: string; surveyed_at: number | null; error: string | null }>(
+          `SELECT name, surveyed_at, error FROM sources WHERE name ${among('sources')}`,
+        )
+        .map((row) => ({ name: row.name, surveyedAt: row.surveyed_at ?? undefined, error: row.error ?? undefined })),
+
+    entryCounts: async () =>
+      scope.all<SourceCount>(
+        `SELECT source, kind, count(*) AS entries, sum(parse_status <> 'ok') AS parseFailures, sum(NOT described) AS undescribed
+         FROM entries WHERE source ${among('sources')} GROUP BY source, kind`,
+      ),
+
+    async linkCounts() {
+      const visible = scope.isWholeCatalog()
+        ? ''
+        : `JOIN entries e ON e.id = l.entry_id WHERE ${VISIBLE} AND ${TARGET_VISIBLE}`;
+      const [counts] = scope.all<{ total: number; broken: number }>(
+        `SELECT count(*) AS total, count(*) FILTER (WHERE state IN ('missing', 'missing_anchor')) AS broken FROM links l ${visible}`,
+      );
+      return counts ?? { total: 0, broken: 0 };
+    },
+
+    parseProblems: async (limit) =>
+      scope
+        .all<{ path: string; parse_errors: string }>(
+          `SELECT path, parse_errors FROM entries e INDEXED BY entries_by_source CROSS JOIN outlines USING (id)
+           WHERE e.source ${among('sources')} AND parse_status <> 'ok' ORDER BY path LIMIT :limit`,
+          { limit },
+        )
+        .map((row) => ({ path: row.path, errors: JSON.parse(row.parse_errors) })),
+
+    async storedStates(source, fingerprint, paths) {
+      const stamps = 'SELECT path, iif(fingerprint = :fingerprint, stamp, NULL) AS stamp FROM entries';
+      const query = paths
+        ? `${stamps} WHERE path ${among('paths')}`
+        : `${stamps} WHERE source = :source
+           UNION ALL SELECT path, NULL FROM jobs WHERE source = :source AND task = 'read' AND state <> 'completed'`;
+      const states = new Map<string, StoredState>();
+      for (const { path, stamp } of scope.all<{ path: string; stamp: string | null }>(query, {
+        source,
+        fingerprint,
+        paths,
+      })) {
+        states.set(path, { stamp: stamp ?? undefined });
+      }
+      return states;
+    },
+
+    busySources: async (fingerprints) =>
+      scope.column(
+        `SELECT source FROM (
+           SELECT (SELECT source FROM jobs WHERE state IN ('pending', 'in_progress', 'retrying') AND fingerprint = value) AS source
+           FROM json_each(:fingerprints)
+         ) WHERE ${VISIBLE_JOB}`,
+        { fingerprints },
+      ),
+
+    leaseOwners: async () => scope.column(`SELECT DISTINCT owner FROM jobs WHERE state = 'in_progress'`),
+
+    async jobCounts() {
+      const counts = { pending: 0, in_progress: 0, retrying: 0, completed: 0, failed: 0 };
+      const rows = scope.all<{ state: JobState; jobs: number }>(
+        `SELECT state, count(*) AS jobs FROM jobs WHERE ${VISIBLE_JOB} GROUP BY state`,
+      );
+      for (const { state, jobs } of rows) counts[state] = jobs;
+      return counts;
+    },
+
+    job: async (id) => scope.all<JobRow>(`${JOBS} AND id = :id`, { id }).map(toJobRecord)[0],
+
+    failedReads: async (limit) =>
+      scope
+        .all<JobRow>(`${JOBS} AND state = 'failed' AND task = 'read' ORDER BY path LIMIT :limit`, { limit })
+        .map(toJobRecord),
+
+    lastSeq: async () => scope.column<number>('SELECT coalesce(max(seq), 0) FROM changes')[0] ?? 0,
+
+    async changeCounts(seq) {
+      const counts = { added: 0, modified: 0, deleted: 0 };
+      // A path that changed several times counts once, by what it was before and what it is now.
+      const rows = scope.all<{ change: Change['change']; paths: number }>(
+        `SELECT CASE WHEN last.change = 'deleted' THEN 'deleted' WHEN first.change = 'added' THEN 'added' ELSE 'modified' END AS change,
+           count(*) AS paths
+         FROM (SELECT min(seq) AS first_seq, max(seq) AS last_seq FROM changes WHERE seq > :seq AND source ${among('sources')} GROUP BY path)
+         JOIN changes first ON first.seq = first_seq JOIN changes last ON last.seq = last_seq GROUP BY 1`,
+        { seq },
+      );
+      for (const { change, paths } of rows) counts[change] = paths;
+      return counts;
+    },
+  };
+}
+
+function toJobRecord({ priority, error, ...row }: JobRow): JobRecord {
+  return { ...row, priority: PRIORITIES[priority] ?? 'NORMAL', error: error ?? undefined };
+}

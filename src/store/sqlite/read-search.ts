@@ -1,0 +1,50 @@
+import type { SearchReader, TermQuery } from '../reader.js';
+import { FIELD_WEIGHTS } from '../search-fields.js';
+import { among, filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
+
+export function searchReader(scope: Scope): SearchReader {
+  return {
+    async candidates(query, filter, limit) {
+      const { conditions, parameters } = filterConditions(filter);
+      const matching =
+        conditions === '' && scope.isWholeCatalog()
+          ? 'search WHERE search MATCH :match'
+          : `search CROSS JOIN entries e ON e.id = search.rowid WHERE search MATCH :match AND ${VISIBLE} ${conditions}`;
+      const rows = scope.all<SummaryRow & { score: number; total: number }>(
+        `WITH matches AS MATERIALIZED (SELECT search.rowid AS id, -bm25(search, ${FIELD_WEIGHTS}) AS score FROM ${matching}),
+           cut AS (SELECT min(score) AS lowest FROM (SELECT score FROM matches ORDER BY score DESC LIMIT :limit))
+         SELECT ${SUMMARY_COLUMNS}, score, (SELECT count(*) FROM matches) AS total
+         FROM cut CROSS JOIN matches CROSS JOIN entries e USING (id) CROSS JOIN outlines o USING (id)
+         WHERE score >= lowest ORDER BY score DESC, e.path LIMIT :limit`,
+        { ...parameters, match: matchExpression(query), limit },
+      );
+      return { best: rows.map((row) => ({ ...toSummary(row), score: row.score })), total: rows[0]?.total ?? 0 };
+    },
+
+    unknownTerms: async (terms) =>
+      terms.filter(
+        (term) =>
+          scope.column('SELECT 1 FROM search WHERE search MATCH :match LIMIT 1', { match: quoted(term) }).length === 0,
+      ),
+
+    async passages(paths) {
+      const rows = scope.all<{ path: string; passages: string }>(
+        `SELECT path, passages FROM entries e JOIN texts USING (id) WHERE path ${among('paths')} AND ${VISIBLE}`,
+        { paths },
+      );
+      return new Map(rows.map((row) => [row.path, JSON.parse(row.passages)]));
+    },
+  };
+}
+
+function quoted(text: string): string {
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+function matchExpression({ terms, prefixes, phrases }: TermQuery): string {
+  const required = phrases.map((phrase) => quoted(phrase.join(' ')));
+  const optional = [...terms.map(quoted), ...prefixes.map((prefix) => `${quoted(prefix)}*`)];
+  if (optional.length === 0) return required.join(' AND ');
+  // FTS5 has no optional terms, but a group that also holds a required phrase always matches.
+  return [...required, `(${[...required.slice(0, 1), ...optional].join(' OR ')})`].join(' AND ');
+}

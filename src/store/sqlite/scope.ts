@@ -1,0 +1,109 @@
+import type { EntrySummary, Kind, Trust } from '../../core/entry.js';
+import type { EntryFilter } from '../reader.js';
+import { type Connection, explainFault } from './connection.js';
+
+type Parameters = Record<string, unknown>;
+
+/** SQL for "is one of the list in this parameter". */
+export function among(parameter: string): string {
+  return `IN (SELECT value FROM json_each(:${parameter}))`;
+}
+
+/** The `+` keeps SQLite from choosing the index on sources over a better one. */
+export const VISIBLE = `+e.source ${among('sources')}`;
+
+/** Runs queries with `:sources` bound to what one caller may see, and every list bound as JSON. */
+export class Scope {
+  constructor(
+    private readonly sql: Connection,
+    readonly sources: readonly string[],
+  ) {}
+
+  all<Row>(query: string, parameters?: Parameters): Row[] {
+    return this.explained(() => this.sql.all(query, this.bound(parameters)));
+  }
+
+  column<Value>(query: string, parameters?: Parameters): Value[] {
+    return this.explained(() => this.sql.column(query, this.bound(parameters)));
+  }
+
+  /** Whether nothing is hidden, which spares queries over many rows a join. */
+  isWholeCatalog(): boolean {
+    return this.column(`SELECT 1 FROM sources WHERE name NOT ${among('sources')}`).length === 0;
+  }
+
+  private bound(parameters?: Parameters): Parameters {
+    const named = Object.entries({ sources: this.sources, ...parameters });
+    return Object.fromEntries(
+      named.map(([name, value]) => [name, Array.isArray(value) ? JSON.stringify(value) : value]),
+    );
+  }
+
+  private explained<Result>(query: () => Result): Result {
+    try {
+      return query();
+    } catch (error) {
+      throw explainFault(error, this.sql.file);
+    }
+  }
+}
+
+/** The paths that start with `:prefix`, as a range that the index can serve. */
+export const UNDER_PREFIX = 'e.path >= :prefix AND e.path < :prefix || char(1114111)';
+
+/** The conditions on `entries e` for a filter. Each comes with `AND` before it. */
+export function filterConditions(filter: EntryFilter): { conditions: string; parameters: Parameters } {
+  const lower = (values?: string[]): string[] | undefined => values?.map((value) => value.toLowerCase());
+  const conditions = [
+    filter.kinds?.length && `e.kind ${among('kinds')}`,
+    filter.pathPrefix && UNDER_PREFIX,
+    filter.types?.length && `lowercase(e.type) ${among('types')}`,
+    filter.tags?.length &&
+      'NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT lowercase(value) FROM json_each(e.tags))',
+    filter.statuses?.length && `e.status ${among('statuses')}`,
+    filter.trust?.length && `e.trust ${among('trust')}`,
+    filter.stale !== undefined && 'coalesce(e.stale_after <= :now, 0) = :stale',
+  ];
+  return {
+    conditions: conditions.map((condition) => (condition ? ` AND ${condition}` : '')).join(''),
+    parameters: {
+      kinds: filter.kinds,
+      prefix: filter.pathPrefix,
+      types: lower(filter.types),
+      tags: lower(filter.tags),
+      statuses: lower(filter.statuses),
+      trust: filter.trust,
+      stale: Number(filter.stale),
+      now: Date.now(),
+    },
+  };
+}
+
+export const SUMMARY_COLUMNS =
+  'e.path, e.kind, o.title, e.type, o.description, e.tags, e.status, e.trust, e.stale_after';
+
+export interface SummaryRow {
+  path: string;
+  kind: Kind;
+  title: string;
+  type: string | null;
+  description: string | null;
+  tags: string;
+  status: string | null;
+  trust: Trust | null;
+  stale_after: number | null;
+}
+
+export function toSummary(row: SummaryRow): EntrySummary {
+  return {
+    path: row.path,
+    kind: row.kind,
+    title: row.title,
+    type: row.type ?? undefined,
+    description: row.description ?? undefined,
+    tags: JSON.parse(row.tags),
+    status: row.status ?? undefined,
+    trust: row.trust ?? undefined,
+    staleAfter: row.stale_after ?? undefined,
+  };
+}

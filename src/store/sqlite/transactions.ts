@@ -1,0 +1,85 @@
+import { type SearchFields, searchFields } from '../search-fields.js';
+import type { CatalogWriter, Change, Job, Outcome } from '../writer.js';
+import type { Connection } from './connection.js';
+import * as queue from './queue.js';
+import { deleteEntry, isStored, putEntry, touchEntry } from './write-entries.js';
+import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
+
+/** The writer's calls as they run in its thread. */
+export type Transactions = {
+  [Name in keyof CatalogWriter]: (...args: Parameters<CatalogWriter[Name]>) => Awaited<ReturnType<CatalogWriter[Name]>>;
+} & { migrate(): void; close(): void };
+
+export function transactions(sql: Connection): Transactions {
+  return {
+    migrate: () => sql.migrate(),
+    close: () => void sql.db.close(),
+    enqueue: (requests) => sql.write(() => requests.map((request) => queue.enqueue(sql, request))),
+    claim: (claim) => sql.write(() => queue.claim(sql, claim)),
+    renewLeases: (owner, leaseMs) => sql.write(() => queue.renewLeases(sql, owner, leaseMs)),
+    release: (owner) => sql.write(() => queue.release(sql, owner)),
+    resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
+
+    commitPlan: (lease, job, plan) =>
+      sql.write(() => {
+        const standing = queue.standing(sql, lease, job);
+        if (standing === 'lost') return;
+        queue.finish(sql, job);
+        if (standing === 'outdated') return;
+        recordSurvey(sql, job.source, plan.error);
+        replaceAttachments(sql, job.source, plan);
+        for (const read of plan.reads) queue.enqueue(sql, read);
+        if (hasDueLinks(sql)) queue.queueResolving(sql, job.priority);
+      }),
+
+    commit(lease, outcomes) {
+      // Splitting words is the slow part, so it happens before the lock is taken.
+      const fields = outcomes.map(([job, outcome]) =>
+        outcome.result === 'read' && !isStored(sql, job, outcome.entry) ? searchFields(outcome.entry) : undefined,
+      );
+      return sql.write(() => {
+        const changes = outcomes.flatMap(([job, outcome], at) => {
+          const standing = queue.standing(sql, lease, job);
+          if (standing === 'lost') return [];
+          queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
+          return (standing === 'current' && apply(sql, job, outcome, fields[at])) || [];
+        });
+        if (hasDueLinks(sql)) queue.queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
+        queue.forgetOldJobs(sql);
+        return changes;
+      });
+    },
+
+    removeSource: (source) =>
+      sql.write(() => {
+        const paths = sql.column<string>('SELECT path FROM entries WHERE source = :source ORDER BY id', { source });
+        for (const path of paths) deleteEntry(sql, source, path);
+        replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
+        sql.run('DELETE FROM jobs WHERE source = ?', source);
+        sql.run('DELETE FROM sources WHERE name = ?', source);
+        if (hasDueLinks(sql)) queue.queueResolving(sql, 'NORMAL');
+        return paths.length;
+      }),
+  };
+}
+
+function apply(sql: Connection, job: Job, outcome: Outcome, fields: SearchFields | undefined): Change | undefined {
+  if (outcome.result === 'deleted') return deleteEntry(sql, job.source, job.path);
+  if (outcome.result === 'read') {
+    const { entry, stamp } = outcome;
+    if (!isStored(sql, job, entry)) return putEntry(sql, job, entry, stamp, fields ?? searchFields(entry));
+    touchEntry(sql, entry.path, stamp);
+  }
+  if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
+  return undefined;
+}
+
+function recordSurvey(sql: Connection, source: string, error: string | undefined): void {
+  sql.run(
+    `INSERT INTO sources (name, surveyed_at, error) VALUES (?, ?, ?)
+     ON CONFLICT DO UPDATE SET surveyed_at = coalesce(excluded.surveyed_at, surveyed_at), error = excluded.error`,
+    source,
+    error === undefined ? Date.now() : null,
+    error ?? null,
+  );
+}

@@ -1,0 +1,141 @@
+import { sourceOf } from '../../core/paths.js';
+import { memoize } from '../../core/records.js';
+import { bind, type Reading, type Reference, type Target, type Targets } from '../../core/references.js';
+import type { Attachment } from '../../core/source.js';
+import type { Plan } from '../writer.js';
+import type { Connection } from './connection.js';
+
+export function addNames(sql: Connection, { path, names }: Attachment, entryId: number | null): void {
+  for (const { key, rank } of names) {
+    // A file that was an attachment can become an entry, and the other way round.
+    sql.run('INSERT OR REPLACE INTO names (key, path, rank, entry_id) VALUES (?, ?, ?, ?)', key, path, rank, entryId);
+    revisit(sql, key);
+  }
+}
+
+export function dropNames(sql: Connection, entryId: number): void {
+  const keys = sql.column<string>('DELETE FROM names WHERE entry_id = :entryId RETURNING key', { entryId });
+  for (const key of keys) revisit(sql, key);
+}
+
+function revisit(sql: Connection, key: string): void {
+  sql.run('UPDATE links SET due = 1 WHERE key = ? AND NOT due', key);
+  sql.run('UPDATE links SET due = 1 WHERE other_key = ? AND NOT due', key);
+}
+
+export function replaceLinks(sql: Connection, entryId: number, references: Reference[]): void {
+  const old = sql.all<{ written: string; last_target: string | null }>(
+    'DELETE FROM links WHERE entry_id = :entryId RETURNING written, last_target',
+    { entryId },
+  );
+  const lastTargets = new Map(old.map((link) => [link.written, link.last_target]));
+  references.forEach(({ relation, line, written, expected, readings: [first, other] }, position) => {
+    sql.run(
+      `INSERT INTO links (entry_id, position, due, state, last_target, relation, line, written, expected, key, anchor,
+         other_key, other_anchor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      entryId,
+      position,
+      first ? 1 : 0,
+      first ? 'unchecked' : 'external',
+      lastTargets.get(written) ?? null,
+      relation,
+      line ?? null,
+      written,
+      expected,
+      first?.key ?? null,
+      first?.anchor ?? null,
+      other?.key ?? null,
+      other?.anchor ?? null,
+    );
+  });
+}
+
+/** Brings a source's attachments and unlisted prefixes up to date. */
+export function replaceAttachments(
+  sql: Connection,
+  source: string,
+  plan: Pick<Plan, 'attachments' | 'unlisted' | 'kept'>,
+): void {
+  const stored = sql
+    .all<{ key: string; path: string }>('SELECT key, path FROM names WHERE entry_id IS NULL')
+    .filter(({ path }) => sourceOf(path) === source);
+  const present = new Set(plan.attachments.map(({ path }) => path));
+  for (const { key, path } of stored) {
+    if (present.has(path) || plan.kept.some((prefix) => path.startsWith(prefix))) continue;
+    sql.run('DELETE FROM names WHERE key = ? AND path = ?', key, path);
+    revisit(sql, key);
+  }
+  const storedPaths = new Set(stored.map(({ path }) => path));
+  for (const attachment of plan.attachments) if (!storedPaths.has(attachment.path)) addNames(sql, attachment, null);
+
+  const { changes } = sql.run(
+    'UPDATE sources SET unlisted = :unlisted WHERE name = :source AND unlisted <> :unlisted',
+    {
+      source,
+      unlisted: JSON.stringify(plan.unlisted),
+    },
+  );
+  if (changes > 0) sql.run(`UPDATE links SET due = 1 WHERE state IN ('missing', 'unchecked')`);
+}
+
+export function hasDueLinks(sql: Connection): boolean {
+  return sql.get('SELECT 1 FROM links WHERE due LIMIT 1') !== undefined;
+}
+
+interface DueLink {
+  entry_id: number;
+  position: number;
+  path: string;
+  expected: string;
+  key: string;
+  anchor: string | null;
+  other_key: string | null;
+  other_anchor: string | null;
+}
+
+export function resolveLinks(sql: Connection, limit: number): number {
+  const due = sql.all<DueLink>(
+    `SELECT entry_id, position, path, expected, key, anchor, other_key, other_anchor
+     FROM links INDEXED BY links_due CROSS JOIN entries ON id = entry_id WHERE due LIMIT :limit`,
+    { limit },
+  );
+  const targets = storedTargets(sql);
+  for (const link of due) {
+    const first: Reading = { key: link.key, anchor: link.anchor ?? undefined };
+    const readings: Reference['readings'] =
+      link.other_key === null ? [first] : [first, { key: link.other_key, anchor: link.other_anchor ?? undefined }];
+    const { state, target, entryId } = bind(link.path, { expected: link.expected, readings }, targets);
+    const found = entryId !== undefined || state === 'file' ? target : null;
+    sql.run(
+      `UPDATE links SET due = 0, state = ?, target_id = ?, target = ?, last_target = coalesce(?, last_target)
+       WHERE entry_id = ? AND position = ?`,
+      state,
+      entryId ?? null,
+      found,
+      found,
+      link.entry_id,
+      link.position,
+    );
+  }
+  return due.length;
+}
+
+function storedTargets(sql: Connection): Targets {
+  const unlisted = sql.column<string>('SELECT value FROM sources, json_each(unlisted)');
+  const anchorsOf = memoize(
+    (id: number) =>
+      new Set(sql.column<string>('SELECT value FROM outlines, json_each(anchors) WHERE outlines.id = :id', { id })),
+  );
+  return {
+    named: memoize((key: string) =>
+      sql
+        .all<{ path: string; rank: number; entry_id: number | null }>(
+          'SELECT path, rank, entry_id FROM names WHERE key = :key',
+          { key },
+        )
+        .map(({ path, rank, entry_id }): Target => ({ path, rank, entryId: entry_id ?? undefined })),
+    ),
+    hasAnchor: (id, anchor) => anchorsOf(id).has(anchor),
+    isUnlisted: (path) => unlisted.some((prefix) => path.startsWith(prefix)),
+  };
+}

@@ -1,0 +1,10 @@
+import type { CatalogReader } from './reader.js';
+import type { CatalogWriter } from './writer.js';
+
+/** Where a catalog is kept. Calls are async and coarse, so that a database server can stand behind them too. */
+export interface Store {
+  /** A view that holds these sources and nothing else. */
+  reader(sources: readonly string[]): CatalogReader;
+  writer: CatalogWriter;
+  close(): Promise<void>;
+}

@@ -1,0 +1,92 @@
+import type { Entry, Kind } from '../core/entry.js';
+import type { Attachment, Sighting } from '../core/source.js';
+
+export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
+export type JobState = (typeof JOB_STATES)[number];
+
+export type Task = 'survey' | 'read' | 'resolve';
+
+/** The source and fingerprint of work that any process may do. */
+export const ANY_SOURCE = '';
+
+/** Requests for the same source, task and path merge into one job. */
+export interface JobRequest {
+  source: string;
+  fingerprint: string;
+  task: Task;
+  /** Empty for work on a whole source. */
+  path: string;
+  priority: Priority;
+  /** For a survey: ignore the stored stamps. */
+  full?: boolean;
+  /** For a read: what the survey saw. Without it, the entry is deleted. */
+  sighting?: Sighting;
+}
+
+export interface Job extends JobRequest {
+  id: number;
+  /** How often it has failed so far. */
+  failures: number;
+}
+
+/** Jobs of one source, task and priority, and the token of their lease. */
+export interface Batch {
+  lease: string;
+  jobs: [Job, ...Job[]];
+}
+
+export interface Claim {
+  /** Names this process to others. */
+  owner: string;
+  fingerprints: string[];
+  leaseMs: number;
+  maxJobs: number;
+  maxBytes: number;
+}
+
+export interface Plan {
+  reads: JobRequest[];
+  attachments: Attachment[];
+  unlisted: string[];
+  /** Prefixes under which nothing may be deleted. */
+  kept: string[];
+  /** Why the source counts as stale. */
+  error?: string;
+}
+
+export type Outcome =
+  | { result: 'read'; entry: Entry; stamp?: string }
+  | { result: 'deleted' }
+  | { result: 'done' }
+  /** Without `retryAt`, it has failed for good. */
+  | { result: 'failed'; error: string; retryAt?: number };
+
+export interface Change {
+  seq: number;
+  at: string;
+  path: string;
+  kind: Kind;
+  change: 'added' | 'modified' | 'deleted';
+}
+
+/** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
+export interface CatalogWriter {
+  /** Returns the jobs' ids. */
+  enqueue(requests: JobRequest[]): Promise<number[]>;
+  /** Leases the most urgent jobs that are due, including those whose lease has run out. */
+  claim(claim: Claim): Promise<Batch | undefined>;
+  renewLeases(owner: string, leaseMs: number): Promise<void>;
+  /** Puts an owner's running jobs back in the queue. */
+  release(owner: string): Promise<void>;
+  /** Completes a survey job, and queues the reads that it found due. */
+  commitPlan(lease: string, job: Job, plan: Plan): Promise<void>;
+  /** Writes entries, search rows and the change log, ends the jobs, and queues resolving. */
+  commit(lease: string, outcomes: [Job, Outcome][]): Promise<Change[]>;
+  /** Binds up to `limit` references that are due, and returns how many there were. */
+  resolveLinks(limit: number): Promise<number>;
+  /** Deletes a source with its entries and jobs, and returns the number of entries. */
+  removeSource(name: string): Promise<number>;
+}

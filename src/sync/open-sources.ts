@@ -1,0 +1,31 @@
+import { PinaxError } from '../core/errors.js';
+import type { ConfiguredSource, Source } from '../core/source.js';
+
+/** The configured sources of one process. Each is opened when it is first needed. */
+export class OpenSources {
+  private readonly opened = new Map<string, Promise<Source>>();
+
+  constructor(public configured: readonly ConfiguredSource[]) {}
+
+  get names(): string[] {
+    return this.configured.map((source) => source.name);
+  }
+
+  async get(name: string): Promise<Source> {
+    const configured = this.configured.find((source) => source.name === name);
+    if (!configured) throw new PinaxError('not_found', `The source "${name}" is no longer configured.`);
+    const source = this.opened.get(configured.fingerprint) ?? configured.open();
+    this.opened.set(configured.fingerprint, source);
+    return source;
+  }
+
+  /** Takes a new configuration, and closes the sources that it dropped or changed. */
+  async replace(configured: readonly ConfiguredSource[]): Promise<void> {
+    this.configured = configured;
+    const outdated = [...this.opened].filter(
+      ([fingerprint]) => !configured.some((source) => source.fingerprint === fingerprint),
+    );
+    for (const [fingerprint] of outdated) this.opened.delete(fingerprint);
+    await Promise.allSettled(outdated.map(async ([, source]) => (await source).close?.()));
+  }
+}

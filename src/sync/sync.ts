@@ -1,0 +1,182 @@
+import { EventEmitter } from 'node:events';
+import { messageOf, PinaxError } from '../core/errors.js';
+import type { Store } from '../store/store.js';
+import { ANY_SOURCE, type Batch, type Change, type Priority } from '../store/writer.js';
+import type { OpenSources } from './open-sources.js';
+import { hasDied, newOwner } from './owner.js';
+import { runBatch } from './tasks.js';
+
+const LEASE_MS = 30_000;
+/** How soon a retry that has come due, or another process's progress, is noticed. */
+const POLL_MS = 100;
+const BATCH = { maxJobs: 400, maxBytes: 1_000_000 };
+
+export interface SyncOptions {
+  /** How many batches run at once. */
+  concurrency: number;
+  firstRetryMs?: number;
+}
+
+interface SyncEvents {
+  change: [change: Change];
+  progress: [progress: { read: number; planned: number }];
+  /** A source has become stale, or background work has stopped. */
+  warning: [message: string];
+}
+
+interface Waiter {
+  sources: readonly string[];
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Works through the queue for as long as it holds jobs for this process's sources. */
+export class Sync extends EventEmitter<SyncEvents> {
+  private readonly owner = newOwner();
+  private readonly closing = new AbortController();
+  /** Each running batch, with its source. */
+  private readonly running = new Map<Promise<void>, string>();
+  private readonly waiters = new Set<Waiter>();
+  private progress = { read: 0, planned: 0 };
+  private working?: Promise<void>;
+  private fault?: { error: unknown };
+  private woken = false;
+  private endNap?: () => void;
+
+  constructor(
+    private readonly store: Store,
+    readonly sources: OpenSources,
+    private readonly options: SyncOptions,
+  ) {
+    super();
+  }
+
+  /** Queues a survey of each source, and starts working. */
+  async request(names: readonly string[], priority: Priority, full = false): Promise<void> {
+    const surveys = this.sources.configured
+      .filter(({ name }) => names.includes(name))
+      .map(({ name, fingerprint }) => ({
+        source: name,
+        fingerprint,
+        task: 'survey' as const,
+        path: '',
+        priority,
+        full,
+      }));
+    await this.store.writer.enqueue(surveys);
+    this.wake();
+  }
+
+  /** Resolves once these sources are read and links are resolved, by this process or by another. */
+  settled(sources: readonly string[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.closing.signal.throwIfAborted();
+      this.waiters.add({ sources: [...sources, ANY_SOURCE], resolve, reject });
+      this.wake();
+    });
+  }
+
+  /** Stops at once. Unfinished jobs go back in the queue. */
+  async close(): Promise<void> {
+    this.closing.abort(new PinaxError('conflict', 'The catalog was closed before the scan had finished.'));
+    this.endNap?.();
+    await this.sources.replace([]);
+    await this.working;
+  }
+
+  private wake(): void {
+    this.woken = true;
+    this.endNap?.();
+    if (this.working || this.closing.signal.aborted) return;
+    this.working = this.work().finally(() => {
+      this.working = undefined;
+      if (this.woken) this.wake();
+    });
+  }
+
+  private async work(): Promise<void> {
+    const { writer } = this.store;
+    const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.stop), LEASE_MS / 3);
+    this.progress = { read: 0, planned: 0 };
+    try {
+      while (await this.step()) if (!this.woken) await this.nap();
+    } catch (error) {
+      await Promise.all(this.running.keys());
+      // If the store is what failed, the leases run out instead.
+      await writer.release(this.owner).catch(() => {});
+      if (this.waiters.size === 0 && !this.closing.signal.aborted) this.emit('warning', messageOf(error));
+      for (const waiter of this.waiters) waiter.reject(error);
+      this.waiters.clear();
+      this.fault = undefined;
+      this.woken = false;
+    } finally {
+      clearInterval(renewal);
+    }
+  }
+
+  /** Starts what can be started and tells those who wait. Returns whether there is more to do. */
+  private async step(): Promise<boolean> {
+    this.closing.signal.throwIfAborted();
+    if (this.fault) throw this.fault.error;
+    this.woken = false;
+    const { writer } = this.store;
+    const reader = this.store.reader(this.sources.names);
+    const fingerprints = [ANY_SOURCE, ...this.sources.configured.map((source) => source.fingerprint)];
+
+    for (const owner of (await reader.leaseOwners()).filter(hasDied)) await writer.release(owner);
+    while (this.running.size < this.options.concurrency && !this.closing.signal.aborted) {
+      const batch = await writer.claim({ owner: this.owner, fingerprints, leaseMs: LEASE_MS, ...BATCH });
+      if (!batch) break;
+      this.start(batch);
+    }
+
+    // Taken before the queue is read: who comes later may wait for a job that this reading misses.
+    const waiters = [...this.waiters];
+    const ours = [...this.running.values()];
+    const busy = [...(await reader.busySources(fingerprints)), ...ours];
+    for (const waiter of waiters) {
+      if (waiter.sources.some((source) => busy.includes(source))) continue;
+      this.waiters.delete(waiter);
+      waiter.resolve();
+    }
+    return busy.length > 0 || this.woken;
+  }
+
+  private start(batch: Batch): void {
+    const [{ source, task }] = batch.jobs;
+    const run = runBatch(batch, {
+      store: this.store,
+      source: (name) => this.sources.get(name),
+      firstRetryMs: this.options.firstRetryMs ?? 250,
+      signal: this.closing.signal,
+    })
+      .then(({ changes = [], planned = 0, sourceError }) => {
+        this.progress.planned += planned;
+        if (task === 'read') this.progress.read += batch.jobs.length;
+        this.emit('progress', { ...this.progress });
+        if (sourceError) this.emit('warning', `${source}: ${sourceError}`);
+        for (const change of changes) this.emit('change', change);
+      })
+      .catch(this.stop)
+      .finally(() => {
+        this.running.delete(run);
+        this.woken = true;
+        this.endNap?.();
+      });
+    this.running.set(run, source);
+  }
+
+  private readonly stop = (error: unknown): void => {
+    this.fault ??= { error };
+  };
+
+  private nap(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, POLL_MS);
+      this.endNap = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+}

@@ -1,0 +1,93 @@
+import { messageOf, PassingFault } from '../core/errors.js';
+import type { ReadResult, Source } from '../core/source.js';
+import type { Store } from '../store/store.js';
+import type { Batch, Change, Job, Outcome } from '../store/writer.js';
+import { plan } from './plan.js';
+
+const RETRIES = 3;
+const LINKS_PER_TRANSACTION = 5000;
+
+export interface TaskContext {
+  store: Store;
+  source(name: string): Promise<Source>;
+  firstRetryMs: number;
+  signal: AbortSignal;
+}
+
+export interface TaskReport {
+  changes?: Change[];
+  /** Reads that a survey queued. */
+  planned?: number;
+  /** Why a source has become stale. */
+  sourceError?: string;
+}
+
+/** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
+export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
+  return { survey, read, resolve }[batch.jobs[0].task](batch, context);
+}
+
+async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store } = context;
+  const stored = await store.reader([job.source]).storedStates(job.source, job.fingerprint);
+  const found = await attempt(job, context, (source) => source.survey(stored));
+  if ('result' in found) {
+    await store.writer.commit(lease, [[job, found]]);
+    return { sourceError: found.retryAt === undefined ? found.error : undefined };
+  }
+  const planned = plan(job, found, stored);
+  await store.writer.commitPlan(lease, job, planned);
+  return { planned: planned.reads.length, sourceError: planned.error };
+}
+
+async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store } = context;
+  const [first] = jobs;
+  const sightings = jobs.flatMap((job) => job.sighting ?? []);
+  const paths = sightings.map(({ path }) => path);
+  const stored = await store.reader([first.source]).storedStates(first.source, first.fingerprint, paths);
+  const results = sightings.length > 0 ? await attempt(first, context, (source) => source.read(sightings, stored)) : [];
+  const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
+  const outcomes = jobs.map((job): [Job, Outcome] => {
+    if (!job.sighting) return [job, { result: 'deleted' }];
+    return [job, Array.isArray(results) ? outcomeOf(byPath.get(job.path)) : results];
+  });
+  return { changes: await store.writer.commit(lease, outcomes) };
+}
+
+function outcomeOf(result: ReadResult | undefined): Outcome {
+  // Only a survey may find that something is gone: a read also misses it when the whole source is away.
+  if (!result) return { result: 'done' };
+  if ('error' in result) return { result: 'failed', error: result.error };
+  return { result: 'read', entry: result.entry, stamp: result.stamp };
+}
+
+async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {
+  while ((await store.writer.resolveLinks(LINKS_PER_TRANSACTION)) === LINKS_PER_TRANSACTION) signal.throwIfAborted();
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return {};
+}
+
+type Failed = Extract<Outcome, { result: 'failed' }>;
+
+async function attempt<Result>(
+  job: Job,
+  context: TaskContext,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result | Failed> {
+  let result: Result | Failed;
+  try {
+    result = await work(await context.source(job.source));
+  } catch (error) {
+    const retries = error instanceof PassingFault && job.failures < RETRIES;
+    const backoff = context.firstRetryMs * 2 ** job.failures * (0.5 + Math.random());
+    result = {
+      result: 'failed',
+      error: messageOf(error),
+      retryAt: retries ? Date.now() + Math.round(backoff) : undefined,
+    };
+  }
+  // Closing a source makes its work fail, which says nothing about the source.
+  context.signal.throwIfAborted();
+  return result;
+}

@@ -1,0 +1,88 @@
+import { messageOf } from '../core/errors.js';
+import type { Priority } from '../store/writer.js';
+import type { Sync } from './sync.js';
+
+/** Events that follow each other this closely make one survey, though none waits longer than the second figure. */
+const QUIET_MS = 50;
+const LONGEST_WAIT_MS = 500;
+
+type Stop = () => Promise<void>;
+
+/** Keeps a catalog current: surveys a source when it reports a change, and every source at intervals. */
+export class Watcher {
+  private readonly subscriptions = new Map<string, Promise<Stop | undefined>>();
+  private readonly warned = new Set<string>();
+  private readonly changed = new Set<string>();
+  private readonly interval: NodeJS.Timeout;
+  private quiet?: NodeJS.Timeout;
+  private firstChangeAt = 0;
+  private closed = false;
+
+  constructor(
+    private readonly sync: Sync,
+    private readonly reconcileSecs: number,
+  ) {
+    this.interval = setInterval(() => void this.reconcile(), reconcileSecs * 1000);
+  }
+
+  /** Subscribes anew, since a folder may have been replaced or have come back, and then surveys everything. */
+  async reconcile(): Promise<void> {
+    await this.unsubscribe();
+    if (this.closed) return;
+    const { names } = this.sync.sources;
+    for (const name of names) if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
+    await Promise.all(this.subscriptions.values());
+    await this.request(names, 'NORMAL');
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearInterval(this.interval);
+    clearTimeout(this.quiet);
+    await this.unsubscribe();
+  }
+
+  private async subscribe(name: string): Promise<Stop | undefined> {
+    const failed = (error: unknown): void => {
+      if (this.warned.has(name)) return;
+      this.warned.add(name);
+      this.sync.emit(
+        'warning',
+        `Can't watch ${name}: ${messageOf(error)}. It is checked every ${this.reconcileSecs} s instead.`,
+      );
+    };
+    try {
+      const source = await this.sync.sources.get(name);
+      return await source.watch?.(() => this.noteChange(name), failed);
+    } catch (error) {
+      failed(error);
+      return undefined;
+    }
+  }
+
+  private async unsubscribe(): Promise<void> {
+    const subscriptions = [...this.subscriptions.values()];
+    this.subscriptions.clear();
+    await Promise.allSettled(subscriptions.map(async (stop) => (await stop)?.()));
+  }
+
+  private noteChange(name: string): void {
+    if (this.closed) return;
+    if (this.changed.size === 0) this.firstChangeAt = Date.now();
+    this.changed.add(name);
+    clearTimeout(this.quiet);
+    const wait = Math.min(QUIET_MS, this.firstChangeAt + LONGEST_WAIT_MS - Date.now());
+    this.quiet = setTimeout(
+      () => {
+        void this.request([...this.changed], 'HIGH');
+        this.changed.clear();
+      },
+      Math.max(0, wait),
+    );
+  }
+
+  private async request(names: string[], priority: Priority): Promise<void> {
+    if (this.closed) return;
+    await this.sync.request(names, priority).catch((error) => this.sync.emit('warning', messageOf(error)));
+  }
+}
