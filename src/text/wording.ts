@@ -3,7 +3,7 @@ export function counted(count: number, singular: string, plural = `${singular}s`
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }
 
 /** Moves a cut back, if need be, so that it doesn't halve a character. */

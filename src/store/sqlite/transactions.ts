@@ -1,8 +1,8 @@
-import { type SearchFields, searchFields } from '../search-fields.js';
-import type { CatalogWriter, Change, Job, Outcome } from '../writer.js';
+import { searchFields } from '../search-fields.js';
+import type { CatalogWriter } from '../writer.js';
 import type { Connection } from './connection.js';
 import * as queue from './queue.js';
-import { deleteEntry, isStored, putEntry, touchEntry } from './write-entries.js';
+import { EntryWrites, isStored } from './write-entries.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
 
 /** The writer's calls as they run in its thread. */
@@ -38,12 +38,17 @@ export function transactions(sql: Connection): Transactions {
         outcome.result === 'read' && !isStored(sql, job, outcome.entry) ? searchFields(outcome.entry) : undefined,
       );
       return sql.write(() => {
-        const changes = outcomes.flatMap(([job, outcome], at) => {
+        const writes = new EntryWrites(sql);
+        outcomes.forEach(([job, outcome], at) => {
           const standing = queue.standing(sql, lease, job);
-          if (standing === 'lost') return [];
+          if (standing === 'lost') return;
           queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
-          return (standing === 'current' && apply(sql, job, outcome, fields[at])) || [];
+          if (standing === 'outdated') return;
+          if (outcome.result === 'read') writes.put(job, outcome.entry, outcome.stamp, fields[at]);
+          if (outcome.result === 'deleted') writes.delete(job.source, job.path);
+          if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
         });
+        const changes = writes.finish();
         if (hasDueLinks(sql)) queue.queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
         queue.forgetOldJobs(sql);
         return changes;
@@ -53,7 +58,9 @@ export function transactions(sql: Connection): Transactions {
     removeSource: (source) =>
       sql.write(() => {
         const paths = sql.column<string>('SELECT path FROM entries WHERE source = :source ORDER BY id', { source });
-        for (const path of paths) deleteEntry(sql, source, path);
+        const writes = new EntryWrites(sql);
+        for (const path of paths) writes.delete(source, path);
+        writes.finish();
         replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
         sql.run('DELETE FROM jobs WHERE source = ?', source);
         sql.run('DELETE FROM sources WHERE name = ?', source);
@@ -61,17 +68,6 @@ export function transactions(sql: Connection): Transactions {
         return paths.length;
       }),
   };
-}
-
-function apply(sql: Connection, job: Job, outcome: Outcome, fields: SearchFields | undefined): Change | undefined {
-  if (outcome.result === 'deleted') return deleteEntry(sql, job.source, job.path);
-  if (outcome.result === 'read') {
-    const { entry, stamp } = outcome;
-    if (!isStored(sql, job, entry)) return putEntry(sql, job, entry, stamp, fields ?? searchFields(entry));
-    touchEntry(sql, entry.path, stamp);
-  }
-  if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
-  return undefined;
 }
 
 function recordSurvey(sql: Connection, source: string, error: string | undefined): void {

@@ -1,9 +1,9 @@
 import type { Entry, Kind } from '../../core/entry.js';
 import { leafOf } from '../../core/paths.js';
-import type { SearchFields } from '../search-fields.js';
+import { type SearchFields, searchFields } from '../search-fields.js';
 import type { Change, Job } from '../writer.js';
 import type { Connection } from './connection.js';
-import { addNames, dropNames, replaceLinks } from './write-links.js';
+import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
 
 interface Existing {
   id: number;
@@ -22,41 +22,104 @@ export function isStored(sql: Connection, job: Job, entry: Entry): boolean {
   return existing?.hash === entry.hash && existing.fingerprint === job.fingerprint;
 }
 
-export function touchEntry(sql: Connection, path: string, stamp: string | undefined): void {
-  sql.run('UPDATE entries SET stamp = ?, read_at = ? WHERE path = ?', stamp ?? null, Date.now(), path);
+/** The writes to entries in one transaction. */
+export class EntryWrites {
+  private readonly changes: Change[] = [];
+  private readonly keys: string[][] = [];
+  private readonly unindexed: number[] = [];
+  private readonly indexed: [id: number, fields: SearchFields][] = [];
+
+  constructor(private readonly sql: Connection) {}
+
+  put(job: Job, entry: Entry, stamp: string | undefined, fields: SearchFields | undefined): void {
+    const { sql } = this;
+    if (isStored(sql, job, entry)) {
+      sql.run('UPDATE entries SET stamp = ?, read_at = ? WHERE path = ?', stamp ?? null, Date.now(), entry.path);
+      return;
+    }
+    const existing = findExisting(sql, entry.path);
+    const lastTargets = existing && this.deleteRows(existing.id);
+    const id = insertRows(sql, existing?.id, job, entry, stamp);
+    addLinks(sql, id, entry.references, lastTargets);
+    this.keys.push(addNames(sql, entry, id));
+    this.indexed.push([id, fields ?? searchFields(entry)]);
+    // A new way of reading the same content is no change.
+    if (existing?.hash !== entry.hash) this.log(job.source, entry, existing ? 'modified' : 'added');
+  }
+
+  delete(source: string, path: string): void {
+    const existing = findExisting(this.sql, path);
+    if (!existing) return;
+    this.deleteRows(existing.id);
+    // The id may go to another entry before these links are resolved again.
+    this.sql.run(
+      `UPDATE links SET state = 'missing', target_id = NULL, target = NULL WHERE target_id = ?`,
+      existing.id,
+    );
+    this.log(source, { path, kind: existing.kind }, 'deleted');
+  }
+
+  /** FTS5 writes out a segment whenever a statement on many rows begins, so its own rows come last and together. */
+  finish(): Change[] {
+    revisit(this.sql, this.keys.flat());
+    for (const id of this.unindexed) this.sql.run('DELETE FROM search WHERE rowid = ?', id);
+    for (const [id, fields] of this.indexed) {
+      this.sql.run(
+        'INSERT INTO search (rowid, title, description, headings, body) VALUES (?, ?, ?, ?, ?)',
+        id,
+        ...fields,
+      );
+    }
+    return this.changes;
+  }
+
+  private deleteRows(id: number): ReturnType<typeof dropLinks> {
+    for (const table of ['entries', 'outlines', 'texts']) this.sql.run(`DELETE FROM ${table} WHERE id = ?`, id);
+    this.keys.push(this.sql.column('DELETE FROM names WHERE entry_id = :id RETURNING key', { id }));
+    this.unindexed.push(id);
+    return dropLinks(this.sql, id);
+  }
+
+  private log(source: string, { path, kind }: Pick<Entry, 'path' | 'kind'>, change: Change['change']): void {
+    const at = new Date();
+    const { lastInsertRowid } = this.sql.run(
+      'INSERT INTO changes (at, source, path, kind, change) VALUES (?, ?, ?, ?, ?)',
+      at.getTime(),
+      source,
+      path,
+      kind,
+      change,
+    );
+    this.changes.push({ seq: Number(lastInsertRowid), at: at.toISOString(), path, kind, change });
+  }
 }
 
-/** Returns no change if only the way of reading it was new. */
-export function putEntry(
+function insertRows(
   sql: Connection,
+  formerId: number | undefined,
   job: Job,
   entry: Entry,
   stamp: string | undefined,
-  fields: SearchFields,
-): Change | undefined {
-  const existing = findExisting(sql, entry.path);
-  if (existing) deleteRows(sql, existing.id);
-  const id = Number(
-    sql.run(
-      `INSERT INTO entries (id, source, kind, path, leaf, type, tags, status, trust, stale_after, parse_status, described,
-         hash, fingerprint, stamp, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      existing?.id ?? null,
-      job.source,
-      entry.kind,
-      entry.path,
-      leafOf(entry.path),
-      entry.type ?? null,
-      JSON.stringify(entry.tags),
-      entry.status ?? null,
-      entry.trust ?? null,
-      entry.staleAfter ?? null,
-      entry.parseStatus,
-      entry.description ? 1 : 0,
-      entry.hash,
-      job.fingerprint,
-      stamp ?? null,
-      Date.now(),
-    ).lastInsertRowid,
+): number {
+  const { lastInsertRowid: id } = sql.run(
+    `INSERT INTO entries (id, source, kind, path, leaf, type, tags, status, trust, stale_after, parse_status, described,
+       hash, fingerprint, stamp, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    formerId ?? null,
+    job.source,
+    entry.kind,
+    entry.path,
+    leafOf(entry.path),
+    entry.type ?? null,
+    JSON.stringify(entry.tags),
+    entry.status ?? null,
+    entry.trust ?? null,
+    entry.staleAfter ?? null,
+    entry.parseStatus,
+    entry.description ? 1 : 0,
+    entry.hash,
+    job.fingerprint,
+    stamp ?? null,
+    Date.now(),
   );
   sql.run(
     'INSERT INTO outlines (id, title, description, parse_errors, anchors, metadata, shape) VALUES (?, ?, ?, ?, ?, ?, ?)',
@@ -74,42 +137,5 @@ export function putEntry(
     JSON.stringify(entry.passages),
     entry.body ?? null,
   );
-  sql.run('INSERT INTO search (rowid, title, description, headings, body) VALUES (?, ?, ?, ?, ?)', id, ...fields);
-  addNames(sql, entry, id);
-  replaceLinks(sql, id, entry.references);
-  if (existing?.hash === entry.hash) return undefined;
-  return logChange(sql, job.source, entry, existing ? 'modified' : 'added');
-}
-
-export function deleteEntry(sql: Connection, source: string, path: string): Change | undefined {
-  const existing = findExisting(sql, path);
-  if (!existing) return undefined;
-  deleteRows(sql, existing.id);
-  replaceLinks(sql, existing.id, []);
-  // The id may go to another entry before these links are resolved again.
-  sql.run(`UPDATE links SET state = 'missing', target_id = NULL, target = NULL WHERE target_id = ?`, existing.id);
-  return logChange(sql, source, { path, kind: existing.kind }, 'deleted');
-}
-
-function deleteRows(sql: Connection, id: number): void {
-  dropNames(sql, id);
-  for (const table of ['entries', 'outlines', 'texts', 'search']) sql.run(`DELETE FROM ${table} WHERE rowid = ?`, id);
-}
-
-function logChange(
-  sql: Connection,
-  source: string,
-  { path, kind }: { path: string; kind: Kind },
-  change: Change['change'],
-): Change {
-  const at = new Date();
-  const { lastInsertRowid } = sql.run(
-    'INSERT INTO changes (at, source, path, kind, change) VALUES (?, ?, ?, ?, ?)',
-    at.getTime(),
-    source,
-    path,
-    kind,
-    change,
-  );
-  return { seq: Number(lastInsertRowid), at: at.toISOString(), path, kind, change };
+  return Number(id);
 }

@@ -5,30 +5,40 @@ import type { Attachment } from '../../core/source.js';
 import type { Plan } from '../writer.js';
 import type { Connection } from './connection.js';
 
-export function addNames(sql: Connection, { path, names }: Attachment, entryId: number | null): void {
-  for (const { key, rank } of names) {
+/** Returns the keys, for `revisit`. */
+export function addNames(sql: Connection, { path, names }: Attachment, entryId: number | null): string[] {
+  return names.map(({ key, rank }) => {
     // A file that was an attachment can become an entry, and the other way round.
     sql.run('INSERT OR REPLACE INTO names (key, path, rank, entry_id) VALUES (?, ?, ?, ?)', key, path, rank, entryId);
-    revisit(sql, key);
+    return key;
+  });
+}
+
+/** Marks the links that these keys could bind as due for resolving. */
+export function revisit(sql: Connection, keys: string[]): void {
+  for (const column of ['key', 'other_key']) {
+    sql.run(
+      `UPDATE links SET due = 1 WHERE ${column} IN (SELECT value FROM json_each(?)) AND NOT due`,
+      JSON.stringify(keys),
+    );
   }
 }
 
-export function dropNames(sql: Connection, entryId: number): void {
-  const keys = sql.column<string>('DELETE FROM names WHERE entry_id = :entryId RETURNING key', { entryId });
-  for (const key of keys) revisit(sql, key);
-}
-
-function revisit(sql: Connection, key: string): void {
-  sql.run('UPDATE links SET due = 1 WHERE key = ? AND NOT due', key);
-  sql.run('UPDATE links SET due = 1 WHERE other_key = ? AND NOT due', key);
-}
-
-export function replaceLinks(sql: Connection, entryId: number, references: Reference[]): void {
-  const old = sql.all<{ written: string; last_target: string | null }>(
+/** Returns what each link last led to, by its text. */
+export function dropLinks(sql: Connection, entryId: number): Map<string, string | null> {
+  const dropped = sql.all<{ written: string; last_target: string | null }>(
     'DELETE FROM links WHERE entry_id = :entryId RETURNING written, last_target',
     { entryId },
   );
-  const lastTargets = new Map(old.map((link) => [link.written, link.last_target]));
+  return new Map(dropped.map((link) => [link.written, link.last_target]));
+}
+
+export function addLinks(
+  sql: Connection,
+  entryId: number,
+  references: Reference[],
+  lastTargets?: Map<string, string | null>,
+): void {
   references.forEach(({ relation, line, written, expected, readings: [first, other] }, position) => {
     sql.run(
       `INSERT INTO links (entry_id, position, due, state, last_target, relation, line, written, expected, key, anchor,
@@ -37,7 +47,7 @@ export function replaceLinks(sql: Connection, entryId: number, references: Refer
       position,
       first ? 1 : 0,
       first ? 'unchecked' : 'external',
-      lastTargets.get(written) ?? null,
+      lastTargets?.get(written) ?? null,
       relation,
       line ?? null,
       written,
@@ -60,13 +70,13 @@ export function replaceAttachments(
     .all<{ key: string; path: string }>('SELECT key, path FROM names WHERE entry_id IS NULL')
     .filter(({ path }) => sourceOf(path) === source);
   const present = new Set(plan.attachments.map(({ path }) => path));
-  for (const { key, path } of stored) {
-    if (present.has(path) || plan.kept.some((prefix) => path.startsWith(prefix))) continue;
-    sql.run('DELETE FROM names WHERE key = ? AND path = ?', key, path);
-    revisit(sql, key);
-  }
+  const gone = stored.filter(({ path }) => !present.has(path) && !plan.kept.some((prefix) => path.startsWith(prefix)));
+  for (const { key, path } of gone) sql.run('DELETE FROM names WHERE key = ? AND path = ?', key, path);
   const storedPaths = new Set(stored.map(({ path }) => path));
-  for (const attachment of plan.attachments) if (!storedPaths.has(attachment.path)) addNames(sql, attachment, null);
+  const added = plan.attachments
+    .filter(({ path }) => !storedPaths.has(path))
+    .flatMap((file) => addNames(sql, file, null));
+  revisit(sql, [...gone.map(({ key }) => key), ...added]);
 
   const { changes } = sql.run(
     'UPDATE sources SET unlisted = :unlisted WHERE name = :source AND unlisted <> :unlisted',
