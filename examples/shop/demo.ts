@@ -1,0 +1,16 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { createShopDatabase } from './database.js';
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+function pinax(...args: string[]): void {
+  console.log(`\n$ pinax ${args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`);
+  execFileSync(process.execPath, [here('../../dist/cli/main.js'), ...args], { cwd: here('.'), stdio: 'inherit' });
+}
+
+createShopDatabase(here('shop.sqlite'));
+pinax('scan');
+pinax('search', 'When does an order count as revenue?', '--limit', '3');
+pinax('section', 'metrics/revenue.md', 'Definition');
+pinax('get', 'shop.orders');
