@@ -37,7 +37,7 @@ export class App {
   }
 
   context(caller: Caller): Context {
-    if (this.closing) throw new PinaxError('conflict', 'The catalog is closed.');
+    if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
     const visible = config.sources.map(({ name }) => name).filter((name) => caller.sources?.includes(name) ?? true);
     const sources = (named?: readonly string[]): readonly string[] => {

@@ -63,10 +63,15 @@ export async function runAndPrint(
   if (operation.failed?.(result)) process.exitCode = 1;
 }
 
+/** A list repeats its flag, in the singular. */
+export function flagFor(key: string, property: JsonSchema): string {
+  return `--${(property.type === 'array' ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+}
+
 function optionFor(key: string, property: JsonSchema): Option {
   const isList = property.type === 'array';
   const item = itemOf(property);
-  const flag = `--${(isList ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+  const flag = flagFor(key, property);
   const help = [
     property.description,
     item.enum && `One of ${item.enum.join(', ')}`,

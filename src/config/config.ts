@@ -5,7 +5,7 @@ import { hashOf } from '../core/hash.js';
 import { SOURCE_NAME } from '../core/paths.js';
 import type { ConfiguredSource, Settings } from '../core/source.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
-import { suggest } from '../text/nearest.js';
+import { nearest, suggest } from '../text/nearest.js';
 import { type Problem, problemOf } from '../text/problems.js';
 import { configSchema, sourceSchema } from './schema.js';
 
@@ -41,14 +41,15 @@ function configureSource(name: string, written: Settings, folder: string, refuse
   if (!SOURCE_NAME.test(name)) {
     refuse({ path: [], message: "is not a source's name", hint: 'Use only letters, digits, `_` and `-`.' });
   }
-  const type = SOURCE_TYPES.find((candidate) => candidate.name === written.type);
-  if (!type) {
-    const hint = suggest(
-      String(written.type),
-      SOURCE_TYPES.map((known) => known.name),
-    );
-    refuse({ path: ['type'], message: `can't be "${written.type}"`, hint });
+  const typeNames = SOURCE_TYPES.map((known) => known.name);
+  if (written.type === undefined) {
+    const [slip] = nearest('type', Object.keys(written));
+    if (slip) refuse({ path: [slip], message: 'is not a known key', hint: 'Did you mean "type"?' });
+    refuse({ path: ['type'], message: 'is missing', hint: suggest('', typeNames) });
   }
+  const type = SOURCE_TYPES.find((candidate) => candidate.name === written.type);
+  if (!type)
+    refuse({ path: ['type'], message: `can't be "${written.type}"`, hint: suggest(String(written.type), typeNames) });
   const schema = sourceSchema(type);
   const parsed = schema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, schema, written));

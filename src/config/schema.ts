@@ -17,10 +17,7 @@ export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceK
 
 export const configSchema = z.strictObject({
   store: z.string().min(1).default('.pinax/catalog.db').describe("The catalog's file"),
-  sources: z
-    .record(z.string(), z.looseObject({ type: z.string() }))
-    .default({})
-    .describe('The sources, by name'),
+  sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
   sync: z
     .strictObject({
       concurrency: z.int().min(1).max(64).default(5).describe('How many jobs run at once'),

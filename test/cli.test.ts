@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { pinax, shop, start } from './support/program.js';
+import { Project } from './support/project.js';
+
+test('from nothing to an answer, and back', async () => {
+  const project = shop();
+  project.remove('pinax.yaml');
+  expect(await pinax(project, 'add', 'handbook')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('10 added'),
+  });
+  expect(
+    (await pinax(project, 'add', 'shop.sqlite', '--name', 'shop', '--exclude', 'monthly_*', '--json')).json(),
+  ).toMatchObject({ added: 4 });
+  expect(readFileSync(project.path('.pinax/.gitignore'), 'utf8')).toBe('*\n');
+  expect(
+    (await pinax(project, 'search', 'order', 'lines', '--kind', 'table', '--kind', 'tool', '--limit', '1')).stdout,
+  ).toMatch(/^shop\/main\/order_lines \[table\]/);
+  expect(await pinax(project, 'validate', '--strict')).toMatchObject({ status: 0, stdout: '0 errors, 0 warnings.\n' });
+
+  expect((await pinax(project, 'remove', 'shop')).stdout).toBe('Removed shop and its 4 entries.\n');
+  expect((await pinax(project, 'status', '--json')).json().statistics).toMatchObject({ entries: 10, broken_links: 1 });
+  expect(await pinax(project, 'validate', '--strict')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('tables/orders.md:5: warning broken_link'),
+  });
+});
+
+test('the streamed export is the whole catalog', async () => {
+  const project = shop();
+  const catalog = await project.open();
+  await catalog.scan();
+  expect(await pinax(project, 'export', '--out', 'all.json')).toMatchObject({ status: 0, stdout: '' });
+  const exported = JSON.parse(readFileSync(project.path('all.json'), 'utf8'));
+  expect(exported).toEqual(await catalog.export());
+  expect(exported.counts).toEqual({ entries: 15, links: exported.links.length, broken_links: 0 });
+});
+
+test('mistakes get a message and a status, never a stack trace', async () => {
+  const project = shop();
+  project.write({ 'notes.txt': 'text', 'bad.yaml': 'stroe: x' });
+  const config = readFileSync(project.path('pinax.yaml'), 'utf8');
+  const mistakes = [
+    [['add', 'nowhere'], 1, 'nowhere does not exist'],
+    [['add', 'notes.txt'], 2, 'is not a folder or a SQLite file'],
+    [['add', 'handbook', '--type', 'sqlite'], 2, 'is not a SQLite file'],
+    [['remove', 'shpo'], 1, 'Did you mean "shop"?'],
+    [['get', 'nothing'], 1, 'has not been scanned yet'],
+    [['search', 'x', '--limit', 'many'], 2, '`limit` must be'],
+    [['search', 'x', '--kind', 'tabel'], 2, 'Did you mean "table"?'],
+    [['serch'], 2, 'Did you mean search?'],
+    [['status', '--config', 'bad.yaml'], 1, 'bad.yaml:1: `stroe` is not a known key.\nDid you mean "store"?'],
+    [['export', '--out', 'no/such/folder'], 2, "Can't write"],
+  ];
+  for (const [args, status, message] of mistakes) {
+    const result = await pinax(project, ...args);
+    expect(result).toMatchObject({ status, stdout: '', stderr: expect.stringContaining(message) });
+    expect(result.stderr).not.toMatch(/^\s+at /m);
+  }
+  expect(readFileSync(project.path('pinax.yaml'), 'utf8')).toBe(config);
+  expect((await pinax(project, 'get', 'nothing', '--json')).json()).toMatchObject({ error: { code: 'not_found' } });
+});
+
+test('a failed source fails the scan after the others are done', async () => {
+  const project = shop();
+  project.remove('shop.sqlite');
+  expect(await pinax(project, 'scan')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/10 added[\s\S]*shop failed/),
+  });
+  expect(existsSync(project.path('shop.sqlite'))).toBe(false);
+});
+
+test('says so when there is nothing to catalog', async () => {
+  const project = new Project({ 'empty/a.txt': '' });
+  expect((await pinax(project, 'add', 'empty')).stderr).toContain('Found nothing to catalog');
+});
+
+test("a document's control characters never reach the terminal", async () => {
+  const project = new Project({ 'docs/a.md': 'before \u001b]0;title\u0007 after' });
+  await pinax(project, 'add', 'docs');
+  expect((await pinax(project, 'get', 'a.md')).stdout).toContain('before \ufffd]0;title\ufffd after');
+});
+
+test('watch prints each change, and ends cleanly', async () => {
+  const project = shop();
+  const child = start(project, 'watch');
+  const seen = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (seen[name] += data));
+  await expect.poll(() => seen.stderr).toContain('Watching');
+  project.write({ 'handbook/new.md': 'text' });
+  await expect.poll(() => seen.stdout).toBe('added handbook/new.md\n');
+  child.kill('SIGINT');
+  expect(await once(child, 'close')).toEqual([0, null]);
+});

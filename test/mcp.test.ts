@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { environment, MAIN, pinax, shop, start } from './support/program.js';
+
+const INFO = { name: 'test', version: '1' };
+const CLIENTS = {
+  v1: (server) => [new OldClient(INFO), new OldTransport(server)],
+  'v2, old protocol': (server) => [new Client(INFO), new StdioClientTransport(server)],
+  'v2, current protocol': (server) => [
+    new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+    new StdioClientTransport(server),
+  ],
+};
+
+async function connect(kind, server) {
+  const [client, transport] = CLIENTS[kind](server);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  return { client, call: (name, input = {}) => client.callTool({ name, arguments: input }) };
+}
+const serving = (project, ...args) => ({
+  command: process.execPath,
+  args: [MAIN, 'serve', ...args],
+  cwd: project.root,
+  env: environment(project),
+});
+
+describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
+  test('finds what the server scans by itself, as text alone', async () => {
+    const project = shop();
+    const { call } = await connect(kind, serving(project));
+    const search = async (query) => (await call('search', { query, limit: 1, tags: null })).content[0].text;
+    await expect.poll(() => search('When does an order count as revenue?')).toMatch(/^handbook\/metrics\/revenue.md/);
+    project.write({ 'handbook/new.md': 'Oolong' });
+    await expect.poll(() => search('oolong')).toMatch(/^handbook\/new.md/);
+    expect((await call('get_document', { path: 'orders' })).structuredContent).toBeUndefined();
+
+    const mistake = await call('search', { qeury: 'x' });
+    expect(mistake.isError).toBe(true);
+    expect(JSON.parse(mistake.content[0].text)).toMatchObject({
+      error: { code: 'invalid_input', hint: 'Did you mean "query"?' },
+    });
+  });
+
+  test('gets results that fit their schemas, with --structured', async () => {
+    const { client, call } = await connect(kind, serving(shop(), '--structured'));
+    const path = 'revenue.md';
+    const inputs = {
+      search: { query: 'order' },
+      get_document: { path: 'orders' },
+      get_section: { path, heading: 'Query' },
+      get_links: { path },
+      get_backlinks: { path },
+      traverse: { start: path },
+    };
+    const { tools } = await client.listTools();
+    await call('scan');
+    for (const { name, outputSchema } of tools) {
+      expect(Object.keys((await call(name, inputs[name])).structuredContent)).toEqual(
+        expect.arrayContaining(outputSchema.required),
+      );
+    }
+  });
+});
+
+test('the tool list is small, and marks what only reads', async () => {
+  const { client } = await connect('v1', serving(shop()));
+  const { tools } = await client.listTools();
+  expect(countTokens(JSON.stringify(tools))).toBeLessThan(3000);
+  expect(tools.filter((tool) => !tool.annotations.readOnlyHint).map((tool) => tool.name)).toEqual(['scan']);
+  expect(tools.map((tool) => tool.name)).not.toContain('export');
+});
+
+test('targets need no configuration, and leave nothing beside them', async () => {
+  const project = shop();
+  project.remove('pinax.yaml');
+  const { call } = await connect('v1', serving(project, 'handbook', 'shop.sqlite'));
+  expect((await call('scan')).content[0].text).toMatch(/^15 entries/);
+  expect(['pinax.yaml', '.pinax', 'home'].filter((name) => existsSync(project.path(name)))).toEqual(['home']);
+});
+
+test.each([
+  ['claude-code', 'mcpServers'],
+  ['claude-desktop', 'mcpServers'],
+  ['cursor', 'mcpServers'],
+  ['vscode', 'servers'],
+])('the entry for %s starts the server from any folder', async (name, key) => {
+  const { command, args } = (await pinax(shop(), 'connect', name)).json()[key].pinax;
+  const { call } = await connect('v1', { command, args, cwd: '/', env: { PATH: '' } });
+  expect((await call('scan')).content[0].text).toMatch(/^15 entries/);
+});
+
+test('the server ends with its input, and has printed nothing', async () => {
+  const child = start(shop(), 'serve');
+  child.stdin.end();
+  expect(await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])).toEqual([
+    '',
+    '',
+    [0, null],
+  ]);
+});

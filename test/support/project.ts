@@ -1,0 +1,61 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import Database from 'better-sqlite3';
+import { onTestFinished } from 'vitest';
+import { type Catalog, openCatalog } from '../../src/index.js';
+
+export type Files = Record<string, string | Buffer>;
+
+/** A folder that lasts for one test. */
+export class Project {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'pinax-')));
+
+  constructor(files: Files = {}) {
+    onTestFinished(() => rmSync(this.root, { recursive: true, force: true }));
+    this.write(files);
+  }
+
+  path(name: string) {
+    return join(this.root, name);
+  }
+
+  write(files: Files) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+  }
+
+  remove(name: string) {
+    rmSync(this.path(name), { recursive: true, force: true });
+  }
+
+  sql(name: string, statements: string) {
+    new Database(this.path(name)).exec(statements).close();
+  }
+
+  async open(config = 'pinax.yaml') {
+    const catalog = await openCatalog({ config: this.path(config) });
+    onTestFinished(() => catalog.close());
+    return catalog;
+  }
+}
+
+export function under(folder: string, files: Files): Files {
+  return Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
+}
+
+/** Scans these files as the source `docs`. `settings` goes into the source, and `rest` into the configuration. */
+export async function scannedDocs(files: Files, settings = '', rest = '') {
+  const project = new Project({
+    ...under('docs', files),
+    'pinax.yaml': `sources:\n  docs: { type: markdown, path: docs, ${settings} }\n${rest}`,
+  });
+  const catalog = await project.open();
+  return { project, catalog, scan: await catalog.scan() };
+}
+
+export async function found(catalog: Catalog, query: string, filters = {}) {
+  return (await catalog.search({ query, ...filters })).results.map((result) => result.path);
+}
