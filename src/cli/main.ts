@@ -1,31 +1,6 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { codeOf, PinaxError } from '../core/errors.js';
-import { printFailure } from './output.js';
-import { createProgram } from './program.js';
+import module from 'node:module';
 
-const USAGE_STATUS = 2;
-
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
-});
-
-const program = createProgram();
-try {
-  await program.parseAsync();
-} catch (error) {
-  const json = process.argv.includes('--json');
-  if (error instanceof CommanderError) {
-    const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    const showedHelp = error.exitCode === 0 || error.code === 'commander.help';
-    if (!showedHelp) printFailure(new PinaxError('invalid_input', message, 'Add --help to see the usage.'), json);
-    process.exitCode = error.exitCode === 0 ? 0 : USAGE_STATUS;
-  } else if (error instanceof PinaxError) {
-    printFailure(error, json);
-    process.exitCode = error.code === 'invalid_input' ? USAGE_STATUS : 1;
-  } else {
-    throw error;
-  }
-}
+// Node 22 and later can keep compiled code between runs, for what is imported from here on.
+(module as { enableCompileCache?(): unknown }).enableCompileCache?.();
+await import('./run.js');

@@ -68,6 +68,7 @@ export type Metadata = Record<string, unknown>;
 /** A stretch of an entry's plain text: for a document, what stands between two headings. */
 export interface Passage {
   heading?: string;
+  /** With its white space as it comes. */
   text: string;
 }
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Entry } from './entry.js';
+import type { PackedEntry } from './packed-entry.js';
 import type { Name } from './references.js';
 
 /** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
@@ -33,7 +33,7 @@ export interface Survey {
 }
 
 /** Without a stamp, the entry is read again after the next survey. */
-export type ReadResult = { path: string; entry: Entry; stamp?: string } | { path: string; error: string };
+export type ReadResult = { path: string; entry: PackedEntry; stamp?: string } | { path: string; error: string };
 
 export interface Source {
   /** Lists every path cheaply. Throws if the source can't be read: an empty list deletes all its entries. */

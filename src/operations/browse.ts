@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { sourceOf } from '../core/paths.js';
+import { openingOf } from '../search/excerpt.js';
 import { type Folder, listFolder } from '../search/folders.js';
 import { lookUpFolder } from '../search/lookup.js';
 import type { CatalogReader } from '../store/reader.js';
@@ -64,8 +65,7 @@ async function describeFolder(
 ): Promise<z.infer<typeof folderSchema>> {
   if (!page) return { path, entry_count: entries };
   const [summary] = await reader.summaries([page]);
-  const opening = async (): Promise<string | undefined> =>
-    (await reader.passages([page])).get(page)?.find(({ text }) => text)?.text;
+  const opening = async (): Promise<string | undefined> => openingOf((await reader.passages([page])).get(page) ?? []);
   return { path, entry_count: entries, summary: label(summary?.description ?? (await opening()) ?? summary?.title) };
 }
 

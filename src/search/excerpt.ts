@@ -1,10 +1,12 @@
+import { stemmer } from 'stemmer';
 import type { Passage } from '../core/entry.js';
 import type { TermQuery } from '../store/reader.js';
 import { termsOf, wordMatches } from '../text/terms.js';
-import { safeCut, shorten } from '../text/wording.js';
+import { oneLine, safeCut, shorten } from '../text/wording.js';
 
 const EXCERPT_CHARS = 200;
 const LEAD_CHARS = 40;
+const OPENING_CHARS = 2000;
 /** Of one entry. A longer one is still found, but its excerpt comes from this much of it. */
 const MAX_SCANNED_CHARS = 1_000_000;
 
@@ -21,10 +23,15 @@ export interface Excerpt {
 /** Picks, for one query, the passage of an entry that answers it best and the stretch of that passage to show. */
 export class Excerpter {
   private readonly terms: Set<string>;
+  private readonly prefixes: string[];
+  /** Stemming is slow, and keeps a word's first letter. */
+  private readonly openings: Set<string>;
   private readonly termsByWord = new Map<string, string[]>();
 
-  constructor(private readonly query: TermQuery) {
-    this.terms = new Set([...query.terms, ...query.phrases.flat()]);
+  constructor(query: TermQuery) {
+    this.terms = new Set([...query.terms, ...query.phrases.flat()].map(stemmer));
+    this.prefixes = query.prefixes.map(stemmer);
+    this.openings = new Set([...this.terms, ...this.prefixes].map((term) => term.charAt(0)));
   }
 
   excerpt(passages: Passage[], description?: string): Excerpt {
@@ -50,7 +57,7 @@ export class Excerpter {
       if (passage.text && score > (best?.score ?? 0)) best = { passage, start: window.start, score };
     }
     if (best) return { excerpt: cut(best.passage.text, best.start), section: best.passage.heading };
-    return { excerpt: shorten(description ?? passages.find(({ text }) => text)?.text ?? '', EXCERPT_CHARS) };
+    return { excerpt: shorten(description ?? openingOf(passages) ?? '', EXCERPT_CHARS) };
   }
 
   private hits(text: string): Hit[] {
@@ -64,13 +71,22 @@ export class Excerpter {
     let matched = this.termsByWord.get(word);
     if (!matched) {
       const { parts, whole } = termsOf(word);
-      matched = (whole ? [...parts, whole] : parts).flatMap((term) =>
-        this.terms.has(term) ? term : (this.query.prefixes.find((prefix) => term.startsWith(prefix)) ?? []),
-      );
+      matched = (whole ? [...parts, whole] : parts)
+        .filter((term) => this.openings.has(term.charAt(0)))
+        .map(stemmer)
+        .flatMap((stem) =>
+          this.terms.has(stem) ? stem : (this.prefixes.find((prefix) => stem.startsWith(prefix)) ?? []),
+        );
       this.termsByWord.set(word, matched);
     }
     return matched;
   }
+}
+
+/** The start of an entry's text. */
+export function openingOf(passages: Passage[]): string | undefined {
+  const first = passages.find(({ text }) => text);
+  return first && oneLine(first.text.slice(0, OPENING_CHARS));
 }
 
 function termSet(hits: Hit[]): Set<string> {
@@ -96,5 +112,5 @@ function cut(text: string, offset: number): string {
   const limit = start + EXCERPT_CHARS;
   const lastSpace = text.lastIndexOf(' ', limit);
   const end = limit >= text.length ? text.length : lastSpace > limit - LEAD_CHARS ? lastSpace : safeCut(text, limit);
-  return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+  return `${start > 0 ? '…' : ''}${oneLine(text.slice(start, end))}${end < text.length ? '…' : ''}`;
 }

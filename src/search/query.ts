@@ -1,3 +1,4 @@
+import { stemmer } from 'stemmer';
 import type { SearchReader, TermQuery } from '../store/reader.js';
 import { STOP_WORDS } from '../text/stop-words.js';
 import { termsOf, wordMatches, wordsOf } from '../text/terms.js';
@@ -27,12 +28,12 @@ export async function parseQuery(text: string, index: Pick<SearchReader, 'unknow
     const { parts, whole } = termsOf(word);
     return whole ? [...parts, whole] : parts;
   });
-  const terms = [...new Set(termLists.flat())].slice(0, MAX_TERMS);
+  const terms = [...new Map(termLists.flat().map((term) => [stemmer(term), term])).values()].slice(0, MAX_TERMS);
   const unknown = new Set(await index.unknownTerms(terms));
   const prefixes = words.flatMap(({ starred }, at) => {
     const term = termLists[at]?.at(-1) ?? '';
     const isLast = at === words.length - 1 && words.length <= SHORT_QUERY_WORDS;
-    const isOpenEnded = term.length >= SHORTEST_PREFIX && (isLast || unknown.has(term));
+    const isOpenEnded = stemmer(term).length >= SHORTEST_PREFIX && (isLast || unknown.has(term));
     return term && (starred || isOpenEnded) ? [term] : [];
   });
   const stems = await cutStems(

@@ -61,7 +61,8 @@ describe.each(SOURCE_TYPES)('the $name source', (type) => {
   test('refers to an entry by one of its names', async () => {
     const { survey, read } = await setUp();
     const [target, holder] = await read(await survey());
-    expect(target.names.map(({ key }) => key)).toContain(holder.references[0].readings[0].key);
+    const [{ readings }] = JSON.parse(holder.json.references);
+    expect(JSON.parse(target.json.names).map(({ key }) => key)).toContain(readings[0].key);
   });
 
   test('leaves out what vanished between survey and read', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Project } from '../../test/support/project.js';
+import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
 import { openSqliteStore } from './sqlite/sqlite-store.js';
 
@@ -19,7 +20,7 @@ async function open(file = new Project().path('catalog.db')) {
   const commit = ({ lease, jobs }, text = '') =>
     store.writer.commit(
       lease,
-      jobs.map((job) => [job, { result: 'read', entry: parseDocument(job.path, 'plain', text) }]),
+      jobs.map((job) => [job, { result: 'read', entry: pack(parseDocument(job.path, 'plain', text)) }]),
     );
   return { store, reader: store.reader(['s']), request, claim, commit };
 }

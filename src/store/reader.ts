@@ -21,7 +21,7 @@ export interface StoredLink {
   lastTarget?: string;
 }
 
-/** An entry matches if it has every phrase and, where there is no phrase, any term or prefix. */
+/** An entry matches if it has every phrase and, where there is no phrase, any term or prefix. The store stems them. */
 export interface TermQuery {
   terms: string[];
   prefixes: string[];

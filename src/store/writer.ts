@@ -1,4 +1,5 @@
-import type { Entry, Kind } from '../core/entry.js';
+import type { Kind } from '../core/entry.js';
+import type { PackedEntry } from '../core/packed-entry.js';
 import type { Attachment, Sighting } from '../core/source.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
@@ -58,7 +59,7 @@ export interface Plan {
 }
 
 export type Outcome =
-  | { result: 'read'; entry: Entry; stamp?: string }
+  | { result: 'read'; entry: PackedEntry; stamp?: string }
   | { result: 'deleted' }
   | { result: 'done' }
   /** Without `retryAt`, it has failed for good. */
@@ -74,7 +75,7 @@ export interface Change {
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
 export interface CatalogWriter {
-  /** Returns the jobs' ids. */
+  /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */
   claim(claim: Claim): Promise<Batch | undefined>;

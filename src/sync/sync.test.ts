@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../../test/support/project.js';
 import { PassingFault } from '../core/errors.js';
+import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
 import { openSqliteStore } from '../store/sqlite/sqlite-store.js';
 import { OpenSources } from './open-sources.js';
@@ -12,7 +13,7 @@ import { Watcher } from './watcher.js';
 async function running(sources) {
   const store = await openSqliteStore(new Project().path('catalog.db'));
   const read = async (sightings) =>
-    sightings.map(({ path, stamp }) => ({ path, stamp, entry: parseDocument(path, 'plain', stamp) }));
+    sightings.map(({ path, stamp }) => ({ path, stamp, entry: pack(parseDocument(path, 'plain', stamp)) }));
   const configured = Object.entries(sources).map(([name, source]) => ({
     name,
     type: 'test',
@@ -79,7 +80,7 @@ test('reads in batches, and again only what failed', async () => {
   const paths = Array.from({ length: 1000 }, (_, at) => `s/${at}`);
   const read = vi.fn(async (sightings) =>
     sightings.map(({ path, stamp }) =>
-      path === 's/7' ? { path, error: 'No access.' } : { path, stamp, entry: parseDocument(path, 'plain', '') },
+      path === 's/7' ? { path, error: 'No access.' } : { path, stamp, entry: pack(parseDocument(path, 'plain', '')) },
     ),
   );
   const { scan, reader } = await running({ s: { survey: async () => listing(...paths), read } });

@@ -1,17 +1,35 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { indexTerms } from './terms.js';
+import { indexText, termsOf, wordsOf } from './terms.js';
+
+/** What an index makes of the text. */
+const indexed = (text) => (indexText(text).match(/[a-z\d\x80-\uffff]+/gi) ?? []).map((term) => term.toLowerCase());
 
 test.each([
-  ['Tracks, invoiced!', 'track invoic'],
+  ['Tracks, invoiced!', 'tracks invoiced'],
   ['orderId', 'order id orderid'],
   ['ORDER_ID', 'order id orderid'],
-  ['HTTPServer and APIs', 'http server and api httpserver'],
+  ['HTTPServer and APIs', 'http server and apis httpserver'],
   ['TCP/IP std::vector', 'tcp ip std vector'],
-  ['C++ C# C a+b', 'c++ c# c a b'],
+  ['C++ C# C a+b', 'cplusplus csharp c a b'],
   ['Café CAFE\u0301 ｃａｆｅ', 'cafe cafe cafe'],
   ['我们的数据', '我们 的 数据'],
   ['don’t — “stop”', 'don t stop'],
   ['__init__ 🙂 ""', 'init'],
 ])('%s is indexed as %s', (text, terms) => {
-  expect(indexTerms(text)).toBe(terms);
+  expect(indexed(text).join(' ')).toBe(terms);
+});
+
+test('a text and a query are split alike', () => {
+  const unit = fc.constantFrom(...'aBCs1_+#  -.é’数🙂');
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 20 }), (text) => {
+      const words = wordsOf(text).map(termsOf);
+      expect(indexed(text)).toEqual([
+        ...words.flatMap(({ parts }) => parts),
+        ...words.flatMap(({ whole }) => whole ?? []),
+      ]);
+    }),
+    { seed: 6, numRuns: 5000 },
+  );
 });

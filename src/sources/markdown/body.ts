@@ -8,6 +8,7 @@ import { oneLine } from '../../text/wording.js';
 const MAX_NESTING = 500;
 /** The parser's time grows as the square of the quotes and lists that open on one line. */
 const OVERNESTED_LINE = new RegExp(String.raw`^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){${MAX_NESTING}}`, 'm');
+const QUICK_TO_PARSE_CHARS = 10_000;
 const TOO_DEEP = `The text is nested deeper than the limit of ${MAX_NESTING} levels.`;
 
 const CUSTOM_ANCHOR = / ?\{#([^\s{}]+)\}$/;
@@ -33,7 +34,7 @@ export interface Body {
 
 /** Parses Markdown that starts after `linesBefore` lines of its file. Throws a `RangeError` past the nesting limit. */
 export function parseBody(markdown: string, linesBefore: number): Body {
-  if (OVERNESTED_LINE.test(markdown)) throw new RangeError(TOO_DEEP);
+  if (markdown.length > QUICK_TO_PARSE_CHARS && OVERNESTED_LINE.test(markdown)) throw new RangeError(TOO_DEEP);
   const reader = new BodyReader(markdown, linesBefore);
   reader.visit(markdownToMdast(markdown, { features: { wikilinks: true, frontmatter: false } }), 0);
   return reader.finish();
@@ -147,7 +148,9 @@ class BodyReader {
   private endHeading(node: Extract<Nodes, { type: 'heading' }>, depth: number): void {
     const written = oneLine(this.text);
     const title = written.replace(CUSTOM_ANCHOR, '');
-    const anchor = CUSTOM_ANCHOR.exec(written)?.[1] ?? this.slugger.slug(title);
+    const custom = CUSTOM_ANCHOR.exec(written)?.[1];
+    if (custom) this.body.ids.push(custom, title);
+    const anchor = custom ?? this.slugger.slug(title.normalize('NFC'));
     this.body.headings.push({
       level: node.depth,
       title,
@@ -162,7 +165,7 @@ class BodyReader {
   }
 
   private endPassage(): void {
-    const text = oneLine(this.text);
+    const text = this.text.trim();
     if (text || this.heading) this.body.passages.push({ heading: this.heading, text });
     this.text = '';
   }

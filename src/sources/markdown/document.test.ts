@@ -26,7 +26,7 @@ test('reads front matter, headings with their positions, and plain text', () => 
     [1, 'one-', 8, '# One'],
     [2, 'second', 12, '## Tw'],
   ]);
-  expect(entry.passages).toEqual([
+  expect(entry.passages.map(({ heading, text }) => ({ heading, text: text.replace(/\s+/g, ' ') }))).toEqual([
     { text: 'Intro bold' },
     { heading: 'One 😀', text: 'a&b' },
     { heading: 'Two', text: 'code text' },

@@ -55,9 +55,7 @@ export function parseDocument(path: string, format: Format, saved: string): Entr
     passages: body.passages,
     keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(typed.keywords)],
     names: documentNames(path, aliases),
-    anchors: [
-      ...new Set([...body.headings.flatMap(({ anchor, title }) => [anchor, title]), ...body.ids].map(anchorKey)),
-    ],
+    anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
     references: [...fields.references, ...links],
   };
 }

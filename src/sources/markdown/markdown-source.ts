@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import type { DocumentShape } from '../../core/entry.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
+import { startThreads } from '../../core/threads.js';
 import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
 import { watchFolder } from './watch.js';
@@ -12,17 +12,12 @@ type Parsers = Piscina<ReadTask, ReadResult[]>;
 /** One pool serves every folder. Its threads end when they are idle, and keep no process alive. */
 let parsers: Promise<Parsers> | undefined;
 
-async function startParsers(): Promise<Parsers> {
-  const { Piscina } = await import('piscina');
-  return new Piscina({
-    filename: createRequire(import.meta.url).resolve('#threads/markdown-parser'),
+function startParsers(): Promise<Parsers> {
+  return startThreads('#threads/markdown-parser', {
     minThreads: 0,
     // The store's writer needs a core too, and can't keep up with more parsers than this.
     maxThreads: Math.max(1, Math.min(2, availableParallelism() - 1)),
     idleTimeout: 30_000,
-    recordTiming: false,
-    execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 16 },
   });
 }
 

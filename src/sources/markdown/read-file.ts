@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import type { DocumentShape, Entry } from '../../core/entry.js';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { pack } from '../../core/packed-entry.js';
 import type { ReadResult, Sighting } from '../../core/source.js';
 import { parseDocument, unreadableDocument } from './document.js';
 import { isSettled, stampOf, staysInside } from './files.js';
@@ -23,7 +24,7 @@ export function readFile(
       stats.size > MAX_FILE_MIB * 2 ** 20
         ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
         : entryOf(path, format, readFileSync(location));
-    return { path, entry, stamp };
+    return { path, entry: pack(entry), stamp };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
   }

@@ -18,18 +18,23 @@ export function isUrl(target: string): boolean {
 /** What the target of an ordinary link in the document at `from` can mean. */
 export function meaningOfUrl(from: string, target: string): Meaning {
   const [address, fragment] = splitAt(target, '#');
+  if (isUrl(target) && !target.startsWith(CATALOG_URL)) return { expected: target, readings: [] };
   const anchor = NO_ANCHOR.test(fragment) ? undefined : anchorKey(percentDecode(fragment));
   if (address.startsWith(CATALOG_URL)) {
     // A `/` or `%` inside a table's name stays encoded, as it is in its path.
     const expected = percentDecode(address.slice(CATALOG_URL.length).replace(/%(2F|25)/gi, '%25$1')).normalize('NFC');
     return { expected, readings: [{ key: pathKey(expected), anchor }] };
   }
-  const expected = isUrl(target) ? undefined : locate(from, percentDecode(splitAt(address, '?')[0]));
+  const expected = locate(from, percentDecode(splitAt(address, '?')[0]));
   if (expected === undefined) return { expected: target, readings: [] };
 
   const reading = { key: addressKey(expected), anchor };
   // People also write a file's name just as it is, with its `#`, `%` or `?`.
-  const literal = isDocumentName(fragment) ? locate(from, target) : locate(from, address);
+  const literal = isDocumentName(fragment)
+    ? locate(from, target)
+    : /[%?]/.test(address)
+      ? locate(from, address)
+      : undefined;
   if (literal === undefined || literal === expected) return { expected, readings: [reading] };
   return {
     expected,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
+import { pack } from '../../core/packed-entry.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
 import { Describer, tablePath } from './describe.js';
 import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';
@@ -27,7 +28,7 @@ export class SqliteSource implements Source {
         .filter((object) => wanted.has(this.pathOf(object)))
         .map((object) => ({
           path: this.pathOf(object),
-          entry: describer.entry(object),
+          entry: pack(describer.entry(object)),
           stamp: ddlStamp(object, schema),
         }));
     });

@@ -64,6 +64,8 @@ export class Connection {
   }
 
   migrate(): void {
+    // Most pages of text then fit in one. It has an effect only on a new file.
+    this.db.pragma('page_size = 16384');
     this.useWriteAheadLog();
     this.write(() => {
       for (const script of MIGRATIONS.slice(this.format())) this.db.exec(script);

@@ -42,9 +42,8 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
 
-  -- Holds terms that are already split and stemmed. It keeps them, because a contentless table's
-  -- statistics drift with every edit.
-  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = "ascii tokenchars '+#'");
+  -- Keeps its own copy of the text, because a contentless table's statistics drift with every edit.
+  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
 
   -- What references can name. A row without an entry is an attachment.
   CREATE TABLE names (
@@ -57,8 +56,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX names_by_entry ON names (entry_id);
 
   CREATE TABLE links (
+    id INTEGER PRIMARY KEY,
     entry_id INTEGER NOT NULL,
-    position INTEGER NOT NULL,
     due INTEGER NOT NULL,
     state TEXT NOT NULL,
     target_id INTEGER,
@@ -71,13 +70,14 @@ export const MIGRATIONS: readonly string[] = [
     key TEXT,
     anchor TEXT,
     other_key TEXT,
-    other_anchor TEXT,
-    PRIMARY KEY (entry_id, position)
-  ) STRICT, WITHOUT ROWID;
-  CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL;
-  CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL;
+    other_anchor TEXT
+  ) STRICT;
+  CREATE INDEX links_by_entry ON links (entry_id);
+  -- Only links that have been resolved are looked up by key, which spares a first scan these indexes until its end.
+  CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL AND NOT due;
+  CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
-  CREATE INDEX links_due ON links (entry_id, position) WHERE due;
+  CREATE INDEX links_due ON links (id) WHERE due;
 
   CREATE TABLE changes (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,

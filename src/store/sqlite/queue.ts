@@ -31,10 +31,20 @@ const DUE = `SELECT id, source, fingerprint, task, path, priority, full, sightin
              WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
 
 /** A waiting job takes the newer request's input and the higher priority. A running one is marked to run again. */
-export function enqueue(sql: Connection, request: JobRequest): number {
-  const [id = 0] = sql.column<number>(
+export function enqueue(sql: Connection, requests: JobRequest[]): number[] {
+  const rows = requests.map(({ source, task, path, fingerprint, priority, full = false, sighting }) => [
+    source,
+    task,
+    path,
+    fingerprint,
+    PRIORITIES.indexOf(priority),
+    full,
+    sighting,
+  ]);
+  return sql.column<number>(
     `INSERT INTO jobs (source, task, path, fingerprint, priority, full, sighting)
-     VALUES (:source, :task, :path, :fingerprint, :priority, :full, :sighting)
+     SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6
+     FROM json_each(:rows) WHERE true
      ON CONFLICT (source, task, path) WHERE state <> 'completed' DO UPDATE SET
        fingerprint = excluded.fingerprint,
        sighting = excluded.sighting,
@@ -44,18 +54,12 @@ export function enqueue(sql: Connection, request: JobRequest): number {
        again = state = 'in_progress',
        state = iif(state = 'failed', 'pending', state)
      RETURNING id`,
-    {
-      ...request,
-      priority: PRIORITIES.indexOf(request.priority),
-      full: Number(request.full ?? false),
-      sighting: request.sighting ? JSON.stringify(request.sighting) : null,
-    },
+    { rows: JSON.stringify(rows) },
   );
-  return id;
 }
 
 export function queueResolving(sql: Connection, priority: Priority): void {
-  enqueue(sql, { source: ANY_SOURCE, fingerprint: ANY_SOURCE, task: 'resolve', path: '', priority });
+  enqueue(sql, [{ source: ANY_SOURCE, fingerprint: ANY_SOURCE, task: 'resolve', path: '', priority }]);
 }
 
 export function claim(sql: Connection, { owner, fingerprints, leaseMs, maxJobs, maxBytes }: Claim): Batch | undefined {

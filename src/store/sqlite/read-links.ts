@@ -25,7 +25,7 @@ export function linkReader(scope: Scope): LinkReader {
       scope
         .all<LinkRow>(
           `SELECT ${COLUMNS} FROM entries e CROSS JOIN links l ON l.entry_id = e.id
-           WHERE e.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.position`,
+           WHERE e.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.id`,
           { paths },
         )
         .map(toLink),
@@ -34,7 +34,7 @@ export function linkReader(scope: Scope): LinkReader {
       scope
         .all<LinkRow>(
           `SELECT ${COLUMNS} FROM entries t CROSS JOIN links l ON l.target_id = t.id CROSS JOIN entries e ON e.id = l.entry_id
-           WHERE t.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.position`,
+           WHERE t.path ${among('paths')} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.id`,
           { paths },
         )
         .map(toLink),

@@ -1,5 +1,5 @@
+import { FIELD_WEIGHTS } from '../../core/packed-entry.js';
 import type { SearchReader, TermQuery } from '../reader.js';
-import { FIELD_WEIGHTS } from '../search-fields.js';
 import { among, filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
 
 export function searchReader(scope: Scope): SearchReader {

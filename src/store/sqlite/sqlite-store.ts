@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import type { Piscina } from 'piscina';
 import { PinaxError } from '../../core/errors.js';
+import { startThreads } from '../../core/threads.js';
 import type { CatalogReader } from '../reader.js';
 import type { Store } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
@@ -76,22 +76,10 @@ class SqliteStore implements Store {
 
   private inThread<Name extends keyof Transactions>(name: Name) {
     return async (...args: Parameters<Transactions[Name]>): Promise<ReturnType<Transactions[Name]>> => {
-      this.thread ??= startThread();
+      this.thread ??= startThreads('#threads/store-writer', { minThreads: 1, maxThreads: 1 });
       const reply = await (await this.thread).run({ file: this.sql.file, name, args });
       if ('failure' in reply) throw new PinaxError(reply.failure.code, reply.failure.message, reply.failure.hint);
       return reply.result as ReturnType<Transactions[Name]>;
     };
   }
-}
-
-async function startThread(): Promise<Piscina<WriterCall, WriterReply>> {
-  const { Piscina } = await import('piscina');
-  return new Piscina({
-    filename: createRequire(import.meta.url).resolve('#threads/store-writer'),
-    minThreads: 1,
-    maxThreads: 1,
-    recordTiming: false,
-    execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 16 },
-  });
 }

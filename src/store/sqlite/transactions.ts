@@ -1,8 +1,7 @@
-import { searchFields } from '../search-fields.js';
 import type { CatalogWriter } from '../writer.js';
 import type { Connection } from './connection.js';
 import * as queue from './queue.js';
-import { EntryWrites, isStored } from './write-entries.js';
+import { EntryWrites } from './write-entries.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
 
 /** The writer's calls as they run in its thread. */
@@ -14,7 +13,7 @@ export function transactions(sql: Connection): Transactions {
   return {
     migrate: () => sql.migrate(),
     close: () => void sql.db.close(),
-    enqueue: (requests) => sql.write(() => requests.map((request) => queue.enqueue(sql, request))),
+    enqueue: (requests) => sql.write(() => queue.enqueue(sql, requests)),
     claim: (claim) => sql.write(() => queue.claim(sql, claim)),
     renewLeases: (owner, leaseMs) => sql.write(() => queue.renewLeases(sql, owner, leaseMs)),
     release: (owner) => sql.write(() => queue.release(sql, owner)),
@@ -28,32 +27,27 @@ export function transactions(sql: Connection): Transactions {
         if (standing === 'outdated') return;
         recordSurvey(sql, job.source, plan.error);
         replaceAttachments(sql, job.source, plan);
-        for (const read of plan.reads) queue.enqueue(sql, read);
+        queue.enqueue(sql, plan.reads);
         if (hasDueLinks(sql)) queue.queueResolving(sql, job.priority);
       }),
 
-    commit(lease, outcomes) {
-      // Splitting words is the slow part, so it happens before the lock is taken.
-      const fields = outcomes.map(([job, outcome]) =>
-        outcome.result === 'read' && !isStored(sql, job, outcome.entry) ? searchFields(outcome.entry) : undefined,
-      );
-      return sql.write(() => {
+    commit: (lease, outcomes) =>
+      sql.write(() => {
         const writes = new EntryWrites(sql);
-        outcomes.forEach(([job, outcome], at) => {
+        for (const [job, outcome] of outcomes) {
           const standing = queue.standing(sql, lease, job);
-          if (standing === 'lost') return;
+          if (standing === 'lost') continue;
           queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
-          if (standing === 'outdated') return;
-          if (outcome.result === 'read') writes.put(job, outcome.entry, outcome.stamp, fields[at]);
+          if (standing === 'outdated') continue;
+          if (outcome.result === 'read') writes.put(job, outcome.entry, outcome.stamp);
           if (outcome.result === 'deleted') writes.delete(job.source, job.path);
           if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
-        });
+        }
         const changes = writes.finish();
         if (hasDueLinks(sql)) queue.queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
         queue.forgetOldJobs(sql);
         return changes;
-      });
-    },
+      }),
 
     removeSource: (source) =>
       sql.write(() => {

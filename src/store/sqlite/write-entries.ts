@@ -1,6 +1,6 @@
-import type { Entry, Kind } from '../../core/entry.js';
+import type { Kind } from '../../core/entry.js';
+import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
 import { leafOf } from '../../core/paths.js';
-import { type SearchFields, searchFields } from '../search-fields.js';
 import type { Change, Job } from '../writer.js';
 import type { Connection } from './connection.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
@@ -16,12 +16,6 @@ function findExisting(sql: Connection, path: string): Existing | undefined {
   return sql.get('SELECT id, kind, hash, fingerprint FROM entries WHERE path = :path', { path });
 }
 
-/** Whether the entry is stored just so already. */
-export function isStored(sql: Connection, job: Job, entry: Entry): boolean {
-  const existing = findExisting(sql, entry.path);
-  return existing?.hash === entry.hash && existing.fingerprint === job.fingerprint;
-}
-
 /** The writes to entries in one transaction. */
 export class EntryWrites {
   private readonly changes: Change[] = [];
@@ -31,18 +25,18 @@ export class EntryWrites {
 
   constructor(private readonly sql: Connection) {}
 
-  put(job: Job, entry: Entry, stamp: string | undefined, fields: SearchFields | undefined): void {
+  put(job: Job, entry: PackedEntry, stamp: string | undefined): void {
     const { sql } = this;
-    if (isStored(sql, job, entry)) {
+    const existing = findExisting(sql, entry.path);
+    if (existing?.hash === entry.hash && existing.fingerprint === job.fingerprint) {
       sql.run('UPDATE entries SET stamp = ?, read_at = ? WHERE path = ?', stamp ?? null, Date.now(), entry.path);
       return;
     }
-    const existing = findExisting(sql, entry.path);
     const lastTargets = existing && this.deleteRows(existing.id);
     const id = insertRows(sql, existing?.id, job, entry, stamp);
-    addLinks(sql, id, entry.references, lastTargets);
-    this.keys.push(addNames(sql, entry, id));
-    this.indexed.push([id, fields ?? searchFields(entry)]);
+    addLinks(sql, id, JSON.parse(entry.json.references), lastTargets);
+    this.keys.push(addNames(sql, { path: entry.path, names: JSON.parse(entry.json.names) }, id));
+    this.indexed.push([id, entry.search]);
     // A new way of reading the same content is no change.
     if (existing?.hash !== entry.hash) this.log(job.source, entry, existing ? 'modified' : 'added');
   }
@@ -80,7 +74,7 @@ export class EntryWrites {
     return dropLinks(this.sql, id);
   }
 
-  private log(source: string, { path, kind }: Pick<Entry, 'path' | 'kind'>, change: Change['change']): void {
+  private log(source: string, { path, kind }: Pick<PackedEntry, 'path' | 'kind'>, change: Change['change']): void {
     const at = new Date();
     const { lastInsertRowid } = this.sql.run(
       'INSERT INTO changes (at, source, path, kind, change) VALUES (?, ?, ?, ?, ?)',
@@ -98,7 +92,7 @@ function insertRows(
   sql: Connection,
   formerId: number | undefined,
   job: Job,
-  entry: Entry,
+  entry: PackedEntry,
   stamp: string | undefined,
 ): number {
   const { lastInsertRowid: id } = sql.run(
@@ -126,16 +120,11 @@ function insertRows(
     id,
     entry.title,
     entry.description ?? null,
-    JSON.stringify(entry.parseErrors),
-    JSON.stringify(entry.anchors),
-    JSON.stringify(entry.metadata),
-    JSON.stringify({ document: entry.document, table: entry.table }),
+    entry.json.parseErrors,
+    entry.json.anchors,
+    entry.json.metadata,
+    entry.json.shape,
   );
-  sql.run(
-    'INSERT INTO texts (id, passages, body) VALUES (?, ?, ?)',
-    id,
-    JSON.stringify(entry.passages),
-    entry.body ?? null,
-  );
+  sql.run('INSERT INTO texts (id, passages, body) VALUES (?, ?, ?)', id, entry.json.passages, entry.body ?? null);
   return Number(id);
 }

@@ -39,12 +39,12 @@ export function addLinks(
   references: Reference[],
   lastTargets?: Map<string, string | null>,
 ): void {
-  references.forEach(({ relation, line, written, expected, readings: [first, other] }, position) => {
+  for (const { relation, line, written, expected, readings } of references) {
+    const [first, other] = readings;
     sql.run(
-      `INSERT INTO links (entry_id, position, due, state, last_target, relation, line, written, expected, key, anchor,
-         other_key, other_anchor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO links (entry_id, due, state, last_target, relation, line, written, expected, key, anchor,
+         other_key, other_anchor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       entryId,
-      position,
       first ? 1 : 0,
       first ? 'unchecked' : 'external',
       lastTargets?.get(written) ?? null,
@@ -57,7 +57,7 @@ export function addLinks(
       other?.key ?? null,
       other?.anchor ?? null,
     );
-  });
+  }
 }
 
 /** Brings a source's attachments and unlisted prefixes up to date. */
@@ -93,8 +93,7 @@ export function hasDueLinks(sql: Connection): boolean {
 }
 
 interface DueLink {
-  entry_id: number;
-  position: number;
+  id: number;
   path: string;
   expected: string;
   key: string;
@@ -105,8 +104,8 @@ interface DueLink {
 
 export function resolveLinks(sql: Connection, limit: number): number {
   const due = sql.all<DueLink>(
-    `SELECT entry_id, position, path, expected, key, anchor, other_key, other_anchor
-     FROM links INDEXED BY links_due CROSS JOIN entries ON id = entry_id WHERE due LIMIT :limit`,
+    `SELECT links.id, path, expected, key, anchor, other_key, other_anchor
+     FROM links INDEXED BY links_due CROSS JOIN entries ON entries.id = entry_id WHERE due LIMIT :limit`,
     { limit },
   );
   const targets = storedTargets(sql);
@@ -118,13 +117,12 @@ export function resolveLinks(sql: Connection, limit: number): number {
     const found = entryId !== undefined || state === 'file' ? target : null;
     sql.run(
       `UPDATE links SET due = 0, state = ?, target_id = ?, target = ?, last_target = coalesce(?, last_target)
-       WHERE entry_id = ? AND position = ?`,
+       WHERE id = ?`,
       state,
       entryId ?? null,
       found,
       found,
-      link.entry_id,
-      link.position,
+      link.id,
     );
   }
   return due.length;

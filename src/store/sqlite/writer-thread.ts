@@ -19,6 +19,7 @@ function open(file: string): Transactions {
   sql.db.pragma('synchronous = NORMAL');
   // A first scan rewrites the same index pages often, and each checkpoint would copy them again.
   sql.db.pragma('wal_autocheckpoint = 10000');
+  sql.db.pragma('temp_store = MEMORY');
   sql.db.pragma('journal_size_limit = 67108864');
   return transactions(sql);
 }

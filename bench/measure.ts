@@ -1,0 +1,70 @@
+import { spawnSync } from 'node:child_process';
+import { dirname } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+
+/** A Node program, and the folder that holds all it stores. */
+export interface Program {
+  script: string;
+  home: string;
+}
+
+export interface Cost {
+  seconds: number;
+  peakMiB: number;
+  output: string;
+}
+
+/** Every program gets the same Node and a bare environment, so that the machine's settings favour none. */
+function environment({ home }: Program): Record<string, string> {
+  return { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home };
+}
+
+/** Runs a program to its end. Peak memory comes from GNU time. */
+export function run(program: Program, ...args: string[]): Cost {
+  const started = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(
+    '/usr/bin/time',
+    ['-f', '%M', process.execPath, program.script, ...args],
+    {
+      cwd: program.home,
+      env: environment(program),
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+    },
+  );
+  const seconds = (performance.now() - started) / 1000;
+  if (status !== 0) throw error ?? new Error(`${program.script} ${args.join(' ')} failed: ${stderr}`);
+  return { seconds, peakMiB: Number(stderr.trim().split('\n').at(-1)) / 1024, output: stdout };
+}
+
+export interface Server {
+  call(tool: string, input: Record<string, unknown>): Promise<{ ms: number; text: string }>;
+  close(): Promise<void>;
+}
+
+export async function serve(program: Program, ...args: string[]): Promise<Server> {
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [program.script, ...args],
+      cwd: program.home,
+      env: environment(program),
+    }),
+  );
+  return {
+    async call(name, input) {
+      const started = performance.now();
+      const { content, isError } = await client.callTool({ name, arguments: input }, { timeout: 600_000 });
+      const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+      if (isError) throw new Error(`${name} failed: ${text}`);
+      return { ms: performance.now() - started, text };
+    },
+    close: () => client.close(),
+  };
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}

@@ -1,0 +1,41 @@
+import { indexText } from '../text/terms.js';
+import type { Entry, EntryOutline } from './entry.js';
+
+export type SearchFields = [title: string, description: string, headings: string, body: string];
+
+/** How much a term counts in each field. */
+export const FIELD_WEIGHTS = [10, 5, 2, 1] as const;
+
+type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
+
+/**
+ * An entry as it goes from a source to the store. A few long strings cross between threads far faster than many small
+ * objects, and the work of making them falls to the source's threads instead of the one that writes.
+ */
+export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table'> {
+  body?: string;
+  json: Record<Nested | 'shape', string>;
+  search: SearchFields;
+}
+
+export function pack(entry: Entry): PackedEntry {
+  const { parseErrors, metadata, passages, names, anchors, references, document, table, keywords, ...flat } = entry;
+  return {
+    ...flat,
+    json: {
+      parseErrors: JSON.stringify(parseErrors),
+      metadata: JSON.stringify(metadata),
+      passages: JSON.stringify(passages),
+      names: JSON.stringify(names),
+      anchors: JSON.stringify(anchors),
+      references: JSON.stringify(references),
+      shape: JSON.stringify({ document, table }),
+    },
+    search: [
+      indexText(flat.title),
+      indexText(flat.description ?? ''),
+      indexText([...passages.map((passage) => passage.heading ?? ''), ...keywords].join('\n')),
+      indexText(passages.map((passage) => passage.text).join('\n')),
+    ],
+  };
+}
