@@ -1,8 +1,9 @@
+import { z } from 'zod';
 import { App } from './app.js';
 import { loadConfig } from './config/file.js';
 import { configForTargets } from './config/targets.js';
 import { LOCAL_USER } from './core/caller.js';
-import { type InputOf, OPERATION_LIST, type OperationName, type ResultOf } from './operations/registry.js';
+import { type InputOf, OPERATION_LIST, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
 import type { Change } from './store/writer.js';
 
 export { type ErrorCode, PinaxError } from './core/errors.js';
@@ -37,11 +38,12 @@ export type CatalogOptions =
       targets: string[];
     };
 
+const optionsSchema = z.strictObject({ config: z.string().optional(), targets: z.array(z.string()).min(1).optional() });
+
 /** Opens a catalog as it is stored. Call `scan` or `watch` to bring it up to date. */
 export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog> {
-  const app = await App.open(
-    'targets' in options ? await configForTargets(options.targets) : loadConfig(options.config),
-  );
+  const { config, targets } = parseInput({ input: optionsSchema }, options);
+  const app = await App.open(targets ? await configForTargets(targets) : loadConfig(config));
   const methods = OPERATION_LIST.map(([name]) => [
     name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     (input: unknown) => app.run(name, input, LOCAL_USER),
@@ -50,8 +52,10 @@ export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog
     ...(Object.fromEntries(methods) as Methods),
     watch: () => app.keepCurrent(),
     onChange(listener) {
-      app.sync.on('change', listener);
-      return () => void app.sync.off('change', listener);
+      // What a listener throws is its own program's affair, and must not stop the scan.
+      const hear = (change: Change): void => queueMicrotask(() => listener(change));
+      app.sync.on('change', hear);
+      return () => void app.sync.off('change', hear);
     },
     close: () => app.close(),
   };

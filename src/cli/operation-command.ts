@@ -24,8 +24,6 @@ export function operationCommand(name: OperationName, operation: Operation): Com
     const option = optionFor(key, property);
     command.addOption(option);
     flags.set(key, option.attributeName());
-    if (property.type === 'boolean' && property.default === undefined)
-      command.option(`--no-${option.name()}`, `The opposite of --${option.name()}`);
   }
   if (operation.stream) command.option('--out <file>', 'Write to this file');
   // A question is often typed without quotes.
@@ -79,10 +77,12 @@ function optionFor(key: string, property: JsonSchema): Option {
     property.default && `Default: ${property.default}`,
   ];
   const description = help.filter(Boolean).join('. ');
-  if (property.type === 'boolean') return new Option(flag, description);
-  const isNumber = item.type === 'integer' || item.type === 'number';
-  const read = (text: string): unknown => (isNumber && /^-?[\d.]+$/.test(text) ? Number(text) : text);
-  return new Option(`${flag} <${isNumber ? 'number' : 'text'}>`, description).argParser((text, earlier: unknown) =>
+  if (property.default === false) return new Option(flag, description);
+  const isText = item.type === 'string';
+  const read = (text: string): unknown =>
+    !isText && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) ? JSON.parse(text) : text;
+  const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';
+  return new Option(`${flag} <${placeholder}>`, description).argParser((text, earlier: unknown) =>
     isList ? [...listOf(earlier), read(text)] : read(text),
   );
 }

@@ -8,6 +8,7 @@ import { isRecord } from '../core/records.js';
 import type { Settings } from '../core/source.js';
 import { resolvePath } from './config.js';
 import { parseConfig, readConfigText } from './file.js';
+import { commonSourceKeys } from './schema.js';
 import { recognizeTarget, unusedName } from './targets.js';
 
 export interface NewSource {
@@ -18,7 +19,7 @@ export interface NewSource {
   exclude?: string[];
 }
 
-/** Writes a source into the configuration, and returns its name. A target that is there already gets the new globs. */
+/** Writes a source into the configuration, and returns its name. A target that is there already gains the new globs. */
 export async function addSource(file: string, source: NewSource): Promise<string> {
   if (source.name !== undefined && !SOURCE_NAME.test(source.name)) {
     throw new PinaxError(
@@ -47,7 +48,9 @@ export async function addSource(file: string, source: NewSource): Promise<string
     const key = keyOf(sources, name);
     if (!existing) sources.set(key, document.createNode(settings));
     for (const list of ['include', 'exclude'] as const) {
-      if (source[list]?.length) sources.setIn([key, list], document.createNode(source[list], { flow: true }));
+      if (!source[list]?.length) continue;
+      const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];
+      sources.setIn([key, list], document.createNode(globs, { flow: true }));
     }
     return name;
   });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Project } from '../../test/support/project.js';
+import { SOURCE_TYPES } from '../sources/registry.js';
 import { addSource, removeSource } from './edit.js';
 import { loadConfig, parseConfig } from './file.js';
 
@@ -25,6 +26,13 @@ test.each([
     'Did you mean "orphan"?',
   ],
   ['sync:\n  concurrency: 0', ':2: `sync.concurrency` must be at least 1.', undefined],
+  ['store: postgres://u:secret@h/db', ':1: `store` must be the path of a file, not a URL.', undefined],
+  [
+    'sources:\n  a:\n',
+    ':2: `sources.a.type` is missing.',
+    `Choose from: ${SOURCE_TYPES.map(({ name }) => name).join(', ')}.`,
+  ],
+  ['sources:\n  a:\n    exclude: *.md', ':3: YAML reads *.md as an alias.', 'Put a glob in quotes.'],
   ['- a', ':1: The configuration must be a set of keys and values.', undefined],
   ['sources:\n\ta: 1', ':2: This is not valid YAML: Tabs are not allowed as indentation.', undefined],
 ])('%j is refused with its line', (text, message, hint) => {
@@ -62,4 +70,13 @@ test('a target is added once, and never replaces another source', async () => {
   const add = (target, name?) => addSource(project.path('pinax.yaml'), { target: project.path(target), name });
   expect([await add('a/docs'), await add('a/docs/'), await add('b/docs')]).toEqual(['docs', 'docs', 'docs-2']);
   await expect(add('b', 'docs')).rejects.toMatchObject({ code: 'conflict' });
+});
+
+test('adding a target again keeps its earlier globs', async () => {
+  const project = new Project({
+    'docs/a.md': '',
+    'pinax.yaml': 'sources:\n  docs:\n    type: markdown\n    path: docs\n    exclude: a, b\n',
+  });
+  await addSource(project.path('pinax.yaml'), { target: project.path('docs'), exclude: ['c'] });
+  expect(readFileSync(project.path('pinax.yaml'), 'utf8')).toContain('exclude: [ a, b, c ]');
 });

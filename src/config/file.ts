@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type Document, isMap, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { describeProblem } from '../text/problems.js';
 import { buildConfig, type Config } from './config.js';
@@ -52,10 +52,18 @@ export function parseConfig(file: string, text: string): { config: Config; docum
   const [error] = document.errors;
   if (error) refuse(error.pos[0], `This is not valid YAML: ${error.message}.`);
 
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document))
+        refuse(alias.range?.[0] ?? 0, `YAML reads *${alias.source} as an alias.`, 'Put a glob in quotes.');
+    },
+  });
+
   let written: unknown;
   try {
-    // A key with nothing after it counts as absent.
-    written = document.toJS({ reviver: (_, value) => value ?? undefined }) ?? {};
+    // A key with nothing after it counts as absent, but a source with nothing in it is a mistake.
+    const isSource = (key: unknown): boolean => document.hasIn(['sources', key]);
+    written = document.toJS({ reviver: (key, value) => value ?? (isSource(key) ? {} : undefined) }) ?? {};
   } catch (aliasError) {
     refuse(0, `This is not valid YAML: ${messageOf(aliasError)}.`);
   }

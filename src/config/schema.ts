@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { checkSettingsSchema } from '../checks/settings.js';
 import type { SourceType } from '../core/source.js';
 
-const globs = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string().min(1)));
+const globs = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(/,\s+/) : value),
+  z.array(z.string().min(1)),
+);
 
 /** The keys that every source takes. */
 export const commonSourceKeys = {
@@ -16,7 +19,12 @@ export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceK
 }
 
 export const configSchema = z.strictObject({
-  store: z.string().min(1).default('.pinax/catalog.db').describe("The catalog's file"),
+  store: z
+    .string()
+    .min(1)
+    .refine((store) => !store.includes('://'), 'must be the path of a file, not a URL')
+    .default('.pinax/catalog.db')
+    .describe("The catalog's file"),
   sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
   sync: z
     .strictObject({

@@ -26,6 +26,7 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
     );
     throw new PinaxError('invalid_input', `There is no source type "${typeName}".`, hint);
   }
+  if (target === '') throw new PinaxError('invalid_input', 'The target is empty.', 'For the working folder, give `.`.');
   const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(target);
   const location = isUrl ? target : resolvePath('.', target);
   const takes = new Intl.ListFormat('en', { type: 'disjunction' }).format(types.map((type) => type.takes));

@@ -57,7 +57,7 @@ export const tableShapeSchema = z.object({
 export type TableShape = z.infer<typeof tableShapeSchema>;
 
 export interface DocumentShape {
-  format: 'plain' | 'okf';
+  format: 'plain' | 'okf' | 'obsidian';
   headings: Heading[];
   /** The line of each top-level front matter key. */
   fieldLines: Record<string, number>;
@@ -68,6 +68,7 @@ export type Metadata = Record<string, unknown>;
 /** A stretch of an entry's plain text: for a document, what stands between two headings. */
 export interface Passage {
   heading?: string;
+  anchor?: string;
   /** With its white space as it comes. */
   text: string;
 }

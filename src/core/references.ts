@@ -41,6 +41,13 @@ export function anchorKey(anchor: string): string {
   return anchor.startsWith('^') ? anchor.toLowerCase() : slug(anchor.normalize('NFC'));
 }
 
+/** An anchor must be exact. A heading's words may have lost their punctuation, as they do in Obsidian's links. */
+export function namesAnchor(wanted: string, anchors: ReadonlySet<string>): boolean {
+  if (anchors.has(wanted) || anchors.has(anchorKey(wanted))) return true;
+  const letters = (text: string): string => anchorKey(text).replaceAll('-', '');
+  return wanted.includes(' ') && [...anchors].map(letters).includes(letters(wanted));
+}
+
 export interface Target {
   path: string;
   rank: number;
@@ -51,7 +58,7 @@ export interface Target {
 /** What binding needs to know of the catalog. */
 export interface Targets {
   named(key: string): Target[];
-  hasAnchor(entryId: number, anchor: string): boolean;
+  anchorsOf(entryId: number): ReadonlySet<string>;
   isUnlisted(path: string): boolean;
 }
 
@@ -70,7 +77,7 @@ export function bind(from: string, reference: Pick<Reference, 'expected' | 'read
     if (!best) continue;
     const { path, entryId } = best;
     if (entryId === undefined) return { state: 'file', target: path };
-    const found = anchor === undefined || targets.hasAnchor(entryId, anchor);
+    const found = anchor === undefined || namesAnchor(anchor, targets.anchorsOf(entryId));
     return { state: found ? 'entry' : 'missing_anchor', target: path, entryId };
   }
   return { state: targets.isUnlisted(expected) ? 'unchecked' : 'missing', target: expected };

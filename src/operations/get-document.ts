@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
+import { sourceOf } from '../core/paths.js';
 import type { StoredEntry } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
@@ -7,6 +8,7 @@ import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { renderTable } from './render-table.js';
+import { completenessNotice } from './source-states.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
 const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes'] as const;
@@ -54,6 +56,7 @@ export const getDocument = defineOperation({
   }),
   output: entrySchema.extend({
     read_at: z.string(),
+    notice: z.string().optional(),
     next_offset: z.number().optional(),
     more_headings: z.number().optional().describe(`How many are left out, after ${MAX_HEADINGS} from the offset on`),
   }),
@@ -67,9 +70,13 @@ export const getDocument = defineOperation({
     const ahead = part('headings', headings)?.filter((heading) => heading.offset >= input.offset);
     return {
       ...always,
+      title: label(always.title),
       read_at: new Date(entry.readAt).toISOString(),
       metadata: part('metadata', metadata),
-      headings: ahead?.slice(0, MAX_HEADINGS),
+      headings: ahead
+        ?.slice(0, MAX_HEADINGS)
+        .map((heading) => ({ ...heading, title: label(heading.title), anchor: label(heading.anchor) })),
+      notice: await completenessNotice(context, [sourceOf(entry.path)]),
       more_headings: ahead && ahead.length > MAX_HEADINGS ? ahead.length - MAX_HEADINGS : undefined,
       body: window?.text,
       next_offset: window?.next_offset,
@@ -85,15 +92,16 @@ export const getDocument = defineOperation({
     // A whole body shows its own headings.
     const outline = result.body === undefined || result.next_offset !== undefined ? (result.headings ?? []) : [];
     return lines(
-      renderSummary({ ...result, title: label(result.title) }),
+      renderSummary(result),
       result.description && shorten(result.description, MAX_METADATA_CHARS),
       ...result.parse_errors.map(({ line, message }) => `Problem${line ? ` in line ${line}` : ''}: ${message}`),
       shorten(fields.join('\n'), MAX_METADATA_CHARS),
-      ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${label(title)}`),
+      ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${title}`),
       outline.length > 0 && result.more_headings !== undefined && `[${result.more_headings} more headings.]`,
       renderTable(result),
       result.body?.trim() && `\n${result.body.replace(/^\n+/, '').trimEnd()}`,
       renderTextEnd(result),
+      result.notice,
     );
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PinaxError } from '../core/errors.js';
+import { sourceOf } from '../core/paths.js';
 import { findSection } from '../search/section.js';
 import { suggest } from '../text/nearest.js';
 import { lines, shorten } from '../text/wording.js';
@@ -7,6 +8,7 @@ import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
+import { completenessNotice } from './source-states.js';
 import { renderSummary, summarize, summarySchema } from './summary.js';
 
 export const getSection = defineOperation({
@@ -24,6 +26,7 @@ export const getSection = defineOperation({
     level: z.number(),
     line: z.number(),
     content: z.string(),
+    notice: z.string().optional(),
     next_offset: z.number().optional(),
   }),
 
@@ -41,8 +44,10 @@ export const getSection = defineOperation({
     }
     const { title, anchor, level, line } = section.heading;
     const { text, next_offset } = textWindow(section.markdown, input);
-    return { ...summarize(entry), heading: title, anchor, level, line, content: text, next_offset };
+    const notice = await completenessNotice(context, [sourceOf(entry.path)]);
+    return { ...summarize(entry), heading: title, anchor, level, line, content: text, next_offset, notice };
   },
 
-  render: (result) => lines(`${renderSummary(result)}, line ${result.line}`, result.content, renderTextEnd(result)),
+  render: (result) =>
+    lines(`${renderSummary(result)}, line ${result.line}`, result.content, renderTextEnd(result), result.notice),
 });

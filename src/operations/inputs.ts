@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { kindSchema, trustSchema } from '../core/entry.js';
-import { tidyPath } from '../search/lookup.js';
+import { lookUpFolder, tidyPath } from '../search/lookup.js';
 import type { EntryFilter } from '../store/reader.js';
+import type { Context } from './operation.js';
 
 export const pathInput = z.string().trim().min(1).max(4096).describe('A path, or an unambiguous ending of one');
 export const listInput = z.array(z.string()).max(100).optional();
@@ -21,6 +22,17 @@ export const documentFilterInputs = {
   stale: z.boolean().optional().describe('Whether a page is past its stale_after'),
 };
 
-export function filterOf({ path_prefix, ...filter }: EntryFilter & { path_prefix?: string }): EntryFilter {
-  return { ...filter, pathPrefix: path_prefix && tidyPath(path_prefix) };
+/** A prefix that starts no path is taken for the ending of a folder's. */
+export async function filterOf(
+  context: Context,
+  { path_prefix, ...filter }: EntryFilter & { path_prefix?: string },
+): Promise<EntryFilter> {
+  if (!path_prefix) return filter;
+  const reader = context.reader();
+  const pathPrefix = tidyPath(path_prefix);
+  const startsAPath = (await reader.entries({ limit: 1 }, { filter: { pathPrefix } })).length > 0;
+  return {
+    ...filter,
+    pathPrefix: startsAPath ? pathPrefix : await lookUpFolder(reader, context.sources(), path_prefix),
+  };
 }

@@ -35,7 +35,7 @@ export const queryMetadata = defineOperation({
     const keys = (input.select ?? []).flatMap((list) => list.split(',').map((key) => key.trim()));
     const results: z.infer<typeof resultSchema>[] = [];
     let total = 0;
-    for await (const entries of entryPages(context.reader(input.sources), { filter: filterOf(input) })) {
+    for await (const entries of entryPages(context.reader(input.sources), { filter: await filterOf(context, input) })) {
       for (const entry of entries) {
         const fields = fieldsOf(entry);
         if (!filters.every((passes) => passes(fields))) continue;

@@ -37,7 +37,10 @@ export type ResultOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[
 
 export const OPERATION_LIST = Object.entries(OPERATIONS) as [OperationName, Operation][];
 
-export function parseInput({ input: schema }: Operation, given: unknown): Record<string, unknown> {
+export function parseInput<Input extends z.ZodObject>(
+  { input: schema }: { input: Input },
+  given: unknown,
+): z.output<Input> {
   // Models often send null for what they mean to leave out.
   const input = isRecord(given)
     ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null))

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { anchorKey } from '../core/references.js';
 import { search as searchIndex } from '../search/search.js';
 import { lines } from '../text/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
@@ -18,7 +19,14 @@ export const search = defineOperation({
     ...pageInputs(20, 200),
   }),
   output: z.object({
-    results: z.array(summarySchema.extend({ score: z.number(), excerpt: z.string(), section: z.string().optional() })),
+    results: z.array(
+      summarySchema.extend({
+        score: z.number(),
+        excerpt: z.string(),
+        section: z.string().optional(),
+        anchor: z.string().optional(),
+      }),
+    ),
     total_matches: z.number(),
     ...pageOutputs,
     notice: z.string().optional().describe('Why the results may be incomplete'),
@@ -26,13 +34,19 @@ export const search = defineOperation({
 
   async run(context, input) {
     const page = { offset: offsetOf(input), limit: input.limit };
-    const { hits, total } = await searchIndex(context.reader(input.sources), input.query, filterOf(input), page);
+    const { hits, total } = await searchIndex(
+      context.reader(input.sources),
+      input.query,
+      await filterOf(context, input),
+      page,
+    );
     return {
       results: hits.map((hit) => ({
         ...summarize(hit),
         score: Number(hit.score.toPrecision(5)),
         excerpt: hit.excerpt,
         section: label(hit.section),
+        anchor: label(hit.anchor),
       })),
       total_matches: total,
       ...pageEnd(input, total),
@@ -42,14 +56,16 @@ export const search = defineOperation({
 
   render: (result) =>
     lines(
-      ...result.results.map((hit) =>
-        lines(
-          renderSummary(hit),
-          hit.excerpt && `  ${hit.section && hit.section !== hit.title ? `§ ${hit.section}: ` : ''}${hit.excerpt}`,
-        ),
-      ),
+      ...result.results.map((hit) => lines(renderSummary(hit), hit.excerpt && `  ${renderSection(hit)}${hit.excerpt}`)),
       result.results.length === 0 && 'Nothing matches.',
       renderPageEnd(result, result.total_matches),
       result.notice,
     ),
 });
+
+/** Names the anchor where the title would lead `get_section` to an earlier heading. */
+function renderSection({ title, section, anchor }: { title: string; section?: string; anchor?: string }): string {
+  if (!section) return '';
+  if (anchor !== anchorKey(section)) return `§ ${section} (#${anchor}): `;
+  return section === title ? '' : `§ ${section}: `;
+}

@@ -36,14 +36,13 @@ export const validate = defineOperation({
   }),
 
   async run(context, input) {
-    // In a fresh clone there is nothing to find fault with, and that must not look like success.
-    const unread = (await sourceStates(context, input.sources)).find((source) => source.surveyed_at === undefined);
-    if (unread)
-      throw new PinaxError(
-        'source_unavailable',
-        `${unread.name} has not been scanned in full yet.`,
-        unread.error ?? 'Run `scan` first.',
-      );
+    // What was never read has no faults, and that must not look like success.
+    for (const { name, surveyed_at, error } of await sourceStates(context, input.sources)) {
+      const cause = error
+        ? `${name} could not be read in full. ${error}`
+        : !surveyed_at && `${name} has not been scanned yet.`;
+      if (cause) throw new PinaxError('source_unavailable', cause, 'Run `scan` first.');
+    }
 
     const settings = context.config.validate;
     const checks = input.checks?.length

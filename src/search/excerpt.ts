@@ -18,6 +18,7 @@ interface Hit {
 export interface Excerpt {
   excerpt: string;
   section?: string;
+  anchor?: string;
 }
 
 /** Picks, for one query, the passage of an entry that answers it best and the stretch of that passage to show. */
@@ -56,7 +57,12 @@ export class Excerpter {
       const score = window.score + worth(termSet(hits)) / 2 + worth(inHeading);
       if (passage.text && score > (best?.score ?? 0)) best = { passage, start: window.start, score };
     }
-    if (best) return { excerpt: cut(best.passage.text, best.start), section: best.passage.heading };
+    if (best)
+      return {
+        excerpt: cut(best.passage.text, best.start),
+        section: best.passage.heading,
+        anchor: best.passage.anchor,
+      };
     return { excerpt: shorten(description ?? openingOf(passages) ?? '', EXCERPT_CHARS) };
   }
 
@@ -70,8 +76,8 @@ export class Excerpter {
   private matching(word: string): string[] {
     let matched = this.termsByWord.get(word);
     if (!matched) {
-      const { parts, whole } = termsOf(word);
-      matched = (whole ? [...parts, whole] : parts)
+      const { own, inner } = termsOf(word);
+      matched = [...own, ...inner]
         .filter((term) => this.openings.has(term.charAt(0)))
         .map(stemmer)
         .flatMap((stem) =>

@@ -25,6 +25,7 @@ export async function lookUp(reader: EntryReader, typed: string): Promise<string
   ];
   const found = theOne(typed, namesakes, readings);
   if (found) return found;
+  if (wanted.lastIndexOf('#') > 0) return lookUp(reader, wanted.slice(0, wanted.lastIndexOf('#')));
 
   const allLeaves = namesakes.length > 0 ? [] : await reader.leaves();
   const near = namesakes.length > 0 ? namesakes : await reader.pathsWithLeaves(nearest(leafOf(wanted), allLeaves, 3));

@@ -7,6 +7,8 @@ import { instantOf, isStale } from '../core/signals.js';
 const FILTER = /^([^=!<>]+)(!=|<=|>=|==?|<|>)(.*)$/s;
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 
+const DAY_MS = 86_400_000;
+
 const ORDER_TESTS: Record<string, (order: number) => boolean> = {
   '<': (order) => order < 0,
   '<=': (order) => order <= 0,
@@ -17,8 +19,18 @@ const ORDER_TESTS: Record<string, (order: number) => boolean> = {
 /** What a query can ask of an entry: its own metadata, and over that what the catalog knows of every entry. */
 export function fieldsOf(entry: EntryOutline): Metadata {
   const { path, kind, title, type, description, tags, status, trust, parseStatus, metadata } = entry;
-  const known = { path, title, type, description, tags, status };
-  const derived = { kind, source: sourceOf(path), trust, stale: isStale(entry), parse_status: parseStatus };
+  const known = {
+    path,
+    title,
+    type,
+    description,
+    tags,
+    status,
+    trust,
+    stale: isStale(entry),
+    parse_status: parseStatus,
+  };
+  const derived = { kind, source: sourceOf(path) };
   // A page's own `source` or `kind` goes first; the inputs `sources` and `kinds` still reach the catalog's.
   return {
     ...derived,
@@ -65,7 +77,11 @@ function compare(value: unknown, wanted: string): number | undefined {
   if (typeof value === 'boolean') return String(value) === wanted.toLowerCase() ? 0 : undefined;
   if (typeof value !== 'string') return undefined;
   const [instant, wantedInstant] = [instantOf(value), instantOf(wanted)];
-  if (wantedInstant !== undefined) return instant === undefined ? undefined : instant - wantedInstant;
+  if (wantedInstant !== undefined) {
+    // A date without a time means all of that day.
+    const unitMs = wanted.includes(':') ? 1 : DAY_MS;
+    return instant === undefined ? undefined : Math.floor((instant - wantedInstant) / unitMs);
+  }
   const textOrder = compareText(value.normalize('NFC').toLowerCase(), wanted.normalize('NFC').toLowerCase());
   if (!NUMBER.test(wanted) || instant !== undefined) return textOrder;
   return NUMBER.test(value) ? Number(value) - Number(wanted) || textOrder : undefined;

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import type { SearchReader, TermQuery } from '../store/reader.js';
 import { STOP_WORDS } from '../text/stop-words.js';
-import { termsOf, wordMatches, wordsOf } from '../text/terms.js';
+import { isUnspaced, termsOf, wordMatches, wordsOf } from '../text/terms.js';
 
 const PHRASE = /["“„]([^"“”„]*)["”“]/g;
 const SHORTEST_PREFIX = 3;
@@ -14,7 +14,7 @@ const MAX_TERMS = 128;
 /** Turns any text at all into terms. Quotes make a phrase and `word*` a prefix; nothing else is syntax. */
 export async function parseQuery(text: string, index: Pick<SearchReader, 'unknownTerms'>): Promise<TermQuery> {
   const phrases = Array.from(text.matchAll(PHRASE), ([, quoted = '']) =>
-    wordsOf(quoted).flatMap((word) => termsOf(word).parts),
+    wordsOf(quoted).flatMap((word) => termsOf(word).own),
   ).filter((phrase) => phrase.length > 0);
   const loose = text.replace(PHRASE, ' ');
   const all = Array.from(wordMatches(loose), ({ 0: word, index }) => ({
@@ -25,15 +25,15 @@ export async function parseQuery(text: string, index: Pick<SearchReader, 'unknow
   const words = (telling.length > 0 || phrases.length > 0 ? telling : all).slice(0, MAX_TERMS);
 
   const termLists = words.map(({ word }) => {
-    const { parts, whole } = termsOf(word);
-    return whole ? [...parts, whole] : parts;
+    const { own, inner } = termsOf(word);
+    return [...inner.filter((term) => !isUnspaced(term)), ...own];
   });
   const terms = [...new Map(termLists.flat().map((term) => [stemmer(term), term])).values()].slice(0, MAX_TERMS);
   const unknown = new Set(await index.unknownTerms(terms));
   const prefixes = words.flatMap(({ starred }, at) => {
     const term = termLists[at]?.at(-1) ?? '';
     const isLast = at === words.length - 1 && words.length <= SHORT_QUERY_WORDS;
-    const isOpenEnded = stemmer(term).length >= SHORTEST_PREFIX && (isLast || unknown.has(term));
+    const isOpenEnded = isUnspaced(term) || (stemmer(term).length >= SHORTEST_PREFIX && (isLast || unknown.has(term)));
     return term && (starred || isOpenEnded) ? [term] : [];
   });
   const stems = await cutStems(

@@ -145,3 +145,24 @@ test('no query is an error', async () => {
   );
   expect(await found(catalog, Array.from({ length: 5000 }, (_, at) => `"w${at}" x${at}`).join(' '))).toEqual([]);
 });
+
+test('a phrase ignores case, and a word is found inside a compound', async () => {
+  const { catalog } = await scannedDocs({ 'a.md': 'We use GitHub on macOS', 'b.md': '東京タワーに行く' });
+  for (const query of ['"use github on macos"', '"USE GitHub"', '"git hub"'])
+    expect(await found(catalog, query)).toEqual(['docs/a.md']);
+  for (const query of ['タワー', '東京']) expect(await found(catalog, query)).toEqual(['docs/b.md']);
+});
+
+test('a result leads to its own section where headings repeat', async () => {
+  const { catalog } = await scannedDocs({ 'a.md': '# Install\napt\n# Install\nbrew' });
+  const [{ path, anchor }] = (await catalog.search({ query: 'brew' })).results;
+  expect((await catalog.getSection({ path: `${path}#${anchor}`, heading: anchor })).content).toBe('# Install\nbrew');
+});
+
+test("a path prefix may be a folder's ending, and an unknown one is refused", async () => {
+  const { catalog } = await scannedDocs({ 'a.md': 'tea', 'x/sub/b.md': 'tea' });
+  expect(await found(catalog, 'tea', { path_prefix: 'Sub/' })).toEqual(['docs/x/sub/b.md']);
+  await expect(found(catalog, 'tea', { path_prefix: 'sbu' })).rejects.toMatchObject({
+    hint: 'Did you mean: docs/x/sub',
+  });
+});

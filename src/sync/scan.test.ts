@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { found, Project, scannedDocs } from '../../test/support/project.js';
@@ -133,4 +134,26 @@ test('any series of edits, renames and deletions ends in the same catalog as one
     }),
     { seed: 3, numRuns: 20 },
   );
+});
+
+test('watching sees into folders that arrive whole, and outlives its own', async () => {
+  const { project, catalog } = await scannedDocs({ 'a.md': '' });
+  await catalog.watch();
+  const appears = async (name, word) => {
+    project.write({ [name]: word });
+    await expect.poll(() => found(catalog, `"${word}"`)).toEqual([name]);
+    // Otherwise a survey that is still to come could find the next edit without any event.
+    await sleep(700);
+  };
+  project.write({ 'outside/deep/er/b.md': '' });
+  renameSync(project.path('outside'), project.path('docs/moved'));
+  await appears('docs/moved/deep/er/b.md', 'one');
+  await appears('docs/moved/deep/er/b.md', 'two');
+  project.remove('docs');
+  await expect.poll(async () => (await catalog.getCatalogStatus()).status).toBe('stale');
+  await appears('docs/sub/c.md', 'three');
+  await appears('docs/sub/c.md', 'four');
+  project.remove('docs');
+  await appears('docs/sub/d.md', 'five');
+  await appears('docs/sub/d.md', 'six');
 });

@@ -25,7 +25,7 @@ export class Watcher {
     this.interval = setInterval(() => void this.reconcile(), reconcileSecs * 1000);
   }
 
-  /** Subscribes anew, since a folder may have been replaced or have come back, and then surveys everything. */
+  /** Subscribes anew, since the sources may have changed or a watch have failed, and then surveys everything. */
   async reconcile(): Promise<void> {
     await this.unsubscribe();
     if (this.closed) return;

@@ -7,13 +7,13 @@ const indexed = (text) => (indexText(text).match(/[a-z\d\x80-\uffff]+/gi) ?? [])
 
 test.each([
   ['Tracks, invoiced!', 'tracks invoiced'],
-  ['orderId', 'order id orderid'],
-  ['ORDER_ID', 'order id orderid'],
-  ['HTTPServer and APIs', 'http server and apis httpserver'],
+  ['orderId', 'orderid order id'],
+  ['ORDER_ID', 'orderid order id'],
+  ['HTTPServer and APIs', 'httpserver and apis http server'],
   ['TCP/IP std::vector', 'tcp ip std vector'],
   ['C++ C# C a+b', 'cplusplus csharp c a b'],
   ['Café CAFE\u0301 ｃａｆｅ', 'cafe cafe cafe'],
-  ['我们的数据', '我们 的 数据'],
+  ['我们的数据', '我们 的 数据 们 据'],
   ['don’t — “stop”', 'don t stop'],
   ['__init__ 🙂 ""', 'init'],
 ])('%s is indexed as %s', (text, terms) => {
@@ -25,10 +25,7 @@ test('a text and a query are split alike', () => {
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 20 }), (text) => {
       const words = wordsOf(text).map(termsOf);
-      expect(indexed(text)).toEqual([
-        ...words.flatMap(({ parts }) => parts),
-        ...words.flatMap(({ whole }) => whole ?? []),
-      ]);
+      expect(indexed(text)).toEqual([...words.flatMap(({ own }) => own), ...words.flatMap(({ inner }) => inner)]);
     }),
     { seed: 6, numRuns: 5000 },
   );

@@ -11,13 +11,13 @@ const REMEMBERED_STRETCHES = 20_000;
 
 /** The search terms of one word as it was written: in lower case and without accents, but with their endings. */
 export interface WordTerms {
-  /** `order` and `id` for `orderId`. */
-  parts: string[];
-  /** `orderid`, for a word of several parts. */
-  whole?: string;
+  /** What stands in its place in a phrase: `orderid` for `order_id`, and the words in a run of unspaced script. */
+  own: string[];
+  /** What else finds it: `order` and `id`, or each ending of an unspaced word, since that may be a compound. */
+  inner: string[];
 }
 
-const remembered = new Map<string, { parts: string; wholes: string }>();
+const remembered = new Map<string, Record<keyof WordTerms, string>>();
 let segmenter: Intl.Segmenter | undefined;
 
 export function wordsOf(text: string): string[] {
@@ -33,46 +33,52 @@ export function fold(word: string): string {
   return word.normalize('NFKD').replace(ACCENTS, '').normalize('NFC').toLowerCase();
 }
 
+export function isUnspaced(term: string): boolean {
+  return UNSPACED.test(term);
+}
+
 export function termsOf(word: string): WordTerms {
   const spelled = word.replace(/\+\+$/, 'plusplus').replace(/#$/, 'sharp');
-  if (/^[A-Za-z][a-z]*$/.test(spelled)) return { parts: [spelled.toLowerCase()] };
-  const isAscii = /^\w+$/.test(spelled);
-  const runs = isAscii ? [spelled] : spelled.normalize('NFC').split(UNSPACED);
+  if (/^[A-Za-z][a-z]*$/.test(spelled)) return { own: [spelled.toLowerCase()], inner: [] };
+  if (/^\w+$/.test(spelled)) return joined(spelled.split(INNER_BOUNDARY).flatMap((part) => part.toLowerCase() || []));
   // `split` puts what the pattern captured at the odd places.
-  const parts = isAscii
-    ? spelled
-        .split(INNER_BOUNDARY)
-        .filter(Boolean)
-        .map((part) => part.toLowerCase())
-    : runs.flatMap((run, place) => (place % 2 ? segment(run) : accentedParts(run)));
-  return { parts, whole: runs.length === 1 && parts.length > 1 ? parts.join('') : undefined };
+  const runs = spelled
+    .normalize('NFC')
+    .split(UNSPACED)
+    .map((run, place) => (place % 2 ? segmented(run) : joined(accentedParts(run))));
+  return { own: runs.flatMap(({ own }) => own), inner: runs.flatMap(({ inner }) => inner) };
 }
 
 /**
  * A text whose terms come out when it is split at ASCII punctuation and put in lower case. An index does that much many
- * times faster than we could, so plain words pass untouched. Whole identifiers come last, where they break up no phrase.
+ * times faster than we could, so plain words pass untouched. Inner terms come last, where they break up no phrase.
  */
 export function indexText(text: string): string {
-  let wholes = '';
-  const plain = text.replace(INTRICATE, (stretch) => {
+  let inner = '';
+  const own = text.replace(INTRICATE, (stretch) => {
     const terms = remembered.get(stretch) ?? remember(stretch);
-    wholes += terms.wholes;
-    return terms.parts;
+    inner += terms.inner;
+    return terms.own;
   });
-  return plain + wholes;
+  return own + inner;
 }
 
-function remember(stretch: string): { parts: string; wholes: string } {
+function remember(stretch: string): Record<keyof WordTerms, string> {
   if (remembered.size >= REMEMBERED_STRETCHES) remembered.clear();
   // A slice would keep the whole text that it came from in memory.
   const copy = Buffer.from(stretch).toString();
-  const words = wordsOf(copy).map(termsOf);
-  const terms = {
-    parts: words.map(({ parts }) => parts.join(' ')).join(' ') || ' ',
-    wholes: words.map(({ whole }) => (whole ? ` ${whole}` : '')).join(''),
-  };
+  const terms = { own: '', inner: '' };
+  for (const { own, inner } of wordsOf(copy).map(termsOf)) {
+    terms.own += ` ${own.join(' ')}`;
+    if (inner.length > 0) terms.inner += ` ${inner.join(' ')}`;
+  }
+  terms.own ||= ' ';
   remembered.set(copy, terms);
   return terms;
+}
+
+function joined(parts: string[]): WordTerms {
+  return parts.length > 1 ? { own: [parts.join('')], inner: parts } : { own: parts, inner: [] };
 }
 
 function accentedParts(run: string): string[] {
@@ -82,7 +88,12 @@ function accentedParts(run: string): string[] {
     .flatMap((part) => wordsOf(fold(part)));
 }
 
-function segment(run: string): string[] {
+function segmented(run: string): WordTerms {
   segmenter ??= new Intl.Segmenter('und', { granularity: 'word' });
-  return Array.from(segmenter.segment(run), (piece) => piece.segment.normalize('NFKC'));
+  const own = Array.from(segmenter.segment(run), (piece) => piece.segment.normalize('NFKC'));
+  const endings = (word: string): string[] =>
+    Array.from(word.matchAll(/\p{sc=Han}|\p{L}(?=.)/gu), ({ index }) => word.slice(index)).filter(
+      (ending) => ending !== word,
+    );
+  return { own, inner: own.flatMap(endings) };
 }

@@ -1,7 +1,7 @@
 import Slugger from 'github-slugger';
 import { Parser as HtmlParser } from 'htmlparser2';
-import type { Nodes } from 'mdast';
-import { markdownToMdast } from 'satteri';
+
+import { type MdastNode, markdownToMdast } from 'satteri';
 import type { Heading, Passage } from '../../core/entry.js';
 import { oneLine } from '../../text/wording.js';
 
@@ -11,7 +11,8 @@ const OVERNESTED_LINE = new RegExp(String.raw`^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[
 const QUICK_TO_PARSE_CHARS = 10_000;
 const TOO_DEEP = `The text is nested deeper than the limit of ${MAX_NESTING} levels.`;
 
-const CUSTOM_ANCHOR = / ?\{#([^\s{}]+)\}$/;
+const CUSTOM_ANCHOR = / ?\{:? ?#([^\s{}]+) ?\}$/;
+const INLINE_TAG = /(?<=^|\s)#(?!\d+(?![\p{L}\p{N}_/-]))([\p{L}\p{N}_/-]+)/gu;
 const BLOCK_ID = /(?:^|\s)(\^[A-Za-z0-9-]+)$/;
 const INLINE = new Set(['emphasis', 'strong', 'delete', 'link', 'linkReference']);
 
@@ -28,31 +29,37 @@ export interface Body {
   links: WrittenLink[];
   /** Places to link to besides headings: HTML ids and `^block` ids. */
   ids: string[];
+  /** The `#tags` in the text of a note in a vault. */
+  tags: string[];
   /** The first level-1 heading that is in no quote or list. */
   title?: string;
 }
 
 /** Parses Markdown that starts after `linesBefore` lines of its file. Throws a `RangeError` past the nesting limit. */
-export function parseBody(markdown: string, linesBefore: number): Body {
+export function parseBody(markdown: string, linesBefore: number, inVault: boolean): Body {
   if (markdown.length > QUICK_TO_PARSE_CHARS && OVERNESTED_LINE.test(markdown)) throw new RangeError(TOO_DEEP);
-  const reader = new BodyReader(markdown, linesBefore);
-  reader.visit(markdownToMdast(markdown, { features: { wikilinks: true, frontmatter: false } }), 0);
+  const reader = new BodyReader(markdown, linesBefore, inVault);
+  // Outside a vault, a lone `$` is more often a price than a formula.
+  const features = { wikilinks: true, frontmatter: false, math: { singleDollarTextMath: inVault } };
+  reader.visit(markdownToMdast(markdown, { features }), 0);
   return reader.finish();
 }
 
 class BodyReader {
-  private readonly body: Body = { headings: [], passages: [], links: [], ids: [] };
+  private readonly body: Body = { headings: [], passages: [], links: [], ids: [], tags: [] };
   private readonly slugger = new Slugger();
   private readonly definitions = new Map<string, string>();
   /** Reference-style links, whose `target` is a label until all definitions are known. */
   private readonly labelled: WrittenLink[] = [];
-  private heading?: string;
+  private heading?: Heading;
   private inHeading = false;
+  private inComment = false;
   private text = '';
 
   constructor(
     private readonly markdown: string,
     private readonly linesBefore: number,
+    private readonly inVault: boolean,
   ) {}
 
   finish(): Body {
@@ -61,7 +68,7 @@ class BodyReader {
     return this.body;
   }
 
-  visit(node: Nodes, depth: number): void {
+  visit(node: MdastNode, depth: number): void {
     if (depth > MAX_NESTING) throw new RangeError(TOO_DEEP);
     this.enter(node);
     if ('children' in node) {
@@ -71,7 +78,7 @@ class BodyReader {
     if (node.type === 'heading') this.endHeading(node, depth);
   }
 
-  private enter(node: Nodes): void {
+  private enter(node: MdastNode): void {
     switch (node.type) {
       case 'heading':
         this.endPassage();
@@ -80,13 +87,16 @@ class BodyReader {
       case 'text': {
         const blockId = node.value.includes('^') ? BLOCK_ID.exec(node.value)?.[1] : undefined;
         if (blockId) this.body.ids.push(blockId);
+        if (this.inVault) this.vaultText(node.value);
         this.text += node.value;
         break;
       }
       case 'inlineCode':
+      case 'inlineMath':
         this.text += node.value;
         break;
       case 'code':
+      case 'math':
         this.text += `${node.value} `;
         break;
       case 'break':
@@ -109,32 +119,43 @@ class BodyReader {
     }
   }
 
-  private link(node: Nodes, target: string): WrittenLink {
+  /** Text between `%%` is a comment, whose links and tags don't count. */
+  private vaultText(text: string): void {
+    text.split('%%').forEach((stretch, at) => {
+      if (at > 0) this.inComment = !this.inComment;
+      if (!this.inComment) for (const [, tag = ''] of stretch.matchAll(INLINE_TAG)) this.body.tags.push(tag);
+    });
+  }
+
+  private link(node: MdastNode, target: string): WrittenLink {
     const embed = 'alt' in node;
     const start = (node.position?.start.offset ?? 0) + (embed ? 1 : 0);
     const wiki = this.markdown.startsWith('[[', start) && this.markdown.endsWith(']]', node.position?.end.offset);
     // In a table, `[[note\|alias]]` leaves its backslash on the target.
     const link = { target: wiki ? target.replace(/\\$/, '') : target, line: this.lineOf(node), wiki, embed };
-    this.body.links.push(link);
+    if (!this.inComment) this.body.links.push(link);
     if (embed && !wiki && !this.inHeading && node.alt) this.text += ` ${node.alt} `;
     return link;
   }
 
   private html(html: string, firstLine: number): void {
     let hidden = false;
+    let headingStart = 0;
     let line = firstLine;
     let counted = 0;
     const parser = new HtmlParser({
       onopentag: (tag, { id, name, href, src }) => {
         for (; counted < parser.startIndex; counted++) if (html[counted] === '\n') line++;
         hidden = tag === 'script' || tag === 'style';
+        if (/^h\d$/.test(tag)) headingStart = this.text.length;
         for (const anchor of [id, tag === 'a' && name]) if (anchor) this.body.ids.push(anchor);
         const target = tag === 'a' ? href : tag === 'img' ? src : undefined;
         if (target) this.body.links.push({ target, line, wiki: false, embed: tag === 'img' });
         if (/^(?:br|p|div|li|t[dh]|d[dt]|h\d|summary)$/.test(tag)) this.text += ' ';
       },
-      onclosetag: () => {
+      onclosetag: (tag) => {
         hidden = false;
+        if (/^h\d$/.test(tag)) this.body.ids.push(oneLine(this.text.slice(headingStart)));
       },
       ontext: (text) => {
         if (!hidden) this.text += text;
@@ -145,7 +166,7 @@ class BodyReader {
     if (html.lastIndexOf('<') > 0 || !html.endsWith('>')) this.text += ' ';
   }
 
-  private endHeading(node: Extract<Nodes, { type: 'heading' }>, depth: number): void {
+  private endHeading(node: Extract<MdastNode, { type: 'heading' }>, depth: number): void {
     const written = oneLine(this.text);
     const title = written.replace(CUSTOM_ANCHOR, '');
     const custom = CUSTOM_ANCHOR.exec(written)?.[1];
@@ -159,18 +180,19 @@ class BodyReader {
       offset: node.position?.start.offset ?? 0,
     });
     if (node.depth === 1 && depth === 1 && title) this.body.title ??= title;
-    this.heading = title;
+    this.heading = this.body.headings.at(-1);
     this.inHeading = false;
     this.text = '';
   }
 
   private endPassage(): void {
     const text = this.text.trim();
-    if (text || this.heading) this.body.passages.push({ heading: this.heading, text });
+    if (text || this.heading)
+      this.body.passages.push({ heading: this.heading?.title, anchor: this.heading?.anchor, text });
     this.text = '';
   }
 
-  private lineOf(node: Nodes): number {
+  private lineOf(node: MdastNode): number {
     return this.linesBefore + (node.position?.start.line ?? 1);
   }
 }

@@ -42,6 +42,9 @@ test.each([
   ['\n---  \ntitle: Spaced\n--- \n', 'Spaced'],
   ['---\n# a comment\nx: 1\n---\n```\n# code\n```\n> # quoted\n\nReal\n====', 'Real'],
   ['---\n---\n## Only level two', 'My page'],
+  ['---\n# Between rules\n---\nrest', 'Between rules'],
+  ['---\n\n# Slide\n\nNote: x\n\n---\n', 'Slide'],
+  ['+++\n# a comment\ntitle = 1984\ndate = 2024-05-01\n+++\n', '1984'],
 ])('the title of %j is %s', (text, title) => {
   expect(parse(text)).toMatchObject({ title, parseStatus: 'ok' });
 });
@@ -150,4 +153,10 @@ test('any text gives the same entry with either line ending', () => {
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+test('knows anchors in braces and in HTML headings, and keeps a pasted image short', () => {
+  const entry = parse(`## One { #first }\n\n<h2>Second one</h2>\n\n![x](data:image/png;base64,${'A'.repeat(500_000)})`);
+  expect(entry.anchors).toEqual(['first', 'one', 'second-one']);
+  expect(JSON.stringify(entry.references).length).toBeLessThan(5000);
 });

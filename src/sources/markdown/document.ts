@@ -4,12 +4,14 @@ import { nameOf, withoutDocumentExtension } from '../../core/paths.js';
 import { isRecord, listOf } from '../../core/records.js';
 import { anchorKey, type Reference } from '../../core/references.js';
 import { instantOf } from '../../core/signals.js';
-import { oneLine } from '../../text/wording.js';
+import { oneLine, shorten } from '../../text/wording.js';
 import { type Body, parseBody } from './body.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { documentNames } from './names.js';
-import { meaningOfUrl, meaningOfWikiLink } from './references.js';
+import { meaningInVault, meaningOfUrl, meaningOfWikiLink } from './references.js';
+
+const MAX_TARGET_CHARS = 2000;
 
 type Format = DocumentShape['format'];
 
@@ -18,24 +20,26 @@ export function parseDocument(path: string, format: Format, saved: string): Entr
   const front = readFrontMatter(text);
   let body: Body;
   try {
-    body = parseBody(front.body, front.lines.length);
+    body = parseBody(front.body, front.lines.length, format === 'obsidian');
   } catch (error) {
     if (error instanceof RangeError) return unreadableDocument(path, format, error.message);
     throw error;
   }
 
   const { typed } = front;
-  const tags = [...new Set(textsOf(typed.tags).map((tag) => tag.replace(/^#/, '')))];
+  const tags = [...new Set([...textsOf(typed.tags).map((tag) => tag.replace(/^#/, '')), ...body.tags])];
   const aliases = textsOf(typed.aliases);
   const { errors: signalErrors, ...signals } = signalsOf(front);
   const fields = fieldLinks(path, format, front);
   const parseErrors = [...front.errors, ...signalErrors, ...fields.errors];
+  const meaningOfLink = format === 'obsidian' ? meaningInVault : meaningOfUrl;
   const links = body.links.map(
     ({ target, line, wiki, embed }): Reference => ({
       relation: embed ? 'embeds' : 'links_to',
-      written: target,
+      // A pasted image is a link of a megabyte.
+      written: shorten(target, MAX_TARGET_CHARS),
       line,
-      ...(wiki ? meaningOfWikiLink : meaningOfUrl)(path, target),
+      ...(wiki ? meaningOfWikiLink : meaningOfLink)(path, shorten(target, MAX_TARGET_CHARS)),
     }),
   );
   return {
@@ -43,7 +47,7 @@ export function parseDocument(path: string, format: Format, saved: string): Entr
     kind: 'document',
     title: textOf(typed.title) ?? body.title ?? fileTitle(path),
     type: textOf(typed.type),
-    description: textOf(typed.description),
+    description: textOf(typed.description) ?? textOf(typed.summary),
     tags,
     ...signals,
     hash: hashOf(text),

@@ -23,13 +23,7 @@ export function fieldLinks(
   const typed = typedLinks(front);
   const links = [...(format === 'okf' ? okfLinks(front) : []), ...typed.links];
   const declared = new Set(links.map((link) => link.target));
-  for (const [field, value] of Object.entries(front.metadata)) {
-    for (const target of listOf(value)) {
-      if (typeof target === 'string' && WIKI_LINK.test(target) && !declared.has(target)) {
-        links.push({ field, relation: 'links_to', target });
-      }
-    }
-  }
+  links.push(...wikiLinks(front).filter(({ target }) => !declared.has(target)));
 
   const cursors = new Map<string, number>();
   const references = links.flatMap(({ field, relation, target }): Reference[] => {
@@ -47,6 +41,16 @@ export function fieldLinks(
 function findLine({ lines }: FrontMatter, text: string, from: number): number {
   for (let line = from; line <= lines.length; line++) if (lines[line - 1]?.includes(text)) return line;
   return from;
+}
+
+function wikiLinks({ metadata, lines, fieldLines }: FrontMatter): FieldLink[] {
+  return Object.entries(metadata).flatMap(([field, value]) => {
+    // Without quotes, YAML reads `[[Home]]` as a list in a list.
+    const unquoted = Array.isArray(value) && lines[(fieldLines[field] ?? 0) - 1]?.endsWith(`: [[${value}]]`);
+    return (unquoted ? [`[[${value}]]`] : listOf(value))
+      .filter((target) => typeof target === 'string' && WIKI_LINK.test(target))
+      .map((target) => ({ field, relation: 'links_to', target }));
+  });
 }
 
 function okfLinks({ metadata }: FrontMatter): FieldLink[] {

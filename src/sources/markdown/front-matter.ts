@@ -1,4 +1,5 @@
 import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
+import { parse as parseToml, TomlError } from 'smol-toml';
 import type { Metadata, ParseError } from '../../core/entry.js';
 import { isRecord } from '../../core/records.js';
 
@@ -7,9 +8,11 @@ const MAX_KIB = 256;
 const MAX_EXPANDED_CHARS = 1_000_000;
 const MAX_DEPTH = 50;
 
-const OPENING = /^\s*---[ \t]*\n/;
-const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
-const KEY = /^(["']?)([^\s#"'-][^\n:]*?)\1[ \t]*:(?=\s|$)/;
+const OPENING = /^\s*(---|\+\+\+)[ \t]*\n/;
+const CLOSING = /^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|$)/m;
+/** After a rule, this is a slide. As YAML it would be a comment. */
+const HEADING_FIRST = /^\n+#{1,6} .*\n\n|^\s*#{1,6} .*\s*$/;
+const KEY = /^(["']?)([^\s#"'-][^\n:=]*?)\1[ \t]*(?::(?=\s|$)|=)/;
 
 const isNull = (text: string | null): boolean => /^(?:|~|null|Null|NULL)$/.test(text ?? '');
 
@@ -33,29 +36,34 @@ export interface FrontMatter {
 /** Splits a text whose lines end in `\n`. Broken YAML costs the metadata, never the body. */
 export function readFrontMatter(text: string): FrontMatter {
   const none: FrontMatter = { metadata: {}, typed: {}, fieldLines: {}, errors: [], lines: [], body: text };
-  const opening = OPENING.exec(text)?.[0];
+  const [opening, fence] = OPENING.exec(text) ?? [];
   if (opening === undefined) return none;
   const fenceLine = opening.split('\n').length - 1;
   const rest = text.slice(opening.length);
   const closing = CLOSING.exec(rest);
   if (!closing) {
-    const unclosed = { message: 'The front matter has no closing `---` line.', line: fenceLine };
+    const unclosed = { message: `The front matter has no closing \`${fence}\` line.`, line: fenceLine };
     return KEY.test(rest) ? { ...none, errors: [unclosed] } : none;
   }
 
-  const yaml = rest.slice(0, closing.index);
-  const lines = `${opening}${yaml}---`.split('\n');
+  const written = rest.slice(0, closing.index);
+  if (HEADING_FIRST.test(written)) return none;
+  const lines = `${opening}${written}---`.split('\n');
   const found = { ...none, lines, body: rest.slice(closing.index + closing[0].length) };
   try {
-    if (Buffer.byteLength(yaml) > MAX_KIB * 1024) throw new RangeError(`is larger than the limit of ${MAX_KIB} KiB`);
-    const loaded = load(yaml, { schema: CORE_SCHEMA }) ?? {};
-    if (isRecord(loaded)) return { ...found, ...exactValues(loaded, yaml), fieldLines: fieldLines(lines) };
+    if (Buffer.byteLength(written) > MAX_KIB * 1024) throw new RangeError(`is larger than the limit of ${MAX_KIB} KiB`);
+    if (fence === '+++') return { ...found, ...tomlValues(written), fieldLines: fieldLines(lines) };
+    const loaded = load(written, { schema: CORE_SCHEMA }) ?? {};
+    if (isRecord(loaded)) return { ...found, ...exactValues(loaded, written), fieldLines: fieldLines(lines) };
     // Prose between two rules.
-    if (!/^[\w.-]+:/m.test(yaml)) return none;
+    if (!/^[\w.-]+:/m.test(written)) return none;
     throw new RangeError('is not a list of `key: value` lines');
   } catch (error) {
     if (error instanceof RangeError)
       return { ...found, errors: [{ message: `The front matter ${error.message}.`, line: fenceLine }] };
+    if (error instanceof TomlError) {
+      return { ...found, errors: [{ message: 'The front matter is not valid TOML.', line: fenceLine + error.line }] };
+    }
     if (!(error instanceof YAMLException)) throw error;
     const line = Math.min(fenceLine + 1 + (error.mark?.line ?? 0), lines.length - 1);
     return { ...found, errors: [{ message: `The front matter is not valid YAML: ${error.reason}.`, line }] };
@@ -69,6 +77,13 @@ function fieldLines(lines: string[]): Record<string, number> {
       return key === undefined ? [] : [[key, at + 1]];
     }),
   );
+}
+
+function tomlValues(toml: string): Pick<FrontMatter, 'metadata' | 'typed'> {
+  const table = parseToml(toml, { maxDepth: MAX_DEPTH, integersAsBigInt: 'asNeeded' });
+  const withText = (types: string[]): Metadata =>
+    JSON.parse(JSON.stringify(table, (_, value) => (types.includes(typeof value) ? String(value) : value)));
+  return { metadata: withText(['bigint']), typed: withText(['bigint', 'number', 'boolean']) };
 }
 
 function exactValues(loaded: Metadata, yaml: string): Pick<FrontMatter, 'metadata' | 'typed'> {
@@ -94,9 +109,12 @@ function isAllText(metadata: Metadata): boolean {
   return allText;
 }
 
-/** A number that JSON can't hold stays text. */
+/** A number that JSON can't hold stays text, and so does a code such as `01234`. */
 function withoutRounding(value: unknown, typed: unknown): unknown {
-  if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(typed ?? value);
+  if (typeof value === 'number') {
+    const isExact = Math.abs(value) <= Number.MAX_SAFE_INTEGER && !/^0\d/.test(String(typed));
+    return isExact ? value : String(typed ?? value);
+  }
   if (Array.isArray(value))
     return value.map((item, at) => withoutRounding(item, Array.isArray(typed) ? typed[at] : undefined));
   if (!isRecord(value)) return value;

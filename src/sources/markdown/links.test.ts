@@ -125,3 +125,12 @@ test('a link mends and breaks with its target, though its own file never changes
     '"Nickname" leads nowhere. It used to lead to docs/b.md.',
   );
 });
+
+test('a vault is read as Obsidian writes it', async () => {
+  const home =
+    '---\nup: [[Plan]]\n---\n[x](Plan.md) [[Plan#Q1 Goals a b]] #idea #1 %% [[gone]] #no %% $a[i](x)$\n\n$$\n[[1,2]]\n$$';
+  const { catalog } = await scannedDocs({ 'Home.md': home, 'deep/Plan.md': '## Q1: Goals & a/b' }, 'format: obsidian');
+  const { entries, links } = await catalog.export();
+  expect(links.map(({ target, state }) => `${state} ${target}`)).toEqual(Array(3).fill('entry docs/deep/Plan.md'));
+  expect(entries[0].tags).toEqual(['idea']);
+});

@@ -5,7 +5,7 @@ import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../
 import { startThreads } from '../../core/threads.js';
 import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
-import { watchFolder } from './watch.js';
+import { FolderWatch } from './watch.js';
 
 type Parsers = Piscina<ReadTask, ReadResult[]>;
 
@@ -37,7 +37,9 @@ export class MarkdownSource implements Source {
     return (await parsers).run({ root: this.root, format: this.format, sightings });
   }
 
-  watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {
-    return watchFolder(this.root, changed, failed);
+  async watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {
+    const watch = new FolderWatch(this.root, changed, failed);
+    await watch.start();
+    return () => watch.stop();
   }
 }

@@ -19,7 +19,7 @@ export function isUrl(target: string): boolean {
 export function meaningOfUrl(from: string, target: string): Meaning {
   const [address, fragment] = splitAt(target, '#');
   if (isUrl(target) && !target.startsWith(CATALOG_URL)) return { expected: target, readings: [] };
-  const anchor = NO_ANCHOR.test(fragment) ? undefined : anchorKey(percentDecode(fragment));
+  const anchor = NO_ANCHOR.test(fragment) ? undefined : anchorOf(percentDecode(fragment));
   if (address.startsWith(CATALOG_URL)) {
     // A `/` or `%` inside a table's name stays encoded, as it is in its path.
     const expected = percentDecode(address.slice(CATALOG_URL.length).replace(/%(2F|25)/gi, '%25$1')).normalize('NFC');
@@ -51,11 +51,20 @@ export function meaningOfField(from: string, target: string): Meaning {
   return fromRoot ? { ...meaning, readings: [fromPage, fromRoot] } : meaning;
 }
 
+/** Obsidian writes even an ordinary link with no more of the path than it takes to tell the file. */
+export function meaningInVault(from: string, target: string): Meaning {
+  const meaning = meaningOfUrl(from, target);
+  const [fromPage] = meaning.readings;
+  if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return meaning;
+  const key = wikiKey(sourceOf(from), percentDecode(splitAt(target, '#')[0]));
+  return { ...meaning, readings: [fromPage, { ...fromPage, key }] };
+}
+
 export function meaningOfWikiLink(from: string, target: string): Meaning {
   if (/^\w+:\/\//.test(target)) return meaningOfUrl(from, target);
   const [name, fragment] = splitAt(target, '#').map((part) => part.trim()) as [string, string];
   // `[[note#Part#Detail]]` means the last heading.
-  const anchor = fragment ? anchorKey(fragment.slice(fragment.lastIndexOf('#') + 1).trim()) || undefined : undefined;
+  const anchor = anchorOf(fragment.slice(fragment.lastIndexOf('#') + 1).trim());
   if (/^(?:$|\.{0,2}\/)/.test(name)) {
     const expected = locate(from, name);
     return expected === undefined
@@ -78,6 +87,11 @@ function locate(from: string, way: string): string | undefined {
   const inside = posix.join(start, way.replaceAll('\\', '/'));
   if (inside === '..' || inside.startsWith('../')) return undefined;
   return `${source}/${/^\.\/?$/.test(inside) ? '' : inside}`.normalize('NFC');
+}
+
+/** A heading's own words stay as they are. See `namesAnchor`. */
+function anchorOf(fragment: string): string | undefined {
+  return fragment.includes(' ') ? fragment : anchorKey(fragment) || undefined;
 }
 
 function splitAt(text: string, separator: string): [string, string] {

@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { defineSourceType } from '../../core/source.js';
 
@@ -8,11 +9,15 @@ export const markdownType = defineSourceType({
   takes: 'a folder',
   settings: {
     path: z.string().min(1).describe('The folder'),
-    format: z.enum(['plain', 'okf']).default('plain').describe('`okf` for an Open Knowledge Format bundle'),
+    format: z
+      .enum(['plain', 'okf', 'obsidian'])
+      .default('plain')
+      .describe('`okf` for an Open Knowledge Format bundle, `obsidian` for a vault'),
   },
 
   async recognize(target) {
     if (!statSync(target, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+    if (existsSync(join(target, '.obsidian'))) return { path: target, format: 'obsidian' };
     const { looksLikeBundle } = await import('./bundle.js');
     return (await looksLikeBundle(target)) ? { path: target, format: 'okf' } : { path: target };
   },

@@ -9,28 +9,31 @@ export interface DdlComments {
 
 /**
  * The comments in a `CREATE TABLE`. One that follows a column on its line describes that column, one on a line of its
- * own describes the next, and one before the list or on its opening line describes the table.
+ * own or just before a name describes the next, and one before the list or on its opening line describes the table.
  */
 export function ddlComments(sql: string): DdlComments {
   const table: string[] = [];
   const columns = new Map<string, string[]>();
   let current = table;
-  let waiting: string[] = [];
+  const waiting: string[] = [];
   let startsColumn = false;
   let depth = 0;
   let codeEnd = 0;
 
-  for (const token of tokenize(sql)) {
+  const tokens = tokenize(sql);
+  for (const [at, token] of tokens.entries()) {
     if (token.kind === 'comment') {
       const onOwnLine = sql.slice(codeEnd, token.offset).includes('\n');
-      (depth === 0 ? table : startsColumn && onOwnLine ? waiting : current).push(commentText(token));
+      const beforeName = startsColumn && !sql.slice(token.offset, tokens[at + 1]?.offset).includes('\n');
+      (depth === 0 ? table : onOwnLine || beforeName ? waiting : current).push(commentText(token));
       continue;
     }
     if (startsColumn) {
-      current = waiting;
-      waiting = [];
+      current = [];
       if (!columns.has(nameKey(token))) columns.set(nameKey(token), current);
     }
+    // Some put the comma at the start of the line, between a comment and its column.
+    if (token.text !== ',') current.push(...waiting.splice(0));
     if (token.text === '(') depth++;
     if (token.text === ')') depth--;
     startsColumn = depth === 1 && (token.text === '(' || token.text === ',');

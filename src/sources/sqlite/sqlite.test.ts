@@ -109,3 +109,12 @@ test('a locked or overwritten file keeps its entries, and says why', async () =>
     failed_sources: [{ message: expect.stringContaining('not a database') }],
   });
 });
+
+test.each([
+  'CREATE TABLE t (id, /* First */ a, /* Second */ b)',
+  'CREATE TABLE t (\n id\n , a -- First\n -- Second\n , b\n)',
+  'CREATE TABLE t (\n id,\n a\n -- First\n NOT NULL,\n b\n -- Second\n)',
+])('comments find their columns in %j', async (ddl) => {
+  const { get } = await scanned(ddl);
+  expect((await get('t')).columns.map((column) => column.description)).toEqual([undefined, 'First', 'Second']);
+});

@@ -143,7 +143,7 @@ function storedTargets(sql: Connection): Targets {
         )
         .map(({ path, rank, entry_id }): Target => ({ path, rank, entryId: entry_id ?? undefined })),
     ),
-    hasAnchor: (id, anchor) => anchorsOf(id).has(anchor),
+    anchorsOf,
     isUnlisted: (path) => unlisted.some((prefix) => path.startsWith(prefix)),
   };
 }
