@@ -27,7 +27,7 @@ const work = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
 try {
   execFileSync('tar', ['xf', resolve(data, 'driver-docs.tar.xz'), '-C', work]);
   const setting: Setting = {
-    pinax: { script: fileURLToPath(new URL('../dist/cli/main.js', import.meta.url)), home: join(work, 'pinax') },
+    pinax: { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') },
     qmd: { script: resolve(peers, 'node_modules/@tobilu/qmd/bin/qmd'), home: join(work, 'qmd') },
     corpus: join(work, 'driver-docs'),
     queries: JSON.parse(readFileSync(join(data, 'driver-docs-queries.json'), 'utf8')),

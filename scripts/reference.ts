@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { flagFor } from '../src/cli/operation-command.js';
 import { createProgram } from '../src/cli/program.js';
 import { commonSourceKeys, configSchema } from '../src/config/schema.js';

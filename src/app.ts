@@ -6,7 +6,7 @@ import { messageOf, PinaxError } from './core/errors.js';
 import type { Context, Operation } from './operations/operation.js';
 import { OPERATIONS, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
 import { openSqliteStore } from './store/sqlite/sqlite-store.js';
-import type { Store } from './store/store.js';
+import type { Store, StoreOptions } from './store/store.js';
 import { OpenSources } from './sync/open-sources.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
@@ -25,8 +25,8 @@ export class App {
     this.sync = new Sync(store, new OpenSources(config.sources), config.sync);
   }
 
-  static async open(config: Config): Promise<App> {
-    return new App(config, await openSqliteStore(config.store));
+  static async open(config: Config, options?: StoreOptions): Promise<App> {
+    return new App(config, await openSqliteStore(config.store, options));
   }
 
   async run<Name extends OperationName>(name: Name, input: unknown, caller: Caller): Promise<ResultOf<Name>> {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { App } from './app.js';
 import { loadConfig } from './config/file.js';
 import { configForTargets } from './config/targets.js';

@@ -6,7 +6,7 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 
 function pinax(...args: string[]): void {
   console.log(`\n$ pinax ${args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ')}`);
-  execFileSync(process.execPath, [here('../../dist/cli/main.js'), ...args], { cwd: here('.'), stdio: 'inherit' });
+  execFileSync(process.execPath, [here('../../dist/bin/main.js'), ...args], { cwd: here('.'), stdio: 'inherit' });
 }
 
 createShopDatabase(here('shop.sqlite'));

@@ -7,7 +7,7 @@ import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operati
 import type { Operation } from '../operations/operation.js';
 import { OPERATIONS, type OperationName, parseInput } from '../operations/registry.js';
 import { print, printJson, printStream } from './output.js';
-import { globalOptions, withApp, withProgress } from './running.js';
+import { globalOptions, scanning, withApp } from './running.js';
 
 /** The command for an operation, with an argument or a flag for each input. */
 export function operationCommand(name: OperationName, operation: Operation): Command {
@@ -55,7 +55,7 @@ export async function runAndPrint(
 ): Promise<void> {
   const operation = OPERATIONS[name] as Operation;
   const run = (): Promise<Record<string, unknown>> => app.run(name, input, LOCAL_USER);
-  const result = await (operation.writes ? withProgress(app, run) : run());
+  const result = await (operation.writes ? scanning(app, run) : run());
   if (json) printJson(result);
   else print(operation.render(result));
   if (operation.failed?.(result)) process.exitCode = 1;

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { App } from '../app.js';
 import type { Config } from '../config/config.js';
+import { LOCAL_USER } from '../core/caller.js';
+import type { StoreOptions } from '../store/store.js';
 import { counted } from '../text/wording.js';
 
 export interface GlobalOptions {
@@ -12,8 +14,12 @@ export function globalOptions(command: Command): GlobalOptions {
   return command.optsWithGlobals();
 }
 
-export async function withApp<Result>(config: Config, work: (app: App) => Promise<Result>): Promise<Result> {
-  const app = await App.open(config);
+export async function withApp<Result>(
+  config: Config,
+  work: (app: App) => Promise<Result>,
+  options: StoreOptions = { mayBlock: true },
+): Promise<Result> {
+  const app = await App.open(config, options);
   try {
     return await work(app);
   } finally {
@@ -21,8 +27,18 @@ export async function withApp<Result>(config: Config, work: (app: App) => Promis
   }
 }
 
-/** Shows how far a scan has come, if someone is there to see it. */
-export async function withProgress<Result>(app: App, work: () => Promise<Result>): Promise<Result> {
+/** On a machine with much memory, V8 lets a first scan's garbage grow to several times what is in use. Small scans are faster without this. */
+export async function keepHeapSmall(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--semi-space-growth-factor=1');
+}
+
+/** Runs a scan, and shows how far it has come if someone is there to see it. */
+export async function scanning<Result>(app: App, work: () => Promise<Result>): Promise<Result> {
+  const context = app.context(LOCAL_USER);
+  const hasNewSource = (await context.reader().sources()).length < context.sources().length;
+  if (hasNewSource) await keepHeapSmall();
   if (!process.stderr.isTTY) return work();
   const { default: ora } = await import('ora');
   const spinner = ora({ text: 'Looking for changes', discardStdin: false }).start();

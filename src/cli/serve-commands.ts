@@ -5,7 +5,7 @@ import { LOCAL_USER } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { note, print } from './output.js';
-import { globalOptions, interrupted, withApp, withProgress } from './running.js';
+import { globalOptions, interrupted, keepHeapSmall, scanning, withApp } from './running.js';
 
 export function serveCommand(): Command {
   return new Command('serve')
@@ -24,16 +24,21 @@ export function serveCommand(): Command {
         import('../mcp/server.js'),
         import('../config/targets.js'),
       ]);
-      await withApp(targets.length > 0 ? await configForTargets(targets) : loadConfig(named), async (app) => {
-        const ended = Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), interrupted()]);
-        app.sync.on('warning', note);
-        const server = serveStdio(() => createMcpServer(app, LOCAL_USER, { structured }), {
-          onerror: (error) => note(messageOf(error)),
-        });
-        await app.keepCurrent();
-        await ended;
-        await server.close();
-      });
+      await withApp(
+        targets.length > 0 ? await configForTargets(targets) : loadConfig(named),
+        async (app) => {
+          const ended = Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), interrupted()]);
+          app.sync.on('warning', note);
+          const server = serveStdio(() => createMcpServer(app, LOCAL_USER, { structured }), {
+            onerror: (error) => note(messageOf(error)),
+          });
+          await keepHeapSmall();
+          await app.keepCurrent();
+          await ended;
+          await server.close();
+        },
+        { mayBlock: false },
+      );
     });
 }
 
@@ -43,7 +48,7 @@ export function watchCommand(): Command {
     .action(async (_options: unknown, command: Command) => {
       const { config, json } = globalOptions(command);
       await withApp(loadConfig(config), async (app) => {
-        const result = await withProgress(app, () => app.run('scan', {}, LOCAL_USER));
+        const result = await scanning(app, () => app.run('scan', {}, LOCAL_USER));
         note(OPERATIONS.scan.render(result));
         const ended = interrupted();
         app.sync.on('warning', note);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkSettingsSchema } from '../checks/settings.js';
 import type { SourceType } from '../core/source.js';
 

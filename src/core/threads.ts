@@ -5,6 +5,7 @@ interface PoolSize {
   minThreads: number;
   maxThreads: number;
   idleTimeout?: number;
+  concurrentTasksPerWorker?: number;
 }
 
 /** `name` is one of the package's `imports`, which lead to built code even when the caller runs from source. */

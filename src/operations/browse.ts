@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sourceOf } from '../core/paths.js';
 import { openingOf } from '../search/excerpt.js';
 import { type Folder, listFolder } from '../search/folders.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type CatalogReader, entryPages } from '../store/reader.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';

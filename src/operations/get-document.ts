@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
 import type { StoredEntry } from '../store/reader.js';

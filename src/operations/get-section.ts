@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { PinaxError } from '../core/errors.js';
 import { sourceOf } from '../core/paths.js';
 import { findSection } from '../search/section.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { kindSchema, trustSchema } from '../core/entry.js';
 import { lookUpFolder, tidyPath } from '../search/lookup.js';
 import type { EntryFilter } from '../store/reader.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isBroken, LINK_STATES } from '../core/references.js';
 import { distinct, isWithinPage, withRelations } from '../graph/edges.js';
 import type { StoredLink } from '../store/reader.js';

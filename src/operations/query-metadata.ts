@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fieldsOf, parseFilter, valueAt } from '../search/metadata.js';
 import { entryPages } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';

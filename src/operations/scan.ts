@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CatalogReader, SourceCount } from '../store/reader.js';
 import { counted, lines } from '../text/wording.js';
 import { sourcesInput } from './inputs.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { anchorKey } from '../core/references.js';
 import { search as searchIndex } from '../search/search.js';
 import { lines } from '../text/wording.js';

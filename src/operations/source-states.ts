@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Context } from './operation.js';
 
 export const sourceStateSchema = z.object({

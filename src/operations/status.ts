@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Kind } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
 import { JOB_STATES, PRIORITIES } from '../store/writer.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type EntrySummary, kindSchema, trustSchema } from '../core/entry.js';
 import { isStale } from '../core/signals.js';
 import { shorten } from '../text/wording.js';

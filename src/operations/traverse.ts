@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../core/records.js';
 import { traverse as walk } from '../graph/traverse.js';
 import { lines } from '../text/wording.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkSchema } from '../checks/settings.js';
 import { validate as runChecks } from '../checks/validate.js';
 import { PinaxError } from '../core/errors.js';

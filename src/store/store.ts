@@ -8,3 +8,8 @@ export interface Store {
   writer: CatalogWriter;
   close(): Promise<void>;
 }
+
+export interface StoreOptions {
+  /** For a process that answers nobody meanwhile. Its writes then run in the main thread, which spares starting another. */
+  mayBlock?: boolean;
+}

@@ -9,7 +9,7 @@ import { runBatch } from './tasks.js';
 const LEASE_MS = 30_000;
 /** How soon a retry that has come due, or another process's progress, is noticed. */
 const POLL_MS = 100;
-const BATCH = { maxJobs: 400, maxBytes: 600_000 };
+const BATCH = { maxJobs: 400, maxBytes: 500_000 };
 
 export interface SyncOptions {
   /** How many batches run at once. */

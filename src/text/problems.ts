@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { suggest } from './nearest.js';
 
 /** What is wrong at one place in an input. The message continues a sentence that starts with the place. */

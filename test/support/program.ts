@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { createShopDatabase } from '../../examples/shop/database.js';
 import { Project } from './project.js';
 
-export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url));
 
 export function environment(project: Project) {
   return { PATH: process.env.PATH ?? '', HOME: project.path('home') };

@@ -7,6 +7,9 @@ import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
 import { FolderWatch } from './watch.js';
 
+/** A saved page or two are parsed in less time than a thread takes to start. */
+const SMALL_BATCH_BYTES = 20_000;
+
 type Parsers = Piscina<ReadTask, ReadResult[]>;
 
 /** One pool serves every folder. Its threads end when they are idle, and keep no process alive. */
@@ -18,6 +21,8 @@ function startParsers(): Promise<Parsers> {
     // The store's writer needs a core too, and can't keep up with more parsers than this.
     maxThreads: Math.max(1, Math.min(2, availableParallelism() - 1)),
     idleTimeout: 30_000,
+    // The next batches are at hand while the main thread is busy.
+    concurrentTasksPerWorker: 4,
   });
 }
 
@@ -33,8 +38,11 @@ export class MarkdownSource implements Source {
   }
 
   async read(sightings: Sighting[]): Promise<ReadResult[]> {
+    const task = { root: this.root, format: this.format, sightings };
+    const isSmall = sightings.reduce((sum, { bytes = 0 }) => sum + Math.max(bytes, 1000), 0) <= SMALL_BATCH_BYTES;
+    if (isSmall) return (await import('./parser-thread.js')).default(task);
     parsers ??= startParsers();
-    return (await parsers).run({ root: this.root, format: this.format, sightings });
+    return (await parsers).run(task);
   }
 
   async watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {

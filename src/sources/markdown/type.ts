@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineSourceType } from '../../core/source.js';
 
 export const markdownType = defineSourceType({

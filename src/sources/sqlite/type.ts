@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineSourceType } from '../../core/source.js';
 
 const MAGIC = 'SQLite format 3\0';

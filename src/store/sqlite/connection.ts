@@ -65,7 +65,7 @@ export class Connection {
 
   migrate(): void {
     // Most pages of text then fit in one. It has an effect only on a new file.
-    this.db.pragma('page_size = 16384');
+    this.db.pragma('page_size = 8192');
     this.useWriteAheadLog();
     this.write(() => {
       for (const script of MIGRATIONS.slice(this.format())) this.db.exec(script);

@@ -44,6 +44,7 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Keeps its own copy of the text, because a contentless table's statistics drift with every edit.
   CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
+  INSERT INTO search (search, rank) VALUES ('automerge', 12);
 
   -- What references can name. A row without an entry is an attachment.
   CREATE TABLE names (
@@ -77,6 +78,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
+  CREATE INDEX links_broken ON links (entry_id) WHERE state IN ('missing', 'missing_anchor');
   CREATE INDEX links_due ON links (id) WHERE due;
 
   CREATE TABLE changes (

@@ -25,13 +25,12 @@ export function progressReader(scope: Scope): ProgressReader {
       ),
 
     async linkCounts() {
-      const visible = scope.isWholeCatalog()
-        ? ''
-        : `JOIN entries e ON e.id = l.entry_id WHERE ${VISIBLE} AND ${TARGET_VISIBLE}`;
-      const [counts] = scope.all<{ total: number; broken: number }>(
-        `SELECT count(*) AS total, count(*) FILTER (WHERE state IN ('missing', 'missing_anchor')) AS broken FROM links l ${visible}`,
-      );
-      return counts ?? { total: 0, broken: 0 };
+      const links = scope.isWholeCatalog()
+        ? 'SELECT count(*) FROM links l WHERE true'
+        : `SELECT count(*) FROM links l JOIN entries e ON e.id = l.entry_id WHERE ${VISIBLE} AND ${TARGET_VISIBLE}`;
+      const [total = 0] = scope.column<number>(links);
+      const [broken = 0] = scope.column<number>(`${links} AND state IN ('missing', 'missing_anchor')`);
+      return { total, broken };
     },
 
     parseProblems: async (limit) =>

@@ -1,0 +1,37 @@
+import { Connection, explainFault } from './connection.js';
+import { type Transactions, transactions } from './transactions.js';
+
+/** Where a catalog's transactions run. It starts with the first of them. */
+export interface Writer {
+  call(name: keyof Transactions, args: unknown[]): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Runs them in the calling thread. */
+export function blockingWriter(file: string): Writer {
+  let writer: Transactions | undefined;
+  return {
+    async call(name, args) {
+      // Lets timers and other threads' results in between transactions.
+      await new Promise(setImmediate);
+      try {
+        writer ??= open(file);
+        return Reflect.apply(writer[name], writer, args);
+      } catch (error) {
+        throw explainFault(error, file);
+      }
+    },
+    close: async () => writer?.close(),
+  };
+}
+
+function open(file: string): Transactions {
+  const sql = new Connection(file);
+  // In WAL mode this can lose the last commits to a power cut, but never damages the file.
+  sql.db.pragma('synchronous = NORMAL');
+  // A first scan rewrites the same index pages often, and each checkpoint would copy them again.
+  sql.db.pragma('wal_autocheckpoint = 8000');
+  sql.db.pragma('journal_size_limit = 67108864');
+  sql.db.pragma('temp_store = MEMORY');
+  return transactions(sql);
+}
