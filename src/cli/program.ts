@@ -6,7 +6,9 @@ import { operationCommand } from './operation-command.js';
 import { serveCommand, watchCommand } from './serve-commands.js';
 import { addCommand, removeCommand } from './source-commands.js';
 
-export function createProgram(): Command {
+/** Making a command's flags takes time, so an operation that is named first on the command line is the only one made. */
+export function createProgram(firstArgument?: string): Command {
+  const named = OPERATION_LIST.filter(([, { command }]) => command === firstArgument);
   const program = new Command('pinax')
     .description("One self-updating catalog of a team's database schemas and Markdown knowledge, for AI agents.")
     .version(VERSION)
@@ -19,7 +21,7 @@ export function createProgram(): Command {
     connectCommand(),
     serveCommand(),
     watchCommand(),
-    ...OPERATION_LIST.map(([name, operation]) => operationCommand(name, operation)),
+    ...(named.length > 0 ? named : OPERATION_LIST).map(([name, operation]) => operationCommand(name, operation)),
   ];
   // `main` prints usage errors, in the form that every other failure has.
   for (const command of [program, ...commands]) command.exitOverride().configureOutput({ outputError: () => {} });

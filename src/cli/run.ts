@@ -11,7 +11,7 @@ process.stdout.on('error', (error) => {
   process.exit();
 });
 
-const program = createProgram();
+const program = createProgram(process.argv[2]);
 try {
   await program.parseAsync();
 } catch (error) {

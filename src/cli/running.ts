@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { App } from '../app.js';
 import type { Config } from '../config/config.js';
-import { LOCAL_USER } from '../core/caller.js';
+
 import type { StoreOptions } from '../store/store.js';
 import { counted } from '../text/wording.js';
+
+const LARGE_SCAN = 1000;
 
 export interface GlobalOptions {
   config?: string;
@@ -20,6 +22,9 @@ export async function withApp<Result>(
   options: StoreOptions = { mayBlock: true },
 ): Promise<Result> {
   const app = await App.open(config, options);
+  app.sync.on('progress', ({ read, planned }) => {
+    if (read === 0 && planned > LARGE_SCAN) void keepHeapSmall();
+  });
   try {
     return await work(app);
   } finally {
@@ -27,8 +32,8 @@ export async function withApp<Result>(
   }
 }
 
-/** On a machine with much memory, V8 lets a first scan's garbage grow to several times what is in use. Small scans are faster without this. */
-export async function keepHeapSmall(): Promise<void> {
+/** On a machine with much memory, V8 lets a large scan's garbage grow to several times what is in use. */
+async function keepHeapSmall(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--heap-growing-percent=50');
   setFlagsFromString('--semi-space-growth-factor=1');
@@ -36,9 +41,6 @@ export async function keepHeapSmall(): Promise<void> {
 
 /** Runs a scan, and shows how far it has come if someone is there to see it. */
 export async function scanning<Result>(app: App, work: () => Promise<Result>): Promise<Result> {
-  const context = app.context(LOCAL_USER);
-  const hasNewSource = (await context.reader().sources()).length < context.sources().length;
-  if (hasNewSource) await keepHeapSmall();
   if (!process.stderr.isTTY) return work();
   const { default: ora } = await import('ora');
   const spinner = ora({ text: 'Looking for changes', discardStdin: false }).start();

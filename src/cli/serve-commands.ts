@@ -5,7 +5,7 @@ import { LOCAL_USER } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { note, print } from './output.js';
-import { globalOptions, interrupted, keepHeapSmall, scanning, withApp } from './running.js';
+import { globalOptions, interrupted, scanning, withApp } from './running.js';
 
 export function serveCommand(): Command {
   return new Command('serve')
@@ -32,7 +32,7 @@ export function serveCommand(): Command {
           const server = serveStdio(() => createMcpServer(app, LOCAL_USER, { structured }), {
             onerror: (error) => note(messageOf(error)),
           });
-          await keepHeapSmall();
+
           await app.keepCurrent();
           await ended;
           await server.close();

@@ -8,6 +8,7 @@ import { parseDocument, unreadableDocument } from './document.js';
 import { isSettled, stampOf, staysInside } from './files.js';
 
 const MAX_FILE_MIB = 10;
+const UTF8 = new TextDecoder();
 
 /** Returns nothing for a file that is no longer what the survey saw. */
 export function readFile(
@@ -34,5 +35,5 @@ function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer): 
   // Text never holds a zero byte, but UTF-16 is full of them and can pass for UTF-8.
   if (!isUtf8(bytes) || bytes.includes(0))
     return unreadableDocument(path, format, 'The file is not UTF-8 text. Save it as UTF-8.');
-  return parseDocument(path, format, new TextDecoder().decode(bytes));
+  return parseDocument(path, format, UTF8.decode(bytes));
 }
