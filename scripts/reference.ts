@@ -62,7 +62,9 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
   const command = program.commands.find((candidate) => candidate.name() === operation.command) ?? program;
   const inputs = propertiesOf(compactSchema(operation.input, 'input')).map(([key, schema]) => [
     `\`${key}\``,
-    `\`${operation.positional?.includes(key) ? `<${key}>` : flagFor(key, schema)}\``,
+    operation.commandDefaults?.[key] === undefined
+      ? `\`${operation.positional?.includes(key) ? `<${key}>` : flagFor(key, schema)}\``
+      : `always ${operation.commandDefaults[key]}`,
     ...describe(schema),
   ]);
   return [
@@ -93,7 +95,9 @@ function keyTable(schema: z.ZodType): string {
 
 function describe(schema: JsonSchema): [type: string, byDefault: string, meaning: string] {
   const item = itemOf(schema);
-  const type = item.enum?.map((value) => `\`${value}\``).join(', ') ?? String(item.type);
+  const type =
+    item.enum?.map((value) => `\`${value}\``).join(', ') ??
+    String(item.type ?? item.anyOf?.map((choice) => choice.type).join(' or '));
   return [
     `${schema.type === 'array' ? 'list of ' : ''}${type}${schema.maximum ? `, at most ${schema.maximum}` : ''}`,
     schema.default === undefined

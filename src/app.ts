@@ -1,6 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import type { Config } from './config/config.js';
-import { loadConfig } from './config/file.js';
+import { loadConfigFile } from './config/file.js';
 import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import type { Context, Operation } from './operations/operation.js';
@@ -52,7 +52,7 @@ export class App {
   /** Scans in the background, and from then on follows the sources and the configuration file. */
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
-    this.watcher = new Watcher(this.sync, this.config.sync.reconcile_secs);
+    this.watcher = new Watcher(this.sync, this.config.sync.reconcile_secs, this.config.sync.refresh_secs);
     if (this.config.file) watchFile(this.config.file, { interval: 500 }, this.reloadConfig);
     await this.watcher.reconcile();
   }
@@ -80,7 +80,7 @@ export class App {
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
   private readonly reloadConfig = (): void => {
     const reload = async (): Promise<void> => {
-      const { sources, validate } = loadConfig(this.config.file);
+      const { sources, validate } = loadConfigFile(this.config.file ?? '', this.config.isNamed);
       this.config = { ...this.config, sources, validate };
       await this.sync.sources.replace(sources);
       await this.watcher?.reconcile();

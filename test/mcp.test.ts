@@ -59,6 +59,8 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
       get_links: { path },
       get_backlinks: { path },
       traverse: { start: path },
+      get_collection_schema_from_catalog: { path: 'orders' },
+      refresh_collection_schema: { path: 'orders' },
     };
     const { tools } = await client.listTools();
     await call('scan');
@@ -74,7 +76,10 @@ test('the tool list is small, and marks what only reads', async () => {
   const { client } = await connect('v1', serving(shop()));
   const { tools } = await client.listTools();
   expect(countTokens(JSON.stringify(tools))).toBeLessThan(3000);
-  expect(tools.filter((tool) => !tool.annotations.readOnlyHint).map((tool) => tool.name)).toEqual(['scan']);
+  expect(tools.filter((tool) => !tool.annotations.readOnlyHint).map((tool) => tool.name)).toEqual([
+    'scan',
+    'refresh_collection_schema',
+  ]);
   expect(tools.map((tool) => tool.name)).not.toContain('export');
 });
 

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
 import { loadConfig, requireConfigFile } from '../config/file.js';
+import { untrusted } from '../config/source-settings.js';
 import { PinaxError } from '../core/errors.js';
 import { suggest } from '../text/nearest.js';
 import { note, printJson } from './output.js';
@@ -31,8 +32,10 @@ export function connectCommand(): Command {
     .action((name: string, _options: unknown, command: Command) => {
       const client = CLIENTS.get(name.toLowerCase());
       if (!client) throw new PinaxError('invalid_input', `There is no client "${name}".`, suggest(name, names));
-      const file = requireConfigFile(globalOptions(command).config);
-      loadConfig(file);
+      const { config } = globalOptions(command);
+      const file = requireConfigFile(config);
+      // The entry names the file, which trusts it.
+      if (loadConfig(config).sources.some((source) => source.isUntrusted)) throw untrusted();
       // Clients start servers from any folder and with their own PATH, and the SQLite driver is built for this Node.
       const args = [fileURLToPath(new URL('./main.js', import.meta.url)), 'serve', '--config', file];
       note(`Put this in ${client.file}:`);

@@ -17,6 +17,7 @@ export function operationCommand(name: OperationName, operation: Operation): Com
   const flags = new Map<string, string>();
 
   for (const [key, property] of propertiesOf(schema)) {
+    if (operation.commandDefaults?.[key] !== undefined) continue;
     if (positional.includes(key)) {
       command.addArgument(new Argument(schema.required?.includes(key) ? `<${key}>` : `[${key}]`, property.description));
       continue;
@@ -34,6 +35,7 @@ export function operationCommand(name: OperationName, operation: Operation): Com
     const options = command.opts();
     const values = takesWords ? [command.args.join(' ')] : command.args;
     const input = Object.fromEntries([
+      ...Object.entries(operation.commandDefaults ?? {}),
       ...positional.map((key, at) => [key, values[at]]),
       ...[...flags].map(([key, attribute]) => [key, options[attribute]]),
     ]);
@@ -78,7 +80,7 @@ function optionFor(key: string, property: JsonSchema): Option {
   ];
   const description = help.filter(Boolean).join('. ');
   if (property.default === false) return new Option(flag, description);
-  const isText = item.type === 'string';
+  const isText = !['integer', 'number', 'boolean'].includes(String(item.type));
   const read = (text: string): unknown =>
     !isText && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) ? JSON.parse(text) : text;
   const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';

@@ -5,6 +5,7 @@ import { connectCommand } from './connect-command.js';
 import { operationCommand } from './operation-command.js';
 import { serveCommand, watchCommand } from './serve-commands.js';
 import { addCommand, removeCommand } from './source-commands.js';
+import { trustCommand } from './trust-command.js';
 
 /** Making a command's flags takes time, so an operation that is named first on the command line is the only one made. */
 export function createProgram(firstArgument?: string): Command {
@@ -18,6 +19,7 @@ export function createProgram(firstArgument?: string): Command {
   const commands = [
     addCommand(),
     removeCommand(),
+    trustCommand(),
     connectCommand(),
     serveCommand(),
     watchCommand(),

@@ -12,7 +12,7 @@ export function serveCommand(): Command {
     .description('Serve MCP on standard input and output. Answers at once, and keeps the catalog current meanwhile.')
     .argument(
       '[targets...]',
-      "Folders and database files to serve without a configuration, from the user's cache folder",
+      "Folders, database files and URLs to serve without a configuration, from the user's cache folder",
     )
     .option('--structured', 'Also send each result as an object, with an output schema')
     .action(async (targets: string[], { structured = false }: { structured?: boolean }, command: Command) => {

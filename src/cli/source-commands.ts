@@ -25,13 +25,17 @@ export function addCommand(): Command {
       const { config, json } = globalOptions(command);
       const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
       const { addSource } = await import('../config/edit.js');
-      const name = await addSource(file, { target, ...options });
+      const name = await addSource(file, {
+        target,
+        ...options,
+        askPassword: process.stdin.isTTY ? askPassword : undefined,
+      });
       note(`The source ${name} is in ${relative('.', file)}.`);
-      await withApp(loadConfig(file), async (app) => {
+      await withApp(loadConfig(config), async (app) => {
         await runAndPrint(app, 'scan', { sources: [name] }, json);
         if (process.exitCode || (await app.context(LOCAL_USER).reader([name]).entryCounts()).length > 0) return;
         note(
-          `Found nothing to catalog in ${target}. Check the path and any globs, or undo this with \`pinax remove ${name}\`.`,
+          `Found nothing to catalog in ${name}. Check the target and any globs, or undo this with \`pinax remove ${name}\`.`,
         );
       });
     });
@@ -44,13 +48,20 @@ export function removeCommand(): Command {
     .action(async (name: string, _options: unknown, command: Command) => {
       const { config: named, json } = globalOptions(command);
       const file = requireConfigFile(named);
-      const names = loadConfig(file).sources.map((source) => source.name);
+      const names = loadConfig(named).sources.map((source) => source.name);
       const { removeSource } = await import('../config/edit.js');
       if (names.includes(name)) removeSource(file, name);
-      const entries = await withApp(loadConfig(file), (app) => app.forgetSource(name));
+      const entries = await withApp(loadConfig(named), (app) => app.forgetSource(name));
       if (entries === undefined && !names.includes(name))
         throw new PinaxError('not_found', `There is no source "${name}".`, suggest(name, names));
       if (json) printJson({ source: name, deleted: entries ?? 0 });
       else print(`Removed ${name} and its ${counted(entries ?? 0, 'entry', 'entries')}.`);
     });
+}
+
+async function askPassword(): Promise<string> {
+  const { isCancel, password } = await import('@clack/prompts');
+  const answer = await password({ message: 'Password, if the server needs one', output: process.stderr });
+  if (isCancel(answer)) throw new PinaxError('invalid_input', 'Nothing was added.');
+  return answer ?? '';
 }

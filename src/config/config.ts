@@ -1,43 +1,39 @@
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import type { z } from 'zod';
-import { hashOf } from '../core/hash.js';
 import { SOURCE_NAME } from '../core/paths.js';
 import type { ConfiguredSource, Settings } from '../core/source.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { nearest, suggest } from '../text/nearest.js';
 import { type Problem, problemOf } from '../text/problems.js';
 import { configSchema, sourceSchema } from './schema.js';
+import { configuredSource, type Origin, resolvePath } from './source-settings.js';
 
 export interface Config extends Omit<z.output<typeof configSchema>, 'sources'> {
   /** The file that it came from, if any. */
   file?: string;
+  /** Whether the user named that file, and so trusts it for this run. */
+  isNamed?: boolean;
   sources: ConfiguredSource[];
 }
 
 type Refuse = (problem: Problem) => never;
 
-/** Checks a configuration, and makes its paths absolute from `folder`. */
-export function buildConfig(written: unknown, folder: string, refuse: Refuse): Config {
+/** Checks a configuration, and makes its paths absolute. */
+export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
   const { store, sources, ...rest } = parsed.data;
   return {
     ...rest,
-    store: resolvePath(folder, store),
+    store: resolvePath(origin.folder, store),
     sources: Object.entries(sources).map(([name, settings]) =>
-      configureSource(name, settings, folder, (problem) =>
+      configureSource(name, settings, origin, (problem) =>
         refuse({ ...problem, path: ['sources', name, ...problem.path] }),
       ),
     ),
   };
 }
 
-export function resolvePath(folder: string, path: string): string {
-  return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
-}
-
-function configureSource(name: string, written: Settings, folder: string, refuse: Refuse): ConfiguredSource {
+function configureSource(name: string, written: Settings, origin: Origin, refuse: Refuse): ConfiguredSource {
   if (!SOURCE_NAME.test(name)) {
     refuse({ path: [], message: "is not a source's name", hint: 'Use only letters, digits, `_` and `-`.' });
   }
@@ -54,16 +50,5 @@ function configureSource(name: string, written: Settings, folder: string, refuse
   const parsed = schema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, schema, written));
 
-  const { include, exclude, ...own } = parsed.data;
-  const settings: Settings = own;
-  if (typeof settings.path === 'string') settings.path = resolvePath(folder, settings.path);
-  return {
-    name,
-    type: type.name,
-    fingerprint: hashOf(JSON.stringify([name, type.version, settings, include, exclude])).slice(0, 16),
-    async open() {
-      const { sourceContext } = await import('./globs.js');
-      return type.open(settings, sourceContext(name, include, exclude));
-    },
-  };
+  return configuredSource(name, type, parsed.data, origin);
 }

@@ -6,10 +6,13 @@ import { messageOf, PinaxError } from '../core/errors.js';
 import { SOURCE_NAME } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import type { Settings } from '../core/source.js';
-import { resolvePath } from './config.js';
+import { splitPassword } from '../core/urls.js';
 import { parseConfig, readConfigText } from './file.js';
 import { commonSourceKeys } from './schema.js';
+import { storePassword } from './secrets.js';
+import { resolvePath } from './source-settings.js';
 import { recognizeTarget, unusedName } from './targets.js';
+import { isTrusted, trust } from './trust.js';
 
 export interface NewSource {
   target: string;
@@ -17,6 +20,8 @@ export interface NewSource {
   type?: string;
   include?: string[];
   exclude?: string[];
+  /** Called for a URL without one. */
+  askPassword?(): Promise<string | undefined>;
 }
 
 /** Writes a source into the configuration, and returns its name. A target that is there already gains the new globs. */
@@ -30,10 +35,13 @@ export async function addSource(file: string, source: NewSource): Promise<string
   }
   const { name: suited, settings } = await recognizeTarget(source.target, source.type);
   const folder = dirname(file);
+  const password = settings.password ?? (settings.url ? await source.askPassword?.() : undefined);
   return edit(file, (sources, document) => {
     const written = new Map(Object.entries<Settings>(sources.toJS(document)).filter(([, value]) => isRecord(value)));
-    const isSame = ({ path }: Settings): boolean =>
-      typeof path === 'string' && resolvePath(folder, path) === settings.path;
+    const isSame = ({ path, url }: Settings): boolean =>
+      typeof url === 'string'
+        ? splitPassword(url).url === settings.url
+        : typeof path === 'string' && resolvePath(folder, path) === settings.path;
     const name =
       source.name ?? [...written].find(([, other]) => isSame(other))?.[0] ?? unusedName(suited, [...written.keys()]);
     const existing = written.get(name);
@@ -46,7 +54,14 @@ export async function addSource(file: string, source: NewSource): Promise<string
     }
     if (typeof settings.path === 'string') settings.path = portablePath(folder, settings.path, source.target);
     const key = keyOf(sources, name);
-    if (!existing) sources.set(key, document.createNode(settings));
+    if (!existing) sources.set(key, document.createNode({ ...settings, password: undefined }));
+    if (typeof password === 'string' && password !== '') {
+      // A variable that the user wrote in the URL stays one.
+      const variable = /^\$\{\w+\}$/.test(password)
+        ? password
+        : storePassword(folder, name, password, existing?.password);
+      sources.setIn([key, 'password'], document.createNode(variable));
+    }
     for (const list of ['include', 'exclude'] as const) {
       if (!source[list]?.length) continue;
       const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];
@@ -78,6 +93,9 @@ function portablePath(folder: string, location: string, target: string): string 
 /** Keeps comments and line endings, and writes nothing that would not load. */
 function edit<Result>(file: string, change: (sources: YAMLMap, document: Document) => Result): Result {
   const before = existsSync(file) ? readConfigText(file) : '';
+  // A file that needs no trust has nothing in it that a stranger could misuse.
+  const wasHarmless = !parseConfig(file, before).config.sources.some((source) => source.isUntrusted);
+  const staysTrusted = wasHarmless || isTrusted(file, before);
   const { document } = parseConfig(file, before.replaceAll('\r\n', '\n'));
   if (!isMap(document.contents)) document.contents = document.createNode({});
   const written = document.get('sources', true);
@@ -89,8 +107,10 @@ function edit<Result>(file: string, change: (sources: YAMLMap, document: Documen
   const result = change(sources, document);
   try {
     const after = document.toString({ lineWidth: 0 });
-    parseConfig(file, after);
-    writeFileAtomic.sync(file, before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after);
+    const needsTrust = parseConfig(file, after).config.sources.some((source) => source.isUntrusted);
+    const saved = before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after;
+    writeFileAtomic.sync(file, saved);
+    if (needsTrust && staysTrusted) trust(file, saved);
   } catch (error) {
     throw error instanceof PinaxError
       ? error

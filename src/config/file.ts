@@ -4,6 +4,7 @@ import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } fro
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { describeProblem } from '../text/problems.js';
 import { buildConfig, type Config } from './config.js';
+import { isTrusted } from './trust.js';
 
 export const CONFIG_NAME = 'pinax.yaml';
 
@@ -39,18 +40,27 @@ export function readConfigText(file: string): string {
 }
 
 export function loadConfig(named?: string): Config {
-  const file = requireConfigFile(named);
-  return parseConfig(file, readConfigText(file)).config;
+  return loadConfigFile(requireConfigFile(named), named !== undefined);
 }
 
-export function parseConfig(file: string, text: string): { config: Config; document: Document } {
+export function loadConfigFile(file: string, isNamed = false): Config {
+  const text = readConfigText(file);
+  return { ...parseConfig(file, text, () => isNamed || isTrusted(file, text)).config, isNamed };
+}
+
+export function parseConfig(
+  file: string,
+  text: string,
+  isTrusted = (): boolean => false,
+): { config: Config; document: Document } {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const refuse = (offset: number, message: string, hint?: string): never => {
     throw new PinaxError('invalid_config', `${file}:${lineCounter.linePos(offset).line || 1}: ${message}`, hint);
   };
   const [error] = document.errors;
-  if (error) refuse(error.pos[0], `This is not valid YAML: ${error.message}.`);
+  // The parser's own words may quote the line, and so a password.
+  if (error) refuse(error.pos[0], `This is not valid YAML: ${error.message.split(/[:"]/)[0]?.trim()}.`);
 
   visit(document, {
     Alias(_, alias) {
@@ -67,7 +77,7 @@ export function parseConfig(file: string, text: string): { config: Config; docum
   } catch (aliasError) {
     refuse(0, `This is not valid YAML: ${messageOf(aliasError)}.`);
   }
-  const config = buildConfig(written, dirname(file), (problem) =>
+  const config = buildConfig(written, { folder: dirname(file), isTrusted }, (problem) =>
     refuse(offsetOf(document, problem.path), describeProblem(problem, 'The configuration'), problem.hint),
   );
   return { config: { ...config, file }, document };

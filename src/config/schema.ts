@@ -34,7 +34,8 @@ export const configSchema = z.strictObject({
         .min(1)
         .max(86_400)
         .default(600)
-        .describe('How often `serve` and `watch` survey every source'),
+        .describe('How often `serve` and `watch` survey each folder'),
+      refresh_secs: z.int().min(1).max(86_400).default(300).describe('How often they survey each database'),
     })
     .prefault({}),
   validate: checkSettingsSchema.prefault({}),

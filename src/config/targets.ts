@@ -4,11 +4,13 @@ import envPaths from 'env-paths';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
 import type { Settings } from '../core/source.js';
+import { parseAddress, schemeOf, splitPassword } from '../core/urls.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { suggest } from '../text/nearest.js';
 import { describeProblem } from '../text/problems.js';
 import { fold } from '../text/terms.js';
-import { buildConfig, type Config, resolvePath } from './config.js';
+import { buildConfig, type Config } from './config.js';
+import { resolvePath } from './source-settings.js';
 
 /** A source as the configuration would hold it, and a name that suits it. */
 export interface RecognizedTarget {
@@ -27,29 +29,33 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
     throw new PinaxError('invalid_input', `There is no source type "${typeName}".`, hint);
   }
   if (target === '') throw new PinaxError('invalid_input', 'The target is empty.', 'For the working folder, give `.`.');
-  const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(target);
-  const location = isUrl ? target : resolvePath('.', target);
+  const scheme = schemeOf(target);
+  const location = locationOf(target);
   const takes = new Intl.ListFormat('en', { type: 'disjunction' }).format(types.map((type) => type.takes));
-  // The rest of a URL may hold a password.
-  if (isUrl)
-    throw new PinaxError('invalid_input', `Pinax can't read ${target.split(':')[0]}:// URLs.`, `Give it ${takes}.`);
-  if (!existsSync(location))
-    throw new PinaxError('not_found', `${location} does not exist.`, `Give the path of ${takes}.`);
+  if (!scheme && !existsSync(location))
+    throw new PinaxError('not_found', `${location} does not exist.`, `Give ${takes}.`);
 
   for (const type of types) {
-    const settings = await type.recognize(location).catch((error) => {
+    const settings = await type.recognize(scheme ? target : location).catch((error) => {
       throw codeOf(error).startsWith('E')
         ? new PinaxError('source_unavailable', `Can't read ${location}: ${messageOf(error)}.`)
         : error;
     });
     if (settings) return { name: nameFor(location), settings: { type: type.name, ...settings } };
   }
-  throw new PinaxError('invalid_input', `${location} is not ${takes}.`);
+  throw new PinaxError('invalid_input', `${scheme ? `A ${scheme}:// URL` : location} is not ${takes}.`);
+}
+
+/** The same for every way of writing a target, and without its password. */
+function locationOf(target: string): string {
+  return schemeOf(target) ? splitPassword(target).url : resolvePath('.', target);
 }
 
 function nameFor(location: string): string {
+  const scheme = schemeOf(location);
+  const name = scheme ? (parseAddress(location)?.database ?? scheme) : parse(location).name;
   return (
-    fold(parse(location).name)
+    fold(name)
       .replace(/[^a-z\d_-]+/g, '-')
       .replace(/^-|-$/g, '') || 'source'
   );
@@ -63,16 +69,20 @@ export function unusedName(wanted: string, taken: readonly string[]): string {
 
 /** A configuration without a file. The same targets get the same catalog, in the user's cache folder. */
 export async function configForTargets(targets: readonly string[]): Promise<Config> {
-  const locations = [...new Set(targets.map((target) => resolvePath('.', target)))].sort();
+  const locations = [...new Set(targets.map(locationOf))].sort();
   const sources = new Map<string, Settings>();
   for (const location of locations) {
     const { name, settings } = await recognizeTarget(
-      targets.find((target) => resolvePath('.', target) === location) ?? location,
+      targets.find((target) => locationOf(target) === location) ?? location,
     );
     sources.set(unusedName(name, [...sources.keys()]), settings);
   }
   const store = join(envPaths('pinax', { suffix: '' }).cache, `${hashOf(locations.join('\0'))}.db`);
-  return buildConfig({ store, sources: Object.fromEntries(sources) }, '.', (problem) => {
-    throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
-  });
+  return buildConfig(
+    { store, sources: Object.fromEntries(sources) },
+    { folder: '.', isTrusted: () => true },
+    (problem) => {
+      throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
+    },
+  );
 }

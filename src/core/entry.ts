@@ -28,6 +28,7 @@ const columnSchema = z.object({
   nullable: z.boolean(),
   default: z.string().optional(),
   generated: z.boolean().optional(),
+  labels: z.array(z.string()).optional().describe('The values of an enum'),
   description: z.string().optional(),
 });
 export type Column = z.infer<typeof columnSchema>;

@@ -1,10 +1,12 @@
 import type { z } from 'zod';
+import type { Kind } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { Name } from './references.js';
 
 /** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
 export interface StoredState {
   stamp?: string;
+  rows?: number;
 }
 
 /** One path that a survey found. It is read if its stamp differs from the stored one. */
@@ -15,6 +17,8 @@ export interface Sighting {
   locator?: string;
   /** Keeps a batch of large files small. */
   bytes?: number;
+  /** A table's estimated rows. It is stored at every survey, and is no part of the content. */
+  rows?: number;
 }
 
 /** Something that links may point at, but that is no entry: an image, a folder. */
@@ -53,13 +57,16 @@ export interface SourceContext {
   excludes(path: string): boolean;
 }
 
-/** A setting named `path` is made absolute before a source sees it. */
+/** Before a source sees them, `path` and the files in `tls` are made absolute, and a password in `url` moves to `password`. */
 export type Settings = Record<string, unknown>;
 
 export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
   /** Raise it when the same input reads differently, so that stored entries are read again. */
   version: number;
+  holds: Kind;
+  /** A server is contacted only from a trusted configuration. */
+  isServer?: boolean;
   /** Its own keys in the configuration. */
   settings: Shape;
   /** What `pinax add` takes for this type, as in "a folder". */
@@ -78,6 +85,9 @@ export function defineSourceType<Shape extends z.ZodRawShape>(type: SourceType<S
 export interface ConfiguredSource {
   name: string;
   type: string;
+  holds: Kind;
+  /** Whether it waits for `pinax trust`. */
+  isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */
   fingerprint: string;
   open(): Promise<Source>;

@@ -17,9 +17,10 @@ export interface TableFacts {
 /** The entry for a table of any engine. */
 export function tableEntry(facts: TableFacts): Entry {
   const { path, name, type, description, metadata, table, problem } = facts;
-  const columnLines = table.columns.map((column) =>
-    column.description ? `${column.name} (${column.description})` : column.name,
-  );
+  const columnLines = table.columns.map(({ name, description, labels }) => {
+    const notes = [description, labels?.join(', ')].filter(Boolean);
+    return notes.length > 0 ? `${name} (${notes.join('; ')})` : name;
+  });
   return {
     path,
     kind: 'table',

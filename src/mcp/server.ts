@@ -18,8 +18,9 @@ export interface McpOptions {
 
 export function createMcpServer(app: App, caller: Caller, { structured }: McpOptions): McpServer {
   const server = new McpServer({ name: 'pinax', version: VERSION }, { instructions: INSTRUCTIONS });
+  const kinds = app.context(caller).config.sources.map((source) => source.holds);
   for (const [name, operation] of OPERATION_LIST) {
-    if (operation.stream) continue;
+    if (operation.stream || (operation.needs && !kinds.includes(operation.needs))) continue;
     const definition = {
       description: operation.description,
       inputSchema: describedOnly(operation.input, 'input'),

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
+import type { Kind } from '../core/entry.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { Sync } from '../sync/sync.js';
 
@@ -22,7 +23,11 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   input: Input;
   /** The inputs that the CLI takes without a flag. */
   positional?: string[];
+  /** Inputs that the command always gives, and has no flag for. */
+  commandDefaults?: Record<string, unknown>;
   output: Output;
+  /** MCP lists it only if a source holds this kind. */
+  needs?: Kind;
   /** Whether it changes the catalog. */
   writes?: boolean;
   run(context: Context, input: z.output<Input>): Promise<z.output<Output>>;

@@ -9,7 +9,7 @@ export function pageInputs(
     limit: z.int().min(1).max(maxLimit).default(defaultLimit),
     cursor: z
       .string()
-      .refine((cursor) => /^\d{1,7}$/.test(cursor), 'is not a `next_cursor` from an earlier result')
+      .refine((cursor) => /^\d{1,12}$/.test(cursor), 'is not a `next_cursor` from an earlier result')
       .optional(),
   };
 }

@@ -3,7 +3,9 @@ import { PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { describeProblem, problemOf } from '../text/problems.js';
 import { browse } from './browse.js';
+import { getCollectionSchema, refreshCollectionSchema } from './collection-schema.js';
 import { exportCatalog } from './export.js';
+import { getChanges } from './get-changes.js';
 import { getDocument } from './get-document.js';
 import { getSection } from './get-section.js';
 import { getBacklinks, getLinks } from './links.js';
@@ -25,10 +27,13 @@ export const OPERATIONS = {
   get_links: getLinks,
   get_backlinks: getBacklinks,
   traverse,
+  get_collection_schema_from_catalog: getCollectionSchema,
+  get_changes: getChanges,
   validate,
   export: exportCatalog,
   get_catalog_status: getCatalogStatus,
   scan,
+  refresh_collection_schema: refreshCollectionSchema,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -22,6 +22,7 @@ function renderColumn(column: Column): string {
   return [
     `  ${column.name}`,
     column.type,
+    column.labels && !column.type.includes("'") && `(${column.labels.join(', ')})`,
     !column.nullable && 'not null',
     column.default !== undefined && `default ${column.default}`,
     column.generated && 'generated',

@@ -11,19 +11,8 @@ type Reading = (path: string) => boolean;
 /** The entry that a path, or an unambiguous ending of one, stands for. */
 export async function lookUp(reader: EntryReader, typed: string): Promise<string> {
   const wanted = tidyPath(typed);
-  const dotted = wanted.replaceAll('.', '/');
-  const leaves = [leafOf(wanted), leafOf(dotted)];
-  const namesakes = await reader.pathsWithLeaves(leaves);
-
-  const loosely = (path: string): string => withoutDocumentExtension(path).toLowerCase();
-  const readings: Reading[] = [
-    (path) => path === wanted,
-    (path) => endsWith(path, wanted) || endsWith(path, dotted),
-    (path) => endsWith(loosely(path), loosely(wanted)) || endsWith(path.toLowerCase(), dotted.toLowerCase()),
-    // `shop.orders`, without the schema.
-    (path) => `${sourceOf(path)}/${leafOf(path)}`.toLowerCase() === dotted.toLowerCase(),
-  ];
-  const found = theOne(typed, namesakes, readings);
+  const namesakes = await reader.pathsWithLeaves([leafOf(wanted), leafOf(wanted.replaceAll('.', '/'))]);
+  const found = fittingPath(wanted, namesakes);
   if (found) return found;
   if (wanted.lastIndexOf('#') > 0) return lookUp(reader, wanted.slice(0, wanted.lastIndexOf('#')));
 
@@ -33,7 +22,20 @@ export async function lookUp(reader: EntryReader, typed: string): Promise<string
   throw new PinaxError('not_found', `The catalog has no "${typed}".`, hint);
 }
 
-/** The same for a folder, with its closing `/`. The empty path is the one above all sources. */
+/** The one of these paths that `wanted` stands for, if any. */
+export function fittingPath(wanted: string, paths: string[]): string | undefined {
+  const dotted = wanted.replaceAll('.', '/');
+  const loosely = (path: string): string => withoutDocumentExtension(path).toLowerCase();
+  return theOne(wanted, paths, [
+    (path) => path === wanted,
+    (path) => endsWith(path, wanted) || endsWith(path, dotted),
+    (path) => endsWith(loosely(path), loosely(wanted)) || endsWith(path.toLowerCase(), dotted.toLowerCase()),
+    // `shop.orders`, without the schema.
+    (path) => `${sourceOf(path)}/${leafOf(path)}`.toLowerCase() === dotted.toLowerCase(),
+  ]);
+}
+
+/** Like `lookUp` for a folder, with its closing `/`. The empty path is the one above all sources. */
 export async function lookUpFolder(reader: EntryReader, sources: readonly string[], typed: string): Promise<string> {
   const wanted = tidyPath(typed).replace(/\/+$/, '');
   if (wanted === '' || wanted === '.') return '';

@@ -1,42 +1,53 @@
-import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
+import { createDatabase, lacksServer } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
 import { sourceContext } from '../config/globs.js';
 import { SOURCE_TYPES } from './registry.js';
 
-/** How to set up a source of each type that holds `alpha` and `beta`, where `beta` refers to `alpha`. */
-const FIXTURES = {
-  markdown: {
-    paths: ['it/alpha.md', 'it/beta.md'],
-    create: (project) => project.write({ 'target/alpha.md': '# Alpha', 'target/beta.md': '[a](alpha.md)' }),
-    changeBeta: (project) => project.write({ 'target/beta.md': '[a](alpha.md) and more' }),
-    dropBeta: (project) => project.remove('target/beta.md'),
-  },
-  sqlite: {
-    paths: ['it/main/alpha', 'it/main/beta'],
-    create: (project) =>
-      project.sql('target', 'CREATE TABLE alpha (id PRIMARY KEY); CREATE TABLE beta (a REFERENCES alpha)'),
-    changeBeta: (project) => project.sql('target', 'ALTER TABLE beta ADD more'),
-    dropBeta: (project) => project.sql('target', 'DROP TABLE beta'),
-  },
-};
+const ALPHA_AND_BETA =
+  'CREATE TABLE alpha (id INT PRIMARY KEY); CREATE TABLE beta (a INT, FOREIGN KEY (a) REFERENCES alpha (id))';
 
-describe.each(SOURCE_TYPES)('the $name source', (type) => {
-  const fixture = FIXTURES[type.name];
-  const [alpha, beta] = fixture.paths;
+/** A source of some type that holds `alpha` and `beta`, where `beta` refers to `alpha`. */
+async function createFixture(type, project) {
+  if (type.holds === 'document') {
+    project.write({ 'target/alpha.md': '# Alpha', 'target/beta.md': '[a](alpha.md)' });
+    return {
+      target: project.path('target'),
+      paths: ['it/alpha.md', 'it/beta.md'],
+      changeBeta: () => project.write({ 'target/beta.md': '[a](alpha.md) and more' }),
+      dropBeta: () => project.remove('target/beta.md'),
+      drop: () => project.remove('target'),
+    };
+  }
+  const { target, schema, sql, drop } = await createDatabase(type.name, project);
+  await sql(ALPHA_AND_BETA);
+  const paths = [`it/${schema}/alpha`, `it/${schema}/beta`];
+  return {
+    target,
+    paths,
+    drop,
+    changeBeta: () => sql('ALTER TABLE beta ADD more INT'),
+    dropBeta: () => sql('DROP TABLE beta'),
+  };
+}
 
+describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name source', (type) => {
   async function setUp({ include = [], exclude = [] } = {}) {
-    const project = new Project();
-    fixture.create(project);
-    const source = await type.open(await type.recognize(project.path('target')), sourceContext('it', include, exclude));
+    const fixture = await createFixture(type, new Project());
+    const settings = z.object(type.settings).parse(await type.recognize(fixture.target));
+    const source = await type.open(settings, sourceContext('it', include, exclude));
     const survey = async () => (await source.survey(new Map())).sightings;
-    const read = async (sightings) => (await source.read(sightings, new Map())).map((result) => result.entry);
-    return { project, survey, read };
+    const read = async (sightings) =>
+      (await source.read(sightings, new Map()))
+        .map((result) => result.entry)
+        .sort((a, b) => a.path.localeCompare(b.path));
+    return { ...fixture, alpha: fixture.paths[0], beta: fixture.paths[1], survey, read };
   }
   const pathsOf = (items) => items.map((item) => item.path).sort();
 
   test('lists every path, and reads just what it is asked for', async () => {
-    const { survey, read } = await setUp();
+    const { survey, read, alpha, beta } = await setUp();
     const sightings = await survey();
     expect(pathsOf(sightings)).toEqual([alpha, beta]);
     expect(pathsOf(await read(sightings.filter(({ path }) => path === beta)))).toEqual([beta]);
@@ -49,10 +60,10 @@ describe.each(SOURCE_TYPES)('the $name source', (type) => {
   });
 
   test('changes the stamp and hash of only what changed', async () => {
-    const { project, survey, read } = await setUp();
+    const { survey, read, beta, changeBeta } = await setUp();
     const before = await survey();
     const entries = await read(before);
-    fixture.changeBeta(project);
+    await changeBeta();
     const after = await survey();
     expect(pathsOf(after.filter(({ stamp }, at) => stamp !== before[at].stamp))).toEqual([beta]);
     expect(pathsOf((await read(after)).filter(({ hash }, at) => hash !== entries[at].hash))).toEqual([beta]);
@@ -66,24 +77,26 @@ describe.each(SOURCE_TYPES)('the $name source', (type) => {
   });
 
   test('leaves out what vanished between survey and read', async () => {
-    const { project, survey, read } = await setUp();
+    const { survey, read, alpha, dropBeta } = await setUp();
     const sightings = await survey();
-    fixture.dropBeta(project);
+    await dropBeta();
     expect(pathsOf(await read(sightings))).toEqual([alpha]);
     expect(pathsOf(await survey())).toEqual([alpha]);
   });
 
   test('follows include and exclude', async () => {
-    expect(pathsOf(await (await setUp({ include: ['al*'] })).survey())).toEqual([alpha]);
-    expect(pathsOf(await (await setUp({ exclude: [alpha] })).survey())).toEqual([beta]);
+    const included = await setUp({ include: ['al*'] });
+    expect(pathsOf(await included.survey())).toEqual([included.alpha]);
+    const excluded = await setUp({ exclude: ['alpha*'] });
+    expect(pathsOf(await excluded.survey())).toEqual([excluded.beta]);
   });
 
   test('fails with the cause when it is away, instead of listing nothing', async () => {
-    const { project, survey } = await setUp();
-    renameSync(project.path('target'), project.path('elsewhere'));
+    const { survey, drop } = await setUp();
+    await drop();
     await expect(survey()).rejects.toMatchObject({
       code: 'source_unavailable',
-      message: expect.stringContaining('target: it does not exist'),
+      message: expect.stringMatching(/does not exist|Unknown database/),
     });
   });
 });

@@ -5,6 +5,7 @@ import type { Change, JobState, Priority, Task } from './writer.js';
 
 export interface StoredEntry extends EntryOutline {
   body?: string;
+  rows?: number;
   /** Milliseconds since 1970. */
   readAt: number;
 }
@@ -70,6 +71,14 @@ export interface JobRecord {
   error?: string;
 }
 
+export interface ChangeRange {
+  afterSeq?: number;
+  beforeSeq?: number;
+  /** Milliseconds since 1970. */
+  from?: number;
+  pathPrefix?: string;
+}
+
 export interface Page {
   /** The path that the previous page ended with. */
   after?: string;
@@ -118,6 +127,8 @@ export interface ProgressReader {
   jobCounts(): Promise<Record<JobState, number>>;
   job(id: number): Promise<JobRecord | undefined>;
   failedReads(limit: number): Promise<JobRecord[]>;
+  /** Newest first. */
+  changes(range: ChangeRange, limit: number): Promise<Change[]>;
   lastSeq(): Promise<number>;
   /** How many paths each kind of change has touched after `seq`. */
   changeCounts(seq: number): Promise<Record<Change['change'], number>>;

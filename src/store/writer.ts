@@ -1,3 +1,4 @@
+import type { ColumnChange } from '../core/column-changes.js';
 import type { Kind } from '../core/entry.js';
 import type { PackedEntry } from '../core/packed-entry.js';
 import type { Attachment, Sighting } from '../core/source.js';
@@ -8,7 +9,7 @@ export type Priority = (typeof PRIORITIES)[number];
 export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export type Task = 'survey' | 'read' | 'resolve';
+export type Task = 'survey' | 'read' | 'refresh' | 'resolve';
 
 /** The source and fingerprint of work that any process may do. */
 export const ANY_SOURCE = '';
@@ -18,7 +19,7 @@ export interface JobRequest {
   source: string;
   fingerprint: string;
   task: Task;
-  /** Empty for work on a whole source. */
+  /** Empty for work on a whole source. For a refresh, it may be the ending of a path. */
   path: string;
   priority: Priority;
   /** For a survey: ignore the stored stamps. */
@@ -50,6 +51,8 @@ export interface Claim {
 
 export interface Plan {
   reads: JobRequest[];
+  /** The estimates that have moved. */
+  rowCounts: { path: string; rows?: number }[];
   attachments: Attachment[];
   unlisted: string[];
   /** Prefixes under which nothing may be deleted. */
@@ -59,7 +62,7 @@ export interface Plan {
 }
 
 export type Outcome =
-  | { result: 'read'; entry: PackedEntry; stamp?: string }
+  | { result: 'read'; entry: PackedEntry; stamp?: string; rows?: number }
   | { result: 'deleted' }
   | { result: 'done' }
   /** Without `retryAt`, it has failed for good. */
@@ -71,6 +74,7 @@ export interface Change {
   path: string;
   kind: Kind;
   change: 'added' | 'modified' | 'deleted';
+  details: ColumnChange[];
 }
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */

@@ -9,13 +9,17 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
+  const rowCounts: Plan['rowCounts'] = [];
   const seen = new Set<string>();
 
   for (const sighting of sightings) {
-    const { path } = sighting;
+    const { path, rows } = sighting;
+    const state = stored.get(path);
     seen.add(path);
-    if (job.full || stored.get(path)?.stamp !== sighting.stamp) {
+    if (job.full || state?.stamp !== sighting.stamp) {
       reads.push({ source, fingerprint, task: 'read', path, priority, sighting });
+    } else if (state.rows !== rows) {
+      rowCounts.push({ path, rows });
     }
   }
   for (const path of stored.keys()) {
@@ -25,5 +29,5 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
 
   const causes = gaps.slice(0, CAUSES_NAMED).map((gap) => gap.cause);
   if (gaps.length > CAUSES_NAMED) causes.push(`And ${gaps.length - CAUSES_NAMED} more.`);
-  return { reads, attachments, unlisted, kept, error: causes.join(' ') || undefined };
+  return { reads, rowCounts, attachments, unlisted, kept, error: causes.join(' ') || undefined };
 }

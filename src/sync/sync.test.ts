@@ -95,7 +95,7 @@ test('watching that fails says so once, and the reconcile takes over', async () 
   const { sync, reader } = await running({ s: { survey, watch: () => Promise.reject(new Error('too many watches')) } });
   const warnings = [];
   sync.on('warning', (warning) => warnings.push(warning));
-  const watcher = new Watcher(sync, 0.2);
+  const watcher = new Watcher(sync, 0.2, 300);
   await watcher.reconcile();
   await expect.poll(() => reader.paths('')).toEqual(['s/new']);
   await watcher.close();

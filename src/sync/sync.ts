@@ -1,5 +1,7 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PinaxError } from '../core/errors.js';
+import type { JobRecord } from '../store/reader.js';
 import type { Store } from '../store/store.js';
 import { ANY_SOURCE, type Batch, type Change, type Priority } from '../store/writer.js';
 import type { OpenSources } from './open-sources.js';
@@ -65,6 +67,26 @@ export class Sync extends EventEmitter<SyncEvents> {
       }));
     await this.store.writer.enqueue(surveys);
     this.wake();
+  }
+
+  /** Queues a read of one path that passes waiting work and ignores its stamp. Returns the job's id. */
+  async refresh(source: string, path: string): Promise<number> {
+    const { fingerprint = '' } = this.sources.configured.find(({ name }) => name === source) ?? {};
+    const [id = 0] = await this.store.writer.enqueue([
+      { source, fingerprint, task: 'refresh', path, priority: 'HIGH' },
+    ]);
+    this.wake();
+    return id;
+  }
+
+  /** Resolves once a job has completed or failed, and links are resolved. */
+  async finished(id: number): Promise<JobRecord | undefined> {
+    for (;;) {
+      await this.settled([]);
+      const job = await this.store.reader(this.sources.names).job(id);
+      if (!job || job.state === 'completed' || job.state === 'failed') return this.settled([]).then(() => job);
+      await sleep(POLL_MS / 4);
+    }
   }
 
   /** Resolves once these sources are read and links are resolved, by this process or by another. */

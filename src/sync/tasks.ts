@@ -1,5 +1,6 @@
 import { messageOf, PassingFault } from '../core/errors.js';
-import type { ReadResult, Source } from '../core/source.js';
+import type { ReadResult, Sighting, Source } from '../core/source.js';
+import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
 import type { Batch, Change, Job, Outcome } from '../store/writer.js';
 import { plan } from './plan.js';
@@ -24,7 +25,7 @@ export interface TaskReport {
 
 /** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
 export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
-  return { survey, read, resolve }[batch.jobs[0].task](batch, context);
+  return { survey, read, refresh, resolve }[batch.jobs[0].task](batch, context);
 }
 
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -50,16 +51,37 @@ async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskR
   const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
   const outcomes = jobs.map((job): [Job, Outcome] => {
     if (!job.sighting) return [job, { result: 'deleted' }];
-    return [job, Array.isArray(results) ? outcomeOf(byPath.get(job.path)) : results];
+    return [job, Array.isArray(results) ? outcomeOf(job.sighting, byPath.get(job.path)) : results];
   });
   return { changes: await store.writer.commit(lease, outcomes) };
 }
 
-function outcomeOf(result: ReadResult | undefined): Outcome {
+/** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
+async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const stored = await context.store.reader([job.source]).storedStates(job.source, job.fingerprint);
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    const { sightings, gaps = [] } = await source.survey(stored);
+    const isKnown = stored.has(job.path);
+    const path = isKnown
+      ? job.path
+      : fittingPath(
+          job.path,
+          sightings.map((sighting) => sighting.path),
+        );
+    const sighting = sightings.find((candidate) => candidate.path === path);
+    if (sighting) return outcomeOf(sighting, (await source.read([sighting], stored))[0]);
+    const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
+    if (isKnown && !gap) return { result: 'deleted' };
+    return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
+  });
+  return { changes: await context.store.writer.commit(lease, [[job, outcome]]) };
+}
+
+function outcomeOf({ rows }: Sighting, result: ReadResult | undefined): Outcome {
   // Only a survey may find that something is gone: a read also misses it when the whole source is away.
   if (!result) return { result: 'done' };
   if ('error' in result) return { result: 'failed', error: result.error };
-  return { result: 'read', entry: result.entry, stamp: result.stamp };
+  return { result: 'read', entry: result.entry, stamp: result.stamp, rows };
 }
 
 async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {

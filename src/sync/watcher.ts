@@ -13,7 +13,7 @@ export class Watcher {
   private readonly subscriptions = new Map<string, Promise<Stop | undefined>>();
   private readonly warned = new Set<string>();
   private readonly changed = new Set<string>();
-  private readonly interval: NodeJS.Timeout;
+  private readonly intervals: NodeJS.Timeout[];
   private quiet?: NodeJS.Timeout;
   private firstChangeAt = 0;
   private closed = false;
@@ -21,25 +21,34 @@ export class Watcher {
   constructor(
     private readonly sync: Sync,
     private readonly reconcileSecs: number,
+    refreshSecs: number,
   ) {
-    this.interval = setInterval(() => void this.reconcile(), reconcileSecs * 1000);
+    this.intervals = [
+      setInterval(() => void this.reconcile({ databases: false }), reconcileSecs * 1000),
+      setInterval(() => void this.request(this.databases(), 'NORMAL'), refreshSecs * 1000),
+    ];
   }
 
   /** Subscribes anew, since the sources may have changed or a watch have failed, and then surveys everything. */
-  async reconcile(): Promise<void> {
+  async reconcile({ databases = true } = {}): Promise<void> {
     await this.unsubscribe();
     if (this.closed) return;
     const { names } = this.sync.sources;
-    for (const name of names) if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
+    const folders = names.filter((name) => !this.databases().includes(name));
+    for (const name of folders) if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
     await Promise.all(this.subscriptions.values());
-    await this.request(names, 'NORMAL');
+    await this.request(databases ? names : folders, 'NORMAL');
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    clearInterval(this.interval);
+    for (const interval of this.intervals) clearInterval(interval);
     clearTimeout(this.quiet);
     await this.unsubscribe();
+  }
+
+  private databases(): string[] {
+    return this.sync.sources.configured.filter(({ holds }) => holds === 'table').map(({ name }) => name);
   }
 
   private async subscribe(name: string): Promise<Stop | undefined> {

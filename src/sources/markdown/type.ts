@@ -6,6 +6,7 @@ import { defineSourceType } from '../../core/source.js';
 export const markdownType = defineSourceType({
   name: 'markdown',
   version: 1,
+  holds: 'document',
   takes: 'a folder',
   settings: {
     path: z.string().min(1).describe('The folder'),

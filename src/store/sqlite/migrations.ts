@@ -25,6 +25,7 @@ export const MIGRATIONS: readonly string[] = [
     hash TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     stamp TEXT,
+    row_count INTEGER,
     read_at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX entries_by_source ON entries (source, kind, parse_status, described);
@@ -87,7 +88,8 @@ export const MIGRATIONS: readonly string[] = [
     source TEXT NOT NULL,
     path TEXT NOT NULL,
     kind TEXT NOT NULL,
-    change TEXT NOT NULL
+    change TEXT NOT NULL,
+    details TEXT NOT NULL
   ) STRICT;
 
   CREATE TABLE jobs (

@@ -18,12 +18,13 @@ interface EntryRow extends SummaryRow {
   metadata: string;
   shape: string;
   read_at: number;
+  row_count: number | null;
   body: string | null;
 }
 
 function selectEntries(bodies: boolean): string {
   const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
-  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, o.parse_errors, o.metadata, o.shape, ${body} AS body
+  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.row_count, o.parse_errors, o.metadata, o.shape, ${body} AS body
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
@@ -68,5 +69,6 @@ function toEntry(row: EntryRow): StoredEntry {
     metadata: JSON.parse(row.metadata),
     body: row.body ?? undefined,
     readAt: row.read_at,
+    rows: row.row_count ?? undefined,
   };
 }

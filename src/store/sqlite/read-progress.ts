@@ -2,7 +2,7 @@ import type { StoredState } from '../../core/source.js';
 import type { JobRecord, ProgressReader, SourceCount } from '../reader.js';
 import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js';
 import { TARGET_VISIBLE } from './read-links.js';
-import { among, type Scope, VISIBLE } from './scope.js';
+import { among, type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
 
 type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
 
@@ -43,20 +43,23 @@ export function progressReader(scope: Scope): ProgressReader {
         .map((row) => ({ path: row.path, errors: JSON.parse(row.parse_errors) })),
 
     async storedStates(source, fingerprint, paths) {
-      const stamps = 'SELECT path, iif(fingerprint = :fingerprint, stamp, NULL) AS stamp FROM entries';
+      const stamps =
+        'SELECT path, iif(fingerprint = :fingerprint, stamp, NULL) AS stamp, row_count AS rows FROM entries';
       const query = paths
         ? `${stamps} WHERE path ${among('paths')}`
         : `${stamps} WHERE source = :source
-           UNION ALL SELECT path, NULL FROM jobs WHERE source = :source AND task = 'read' AND state <> 'completed'`;
-      const states = new Map<string, StoredState>();
-      for (const { path, stamp } of scope.all<{ path: string; stamp: string | null }>(query, {
+           UNION ALL SELECT path, NULL, NULL FROM jobs WHERE source = :source AND task = 'read' AND state <> 'completed'`;
+      const found = scope.all<{ path: string; stamp: string | null; rows: number | null }>(query, {
         source,
         fingerprint,
         paths,
-      })) {
-        states.set(path, { stamp: stamp ?? undefined });
-      }
-      return states;
+      });
+      return new Map(
+        found.map(({ path, stamp, rows }): [string, StoredState] => [
+          path,
+          { stamp: stamp ?? undefined, rows: rows ?? undefined },
+        ]),
+      );
     },
 
     busySources: async (fingerprints) =>
@@ -85,6 +88,15 @@ export function progressReader(scope: Scope): ProgressReader {
       scope
         .all<JobRow>(`${JOBS} AND state = 'failed' AND task = 'read' ORDER BY path LIMIT :limit`, { limit })
         .map(toJobRecord),
+
+    changes: async ({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '' }, limit) =>
+      scope
+        .all<Omit<Change, 'at' | 'details'> & { at: number; details: string }>(
+          `SELECT seq, at, path, kind, change, details FROM changes e
+           WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${UNDER_PREFIX} AND ${VISIBLE} ORDER BY seq DESC LIMIT :limit`,
+          { afterSeq, beforeSeq, from, prefix: pathPrefix, limit },
+        )
+        .map((row) => ({ ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) })),
 
     lastSeq: async () => scope.column<number>('SELECT coalesce(max(seq), 0) FROM changes')[0] ?? 0,
 

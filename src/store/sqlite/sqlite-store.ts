@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
+import { createOwnFolder } from '../own-folder.js';
 import type { CatalogReader } from '../reader.js';
 import type { Store, StoreOptions } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
@@ -18,7 +18,7 @@ import type { Transactions } from './transactions.js';
 export async function openSqliteStore(file: string, { mayBlock = false }: StoreOptions = {}): Promise<Store> {
   let store: SqliteStore | undefined;
   try {
-    createFolder(dirname(file));
+    createOwnFolder(dirname(file));
     store = new SqliteStore(new Connection(file), mayBlock ? blockingWriter(file) : threadedWriter(file));
     await store.migrate();
     return store;
@@ -26,12 +26,6 @@ export async function openSqliteStore(file: string, { mayBlock = false }: StoreO
     await store?.close();
     throw explainFault(error, file);
   }
-}
-
-function createFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true });
-  if (basename(folder) === '.pinax' && !existsSync(join(folder, '.gitignore')))
-    writeFileSync(join(folder, '.gitignore'), '*\n');
 }
 
 class SqliteStore implements Store {

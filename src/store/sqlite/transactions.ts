@@ -27,6 +27,8 @@ export function transactions(sql: Connection): Transactions {
         if (standing === 'outdated') return;
         recordSurvey(sql, job.source, plan.error);
         replaceAttachments(sql, job.source, plan);
+        for (const { path, rows = null } of plan.rowCounts)
+          sql.run('UPDATE entries SET row_count = ? WHERE path = ?', rows, path);
         queue.enqueue(sql, plan.reads);
         if (hasDueLinks(sql)) queue.queueResolving(sql, job.priority);
       }),
@@ -39,7 +41,7 @@ export function transactions(sql: Connection): Transactions {
           if (standing === 'lost') continue;
           queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
           if (standing === 'outdated') continue;
-          if (outcome.result === 'read') writes.put(job, outcome.entry, outcome.stamp);
+          if (outcome.result === 'read') writes.put(job, outcome);
           if (outcome.result === 'deleted') writes.delete(job.source, job.path);
           if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
         }

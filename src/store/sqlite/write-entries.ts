@@ -1,9 +1,12 @@
-import type { Kind } from '../../core/entry.js';
+import { type ColumnChange, columnChanges } from '../../core/column-changes.js';
+import type { Column, Kind } from '../../core/entry.js';
 import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
 import { leafOf } from '../../core/paths.js';
-import type { Change, Job } from '../writer.js';
+import type { Change, Job, Outcome } from '../writer.js';
 import type { Connection } from './connection.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
+
+type Read = Extract<Outcome, { result: 'read' }>;
 
 interface Existing {
   id: number;
@@ -25,20 +28,28 @@ export class EntryWrites {
 
   constructor(private readonly sql: Connection) {}
 
-  put(job: Job, entry: PackedEntry, stamp: string | undefined): void {
+  put(job: Job, read: Read): void {
+    const { entry, stamp = null, rows = null } = read;
     const { sql } = this;
     const existing = findExisting(sql, entry.path);
     if (existing?.hash === entry.hash && existing.fingerprint === job.fingerprint) {
-      sql.run('UPDATE entries SET stamp = ?, read_at = ? WHERE path = ?', stamp ?? null, Date.now(), entry.path);
+      sql.run(
+        'UPDATE entries SET stamp = ?, row_count = ?, read_at = ? WHERE path = ?',
+        stamp,
+        rows,
+        Date.now(),
+        entry.path,
+      );
       return;
     }
+    const details = existing && entry.kind === 'table' ? this.columnChanges(existing.id, entry) : [];
     const lastTargets = existing && this.deleteRows(existing.id);
-    const id = insertRows(sql, existing?.id, job, entry, stamp);
+    const id = insertRows(sql, existing?.id, job, read);
     addLinks(sql, id, JSON.parse(entry.json.references), lastTargets);
     this.keys.push(addNames(sql, { path: entry.path, names: JSON.parse(entry.json.names) }, id));
     this.indexed.push([id, entry.search]);
     // A new way of reading the same content is no change.
-    if (existing?.hash !== entry.hash) this.log(job.source, entry, existing ? 'modified' : 'added');
+    if (existing?.hash !== entry.hash) this.log(job.source, entry, existing ? 'modified' : 'added', details);
   }
 
   delete(source: string, path: string): void {
@@ -67,6 +78,12 @@ export class EntryWrites {
     return this.changes;
   }
 
+  private columnChanges(id: number, entry: PackedEntry): ColumnChange[] {
+    const [stored = '{}'] = this.sql.column<string>('SELECT shape FROM outlines WHERE id = :id', { id });
+    const columnsOf = (shape: string): Column[] => JSON.parse(shape).table?.columns ?? [];
+    return columnChanges(columnsOf(stored), columnsOf(entry.json.shape));
+  }
+
   private deleteRows(id: number): ReturnType<typeof dropLinks> {
     for (const table of ['entries', 'outlines', 'texts']) this.sql.run(`DELETE FROM ${table} WHERE id = ?`, id);
     this.keys.push(this.sql.column('DELETE FROM names WHERE entry_id = :id RETURNING key', { id }));
@@ -74,30 +91,30 @@ export class EntryWrites {
     return dropLinks(this.sql, id);
   }
 
-  private log(source: string, { path, kind }: Pick<PackedEntry, 'path' | 'kind'>, change: Change['change']): void {
+  private log(
+    source: string,
+    { path, kind }: Pick<PackedEntry, 'path' | 'kind'>,
+    change: Change['change'],
+    details: ColumnChange[] = [],
+  ): void {
     const at = new Date();
     const { lastInsertRowid } = this.sql.run(
-      'INSERT INTO changes (at, source, path, kind, change) VALUES (?, ?, ?, ?, ?)',
+      'INSERT INTO changes (at, source, path, kind, change, details) VALUES (?, ?, ?, ?, ?, ?)',
       at.getTime(),
       source,
       path,
       kind,
       change,
+      JSON.stringify(details),
     );
-    this.changes.push({ seq: Number(lastInsertRowid), at: at.toISOString(), path, kind, change });
+    this.changes.push({ seq: Number(lastInsertRowid), at: at.toISOString(), path, kind, change, details });
   }
 }
 
-function insertRows(
-  sql: Connection,
-  formerId: number | undefined,
-  job: Job,
-  entry: PackedEntry,
-  stamp: string | undefined,
-): number {
+function insertRows(sql: Connection, formerId: number | undefined, job: Job, { entry, stamp, rows }: Read): number {
   const { lastInsertRowid: id } = sql.run(
     `INSERT INTO entries (id, source, kind, path, leaf, type, tags, status, trust, stale_after, parse_status, described,
-       hash, fingerprint, stamp, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       hash, fingerprint, stamp, row_count, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     formerId ?? null,
     job.source,
     entry.kind,
@@ -113,6 +130,7 @@ function insertRows(
     entry.hash,
     job.fingerprint,
     stamp ?? null,
+    rows ?? null,
     Date.now(),
   );
   sql.run(

@@ -1,0 +1,76 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { PinaxError } from '../core/errors.js';
+import { hashOf } from '../core/hash.js';
+import { isRecord } from '../core/records.js';
+import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
+import { splitPassword } from '../core/urls.js';
+import { expandVariables, hasVariables } from './variables.js';
+
+/** Where a configuration comes from. */
+export interface Origin {
+  /** Relative paths start here. */
+  folder: string;
+  /** A file that was merely found may be a stranger's. */
+  isTrusted(): boolean;
+}
+
+type Written = Settings & { include: string[]; exclude: string[] };
+
+export function resolvePath(folder: string, path: string): string {
+  return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
+}
+
+/** A source that lacks trust or a variable is configured all the same. It fails when it is opened, and alone. */
+export function configuredSource(name: string, type: SourceType, written: Written, origin: Origin): ConfiguredSource {
+  const isUntrusted = (type.isServer === true || hasVariables(written)) && !origin.isTrusted();
+  let settings = written;
+  let obstacle: unknown;
+  try {
+    if (isUntrusted) throw untrusted();
+    settings = completed(expandVariables(written, origin.folder) as Written, origin.folder);
+  } catch (error) {
+    obstacle = error;
+  }
+  // The fingerprint is stored, and a password could be guessed from its hash.
+  const { password: _, url, ...rest } = settings;
+  const identity = [
+    name,
+    type.version,
+    rest,
+    typeof url === 'string' && splitPassword(url).url,
+    obstacle !== undefined,
+  ];
+  return {
+    name,
+    type: type.name,
+    holds: type.holds,
+    isUntrusted,
+    fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
+    async open() {
+      if (obstacle) throw obstacle;
+      const { sourceContext } = await import('./globs.js');
+      return type.open(settings, sourceContext(name, settings.include, settings.exclude));
+    },
+  };
+}
+
+export function untrusted(): PinaxError {
+  return new PinaxError(
+    'forbidden',
+    'This configuration contacts servers or reads variables. Look it over, then run `pinax trust`.',
+  );
+}
+
+function completed(settings: Written, folder: string): Written {
+  const { path, tls, url, password } = settings;
+  const address = typeof url === 'string' ? splitPassword(url) : undefined;
+  const files =
+    isRecord(tls) && Object.entries(tls).map(([key, file]) => [key, file && resolvePath(folder, String(file))]);
+  return {
+    ...settings,
+    ...(typeof path === 'string' && { path: resolvePath(folder, path) }),
+    ...(files && { tls: Object.fromEntries(files) }),
+    ...(address && { url: address.url, password: password ?? address.password }),
+  };
+}

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { PinaxError } from '../core/errors.js';
+import { isRecord } from '../core/records.js';
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+
+export function secretsFile(folder: string): string {
+  return join(folder, '.pinax', '.env');
+}
+
+export function readSecrets(folder: string): NodeJS.Dict<string> {
+  const file = secretsFile(folder);
+  return existsSync(file) ? (parseEnv(new TextDecoder().decode(readFileSync(file))) as NodeJS.Dict<string>) : {};
+}
+
+export function hasVariables(value: unknown): boolean {
+  return JSON.stringify(value).search(VARIABLE) >= 0;
+}
+
+/** Fills in each variable from the environment, then from the secrets file. */
+export function expandVariables(value: unknown, folder: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => expandVariables(item, folder));
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expandVariables(item, folder)]));
+  if (typeof value !== 'string') return value;
+  return value.replace(VARIABLE, (_, name: string) => {
+    const found = process.env[name] ?? readSecrets(folder)[name];
+    if (typeof found === 'string') return found;
+    throw new PinaxError(
+      'invalid_config',
+      `The variable ${name} is set neither in the environment nor in ${secretsFile(folder)}.`,
+    );
+  });
+}

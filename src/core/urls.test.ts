@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { parseAddress, splitPassword } from './urls.js';
+
+test.each([
+  ['postgres://u:p@ss/w#r?d@h:5432/db', 'postgres://u@h:5432/db', 'p@ss/w#r?d'],
+  ['postgres://u:p%40ss%@h/db?sslmode=require', 'postgres://u@h/db?sslmode=require', 'p@ss%'],
+  ['postgres://me@corp:12345@h/db', 'postgres://me@corp@h/db', '12345'],
+  ['postgres://h:5432/db?user=me@corp', 'postgres://h:5432/db?user=me@corp', undefined],
+  ['jdbc:postgresql://h:5432/db?user=u&password=s3&ssl=true', 'jdbc:postgresql://h:5432/db?user=u&ssl=true', 's3'],
+  ['mysql://u@h:3306/db', 'mysql://u@h:3306/db', undefined],
+  ['mysql://u:@h/db', 'mysql://u@h/db', undefined],
+])('%s', (written, url, password) => {
+  expect(splitPassword(written)).toEqual({ url, password });
+});
+
+test.each([
+  ['postgresql+psycopg://u@[::1]:5433/my%20db', { user: 'u', host: '::1', port: 5433, database: 'my db' }],
+  ['postgres://u@/db?host=/run/postgresql', { user: 'u', host: '/run/postgresql', database: 'db' }],
+  ['postgres://%2Frun%2Fpostgresql/db', { host: '/run/postgresql' }],
+])('the address of %s', (url, address) => {
+  expect(parseAddress(url)).toMatchObject(address);
+});

@@ -1,0 +1,159 @@
+import * as z from 'zod';
+import { tableShapeSchema } from '../core/entry.js';
+import { PinaxError } from '../core/errors.js';
+import { pathOfNames, sourceOf } from '../core/paths.js';
+import { lookUp, tidyPath } from '../search/lookup.js';
+import type { StoredEntry } from '../store/reader.js';
+import { age, counted, lines } from '../text/wording.js';
+import { pathInput } from './inputs.js';
+import { type Context, defineOperation } from './operation.js';
+import { renderTable } from './render-table.js';
+import { completenessNotice, sourceStates } from './source-states.js';
+
+const name = z.string().min(1).max(1024).optional();
+const tableInputs = { path: pathInput.optional(), bucket_name: name, scope_name: name, collection_name: name };
+
+/** The path, or the ending of one, that either way of naming a table gives. */
+function wantedPath({
+  path,
+  bucket_name,
+  scope_name,
+  collection_name,
+}: z.output<z.ZodObject<typeof tableInputs>>): string {
+  if (path !== undefined && collection_name === undefined) return tidyPath(path);
+  if (path !== undefined || collection_name === undefined)
+    throw new PinaxError('invalid_input', 'Give either `path` or `collection_name`.');
+  const names = [bucket_name, scope_name, collection_name].filter((part) => part !== undefined);
+  return pathOfNames('', ...names).slice(1);
+}
+
+function databases(context: Context): string[] {
+  const visible = context.sources();
+  return context.config.sources
+    .filter(({ name, holds }) => holds === 'table' && visible.includes(name))
+    .map(({ name }) => name);
+}
+
+async function findTable(context: Context, wanted: string): Promise<StoredEntry | PinaxError> {
+  const sources = databases(context);
+  if (sources.length === 0) throw new PinaxError('not_found', 'No source is a database.', 'Add one with `pinax add`.');
+  const reader = context.reader(sources);
+  try {
+    return (
+      (await reader.entry(await lookUp(reader, wanted))) ??
+      new PinaxError('not_found', `"${wanted}" has just been deleted.`)
+    );
+  } catch (error) {
+    if (error instanceof PinaxError && error.code === 'not_found') return error;
+    throw error;
+  }
+}
+
+export const getCollectionSchema = defineOperation({
+  command: 'schema',
+  needs: 'table',
+  description: "A table's schema as last read, with its age and row estimate. Contacts no database.",
+  positional: ['path'],
+  input: z.strictObject(tableInputs),
+  output: z.object({
+    status: z.enum(['success', 'not_found']),
+    path: z.string(),
+    description: z.string().optional(),
+    schema: tableShapeSchema.omit({ indexes: true }).optional(),
+    indexes: tableShapeSchema.shape.indexes.optional(),
+    document_count: z.number().nullable().optional().describe("The engine's estimate; null if it has none"),
+    schema_hash: z.string().optional(),
+    read_at: z.string().optional(),
+    age_secs: z.number().optional().describe('Since it was last known to be current'),
+    notice: z.string().optional(),
+  }),
+
+  async run(context, input) {
+    const wanted = wantedPath(input);
+    const entry = await findTable(context, wanted);
+    if (entry instanceof PinaxError) {
+      return {
+        status: 'not_found' as const,
+        path: wanted,
+        notice: lines(entry.hint, await completenessNotice(context, databases(context))),
+      };
+    }
+    const { indexes, ...schema } = tableShapeSchema.parse(entry.table);
+    const source = [sourceOf(entry.path)];
+    const [state] = await sourceStates(context, source);
+    const sinceRead = Math.round((Date.now() - entry.readAt) / 1000);
+    return {
+      status: 'success' as const,
+      path: entry.path,
+      description: entry.description,
+      schema,
+      indexes,
+      document_count: entry.rows ?? null,
+      schema_hash: entry.hash,
+      read_at: new Date(entry.readAt).toISOString(),
+      // A survey that found the same stamp has confirmed it.
+      age_secs: state?.state === 'current' ? Math.min(sinceRead, state.age_secs ?? sinceRead) : sinceRead,
+      notice: await completenessNotice(context, source),
+    };
+  },
+
+  render: ({ status, path, description, schema, indexes, document_count, age_secs = 0, notice }) =>
+    lines(
+      status === 'not_found'
+        ? `The catalog has no table "${path}".`
+        : `${path}${typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : ''}, as of ${age(age_secs)} ago`,
+      description,
+      renderTable({ ...schema, indexes }),
+      notice,
+    ),
+
+  failed: ({ status }) => status === 'not_found',
+});
+
+export const refreshCollectionSchema = defineOperation({
+  command: 'refresh',
+  needs: 'table',
+  description: "Read one table's schema again from its database, ahead of other work. It may be a new table.",
+  positional: ['path'],
+  writes: true,
+  commandDefaults: { wait: true },
+  input: z.strictObject({
+    ...tableInputs,
+    wait: z.boolean().optional().describe('Whether to return only when it is done'),
+  }),
+  output: z.object({
+    status: z.enum(['queued', 'completed', 'failed']),
+    path: z.string(),
+    priority: z.literal('HIGH'),
+    job: z.number().describe('To follow with `get_catalog_status`'),
+    error: z.string().optional(),
+  }),
+
+  async run(context, input) {
+    const wanted = wantedPath(input);
+    const known = await findTable(context, wanted);
+    const path = known instanceof PinaxError ? wanted : known.path;
+    const source = sourceFor(path, databases(context));
+    const job = await context.sync.refresh(source, path);
+    const queued = { status: 'queued' as const, path, priority: 'HIGH' as const, job };
+    if (!input.wait) return queued;
+    const { state, error } = (await context.sync.finished(job)) ?? {};
+    return state === 'failed'
+      ? { ...queued, status: 'failed' as const, error }
+      : { ...queued, status: 'completed' as const };
+  },
+
+  render: ({ status, path, job, error }) => `${path}: ${status}, job ${job}.${error ? ` ${error}` : ''}`,
+  failed: ({ status }) => status === 'failed',
+});
+
+function sourceFor(path: string, sources: string[]): string {
+  const [first = ''] = path.split(/[/.]/);
+  const source = sources.includes(first) && first !== path ? first : sources.length === 1 ? sources[0] : undefined;
+  if (source) return source;
+  throw new PinaxError(
+    'ambiguous',
+    `The catalog has no "${path}", so its database must be named.`,
+    `Start the path with one of: ${sources.join(', ')}`,
+  );
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { type ColumnChange, columnChangeSchema } from '../core/column-changes.js';
+import { kindSchema } from '../core/entry.js';
+import { PinaxError } from '../core/errors.js';
+import { instantOf } from '../core/signals.js';
+import { tidyPath } from '../search/lookup.js';
+import { lines } from '../text/wording.js';
+import { filterInputs, filterOf } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
+
+export const getChanges = defineOperation({
+  command: 'changes',
+  description: 'List what was added, modified or deleted, newest first. For tables, by column.',
+  input: z.strictObject({
+    since: z
+      .union([z.int().min(0), z.string()])
+      .optional()
+      .describe('After this seq, or from this ISO time on'),
+    path_prefix: filterInputs.path_prefix,
+    ...pageInputs(50, 1000),
+  }),
+  output: z.object({
+    changes: z.array(
+      z.object({
+        seq: z.number(),
+        at: z.string(),
+        path: z.string(),
+        kind: kindSchema,
+        change: z.enum(['added', 'modified', 'deleted']),
+        details: z.array(columnChangeSchema),
+      }),
+    ),
+    ...pageOutputs,
+  }),
+
+  async run(context, { since, path_prefix = '', limit, cursor }) {
+    const reader = context.reader();
+    // The log also knows paths that are gone, so a prefix is tried as it stands first.
+    const isLogged = (await reader.changes({ pathPrefix: tidyPath(path_prefix) }, 1)).length > 0;
+    const { pathPrefix } = isLogged ? { pathPrefix: tidyPath(path_prefix) } : await filterOf(context, { path_prefix });
+    // The cursor is a `seq`, since an offset would slip as the log grows.
+    const found = await reader.changes(
+      { ...startOf(since), beforeSeq: cursor ? Number(cursor) : undefined, pathPrefix },
+      limit + 1,
+    );
+    const changes = found.slice(0, limit);
+    const truncated = found.length > limit;
+    return { changes, truncated, next_cursor: truncated ? String(changes.at(-1)?.seq) : undefined };
+  },
+
+  render: (result) =>
+    lines(
+      ...result.changes.map(({ seq, at, change, path, details }) =>
+        [`${seq} ${at} ${change} ${path}`, ...details.map(renderDetail)].join('; '),
+      ),
+      result.changes.length === 0 && 'Nothing has changed.',
+      renderPageEnd(result),
+    ),
+});
+
+function startOf(since: string | number = 0): { afterSeq?: number; from?: number } {
+  if (/^\d+$/.test(String(since))) return { afterSeq: Number(since) };
+  const from = instantOf(String(since));
+  if (from === undefined)
+    throw new PinaxError('invalid_input', '`since` is neither a seq nor a time such as 2030-06-30T14:00:00Z.');
+  return { from };
+}
+
+function renderDetail({ column, change, from, to }: ColumnChange): string {
+  return `${change} ${column} ${change === 'retyped' ? `${from} -> ${to}` : (to ?? from)}`.trimEnd();
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, PassingFault, PinaxError } from '../../core/errors.js';
+import { hashOf } from '../../core/hash.js';
+import {
+  type Engine,
+  type ListedRelation,
+  labelsIn,
+  type Relation,
+  type RelationName,
+  relationKey,
+} from '../relational.js';
+
+const OURS = 'database_name = current_database()';
+
+const RELATIONS = `
+  WITH relations AS (
+    SELECT table_oid, schema_name, table_name, 'table' AS type, comment, NULL AS sql, estimated_size FROM duckdb_tables() WHERE ${OURS}
+    UNION ALL SELECT view_oid, schema_name, view_name, 'view', comment, sql, NULL FROM duckdb_views() WHERE ${OURS} AND NOT internal
+  ), columns AS (
+    SELECT table_oid, list({'name': column_name, 'type': data_type, 'nullable': is_nullable, 'default': column_default,
+      'description': comment} ORDER BY column_index) AS columns
+    FROM duckdb_columns() WHERE ${OURS} GROUP BY ALL
+  ), keys AS (
+    SELECT table_oid,
+      any_value(constraint_column_names) FILTER (constraint_type = 'PRIMARY KEY') AS primary_key,
+      list({'columns': constraint_column_names, 'target': {'schema': schema_name, 'name': referenced_table},
+        'target_columns': referenced_column_names} ORDER BY constraint_name) FILTER (constraint_type = 'FOREIGN KEY') AS foreign_keys,
+      list({'name': constraint_name, 'columns': constraint_column_names, 'unique': true} ORDER BY constraint_name)
+        FILTER (constraint_type = 'UNIQUE') AS uniques
+    FROM duckdb_constraints() WHERE ${OURS} GROUP BY table_oid
+  ), indexes AS (
+    SELECT table_oid, list({'name': index_name, 'columns': expressions::VARCHAR[], 'unique': is_unique} ORDER BY index_name) AS indexes
+    FROM duckdb_indexes() WHERE ${OURS} GROUP BY ALL
+  )
+  SELECT schema_name AS schema, table_name AS name, type, comment AS description, coalesce(columns, []) AS columns,
+    coalesce(primary_key, []) AS primary_key, coalesce(foreign_keys, []) AS foreign_keys,
+    list_concat(coalesce(uniques, []), coalesce(indexes, [])) AS indexes, sql AS definition, estimated_size::DOUBLE AS rows
+  FROM relations LEFT JOIN columns USING (table_oid) LEFT JOIN keys USING (table_oid) LEFT JOIN indexes USING (table_oid)
+  ORDER BY schema_name, table_name`;
+
+/** DuckDB loads its whole catalog on opening, so a description costs no more than a stamp, and serves as one. */
+export class DuckdbEngine implements Engine {
+  readonly name = 'duckdb';
+
+  constructor(private readonly file: string) {}
+
+  async list(): Promise<ListedRelation[]> {
+    return (await this.relations()).map(({ rows, ...relation }) => ({
+      schema: relation.schema,
+      name: relation.name,
+      stamp: hashOf(JSON.stringify(relation)),
+      rows,
+    }));
+  }
+
+  async describe(wanted: RelationName[]): Promise<Relation[]> {
+    const keys = new Set(wanted.map(relationKey));
+    return (await this.relations())
+      .filter((relation) => keys.has(relationKey(relation)))
+      .map(({ rows: _, ...relation }) => ({
+        ...relation,
+        columns: relation.columns.map((column) => ({ ...column, labels: labelsIn(column.type) })),
+      }));
+  }
+
+  /** The file is open only meanwhile, since even a reader locks its owner out. */
+  private async relations(): Promise<(Relation & { rows?: number })[]> {
+    let instance: DuckDBInstance | undefined;
+    try {
+      instance = await DuckDBInstance.create(this.file, {
+        access_mode: 'READ_ONLY',
+        autoinstall_known_extensions: 'false',
+        threads: '1',
+      });
+      const connection = await instance.connect();
+      const result = await connection.runAndReadAll(RELATIONS).finally(() => connection.closeSync());
+      return JSON.parse(JSON.stringify(result.getRowObjectsJson(), (_, value) => value ?? undefined));
+    } catch (error) {
+      const message = `Can't read the database ${this.file}: ${existsSync(this.file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
+      throw /set lock/.test(message) ? new PassingFault(message) : new PinaxError('source_unavailable', message);
+    } finally {
+      instance?.closeSync();
+    }
+  }
+}

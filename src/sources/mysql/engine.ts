@@ -1,0 +1,161 @@
+import type { Column } from '../../core/entry.js';
+import { compareText } from '../../core/paths.js';
+import { groupBy } from '../../core/records.js';
+import {
+  type Engine,
+  type ListedRelation,
+  labelsIn,
+  type Relation,
+  type RelationName,
+  relationKey,
+} from '../relational.js';
+import { addressOf, type ServerSettings } from '../server.js';
+import { Mysql } from './connection.js';
+
+/** What is read of each view of `information_schema`, under our names. The stamp is a checksum of the same. */
+const VIEWS = {
+  TABLES: { type: 'table_type', comment: 'table_comment' },
+  VIEWS: { definition: 'view_definition' },
+  COLUMNS: {
+    place: 'ordinal_position',
+    field: 'column_name',
+    type: 'column_type',
+    nullable: 'is_nullable',
+    initial: 'column_default',
+    extra: 'extra',
+    comment: 'column_comment',
+  },
+  STATISTICS: { index: 'index_name', place: 'seq_in_index', field: 'column_name', repeats: 'non_unique' },
+  KEY_COLUMN_USAGE: {
+    key: 'constraint_name',
+    place: 'ordinal_position',
+    field: 'column_name',
+    targetSchema: 'referenced_table_schema',
+    target: 'referenced_table_name',
+    targetField: 'referenced_column_name',
+  },
+};
+type View = keyof typeof VIEWS;
+type Row<Name extends View> = RelationName & Record<keyof (typeof VIEWS)[Name], string | null>;
+
+/** Text as a literal that means the same in every `sql_mode`. */
+function literal(text: string): string {
+  return `_utf8mb4 X'${Buffer.from(text).toString('hex')}'`;
+}
+
+/** MySQL and MariaDB. A URL with a database catalogs that one, and one without catalogs all that the login can see. */
+export class MysqlEngine implements Engine {
+  readonly name = 'mysql';
+  private readonly server: Mysql;
+
+  constructor(private readonly settings: ServerSettings) {
+    this.server = new Mysql(settings);
+  }
+
+  async list(): Promise<ListedRelation[]> {
+    const { database } = addressOf(this.settings);
+    const scope = database
+      ? 'table_schema = DATABASE()'
+      : "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
+    const parts = Object.entries(VIEWS).map(
+      ([view, columns]) =>
+        `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${view === 'TABLES' ? 'table_rows' : 'NULL'} AS r,
+           CRC32(CONCAT_WS('|', ${Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`)})) AS checksum
+         FROM information_schema.${view} WHERE ${scope}`,
+    );
+    const rows = await this.server.using((query) =>
+      query<{ s: Buffer; t: Buffer; stamp: string; r: number | null }>(
+        `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
+      ),
+    );
+    return rows.map(({ s, t, stamp, r }) => ({
+      schema: String(s),
+      name: String(t),
+      stamp,
+      rows: r === null ? undefined : Number(r),
+    }));
+  }
+
+  describe(relations: RelationName[]): Promise<Relation[]> {
+    const among = (part: keyof RelationName): string =>
+      [...new Set(relations.map((relation) => literal(relation[part])))].join();
+    return this.server.using(async (query) => {
+      const read = async <Name extends View>(view: Name): Promise<Map<string, Row<Name>[]>> => {
+        const columns = Object.entries(VIEWS[view]).map(([name, column]) => `CAST(${column} AS CHAR) AS \`${name}\``);
+        const rows = await query<Row<Name> & { place?: string }>(
+          `SELECT table_schema AS \`schema\`, table_name AS name, ${columns} FROM information_schema.${view}
+           WHERE table_schema IN (${among('schema')}) AND table_name IN (${among('name')})`,
+        );
+        return groupBy(
+          rows.sort((a, b) => Number(a.place ?? 0) - Number(b.place ?? 0)),
+          relationKey,
+        );
+      };
+      const [tables, views, columns, indexes, keys] = [
+        await read('TABLES'),
+        await read('VIEWS'),
+        await read('COLUMNS'),
+        await read('STATISTICS'),
+        await read('KEY_COLUMN_USAGE'),
+      ];
+      return [...tables.values()].flat().map((table) => {
+        const key = relationKey(table);
+        const isView = table.type === 'VIEW';
+        return {
+          schema: table.schema,
+          name: table.name,
+          type: isView ? 'view' : 'table',
+          description: (!isView && table.comment) || undefined,
+          columns: (columns.get(key) ?? []).map(toColumn),
+          ...toIndexes(indexes.get(key) ?? []),
+          foreign_keys: toForeignKeys(keys.get(key) ?? []),
+          definition: views.get(key)?.[0]?.definition || undefined,
+        };
+      });
+    });
+  }
+
+  async close(): Promise<void> {
+    this.server.close();
+  }
+}
+
+function toColumn({ field, type, nullable, initial, extra, comment }: Row<'COLUMNS'>): Column {
+  return {
+    name: field ?? '',
+    type: type ?? '',
+    nullable: nullable === 'YES',
+    // MariaDB writes the word for a column without a default.
+    default: initial === null || initial === 'NULL' ? undefined : initial,
+    generated: /auto_increment|(?:VIRTUAL|STORED) GENERATED/i.test(extra ?? '') || undefined,
+    labels: labelsIn(type ?? ''),
+    description: comment || undefined,
+  };
+}
+
+function toIndexes(rows: Row<'STATISTICS'>[]): Pick<Relation, 'primary_key' | 'indexes'> {
+  const all = byName(rows, (row) => row.index).map(([name, parts]) => ({
+    name,
+    columns: parts.map((part) => part.field ?? '(expression)'),
+    unique: parts[0]?.repeats === '0',
+  }));
+  return {
+    primary_key: all.find(({ name }) => name === 'PRIMARY')?.columns ?? [],
+    indexes: all.filter(({ name }) => name !== 'PRIMARY'),
+  };
+}
+
+function toForeignKeys(rows: Row<'KEY_COLUMN_USAGE'>[]): Relation['foreign_keys'] {
+  return byName(
+    rows.filter((row) => row.target !== null),
+    (row) => row.key,
+  ).map(([, parts]) => ({
+    columns: parts.map((part) => part.field ?? ''),
+    target: { schema: parts[0]?.targetSchema ?? '', name: parts[0]?.target ?? '' },
+    target_columns: parts.map((part) => part.targetField ?? ''),
+  }));
+}
+
+function byName<Part>(parts: Part[], nameOf: (part: Part) => string | null): [string, Part[]][] {
+  return [...groupBy(parts, (part) => nameOf(part) ?? '')].sort(([a], [b]) => compareText(a, b));
+}

@@ -1,0 +1,100 @@
+const CATALOGED = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+  AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`;
+
+/**
+ * Every catalog row carries in `xmin` the transaction that last wrote it, so their count and sum change with any DDL.
+ * `uses` has the relations whose names show in this one's description.
+ */
+export const LIST = `
+  WITH listed AS MATERIALIZED (
+    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.xmin
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE ${CATALOGED}
+  ), types AS MATERIALIZED (
+    SELECT t.oid, t.xmin::text::bigint + coalesce(e.written, 0) AS written
+    FROM pg_type t LEFT JOIN (SELECT enumtypid, sum(xmin::text::bigint) AS written FROM pg_enum GROUP BY 1) e
+      ON e.enumtypid = CASE WHEN t.typelem = 0 THEN t.oid ELSE t.typelem END
+    WHERE t.oid >= 16384
+  ), parts (relation, written) AS (
+    SELECT attrelid, a.xmin::text::bigint + coalesce(t.written, 0)
+      FROM pg_attribute a LEFT JOIN types t ON t.oid = atttypid WHERE attnum > 0 AND attrelid >= 16384
+    UNION ALL SELECT conrelid, xmin::text::bigint FROM pg_constraint
+    UNION ALL SELECT indrelid, i.xmin::text::bigint + c.xmin::text::bigint FROM pg_index i JOIN pg_class c ON c.oid = indexrelid
+    UNION ALL SELECT adrelid, xmin::text::bigint FROM pg_attrdef
+    UNION ALL SELECT ev_class, xmin::text::bigint FROM pg_rewrite
+    UNION ALL SELECT objoid, xmin::text::bigint FROM pg_description WHERE classoid = 'pg_class'::regclass
+  ), uses (relation, used) AS (
+    SELECT conrelid, confrelid FROM pg_constraint WHERE contype = 'f'
+    UNION SELECT ev_class, refobjid FROM pg_rewrite r JOIN pg_depend d
+      ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
+  )
+  SELECT l.oid, nspname AS schema, relname AS name, u.used AS uses,
+    concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT')) AS ddl,
+    CASE WHEN relkind = 'p' THEN (
+      SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0
+    ) WHEN relkind <> 'v' AND reltuples >= 0 THEN reltuples END::float8 AS rows
+  FROM listed l
+  LEFT JOIN (SELECT relation, count(*) AS parts, sum(written) AS written FROM parts GROUP BY 1) p ON p.relation = l.oid
+  LEFT JOIN (SELECT relation, array_agg(used ORDER BY used) AS used FROM uses GROUP BY 1) u ON u.relation = l.oid
+  ORDER BY nspname, relname`;
+
+const columnNames = (relation: string, numbers: string): string => `(
+  SELECT json_agg(attname ORDER BY place) FROM unnest(${numbers}) WITH ORDINALITY key (number, place)
+  JOIN pg_attribute ON attrelid = ${relation} AND attnum = number)`;
+
+/** One `Relation` for each of `wanted`, a quoted JSON list of names. A locked one is left alone, or it would fail the rest. */
+export const describe = (wanted: string): string => `
+  WITH locked AS MATERIALIZED (
+    SELECT relation FROM pg_locks
+    WHERE mode = 'AccessExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+  ), blocked AS MATERIALIZED (
+    SELECT relation FROM locked
+    UNION SELECT ev_class FROM locked JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = relation
+      JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+  )
+  SELECT CASE WHEN c.oid IN (SELECT relation FROM blocked)
+  THEN json_build_object('schema', n.nspname, 'name', c.relname, 'error', 'Another transaction has locked it, or a table that it reads.')
+  ELSE json_strip_nulls(json_build_object(
+    'schema', n.nspname,
+    'name', c.relname,
+    'type', CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table'
+      WHEN 'p' THEN 'partitioned table' ELSE 'table' END,
+    'description', obj_description(c.oid, 'pg_class'),
+    'readable', has_any_column_privilege(c.oid, 'SELECT'),
+    'columns', (
+      SELECT coalesce(json_agg(json_build_object(
+        'name', attname,
+        'type', format_type(atttypid, atttypmod),
+        'nullable', NOT attnotnull,
+        'default', CASE WHEN atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum) END,
+        'generated', nullif(attgenerated <> '' OR attidentity <> '', false),
+        'labels', CASE WHEN atttypid >= 16384 THEN (
+          SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum
+          WHERE enumtypid = (SELECT CASE WHEN typelem = 0 THEN oid ELSE typelem END FROM pg_type WHERE oid = atttypid)) END,
+        'description', (SELECT description FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = attnum)
+      ) ORDER BY attnum), '[]')
+      FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+    'primary_key', coalesce((SELECT ${columnNames('c.oid', 'conkey')} FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'), '[]'),
+    'foreign_keys', (
+      SELECT coalesce(json_agg(json_build_object(
+        'columns', ${columnNames('c.oid', 'conkey')},
+        'target', json_build_object('schema', tn.nspname, 'name', t.relname),
+        'target_columns', ${columnNames('t.oid', 'confkey')}
+      ) ORDER BY conname), '[]')
+      FROM pg_constraint JOIN pg_class t ON t.oid = confrelid JOIN pg_namespace tn ON tn.oid = t.relnamespace
+      WHERE conrelid = c.oid AND contype = 'f' AND conparentid = 0),
+    'indexes', (
+      SELECT coalesce(json_agg(json_build_object(
+        'name', i.relname,
+        'columns', (
+          SELECT json_agg(coalesce(attname::text, pg_get_indexdef(indexrelid, place, true)) ORDER BY place)
+          FROM generate_series(1, indnkeyatts) place LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum = indkey[place - 1]),
+        'unique', indisunique,
+        'where', pg_get_expr(indpred, indrelid, true)
+      ) ORDER BY i.relname), '[]')
+      FROM pg_index JOIN pg_class i ON i.oid = indexrelid WHERE indrelid = c.oid AND NOT indisprimary),
+    'definition', CASE WHEN c.relkind IN ('v', 'm') THEN trim(pg_get_viewdef(c.oid, true)) END
+  )) END AS relation
+  FROM json_to_recordset(${wanted}) wanted (schema name, name name)
+  JOIN pg_namespace n ON n.nspname = wanted.schema
+  JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = wanted.name
+  WHERE ${CATALOGED}`;

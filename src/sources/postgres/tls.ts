@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { ConnectionOptions } from 'node:tls';
+import { type ServerSettings, tlsOptions } from '../server.js';
+
+/** The ways to connect, in the order that psql would try them. `false` is without TLS. */
+export function tlsAttempts(
+  parameters: URLSearchParams,
+  configured: ServerSettings['tls'],
+): (ConnectionOptions | false)[] {
+  const setting = (name: string): string | undefined => parameters.get(name) ?? process.env[`PG${name.toUpperCase()}`];
+  const root =
+    configured?.ca ?? setting('sslrootcert') ?? [join(homedir(), '.postgresql', 'root.crt')].find(existsSync);
+  const isSystem = root === 'system';
+  const files = {
+    ca: isSystem ? undefined : root,
+    cert: configured?.cert ?? setting('sslcert'),
+    key: configured?.key ?? setting('sslkey'),
+  };
+  const isAsked = configured !== undefined || isSystem || parameters.get('ssl') === 'true';
+  const mode = setting('sslmode') ?? (isAsked ? 'verify-full' : 'prefer');
+  // Given an authority, psql checks the certificate in every mode.
+  const lenient = (): ConnectionOptions => tlsOptions(files, isSystem ? 'full' : files.ca ? 'authority' : 'none');
+
+  switch (mode) {
+    case 'disable':
+      return [false];
+    case 'allow':
+      return [false, lenient()];
+    case 'prefer':
+      return [lenient(), false];
+    case 'require':
+      return [lenient()];
+    case 'verify-ca':
+      // Anyone can get a certificate from a public authority, so that alone would prove nothing.
+      if (root === undefined) throw new Error('sslmode=verify-ca needs an `sslrootcert`');
+      return [lenient()];
+    case 'verify-full':
+      return [tlsOptions(files, 'full')];
+    default:
+      throw new Error(`there is no sslmode "${mode}"`);
+  }
+}

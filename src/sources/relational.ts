@@ -1,0 +1,96 @@
+import type { ForeignKey, TableShape } from '../core/entry.js';
+import { pack } from '../core/packed-entry.js';
+import { pathOfNames } from '../core/paths.js';
+import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../core/source.js';
+import { tableEntry } from '../core/table.js';
+
+export interface RelationName {
+  schema: string;
+  name: string;
+}
+
+export interface ListedRelation extends RelationName {
+  /** Changes whenever its description would. */
+  stamp: string;
+  /** An estimate. Absent where the engine has none. */
+  rows?: number;
+}
+
+export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys'> {
+  type: string;
+  description?: string;
+  foreign_keys: (Omit<ForeignKey, 'target'> & { target: RelationName })[];
+  /** Whether the login may read its rows. */
+  readable?: boolean;
+}
+
+export interface UnreadRelation extends RelationName {
+  error: string;
+}
+
+/** An engine's system catalog. Each call takes a fixed number of queries, however many relations there are. */
+export interface Engine {
+  name: string;
+  list(): Promise<ListedRelation[]>;
+  describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
+  close?(): Promise<void>;
+}
+
+/** A source whose entries are an engine's tables and views, at `<source>/<schema>/<name>`. */
+export class RelationalSource implements Source {
+  constructor(
+    private readonly engine: Engine,
+    private readonly context: SourceContext,
+  ) {}
+
+  async survey(): Promise<Survey> {
+    const sightings = (await this.engine.list()).map(({ schema, name, stamp, rows }) => ({
+      path: this.pathOf({ schema, name }),
+      stamp,
+      rows,
+      locator: JSON.stringify({ schema, name }),
+    }));
+    return { sightings: sightings.filter(({ path }) => this.context.includes(path)) };
+  }
+
+  async read(sightings: Sighting[]): Promise<ReadResult[]> {
+    // The survey's stamp is older than this read, so a change in between is read again.
+    const stamps = new Map(sightings.map(({ path, stamp }) => [path, stamp]));
+    const relations = await this.engine.describe(sightings.map(({ locator = '' }) => JSON.parse(locator)));
+    return relations.flatMap((relation): ReadResult | [] => {
+      const path = this.pathOf(relation);
+      if (!stamps.has(path)) return [];
+      if ('error' in relation) return { path, error: relation.error };
+      const { schema, name, type, description, readable, foreign_keys, ...shape } = relation;
+      const table = {
+        ...shape,
+        foreign_keys: foreign_keys.map((key) => ({ ...key, target: this.pathOf(key.target) })),
+      };
+      const metadata = { engine: this.engine.name, schema, ...(readable === false && { readable }) };
+      return {
+        path,
+        stamp: stamps.get(path),
+        entry: pack(tableEntry({ path, name, type, description, metadata, table })),
+      };
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.engine.close?.();
+  }
+
+  private pathOf({ schema, name }: RelationName): string {
+    return pathOfNames(this.context.name, schema, name);
+  }
+}
+
+/** For looking a relation up in a map. */
+export function relationKey({ schema, name }: RelationName): string {
+  return `${schema}\0${name}`;
+}
+
+/** The values in a type that spells them out, such as `enum('a', 'b')`. */
+export function labelsIn(type: string): string[] | undefined {
+  const quoted = /^(?:enum|set)\(/i.test(type) ? type.match(/(?:'[^']*')+/g) : undefined;
+  return quoted?.map((label) => label.slice(1, -1).replaceAll("''", "'"));
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { DuckDBInstance } from '@duckdb/node-api';
+import Database from 'better-sqlite3';
+import { createConnection } from 'mysql2/promise';
+import pg from 'pg';
+import { onTestFinished } from 'vitest';
+import { Project } from './project.js';
+
+/** Superusers' URLs, without a database. `.ci/servers` sets them. */
+export const SERVERS = { postgres: process.env.PINAX_TEST_POSTGRES, mysql: process.env.PINAX_TEST_MYSQL };
+export const SERVER_FILES = process.env.PINAX_TEST_SERVER_FILES;
+
+export function lacksServer(type: string) {
+  return type in SERVERS && !SERVERS[type];
+}
+
+const RUNNERS = {
+  sqlite: async (file: string, sql: string) => void new Database(file).exec(sql).close(),
+  async postgres(url: string, sql: string) {
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(sql).finally(() => client.end());
+  },
+  async mysql(uri: string, sql: string) {
+    const connection = await createConnection({ uri, multipleStatements: true });
+    await connection.query(`SET sql_mode = 'ANSI_QUOTES'; ${sql}`).finally(() => connection.end());
+  },
+  async duckdb(file: string, sql: string) {
+    const instance = await DuckDBInstance.create(file);
+    const connection = await instance.connect();
+    await connection.run(sql).finally(() => {
+      connection.closeSync();
+      instance.closeSync();
+    });
+  },
+};
+
+/** An empty database that lasts for one test. `target` is what `pinax add` would be given. */
+export async function createDatabase(type: string, project = new Project()) {
+  const name = `t${randomUUID().slice(0, 8)}`;
+  const server = SERVERS[type];
+  const target = server ? `${server}/${name}` : project.path('target');
+  const administer = (sql: string) => RUNNERS[type](`${server}/${type}`, sql);
+  if (server) {
+    await administer(`CREATE DATABASE ${name}`);
+    onTestFinished(() => administer(`DROP DATABASE IF EXISTS ${name}`));
+  }
+  return {
+    project,
+    name,
+    target,
+    schema: { postgres: 'public', mysql: name, duckdb: 'main', sqlite: 'main' }[type],
+    sql: (sql: string) => RUNNERS[type](target, sql),
+    drop: () => (server ? administer(`DROP DATABASE ${name}`) : project.remove('target')),
+    /** A catalog with this database as the source `db`. */
+    open(settings = {}) {
+      const db = { type, [server ? 'url' : 'path']: target, ...settings };
+      project.write({ 'pinax.yaml': JSON.stringify({ sources: { db } }) });
+      return project.open();
+    },
+  };
+}
