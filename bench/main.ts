@@ -6,40 +6,51 @@ import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { growth, type Setting, scans, searches, watching } from './knowledge.js';
 import { printHeader } from './report.js';
+import { schemas } from './schemas.js';
 
-const QMD = '@tobilu/qmd@2.8.3';
+const PEERS = ['@tobilu/qmd@2.8.3', '@bytebase/dbhub@2.1.0'];
 
 const { data, peers } = new Command('npm run bench --')
-  .requiredOption('--data <folder>', 'The folder with driver-docs.tar.xz and driver-docs-queries.json')
-  .option('--peers <folder>', 'Where to install qmd', '.cache/peers')
+  .description('Measures documents if given --data, and schemas if PINAX_TEST_POSTGRES is set.')
+  .option('--data <folder>', 'The folder with driver-docs.tar.xz and driver-docs-queries.json')
+  .option('--peers <folder>', 'Where to install qmd and DBHub', '.cache/peers')
   .parse()
-  .opts<{ data: string; peers: string }>();
-if (Number.parseInt(process.versions.node, 10) < 22) throw new Error('qmd needs Node 22 or later.');
+  .opts<{ data?: string; peers: string }>();
+const postgres = process.env.PINAX_TEST_POSTGRES;
+if (!data && !postgres) throw new Error('Give --data, or run this under .ci/servers.');
+if (Number.parseInt(process.versions.node, 10) < 22) throw new Error('The peers need Node 22 or later.');
 
 mkdirSync(peers, { recursive: true });
-execFileSync('npm', ['install', '--prefix', peers, '--save-exact', QMD], {
+execFileSync('npm', ['install', '--prefix', peers, '--save-exact', ...PEERS], {
   stdio: ['ignore', 'ignore', 'inherit'],
   // Keyword search needs no model runtime.
   env: { ...process.env, NODE_LLAMA_CPP_SKIP_DOWNLOAD: 'true' },
 });
 
 const work = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
-try {
-  execFileSync('tar', ['xf', resolve(data, 'driver-docs.tar.xz'), '-C', work]);
+const pinax = { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') };
+
+async function documents(folder: string): Promise<void> {
+  execFileSync('tar', ['xf', resolve(folder, 'driver-docs.tar.xz'), '-C', work]);
   const setting: Setting = {
-    pinax: { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') },
+    pinax,
     qmd: { script: resolve(peers, 'node_modules/@tobilu/qmd/bin/qmd'), home: join(work, 'qmd') },
     corpus: join(work, 'driver-docs'),
-    queries: JSON.parse(readFileSync(join(data, 'driver-docs-queries.json'), 'utf8')),
+    queries: JSON.parse(readFileSync(join(folder, 'driver-docs-queries.json'), 'utf8')),
   };
   writeFileSync(join(setting.corpus, 'edited.md'), '# A page to edit\n');
-
-  console.log(`Node ${process.version}, ${availableParallelism()} cores, ${QMD}\n`);
-  printHeader();
   const firstScan = scans(setting);
   await searches(setting);
   await watching(setting);
   growth(setting, firstScan);
+}
+
+try {
+  console.log(`Node ${process.version}, ${availableParallelism()} cores, ${PEERS.join(', ')}\n`);
+  printHeader();
+  if (data) await documents(data);
+  const dbhub = { script: resolve(peers, 'node_modules/@bytebase/dbhub/dist/index.js'), home: join(work, 'dbhub') };
+  if (postgres) await schemas(pinax, dbhub, postgres);
 } finally {
   rmSync(work, { recursive: true, force: true });
 }

@@ -5,7 +5,7 @@ import { cruise, type IForbiddenRuleType } from 'dependency-cruiser';
 const FLOORS = [
   ['core', 'text'],
   ['sources', 'store'],
-  ['sync', 'search', 'graph', 'checks', 'config'],
+  ['sync', 'search', 'graph', 'checks', 'enrich', 'config'],
   ['operations', 'app.ts'],
   ['mcp', 'index.ts'],
   ['cli'],

@@ -70,7 +70,9 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
   return [
     `### ${name}`,
     usage(command),
-    operation.description + (operation.stream ? ' It is no MCP tool. The command takes `--out FILE`.' : ''),
+    operation.description +
+      (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
+      (operation.stream ? ' It is no MCP tool. The command takes `--out FILE`.' : ''),
     table(['Input', 'In the CLI', 'Type', 'Default', 'Meaning'], inputs),
     `Result: ${fieldList(compactSchema(operation.output, 'output'))}`,
   ];

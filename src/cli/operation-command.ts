@@ -26,6 +26,7 @@ export function operationCommand(name: OperationName, operation: Operation): Com
     command.addOption(option);
     flags.set(key, option.attributeName());
   }
+  if (name === 'scan') command.option('--no-wait', 'Leave profiles to a later run');
   if (operation.stream) command.option('--out <file>', 'Write to this file');
   // A question is often typed without quotes.
   const takesWords = positional.at(-1) === 'query';
@@ -44,7 +45,7 @@ export function operationCommand(name: OperationName, operation: Operation): Com
     await withApp(loadConfig(config), (app) =>
       operation.stream
         ? printStream(operation.stream(app.context(LOCAL_USER), parsed), options.out)
-        : runAndPrint(app, name, input, json),
+        : runAndPrint(app, name, input, { json, wait: options.wait }),
     );
   });
 }
@@ -53,7 +54,7 @@ export async function runAndPrint(
   app: App,
   name: OperationName,
   input: unknown,
-  json: boolean | undefined,
+  { json, wait = true }: { json?: boolean; wait?: boolean },
 ): Promise<void> {
   const operation = OPERATIONS[name] as Operation;
   const run = (): Promise<Record<string, unknown>> => app.run(name, input, LOCAL_USER);
@@ -61,6 +62,8 @@ export async function runAndPrint(
   if (json) printJson(result);
   else print(operation.render(result));
   if (operation.failed?.(result)) process.exitCode = 1;
+  if (operation.writes && wait)
+    await scanning(app, () => app.sync.settled(app.sync.sources.names, true), 'Taking profiles');
 }
 
 /** A list repeats its flag, in the singular. */

@@ -40,12 +40,16 @@ async function keepHeapSmall(): Promise<void> {
 }
 
 /** Runs a scan, and shows how far it has come if someone is there to see it. */
-export async function scanning<Result>(app: App, work: () => Promise<Result>): Promise<Result> {
+export async function scanning<Result>(
+  app: App,
+  work: () => Promise<Result>,
+  text = 'Looking for changes',
+): Promise<Result> {
   if (!process.stderr.isTTY) return work();
   const { default: ora } = await import('ora');
-  const spinner = ora({ text: 'Looking for changes', discardStdin: false }).start();
+  const spinner = ora({ text, discardStdin: false }).start();
   app.sync.on('progress', ({ read, planned }) => {
-    if (read === 0 && planned === 0) return;
+    if (planned === 0 || spinner.text === 'Taking profiles') return;
     spinner.text =
       read === planned
         ? 'Resolving links'

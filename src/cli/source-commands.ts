@@ -19,6 +19,8 @@ export function addCommand(): Command {
     .argument('<target>', `One of: ${SOURCE_TYPES.map((type) => type.takes).join(', ')}`)
     .option('--name <name>', "The first part of its entries' paths. Default: from the target")
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
+    .option('--profile', "Sample a database's tables for their few distinct values. Default: only for a file")
+    .option('--no-profile', 'Never read its rows')
     .option('--include <glob>', 'Catalog only the paths that match. Repeatable', collect)
     .option('--exclude <glob>', 'Leave out the paths that match. Repeatable', collect)
     .action(async (target: string, options: Omit<NewSource, 'target'>, command: Command) => {
@@ -28,11 +30,11 @@ export function addCommand(): Command {
       const name = await addSource(file, {
         target,
         ...options,
-        askPassword: process.stdin.isTTY ? askPassword : undefined,
+        ask: process.stdin.isTTY ? (await import('./questions.js')).questions : undefined,
       });
       note(`The source ${name} is in ${relative('.', file)}.`);
       await withApp(loadConfig(config), async (app) => {
-        await runAndPrint(app, 'scan', { sources: [name] }, json);
+        await runAndPrint(app, 'scan', { sources: [name] }, { json });
         if (process.exitCode || (await app.context(LOCAL_USER).reader([name]).entryCounts()).length > 0) return;
         note(
           `Found nothing to catalog in ${name}. Check the target and any globs, or undo this with \`pinax remove ${name}\`.`,
@@ -57,11 +59,4 @@ export function removeCommand(): Command {
       if (json) printJson({ source: name, deleted: entries ?? 0 });
       else print(`Removed ${name} and its ${counted(entries ?? 0, 'entry', 'entries')}.`);
     });
-}
-
-async function askPassword(): Promise<string> {
-  const { isCancel, password } = await import('@clack/prompts');
-  const answer = await password({ message: 'Password, if the server needs one', output: process.stderr });
-  if (isCancel(answer)) throw new PinaxError('invalid_input', 'Nothing was added.');
-  return answer ?? '';
 }

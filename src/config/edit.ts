@@ -14,14 +14,20 @@ import { resolvePath } from './source-settings.js';
 import { recognizeTarget, unusedName } from './targets.js';
 import { isTrusted, trust } from './trust.js';
 
+export interface Questions {
+  password(): Promise<string | undefined>;
+  profile(): Promise<boolean>;
+}
+
 export interface NewSource {
   target: string;
   name?: string;
   type?: string;
   include?: string[];
   exclude?: string[];
-  /** Called for a URL without one. */
-  askPassword?(): Promise<string | undefined>;
+  profile?: boolean;
+  /** Someone to ask what a server's URL leaves open. */
+  ask?: Questions;
 }
 
 /** Writes a source into the configuration, and returns its name. A target that is there already gains the new globs. */
@@ -35,7 +41,9 @@ export async function addSource(file: string, source: NewSource): Promise<string
   }
   const { name: suited, settings } = await recognizeTarget(source.target, source.type);
   const folder = dirname(file);
-  const password = settings.password ?? (settings.url ? await source.askPassword?.() : undefined);
+  const ask = settings.url ? source.ask : undefined;
+  const password = settings.password ?? (await ask?.password());
+  const profile = source.profile ?? (await ask?.profile());
   return edit(file, (sources, document) => {
     const written = new Map(Object.entries<Settings>(sources.toJS(document)).filter(([, value]) => isRecord(value)));
     const isSame = ({ path, url }: Settings): boolean =>
@@ -62,6 +70,7 @@ export async function addSource(file: string, source: NewSource): Promise<string
         : storePassword(folder, name, password, existing?.password);
       sources.setIn([key, 'password'], document.createNode(variable));
     }
+    if (profile !== undefined) sources.setIn([key, 'profile'], profile);
     for (const list of ['include', 'exclude'] as const) {
       if (!source[list]?.length) continue;
       const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];

@@ -45,6 +45,7 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     name,
     type: type.name,
     holds: type.holds,
+    profiles: written.profile === true,
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
     async open() {

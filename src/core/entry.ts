@@ -28,6 +28,7 @@ const columnSchema = z.object({
   nullable: z.boolean(),
   default: z.string().optional(),
   generated: z.boolean().optional(),
+  presence: z.number().optional().describe('In a document store: the share of documents that have it'),
   labels: z.array(z.string()).optional().describe('The values of an enum'),
   description: z.string().optional(),
 });

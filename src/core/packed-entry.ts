@@ -3,8 +3,8 @@ import type { Entry, EntryOutline } from './entry.js';
 
 export type SearchFields = [title: string, description: string, headings: string, body: string];
 
-/** How much a term counts in each field. */
-export const FIELD_WEIGHTS = [10, 5, 2, 1] as const;
+/** How much a term counts in each field, and in a profile's values. */
+export const FIELD_WEIGHTS = [10, 5, 2, 1, 1] as const;
 
 type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
 

@@ -1,12 +1,16 @@
 import type { z } from 'zod';
-import type { Kind } from './entry.js';
+import type { Column, Kind } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
+import type { Sample } from './profile.js';
 import type { Name } from './references.js';
 
 /** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
 export interface StoredState {
   stamp?: string;
   rows?: number;
+  /** What the source asked to be reminded of. Only `read` gets it. */
+  memo?: string;
+  profiled?: { at: number; rows?: number };
 }
 
 /** One path that a survey found. It is read if its stamp differs from the stored one. */
@@ -17,6 +21,10 @@ export interface Sighting {
   locator?: string;
   /** Keeps a batch of large files small. */
   bytes?: number;
+  /** Makes its read a job of its own, so that several run at once. */
+  isSlow?: boolean;
+  /** Whether `sample` can read it: a base table that the login may read. */
+  hasSample?: boolean;
   /** A table's estimated rows. It is stored at every survey, and is no part of the content. */
   rows?: number;
 }
@@ -36,14 +44,24 @@ export interface Survey {
   gaps?: { prefix: string; cause: string }[];
 }
 
-/** Without a stamp, the entry is read again after the next survey. */
-export type ReadResult = { path: string; entry: PackedEntry; stamp?: string } | { path: string; error: string };
+export interface Read {
+  entry: PackedEntry;
+  /** Without it, the entry is read again after the next survey. */
+  stamp?: string;
+  memo?: string;
+  /** The entry is only better known than before, so a difference is no change. */
+  isRefinement?: boolean;
+}
+
+export type ReadResult = { path: string } & (Read | { error: string });
 
 export interface Source {
   /** Lists every path cheaply. Throws if the source can't be read: an empty list deletes all its entries. */
   survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey>;
   /** Reads a batch, and leaves out what has vanished since the survey. */
   read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
+  /** A bounded sample of these columns, for a profile. */
+  sample?(sighting: Sighting, columns: Column[]): Promise<Sample>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */
   watch?(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>>;
   close?(): Promise<void>;
@@ -86,6 +104,8 @@ export interface ConfiguredSource {
   name: string;
   type: string;
   holds: Kind;
+  /** Whether its tables are sampled. */
+  profiles: boolean;
   /** Whether it waits for `pinax trust`. */
   isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */

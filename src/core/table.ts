@@ -28,7 +28,8 @@ export function tableEntry(facts: TableFacts): Entry {
     type,
     description,
     tags: [],
-    hash: hashOf(JSON.stringify(facts)),
+    // How often a field is there differs from sample to sample.
+    hash: hashOf(JSON.stringify(facts, (key, value) => (key === 'presence' ? undefined : value))),
     metadata,
     parseStatus: problem ? 'partial' : 'ok',
     parseErrors: problem ? [{ message: problem }] : [],

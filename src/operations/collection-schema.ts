@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { tableShapeSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
 import { pathOfNames, sourceOf } from '../core/paths.js';
+import { profileSchema } from '../core/profile.js';
 import { lookUp, tidyPath } from '../search/lookup.js';
 import type { StoredEntry } from '../store/reader.js';
 import { age, counted, lines } from '../text/wording.js';
@@ -62,6 +63,7 @@ export const getCollectionSchema = defineOperation({
     schema: tableShapeSchema.omit({ indexes: true }).optional(),
     indexes: tableShapeSchema.shape.indexes.optional(),
     document_count: z.number().nullable().optional().describe("The engine's estimate; null if it has none"),
+    profile: profileSchema.optional(),
     schema_hash: z.string().optional(),
     read_at: z.string().optional(),
     age_secs: z.number().optional().describe('Since it was last known to be current'),
@@ -89,6 +91,7 @@ export const getCollectionSchema = defineOperation({
       schema,
       indexes,
       document_count: entry.rows ?? null,
+      profile: entry.profile,
       schema_hash: entry.hash,
       read_at: new Date(entry.readAt).toISOString(),
       // A survey that found the same stamp has confirmed it.
@@ -97,13 +100,13 @@ export const getCollectionSchema = defineOperation({
     };
   },
 
-  render: ({ status, path, description, schema, indexes, document_count, age_secs = 0, notice }) =>
+  render: ({ status, path, description, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
     lines(
       status === 'not_found'
         ? `The catalog has no table "${path}".`
         : `${path}${typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : ''}, as of ${age(age_secs)} ago`,
       description,
-      renderTable({ ...schema, indexes }),
+      renderTable({ ...schema, indexes, profile }),
       notice,
     ),
 

@@ -5,7 +5,11 @@ import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
 import { type Context, defineOperation } from './operation.js';
 
-const input = z.strictObject({ format: z.enum(['json']).default('json'), sources: sourcesInput });
+const input = z.strictObject({
+  format: z.enum(['json']).default('json'),
+  sources: sourcesInput,
+  values: z.boolean().default(false).describe('Include profiles, which hold values from the data'),
+});
 
 export const exportCatalog = defineOperation({
   command: 'export',
@@ -24,7 +28,7 @@ export const exportCatalog = defineOperation({
     const counts = { entries: 0, links: 0, broken_links: 0 };
     return {
       version: 1 as const,
-      entries: await gather(entries(reader, counts)),
+      entries: await gather(entries(reader, counts, given.values)),
       links: await gather(links(reader, counts)),
       counts,
     };
@@ -44,16 +48,20 @@ async function* stream(context: Context, given: z.output<typeof input>): AsyncGe
   const reader = context.reader(given.sources);
   const counts = { entries: 0, links: 0, broken_links: 0 };
   yield '{"version":1,"entries":[';
-  yield* jsonItems(entries(reader, counts));
+  yield* jsonItems(entries(reader, counts, given.values));
   yield '\n],"links":[';
   yield* jsonItems(links(reader, counts));
   yield `\n],"counts":${JSON.stringify(counts)}}\n`;
 }
 
-async function* entries(reader: CatalogReader, counts: Counts): AsyncGenerator<z.infer<typeof entrySchema>[]> {
+async function* entries(
+  reader: CatalogReader,
+  counts: Counts,
+  values: boolean,
+): AsyncGenerator<z.infer<typeof entrySchema>[]> {
   for await (const page of entryPages(reader, { bodies: true })) {
     counts.entries += page.length;
-    yield page.map(entryResult);
+    yield page.map((entry) => entryResult(values ? entry : { ...entry, profile: undefined }));
   }
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
+import { profileSchema } from '../core/profile.js';
 import type { StoredEntry } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
@@ -27,6 +28,7 @@ export const entrySchema = summarySchema.extend({
   headings: z.array(headingSchema).optional(),
   body: z.string().optional().describe('Markdown, without the front matter'),
   ...tableShapeSchema.partial().shape,
+  profile: profileSchema.optional(),
 });
 
 export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
@@ -42,6 +44,7 @@ export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
     headings: entry.document?.headings,
     body: entry.body,
     ...entry.table,
+    profile: entry.profile,
   };
 }
 

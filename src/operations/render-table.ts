@@ -1,4 +1,5 @@
 import type { Column, ForeignKey, Index, TableShape } from '../core/entry.js';
+import type { Profile } from '../core/profile.js';
 import { lines } from '../text/wording.js';
 
 /** A table's shape, one column to a line. */
@@ -8,9 +9,11 @@ export function renderTable({
   foreign_keys = [],
   indexes = [],
   definition,
-}: Partial<TableShape>): string {
+  profile,
+}: Partial<TableShape> & { profile?: Profile }): string {
+  const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   return lines(
-    ...columns.map(renderColumn),
+    ...columns.map((column) => renderColumn(column, profiles.get(column.name))),
     primary_key.length > 0 && `primary key (${primary_key.join(', ')})`,
     ...foreign_keys.map(renderForeignKey),
     ...indexes.map(renderIndex),
@@ -18,7 +21,7 @@ export function renderTable({
   );
 }
 
-function renderColumn(column: Column): string {
+function renderColumn(column: Column, profile?: Profile['columns'][number]): string {
   return [
     `  ${column.name}`,
     column.type,
@@ -26,6 +29,9 @@ function renderColumn(column: Column): string {
     !column.nullable && 'not null',
     column.default !== undefined && `default ${column.default}`,
     column.generated && 'generated',
+    column.presence !== undefined && column.presence < 1 && `in ${percent(column.presence)}`,
+    column.presence === undefined && profile?.null_share && `${percent(profile.null_share)} null`,
+    !column.labels && profile?.values && `has ${JSON.stringify(profile.values)}`,
     column.description && `-- ${column.description}`,
   ]
     .filter(Boolean)
@@ -38,4 +44,8 @@ function renderForeignKey({ columns, target, target_columns }: ForeignKey): stri
 
 function renderIndex({ name, columns, unique, where }: Index): string {
   return `${unique ? 'unique ' : ''}index ${name} (${columns.join(', ')})${where ? ` where ${where}` : ''}`;
+}
+
+function percent(share: number): string {
+  return `${Number((share * 100).toPrecision(2))}%`;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { createDatabase, lacksServer } from '../../test/support/databases.js';
+import { couchbaseStandIn, flavor } from '../../test/support/couchbase.js';
+import { createDatabase, createMongoDatabase, lacksServer } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
 import { sourceContext } from '../config/globs.js';
 import { SOURCE_TYPES } from './registry.js';
@@ -20,6 +21,31 @@ async function createFixture(type, project) {
       drop: () => project.remove('target'),
     };
   }
+  if (type.name === 'mongodb') {
+    const { db, target, name } = await createMongoDatabase();
+    for (const collection of ['alpha', 'beta']) await db.collection(collection).insertOne({ a: 1 });
+    const paths = [`it/${name}/alpha`, `it/${name}/beta`];
+    return {
+      target,
+      paths,
+      changeBeta: () => db.collection('beta').insertOne({ more: 1 }),
+      dropBeta: () => db.dropCollection('beta'),
+    };
+  }
+  if (type.name === 'couchbase') {
+    const { collections, target, stop } = await couchbaseStandIn();
+    const put = (name, count, field) =>
+      collections.set(`b/s/${name}`, { count, flavors: [flavor({ [field]: { type: 'number' } })] });
+    put('alpha', 10, 'a');
+    put('beta', 10, 'a');
+    return {
+      target,
+      paths: ['it/b/s/alpha', 'it/b/s/beta'],
+      drop: stop,
+      changeBeta: () => put('beta', 20, 'more'),
+      dropBeta: () => collections.delete('b/s/beta'),
+    };
+  }
   const { target, schema, sql, drop } = await createDatabase(type.name, project);
   await sql(ALPHA_AND_BETA);
   const paths = [`it/${schema}/alpha`, `it/${schema}/beta`];
@@ -37,12 +63,12 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
     const fixture = await createFixture(type, new Project());
     const settings = z.object(type.settings).parse(await type.recognize(fixture.target));
     const source = await type.open(settings, sourceContext('it', include, exclude));
-    const survey = async () => (await source.survey(new Map())).sightings;
+    const survey = async (stored = new Map()) => (await source.survey(stored)).sightings;
     const read = async (sightings) =>
       (await source.read(sightings, new Map()))
         .map((result) => result.entry)
         .sort((a, b) => a.path.localeCompare(b.path));
-    return { ...fixture, alpha: fixture.paths[0], beta: fixture.paths[1], survey, read };
+    return { ...fixture, source, alpha: fixture.paths[0], beta: fixture.paths[1], survey, read };
   }
   const pathsOf = (items) => items.map((item) => item.path).sort();
 
@@ -60,16 +86,23 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
   });
 
   test('changes the stamp and hash of only what changed', async () => {
-    const { survey, read, beta, changeBeta } = await setUp();
-    const before = await survey();
-    const entries = await read(before);
+    const { source, survey, read, beta, changeBeta } = await setUp();
+    const sightings = await survey();
+    const results = await source.read(sightings, new Map());
+    const stored = new Map(
+      results.map(({ path, stamp, entry }) => [
+        path,
+        { stamp: stamp ?? sightings.find((seen) => seen.path === path).stamp, hash: entry.hash },
+      ]),
+    );
     await changeBeta();
-    const after = await survey();
-    expect(pathsOf(after.filter(({ stamp }, at) => stamp !== before[at].stamp))).toEqual([beta]);
-    expect(pathsOf((await read(after)).filter(({ hash }, at) => hash !== entries[at].hash))).toEqual([beta]);
+    const after = await survey(stored);
+    expect(pathsOf(after.filter(({ path, stamp }) => stamp !== stored.get(path).stamp))).toEqual([beta]);
+    expect(pathsOf((await read(after)).filter(({ path, hash }) => hash !== stored.get(path).hash))).toEqual([beta]);
   });
 
-  test('refers to an entry by one of its names', async () => {
+  // Document stores declare no references.
+  test.skipIf('infer_after_secs' in type.settings)('refers to an entry by one of its names', async () => {
     const { survey, read } = await setUp();
     const [target, holder] = await read(await survey());
     const [{ readings }] = JSON.parse(holder.json.references);
@@ -91,12 +124,13 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
     expect(pathsOf(await excluded.survey())).toEqual([excluded.beta]);
   });
 
-  test('fails with the cause when it is away, instead of listing nothing', async () => {
+  // In MongoDB, a database that is gone is an empty one. `servers.test.ts` has a server that is away.
+  test.skipIf(type.name === 'mongodb')('fails with the cause when it is away, instead of listing nothing', async () => {
     const { survey, drop } = await setUp();
     await drop();
     await expect(survey()).rejects.toMatchObject({
       code: 'source_unavailable',
-      message: expect.stringMatching(/does not exist|Unknown database/),
+      message: expect.stringMatching(/does not exist|Unknown database|refused/),
     });
   });
 });

@@ -1,9 +1,19 @@
 import type { SourceType } from '../core/source.js';
+import { couchbaseType } from './couchbase/type.js';
 import { duckdbType } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';
+import { mongodbType } from './mongodb/type.js';
 import { mysqlType } from './mysql/type.js';
 import { postgresType } from './postgres/type.js';
 import { sqliteType } from './sqlite/type.js';
 
 /** `pinax add` offers a target to each in turn. */
-export const SOURCE_TYPES: readonly SourceType[] = [markdownType, sqliteType, duckdbType, postgresType, mysqlType];
+export const SOURCE_TYPES: readonly SourceType[] = [
+  markdownType,
+  sqliteType,
+  duckdbType,
+  postgresType,
+  mysqlType,
+  mongodbType,
+  couchbaseType,
+];

@@ -1,8 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createDatabase, lacksServer } from '../../test/support/databases.js';
-import { found, Project } from '../../test/support/project.js';
+import { found } from '../../test/support/project.js';
 
 const SHOP = `
   CREATE TABLE "Kunden/Straße" (a INT NOT NULL, b VARCHAR(20) NOT NULL, PRIMARY KEY (b, a));
@@ -99,34 +97,5 @@ describe.each(['postgres', 'mysql', 'duckdb'].filter((type) => !lacksServer(type
     expect((await get('orders')).foreign_keys).toMatchObject([
       { target: `db/${schema}/customers`, target_columns: ['b', 'number'] },
     ]);
-  });
-});
-
-describe.each(['postgres', 'mysql'])('a %s server', (type) => {
-  async function scanWith(url) {
-    const sources = { db: { type, url, connect_timeout_secs: 0.3 }, docs: { type: 'markdown', path: '.' } };
-    const scan = await (await new Project({ 'a.md': '', 'pinax.yaml': JSON.stringify({ sources }) }).open()).scan();
-    expect(scan).toMatchObject({ added: 1, failed_sources: [{ source: 'db' }] });
-    expect(JSON.stringify(scan)).not.toContain('not-the-password');
-    return scan.failed_sources[0].message;
-  }
-
-  test('that hangs or is down is named, and the other sources finish', async () => {
-    const sockets = [];
-    const silent = createServer((socket) => sockets.push(socket.resume())).listen(0, '127.0.0.1');
-    onTestFinished(() => void silent.close());
-    await once(silent, 'listening');
-    const url = `${type}://u:not-the-password@127.0.0.1:${silent.address().port}/db`;
-    expect(await scanWith(url)).toContain('did not answer within 0.3 s');
-    await expect.poll(() => sockets.every((socket) => socket.destroyed)).toBe(true);
-    await once(silent.close(), 'close');
-    expect(await scanWith(url)).toContain('the connection was refused');
-  });
-
-  test.skipIf(lacksServer(type))('that refuses the password says so', async () => {
-    const { target } = await createDatabase(type);
-    expect(await scanWith(target.replace(/:[^:]*@/, ':not-the-password@'))).toMatch(
-      /password authentication failed|Access denied/,
-    );
   });
 });

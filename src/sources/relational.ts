@@ -1,6 +1,7 @@
-import type { ForeignKey, TableShape } from '../core/entry.js';
+import type { Column, ForeignKey, TableShape } from '../core/entry.js';
 import { pack } from '../core/packed-entry.js';
 import { pathOfNames } from '../core/paths.js';
+import { type Sample, sampleOf } from '../core/profile.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../core/source.js';
 import { tableEntry } from '../core/table.js';
 
@@ -14,6 +15,7 @@ export interface ListedRelation extends RelationName {
   stamp: string;
   /** An estimate. Absent where the engine has none. */
   rows?: number;
+  hasSample: boolean;
 }
 
 export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys'> {
@@ -33,6 +35,8 @@ export interface Engine {
   name: string;
   list(): Promise<ListedRelation[]>;
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
+  /** The first rows, with each cell as the start of its text. */
+  sample(relation: RelationName, columns: Column[]): Promise<unknown[][]>;
   close?(): Promise<void>;
 }
 
@@ -44,10 +48,9 @@ export class RelationalSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
-    const sightings = (await this.engine.list()).map(({ schema, name, stamp, rows }) => ({
+    const sightings = (await this.engine.list()).map(({ schema, name, ...facts }) => ({
       path: this.pathOf({ schema, name }),
-      stamp,
-      rows,
+      ...facts,
       locator: JSON.stringify({ schema, name }),
     }));
     return { sightings: sightings.filter(({ path }) => this.context.includes(path)) };
@@ -73,6 +76,13 @@ export class RelationalSource implements Source {
         entry: pack(tableEntry({ path, name, type, description, metadata, table })),
       };
     });
+  }
+
+  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+    return sampleOf(
+      columns.map(({ name }) => name),
+      await this.engine.sample(JSON.parse(locator), columns),
+    );
   }
 
   async close(): Promise<void> {

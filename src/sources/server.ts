@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import * as z from 'zod';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../core/errors.js';
+import { profileSetting } from '../core/profile.js';
 import type { Settings } from '../core/source.js';
 import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../core/urls.js';
 
@@ -20,6 +21,7 @@ export const serverSettings = {
       key: z.string().optional().describe("A file with the client's key"),
     })
     .optional(),
+  profile: profileSetting.default(false),
   connect_timeout_secs: z
     .number()
     .positive()

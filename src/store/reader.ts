@@ -1,4 +1,5 @@
 import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } from '../core/entry.js';
+import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
 import type { Change, JobState, Priority, Task } from './writer.js';
@@ -6,6 +7,7 @@ import type { Change, JobState, Priority, Task } from './writer.js';
 export interface StoredEntry extends EntryOutline {
   body?: string;
   rows?: number;
+  profile?: Profile;
   /** Milliseconds since 1970. */
   readAt: number;
 }
@@ -121,8 +123,8 @@ export interface ProgressReader {
   parseProblems(limit: number): Promise<{ path: string; errors: ParseError[] }[]>;
   /** Of a source's entries and queued reads, or of some paths. Stamps from another fingerprint are left out. */
   storedStates(source: string, fingerprint: string, paths?: string[]): Promise<Map<string, StoredState>>;
-  /** The sources that have unfinished jobs with one of these fingerprints. */
-  busySources(fingerprints: string[]): Promise<string[]>;
+  /** The sources that have unfinished jobs with one of these fingerprints. LOW ones count only with `derived`. */
+  busySources(fingerprints: string[], derived?: boolean): Promise<string[]>;
   leaseOwners(): Promise<string[]>;
   jobCounts(): Promise<Record<JobState, number>>;
   job(id: number): Promise<JobRecord | undefined>;

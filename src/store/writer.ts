@@ -1,7 +1,7 @@
 import type { ColumnChange } from '../core/column-changes.js';
 import type { Kind } from '../core/entry.js';
-import type { PackedEntry } from '../core/packed-entry.js';
-import type { Attachment, Sighting } from '../core/source.js';
+import type { Profile } from '../core/profile.js';
+import type { Attachment, Read, Sighting } from '../core/source.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -9,7 +9,7 @@ export type Priority = (typeof PRIORITIES)[number];
 export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export type Task = 'survey' | 'read' | 'refresh' | 'resolve';
+export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve';
 
 /** The source and fingerprint of work that any process may do. */
 export const ANY_SOURCE = '';
@@ -51,6 +51,7 @@ export interface Claim {
 
 export interface Plan {
   reads: JobRequest[];
+  profiles: JobRequest[];
   /** The estimates that have moved. */
   rowCounts: { path: string; rows?: number }[];
   attachments: Attachment[];
@@ -62,7 +63,8 @@ export interface Plan {
 }
 
 export type Outcome =
-  | { result: 'read'; entry: PackedEntry; stamp?: string; rows?: number }
+  | ({ result: 'read'; rows?: number /** Queued if the entry is written anew. */; followUp?: JobRequest } & Read)
+  | { result: 'profiled'; hash: string; profile: Profile }
   | { result: 'deleted' }
   | { result: 'done' }
   /** Without `retryAt`, it has failed for good. */

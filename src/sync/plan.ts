@@ -1,15 +1,19 @@
-import type { StoredState, Survey } from '../core/source.js';
+import { hasMoved } from '../core/profile.js';
+import type { Sighting, StoredState, Survey } from '../core/source.js';
 import type { Job, JobRequest, Plan } from '../store/writer.js';
 
 const CAUSES_NAMED = 3;
+const PROFILE_LIFE_MS = 86_400_000;
+const PROFILE_ROW_SHARE = 0.1;
 
 /** Compares a survey with what is stored: what is new or changed gets read, and what is gone gets deleted. */
-export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, StoredState>): Plan {
+export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, StoredState>, profiling: boolean): Plan {
   const { sightings, attachments = [], unlisted = [], gaps = [] } = survey;
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
   const rowCounts: Plan['rowCounts'] = [];
+  const profiles: JobRequest[] = [];
   const seen = new Set<string>();
 
   for (const sighting of sightings) {
@@ -21,6 +25,8 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
     } else if (state.rows !== rows) {
       rowCounts.push({ path, rows });
     }
+    if (profiling && sighting.hasSample && state?.stamp !== undefined && isProfileDue(state, rows))
+      profiles.push(profileRequest(job, sighting));
   }
   for (const path of stored.keys()) {
     if (seen.has(path) || kept.some((prefix) => path.startsWith(prefix))) continue;
@@ -29,5 +35,13 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
 
   const causes = gaps.slice(0, CAUSES_NAMED).map((gap) => gap.cause);
   if (gaps.length > CAUSES_NAMED) causes.push(`And ${gaps.length - CAUSES_NAMED} more.`);
-  return { reads, rowCounts, attachments, unlisted, kept, error: causes.join(' ') || undefined };
+  return { reads, profiles, rowCounts, attachments, unlisted, kept, error: causes.join(' ') || undefined };
+}
+
+export function profileRequest({ source, fingerprint }: Job, sighting: Sighting): JobRequest {
+  return { source, fingerprint, task: 'profile', path: sighting.path, priority: 'LOW', sighting };
+}
+
+function isProfileDue({ profiled }: StoredState, rows: number | undefined): boolean {
+  return !profiled || Date.now() - profiled.at > PROFILE_LIFE_MS || hasMoved(profiled.rows, rows, PROFILE_ROW_SHARE);
 }

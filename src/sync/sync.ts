@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PinaxError } from '../core/errors.js';
 import type { JobRecord } from '../store/reader.js';
 import type { Store } from '../store/store.js';
-import { ANY_SOURCE, type Batch, type Change, type Priority } from '../store/writer.js';
+import { ANY_SOURCE, type Batch, type Change, type Job, type Priority } from '../store/writer.js';
 import type { OpenSources } from './open-sources.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
@@ -28,6 +28,7 @@ interface SyncEvents {
 
 interface Waiter {
   sources: readonly string[];
+  derived: boolean;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -36,8 +37,8 @@ interface Waiter {
 export class Sync extends EventEmitter<SyncEvents> {
   private readonly owner = newOwner();
   private readonly closing = new AbortController();
-  /** Each running batch, with its source. */
-  private readonly running = new Map<Promise<void>, string>();
+  /** Each running batch, with its first job. */
+  private readonly running = new Map<Promise<void>, Job>();
   private readonly waiters = new Set<Waiter>();
   private progress = { read: 0, planned: 0 };
   private working?: Promise<void>;
@@ -89,11 +90,11 @@ export class Sync extends EventEmitter<SyncEvents> {
     }
   }
 
-  /** Resolves once these sources are read and links are resolved, by this process or by another. */
-  settled(sources: readonly string[]): Promise<void> {
+  /** Resolves once these sources are read and links are resolved, by this process or by another. `derived` waits for profiles too. */
+  settled(sources: readonly string[], derived = false): Promise<void> {
     return new Promise((resolve, reject) => {
       this.closing.signal.throwIfAborted();
-      this.waiters.add({ sources: [...sources, ANY_SOURCE], resolve, reject });
+      this.waiters.add({ sources: [...sources, ANY_SOURCE], derived, resolve, reject });
       this.wake();
     });
   }
@@ -154,10 +155,13 @@ export class Sync extends EventEmitter<SyncEvents> {
 
     // Taken before the queue is read: who comes later may wait for a job that this reading misses.
     const waiters = [...this.waiters];
-    const ours = [...this.running.values()];
-    const busy = [...(await reader.busySources(fingerprints)), ...ours];
+    const busyWith = async (derived: boolean): Promise<string[]> => {
+      const ours = [...this.running.values()].filter(({ priority }) => derived || priority !== 'LOW');
+      return [...(await reader.busySources(fingerprints, derived)), ...ours.map((job) => job.source)];
+    };
+    const [reading, busy] = [await busyWith(false), await busyWith(true)];
     for (const waiter of waiters) {
-      if (waiter.sources.some((source) => busy.includes(source))) continue;
+      if (waiter.sources.some((source) => (waiter.derived ? busy : reading).includes(source))) continue;
       this.waiters.delete(waiter);
       waiter.resolve();
     }
@@ -169,6 +173,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     const run = runBatch(batch, {
       store: this.store,
       source: (name) => this.sources.get(name),
+      profiling: this.sources.configured.some(({ name, profiles }) => name === source && profiles),
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })
@@ -185,7 +190,7 @@ export class Sync extends EventEmitter<SyncEvents> {
         this.woken = true;
         this.endNap?.();
       });
-    this.running.set(run, source);
+    this.running.set(run, batch.jobs[0]);
   }
 
   private readonly stop = (error: unknown): void => {

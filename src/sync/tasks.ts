@@ -1,9 +1,10 @@
 import { messageOf, PassingFault } from '../core/errors.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
+import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
 import type { Batch, Change, Job, Outcome } from '../store/writer.js';
-import { plan } from './plan.js';
+import { plan, profileRequest } from './plan.js';
 
 const RETRIES = 3;
 const LINKS_PER_TRANSACTION = 5000;
@@ -11,6 +12,7 @@ const LINKS_PER_TRANSACTION = 5000;
 export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
+  profiling: boolean;
   firstRetryMs: number;
   signal: AbortSignal;
 }
@@ -25,7 +27,7 @@ export interface TaskReport {
 
 /** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
 export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
-  return { survey, read, refresh, resolve }[batch.jobs[0].task](batch, context);
+  return { survey, read, refresh, profile, resolve }[batch.jobs[0].task](batch, context);
 }
 
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -36,7 +38,7 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
     await store.writer.commit(lease, [[job, found]]);
     return { sourceError: found.retryAt === undefined ? found.error : undefined };
   }
-  const planned = plan(job, found, stored);
+  const planned = plan(job, found, stored, context.profiling);
   await store.writer.commitPlan(lease, job, planned);
   return { planned: planned.reads.length, sourceError: planned.error };
 }
@@ -51,14 +53,15 @@ async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskR
   const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
   const outcomes = jobs.map((job): [Job, Outcome] => {
     if (!job.sighting) return [job, { result: 'deleted' }];
-    return [job, Array.isArray(results) ? outcomeOf(job.sighting, byPath.get(job.path)) : results];
+    return [job, Array.isArray(results) ? outcomeOf(job, job.sighting, byPath.get(job.path), context) : results];
   });
   return { changes: await store.writer.commit(lease, outcomes) };
 }
 
 /** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
 async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
-  const stored = await context.store.reader([job.source]).storedStates(job.source, job.fingerprint);
+  const reader = context.store.reader([job.source]);
+  const stored = await reader.storedStates(job.source, job.fingerprint);
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
     const { sightings, gaps = [] } = await source.survey(stored);
     const isKnown = stored.has(job.path);
@@ -69,7 +72,13 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
           sightings.map((sighting) => sighting.path),
         );
     const sighting = sightings.find((candidate) => candidate.path === path);
-    if (sighting) return outcomeOf(sighting, (await source.read([sighting], stored))[0]);
+    if (sighting) {
+      const [result] = await source.read(
+        [sighting],
+        await reader.storedStates(job.source, job.fingerprint, [sighting.path]),
+      );
+      return outcomeOf(job, sighting, result, context);
+    }
     const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
     if (isKnown && !gap) return { result: 'deleted' };
     return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
@@ -77,11 +86,25 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
   return { changes: await context.store.writer.commit(lease, [[job, outcome]]) };
 }
 
-function outcomeOf({ rows }: Sighting, result: ReadResult | undefined): Outcome {
+async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const entry = await context.store.reader([job.source]).entry(job.path);
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    const sample =
+      entry?.table?.columns.length && job.sighting && (await source.sample?.(job.sighting, entry.table.columns));
+    return entry && sample
+      ? { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) }
+      : { result: 'done' };
+  });
+  await context.store.writer.commit(lease, [[job, outcome]]);
+  return {};
+}
+
+function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { profiling }: TaskContext): Outcome {
   // Only a survey may find that something is gone: a read also misses it when the whole source is away.
   if (!result) return { result: 'done' };
   if ('error' in result) return { result: 'failed', error: result.error };
-  return { result: 'read', entry: result.entry, stamp: result.stamp, rows };
+  const followUp = profiling && sighting.hasSample ? profileRequest(job, sighting) : undefined;
+  return { ...result, result: 'read', rows: sighting.rows, followUp };
 }
 
 async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {

@@ -1,13 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { DuckDBInstance } from '@duckdb/node-api';
 import Database from 'better-sqlite3';
+import { MongoClient } from 'mongodb';
 import { createConnection } from 'mysql2/promise';
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
 import { Project } from './project.js';
 
 /** Superusers' URLs, without a database. `.ci/servers` sets them. */
-export const SERVERS = { postgres: process.env.PINAX_TEST_POSTGRES, mysql: process.env.PINAX_TEST_MYSQL };
+export const SERVERS = {
+  postgres: process.env.PINAX_TEST_POSTGRES,
+  mysql: process.env.PINAX_TEST_MYSQL,
+  mongodb: process.env.PINAX_TEST_MONGODB,
+};
 export const SERVER_FILES = process.env.PINAX_TEST_SERVER_FILES;
 
 export function lacksServer(type: string) {
@@ -59,4 +64,17 @@ export async function createDatabase(type: string, project = new Project()) {
       return project.open();
     },
   };
+}
+
+export async function createMongoDatabase() {
+  const name = `t${randomUUID().slice(0, 8)}`;
+  const target = `${SERVERS.mongodb}/${name}`;
+  const client = new MongoClient(target);
+  onTestFinished(() =>
+    client
+      .db()
+      .dropDatabase()
+      .then(() => client.close()),
+  );
+  return { name, target, db: client.db() };
 }

@@ -2,6 +2,7 @@ export function setup() {
   for (const [suite, variable] of [
     ['PostgreSQL', 'PINAX_TEST_POSTGRES'],
     ['MySQL', 'PINAX_TEST_MYSQL'],
+    ['MongoDB', 'PINAX_TEST_MONGODB'],
   ]) {
     if (!process.env[variable])
       console.log(`Skipping the ${suite} suites: ${variable} is not set. \`bash .ci/servers npm test\` runs them.`);

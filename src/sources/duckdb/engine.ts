@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
+import type { Column } from '../../core/entry.js';
 import { messageOf, PassingFault, PinaxError } from '../../core/errors.js';
 import { hashOf } from '../../core/hash.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
 import {
   type Engine,
   type ListedRelation,
@@ -49,6 +51,7 @@ export class DuckdbEngine implements Engine {
     return (await this.relations()).map(({ rows, ...relation }) => ({
       schema: relation.schema,
       name: relation.name,
+      hasSample: relation.type === 'table',
       stamp: hashOf(JSON.stringify(relation)),
       rows,
     }));
@@ -64,8 +67,17 @@ export class DuckdbEngine implements Engine {
       }));
   }
 
-  /** The file is open only meanwhile, since even a reader locks its owner out. */
+  async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
+    const query = sampleQuery([schema, name], columns, '"', (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`);
+    return (await this.query(query)).map(Object.values);
+  }
+
   private async relations(): Promise<(Relation & { rows?: number })[]> {
+    return JSON.parse(JSON.stringify(await this.query(RELATIONS), (_, value) => value ?? undefined));
+  }
+
+  /** The file is open only meanwhile, since even a reader locks its owner out. */
+  private async query(sql: string): Promise<object[]> {
     let instance: DuckDBInstance | undefined;
     try {
       instance = await DuckDBInstance.create(this.file, {
@@ -74,8 +86,8 @@ export class DuckdbEngine implements Engine {
         threads: '1',
       });
       const connection = await instance.connect();
-      const result = await connection.runAndReadAll(RELATIONS).finally(() => connection.closeSync());
-      return JSON.parse(JSON.stringify(result.getRowObjectsJson(), (_, value) => value ?? undefined));
+      const result = await connection.runAndReadAll(sql).finally(() => connection.closeSync());
+      return result.getRowObjectsJson();
     } catch (error) {
       const message = `Can't read the database ${this.file}: ${existsSync(this.file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
       throw /set lock/.test(message) ? new PassingFault(message) : new PinaxError('source_unavailable', message);

@@ -1,5 +1,6 @@
 import type { Column } from '../../core/entry.js';
 import { compareText } from '../../core/paths.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
 import { groupBy } from '../../core/records.js';
 import {
   type Engine,
@@ -60,15 +61,17 @@ export class MysqlEngine implements Engine {
     const parts = Object.entries(VIEWS).map(
       ([view, columns]) =>
         `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${view === 'TABLES' ? 'table_rows' : 'NULL'} AS r,
+           ${view === 'TABLES' ? "table_type = 'BASE TABLE'" : '0'} AS base,
            CRC32(CONCAT_WS('|', ${Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`)})) AS checksum
          FROM information_schema.${view} WHERE ${scope}`,
     );
     const rows = await this.server.using((query) =>
-      query<{ s: Buffer; t: Buffer; stamp: string; r: number | null }>(
-        `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
+      query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number }>(
+        `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
       ),
     );
-    return rows.map(({ s, t, stamp, r }) => ({
+    return rows.map(({ s, t, stamp, r, base }) => ({
+      hasSample: Number(base) === 1,
       schema: String(s),
       name: String(t),
       stamp,
@@ -113,6 +116,11 @@ export class MysqlEngine implements Engine {
         };
       });
     });
+  }
+
+  async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
+    const sql = sampleQuery([schema, name], columns, '`', (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`);
+    return (await this.server.using((query) => query<object>(sql))).map(Object.values);
   }
 
   async close(): Promise<void> {

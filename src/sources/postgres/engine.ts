@@ -1,5 +1,7 @@
 import pg from 'pg';
+import type { Column } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
 import type { Engine, ListedRelation, Relation, RelationName, UnreadRelation } from '../relational.js';
 import type { ServerSettings } from '../server.js';
 import { Postgres } from './connection.js';
@@ -8,6 +10,7 @@ import { describe, LIST } from './queries.js';
 interface ListedRow extends RelationName {
   oid: number;
   ddl: string;
+  sampled: boolean;
   uses: number[] | null;
   rows: number | null;
 }
@@ -23,9 +26,10 @@ export class PostgresEngine implements Engine {
   async list(): Promise<ListedRelation[]> {
     const listed = await this.server.query<ListedRow>(LIST);
     const ddl = new Map(listed.map((row) => [row.oid, row.ddl]));
-    return listed.map(({ oid, schema, name, uses, rows }) => ({
+    return listed.map(({ oid, schema, name, uses, rows, sampled }) => ({
       schema,
       name,
+      hasSample: sampled,
       stamp: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
       rows: rows === null ? undefined : Math.round(rows),
     }));
@@ -36,6 +40,11 @@ export class PostgresEngine implements Engine {
       describe(pg.escapeLiteral(JSON.stringify(relations))),
     );
     return rows.map((row) => row.relation);
+  }
+
+  async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
+    const query = sampleQuery([schema, name], columns, '"', (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
+    return (await this.server.query(query)).map(Object.values);
   }
 
   async close(): Promise<void> {

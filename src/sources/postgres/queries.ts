@@ -28,6 +28,7 @@ export const LIST = `
       ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
   )
   SELECT l.oid, nspname AS schema, relname AS name, u.used AS uses,
+    relkind IN ('r', 'p') AND has_table_privilege(l.oid, 'SELECT') AS sampled,
     concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT')) AS ddl,
     CASE WHEN relkind = 'p' THEN (
       SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0

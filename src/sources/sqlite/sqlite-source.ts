@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
+import type { Column } from '../../core/entry.js';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
 import { pack } from '../../core/packed-entry.js';
+import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../core/profile.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
 import { Describer, tablePath } from './describe.js';
 import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';
@@ -16,7 +18,12 @@ export class SqliteSource implements Source {
     return this.withSchema((schema) => ({
       sightings: [...schema.values()]
         .filter((object) => this.context.includes(this.pathOf(object)))
-        .map((object) => ({ path: this.pathOf(object), stamp: ddlStamp(object, schema) })),
+        .map((object) => ({
+          path: this.pathOf(object),
+          stamp: ddlStamp(object, schema),
+          locator: object.name,
+          hasSample: object.type === 'table',
+        })),
     }));
   }
 
@@ -34,18 +41,37 @@ export class SqliteSource implements Source {
     });
   }
 
+  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+    // Any column may hold bytes.
+    const asText = (column: string): string =>
+      `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
+    const rows = this.withDatabase((db) =>
+      db
+        .prepare<[], unknown[]>(sampleQuery([locator], columns, '"', asText))
+        .raw()
+        .all(),
+    );
+    return sampleOf(
+      columns.map(({ name }) => name),
+      rows,
+    );
+  }
+
   private pathOf({ name }: SchemaObject): string {
     return tablePath(this.context.name, name);
   }
 
-  /** The file is open only meanwhile, so that its owner can replace it. */
   private withSchema<Result>(work: (schema: Schema, db: Database.Database) => Result): Result {
+    return this.withDatabase((db) => db.transaction(() => work(readSchema(db), db))());
+  }
+
+  /** The file is open only meanwhile, so that its owner can replace it. */
+  private withDatabase<Result>(work: (db: Database.Database) => Result): Result {
     let db: Database.Database | undefined;
     try {
       // Waiting for a lock would hold up the process. The queue retries instead.
-      const opened = new Database(this.file, { readonly: true, fileMustExist: true, timeout: 0 });
-      db = opened;
-      return opened.transaction(() => work(readSchema(opened), opened))();
+      db = new Database(this.file, { readonly: true, fileMustExist: true, timeout: 0 });
+      return work(db);
     } catch (error) {
       const cause = existsSync(this.file) ? messageOf(error) : 'it does not exist';
       const message = `Can't read the database ${this.file}: ${cause}.`;

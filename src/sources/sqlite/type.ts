@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { profileSetting } from '../../core/profile.js';
 import { defineSourceType } from '../../core/source.js';
 import { fileHeader } from '../file-header.js';
 
@@ -9,7 +10,7 @@ export const sqliteType = defineSourceType({
   version: 1,
   holds: 'table',
   takes: 'a SQLite file',
-  settings: { path: z.string().min(1).describe('The database file') },
+  settings: { path: z.string().min(1).describe('The database file'), profile: profileSetting.default(true) },
 
   async recognize(target) {
     const header = fileHeader(target, MAGIC.length);

@@ -32,6 +32,8 @@ function open(file: string): Transactions {
   // A first scan rewrites the same index pages often, and each checkpoint would copy them again.
   sql.db.pragma('wal_autocheckpoint = 8000');
   sql.db.pragma('journal_size_limit = 67108864');
+  // An erased profile leaves no values in free space.
+  sql.db.pragma('secure_delete = FAST');
   sql.db.pragma('temp_store = MEMORY');
   return transactions(sql);
 }

@@ -26,6 +26,8 @@ export const MIGRATIONS: readonly string[] = [
     fingerprint TEXT NOT NULL,
     stamp TEXT,
     row_count INTEGER,
+    profiled_at INTEGER,
+    profiled_rows INTEGER,
     read_at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX entries_by_source ON entries (source, kind, parse_status, described);
@@ -38,13 +40,15 @@ export const MIGRATIONS: readonly string[] = [
     parse_errors TEXT NOT NULL,
     anchors TEXT NOT NULL,
     metadata TEXT NOT NULL,
-    shape TEXT NOT NULL
+    shape TEXT NOT NULL,
+    profile TEXT,
+    memo TEXT
   ) STRICT;
 
   CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
 
   -- Keeps its own copy of the text, because a contentless table's statistics drift with every edit.
-  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
+  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, samples, tokenize = 'porter ascii');
   INSERT INTO search (search, rank) VALUES ('automerge', 12);
 
   -- What references can name. A row without an entry is an attachment.
@@ -112,6 +116,6 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE UNIQUE INDEX jobs_open ON jobs (source, task, path) WHERE state <> 'completed';
   CREATE INDEX jobs_waiting ON jobs (priority, id) WHERE state IN ('pending', 'retrying');
-  CREATE INDEX jobs_by_state ON jobs (state, fingerprint);
+  CREATE INDEX jobs_by_state ON jobs (state, fingerprint, priority);
   `,
 ];

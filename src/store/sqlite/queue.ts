@@ -75,7 +75,7 @@ export function claim(sql: Connection, { owner, fingerprints, leaseMs, maxJobs, 
   let bytes = jobs[0].sighting?.bytes ?? 0;
   const followers = sql.all<JobRow>(
     `${DUE} AND priority = :priority AND id > :id AND fingerprint = :fingerprint AND task = :task ORDER BY id LIMIT :limit`,
-    { ...head, now, limit: head.task === 'read' ? maxJobs - 1 : 0 },
+    { ...head, now, limit: head.task === 'read' && !jobs[0].sighting?.isSlow ? maxJobs - 1 : 0 },
   );
   for (const job of followers.map(toJob)) {
     bytes += job.sighting?.bytes ?? 0;

@@ -6,6 +6,15 @@ import { among, type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
 
 type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
 
+interface StateRow {
+  path: string;
+  stamp: string | null;
+  row_count: number | null;
+  profiled_at: number | null;
+  profiled_rows: number | null;
+  memo?: string | null;
+}
+
 const VISIBLE_JOB = `(+source = '${ANY_SOURCE}' OR +source ${among('sources')})`;
 const JOBS = `SELECT id, source, task, path, priority, state, failures, error FROM jobs WHERE ${VISIBLE_JOB}`;
 
@@ -44,31 +53,22 @@ export function progressReader(scope: Scope): ProgressReader {
 
     async storedStates(source, fingerprint, paths) {
       const stamps =
-        'SELECT path, iif(fingerprint = :fingerprint, stamp, NULL) AS stamp, row_count AS rows FROM entries';
+        'SELECT path, iif(fingerprint = :fingerprint, stamp, NULL) AS stamp, row_count, profiled_at, profiled_rows';
       const query = paths
-        ? `${stamps} WHERE path ${among('paths')}`
-        : `${stamps} WHERE source = :source
-           UNION ALL SELECT path, NULL, NULL FROM jobs WHERE source = :source AND task = 'read' AND state <> 'completed'`;
-      const found = scope.all<{ path: string; stamp: string | null; rows: number | null }>(query, {
-        source,
-        fingerprint,
-        paths,
-      });
-      return new Map(
-        found.map(({ path, stamp, rows }): [string, StoredState] => [
-          path,
-          { stamp: stamp ?? undefined, rows: rows ?? undefined },
-        ]),
-      );
+        ? `${stamps}, memo FROM entries JOIN outlines USING (id) WHERE path ${among('paths')}`
+        : `${stamps} FROM entries WHERE source = :source UNION ALL SELECT path, NULL, NULL, NULL, NULL FROM jobs
+           WHERE source = :source AND task = 'read' AND state <> 'completed'`;
+      return new Map(scope.all<StateRow>(query, { source, fingerprint, paths }).map((row) => [row.path, toState(row)]));
     },
 
-    busySources: async (fingerprints) =>
+    busySources: async (fingerprints, derived = false) =>
       scope.column(
         `SELECT source FROM (
-           SELECT (SELECT source FROM jobs WHERE state IN ('pending', 'in_progress', 'retrying') AND fingerprint = value) AS source
+           SELECT (SELECT source FROM jobs WHERE state IN ('pending', 'in_progress', 'retrying') AND fingerprint = value
+             AND priority <= :lowest) AS source
            FROM json_each(:fingerprints)
          ) WHERE ${VISIBLE_JOB}`,
-        { fingerprints },
+        { fingerprints, lowest: PRIORITIES.indexOf(derived ? 'LOW' : 'NORMAL') },
       ),
 
     leaseOwners: async () => scope.column(`SELECT DISTINCT owner FROM jobs WHERE state = 'in_progress'`),
@@ -118,4 +118,9 @@ export function progressReader(scope: Scope): ProgressReader {
 
 function toJobRecord({ priority, error, ...row }: JobRow): JobRecord {
   return { ...row, priority: PRIORITIES[priority] ?? 'NORMAL', error: error ?? undefined };
+}
+
+function toState({ stamp, row_count, profiled_at, profiled_rows, memo }: StateRow): StoredState {
+  const profiled = profiled_at === null ? undefined : { at: profiled_at, rows: profiled_rows ?? undefined };
+  return { stamp: stamp ?? undefined, rows: row_count ?? undefined, memo: memo ?? undefined, profiled };
 }

@@ -1,4 +1,5 @@
 import { FIELD_WEIGHTS } from '../../core/packed-entry.js';
+import { valuePassages } from '../../core/profile.js';
 import type { SearchReader, TermQuery } from '../reader.js';
 import { among, filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
 
@@ -28,11 +29,17 @@ export function searchReader(scope: Scope): SearchReader {
       ),
 
     async passages(paths) {
-      const rows = scope.all<{ path: string; passages: string }>(
-        `SELECT path, passages FROM entries e JOIN texts USING (id) WHERE path ${among('paths')} AND ${VISIBLE}`,
+      const rows = scope.all<{ path: string; passages: string; profile: string | null }>(
+        `SELECT path, passages, profile FROM entries e JOIN texts USING (id) JOIN outlines USING (id)
+         WHERE path ${among('paths')} AND ${VISIBLE}`,
         { paths },
       );
-      return new Map(rows.map((row) => [row.path, JSON.parse(row.passages)]));
+      return new Map(
+        rows.map(({ path, passages, profile }) => [
+          path,
+          [...JSON.parse(passages), ...(profile ? valuePassages(JSON.parse(profile)) : [])],
+        ]),
+      );
     },
   };
 }

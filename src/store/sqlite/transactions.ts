@@ -3,6 +3,7 @@ import type { Connection } from './connection.js';
 import * as queue from './queue.js';
 import { EntryWrites } from './write-entries.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
+import { putProfile } from './write-profiles.js';
 
 /** The writer's calls as they run in its thread. */
 export type Transactions = {
@@ -29,7 +30,7 @@ export function transactions(sql: Connection): Transactions {
         replaceAttachments(sql, job.source, plan);
         for (const { path, rows = null } of plan.rowCounts)
           sql.run('UPDATE entries SET row_count = ? WHERE path = ?', rows, path);
-        queue.enqueue(sql, plan.reads);
+        queue.enqueue(sql, [...plan.reads, ...plan.profiles]);
         if (hasDueLinks(sql)) queue.queueResolving(sql, job.priority);
       }),
 
@@ -42,6 +43,7 @@ export function transactions(sql: Connection): Transactions {
           queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
           if (standing === 'outdated') continue;
           if (outcome.result === 'read') writes.put(job, outcome);
+          if (outcome.result === 'profiled') putProfile(sql, job.path, outcome.hash, outcome.profile);
           if (outcome.result === 'deleted') writes.delete(job.source, job.path);
           if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
         }

@@ -2,8 +2,9 @@ import { type ColumnChange, columnChanges } from '../../core/column-changes.js';
 import type { Column, Kind } from '../../core/entry.js';
 import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
 import { leafOf } from '../../core/paths.js';
-import type { Change, Job, Outcome } from '../writer.js';
+import type { Change, Job, JobRequest, Outcome } from '../writer.js';
 import type { Connection } from './connection.js';
+import { enqueue } from './queue.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
 
 type Read = Extract<Outcome, { result: 'read' }>;
@@ -21,6 +22,7 @@ function findExisting(sql: Connection, path: string): Existing | undefined {
 
 /** The writes to entries in one transaction. */
 export class EntryWrites {
+  private readonly followUps: JobRequest[] = [];
   private readonly changes: Change[] = [];
   private readonly keys: string[][] = [];
   private readonly unindexed: number[] = [];
@@ -40,8 +42,11 @@ export class EntryWrites {
         Date.now(),
         entry.path,
       );
+      if (read.memo)
+        sql.run('UPDATE outlines SET shape = ?, memo = ? WHERE id = ?', entry.json.shape, read.memo, existing.id);
       return;
     }
+    if (read.followUp) this.followUps.push(read.followUp);
     const details = existing && entry.kind === 'table' ? this.columnChanges(existing.id, entry) : [];
     const lastTargets = existing && this.deleteRows(existing.id);
     const id = insertRows(sql, existing?.id, job, read);
@@ -49,7 +54,8 @@ export class EntryWrites {
     this.keys.push(addNames(sql, { path: entry.path, names: JSON.parse(entry.json.names) }, id));
     this.indexed.push([id, entry.search]);
     // A new way of reading the same content is no change.
-    if (existing?.hash !== entry.hash) this.log(job.source, entry, existing ? 'modified' : 'added', details);
+    if (existing?.hash !== entry.hash && !read.isRefinement)
+      this.log(job.source, entry, existing ? 'modified' : 'added', details);
   }
 
   delete(source: string, path: string): void {
@@ -66,6 +72,7 @@ export class EntryWrites {
 
   /** FTS5 writes out a segment whenever a statement on many rows begins, so its own rows come last and together. */
   finish(): Change[] {
+    enqueue(this.sql, this.followUps);
     revisit(this.sql, this.keys.flat());
     for (const id of this.unindexed) this.sql.run('DELETE FROM search WHERE rowid = ?', id);
     for (const [id, fields] of this.indexed) {
@@ -111,7 +118,12 @@ export class EntryWrites {
   }
 }
 
-function insertRows(sql: Connection, formerId: number | undefined, job: Job, { entry, stamp, rows }: Read): number {
+function insertRows(
+  sql: Connection,
+  formerId: number | undefined,
+  job: Job,
+  { entry, stamp, rows, memo }: Read,
+): number {
   const { lastInsertRowid: id } = sql.run(
     `INSERT INTO entries (id, source, kind, path, leaf, type, tags, status, trust, stale_after, parse_status, described,
        hash, fingerprint, stamp, row_count, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -134,7 +146,7 @@ function insertRows(sql: Connection, formerId: number | undefined, job: Job, { e
     Date.now(),
   );
   sql.run(
-    'INSERT INTO outlines (id, title, description, parse_errors, anchors, metadata, shape) VALUES (?, ?, ?, ?, ?, ?, ?)',
+    'INSERT INTO outlines (id, title, description, parse_errors, anchors, metadata, shape, memo) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
     id,
     entry.title,
     entry.description ?? null,
@@ -142,6 +154,7 @@ function insertRows(sql: Connection, formerId: number | undefined, job: Job, { e
     entry.json.anchors,
     entry.json.metadata,
     entry.json.shape,
+    memo ?? null,
   );
   sql.run('INSERT INTO texts (id, passages, body) VALUES (?, ?, ?)', id, entry.json.passages, entry.body ?? null);
   return Number(id);

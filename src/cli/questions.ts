@@ -1,0 +1,22 @@
+import { confirm, isCancel, password } from '@clack/prompts';
+import type { Questions } from '../config/edit.js';
+import { PinaxError } from '../core/errors.js';
+
+const output = process.stderr;
+
+export const questions: Questions = {
+  password: async () => answered(await password({ message: 'Password, if the server needs one', output })),
+  profile: async () =>
+    answered(
+      await confirm({
+        message: 'Sample its tables, so that values such as a status can be searched?',
+        initialValue: false,
+        output,
+      }),
+    ),
+};
+
+function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {
+  if (isCancel(answer)) throw new PinaxError('invalid_input', 'Nothing was added.');
+  return answer as Exclude<Answer, symbol>;
+}

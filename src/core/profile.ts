@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import type { Column, Passage } from './entry.js';
+
+export const profileSetting = z
+  .boolean()
+  .describe('Sample each table for its share of nulls and its few distinct values');
+
+export const SAMPLE_ROWS = 1000;
+/** A sample holds no more of a value than this. A value that long is no category. */
+export const SAMPLE_CHARS = 81;
+
+/** What a bounded sample holds of each column: text, null, or `undefined` for what has no text worth keeping. */
+export type Sample = Map<string, (string | null | undefined)[]>;
+
+const columnProfileSchema = z.object({
+  column: z.string(),
+  null_share: z.number().optional(),
+  values: z.array(z.string()).optional().describe('All that the sample had, where they are few'),
+});
+export const profileSchema = z.object({ taken_at: z.string(), columns: z.array(columnProfileSchema) });
+export type Profile = z.infer<typeof profileSchema>;
+
+/** From rows whose cells are in the order of the columns. */
+export function sampleOf(columns: string[], rows: unknown[][]): Sample {
+  const cell = (value: unknown): string | null | undefined =>
+    value === null || typeof value === 'string' ? value : undefined;
+  return new Map(columns.map((column, at) => [column, rows.map((row) => cell(row[at]))]));
+}
+
+/** Whether a count has left zero or moved by a share. An unknown count has not moved. */
+export function hasMoved(before: number | undefined, now: number | undefined, share: number): boolean {
+  return before !== undefined && now !== undefined && now !== before && Math.abs(now - before) >= share * before;
+}
+
+/** The query for a sample. `asText` gives the start of a column's text. Of bytes and documents, it only asks whether they are null. */
+export function sampleQuery(
+  table: string[],
+  columns: Column[],
+  quote: string,
+  asText: (quoted: string) => string,
+): string {
+  const quoted = (name: string): string => quote + name.replaceAll(quote, quote + quote) + quote;
+  const cells = columns.map(({ name, type }, at) => {
+    const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
+    return `${isBulky ? `CASE WHEN ${quoted(name)} IS NOT NULL THEN 0 END` : asText(quoted(name))} AS c${at}`;
+  });
+  return `SELECT ${cells.join(', ')} FROM ${table.map(quoted).join('.')} LIMIT ${SAMPLE_ROWS}`;
+}
+
+export function valuePassages({ columns }: Profile): Passage[] {
+  return columns.flatMap(({ column, values }) => (values ? { text: `${column}: ${values.join(', ')}` } : []));
+}

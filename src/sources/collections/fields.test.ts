@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { columnsOf, merge } from './fields.js';
+
+const sample = (holders) => ({
+  documents: 1000,
+  fields: new Map(Object.entries(holders).map(([field, count]) => [field, new Map([['string', count]])])),
+});
+const first = merge(undefined, sample({ common: 500, rare: 1 }), false).knowledge;
+const outcome = ({ knowledge, isNews }) => [columnsOf(knowledge).map(({ name }) => name), isNews];
+
+test('a rare field that is missed stays, and a common one goes', () => {
+  expect(outcome(merge(first, sample({ common: 480 }), false))).toEqual([['common', 'rare'], false]);
+  expect(outcome(merge(first, sample({ rare: 2 }), false))).toEqual([['rare'], true]);
+});
+
+test('a sample of the whole collection leaves no doubt', () => {
+  expect(outcome(merge(first, sample({ common: 500 }), true))).toEqual([['common'], true]);
+});
+
+test('a new field is news only if the earlier sample could not have missed it', () => {
+  expect(merge(first, sample({ common: 500, other: 2 }), false).isNews).toBe(false);
+  expect(merge(first, sample({ common: 500, other: 300 }), false).isNews).toBe(true);
+});

@@ -1,0 +1,82 @@
+import type { Column } from '../../core/entry.js';
+import { compareText } from '../../core/paths.js';
+import { SAMPLE_ROWS } from '../../core/profile.js';
+import { groupBy } from '../../core/records.js';
+
+/** A kind of value that is still there is missed this often with less than this chance. */
+const CHANCE_OF_A_FALSE_REMOVAL = 1e-6;
+
+/** What one sample of a collection showed. Fields are paths such as `lines[].qty`, with `*` for the keys of a map. */
+export interface Inference {
+  documents: number;
+  /** For each field and type, the number of documents that have it. */
+  fields: Map<string, Map<string, number>>;
+}
+
+/** What all samples so far say of a field with one type: its share of the documents, and how many have lacked it since. */
+export type Evidence = [field: string, type: string, share: number, missedIn: number];
+
+export interface Knowledge {
+  sampled: number;
+  evidence: Evidence[];
+}
+
+export function count(inference: Inference, field: string, type: string, documents: number): void {
+  const types = inference.fields.get(field) ?? new Map<string, number>();
+  inference.fields.set(field, types.set(type, (types.get(type) ?? 0) + documents));
+}
+
+/**
+ * Adds a random sample to what is known. A field goes only when chance can no longer explain its absence, and `isNews` is
+ * false if chance explains why each new one was not seen before.
+ */
+export function merge(
+  known: Knowledge | undefined,
+  inference: Inference,
+  isWhole: boolean,
+): { knowledge: Knowledge; isNews: boolean } {
+  const { documents, fields } = inference;
+  const couldBeMissed = (share: number, sampled: number): boolean => {
+    // A field seen once or twice may be far rarer than that sample made it look.
+    const lowest = Math.max(0, share - 3 * Math.sqrt((share * (1 - share)) / SAMPLE_ROWS), share / 100);
+    return (1 - lowest) ** sampled > CHANCE_OF_A_FALSE_REMOVAL;
+  };
+  const before = known?.evidence ?? [];
+  const seen = [...fields].flatMap(([field, types]) =>
+    [...types].map(([type, holders]): Evidence => [field, type, Math.min(1, holders / documents), 0]),
+  );
+  const missed = before.filter(([field, type]) => !fields.get(field)?.has(type));
+  const kept = missed
+    .map(([field, type, share, missedIn]): Evidence => [field, type, share, missedIn + documents])
+    .filter(([, , share, missedIn]) => !isWhole && couldBeMissed(share, missedIn));
+  const old = new Set(before.map(([field, type]) => `${field}\0${type}`));
+  const hasArrived = seen.some(
+    ([field, type, share]) => !old.has(`${field}\0${type}`) && (isWhole || !couldBeMissed(share, known?.sampled ?? 0)),
+  );
+  return {
+    knowledge: {
+      sampled: documents,
+      evidence: [...seen, ...kept].sort((a, b) => compareText(a[0], b[0]) || compareText(a[1], b[1])),
+    },
+    isNews: known === undefined || hasArrived || kept.length < missed.length,
+  };
+}
+
+export function columnsOf({ evidence }: Knowledge): Column[] {
+  return [...groupBy(evidence, ([field]) => field)].map(([name, types]) => ({
+    name,
+    type: types.map(([, type]) => type).join(' | '),
+    nullable: true,
+    presence: Number(
+      Math.min(
+        1,
+        types.reduce((sum, [, , share]) => sum + share, 0),
+      ).toPrecision(3),
+    ),
+  }));
+}
+
+/** A key that is data, not a field's name: a number, a date, a UUID or another id, or an address. */
+export function isIdKey(key: string): boolean {
+  return /^\d[\d:.TZ-]*$|^[\da-f-]{16,}$|\d{4}|@.+\.|^(?=.*\d)[A-Za-z\d]{20,}$/i.test(key);
+}

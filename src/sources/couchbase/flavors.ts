@@ -1,0 +1,66 @@
+import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
+import { listOf } from '../../core/records.js';
+import { count, type Inference, isIdKey } from '../collections/fields.js';
+
+/** What INFER says of a document, a field or an array's items. For a union, the first three are parallel lists. */
+export interface Descriptor {
+  type?: string | string[];
+  '#docs'?: number | number[];
+  samples?: unknown[];
+  properties?: Record<string, Descriptor>;
+  items?: Descriptor | Descriptor[];
+}
+
+/** INFER cuts longer samples, and adds dots. */
+const SAMPLE_BYTES = 30;
+
+type Visit = (field: string, type: string, documents: number, samples: unknown[]) => void;
+
+export function inferenceOf(flavors: Descriptor[]): Inference {
+  const inference: Inference = { documents: 0, fields: new Map() };
+  for (const flavor of flavors) {
+    inference.documents += Number(flavor['#docs'] ?? 0);
+    visitFields(flavor, '', Number(flavor['#docs'] ?? 0), (field, type, documents) =>
+      count(inference, field, type, documents),
+    );
+  }
+  return inference;
+}
+
+/** INFER gives each value once, with no count, so they are spread evenly over the documents that have the field. */
+export function sampleFrom(flavors: Descriptor[]): Sample {
+  const sample: Sample = new Map();
+  const total = inferenceOf(flavors).documents;
+  const cell = (value: unknown): string | null | undefined => {
+    if (typeof value === 'object' || value === undefined) return value === null ? null : undefined;
+    return Buffer.byteLength(String(value)) > SAMPLE_BYTES ? undefined : String(value).slice(0, SAMPLE_CHARS);
+  };
+  for (const flavor of flavors) {
+    visitFields(flavor, '', Number(flavor['#docs'] ?? 0), (field, _, documents, samples) => {
+      const cells = Array.from({ length: documents }, (_, at) => cell(samples[at % samples.length]));
+      sample.set(field, [...(sample.get(field) ?? []), ...cells]);
+    });
+  }
+  for (const cells of sample.values()) while (cells.length < total) cells.push(null);
+  return sample;
+}
+
+function visitFields({ properties = {} }: Descriptor, prefix: string, documents: number, visit: Visit): void {
+  for (const [key, descriptor] of Object.entries(properties)) {
+    if (prefix === '' && key === '~meta') continue;
+    const isMap = key.startsWith('Dictionary(string-to-') || (prefix !== '' && isIdKey(key));
+    visitValue(descriptor, prefix + (isMap ? '*' : key), documents, visit);
+  }
+}
+
+/** Inside arrays INFER counts items or nothing, so there a field is taken to be in every document that its parent is in. */
+function visitValue(descriptor: Descriptor, field: string, inParent: number, visit: Visit): void {
+  const isUnion = Array.isArray(descriptor.type);
+  listOf(descriptor.type).forEach((type, at) => {
+    const documents = Math.min(inParent, Number(listOf(descriptor['#docs'])[at] ?? inParent));
+    visit(field, String(type), documents, listOf(isUnion ? descriptor.samples?.[at] : descriptor.samples));
+    if (type === 'object') visitFields(descriptor, `${field}.`, documents, visit);
+    if (type === 'array')
+      for (const item of [descriptor.items ?? []].flat()) visitValue(item, `${field}[]`, documents, visit);
+  });
+}

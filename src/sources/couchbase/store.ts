@@ -1,0 +1,91 @@
+import type { Index } from '../../core/entry.js';
+import { compareText } from '../../core/paths.js';
+import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
+import { groupBy } from '../../core/records.js';
+import type { Collection, DocumentStore } from '../collections/collection-source.js';
+import type { Inference } from '../collections/fields.js';
+import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
+import { type CouchbaseSettings, QueryService } from './service.js';
+
+const EMPTY_COLLECTION = 7014;
+const GONE = [12003, 12020, 12021];
+const ROWS_HIDDEN = 11011;
+/** One more than a profile keeps, so that a field with more shows as such. */
+const SAMPLE_VALUES = 21;
+
+interface KeyspaceRow {
+  name: string;
+  bucket?: string;
+  scope?: string;
+  count?: number;
+}
+
+export interface IndexRow {
+  name: string;
+  keyspace_id: string;
+  bucket_id?: string;
+  scope_id?: string;
+  index_key: string[];
+  is_primary?: boolean;
+  condition?: string;
+}
+
+/** A bucket's default collection is listed under the bucket's own name. */
+function namesOf(name: string, bucket?: string, scope = '_default'): string[] {
+  return bucket === undefined ? [name, '_default', '_default'] : [bucket, scope, name];
+}
+
+export function toIndex({ name, index_key, is_primary, condition }: IndexRow): Index {
+  return { name, columns: is_primary ? ['meta().id'] : index_key, unique: is_primary === true, where: condition };
+}
+
+export class CouchbaseStore implements DocumentStore {
+  readonly name = 'couchbase';
+  private readonly service: QueryService;
+
+  constructor(settings: CouchbaseSettings) {
+    this.service = new QueryService(settings);
+  }
+
+  async list(): Promise<{ collections: Collection[]; hidden?: string }> {
+    const keyspaces = await this.service.query('SELECT RAW k FROM system:keyspaces_info AS k');
+    const indexRows = (await this.service.query('SELECT RAW i FROM system:indexes AS i')).results as IndexRow[];
+    const indexes = groupBy(
+      indexRows.sort((a, b) => compareText(a.name, b.name)),
+      (row) => namesOf(row.keyspace_id, row.bucket_id, row.scope_id).join('/'),
+    );
+    return {
+      collections: (keyspaces.results as KeyspaceRow[]).map(({ name, bucket, scope, count }) => {
+        const names = namesOf(name, bucket, scope);
+        return { names, type: 'collection', count, indexes: (indexes.get(names.join('/')) ?? []).map(toIndex) };
+      }),
+      hidden: keyspaces.warnings.some(({ code }) => code === ROWS_HIDDEN)
+        ? 'Couchbase hides some collections from this login, so none counts as deleted.'
+        : undefined,
+    };
+  }
+
+  async infer(collection: Collection): Promise<Inference | undefined> {
+    const flavors = await this.flavors(collection, 0);
+    return flavors && inferenceOf(flavors);
+  }
+
+  async sample(collection: Collection): Promise<Sample> {
+    return sampleFrom((await this.flavors(collection, SAMPLE_VALUES)) ?? []);
+  }
+
+  async close(): Promise<void> {
+    this.service.close();
+  }
+
+  private async flavors({ names }: Collection, values: number): Promise<Descriptor[] | undefined> {
+    const keyspace = names.map((name) => `\`${name.replace(/[`\\]/g, '$&$&')}\``).join('.');
+    const options = JSON.stringify({ sample_size: SAMPLE_ROWS, num_sample_values: values });
+    const { results, errors } = await this.service.query(`INFER ${keyspace} WITH ${options}`, [
+      EMPTY_COLLECTION,
+      ...GONE,
+    ]);
+    if (errors.some(({ code }) => GONE.includes(code))) return undefined;
+    return Array.isArray(results[0]) ? results[0] : [];
+  }
+}

@@ -1,0 +1,75 @@
+import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
+import { count, type Inference, isIdKey } from '../collections/fields.js';
+
+const MAX_DEPTH = 20;
+/** Past this many fields of one object, the rest count as the keys of a map. */
+const MAX_SIBLINGS = 300;
+const BSON_TYPES: Record<string, string> = {
+  Int32: 'int',
+  Decimal128: 'decimal',
+  ObjectId: 'objectId',
+  Binary: 'binData',
+  BSONRegExp: 'regex',
+};
+
+/** Takes in sampled documents one by one. Their numbers must still have their BSON types. */
+export class DocumentReader {
+  readonly inference: Inference = { documents: 0, fields: new Map() };
+  private readonly values: Sample = new Map();
+  private readonly siblings = new Map<string, Set<string>>();
+
+  add(document: object): void {
+    const seen = new Map<string, Set<string>>();
+    this.visitFields(document, '', 0, seen);
+    for (const [field, types] of seen) for (const type of types) count(this.inference, field, type, 1);
+    this.inference.documents++;
+  }
+
+  /** Each field's first value in each document. A document without it counts as null. */
+  sample(): Sample {
+    const padded = (values: (string | null | undefined)[]): typeof values => [
+      ...values,
+      ...Array(this.inference.documents - values.length).fill(null),
+    ];
+    return new Map([...this.values].map(([field, values]) => [field, padded(values)]));
+  }
+
+  private visitFields(object: object, prefix: string, depth: number, seen: Map<string, Set<string>>): void {
+    const names = this.siblings.get(prefix) ?? new Set();
+    this.siblings.set(prefix, names);
+    for (const [key, value] of Object.entries(object)) {
+      const isName = names.has(key) || ((depth === 0 || !isIdKey(key)) && names.size < MAX_SIBLINGS);
+      if (isName) names.add(key);
+      this.visit(value, prefix + (isName ? key : '*'), depth, seen);
+    }
+  }
+
+  private visit(value: unknown, field: string, depth: number, seen: Map<string, Set<string>>): void {
+    const type = typeOf(value);
+    if (!seen.has(field)) {
+      const values = this.values.get(field) ?? [];
+      values.push(
+        type === 'null'
+          ? null
+          : ['string', 'bool', 'int'].includes(type)
+            ? String(value).slice(0, SAMPLE_CHARS)
+            : undefined,
+      );
+      this.values.set(field, values);
+    }
+    seen.set(field, (seen.get(field) ?? new Set<string>()).add(type));
+    if (depth === MAX_DEPTH) return;
+    if (Array.isArray(value)) for (const item of value) this.visit(item, `${field}[]`, depth + 1, seen);
+    else if (type === 'object') this.visitFields(value as object, `${field}.`, depth + 1, seen);
+  }
+}
+
+/** As `$type` names it. */
+function typeOf(value: unknown): string {
+  if (value === null || value === undefined) return 'null';
+  if (Array.isArray(value)) return 'array';
+  if (value instanceof Date) return 'date';
+  if (typeof value !== 'object') return typeof value === 'boolean' ? 'bool' : typeof value;
+  const bson: unknown = Object.getPrototypeOf(value)?._bsontype;
+  return typeof bson === 'string' ? (BSON_TYPES[bson] ?? bson.toLowerCase()) : 'object';
+}

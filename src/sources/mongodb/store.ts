@@ -1,0 +1,145 @@
+import { MongoClient, type Collection as MongoCollection, MongoNetworkError, MongoServerError } from 'mongodb';
+import type { Index } from '../../core/entry.js';
+import { messageOf } from '../../core/errors.js';
+import { compareText } from '../../core/paths.js';
+import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
+import type { Collection, DocumentStore } from '../collections/collection-source.js';
+import type { Inference } from '../collections/fields.js';
+import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+import { DocumentReader } from './documents.js';
+
+const OWN_DATABASES = ['admin', 'config', 'local'];
+const UNAUTHORIZED = 13;
+const NAMESPACE_NOT_FOUND = 26;
+
+/** A URL with a database catalogs that one, and one without catalogs all that the login can see. */
+export class MongoStore implements DocumentStore {
+  readonly name = 'mongodb';
+  private readonly clients = new Set<MongoClient>();
+
+  constructor(private readonly settings: ServerSettings) {}
+
+  list(): Promise<{ collections: Collection[] }> {
+    return this.using(async (client) => {
+      const named = /^[^/]*\/\/[^/]*\/[^?]/.test(this.settings.url) ? client.db().databaseName : undefined;
+      const all = async (): Promise<string[]> =>
+        (await client.db().admin().listDatabases({ nameOnly: true, authorizedDatabases: true })).databases.map(
+          ({ name }) => name,
+        );
+      // `admin` is in many URLs only as the place of the login.
+      const databases =
+        named && !OWN_DATABASES.includes(named)
+          ? [named]
+          : (await all()).filter((name) => !OWN_DATABASES.includes(name));
+      const collections: Collection[] = [];
+      for (const database of databases) {
+        const listed = await client
+          .db(database)
+          .listCollections({}, { nameOnly: true, authorizedCollections: true })
+          .toArray();
+        const wanted = listed
+          .filter(({ name }) => !name.startsWith('system.'))
+          .sort((a, b) => compareText(a.name, b.name));
+        collections.push(
+          ...(await Promise.all(
+            wanted.map(({ name, type }) => describe(client.db(database).collection(name), this.maxTimeMS, type)),
+          )),
+        );
+      }
+      return { collections };
+    });
+  }
+
+  async infer(collection: Collection): Promise<Inference | undefined> {
+    return (await this.readSample(collection))?.inference;
+  }
+
+  async sample(collection: Collection): Promise<Sample> {
+    return (await this.readSample(collection))?.sample() ?? new Map();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.clients].map((client) => client.close()));
+  }
+
+  private get maxTimeMS(): number {
+    return Math.ceil(this.settings.read_timeout_secs * 1000);
+  }
+
+  private readSample({ names: [database, name = ''], type }: Collection): Promise<DocumentReader | undefined> {
+    return this.using(async (client) => {
+      const reader = new DocumentReader();
+      // A random sample of a view would compute all of it.
+      const stage = type === 'view' ? { $limit: SAMPLE_ROWS } : { $sample: { size: SAMPLE_ROWS } };
+      const documents = client
+        .db(database)
+        .collection(name)
+        .aggregate([stage], { promoteValues: false, bsonRegExp: true, batchSize: 200, maxTimeMS: this.maxTimeMS });
+      for await (const document of documents) reader.add(document);
+      const exists =
+        reader.inference.documents > 0 ||
+        (await client
+          .db(database)
+          .listCollections({ name }, { nameOnly: true, authorizedCollections: true })
+          .hasNext());
+      return exists ? reader : undefined;
+    });
+  }
+
+  private async using<Result>(work: (client: MongoClient) => Promise<Result>): Promise<Result> {
+    const { url, password, tls, connect_timeout_secs, read_timeout_secs } = this.settings;
+    let client: MongoClient | undefined;
+    try {
+      const withPassword = password
+        ? url.replace(/^([^/]*\/\/[^/]*)@/, (_, user) => `${user}:${encodeURIComponent(password)}@`)
+        : url;
+      client = new MongoClient(withPassword, {
+        ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
+        appName: APPLICATION_NAME,
+        maxPoolSize: 5,
+        connectTimeoutMS: connect_timeout_secs * 1000,
+        serverSelectionTimeoutMS: connect_timeout_secs * 1000,
+        socketTimeoutMS: (read_timeout_secs + 1) * 1000,
+      });
+      this.clients.add(client);
+      return await work(await client.connect());
+    } catch (error) {
+      const hosts = /\/\/(?:[^/]*@)?([^/?]*)/.exec(url)?.[1];
+      const message = messageOf(error);
+      const cause = /ECONNREFUSED/.test(message)
+        ? 'the connection was refused'
+        : /selection timed out|during server selection|connection.* timed out/i.test(message)
+          ? `it did not answer within ${connect_timeout_secs} s`
+          : // The driver may quote a URL that it can't parse.
+            message.replace(/\/\/\S*@/g, '//');
+      throw serverFault(`MongoDB at ${hosts}`, cause, error instanceof MongoNetworkError && cause === message);
+    } finally {
+      await client?.close();
+      if (client) this.clients.delete(client);
+    }
+  }
+}
+
+async function describe(collection: MongoCollection, maxTimeMS: number, type = 'collection'): Promise<Collection> {
+  const names = [collection.dbName, collection.collectionName];
+  if (type === 'view') return { names, type, indexes: [] };
+  const unlessRefused = (error: unknown): undefined => {
+    if (error instanceof MongoServerError && [UNAUTHORIZED, NAMESPACE_NOT_FOUND].includes(Number(error.code)))
+      return undefined;
+    throw error;
+  };
+  // A time series keeps no count, and would be scanned for one.
+  const count =
+    type === 'collection' ? await collection.estimatedDocumentCount({ maxTimeMS }).catch(unlessRefused) : undefined;
+  const indexes = ((await collection.indexes({ maxTimeMS }).catch(unlessRefused)) ?? []).map(
+    ({ name = '', key, unique, partialFilterExpression }): Index => ({
+      name,
+      columns: Object.entries(key).map(([field, kind]) =>
+        kind === 1 ? field : `${field} ${kind === -1 ? 'desc' : kind}`,
+      ),
+      unique: Boolean(unique) || name === '_id_',
+      where: partialFilterExpression && JSON.stringify(partialFilterExpression),
+    }),
+  );
+  return { names, type, count, indexes: indexes.sort((a, b) => compareText(a.name, b.name)) };
+}

@@ -1,0 +1,18 @@
+import { defineSourceType } from '../../core/source.js';
+import { CollectionSource, inferenceSettings } from '../collections/collection-source.js';
+import { recognizeUrl, serverSettings } from '../server.js';
+
+export const mongodbType = defineSourceType({
+  name: 'mongodb',
+  version: 1,
+  holds: 'table',
+  isServer: true,
+  takes: 'a mongodb:// URL',
+  settings: { ...serverSettings, ...inferenceSettings },
+  recognize: async (target) => recognizeUrl(target, ['mongodb']),
+
+  async open(settings, context) {
+    const { MongoStore } = await import('./store.js');
+    return new CollectionSource(new MongoStore(settings), settings, context);
+  },
+});
