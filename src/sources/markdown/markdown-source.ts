@@ -7,8 +7,9 @@ import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
 import { FolderWatch } from './watch.js';
 
-/** A saved page or two are parsed in less time than a thread takes to start. */
-const SMALL_BATCH_BYTES = 20_000;
+/** Results of megabytes, freed by another thread, would leave the parser's native heap ever more fragmented. */
+const TASK_BYTES = 32_000;
+const LEAST_FILE_BYTES = 1000;
 
 type Parsers = Piscina<ReadTask, ReadResult[]>;
 
@@ -21,8 +22,8 @@ function startParsers(): Promise<Parsers> {
     // The store's writer needs a core too, and can't keep up with more parsers than this.
     maxThreads: Math.max(1, Math.min(2, availableParallelism() - 1)),
     idleTimeout: 30_000,
-    // The next batches are at hand while the main thread is busy.
-    concurrentTasksPerWorker: 4,
+    // The next tasks are at hand while the main thread is busy.
+    concurrentTasksPerWorker: 64,
   });
 }
 
@@ -38,11 +39,13 @@ export class MarkdownSource implements Source {
   }
 
   async read(sightings: Sighting[]): Promise<ReadResult[]> {
-    const task = { root: this.root, format: this.format, sightings };
-    const isSmall = sightings.reduce((sum, { bytes = 0 }) => sum + Math.max(bytes, 1000), 0) <= SMALL_BATCH_BYTES;
-    if (isSmall) return (await import('./parser-thread.js')).default(task);
+    const tasks = inTasks(sightings).map((files) => ({ root: this.root, format: this.format, sightings: files }));
+    // A saved page or two are parsed in less time than a thread takes to start.
+    const isSmall = tasks.length === 1 && sightings.every(({ bytes = 0 }) => bytes <= TASK_BYTES);
+    if (isSmall) return tasks.flatMap((await import('./parser-thread.js')).default);
     parsers ??= startParsers();
-    return (await parsers).run(task);
+    const pool = await parsers;
+    return (await Promise.all(tasks.map((task) => pool.run(task)))).flat();
   }
 
   async watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {
@@ -50,4 +53,19 @@ export class MarkdownSource implements Source {
     await watch.start();
     return () => watch.stop();
   }
+}
+
+function inTasks(sightings: Sighting[]): Sighting[][] {
+  const tasks: Sighting[][] = [];
+  let room = 0;
+  for (const sighting of sightings) {
+    const bytes = Math.max(sighting.bytes ?? 0, LEAST_FILE_BYTES);
+    if (bytes > room) {
+      tasks.push([]);
+      room = TASK_BYTES;
+    }
+    tasks.at(-1)?.push(sighting);
+    room -= bytes;
+  }
+  return tasks;
 }
