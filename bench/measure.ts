@@ -51,6 +51,7 @@ export async function serve(program: Program, ...args: string[]): Promise<Server
       args: [program.script, ...args],
       cwd: program.home,
       env: environment(program),
+      stderr: 'ignore',
     }),
   );
   return {

@@ -29,7 +29,7 @@ export function printRatio(
     measure,
     `${figure(ours)} ${unit}`,
     `${name}: ${figure(theirs)} ${unit}`,
-    `${ratio.toFixed(2)}×`,
+    `${figure(ratio)}×`,
     `${atMost}×`,
     ratio <= atMost,
   );

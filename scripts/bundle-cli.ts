@@ -13,6 +13,8 @@ await build({
   outdir: FOLDER,
   bundle: true,
   splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',

@@ -6,6 +6,7 @@ import { oneLine, safeCut, shorten } from '../text/wording.js';
 
 const EXCERPT_CHARS = 200;
 const LEAD_CHARS = 40;
+const SPACE = 32;
 const OPENING_CHARS = 2000;
 /** Of one entry. A longer one is still found, but its excerpt comes from this much of it. */
 const MAX_SCANNED_CHARS = 1_000_000;
@@ -25,14 +26,18 @@ export interface Excerpt {
 export class Excerpter {
   private readonly terms: Set<string>;
   private readonly prefixes: string[];
-  /** Stemming is slow, and keeps a word's first letter. */
-  private readonly openings: Set<string>;
+  /** Finds the few words that are worth splitting and stemming. A stem's last letters may not be the word's. */
+  private readonly probe: RegExp;
   private readonly termsByWord = new Map<string, string[]>();
 
   constructor(query: TermQuery) {
     this.terms = new Set([...query.terms, ...query.phrases.flat()].map(stemmer));
     this.prefixes = query.prefixes.map(stemmer);
-    this.openings = new Set([...this.terms, ...this.prefixes].map((term) => term.charAt(0)));
+    const starts = [...this.terms, ...this.prefixes].map((stem) =>
+      stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
+    );
+    const alternatives = [...starts.filter((start) => /^\w+$/.test(start)), '[^\\0-~]', '\\w[+#]'];
+    this.probe = new RegExp(`(?:${alternatives.join('|')})[^\\0- ]*`, 'gi');
   }
 
   excerpt(passages: Passage[], description?: string): Excerpt {
@@ -68,8 +73,13 @@ export class Excerpter {
 
   private hits(text: string): Hit[] {
     const hits: Hit[] = [];
-    for (const match of wordMatches(text))
-      for (const term of this.matching(match[0])) hits.push({ offset: match.index, term });
+    for (const { index, 0: rest } of text.matchAll(this.probe)) {
+      let start = index;
+      while (text.charCodeAt(start - 1) > SPACE) start--;
+      for (const match of wordMatches(text.slice(start, index + rest.length))) {
+        for (const term of this.matching(match[0])) hits.push({ offset: start + match.index, term });
+      }
+    }
     return hits;
   }
 
@@ -78,7 +88,7 @@ export class Excerpter {
     if (!matched) {
       const { own, inner } = termsOf(word);
       matched = [...own, ...inner]
-        .filter((term) => this.openings.has(term.charAt(0)))
+
         .map(stemmer)
         .flatMap((stem) =>
           this.terms.has(stem) ? stem : (this.prefixes.find((prefix) => stem.startsWith(prefix)) ?? []),

@@ -131,6 +131,7 @@ test('no query is an error', async () => {
     '\ud800',
     '_',
     '½',
+    '㈠',
     '\u0345',
     'ﷺ',
     'a',
