@@ -45,7 +45,8 @@ export async function scanning<Result>(
   work: () => Promise<Result>,
   text = 'Looking for changes',
 ): Promise<Result> {
-  if (!process.stderr.isTTY) return work();
+  // Some terminals, as in CI, have a width of zero, on which the spinner would never finish a line.
+  if (!process.stderr.isTTY || !process.stderr.columns) return work();
   const { default: ora } = await import('ora');
   const spinner = ora({ text, discardStdin: false }).start();
   app.sync.on('progress', ({ read, planned }) => {

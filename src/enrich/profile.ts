@@ -13,6 +13,9 @@ const PRIVATE_NAME = new RegExp(
     'pass|passwd|password|pwd|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
   ].join('|')})(?:s|es|\\d+)?(?: |$)`,
 );
+/** These also count inside a name whose words run together, as PostgreSQL makes of `passwordHash`. */
+const PRIVATE_FRAGMENT =
+  /pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv/;
 /** In a table of people, a bare `name` is a person's. */
 const PEOPLE =
   /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student)s?(?: |$)/;
@@ -50,6 +53,7 @@ export function profileOf(table: string, sample: Sample): Profile {
 
 function looksPrivate(table: string, column: string, values: string[]): boolean {
   const name = inWords(column);
+  if (PRIVATE_FRAGMENT.test(name.replaceAll(' ', ''))) return true;
   if (PRIVATE_NAME.test(name) || (/(?:^| )name$/.test(name) && PEOPLE.test(inWords(table)))) return true;
   return values.some((value) => PRIVATE_VALUE.some((pattern) => pattern.test(value)));
 }

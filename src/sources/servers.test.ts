@@ -38,3 +38,12 @@ describe.each(['postgres', 'mysql', 'mongodb', 'couchbase'])('a %s server', (typ
     },
   );
 });
+
+test.each([
+  ['ssl-mode=VERIFY_IDENTITY', 'against an IP address'],
+  ['ssl_ca=ca.crt', '"ssl_ca"'],
+])('MySQL refuses %s, which it could not honour', async (parameter, cause) => {
+  const sources = { db: { type: 'mysql', url: `mysql://u@127.0.0.1:1/db?${parameter}` } };
+  const scan = await (await new Project({ 'pinax.yaml': JSON.stringify({ sources }) }).open()).scan();
+  expect(scan.failed_sources).toMatchObject([{ message: expect.stringContaining(cause) }]);
+});

@@ -99,7 +99,9 @@ export class CollectionSource implements Source {
   ): ReadResult {
     const memo = before?.memo === undefined ? undefined : JSON.parse(before.memo);
     const indexed = hashOf(JSON.stringify(indexes));
-    const { knowledge, isNews } = merge(memo, inference, inference.documents >= (count ?? Number.POSITIVE_INFINITY));
+    // An empty collection, such as a drained queue, says nothing about its fields.
+    const isWhole = inference.documents > 0 && inference.documents >= (count ?? Number.POSITIVE_INFINITY);
+    const { knowledge, isNews } = merge(memo, inference, isWhole);
     const table = { columns: columnsOf(knowledge), primary_key: [], foreign_keys: [], indexes };
     return {
       path,

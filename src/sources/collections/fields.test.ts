@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { columnsOf, merge } from './fields.js';
+import { columnsOf, isIdKey, merge } from './fields.js';
 
 const sample = (holders) => ({
   documents: 1000,
@@ -20,4 +20,9 @@ test('a sample of the whole collection leaves no doubt', () => {
 test('a new field is news only if the earlier sample could not have missed it', () => {
   expect(merge(first, sample({ common: 500, other: 2 }), false).isNews).toBe(false);
   expect(merge(first, sample({ common: 500, other: 300 }), false).isNews).toBe(true);
+});
+
+test('a name with a year in it is no id', () => {
+  const ids = ['17', '2030-01-01', 'user_12345', 'someone@example.com'];
+  expect(['revenue2023', 'revenue_2024', 'iso3166', ...ids].filter(isIdKey)).toEqual(ids);
 });

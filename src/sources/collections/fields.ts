@@ -78,5 +78,5 @@ export function columnsOf({ evidence }: Knowledge): Column[] {
 
 /** A key that is data, not a field's name: a number, a date, a UUID or another id, or an address. */
 export function isIdKey(key: string): boolean {
-  return /^\d[\d:.TZ-]*$|^[\da-f-]{16,}$|\d{4}|@.+\.|^(?=.*\d)[A-Za-z\d]{20,}$/i.test(key);
+  return /^\d[\d:.TZ-]*$|^[\da-f-]{16,}$|[_:-]\d{5}|@.+\.|^(?=.*\d)[A-Za-z\d]{20,}$/i.test(key);
 }

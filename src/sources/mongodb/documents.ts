@@ -38,7 +38,7 @@ export class DocumentReader {
     const names = this.siblings.get(prefix) ?? new Set();
     this.siblings.set(prefix, names);
     for (const [key, value] of Object.entries(object)) {
-      const isName = names.has(key) || ((depth === 0 || !isIdKey(key)) && names.size < MAX_SIBLINGS);
+      const isName = names.has(key) || (!isIdKey(key) && names.size < MAX_SIBLINGS);
       if (isName) names.add(key);
       this.visit(value, prefix + (isName ? key : '*'), depth, seen);
     }

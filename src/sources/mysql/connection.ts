@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { type Connection, createConnection, type SslOptions } from 'mysql2';
 import { codeOf } from '../../core/errors.js';
 import {
@@ -11,6 +12,8 @@ import {
 } from '../server.js';
 
 const PASSING = ['PROTOCOL_CONNECTION_LOST', 'ER_CON_COUNT_ERROR', 'ER_LOCK_WAIT_TIMEOUT', 'ER_SERVER_SHUTDOWN'];
+
+const TLS_PARAMETERS = ['ssl-mode', 'sslMode', 'ssl-ca', 'ssl-cert', 'ssl-key'];
 
 /** By `ssl-mode`, as the `mysql` client names them. */
 const VERIFICATIONS: Record<string, Verification> = {
@@ -58,9 +61,18 @@ export class Mysql {
   }
 
   private tlsFor(mode: string, parameters: URLSearchParams): SslOptions | undefined {
+    // Ignoring one would connect with less protection than its writer asked for.
+    const unknown = [...parameters.keys()].find((name) => /ssl|tls|cert/i.test(name) && !TLS_PARAMETERS.includes(name));
+    if (unknown) throw new Error(`Pinax doesn't know the URL's "${unknown}". Use ${TLS_PARAMETERS.join(', ')}`);
     if (mode === 'DISABLED') return undefined;
     const verification = VERIFICATIONS[mode];
     if (!verification) throw new Error(`there is no ssl-mode "${mode}"`);
+    // The driver would skip the check.
+    if (verification === 'full' && isIP(addressOf(this.settings).host ?? '')) {
+      throw new Error(
+        "a certificate's name can't be checked against an IP address. Use the host's name, or ssl-mode=VERIFY_CA",
+      );
+    }
     const [ca, cert, key] = (['ca', 'cert', 'key'] as const).map(
       (name) => this.settings.tls?.[name] ?? parameters.get(`ssl-${name}`) ?? undefined,
     );
@@ -88,9 +100,10 @@ export class Mysql {
     this.aborts.add(abort);
     const query: Query = async <Row>(sql: string) =>
       (await connection.promise().query({ sql, timeout: (read_timeout_secs + 1) * 1000 }))[0] as Row[];
-    // Each server runs only its own comment.
+    // Each server runs only its own comments. MySQL would otherwise keep row estimates for a day.
     const limits = `SET SESSION lock_wait_timeout = ${LOCK_TIMEOUT_SECS}
-      /*M!100101 , max_statement_time = ${read_timeout_secs} */ /*!50708 , max_execution_time = ${Math.ceil(read_timeout_secs * 1000)} */`;
+      /*M!100101 , max_statement_time = ${read_timeout_secs} */ /*!50708 , max_execution_time = ${Math.ceil(read_timeout_secs * 1000)} */
+      /*!80003 , information_schema_stats_expiry = 0 */`;
     try {
       const result = await Promise.race([ended, query(limits).then(() => work(query))]);
       // A server counts a connection that ends without this as aborted.
