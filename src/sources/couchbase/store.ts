@@ -2,8 +2,8 @@ import type { Index } from '../../core/entry.js';
 import { compareText } from '../../core/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
 import { groupBy } from '../../core/records.js';
-import type { Collection, DocumentStore } from '../collections/collection-source.js';
-import type { Inference } from '../collections/fields.js';
+import type { Collection, DocumentStore } from '../collections.js';
+import type { Inference } from '../fields.js';
 import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
 import { type CouchbaseSettings, QueryService } from './service.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineSourceType } from '../../core/source.js';
 import { parseAddress, schemeOf } from '../../core/urls.js';
-import { CollectionSource, inferenceSettings } from '../collections/collection-source.js';
+import { CollectionSource, inferenceSettings } from '../collections.js';
 import { recognizeUrl, serverSettings } from '../server.js';
 
 const QUERY_PORTS = [8093, 18093];

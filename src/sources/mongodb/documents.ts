@@ -1,5 +1,5 @@
 import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
-import { count, type Inference, isIdKey } from '../collections/fields.js';
+import { count, type Inference, isIdKey } from '../fields.js';
 
 const MAX_DEPTH = 20;
 /** Past this many fields of one object, the rest count as the keys of a map. */

@@ -3,8 +3,8 @@ import type { Index } from '../../core/entry.js';
 import { messageOf } from '../../core/errors.js';
 import { compareText } from '../../core/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
-import type { Collection, DocumentStore } from '../collections/collection-source.js';
-import type { Inference } from '../collections/fields.js';
+import type { Collection, DocumentStore } from '../collections.js';
+import type { Inference } from '../fields.js';
 import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../server.js';
 import { DocumentReader } from './documents.js';
 

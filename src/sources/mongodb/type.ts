@@ -1,5 +1,5 @@
 import { defineSourceType } from '../../core/source.js';
-import { CollectionSource, inferenceSettings } from '../collections/collection-source.js';
+import { CollectionSource, inferenceSettings } from '../collections.js';
 import { recognizeUrl, serverSettings } from '../server.js';
 
 export const mongodbType = defineSourceType({

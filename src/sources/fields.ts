@@ -1,7 +1,7 @@
-import type { Column } from '../../core/entry.js';
-import { compareText } from '../../core/paths.js';
-import { SAMPLE_ROWS } from '../../core/profile.js';
-import { groupBy } from '../../core/records.js';
+import type { Column } from '../core/entry.js';
+import { compareText } from '../core/paths.js';
+import { SAMPLE_ROWS } from '../core/profile.js';
+import { groupBy } from '../core/records.js';
 
 /** A kind of value that is still there is missed this often with less than this chance. */
 const CHANCE_OF_A_FALSE_REMOVAL = 1e-6;

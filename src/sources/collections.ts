@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import type { Index } from '../../core/entry.js';
-import { hashOf } from '../../core/hash.js';
-import { pack } from '../../core/packed-entry.js';
-import { pathOfNames } from '../../core/paths.js';
-import { hasMoved, type Sample } from '../../core/profile.js';
-import type { ReadResult, Sighting, Source, SourceContext, StoredState, Survey } from '../../core/source.js';
-import { tableEntry } from '../../core/table.js';
+import type { Index } from '../core/entry.js';
+import { hashOf } from '../core/hash.js';
+import { pack } from '../core/packed-entry.js';
+import { pathOfNames } from '../core/paths.js';
+import { hasMoved, type Sample } from '../core/profile.js';
+import type { ReadResult, Sighting, Source, SourceContext, StoredState, Survey } from '../core/source.js';
+import { tableEntry } from '../core/table.js';
 import { columnsOf, type Inference, merge } from './fields.js';
 
 /** When a collection is inferred again, besides when it is new or its indexes change. */
