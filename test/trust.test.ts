@@ -5,7 +5,13 @@ import { Project } from './support/project.js';
 
 const CONFIG = 'sources:\n  plain: { type: markdown, path: a }\n  variable: { type: markdown, path: "${FOLDER}" }\n';
 const create = () =>
-  new Project({ 'a/x.md': '', 'b/x.md': '', 'c/x.md': '', 'pinax.yaml': CONFIG, '.pinax/.env': '\ufeffFOLDER=b\r\n' });
+  new Project({
+    'a/x.md': '',
+    'b/x.md': '',
+    'c/x.md': '',
+    'pinax.yaml': CONFIG,
+    '.pinax/.env': '\ufeffA=1\r\n  \r\nFOLDER=b\r\n',
+  });
 const failures = async (project, ...args) => (await pinax(project, 'scan', '--json', ...args)).json().failed_sources;
 const UNTRUSTED = [{ source: 'variable', message: expect.stringContaining('pinax trust') }];
 

@@ -9,10 +9,11 @@ import type { Settings } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
 import { parseConfig, readConfigText } from './file.js';
 import { commonSourceKeys } from './schema.js';
-import { storePassword } from './secrets.js';
+import { forgetSecret, storePassword } from './secrets.js';
 import { resolvePath } from './source-settings.js';
 import { recognizeTarget, unusedName } from './targets.js';
 import { isTrusted, trust } from './trust.js';
+import { variablesIn } from './variables.js';
 
 export interface Questions {
   password(): Promise<string | undefined>;
@@ -80,9 +81,15 @@ export async function addSource(file: string, source: NewSource): Promise<string
   });
 }
 
-/** Returns whether the configuration had it. */
-export function removeSource(file: string, name: string): boolean {
-  return edit(file, (sources) => sources.delete(keyOf(sources, name)));
+/** The secrets that only this source used go with it. */
+export function removeSource(file: string, name: string): void {
+  const unused = edit(file, (sources, document) => {
+    const before = variablesIn(document.toJS());
+    sources.delete(keyOf(sources, name));
+    const after = variablesIn(document.toString());
+    return before.filter((variable) => !after.includes(variable));
+  });
+  for (const variable of unused) forgetSecret(dirname(file), variable);
 }
 
 /** YAML reads a name such as `2024` as a number. */

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
 import { PinaxError } from '../core/errors.js';
 import { createOwnFolder } from '../store/own-folder.js';
@@ -17,7 +17,7 @@ export function storePassword(folder: string, source: string, password: string, 
   // The format has no escapes, only three kinds of quotes.
   const line = ["'", '"', '`', '']
     .map((quote) => `${name}=${quote}${password}${quote}\n`)
-    .find((text) => Object(parseEnv(text))[name] === password);
+    .find((text) => parseEnv(text)[name] === password);
   const file = secretsFile(folder);
   if (!line)
     throw new PinaxError(
@@ -26,11 +26,16 @@ export function storePassword(folder: string, source: string, password: string, 
       'Set a variable, and name it in `password`.',
     );
   createOwnFolder(dirname(file));
-  const others = existsSync(file)
-    ? readFileSync(file, 'utf8')
-        .replace(new RegExp(`^${name}=.*\n?`, 'm'), '')
-        .replace(/[^\n]$/, '$&\n')
-    : '';
-  writeFileAtomic.sync(file, others + line, { mode: 0o600 });
+  writeFileAtomic.sync(file, linesWithout(file, name) + line, { mode: 0o600 });
   return `\${${name}}`;
+}
+
+export function forgetSecret(folder: string, name: string): void {
+  const file = secretsFile(folder);
+  if (name in readSecrets(folder)) writeFileAtomic.sync(file, linesWithout(file, name), { mode: 0o600 });
+}
+
+function linesWithout(file: string, name: string): string {
+  const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
+  return text.replace(new RegExp(`^${name}=.*\r?\n?`, 'm'), '').replace(/[^\n]$/, '$&\n');
 }

@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
 import { PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
 import { isRecord } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
-import { expandVariables, hasVariables } from './variables.js';
+import { expandVariables, variablesIn } from './variables.js';
 
 /** Where a configuration comes from. */
 export interface Origin {
@@ -15,6 +16,8 @@ export interface Origin {
   isTrusted(): boolean;
 }
 
+const FILE_IN_URL = /(?<=[?&](?:ssl-?(?:rootcert|ca|cert|key)|tls\w+File)=)(?!system(?:&|$))[^&]+/g;
+
 type Written = Settings & { include: string[]; exclude: string[] };
 
 export function resolvePath(folder: string, path: string): string {
@@ -23,7 +26,7 @@ export function resolvePath(folder: string, path: string): string {
 
 /** A source that lacks trust or a variable is configured all the same. It fails when it is opened, and alone. */
 export function configuredSource(name: string, type: SourceType, written: Written, origin: Origin): ConfiguredSource {
-  const isUntrusted = (type.isServer === true || hasVariables(written)) && !origin.isTrusted();
+  const isUntrusted = (type.isServer === true || variablesIn(written).length > 0) && !origin.isTrusted();
   let settings = written;
   let obstacle: unknown;
   try {
@@ -72,6 +75,10 @@ function completed(settings: Written, folder: string): Written {
     ...settings,
     ...(typeof path === 'string' && { path: resolvePath(folder, path) }),
     ...(files && { tls: Object.fromEntries(files) }),
-    ...(address && { url: address.url, password: password ?? address.password }),
+    ...(address && { url: withAbsoluteFiles(address.url, folder), password: password ?? address.password }),
   };
+}
+
+function withAbsoluteFiles(url: string, folder: string): string {
+  return url.replace(FILE_IN_URL, (file) => encodeURIComponent(resolvePath(folder, percentDecode(file))));
 }

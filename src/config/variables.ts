@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse as parseEnv } from 'dotenv';
 import { PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 
@@ -12,11 +12,11 @@ export function secretsFile(folder: string): string {
 
 export function readSecrets(folder: string): NodeJS.Dict<string> {
   const file = secretsFile(folder);
-  return existsSync(file) ? (parseEnv(new TextDecoder().decode(readFileSync(file))) as NodeJS.Dict<string>) : {};
+  return existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
 }
 
-export function hasVariables(value: unknown): boolean {
-  return JSON.stringify(value).search(VARIABLE) >= 0;
+export function variablesIn(value: unknown): string[] {
+  return Array.from(JSON.stringify(value ?? '').matchAll(VARIABLE), ([, name = '']) => name);
 }
 
 /** Fills in each variable from the environment, then from the secrets file. */

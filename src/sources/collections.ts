@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import type { Index } from '../core/entry.js';
+import type { Column, Index } from '../core/entry.js';
 import { hashOf } from '../core/hash.js';
 import { pack } from '../core/packed-entry.js';
 import { pathOfNames } from '../core/paths.js';
 import { hasMoved, type Sample } from '../core/profile.js';
 import type { ReadResult, Sighting, Source, SourceContext, StoredState, Survey } from '../core/source.js';
 import { tableEntry } from '../core/table.js';
-import { columnsOf, type Inference, merge } from './fields.js';
+import { columnsOf, foldMaps, type Inference, merge } from './fields.js';
 
 /** When a collection is inferred again, besides when it is new or its indexes change. */
 export const inferenceSettings = {
@@ -74,8 +74,9 @@ export class CollectionSource implements Source {
     return results;
   }
 
-  sample({ locator = '' }: Sighting): Promise<Sample> {
-    return this.store.sample(JSON.parse(locator));
+  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+    const wanted = new Set(columns.map(({ name }) => name));
+    return new Map([...(await this.store.sample(JSON.parse(locator)))].filter(([field]) => wanted.has(field)));
   }
 
   async close(): Promise<void> {
@@ -101,7 +102,7 @@ export class CollectionSource implements Source {
     const indexed = hashOf(JSON.stringify(indexes));
     // An empty collection, such as a drained queue, says nothing about its fields.
     const isWhole = inference.documents > 0 && inference.documents >= (count ?? Number.POSITIVE_INFINITY);
-    const { knowledge, isNews } = merge(memo, inference, isWhole);
+    const { knowledge, isNews } = merge(memo, foldMaps(inference, memo), isWhole);
     const table = { columns: columnsOf(knowledge), primary_key: [], foreign_keys: [], indexes };
     return {
       path,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { columnsOf, isIdKey, merge } from './fields.js';
+import { columnsOf, foldMaps, isIdKey, merge } from './fields.js';
 
 const sample = (holders) => ({
   documents: 1000,
@@ -25,4 +25,17 @@ test('a new field is news only if the earlier sample could not have missed it', 
 test('a name with a year in it is no id', () => {
   const ids = ['17', '2030-01-01', 'user_12345', 'someone@example.com'];
   expect(['revenue2023', 'revenue_2024', 'iso3166', ...ids].filter(isIdKey)).toEqual(ids);
+});
+
+test('an object with many numbered keys is a map, and stays one when few are seen', () => {
+  const users = (many) =>
+    Array.from({ length: many }, (_, at) => [
+      [`by.user_${at}`, 9],
+      [`by.user_${at}.n`, 9],
+    ]).flat();
+  const names = ({ fields }) => [...fields.keys()];
+  const folded = foldMaps(sample({ by: 900, ...Object.fromEntries(users(40)), 'address.line1': 5 }), undefined);
+  expect(names(folded)).toEqual(['by', 'by.*', 'by.*.n', 'address.line1']);
+  const known = merge(undefined, folded, false).knowledge;
+  expect(names(foldMaps(sample(Object.fromEntries(users(2))), known))).toEqual(['by.*', 'by.*.n']);
 });

@@ -6,6 +6,9 @@ import { groupBy } from '../core/records.js';
 /** A kind of value that is still there is missed this often with less than this chance. */
 const CHANCE_OF_A_FALSE_REMOVAL = 1e-6;
 
+/** An object with this many keys, or this many that have a digit, is a map. */
+const MAP_KEYS = { any: 100, numbered: 20 };
+
 /** What one sample of a collection showed. Fields are paths such as `lines[].qty`, with `*` for the keys of a map. */
 export interface Inference {
   documents: number;
@@ -24,6 +27,25 @@ export interface Knowledge {
 export function count(inference: Inference, field: string, type: string, documents: number): void {
   const types = inference.fields.get(field) ?? new Map<string, number>();
   inference.fields.set(field, types.set(type, (types.get(type) ?? 0) + documents));
+}
+
+/** Folds the keys of maps that only their number gives away, such as `user_1` to `user_40`. A known map stays one. */
+export function foldMaps(inference: Inference, known: Knowledge | undefined): Inference {
+  const maps = new Set(known?.evidence.flatMap(([field]) => (field.endsWith('.*') ? field.slice(0, -2) : [])));
+  const parentOf = (field: string): string => field.slice(0, Math.max(0, field.lastIndexOf('.')));
+  const keys = [...inference.fields.keys()].filter((field) => !field.endsWith('[]') && !field.endsWith('*'));
+  const [parent] =
+    [...groupBy(keys, parentOf)].find(([parent, children]) => {
+      const numbered = children.filter((child) => /\d/.test(child.slice(parent.length)));
+      return parent && (maps.has(parent) || children.length >= MAP_KEYS.any || numbered.length >= MAP_KEYS.numbered);
+    }) ?? [];
+  if (parent === undefined) return inference;
+  const folded: Inference = { documents: inference.documents, fields: new Map() };
+  for (const [field, types] of inference.fields) {
+    const inner = field.startsWith(`${parent}.`) && field.slice(parent.length).replace(/^\.[^.[]*/, '.*');
+    for (const [type, documents] of types) count(folded, inner ? parent + inner : field, type, documents);
+  }
+  return foldMaps(folded, known);
 }
 
 /**

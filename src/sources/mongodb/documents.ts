@@ -2,6 +2,8 @@ import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
 import { count, type Inference, isIdKey } from '../fields.js';
 
 const MAX_DEPTH = 20;
+/** Arrays give a field more values than there are documents. */
+const MAX_VALUES = 5000;
 /** Past this many fields of one object, the rest count as the keys of a map. */
 const MAX_SIBLINGS = 300;
 const BSON_TYPES: Record<string, string> = {
@@ -25,11 +27,11 @@ export class DocumentReader {
     this.inference.documents++;
   }
 
-  /** Each field's first value in each document. A document without it counts as null. */
+  /** Each field's values. A document without it counts as null. */
   sample(): Sample {
     const padded = (values: (string | null | undefined)[]): typeof values => [
       ...values,
-      ...Array(this.inference.documents - values.length).fill(null),
+      ...Array(Math.max(0, this.inference.documents - values.length)).fill(null),
     ];
     return new Map([...this.values].map(([field, values]) => [field, padded(values)]));
   }
@@ -46,8 +48,8 @@ export class DocumentReader {
 
   private visit(value: unknown, field: string, depth: number, seen: Map<string, Set<string>>): void {
     const type = typeOf(value);
-    if (!seen.has(field)) {
-      const values = this.values.get(field) ?? [];
+    const values = this.values.get(field) ?? [];
+    if (values.length < MAX_VALUES) {
       values.push(
         type === 'null'
           ? null

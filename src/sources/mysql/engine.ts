@@ -9,6 +9,7 @@ import {
   type Relation,
   type RelationName,
   relationKey,
+  type UnreadRelation,
 } from '../relational.js';
 import { addressOf, type ServerSettings } from '../server.js';
 import { Mysql } from './connection.js';
@@ -79,7 +80,7 @@ export class MysqlEngine implements Engine {
     }));
   }
 
-  describe(relations: RelationName[]): Promise<Relation[]> {
+  describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
     const among = (part: keyof RelationName): string =>
       [...new Set(relations.map((relation) => literal(relation[part])))].join();
     return this.server.using(async (query) => {
@@ -104,6 +105,8 @@ export class MysqlEngine implements Engine {
       return [...tables.values()].flat().map((table) => {
         const key = relationKey(table);
         const isView = table.type === 'VIEW';
+        if (isView && !columns.has(key))
+          return { schema: table.schema, name: table.name, error: 'The view names a table or column that is gone.' };
         return {
           schema: table.schema,
           name: table.name,

@@ -52,8 +52,8 @@ export class Postgres {
     try {
       return await this.connectWith(first);
     } catch (error) {
-      // Only where the server objects to the way in. A wrong password is not sent a second time in the clear.
-      const isWrongWay = codeOf(error) === '28000' || /does not support SSL/.test(messageOf(error));
+      // Only where the way in is at fault. A wrong password is not sent a second time in the clear.
+      const isWrongWay = codeOf(error) === '28000' || /does not support SSL|certificate/.test(messageOf(error));
       if (second === undefined || !isWrongWay) throw error;
       return this.connectWith(second);
     }

@@ -12,11 +12,11 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
       CREATE TABLE e1 PARTITION OF "販売".events FOR VALUES FROM ('2030-01-01') TO ('2030-01-02');
       CREATE TABLE e2 PARTITION OF "販売".events DEFAULT;
       INSERT INTO "販売".events VALUES ('2030-01-01'), ('2031-01-01'); ANALYZE;
-      CREATE TABLE notes (day date REFERENCES "販売".events, body text); CREATE INDEX ON notes (lower(body)) WHERE day IS NULL;
+      CREATE TABLE notes (day date REFERENCES "販売".events, body text, first date REFERENCES e1); CREATE INDEX ON notes (lower(body)) WHERE day IS NULL;
       CREATE MATERIALIZED VIEW snapshot AS SELECT 1 AS one;
       CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE FOREIGN TABLE remote (a int) SERVER s`);
     const catalog = await open();
-    expect(await catalog.scan()).toMatchObject({ total_links: 1, broken_links: 0 });
+    expect(await catalog.scan()).toMatchObject({ total_links: 2, broken_links: 0 });
     const { entries } = await catalog.export();
     expect(entries.map(({ path, type }) => `${path} ${type}`)).toEqual([
       'db/public/notes table',
@@ -31,7 +31,7 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
   test('every kind of DDL changes the stamps that it should', async () => {
     const { sql, open } = await createDatabase('postgres');
     await sql(`CREATE TYPE e AS ENUM ('a'); CREATE TABLE t (id int PRIMARY KEY, k e[]); CREATE INDEX i ON t (k);
-      CREATE TABLE child (t int REFERENCES t); CREATE VIEW v AS SELECT id FROM t`);
+      CREATE TABLE child (t int REFERENCES t, n serial); CREATE VIEW v AS SELECT id FROM t`);
     const catalog = await open();
     await catalog.scan();
     const changed = [];
@@ -44,6 +44,7 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
       'ALTER TABLE child ALTER t SET DEFAULT 1': ['child'],
       'ALTER TABLE t RENAME id TO key': ['child', 't', 'v'],
       'ALTER TABLE t RENAME TO u': ['child', 't', 'u', 'v'],
+      'ALTER SEQUENCE child_n_seq RENAME TO numbers': ['child'],
       'TRUNCATE child': [],
     };
     for (const [statement, expected] of Object.entries(steps)) {
@@ -85,12 +86,15 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
       statSync(project.path(file)).isFile(),
     );
     expect(files.filter((file) => readFileSync(project.path(file)).includes('kept-apart'))).toEqual(['.pinax/.env']);
+    await pinax(project, 'remove', name);
+    expect(readFileSync(project.path('.pinax/.env'), 'utf8')).toBe('');
   });
 
   test.skipIf(!SERVER_FILES)(
     'sslmode means what it does in psql, and a socket or a client certificate works',
     async () => {
-      const { sql, open, target } = await createDatabase('postgres');
+      const { sql, open, target, project } = await createDatabase('postgres');
+      project.write({ 'our ca.crt': readFileSync(`${SERVER_FILES}/ca.crt`) });
       await sql('DROP ROLE IF EXISTS certified; CREATE ROLE certified LOGIN');
       const named = target.replace('127.0.0.1', 'localhost');
       const [ca, other] = ['ca', 'other'].map((file) => `sslrootcert=${SERVER_FILES}/${file}.crt`);
@@ -102,7 +106,8 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
       const ways = [
         [{ url: `${target}?sslmode=require` }],
         [{ url: `${target}?sslmode=require&${other}` }, 'certificate'],
-        [{ url: `${target}?sslmode=verify-ca&${ca}` }],
+        [{ url: `${target}?sslmode=prefer&${other}` }],
+        [{ url: `${target}?sslmode=verify-ca&sslrootcert=our%20ca.crt` }],
         [{ url: `${target}?sslmode=verify-ca` }, 'needs an `sslrootcert`'],
         [{ url: `${target}?sslmode=verify-full&${ca}` }, 'does not match'],
         [{ url: `${named}?sslmode=verify-full&${ca}` }],

@@ -12,7 +12,7 @@ export const LIST = `
   ), types AS MATERIALIZED (
     SELECT t.oid, t.xmin::text::bigint + coalesce(e.written, 0) AS written
     FROM pg_type t LEFT JOIN (SELECT enumtypid, sum(xmin::text::bigint) AS written FROM pg_enum GROUP BY 1) e
-      ON e.enumtypid = CASE WHEN t.typelem = 0 THEN t.oid ELSE t.typelem END
+      ON e.enumtypid = coalesce(nullif(t.typelem, 0), nullif(t.typbasetype, 0), t.oid)
     WHERE t.oid >= 16384
   ), parts (relation, written) AS (
     SELECT attrelid, a.xmin::text::bigint + coalesce(t.written, 0)
@@ -22,6 +22,12 @@ export const LIST = `
     UNION ALL SELECT adrelid, xmin::text::bigint FROM pg_attrdef
     UNION ALL SELECT ev_class, xmin::text::bigint FROM pg_rewrite
     UNION ALL SELECT objoid, xmin::text::bigint FROM pg_description WHERE classoid = 'pg_class'::regclass
+    UNION ALL SELECT adrelid, s.xmin::text::bigint FROM pg_attrdef a
+      JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = a.oid AND d.refclassid = 'pg_class'::regclass
+      JOIN pg_class s ON s.oid = d.refobjid AND s.relkind = 'S'
+    UNION ALL SELECT ev_class, f.xmin::text::bigint FROM pg_rewrite r
+      JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_proc'::regclass
+      JOIN pg_proc f ON f.oid = d.refobjid
   ), uses (relation, used) AS (
     SELECT conrelid, confrelid FROM pg_constraint WHERE contype = 'f'
     UNION SELECT ev_class, refobjid FROM pg_rewrite r JOIN pg_depend d
@@ -70,7 +76,7 @@ export const describe = (wanted: string): string => `
         'generated', nullif(attgenerated <> '' OR attidentity <> '', false),
         'labels', CASE WHEN atttypid >= 16384 THEN (
           SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum
-          WHERE enumtypid = (SELECT CASE WHEN typelem = 0 THEN oid ELSE typelem END FROM pg_type WHERE oid = atttypid)) END,
+          WHERE enumtypid = (SELECT coalesce(nullif(typelem, 0), nullif(typbasetype, 0), oid) FROM pg_type WHERE oid = atttypid)) END,
         'description', (SELECT description FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = attnum)
       ) ORDER BY attnum), '[]')
       FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
@@ -79,9 +85,10 @@ export const describe = (wanted: string): string => `
       SELECT coalesce(json_agg(json_build_object(
         'columns', ${columnNames('c.oid', 'conkey')},
         'target', json_build_object('schema', tn.nspname, 'name', t.relname),
-        'target_columns', ${columnNames('t.oid', 'confkey')}
+        'target_columns', ${columnNames('confrelid', 'confkey')}
       ) ORDER BY conname), '[]')
-      FROM pg_constraint JOIN pg_class t ON t.oid = confrelid JOIN pg_namespace tn ON tn.oid = t.relnamespace
+      FROM pg_constraint JOIN pg_class t ON t.oid = coalesce(pg_partition_root(confrelid), confrelid)
+      JOIN pg_namespace tn ON tn.oid = t.relnamespace
       WHERE conrelid = c.oid AND contype = 'f' AND conparentid = 0),
     'indexes', (
       SELECT coalesce(json_agg(json_build_object(
