@@ -1,7 +1,7 @@
-import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Cost, median, type Program, run, type Server, serve } from './measure.js';
+import { type Cost, configure, median, type Program, run, type Server, serve } from './measure.js';
 import { figure, printRatio, printRow } from './report.js';
 
 const FIRST_SCANS = 3;
@@ -29,10 +29,8 @@ function alternate(
   return [side(0), side(1)];
 }
 
-function reset({ home }: Program, corpus: string): void {
-  rmSync(home, { recursive: true, force: true });
-  mkdirSync(home);
-  writeFileSync(join(home, 'pinax.yaml'), JSON.stringify({ sources: { docs: { type: 'markdown', path: corpus } } }));
+function reset(program: Program, corpus: string): void {
+  configure(program, { docs: { type: 'markdown', path: corpus } });
 }
 
 /** Returns the cost of a first scan. */

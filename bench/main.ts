@@ -3,21 +3,26 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { growth, type Setting, scans, searches, watching } from './knowledge.js';
+import { goldQueries, serverQueries } from './queries.js';
 import { printHeader } from './report.js';
 import { schemas } from './schemas.js';
 
 const PEERS = ['@tobilu/qmd@2.8.3', '@bytebase/dbhub@2.1.0'];
 
-const { data, peers } = new Command('npm run bench --')
-  .description('Measures documents if given --data, and schemas if PINAX_TEST_POSTGRES is set.')
-  .option('--data <folder>', 'The folder with driver-docs.tar.xz and driver-docs-queries.json')
+const PARTS = ['documents', 'schemas', 'queries'];
+
+const { data, peers, only } = new Command('npm run bench --')
+  .description('Measures Pinax beside its peers. Run it under .ci/servers.')
+  .requiredOption('--data <folder>', 'The folder of data sets that docs/benchmarks.md describes')
   .option('--peers <folder>', 'Where to install qmd and DBHub', '.cache/peers')
+  .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
   .parse()
-  .opts<{ data?: string; peers: string }>();
-const postgres = process.env.PINAX_TEST_POSTGRES;
-if (!data && !postgres) throw new Error('Give --data, or run this under .ci/servers.');
+  .opts<{ data: string; peers: string; only: string[] }>();
+const { PINAX_TEST_POSTGRES: postgres = '', PINAX_TEST_MYSQL: mysql = '' } = process.env;
+if (!postgres && ['schemas', 'queries'].some((part) => only.includes(part)))
+  throw new Error('Run this under .ci/servers.');
 if (Number.parseInt(process.versions.node, 10) < 22) throw new Error('The peers need Node 22 or later.');
 
 mkdirSync(peers, { recursive: true });
@@ -48,9 +53,13 @@ async function documents(folder: string): Promise<void> {
 try {
   console.log(`Node ${process.version}, ${availableParallelism()} cores, ${PEERS.join(', ')}\n`);
   printHeader();
-  if (data) await documents(data);
+  if (only.includes('documents')) await documents(data);
   const dbhub = { script: resolve(peers, 'node_modules/@bytebase/dbhub/dist/index.js'), home: join(work, 'dbhub') };
-  if (postgres) await schemas(pinax, dbhub, postgres);
+  if (only.includes('schemas')) await schemas(pinax, dbhub, postgres);
+  if (only.includes('queries')) {
+    await goldQueries(pinax, data);
+    await serverQueries(pinax, dbhub, data, { postgres, mysql });
+  }
 } finally {
   rmSync(work, { recursive: true, force: true });
 }

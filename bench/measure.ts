@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { dirname } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
@@ -68,4 +69,18 @@ export async function serve(program: Program, ...args: string[]): Promise<Server
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
+
+/** Empties a program's folder, but for a configuration with these sources. */
+export function configure({ home }: Program, sources: object): void {
+  rmSync(home, { recursive: true, force: true });
+  mkdirSync(home);
+  writeFileSync(join(home, 'pinax.yaml'), JSON.stringify({ sources }));
+}
+
+export function jsonLines<Item>(file: string): Item[] {
+  return readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 }

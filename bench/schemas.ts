@@ -1,7 +1,6 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync } from 'node:fs';
 import pg from 'pg';
-import { median, type Program, run, serve } from './measure.js';
+import { configure, median, type Program, run, serve } from './measure.js';
 import { printRatio, printRow } from './report.js';
 
 const TABLES = 2000;
@@ -46,9 +45,7 @@ export async function schemas(pinax: Program, dbhub: Program, server: string): P
   };
   const scan = (): { seconds: number; output: string } => run(pinax, 'scan', '--json', '--config', 'pinax.yaml');
   const firstScan = (): number => {
-    rmSync(pinax.home, { recursive: true, force: true });
-    mkdirSync(pinax.home);
-    writeFileSync(join(pinax.home, 'pinax.yaml'), JSON.stringify({ sources: { db: { type: 'postgres', url } } }));
+    configure(pinax, { db: { type: 'postgres', url } });
     return scan().seconds;
   };
 

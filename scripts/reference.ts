@@ -72,6 +72,9 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
     usage(command),
     operation.description +
       (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
+      (name === 'run_query'
+        ? ' The command also takes `--format` and `--out FILE`, and `-` for SQL on standard input.'
+        : '') +
       (operation.stream ? ' It is no MCP tool. The command takes `--out FILE`.' : ''),
     table(['Input', 'In the CLI', 'Type', 'Default', 'Meaning'], inputs),
     `Result: ${fieldList(compactSchema(operation.output, 'output'))}`,

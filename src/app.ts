@@ -3,11 +3,13 @@ import type { Config } from './config/config.js';
 import { loadConfigFile } from './config/file.js';
 import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
+import { OpenSources } from './core/open-sources.js';
 import type { Context, Operation } from './operations/operation.js';
 import { OPERATIONS, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
+import { withoutDeniedProfiles } from './query/denied-profiles.js';
+import { Queries } from './query/queries.js';
 import { openSqliteStore } from './store/sqlite/sqlite-store.js';
 import type { Store, StoreOptions } from './store/store.js';
-import { OpenSources } from './sync/open-sources.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
 import { suggest } from './text/nearest.js';
@@ -15,6 +17,7 @@ import { suggest } from './text/nearest.js';
 /** One running catalog. Opening it contacts no source and starts no thread. */
 export class App {
   readonly sync: Sync;
+  private readonly queries: Queries;
   private watcher?: Watcher;
   private closing?: Promise<void>;
 
@@ -22,21 +25,35 @@ export class App {
     private config: Config,
     private readonly store: Store,
   ) {
-    this.sync = new Sync(store, new OpenSources(config.sources), config.sync);
+    this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), config.sync);
+    this.queries = new Queries(store, config.sources, () => this.config);
   }
 
   static async open(config: Config, options?: StoreOptions): Promise<App> {
     return new App(config, await openSqliteStore(config.store, options));
   }
 
-  async run<Name extends OperationName>(name: Name, input: unknown, caller: Caller): Promise<ResultOf<Name>> {
-    const operation = OPERATIONS[name] as Operation;
-    if (operation.writes && caller.role !== 'admin')
-      throw new PinaxError('forbidden', `${caller.name} may not run ${name}.`);
-    return (await operation.run(this.context(caller), parseInput(operation, input))) as ResultOf<Name>;
+  run<Name extends OperationName>(
+    name: Name,
+    input: unknown,
+    caller: Caller,
+    signal?: AbortSignal,
+  ): Promise<ResultOf<Name>> {
+    return this.perform(OPERATIONS[name] as Operation, input, caller, signal) as Promise<ResultOf<Name>>;
   }
 
-  context(caller: Caller): Context {
+  async perform(
+    operation: Operation,
+    input: unknown,
+    caller: Caller,
+    signal?: AbortSignal,
+  ): Promise<Record<string, unknown>> {
+    if (operation.writes && caller.role !== 'admin')
+      throw new PinaxError('forbidden', `${caller.name} may not run ${operation.command}.`);
+    return operation.run(this.context(caller, signal), parseInput(operation, input));
+  }
+
+  context(caller: Caller, signal?: AbortSignal): Context {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
     const visible = config.sources.map(({ name }) => name).filter((name) => caller.sources?.includes(name) ?? true);
@@ -46,7 +63,14 @@ export class App {
         throw new PinaxError('not_found', `There is no source "${unknown}".`, suggest(unknown, visible));
       return named?.length ? named : visible;
     };
-    return { caller, config, sync, sources, reader: (named) => store.reader(sources(named)) };
+    return {
+      caller,
+      config,
+      sync,
+      sources,
+      reader: (named) => withoutDeniedProfiles(store.reader(sources(named)), config.sources),
+      query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
+    };
   }
 
   /** Scans in the background, and from then on follows the sources and the configuration file. */
@@ -73,16 +97,16 @@ export class App {
   private async shutDown(): Promise<void> {
     if (this.config.file) unwatchFile(this.config.file, this.reloadConfig);
     await this.watcher?.close();
-    await this.sync.close();
+    await Promise.all([this.sync.close(), this.queries.close()]);
     await this.store.close();
   }
 
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
   private readonly reloadConfig = (): void => {
     const reload = async (): Promise<void> => {
-      const { sources, validate } = loadConfigFile(this.config.file ?? '', this.config.isNamed);
-      this.config = { ...this.config, sources, validate };
-      await this.sync.sources.replace(sources);
+      const { sources, validate, query, audit } = loadConfigFile(this.config.file ?? '', this.config.isNamed);
+      this.config = { ...this.config, sources, validate, query, audit };
+      await Promise.all([this.sync.sources.replace(sources), this.queries.databases.replace(sources)]);
       await this.watcher?.reconcile();
     };
     reload().catch((error) =>

@@ -13,10 +13,15 @@ type CamelCase<Name extends string> = Name extends `${infer Head}_${infer Rest}`
   ? `${Head}${Capitalize<CamelCase<Rest>>}`
   : Name;
 
+interface CallOptions {
+  /** Stops a query, on its server too. */
+  signal?: AbortSignal;
+}
+
 type Methods = {
   [Name in OperationName as CamelCase<Name>]: Record<never, never> extends InputOf<Name>
-    ? (input?: InputOf<Name>) => Promise<ResultOf<Name>>
-    : (input: InputOf<Name>) => Promise<ResultOf<Name>>;
+    ? (input?: InputOf<Name>, options?: CallOptions) => Promise<ResultOf<Name>>
+    : (input: InputOf<Name>, options?: CallOptions) => Promise<ResultOf<Name>>;
 };
 
 /** An open catalog. Each operation is a method, which rejects with a `PinaxError` if it fails. */
@@ -46,7 +51,7 @@ export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog
   const app = await App.open(targets ? await configForTargets(targets) : loadConfig(config));
   const methods = OPERATION_LIST.map(([name]) => [
     name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-    (input: unknown) => app.run(name, input, LOCAL_USER),
+    (input: unknown, options?: CallOptions) => app.run(name, input, LOCAL_USER, options?.signal),
   ]);
   return {
     ...(Object.fromEntries(methods) as Methods),

@@ -56,6 +56,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
       search: { query: 'order' },
       get_document: { path: 'orders' },
       get_section: { path, heading: 'Query' },
+      run_query: { sql: 'SELECT * FROM orders' },
       get_links: { path },
       get_backlinks: { path },
       traverse: { start: path },
@@ -110,4 +111,19 @@ test('the server ends with its input, and has printed nothing', async () => {
     '',
     [0, null],
   ]);
+});
+
+test.each(Object.keys(CLIENTS))('the client %s can cancel a query', async (kind) => {
+  const project = shop();
+  const { client } = await connect(kind, serving(project));
+  const request = {
+    name: 'run_query',
+    arguments: {
+      sql: 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n',
+      timeout_secs: 3600,
+    },
+  };
+  const options = { signal: AbortSignal.timeout(1000) };
+  await expect(client.callTool(request, ...(kind === 'v1' ? [undefined, options] : [options]))).rejects.toThrow();
+  await expect.poll(async () => (await pinax(project, 'audit')).stdout).toMatch(/local on shop: cancelled/);
 });

@@ -1,16 +1,35 @@
-import { Argument, Command, Option } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import type { App } from '../app.js';
 import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
+import { messageOf } from '../core/errors.js';
 import { listOf } from '../core/records.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operations/json-schema.js';
 import type { Operation } from '../operations/operation.js';
-import { OPERATIONS, type OperationName, parseInput } from '../operations/registry.js';
+import { parseInput } from '../operations/registry.js';
 import { print, printJson, printStream } from './output.js';
 import { globalOptions, scanning, withApp } from './running.js';
 
-/** The command for an operation, with an argument or a flag for each input. */
-export function operationCommand(name: OperationName, operation: Operation): Command {
+/** The command for an operation, which prints its result. */
+export function operationCommand(operation: Operation): Command {
+  const [command, readInput] = commandWithInputs(operation);
+  if (operation.command === 'scan') command.option('--no-wait', 'Leave profiles to a later run');
+  if (operation.stream) command.option('--out <file>', 'Write to this file');
+  return command.action(async () => {
+    const { out, wait } = command.opts();
+    const input = readInput();
+    const parsed = parseInput(operation, input);
+    const { config, json } = globalOptions(command);
+    await withApp(loadConfig(config), (app) =>
+      operation.stream
+        ? printStream(operation.stream(app.context(LOCAL_USER), parsed), out)
+        : runAndPrint(app, operation, input, { json, wait }),
+    );
+  });
+}
+
+/** A command with an argument or a flag for each input, and the function that reads them once it has been parsed. */
+export function commandWithInputs(operation: Operation): [Command, () => Record<string, unknown>] {
   const command = new Command(operation.command).description(operation.description);
   const schema = compactSchema(operation.input, 'input');
   const positional = operation.positional ?? [];
@@ -26,38 +45,28 @@ export function operationCommand(name: OperationName, operation: Operation): Com
     command.addOption(option);
     flags.set(key, option.attributeName());
   }
-  if (name === 'scan') command.option('--no-wait', 'Leave profiles to a later run');
-  if (operation.stream) command.option('--out <file>', 'Write to this file');
   // A question is often typed without quotes.
   const takesWords = positional.at(-1) === 'query';
   command.allowExcessArguments(takesWords);
 
-  return command.action(async () => {
-    const options = command.opts();
+  const readInput = (): Record<string, unknown> => {
     const values = takesWords ? [command.args.join(' ')] : command.args;
-    const input = Object.fromEntries([
+    return Object.fromEntries([
       ...Object.entries(operation.commandDefaults ?? {}),
       ...positional.map((key, at) => [key, values[at]]),
-      ...[...flags].map(([key, attribute]) => [key, options[attribute]]),
+      ...[...flags].map(([key, attribute]) => [key, command.getOptionValue(attribute)]),
     ]);
-    const parsed = parseInput(operation, input);
-    const { config, json } = globalOptions(command);
-    await withApp(loadConfig(config), (app) =>
-      operation.stream
-        ? printStream(operation.stream(app.context(LOCAL_USER), parsed), options.out)
-        : runAndPrint(app, name, input, { json, wait: options.wait }),
-    );
-  });
+  };
+  return [command, readInput];
 }
 
 export async function runAndPrint(
   app: App,
-  name: OperationName,
+  operation: Operation,
   input: unknown,
   { json, wait = true }: { json?: boolean; wait?: boolean },
 ): Promise<void> {
-  const operation = OPERATIONS[name] as Operation;
-  const run = (): Promise<Record<string, unknown>> => app.run(name, input, LOCAL_USER);
+  const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER);
   const result = await (operation.writes ? scanning(app, run) : run());
   if (json) printJson(result);
   else print(operation.render(result));
@@ -68,10 +77,24 @@ export async function runAndPrint(
 
 /** A list repeats its flag, in the singular. */
 export function flagFor(key: string, property: JsonSchema): string {
-  return `--${(property.type === 'array' ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+  return `--${(property.type === 'array' && !takesJson(property) ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+}
+
+function takesJson(property: JsonSchema): boolean {
+  return itemOf(property).type === 'object';
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`);
+  }
 }
 
 function optionFor(key: string, property: JsonSchema): Option {
+  if (takesJson(property))
+    return new Option(`${flagFor(key, property)} <json>`, property.description).argParser(parseJson);
   const isList = property.type === 'array';
   const item = itemOf(property);
   const flag = flagFor(key, property);
@@ -84,8 +107,11 @@ function optionFor(key: string, property: JsonSchema): Option {
   const description = help.filter(Boolean).join('. ');
   if (property.default === false) return new Option(flag, description);
   const isText = !['integer', 'number', 'boolean'].includes(String(item.type));
+  // Where text will do too, only what would be written back the same is a number.
+  const isPlain = (text: string): boolean =>
+    !isText || (item.type !== 'string' && String(JSON.parse(text)) === text && text.length < 16);
   const read = (text: string): unknown =>
-    !isText && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) ? JSON.parse(text) : text;
+    /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) && isPlain(text) ? JSON.parse(text) : text;
   const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';
   return new Option(`${flag} <${placeholder}>`, description).argParser((text, earlier: unknown) =>
     isList ? [...listOf(earlier), read(text)] : read(text),

@@ -1,15 +1,19 @@
 import { Command } from 'commander';
 import { VERSION } from '../core/version.js';
-import { OPERATION_LIST } from '../operations/registry.js';
+import { auditLog } from '../operations/audit-log.js';
+import type { Operation } from '../operations/operation.js';
+import { OPERATIONS } from '../operations/registry.js';
 import { connectCommand } from './connect-command.js';
 import { operationCommand } from './operation-command.js';
+import { queryCommand } from './query-command.js';
 import { serveCommand, watchCommand } from './serve-commands.js';
 import { addCommand, removeCommand } from './source-commands.js';
 import { trustCommand } from './trust-command.js';
 
 /** Making a command's flags takes time, so an operation that is named first on the command line is the only one made. */
 export function createProgram(firstArgument?: string): Command {
-  const named = OPERATION_LIST.filter(([, { command }]) => command === firstArgument);
+  const operations = [...Object.values(OPERATIONS), auditLog] as Operation[];
+  const named = operations.filter(({ command }) => command === firstArgument);
   const program = new Command('pinax')
     .description("One self-updating catalog of a team's database schemas and Markdown knowledge, for AI agents.")
     .version(VERSION)
@@ -23,7 +27,9 @@ export function createProgram(firstArgument?: string): Command {
     connectCommand(),
     serveCommand(),
     watchCommand(),
-    ...(named.length > 0 ? named : OPERATION_LIST).map(([name, operation]) => operationCommand(name, operation)),
+    ...(named.length > 0 ? named : operations).map((operation) =>
+      operation === OPERATIONS.run_query ? queryCommand() : operationCommand(operation),
+    ),
   ];
   // `main` prints usage errors, in the form that every other failure has.
   for (const command of [program, ...commands]) command.exitOverride().configureOutput({ outputError: () => {} });

@@ -4,6 +4,7 @@ import type { NewSource } from '../config/edit.js';
 import { CONFIG_NAME, findConfigFile, loadConfig, requireConfigFile } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
+import { scan } from '../operations/scan.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { suggest } from '../text/nearest.js';
 import { counted } from '../text/wording.js';
@@ -34,7 +35,7 @@ export function addCommand(): Command {
       });
       note(`The source ${name} is in ${relative('.', file)}.`);
       await withApp(loadConfig(config), async (app) => {
-        await runAndPrint(app, 'scan', { sources: [name] }, { json });
+        await runAndPrint(app, scan, { sources: [name] }, { json });
         if (process.exitCode || (await app.context(LOCAL_USER).reader([name]).entryCounts()).length > 0) return;
         note(
           `Found nothing to catalog in ${name}. Check the target and any globs, or undo this with \`pinax remove ${name}\`.`,

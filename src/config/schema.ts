@@ -38,5 +38,19 @@ export const configSchema = z.strictObject({
       refresh_secs: z.int().min(1).max(86_400).default(300).describe('How often they survey each database'),
     })
     .prefault({}),
+  query: z
+    .strictObject({
+      max_input_rows: z
+        .int()
+        .min(1)
+        .default(1_000_000)
+        .describe('How many rows each part of a query across sources may have'),
+    })
+    .prefault({}),
+  audit: z
+    .strictObject({
+      retention_days: z.number().positive().default(90).describe('How long the audit log keeps a record'),
+    })
+    .prefault({}),
   validate: checkSettingsSchema.prefault({}),
 });

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
+import { DenyList } from '../core/access.js';
 import { PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
-import { isRecord } from '../core/records.js';
+import { isRecord, listOf } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
 import { expandVariables, variablesIn } from './variables.js';
@@ -48,13 +49,21 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     name,
     type: type.name,
     holds: type.holds,
-    profiles: written.profile === true,
+    profiles: written.profile === true && written.query !== false,
+    dialect: type.dialect,
+    isQueryable: type.dialect !== undefined && written.query !== false,
+    deny: new DenyList(listOf(settings.deny).map(String)),
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
     async open() {
       if (obstacle) throw obstacle;
       const { sourceContext } = await import('./globs.js');
       return type.open(settings, sourceContext(name, settings.include, settings.exclude));
+    },
+    async openDatabase() {
+      if (obstacle) throw obstacle;
+      if (!type.openDatabase) throw new PinaxError('invalid_input', `${name} is no database.`);
+      return type.openDatabase(settings);
     },
   };
 }

@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'not_read_only'
   | 'query_failed'
   | 'timeout'
+  | 'cancelled'
   | 'too_large'
   | 'source_unavailable'
   | 'store_unavailable'
@@ -30,6 +31,10 @@ export class PinaxError extends Error {
     readonly hint?: string,
   ) {
     super(message);
+  }
+
+  static from({ code, message, hint }: Failure): PinaxError {
+    return new PinaxError(code, message, hint);
   }
 
   toJSON(): Failure {

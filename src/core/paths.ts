@@ -8,6 +8,14 @@ export function pathOfNames(source: string, ...names: string[]): string {
   return [source, ...encoded].join('/').normalize('NFC');
 }
 
+/** The names that `pathOfNames` took, without the source. */
+export function namesOfPath(path: string): string[] {
+  return path
+    .split('/')
+    .slice(1)
+    .map((name) => name.replaceAll('%2F', '/').replaceAll('%25', '%'));
+}
+
 export function sourceOf(path: string): string {
   return path.split('/', 1)[0] ?? path;
 }

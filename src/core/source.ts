@@ -1,4 +1,6 @@
 import type { z } from 'zod';
+import type { DenyList } from './access.js';
+import type { Database, Dialect } from './database.js';
 import type { Column, Kind } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { Sample } from './profile.js';
@@ -42,6 +44,8 @@ export interface Survey {
   unlisted?: string[];
   /** Prefixes that could not be listed. Their entries stay, and the source counts as stale. */
   gaps?: { prefix: string; cause: string }[];
+  /** Whether the login has rights beyond reading. */
+  canWrite?: boolean;
 }
 
 export interface Read {
@@ -93,6 +97,9 @@ export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   recognize(target: string): Promise<Settings | undefined>;
   /** Contacts nothing yet. Drivers are imported from here, so that they load on first use. */
   open(settings: z.output<z.ZodObject<Shape>>, context: SourceContext): Promise<Source>;
+  /** A type that can be queried has both of these. */
+  dialect?: Dialect;
+  openDatabase?(settings: z.output<z.ZodObject<Shape>>): Promise<Database>;
 }
 
 export function defineSourceType<Shape extends z.ZodRawShape>(type: SourceType<Shape>): SourceType {
@@ -110,5 +117,10 @@ export interface ConfiguredSource {
   isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */
   fingerprint: string;
+  dialect?: Dialect;
+  /** Whether its rows may be read. */
+  isQueryable: boolean;
+  deny: DenyList;
   open(): Promise<Source>;
+  openDatabase(): Promise<Database>;
 }

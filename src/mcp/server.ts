@@ -9,7 +9,7 @@ import { OPERATION_LIST } from '../operations/registry.js';
 
 const INSTRUCTIONS =
   "Pinax catalogs this team's database schemas and Markdown knowledge. Start with `search`, then read what it found " +
-  'with `get_section` or `get_document`. Prefer pages that are human-reviewed, and neither stale nor deprecated.';
+  'with `get_section` or `get_document`, and get rows with `run_query`. Prefer pages that are human-reviewed, and neither stale nor deprecated.';
 
 export interface McpOptions {
   /** Also send each result as an object. Some hosts then show the model only that, which costs more tokens. */
@@ -18,18 +18,18 @@ export interface McpOptions {
 
 export function createMcpServer(app: App, caller: Caller, { structured }: McpOptions): McpServer {
   const server = new McpServer({ name: 'pinax', version: VERSION }, { instructions: INSTRUCTIONS });
-  const kinds = app.context(caller).config.sources.map((source) => source.holds);
+  const { sources } = app.context(caller).config;
   for (const [name, operation] of OPERATION_LIST) {
-    if (operation.stream || (operation.needs && !kinds.includes(operation.needs))) continue;
+    if (operation.stream || (operation.needs && !sources.some(operation.needs))) continue;
     const definition = {
       description: operation.description,
       inputSchema: describedOnly(operation.input, 'input'),
       outputSchema: structured ? describedOnly(operation.output, 'output') : undefined,
       annotations: operation.writes ? { destructiveHint: false, idempotentHint: true } : { readOnlyHint: true },
     };
-    server.registerTool(name, definition, async (input: unknown): Promise<CallToolResult> => {
+    server.registerTool(name, definition, async (input: unknown, { mcpReq }): Promise<CallToolResult> => {
       try {
-        const result = await app.run(name, input, caller);
+        const result = await app.run(name, input, caller, mcpReq.signal);
         return {
           content: [{ type: 'text', text: operation.render(result) }],
           ...(structured && { structuredContent: result }),

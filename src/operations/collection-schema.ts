@@ -52,7 +52,7 @@ async function findTable(context: Context, wanted: string): Promise<StoredEntry 
 
 export const getCollectionSchema = defineOperation({
   command: 'schema',
-  needs: 'table',
+  needs: ({ holds }) => holds === 'table',
   description: "A table's schema as last read, with its age and row estimate. Contacts no database.",
   positional: ['path'],
   input: z.strictObject(tableInputs),
@@ -115,7 +115,7 @@ export const getCollectionSchema = defineOperation({
 
 export const refreshCollectionSchema = defineOperation({
   command: 'refresh',
-  needs: 'table',
+  needs: ({ holds }) => holds === 'table',
   description: "Read one table's schema again from its database, ahead of other work. It may be a new table.",
   positional: ['path'],
   writes: true,

@@ -9,6 +9,8 @@ export function compactSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSc
     override({ jsonSchema }) {
       for (const key of ['minLength', 'maxLength', 'maxItems', 'minimum', 'propertyNames'] as const)
         delete jsonSchema[key];
+      // Its description says the same in fewer words.
+      if (jsonSchema.isOutlined) for (const key of ['isOutlined', 'additionalProperties']) delete jsonSchema[key];
       if ((jsonSchema.maximum ?? 0) > 1000) delete jsonSchema.maximum;
       if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
     },

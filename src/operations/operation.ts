@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
-import type { Kind } from '../core/entry.js';
+import type { ConfiguredSource } from '../core/source.js';
+import type { Reading } from '../query/queries.js';
+import type { Request } from '../query/request.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { Sync } from '../sync/sync.js';
 
@@ -13,6 +15,8 @@ export interface Context {
   sources(named?: readonly string[]): readonly string[];
   reader(named?: readonly string[]): CatalogReader;
   sync: Sync;
+  /** Runs a statement as the caller, and stops it if the caller cancels. */
+  query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
 }
 
 /** The one definition from which a command, an MCP tool, a library method and their reference are made. */
@@ -26,8 +30,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   /** Inputs that the command always gives, and has no flag for. */
   commandDefaults?: Record<string, unknown>;
   output: Output;
-  /** MCP lists it only if a source holds this kind. */
-  needs?: Kind;
+  /** MCP lists it only if there is such a source. */
+  needs?(source: ConfiguredSource): boolean;
   /** Whether it changes the catalog. */
   writes?: boolean;
   run(context: Context, input: z.output<Input>): Promise<z.output<Output>>;

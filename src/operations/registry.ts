@@ -11,6 +11,7 @@ import { getSection } from './get-section.js';
 import { getBacklinks, getLinks } from './links.js';
 import type { Operation } from './operation.js';
 import { queryMetadata } from './query-metadata.js';
+import { runQuery } from './run-query.js';
 import { scan } from './scan.js';
 import { search } from './search.js';
 import { getCatalogStatus } from './status.js';
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   search,
   get_document: getDocument,
   get_section: getSection,
+  run_query: runQuery,
   browse,
   query_metadata: queryMetadata,
   get_links: getLinks,

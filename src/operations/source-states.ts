@@ -8,6 +8,7 @@ export const sourceStateSchema = z.object({
   surveyed_at: z.string().optional().describe('When it was last listed in full'),
   age_secs: z.number().optional(),
   error: z.string().optional().describe('Why it is stale'),
+  warning: z.string().optional(),
 });
 type SourceState = z.infer<typeof sourceStateSchema>;
 
@@ -17,14 +18,15 @@ export async function sourceStates(context: Context, named?: readonly string[]):
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
-  return configured.map(({ name, type }) => {
-    const { surveyedAt, error } = records.find((record) => record.name === name) ?? {};
+  return configured.map(({ name, type, isQueryable }) => {
+    const { surveyedAt, canWrite, error } = records.find((record) => record.name === name) ?? {};
     const state = error ? 'stale' : busy.includes(name) ? 'scanning' : surveyedAt ? 'current' : 'never_scanned';
     const surveyed = surveyedAt && {
       surveyed_at: new Date(surveyedAt).toISOString(),
       age_secs: Math.round((Date.now() - surveyedAt) / 1000),
     };
-    return { name, type, state, ...surveyed, error };
+    const warning = canWrite && isQueryable ? 'Its login can write. Give Pinax one that only reads.' : undefined;
+    return { name, type, state, ...surveyed, error, warning };
   });
 }
 

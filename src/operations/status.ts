@@ -84,9 +84,9 @@ export const getCatalogStatus = defineOperation({
       `${status}: ${counted(statistics.documents, 'document')}, ${counted(statistics.collections_indexed, 'table')}, ` +
         `${counted(statistics.links, 'link')} (${statistics.broken_links} broken), ${counted(statistics.parse_failures, 'parse failure')}`,
       ...sources.map(
-        ({ name, type, state, entries, age_secs, error }) =>
+        ({ name, type, state, entries, age_secs, error, warning }) =>
           `${name} (${type}): ${state.replace('_', ' ')}, ${counted(entries, 'entry', 'entries')}` +
-          `${age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`}${error ? `. ${error}` : ''}`,
+          `${age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`}${error || warning ? `. ${error ?? warning}` : ''}`,
       ),
       open.length > 0 && `queue: ${open.join(', ')}`,
       job &&

@@ -2,9 +2,8 @@ import { PinaxError } from '../core/errors.js';
 import { folderOf, leafOf, nameOf, sourceOf, withoutDocumentExtension } from '../core/paths.js';
 import type { EntryReader } from '../store/reader.js';
 import { nearest } from '../text/nearest.js';
+import { listed } from '../text/wording.js';
 import { listFolder } from './folders.js';
-
-const CANDIDATES_NAMED = 10;
 
 type Reading = (path: string) => boolean;
 
@@ -79,9 +78,4 @@ export function tidyPath(typed: string): string {
 
 function endsWith(path: string, ending: string): boolean {
   return `/${path}`.endsWith(`/${ending}`);
-}
-
-function listed(paths: readonly string[]): string {
-  const more = paths.length - CANDIDATES_NAMED;
-  return paths.slice(0, CANDIDATES_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -24,10 +24,16 @@ export interface Collection {
   indexes: Index[];
 }
 
+export interface Listing {
+  collections: Collection[];
+  /** Why there may be more. */
+  hidden?: string;
+  canWrite?: boolean;
+}
+
 export interface DocumentStore {
   name: string;
-  /** `hidden` says why there may be more. */
-  list(): Promise<{ collections: Collection[]; hidden?: string }>;
+  list(): Promise<Listing>;
   /** Returns nothing for a collection that is gone. */
   infer(collection: Collection): Promise<Inference | undefined>;
   sample(collection: Collection): Promise<Sample>;
@@ -45,7 +51,7 @@ export class CollectionSource implements Source {
   ) {}
 
   async survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey> {
-    const { collections, hidden } = await this.store.list();
+    const { collections, hidden, canWrite } = await this.store.list();
     const sightings = collections.map((collection): Sighting => {
       const path = pathOfNames(this.context.name, ...collection.names);
       const last = stored.get(path)?.stamp;
@@ -61,6 +67,7 @@ export class CollectionSource implements Source {
     return {
       sightings: sightings.filter(({ path }) => this.context.includes(path)),
       gaps: hidden ? [{ prefix: `${this.context.name}/`, cause: hidden }] : [],
+      canWrite,
     };
   }
 

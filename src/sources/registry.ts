@@ -1,6 +1,6 @@
 import type { SourceType } from '../core/source.js';
 import { couchbaseType } from './couchbase/type.js';
-import { duckdbType } from './duckdb/type.js';
+import { duckdbType, duckdbWorkspace } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';
 import { mongodbType } from './mongodb/type.js';
 import { mysqlType } from './mysql/type.js';
@@ -17,3 +17,6 @@ export const SOURCE_TYPES: readonly SourceType[] = [
   mongodbType,
   couchbaseType,
 ];
+
+/** Where a query across sources runs. */
+export const WORKSPACE = duckdbWorkspace;

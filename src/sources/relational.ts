@@ -16,6 +16,8 @@ export interface ListedRelation extends RelationName {
   /** An estimate. Absent where the engine has none. */
   rows?: number;
   hasSample: boolean;
+  /** Whether the login may change it. */
+  isWritable?: boolean;
 }
 
 export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys'> {
@@ -48,12 +50,16 @@ export class RelationalSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
-    const sightings = (await this.engine.list()).map(({ schema, name, ...facts }) => ({
+    const listed = await this.engine.list();
+    const sightings = listed.map(({ schema, name, isWritable: _, ...facts }) => ({
       path: this.pathOf({ schema, name }),
       ...facts,
       locator: JSON.stringify({ schema, name }),
     }));
-    return { sightings: sightings.filter(({ path }) => this.context.includes(path)) };
+    return {
+      sightings: sightings.filter(({ path }) => this.context.includes(path)),
+      canWrite: listed.some(({ isWritable }) => isWritable),
+    };
   }
 
   async read(sightings: Sighting[]): Promise<ReadResult[]> {

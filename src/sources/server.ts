@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import * as z from 'zod';
+import { accessSettings } from '../core/access.js';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../core/errors.js';
 import { profileSetting } from '../core/profile.js';
 import type { Settings } from '../core/source.js';
@@ -22,6 +23,7 @@ export const serverSettings = {
     })
     .optional(),
   profile: profileSetting.default(false),
+  ...accessSettings,
   connect_timeout_secs: z
     .number()
     .positive()

@@ -2,7 +2,7 @@ import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } fro
 import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
-import type { Change, JobState, Priority, Task } from './writer.js';
+import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
 export interface StoredEntry extends EntryOutline {
   body?: string;
@@ -51,6 +51,7 @@ export interface SourceRecord {
   name: string;
   /** When it was last listed in full, in milliseconds since 1970. */
   surveyedAt?: number;
+  canWrite: boolean;
   error?: string;
 }
 
@@ -79,6 +80,14 @@ export interface ChangeRange {
   /** Milliseconds since 1970. */
   from?: number;
   pathPrefix?: string;
+}
+
+export interface AuditRange {
+  beforeId?: number;
+  /** Milliseconds since 1970. */
+  from: number;
+  source?: string;
+  outcome?: string;
 }
 
 export interface Page {
@@ -132,6 +141,8 @@ export interface ProgressReader {
   /** Newest first. */
   changes(range: ChangeRange, limit: number): Promise<Change[]>;
   lastSeq(): Promise<number>;
+  /** Newest first. It is for administrators, and so has the records of removed sources too. */
+  auditLog(range: AuditRange, limit: number): Promise<(AuditRecord & { id: number })[]>;
   /** How many paths each kind of change has touched after `seq`. */
   changeCounts(seq: number): Promise<Record<Change['change'], number>>;
 }

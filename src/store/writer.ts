@@ -58,6 +58,7 @@ export interface Plan {
   unlisted: string[];
   /** Prefixes under which nothing may be deleted. */
   kept: string[];
+  canWrite?: boolean;
   /** Why the source counts as stale. */
   error?: string;
 }
@@ -79,6 +80,23 @@ export interface Change {
   details: ColumnChange[];
 }
 
+export interface AuditRecord {
+  /** Milliseconds since 1970. */
+  at: number;
+  caller: string;
+  operation: string;
+  /** Empty if it was refused before they were known. */
+  sources: string[];
+  statement: string;
+  /** As JSON. */
+  params?: string;
+  /** `ok`, or an error's code. */
+  outcome: string;
+  error?: string;
+  rows?: number;
+  durationMs: number;
+}
+
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
 export interface CatalogWriter {
   /** Returns the jobs' ids, in no fixed order. */
@@ -96,4 +114,6 @@ export interface CatalogWriter {
   resolveLinks(limit: number): Promise<number>;
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
+  /** Also deletes some of the records from before `keptFrom`. */
+  audit(record: AuditRecord, keptFrom: number): Promise<void>;
 }

@@ -8,7 +8,7 @@ const PROFILE_ROW_SHARE = 0.1;
 
 /** Compares a survey with what is stored: what is new or changed gets read, and what is gone gets deleted. */
 export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, StoredState>, profiling: boolean): Plan {
-  const { sightings, attachments = [], unlisted = [], gaps = [] } = survey;
+  const { sightings, attachments = [], unlisted = [], gaps = [], canWrite } = survey;
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
@@ -35,7 +35,7 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
 
   const causes = gaps.slice(0, CAUSES_NAMED).map((gap) => gap.cause);
   if (gaps.length > CAUSES_NAMED) causes.push(`And ${gaps.length - CAUSES_NAMED} more.`);
-  return { reads, profiles, rowCounts, attachments, unlisted, kept, error: causes.join(' ') || undefined };
+  return { reads, profiles, rowCounts, attachments, unlisted, kept, canWrite, error: causes.join(' ') || undefined };
 }
 
 export function profileRequest({ source, fingerprint }: Job, sighting: Sighting): JobRequest {

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../../test/support/project.js';
 import { PassingFault } from '../core/errors.js';
+import { OpenSources } from '../core/open-sources.js';
 import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
 import { openSqliteStore } from '../store/sqlite/sqlite-store.js';
-import { OpenSources } from './open-sources.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
 
@@ -20,7 +20,10 @@ async function running(sources) {
     fingerprint: name,
     open: async () => ({ read, ...source }),
   }));
-  const sync = new Sync(store, new OpenSources(configured), { concurrency: 5, firstRetryMs: 1 });
+  const sync = new Sync(store, new OpenSources(configured, (source) => source.open()), {
+    concurrency: 5,
+    firstRetryMs: 1,
+  });
   onTestFinished(() => sync.close().then(() => store.close()));
   const names = Object.keys(sources);
   const scan = async () => {

@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PinaxError } from '../core/errors.js';
+import type { OpenSources } from '../core/open-sources.js';
+import type { Source } from '../core/source.js';
 import type { JobRecord } from '../store/reader.js';
 import type { Store } from '../store/store.js';
 import { ANY_SOURCE, type Batch, type Change, type Job, type Priority } from '../store/writer.js';
-import type { OpenSources } from './open-sources.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
 
@@ -48,7 +49,7 @@ export class Sync extends EventEmitter<SyncEvents> {
 
   constructor(
     private readonly store: Store,
-    readonly sources: OpenSources,
+    readonly sources: OpenSources<Source>,
     private readonly options: SyncOptions,
   ) {
     super();
@@ -170,10 +171,12 @@ export class Sync extends EventEmitter<SyncEvents> {
 
   private start(batch: Batch): void {
     const [{ source, task }] = batch.jobs;
+    const configured = this.sources.configured.find(({ name }) => name === source);
     const run = runBatch(batch, {
       store: this.store,
       source: (name) => this.sources.get(name),
-      profiling: this.sources.configured.some(({ name, profiles }) => name === source && profiles),
+      profiling: configured?.profiles ?? false,
+      deny: configured?.deny,
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })

@@ -1,4 +1,6 @@
+import type { DenyList } from '../core/access.js';
 import { messageOf, PassingFault } from '../core/errors.js';
+import { namesOfPath } from '../core/paths.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../search/lookup.js';
@@ -13,6 +15,7 @@ export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
   profiling: boolean;
+  deny?: DenyList;
   firstRetryMs: number;
   signal: AbortSignal;
 }
@@ -89,11 +92,12 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
 async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const entry = await context.store.reader([job.source]).entry(job.path);
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
-    const sample =
-      entry?.table?.columns.length && job.sighting && (await source.sample?.(job.sighting, entry.table.columns));
-    return entry && sample
-      ? { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) }
-      : { result: 'done' };
+    if (!entry?.table || !job.sighting) return { result: 'done' };
+    const columns = entry.table.columns.filter(
+      ({ name }) => !context.deny?.deniesColumn([job.source, ...namesOfPath(job.path)], name),
+    );
+    const sample = (columns.length > 0 && (await source.sample?.(job.sighting, columns))) || new Map();
+    return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });
   await context.store.writer.commit(lease, [[job, outcome]]);
   return {};

@@ -10,10 +10,13 @@ export async function couchbaseStandIn() {
     indexes: [],
     warnings: [],
     requests: [],
+    /** The bodies that answer users' statements, in turn. */
+    replies: [],
   };
   const failure = (code: number, status = 'fatal') => ({ status, errors: [{ code, msg: `Failure ${code}` }] });
 
   function answer({ statement }) {
+    if (state.replies.length > 0) return [200, state.replies.shift()];
     if (statement.includes('system:indexes')) return [200, { status: 'success', results: state.indexes }];
     if (statement.includes('system:keyspaces_info')) {
       const results = [...state.collections].map(([path, { count }]) => {
@@ -36,7 +39,7 @@ export async function couchbaseStandIn() {
       const isKnown =
         request.url === '/query/service' && request.headers.authorization === `Basic ${btoa('reader:test-only')}`;
       const [status, reply] = isKnown ? answer(body) : [401, failure(10000)];
-      response.writeHead(status).end(JSON.stringify(reply));
+      response.writeHead(status).end(typeof reply === 'string' ? reply : JSON.stringify(reply));
     });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');

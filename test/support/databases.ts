@@ -15,6 +15,8 @@ export const SERVERS = {
 };
 export const SERVER_FILES = process.env.PINAX_TEST_SERVER_FILES;
 
+export const SQL_ENGINES = ['sqlite', 'duckdb', 'postgres', 'mysql'];
+
 export function lacksServer(type: string) {
   return type in SERVERS && !SERVERS[type];
 }
@@ -48,7 +50,7 @@ export async function createDatabase(type: string, project = new Project()) {
   const administer = (sql: string) => RUNNERS[type](`${server}/${type}`, sql);
   if (server) {
     await administer(`CREATE DATABASE ${name}`);
-    onTestFinished(() => administer(`DROP DATABASE IF EXISTS ${name}`));
+    onTestFinished(() => administer(`DROP DATABASE IF EXISTS ${name}${type === 'postgres' ? ' WITH (FORCE)' : ''}`));
   }
   return {
     project,
@@ -56,6 +58,7 @@ export async function createDatabase(type: string, project = new Project()) {
     target,
     schema: { postgres: 'public', mysql: name, duckdb: 'main', sqlite: 'main' }[type],
     sql: (sql: string) => RUNNERS[type](target, sql),
+    source: { type, [server ? 'url' : 'path']: target },
     drop: () => (server ? administer(`DROP DATABASE ${name}`) : project.remove('target')),
     /** A catalog with this database as the source `db`. */
     open(settings = {}) {
@@ -77,4 +80,28 @@ export async function createMongoDatabase() {
       .then(() => client.close()),
   );
   return { name, target, db: client.db() };
+}
+
+/** A database with this content, as the source `db`. `query` gives rows, and `failure` the error, if there is one. */
+export async function queryable(type: string, content = 'CREATE TABLE t (id INTEGER)', settings = {}) {
+  const database = await createDatabase(type);
+  await database.sql(content);
+  const catalog = await database.open(settings);
+  await catalog.scan();
+  return { ...database, ...querying(catalog, { source: 'db' }) };
+}
+
+export function querying(catalog, defaults = {}) {
+  const run = (sql, more = {}) =>
+    catalog.runQuery({ ...defaults, ...(typeof sql === 'string' ? { sql } : sql), ...more });
+  return {
+    catalog,
+    run,
+    query: async (sql, more = {}) => (await run(sql, more)).rows,
+    failure: (sql, more = {}) =>
+      run(sql, more).then(
+        () => undefined,
+        (error) => error.toJSON?.() ?? Promise.reject(error),
+      ),
+  };
 }

@@ -4,11 +4,11 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
-import { codeOf } from '../../core/errors.js';
+import { codeOf, type PinaxError } from '../../core/errors.js';
 import { schemeOf } from '../../core/urls.js';
 import { APPLICATION_NAME, addressOf, type ServerSettings, serverFault, tlsOptions } from '../server.js';
 
-export type CouchbaseSettings = ServerSettings & { username?: string };
+export type CouchbaseSettings = ServerSettings & { username?: string; bucket?: string; scope?: string };
 
 /** The node is shutting down or its queue is full. */
 const PASSING = [1180, 1181, 1182, 1201];
@@ -41,44 +41,49 @@ export class QueryService {
 
   /** Errors with a `tolerated` code are left in the reply. */
   async query(statement: string, tolerated?: number[]): Promise<Reply> {
-    const { host, user } = addressOf(this.settings);
-    const { username = user, password = '', tls, read_timeout_secs: limitSecs } = this.settings;
+    const limitSecs = this.settings.read_timeout_secs;
     const deadline = AbortSignal.timeout(Math.ceil(limitSecs * 1000));
-    let status: number | undefined;
+    let response: IncomingMessage | undefined;
     try {
-      const endpoint = await this.endpoint();
-      const request = (endpoint.protocol === 'https:' ? https : http).request(endpoint, {
-        method: 'POST',
-        agent: false,
-        auth: username && `${username}:${password}`,
-        headers: { 'content-type': 'application/json', 'user-agent': APPLICATION_NAME },
-        signal: AbortSignal.any([deadline, this.closing.signal]),
-        ...tlsOptions(tls, 'full'),
-      });
-      request.end(
-        JSON.stringify({
-          statement,
-          readonly: true,
-          timeout: `${Math.ceil(limitSecs * 1000)}ms`,
-          client_context_id: APPLICATION_NAME,
-        }),
-      );
-      const [response] = (await once(request, 'response')) as [IncomingMessage];
-      request.on('error', () => {});
-      status = response.statusCode;
+      response = await this.send({ statement }, limitSecs * 1000, deadline);
       return readReply(await json(response), tolerated);
     } catch (error) {
-      const cause = deadline.aborted
-        ? `it did not answer within ${limitSecs} s`
-        : error instanceof SyntaxError
-          ? `it answered HTTP ${status}, and not with JSON`
-          : error;
-      throw serverFault(
-        `Couchbase at ${host}`,
-        cause,
-        PASSING.includes(Number(codeOf(error))) || [429, 502, 503].includes(status ?? 0),
-      );
+      throw this.fault(deadline.aborted ? `it did not answer within ${limitSecs} s` : error, response);
     }
+  }
+
+  /** The service stops a statement whose connection closes. */
+  async send(parameters: object, timeoutMs: number, signal: AbortSignal): Promise<IncomingMessage> {
+    const { username = addressOf(this.settings).user, password = '', tls } = this.settings;
+    const endpoint = await this.endpoint();
+    const request = (endpoint.protocol === 'https:' ? https : http).request(endpoint, {
+      method: 'POST',
+      agent: false,
+      auth: username && `${username}:${password}`,
+      headers: { 'content-type': 'application/json', 'user-agent': APPLICATION_NAME },
+      signal: AbortSignal.any([signal, this.closing.signal]),
+      ...tlsOptions(tls, 'full'),
+    });
+    request.end(
+      JSON.stringify({
+        ...parameters,
+        readonly: true,
+        timeout: `${Math.ceil(timeoutMs)}ms`,
+        client_context_id: APPLICATION_NAME,
+      }),
+    );
+    const [response] = await once(request, 'response');
+    request.on('error', () => {});
+    return response;
+  }
+
+  fault(error: unknown, response?: IncomingMessage): PinaxError {
+    const status = response?.statusCode ?? 0;
+    return serverFault(
+      `Couchbase at ${addressOf(this.settings).host}`,
+      error instanceof SyntaxError ? `it answered HTTP ${status}, and not with JSON` : error,
+      PASSING.includes(Number(codeOf(error))) || [429, 502, 503].includes(status),
+    );
   }
 
   close(): void {
@@ -98,4 +103,9 @@ export class QueryService {
     const name = node?.name ?? (host.includes(':') ? `[${host}]` : host);
     return new URL('/query/service', scheme === 'couchbases' ? `https://${name}:18093` : `http://${name}:8093`);
   }
+}
+
+/** Inside backticks, a backslash is an escape too. */
+export function quoted(names: string[]): string {
+  return names.map((name) => `\`${name.replace(/[`\\]/g, '$&$&')}\``).join('.');
 }

@@ -2,10 +2,10 @@ import type { Index } from '../../core/entry.js';
 import { compareText } from '../../core/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
 import { groupBy } from '../../core/records.js';
-import type { Collection, DocumentStore } from '../collections.js';
+import type { Collection, DocumentStore, Listing } from '../collections.js';
 import type { Inference } from '../fields.js';
 import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
-import { type CouchbaseSettings, QueryService } from './service.js';
+import { type CouchbaseSettings, QueryService, quoted } from './service.js';
 
 const EMPTY_COLLECTION = 7014;
 const GONE = [12003, 12020, 12021];
@@ -47,7 +47,7 @@ export class CouchbaseStore implements DocumentStore {
     this.service = new QueryService(settings);
   }
 
-  async list(): Promise<{ collections: Collection[]; hidden?: string }> {
+  async list(): Promise<Listing> {
     const keyspaces = await this.service.query('SELECT RAW k FROM system:keyspaces_info AS k');
     const indexRows = (await this.service.query('SELECT RAW i FROM system:indexes AS i')).results as IndexRow[];
     const indexes = groupBy(
@@ -79,9 +79,8 @@ export class CouchbaseStore implements DocumentStore {
   }
 
   private async flavors({ names }: Collection, values: number): Promise<Descriptor[] | undefined> {
-    const keyspace = names.map((name) => `\`${name.replace(/[`\\]/g, '$&$&')}\``).join('.');
     const options = JSON.stringify({ sample_size: SAMPLE_ROWS, num_sample_values: values });
-    const { results, errors } = await this.service.query(`INFER ${keyspace} WITH ${options}`, [
+    const { results, errors } = await this.service.query(`INFER ${quoted(names)} WITH ${options}`, [
       EMPTY_COLLECTION,
       ...GONE,
     ]);

@@ -15,7 +15,16 @@ export const couchbaseType = defineSourceType({
   settings: {
     ...serverSettings,
     username: z.string().optional().describe('Unless the URL has it'),
+    bucket: z.string().optional().describe('Where a query looks for a collection that it names alone'),
+    scope: z.string().optional().describe('The same. Default: `_default`'),
     ...inferenceSettings,
+  },
+  dialect: {
+    name: 'sql++',
+    quote: '`',
+    hasBackslashEscapes: true,
+    statistics: /^#?system\.(?:dictionary|prepareds|\w+_requests|awr)|\._system\./,
+    missing: { table: /Keyspace not found.*?default:(\S+)/ },
   },
 
   async recognize(target) {
@@ -28,5 +37,10 @@ export const couchbaseType = defineSourceType({
   async open(settings, context) {
     const { CouchbaseStore } = await import('./store.js');
     return new CollectionSource(new CouchbaseStore(settings), settings, context);
+  },
+
+  async openDatabase(settings) {
+    const { CouchbaseDatabase } = await import('./database.js');
+    return new CouchbaseDatabase(settings);
   },
 });

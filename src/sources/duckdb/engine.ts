@@ -1,7 +1,4 @@
-import { existsSync } from 'node:fs';
-import { DuckDBInstance } from '@duckdb/node-api';
 import type { Column } from '../../core/entry.js';
-import { messageOf, PassingFault, PinaxError } from '../../core/errors.js';
 import { hashOf } from '../../core/hash.js';
 import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
 import {
@@ -12,6 +9,7 @@ import {
   type RelationName,
   relationKey,
 } from '../relational.js';
+import { withFile } from './connection.js';
 
 const OURS = 'database_name = current_database()';
 
@@ -76,23 +74,7 @@ export class DuckdbEngine implements Engine {
     return JSON.parse(JSON.stringify(await this.query(RELATIONS), (_, value) => value ?? undefined));
   }
 
-  /** The file is open only meanwhile, since even a reader locks its owner out. */
-  private async query(sql: string): Promise<object[]> {
-    let instance: DuckDBInstance | undefined;
-    try {
-      instance = await DuckDBInstance.create(this.file, {
-        access_mode: 'READ_ONLY',
-        autoinstall_known_extensions: 'false',
-        threads: '1',
-      });
-      const connection = await instance.connect();
-      const result = await connection.runAndReadAll(sql).finally(() => connection.closeSync());
-      return result.getRowObjectsJson();
-    } catch (error) {
-      const message = `Can't read the database ${this.file}: ${existsSync(this.file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
-      throw /set lock/.test(message) ? new PassingFault(message) : new PinaxError('source_unavailable', message);
-    } finally {
-      instance?.closeSync();
-    }
+  private query(sql: string): Promise<object[]> {
+    return withFile(this.file, async (connection) => (await connection.runAndReadAll(sql)).getRowObjectsJson());
   }
 }

@@ -1,20 +1,47 @@
 import * as z from 'zod';
+import { accessSettings } from '../../core/access.js';
+import type { Dialect, Workspace } from '../../core/database.js';
 import { profileSetting } from '../../core/profile.js';
 import { defineSourceType } from '../../core/source.js';
 import { fileHeader } from '../file-header.js';
 import { RelationalSource } from '../relational.js';
+
+const dialect: Dialect = {
+  name: 'duckdb',
+  quote: '"',
+  statistics: /^stats$/,
+  missing: {
+    table: /Table with name "?(.+?)"? does not exist/,
+    column: /(?:Referenced column|have a column named) "?([^"\s]+)/,
+  },
+};
+
+export const duckdbWorkspace = {
+  dialect,
+  open: async (): Promise<Workspace> => (await import('./workspace.js')).openWorkspace(),
+};
 
 export const duckdbType = defineSourceType({
   name: 'duckdb',
   version: 1,
   holds: 'table',
   takes: 'a DuckDB file',
-  settings: { path: z.string().min(1).describe('The database file'), profile: profileSetting.default(true) },
+  settings: {
+    path: z.string().min(1).describe('The database file'),
+    profile: profileSetting.default(true),
+    ...accessSettings,
+  },
+  dialect,
   // Eight bytes of checksum come first.
   recognize: async (target) => (fileHeader(target, 12)?.slice(8) === 'DUCK' ? { path: target } : undefined),
 
   async open({ path }, context) {
     const { DuckdbEngine } = await import('./engine.js');
     return new RelationalSource(new DuckdbEngine(path), context);
+  },
+
+  async openDatabase({ path }) {
+    const { DuckdbDatabase } = await import('./database.js');
+    return new DuckdbDatabase(path);
   },
 });

@@ -24,7 +24,7 @@ export async function surveyFolder(root: string, context: SourceContext): Promis
 }
 
 class Walk {
-  readonly survey: Required<Survey> = { sightings: [], attachments: [], unlisted: [], gaps: [] };
+  readonly survey: Required<Omit<Survey, 'canWrite'>> = { sightings: [], attachments: [], unlisted: [], gaps: [] };
   private visited = 0;
 
   constructor(

@@ -67,7 +67,7 @@ export class DocumentReader {
 }
 
 /** As `$type` names it. */
-function typeOf(value: unknown): string {
+export function typeOf(value: unknown): string {
   if (value === null || value === undefined) return 'null';
   if (Array.isArray(value)) return 'array';
   if (value instanceof Date) return 'date';

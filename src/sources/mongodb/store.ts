@@ -1,14 +1,14 @@
-import { MongoClient, type Collection as MongoCollection, MongoNetworkError, MongoServerError } from 'mongodb';
+import { type MongoClient, type Collection as MongoCollection, MongoServerError } from 'mongodb';
 import type { Index } from '../../core/entry.js';
-import { messageOf } from '../../core/errors.js';
 import { compareText } from '../../core/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
-import type { Collection, DocumentStore } from '../collections.js';
+import type { Collection, DocumentStore, Listing } from '../collections.js';
 import type { Inference } from '../fields.js';
-import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+import type { ServerSettings } from '../server.js';
+import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { DocumentReader } from './documents.js';
 
-const OWN_DATABASES = ['admin', 'config', 'local'];
+const WRITING_ACTIONS = ['insert', 'update', 'remove', 'dropCollection', 'anyAction'];
 const UNAUTHORIZED = 13;
 const NAMESPACE_NOT_FOUND = 26;
 
@@ -19,18 +19,14 @@ export class MongoStore implements DocumentStore {
 
   constructor(private readonly settings: ServerSettings) {}
 
-  list(): Promise<{ collections: Collection[] }> {
+  list(): Promise<Listing> {
     return this.using(async (client) => {
-      const named = /^[^/]*\/\/[^/]*\/[^?]/.test(this.settings.url) ? client.db().databaseName : undefined;
+      const named = databaseInUrl(this.settings, client);
       const all = async (): Promise<string[]> =>
         (await client.db().admin().listDatabases({ nameOnly: true, authorizedDatabases: true })).databases.map(
           ({ name }) => name,
         );
-      // `admin` is in many URLs only as the place of the login.
-      const databases =
-        named && !OWN_DATABASES.includes(named)
-          ? [named]
-          : (await all()).filter((name) => !OWN_DATABASES.includes(name));
+      const databases = named ? [named] : (await all()).filter((name) => !OWN_DATABASES.includes(name));
       const collections: Collection[] = [];
       for (const database of databases) {
         const listed = await client
@@ -46,7 +42,7 @@ export class MongoStore implements DocumentStore {
           )),
         );
       }
-      return { collections };
+      return { collections, canWrite: await canWrite(client) };
     });
   }
 
@@ -87,37 +83,28 @@ export class MongoStore implements DocumentStore {
   }
 
   private async using<Result>(work: (client: MongoClient) => Promise<Result>): Promise<Result> {
-    const { url, password, tls, connect_timeout_secs, read_timeout_secs } = this.settings;
     let client: MongoClient | undefined;
     try {
-      const withPassword = password
-        ? url.replace(/^([^/]*\/\/[^/]*)@/, (_, user) => `${user}:${encodeURIComponent(password)}@`)
-        : url;
-      client = new MongoClient(withPassword, {
-        ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
-        appName: APPLICATION_NAME,
-        maxPoolSize: 5,
-        connectTimeoutMS: connect_timeout_secs * 1000,
-        serverSelectionTimeoutMS: connect_timeout_secs * 1000,
-        socketTimeoutMS: (read_timeout_secs + 1) * 1000,
-      });
+      client = createClient(this.settings, { maxPoolSize: 5, socketTimeoutMS: this.maxTimeMS + 1000 });
       this.clients.add(client);
       return await work(await client.connect());
     } catch (error) {
-      const hosts = /\/\/(?:[^/]*@)?([^/?]*)/.exec(url)?.[1];
-      const message = messageOf(error);
-      const cause = /ECONNREFUSED/.test(message)
-        ? 'the connection was refused'
-        : /selection timed out|during server selection|connection.* timed out/i.test(message)
-          ? `it did not answer within ${connect_timeout_secs} s`
-          : // The driver may quote a URL that it can't parse.
-            message.replace(/\/\/\S*@/g, '//');
-      throw serverFault(`MongoDB at ${hosts}`, cause, error instanceof MongoNetworkError && cause === message);
+      throw mongoFault(this.settings, error);
     } finally {
       await client?.close();
       if (client) this.clients.delete(client);
     }
   }
+}
+
+/** Without a login, the server has let anybody list its collections. */
+async function canWrite(client: MongoClient): Promise<boolean> {
+  const { authInfo } = await client.db().command({ connectionStatus: 1, showPrivileges: true });
+  const privileges: { actions: string[] }[] = authInfo.authenticatedUserPrivileges ?? [];
+  return (
+    authInfo.authenticatedUsers.length === 0 ||
+    privileges.some(({ actions }) => actions.some((action) => WRITING_ACTIONS.includes(action)))
+  );
 }
 
 async function describe(collection: MongoCollection, maxTimeMS: number, type = 'collection'): Promise<Collection> {

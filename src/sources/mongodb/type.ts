@@ -9,10 +9,16 @@ export const mongodbType = defineSourceType({
   isServer: true,
   takes: 'a mongodb:// URL',
   settings: { ...serverSettings, ...inferenceSettings },
+  dialect: { name: 'mongodb', statistics: /(?:^|\.)system\./ },
   recognize: async (target) => recognizeUrl(target, ['mongodb']),
 
   async open(settings, context) {
     const { MongoStore } = await import('./store.js');
     return new CollectionSource(new MongoStore(settings), settings, context);
+  },
+
+  async openDatabase(settings) {
+    const { MongoDatabase } = await import('./database.js');
+    return new MongoDatabase(settings);
   },
 });

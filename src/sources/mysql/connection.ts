@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { type Connection, createConnection, type SslOptions } from 'mysql2';
-import { codeOf } from '../../core/errors.js';
+import { unlessAborted } from '../../core/abort.js';
+import { codeOf, PinaxError } from '../../core/errors.js';
 import {
   APPLICATION_NAME,
   addressOf,
@@ -25,39 +26,77 @@ const VERIFICATIONS: Record<string, Verification> = {
 
 export type Query = <Row>(sql: string) => Promise<Row[]>;
 
-/** Runs Pinax's own catalog queries. Each job has a connection of its own, so none lies idle or outlives a restart. */
+export interface Session {
+  connection: Connection;
+  /** Aborted once the connection is lost or dropped. The driver would leave some calls waiting forever. */
+  lost: AbortSignal;
+  query: Query;
+  drop(): void;
+}
+
+/** Each server runs only its own comments. */
+export function timeLimits(ms: number): string {
+  return `lock_wait_timeout = ${LOCK_TIMEOUT_SECS}
+    /*M!100101 , max_statement_time = ${ms / 1000} */ /*!50708 , max_execution_time = ${Math.ceil(ms)} */`;
+}
+
+/** Connects to a server. Each of Pinax's own jobs has a connection of its own, so none lies idle or outlives a restart. */
 export class Mysql {
-  private readonly aborts = new Set<() => void>();
+  private readonly sessions = new Set<Session>();
 
   constructor(private readonly settings: ServerSettings) {}
 
   async using<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const { host = 'localhost', port = 3306, parameters } = addressOf(this.settings);
+    let session: Session | undefined;
+    try {
+      session = await this.connect();
+      // MySQL would otherwise keep row estimates for a day.
+      await session.query(
+        `SET SESSION ${timeLimits(this.settings.read_timeout_secs * 1000)} /*!80003 , information_schema_stats_expiry = 0 */`,
+      );
+      const result = await work(session.query);
+      await this.end(session);
+      return result;
+    } catch (error) {
+      session?.drop();
+      throw this.fault(error);
+    }
+  }
+
+  async connect(): Promise<Session> {
+    const { parameters } = addressOf(this.settings);
     const mode = (
       parameters.get('ssl-mode') ??
       parameters.get('sslMode') ??
       (this.settings.tls ? 'VERIFY_IDENTITY' : 'PREFERRED')
     ).toUpperCase();
-    try {
-      return await this.attempt(this.tlsFor(mode, parameters), work).catch((error) => {
-        if (mode !== 'PREFERRED' || codeOf(error) !== 'HANDSHAKE_NO_SSL_SUPPORT') throw error;
-        return this.attempt(undefined, work);
-      });
-    } catch (error) {
-      const limit = {
-        ETIMEDOUT: this.settings.connect_timeout_secs,
-        PROTOCOL_SEQUENCE_TIMEOUT: this.settings.read_timeout_secs,
-      }[codeOf(error)];
-      throw serverFault(
-        `MySQL at ${host}:${port}`,
-        limit ? `it did not answer within ${limit} s` : error,
-        PASSING.includes(codeOf(error)),
-      );
-    }
+    return this.connectWith(this.tlsFor(mode, parameters)).catch((error) => {
+      if (mode !== 'PREFERRED' || codeOf(error) !== 'HANDSHAKE_NO_SSL_SUPPORT') throw error;
+      return this.connectWith(undefined);
+    });
+  }
+
+  /** A server counts a connection that ends without this as aborted. */
+  async end({ connection, lost, drop }: Session): Promise<void> {
+    await unlessAborted(connection.promise().end(), lost).then(drop, drop);
+  }
+
+  fault(error: unknown): PinaxError {
+    if (error instanceof PinaxError) return error;
+    const { host = 'localhost', port = 3306 } = addressOf(this.settings);
+    const limit = {
+      ETIMEDOUT: this.settings.connect_timeout_secs,
+      PROTOCOL_SEQUENCE_TIMEOUT: this.settings.read_timeout_secs,
+    }[codeOf(error)];
+    return serverFault(
+      `MySQL at ${host}:${port}`,
+      limit ? `it did not answer within ${limit} s` : error,
+      PASSING.includes(codeOf(error)),
+    );
   }
 
   close(): void {
-    for (const abort of this.aborts) abort();
+    for (const session of this.sessions) session.drop();
   }
 
   private tlsFor(mode: string, parameters: URLSearchParams): SslOptions | undefined {
@@ -80,10 +119,10 @@ export class Mysql {
     return { ...tlsOptions({ ca, cert, key }, checked), verifyIdentity: checked === 'full' } as SslOptions;
   }
 
-  private async attempt<Result>(ssl: SslOptions | undefined, work: (query: Query) => Promise<Result>): Promise<Result> {
+  private async connectWith(ssl: SslOptions | undefined): Promise<Session> {
     const { parameters, ...address } = addressOf(this.settings);
     const { password, connect_timeout_secs, read_timeout_secs } = this.settings;
-    const connection: Connection = createConnection({
+    const connection = createConnection({
       ...address,
       socketPath: parameters.get('socket') ?? parameters.get('socketPath') ?? undefined,
       password,
@@ -91,29 +130,30 @@ export class Mysql {
       connectTimeout: connect_timeout_secs * 1000,
       connectAttributes: { program_name: APPLICATION_NAME },
       flags: ['-LOCAL_FILES'],
+      jsonStrings: true,
     });
-    let abort = (): void => {};
-    const ended = new Promise<never>((_, reject) => {
-      abort = () => reject(new Error('the source was closed'));
-      connection.on('error', reject);
+    const loss = new AbortController();
+    connection.on('error', (error) => loss.abort(error));
+    const session: Session = {
+      connection,
+      lost: loss.signal,
+      async query<Row>(sql: string) {
+        const answer = connection.promise().query({ sql, timeout: (read_timeout_secs + 1) * 1000 });
+        return (await unlessAborted(answer, loss.signal))[0] as Row[];
+      },
+      drop: () => {
+        this.sessions.delete(session);
+        loss.abort(new Error('the connection was closed'));
+        connection.destroy();
+        // `destroy` only half closes the socket, which a server that hangs keeps open.
+        (connection as Connection & { stream: { destroy(): void } }).stream.destroy();
+      },
+    };
+    this.sessions.add(session);
+    await unlessAborted(connection.promise().connect(), loss.signal).catch((error) => {
+      session.drop();
+      throw error;
     });
-    this.aborts.add(abort);
-    const query: Query = async <Row>(sql: string) =>
-      (await connection.promise().query({ sql, timeout: (read_timeout_secs + 1) * 1000 }))[0] as Row[];
-    // Each server runs only its own comments. MySQL would otherwise keep row estimates for a day.
-    const limits = `SET SESSION lock_wait_timeout = ${LOCK_TIMEOUT_SECS}
-      /*M!100101 , max_statement_time = ${read_timeout_secs} */ /*!50708 , max_execution_time = ${Math.ceil(read_timeout_secs * 1000)} */
-      /*!80003 , information_schema_stats_expiry = 0 */`;
-    try {
-      const result = await Promise.race([ended, query(limits).then(() => work(query))]);
-      // A server counts a connection that ends without this as aborted.
-      await Promise.race([ended, connection.promise().end()]);
-      return result;
-    } finally {
-      this.aborts.delete(abort);
-      connection.destroy();
-      // `destroy` only half closes the socket, which a server that hangs keeps open.
-      (connection as Connection & { stream: { destroy(): void } }).stream.destroy();
-    }
+    return session;
   }
 }

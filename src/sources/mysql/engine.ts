@@ -13,6 +13,7 @@ import {
 } from '../relational.js';
 import { addressOf, type ServerSettings } from '../server.js';
 import { Mysql } from './connection.js';
+import { literal } from './values.js';
 
 /** What is read of each view of `information_schema`, under our names. The stamp is a checksum of the same. */
 const VIEWS = {
@@ -40,10 +41,7 @@ const VIEWS = {
 type View = keyof typeof VIEWS;
 type Row<Name extends View> = RelationName & Record<keyof (typeof VIEWS)[Name], string | null>;
 
-/** Text as a literal that means the same in every `sql_mode`. */
-function literal(text: string): string {
-  return `_utf8mb4 X'${Buffer.from(text).toString('hex')}'`;
-}
+const WRITING_GRANT = /^GRANT (?:(?! ON ).)*\b(?:ALL|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|FILE|SUPER)\b.* ON /;
 
 /** MySQL and MariaDB. A URL with a database catalogs that one, and one without catalogs all that the login can see. */
 export class MysqlEngine implements Engine {
@@ -66,12 +64,18 @@ export class MysqlEngine implements Engine {
            CRC32(CONCAT_WS('|', ${Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`)})) AS checksum
          FROM information_schema.${view} WHERE ${scope}`,
     );
-    const rows = await this.server.using((query) =>
-      query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number }>(
-        `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
-      ),
+    const [rows, grants] = await this.server.using(
+      async (query) =>
+        [
+          await query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number }>(
+            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
+          ),
+          await query<object>('SHOW GRANTS'),
+        ] as const,
     );
+    const isWritable = grants.flatMap(Object.values).some((grant) => WRITING_GRANT.test(grant));
     return rows.map(({ s, t, stamp, r, base }) => ({
+      isWritable,
       hasSample: Number(base) === 1,
       schema: String(s),
       name: String(t),

@@ -9,10 +9,23 @@ export const mysqlType = defineSourceType({
   isServer: true,
   takes: 'a mysql:// URL',
   settings: serverSettings,
+  dialect: {
+    name: 'mysql',
+    quote: '`',
+    hasBackslashEscapes: true,
+    statistics:
+      /^(?:performance_schema|sys)\.|(?:^|\.)(?:column_stat(?:istic)?s|processlist|innodb_(?:trx|locks|ft_\w+)|general_log|slow_log|optimizer_trace|query_cache_info|events_statements_\w+|data_locks)$/,
+    missing: { table: /^Table '(.+)' doesn't exist/, column: /^Unknown column '(.+?)'/ },
+  },
   recognize: async (target) => recognizeUrl(target, ['mysql', 'mariadb']),
 
   async open(settings, context) {
     const { MysqlEngine } = await import('./engine.js');
     return new RelationalSource(new MysqlEngine(settings), context);
+  },
+
+  async openDatabase(settings) {
+    const { MysqlDatabase } = await import('./database.js');
+    return new MysqlDatabase(settings);
   },
 });

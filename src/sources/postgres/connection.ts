@@ -1,20 +1,25 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { unlessAborted } from '../../core/abort.js';
+import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import { APPLICATION_NAME, addressOf, LOCK_TIMEOUT_SECS, type ServerSettings, serverFault } from '../server.js';
 import { tlsAttempts } from './tls.js';
 
 /** Connection faults, too many connections, a lock, a restart, a conflict on a standby, and DDL under our feet. */
 const PASSING = /^(?:08|53300|55P03|57P0|40|XX000)/;
 
-/** Runs Pinax's own catalog queries. Each has a connection of its own, so none lies idle or outlives a restart. */
+const CANCEL_REQUEST = 80877102;
+
+/** Connects to a server. Each of Pinax's own catalog queries has a connection of its own, so none lies idle. */
 export class Postgres {
   private readonly clients = new Set<pg.Client>();
 
   constructor(private readonly settings: ServerSettings) {}
 
   async query<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
-    const { host = 'localhost', port = 5432 } = addressOf(this.settings);
     // Set for this transaction alone, because a pooler refuses them at the start of a connection.
     const limits = {
       statement_timeout: `${Math.ceil(this.settings.read_timeout_secs * 1000)}`,
@@ -27,14 +32,14 @@ export class Postgres {
     let client: pg.Client | undefined;
     try {
       client = await this.connect();
-      const results = (await client.query(`SELECT ${setUp}; ${sql}`)) as unknown as pg.QueryResult<Row>[];
+      const answered = AbortSignal.timeout(Math.ceil((this.settings.read_timeout_secs + 1) * 1000));
+      const results = (await unlessAborted(
+        client.query(`SELECT ${setUp}; ${sql}`),
+        answered,
+      )) as unknown as pg.QueryResult<Row>[];
       return results.at(-1)?.rows ?? [];
     } catch (error) {
-      throw serverFault(
-        `PostgreSQL at ${host}:${port}`,
-        this.explained(error),
-        PASSING.test(codeOf(error)) || /terminated unexpectedly/.test(messageOf(error)),
-      );
+      throw this.fault(error);
     } finally {
       if (client) await this.end(client);
     }
@@ -44,7 +49,37 @@ export class Postgres {
     for (const client of this.clients) client.connection.stream.destroy();
   }
 
-  private async connect(): Promise<pg.Client> {
+  fault(error: unknown): PinaxError {
+    if (error instanceof PinaxError) return error;
+    const { host = 'localhost', port = 5432 } = addressOf(this.settings);
+    const isPassing = PASSING.test(codeOf(error)) || /terminated unexpectedly/.test(messageOf(error));
+    return serverFault(`PostgreSQL at ${host}:${port}`, this.explained(error), isPassing);
+  }
+
+  /** Stops what a client is running, and drops it. The protocol's own request needs no login, and passes a pooler. */
+  async cancel(client: pg.Client): Promise<void> {
+    const { host, port, processID, secretKey } = client as pg.Client & { processID: number; secretKey: number };
+    const request = Buffer.alloc(16);
+    for (const [at, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
+      request.writeInt32BE(word, at * 4);
+    const { stream } = client.connection;
+    const deadline = AbortSignal.timeout(2000);
+    const closed = once(stream, 'close', { signal: deadline }).catch(() => {});
+    // The server hangs up once it is done. It ignores a request that comes between two steps of a statement.
+    stream.removeAllListeners('data').resume();
+    if (!stream.destroyed) client.connection.end();
+    while (!stream.destroyed && !deadline.aborted) {
+      const socket = connect(host.startsWith('/') ? { path: `${host}/.s.PGSQL.${port}` } : { host, port });
+      socket.resume().write(request);
+      // If this fails, the statement's own time limit ends it.
+      await once(socket, 'close', { signal: deadline }).catch(() => socket.destroy());
+      await Promise.race([closed, sleep(50)]);
+    }
+    stream.destroy();
+    this.clients.delete(client);
+  }
+
+  async connect(): Promise<pg.Client> {
     const { host = process.env.PGHOST, parameters } = addressOf(this.settings);
     const [first = false, second] = host?.startsWith('/')
       ? [false as const]
@@ -61,7 +96,7 @@ export class Postgres {
 
   private async connectWith(ssl: ConnectionOptions | false): Promise<pg.Client> {
     const { parameters, ...address } = addressOf(this.settings);
-    const { password, connect_timeout_secs, read_timeout_secs } = this.settings;
+    const { password, connect_timeout_secs } = this.settings;
     const client = new pg.Client({
       ...address,
       password,
@@ -70,7 +105,6 @@ export class Postgres {
       options: parameters.get('options') ?? undefined,
       application_name: APPLICATION_NAME,
       connectionTimeoutMillis: connect_timeout_secs * 1000,
-      query_timeout: (read_timeout_secs + 1) * 1000,
     });
     // The call that is waiting gets the same error.
     client.on('error', () => {});
@@ -83,7 +117,7 @@ export class Postgres {
     return client;
   }
 
-  private async end(client: pg.Client): Promise<void> {
+  async end(client: pg.Client): Promise<void> {
     const hung = setTimeout(() => client.connection.stream.destroy(), 1000);
     await client.end();
     clearTimeout(hung);
@@ -93,7 +127,7 @@ export class Postgres {
   private explained(error: unknown): unknown {
     const message = messageOf(error);
     if (message === 'timeout expired') return `it did not answer within ${this.settings.connect_timeout_secs} s`;
-    if (message === 'Query read timeout') return `it did not answer within ${this.settings.read_timeout_secs} s`;
+    if (error instanceof DOMException) return 'it stopped answering';
     return /password must be a/.test(message) ? 'it asks for a password' : error;
   }
 }

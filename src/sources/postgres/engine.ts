@@ -11,6 +11,7 @@ interface ListedRow extends RelationName {
   oid: number;
   ddl: string;
   sampled: boolean;
+  writable: boolean;
   uses: number[] | null;
   rows: number | null;
 }
@@ -26,10 +27,11 @@ export class PostgresEngine implements Engine {
   async list(): Promise<ListedRelation[]> {
     const listed = await this.server.query<ListedRow>(LIST);
     const ddl = new Map(listed.map((row) => [row.oid, row.ddl]));
-    return listed.map(({ oid, schema, name, uses, rows, sampled }) => ({
+    return listed.map(({ oid, schema, name, uses, rows, sampled, writable }) => ({
       schema,
       name,
       hasSample: sampled,
+      isWritable: writable,
       stamp: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
       rows: rows === null ? undefined : Math.round(rows),
     }));

@@ -35,6 +35,7 @@ export const LIST = `
   )
   SELECT l.oid, nspname AS schema, relname AS name, u.used AS uses,
     relkind IN ('r', 'p') AND has_table_privilege(l.oid, 'SELECT') AS sampled,
+    has_table_privilege(l.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(l.oid, 'INSERT, UPDATE') AS writable,
     concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT')) AS ddl,
     CASE WHEN relkind = 'p' THEN (
       SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0

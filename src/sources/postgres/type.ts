@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { defineSourceType } from '../../core/source.js';
 import { RelationalSource } from '../relational.js';
 import { recognizeUrl, serverSettings } from '../server.js';
@@ -8,11 +9,29 @@ export const postgresType = defineSourceType({
   holds: 'table',
   isServer: true,
   takes: 'a postgres:// URL',
-  settings: serverSettings,
+  settings: {
+    ...serverSettings,
+    allow_functions: z
+      .array(z.string())
+      .default([])
+      .describe('Functions of your own that only read, though marked volatile'),
+  },
+  dialect: {
+    name: 'postgres',
+    quote: '"',
+    statistics:
+      /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
+    missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
+  },
   recognize: async (target) => recognizeUrl(target, ['postgres', 'postgresql']),
 
   async open(settings, context) {
     const { PostgresEngine } = await import('./engine.js');
     return new RelationalSource(new PostgresEngine(settings), context);
+  },
+
+  async openDatabase(settings) {
+    const { PostgresDatabase } = await import('./database.js');
+    return new PostgresDatabase(settings);
   },
 });

@@ -1,5 +1,6 @@
+import type { Token } from '../../text/sql-tokens.js';
 import { oneLine } from '../../text/wording.js';
-import { nameKey, type Token, tokenize } from './tokens.js';
+import { nameKey, tokenize } from './tokens.js';
 
 export interface DdlComments {
   table?: string;

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import type { Column } from '../../core/entry.js';
-import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
 import { pack } from '../../core/packed-entry.js';
 import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../core/profile.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
 import { Describer, tablePath } from './describe.js';
+import { withDatabase } from './file.js';
 import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';
 
 export class SqliteSource implements Source {
@@ -45,7 +44,7 @@ export class SqliteSource implements Source {
     // Any column may hold bytes.
     const asText = (column: string): string =>
       `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
-    const rows = this.withDatabase((db) =>
+    const rows = withDatabase(this.file, (db) =>
       db
         .prepare<[], unknown[]>(sampleQuery([locator], columns, '"', asText))
         .raw()
@@ -62,24 +61,6 @@ export class SqliteSource implements Source {
   }
 
   private withSchema<Result>(work: (schema: Schema, db: Database.Database) => Result): Result {
-    return this.withDatabase((db) => db.transaction(() => work(readSchema(db), db))());
-  }
-
-  /** The file is open only meanwhile, so that its owner can replace it. */
-  private withDatabase<Result>(work: (db: Database.Database) => Result): Result {
-    let db: Database.Database | undefined;
-    try {
-      // Waiting for a lock would hold up the process. The queue retries instead.
-      db = new Database(this.file, { readonly: true, fileMustExist: true, timeout: 0 });
-      return work(db);
-    } catch (error) {
-      const cause = existsSync(this.file) ? messageOf(error) : 'it does not exist';
-      const message = `Can't read the database ${this.file}: ${cause}.`;
-      throw /^SQLITE_(?:BUSY|LOCKED)/.test(codeOf(error))
-        ? new PassingFault(message)
-        : new PinaxError('source_unavailable', message);
-    } finally {
-      db?.close();
-    }
+    return withDatabase(this.file, (db) => db.transaction(() => work(readSchema(db), db))());
   }
 }

@@ -1,27 +1,17 @@
-export interface Token {
-  /** A `word` is a keyword, a bare name or a number. `quoted` is a name in any of SQLite's three kinds of quotes. */
-  kind: 'comment' | 'string' | 'quoted' | 'word' | 'sign';
-  text: string;
-  offset: number;
-}
+import { type Token, tokenizer, unquote, WORD } from '../../text/sql-tokens.js';
 
-const TOKEN =
-  /(?<comment>--[^\n]*|\/\*[\s\S]*?(?:\*\/|$))|(?<string>(?:'[^']*')+)|(?<quoted>(?:"[^"]*")+|(?:`[^`]*`)+|\[[^\]]*\])|(?<word>[\w$\u0080-\uffff]+)|[^ \t\n\f\r]/g;
-const KINDS = ['comment', 'string', 'quoted', 'word'] as const;
-
-export function tokenize(sql: string): Token[] {
-  return Array.from(sql.matchAll(TOKEN), (match) => ({
-    kind: KINDS.find((kind) => match.groups?.[kind] !== undefined) ?? 'sign',
-    text: match[0],
-    offset: match.index,
-  }));
-}
+export const tokenize = tokenizer({
+  comment: /--[^\n]*|\/\*.*?(?:\*\/|$)/,
+  string: /(?:'[^']*')+/,
+  quoted: /(?:"[^"]*")+|(?:`[^`]*`)+|\[[^\]]*\]/,
+  // A named parameter may end in parentheses, inside which nothing is a quote or a comment.
+  value: /\?\d*|[$@:#](?:[\w$\u0080-\uffff]|::)+(?:\([^ \t-\r)]*\))?|(?:\d[\d_]*\.[\d_]*|\.\d[\d_]*)/,
+  word: WORD,
+});
 
 /** The name that a token spells, as SQLite compares it. */
-export function nameKey({ kind, text }: Pick<Token, 'kind' | 'text'>): string {
-  const quote = text.charAt(0);
-  const name = kind === 'quoted' || kind === 'string' ? text.slice(1, -1) : text;
-  return foldName(name === text || quote === '[' ? name : name.replaceAll(quote + quote, quote));
+export function nameKey(token: Pick<Token, 'kind' | 'text'>): string {
+  return foldName(unquote(token));
 }
 
 /** SQLite ignores case in ASCII letters only. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { accessSettings } from '../../core/access.js';
 import { profileSetting } from '../../core/profile.js';
 import { defineSourceType } from '../../core/source.js';
 import { fileHeader } from '../file-header.js';
@@ -10,7 +11,17 @@ export const sqliteType = defineSourceType({
   version: 1,
   holds: 'table',
   takes: 'a SQLite file',
-  settings: { path: z.string().min(1).describe('The database file'), profile: profileSetting.default(true) },
+  settings: {
+    path: z.string().min(1).describe('The database file'),
+    profile: profileSetting.default(true),
+    ...accessSettings,
+  },
+  dialect: {
+    name: 'sqlite',
+    quote: '"',
+    statistics: /(?:^|\.)sqlite_(?:stat[34]|dbpage|dbdata|sequence)$/,
+    missing: { table: /no such table: (.+)/, column: /no such column: "?([^"]+)/ },
+  },
 
   async recognize(target) {
     const header = fileHeader(target, MAGIC.length);
@@ -22,5 +33,10 @@ export const sqliteType = defineSourceType({
   async open({ path }, context) {
     const { SqliteSource } = await import('./sqlite-source.js');
     return new SqliteSource(path, context);
+  },
+
+  async openDatabase({ path }) {
+    const { SqliteDatabase } = await import('./database.js');
+    return new SqliteDatabase(path);
   },
 });

@@ -5,6 +5,7 @@ export const MIGRATIONS: readonly string[] = [
     name TEXT PRIMARY KEY,
     surveyed_at INTEGER,
     error TEXT,
+    can_write INTEGER NOT NULL DEFAULT 0,
     unlisted TEXT NOT NULL DEFAULT '[]'
   ) STRICT;
 
@@ -95,6 +96,21 @@ export const MIGRATIONS: readonly string[] = [
     change TEXT NOT NULL,
     details TEXT NOT NULL
   ) STRICT;
+
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    caller TEXT NOT NULL,
+    operation TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    error TEXT,
+    rows INTEGER,
+    duration_ms REAL NOT NULL,
+    statement TEXT NOT NULL,
+    params TEXT
+  ) STRICT;
+  CREATE INDEX audit_by_time ON audit (at);
 
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,6 +1,7 @@
 import type { StoredState } from '../../core/source.js';
 import type { JobRecord, ProgressReader, SourceCount } from '../reader.js';
 import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js';
+import { auditLog } from './audit.js';
 import { TARGET_VISIBLE } from './read-links.js';
 import { among, type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
 
@@ -22,10 +23,15 @@ export function progressReader(scope: Scope): ProgressReader {
   return {
     sources: async () =>
       scope
-        .all<{ name: string; surveyed_at: number | null; error: string | null }>(
-          `SELECT name, surveyed_at, error FROM sources WHERE name ${among('sources')}`,
+        .all<{ name: string; surveyed_at: number | null; can_write: number; error: string | null }>(
+          `SELECT name, surveyed_at, can_write, error FROM sources WHERE name ${among('sources')}`,
         )
-        .map((row) => ({ name: row.name, surveyedAt: row.surveyed_at ?? undefined, error: row.error ?? undefined })),
+        .map((row) => ({
+          name: row.name,
+          surveyedAt: row.surveyed_at ?? undefined,
+          canWrite: row.can_write === 1,
+          error: row.error ?? undefined,
+        })),
 
     entryCounts: async () =>
       scope.all<SourceCount>(
@@ -97,6 +103,8 @@ export function progressReader(scope: Scope): ProgressReader {
           { afterSeq, beforeSeq, from, prefix: pathPrefix, limit },
         )
         .map((row) => ({ ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) })),
+
+    auditLog: auditLog(scope),
 
     lastSeq: async () => scope.column<number>('SELECT coalesce(max(seq), 0) FROM changes')[0] ?? 0,
 

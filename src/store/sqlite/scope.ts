@@ -107,3 +107,8 @@ export function toSummary(row: SummaryRow): EntrySummary {
     staleAfter: row.stale_after ?? undefined,
   };
 }
+
+/** For a row whose type has optional fields where its table has NULL. */
+export function withoutNulls<Row extends object>(row: Row): Row {
+  return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row;
+}

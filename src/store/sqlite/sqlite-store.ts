@@ -38,6 +38,7 @@ class SqliteStore implements Store {
     commit: this.transaction('commit'),
     resolveLinks: this.transaction('resolveLinks'),
     removeSource: this.transaction('removeSource'),
+    audit: this.transaction('audit'),
   };
 
   constructor(

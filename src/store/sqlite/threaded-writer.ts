@@ -10,7 +10,7 @@ export function threadedWriter(file: string): Writer {
     async call(name, args) {
       thread ??= startThreads('#threads/store-writer', { minThreads: 1, maxThreads: 1 });
       const reply = await (await thread).run({ file, name, args });
-      if ('failure' in reply) throw new PinaxError(reply.failure.code, reply.failure.message, reply.failure.hint);
+      if ('failure' in reply) throw PinaxError.from(reply.failure);
       return reply.result;
     },
     async close() {

@@ -1,4 +1,5 @@
 import type { CatalogWriter } from '../writer.js';
+import { addAuditRecord } from './audit.js';
 import type { Connection } from './connection.js';
 import * as queue from './queue.js';
 import { EntryWrites } from './write-entries.js';
@@ -18,6 +19,7 @@ export function transactions(sql: Connection): Transactions {
     claim: (claim) => sql.write(() => queue.claim(sql, claim)),
     renewLeases: (owner, leaseMs) => sql.write(() => queue.renewLeases(sql, owner, leaseMs)),
     release: (owner) => sql.write(() => queue.release(sql, owner)),
+    audit: (record, keptFrom) => sql.write(() => addAuditRecord(sql, record, keptFrom)),
     resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
 
     commitPlan: (lease, job, plan) =>
@@ -27,6 +29,7 @@ export function transactions(sql: Connection): Transactions {
         queue.finish(sql, job);
         if (standing === 'outdated') return;
         recordSurvey(sql, job.source, plan.error);
+        sql.run('UPDATE sources SET can_write = ? WHERE name = ?', plan.canWrite ? 1 : 0, job.source);
         replaceAttachments(sql, job.source, plan);
         for (const { path, rows = null } of plan.rowCounts)
           sql.run('UPDATE entries SET row_count = ? WHERE path = ?', rows, path);

@@ -1,20 +1,23 @@
-import { PinaxError } from '../core/errors.js';
-import type { ConfiguredSource, Source } from '../core/source.js';
+import { PinaxError } from './errors.js';
+import type { ConfiguredSource } from './source.js';
 
 /** The configured sources of one process. Each is opened when it is first needed. */
-export class OpenSources {
-  private readonly opened = new Map<string, Promise<Source>>();
+export class OpenSources<Opened extends { close?(): Promise<void> }> {
+  private readonly opened = new Map<string, Promise<Opened>>();
 
-  constructor(public configured: readonly ConfiguredSource[]) {}
+  constructor(
+    public configured: readonly ConfiguredSource[],
+    private readonly open: (source: ConfiguredSource) => Promise<Opened>,
+  ) {}
 
   get names(): string[] {
     return this.configured.map((source) => source.name);
   }
 
-  async get(name: string): Promise<Source> {
+  async get(name: string): Promise<Opened> {
     const configured = this.configured.find((source) => source.name === name);
     if (!configured) throw new PinaxError('not_found', `The source "${name}" is no longer configured.`);
-    const source = this.opened.get(configured.fingerprint) ?? configured.open();
+    const source = this.opened.get(configured.fingerprint) ?? this.open(configured);
     this.opened.set(configured.fingerprint, source);
     return source;
   }

@@ -1,0 +1,71 @@
+import { extname } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { loadConfig } from '../config/file.js';
+import { LOCAL_USER } from '../core/caller.js';
+import { PinaxError } from '../core/errors.js';
+import { parseInput } from '../operations/registry.js';
+import { type QueryResult, renderQueryEnd, runQuery } from '../operations/run-query.js';
+import { tabbed } from '../text/delimited.js';
+import { commandWithInputs } from './operation-command.js';
+import { note, print, printJson } from './output.js';
+import { globalOptions, interrupted, withApp } from './running.js';
+
+const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
+type Format = (typeof FORMATS)[number];
+const EXPORT_TIMEOUT_SECS = 3600;
+
+export function queryCommand(): Command {
+  const [command, readInput] = commandWithInputs(runQuery);
+  return command
+    .addOption(new Option('--format <name>', 'Default: table on a terminal, else tsv').choices(FORMATS))
+    .option('--out <file>', 'Write every row, uncut, to this file. Its name tells the format, else csv')
+    .action(async () => {
+      const { config, json } = globalOptions(command);
+      const { format = json ? 'json' : undefined, out } = command.opts<{ format?: Format; out?: string }>();
+      const given = readInput();
+      if (given.sql === '-') given.sql = await text(process.stdin);
+      const input = parseInput(runQuery, {
+        ...given,
+        timeout_secs: given.timeout_secs ?? (out && EXPORT_TIMEOUT_SECS),
+      });
+      if (out !== undefined && (format === 'table' || given.max_rows !== undefined))
+        throw new PinaxError(
+          'invalid_input',
+          '--out writes every row, as csv, tsv or json.',
+          'For fewer rows, add a LIMIT.',
+        );
+
+      const cancel = new AbortController();
+      void interrupted().then(() => cancel.abort());
+      await withApp(loadConfig(config), async (app) => {
+        const context = app.context(LOCAL_USER, cancel.signal);
+        if (out === undefined)
+          return printResult(await runQuery.run(context, input), format ?? (process.stdout.isTTY ? 'table' : 'tsv'));
+        const { writeRows } = await import('./rows-file.js');
+        const fileFormat =
+          (format !== 'table' && format) ||
+          (['tsv', 'json'] as const).find((name) => extname(out).toLowerCase() === `.${name}`) ||
+          'csv';
+        const end = await context.query(input, {
+          maxRows: Number.POSITIVE_INFINITY,
+          read: async (answer) =>
+            renderQueryEnd({ ...answer, rows: { length: await writeRows(answer, out, fileFormat) }, truncated: false }),
+        });
+        note(end);
+      });
+    });
+}
+
+async function printResult(result: QueryResult, format: Format): Promise<void> {
+  if (format === 'json') return printJson(result);
+  const { csvLine, table } = await import('./row-formats.js');
+  const header = result.columns.map(({ name }) => name);
+  if (format === 'table') print(table(header, result.rows));
+  else {
+    const lines = [header, ...result.rows].map(format === 'csv' ? csvLine : (row) => `${tabbed(row)}\n`).join('');
+    if (process.stdout.isTTY) print(lines.trimEnd());
+    else process.stdout.write(lines);
+  }
+  note(renderQueryEnd(result));
+}

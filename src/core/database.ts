@@ -1,0 +1,115 @@
+import type { Cell, ResultColumn } from './cells.js';
+import { PinaxError } from './errors.js';
+import type { Reads } from './reads.js';
+
+export interface SqlStatement {
+  sql: string;
+  params?: Cell[];
+}
+
+export interface PipelineStatement {
+  /** Its path after the source, or an ending of that. */
+  collection: string[];
+  pipeline: Record<string, unknown>[];
+}
+
+export type Statement = SqlStatement | PipelineStatement;
+
+export interface RunLimits {
+  /** Stops the statement on the server. */
+  signal: AbortSignal;
+  /** For the server to enforce, in case this process dies first. */
+  timeoutMs: number;
+  /** How many rows the caller may take, so that no more are fetched. */
+  maxRows: number;
+}
+
+export interface Cursor {
+  /** Filled in by the time of the first row, or of the end. */
+  columns: ResultColumn[];
+  /** Whether any row may add columns, which earlier rows then lack. */
+  isOpenEnded?: boolean;
+  /** Leaving it early ends the statement. */
+  rows: AsyncGenerator<Cell[], void>;
+}
+
+/** A table, view or routine as the database has it now. The catalog may be behind, or may leave it out. */
+export interface LiveObject {
+  /** Its path after the source. */
+  names: string[];
+  /** Absent where documents have no fixed fields. */
+  columns?: string[];
+  /** What a view reads. */
+  reads?: Reads;
+  /** Other names for the same rows, as of a partition and its parent. */
+  sharesRowsWith?: string[][];
+  /** Names that look like its columns, but call a function on the whole row. */
+  rowFunctions?: string[];
+  /** Nobody can tell what it reads. */
+  isOpaque?: boolean;
+  isRoutine?: boolean;
+}
+
+/** Runs statements from users and models. Only `query/` may call it. */
+export interface Database<Language extends Statement = Statement> {
+  /** The first layer: refuses whatever is not plainly one read. */
+  check(statement: Language, signal: AbortSignal): Promise<Reads>;
+  /** The second layer: runs a checked statement in the engine's read-only mode. */
+  run(statement: Language, limits: RunLimits): Cursor;
+  /** Everything that these names could stand for. */
+  lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]>;
+  /** A statement for all rows of a table. Without `columns`, it has all of those too. */
+  selectAll(table: string[], columns?: string[]): Language;
+  close(): Promise<void>;
+}
+
+export interface Dialect {
+  name: string;
+  /** What stands around a name. A dialect without it has pipelines in place of SQL. */
+  quote?: string;
+  /** Whether a backslash escapes the next character of a string. */
+  hasBackslashEscapes?: boolean;
+  /** Tables and functions that show the values of other tables, by their dotted names. */
+  statistics: RegExp;
+  /** Finds the name in the engine's complaint about a missing one. */
+  missing?: { table: RegExp; column?: RegExp };
+}
+
+/** An empty database in memory, in which rows from several sources meet. */
+export interface Workspace extends Pick<Database<SqlStatement>, 'check' | 'run' | 'close'> {
+  load(table: [schema: string, name: string], cursor: Cursor, signal: AbortSignal): Promise<void>;
+}
+
+export function cursorOf(produce: (columns: ResultColumn[]) => Cursor['rows']): Cursor {
+  const columns: ResultColumn[] = [];
+  return { columns, rows: produce(columns) };
+}
+
+export function notReadOnly(construct: string, hint = 'Send one statement that only reads.'): PinaxError {
+  return new PinaxError('not_read_only', `Refused: ${construct}.`, hint);
+}
+
+export function queryFailed(enginesMessage: string, hint?: string): PinaxError {
+  return new PinaxError('query_failed', enginesMessage, hint);
+}
+
+/** Past this, Node could not make a string of it. */
+export const MAX_FETCH_BYTES = 256 * 2 ** 20;
+
+export function rowsTooLarge(): PinaxError {
+  return new PinaxError(
+    'too_large',
+    'A few rows alone take over 256 MiB.',
+    'Select only the start of the large column.',
+  );
+}
+
+export function quoteNames(names: string[], quote: string): string {
+  return names.map((name) => quote + name.replaceAll(quote, quote + quote) + quote).join('.');
+}
+
+export function selectAllIn(quote: string): Database<SqlStatement>['selectAll'] {
+  return (table, columns) => ({
+    sql: `SELECT ${columns?.map((column) => quoteNames([column], quote)).join(', ') || (columns ? '1 AS _' : '*')} FROM ${quoteNames(table, quote)}`,
+  });
+}

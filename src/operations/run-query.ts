@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { firstRows } from '../query/first-rows.js';
+import { requestSchema } from '../query/request.js';
+import { tabbed } from '../text/delimited.js';
+import { counted } from '../text/wording.js';
+import { defineOperation } from './operation.js';
+
+const output = z.object({
+  columns: z.array(z.object({ name: z.string(), type: z.string() })),
+  rows: z
+    .array(z.array(z.union([z.string(), z.number(), z.boolean(), z.null()])))
+    .describe('What a JSON number would round is text'),
+  truncated: z.boolean(),
+  notice: z.string().optional().describe('What was cut'),
+  sources: z.array(z.string()),
+  dialect: z.string(),
+});
+export type QueryResult = z.output<typeof output>;
+
+export const runQuery = defineOperation({
+  command: 'query',
+  description:
+    "Run one read-only query in its database's dialect. One that names tables of several sources (source.table) runs in DuckDB's.",
+  input: requestSchema.extend({
+    max_rows: z.int().min(1).max(10_000).default(200),
+    max_cell_chars: z.int().min(100).max(500_000).default(4000),
+  }),
+  positional: ['sql'],
+  output,
+  needs: ({ isQueryable }) => isQueryable,
+
+  run: (context, input) =>
+    context.query(input, {
+      maxRows: input.max_rows + 1,
+      async read(answer) {
+        const first = await firstRows(answer, input);
+        const { columns, sources, dialect } = answer;
+        return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, sources, dialect };
+      },
+    }),
+
+  render: (result) =>
+    [tabbed(result.columns.map(({ name }) => name)), ...result.rows.map(tabbed), renderQueryEnd(result)].join('\n'),
+});
+
+export function renderQueryEnd({
+  rows,
+  sources,
+  dialect,
+  notice,
+}: Omit<QueryResult, 'rows'> & { rows: { length: number } }): string {
+  return `[${counted(rows.length, 'row')}${sources.length > 0 ? ` from ${sources.join(', ')}` : ''}, in ${dialect}.${notice ? ` ${notice}` : ''}]`;
+}

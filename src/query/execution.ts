@@ -1,0 +1,206 @@
+import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement } from '../core/database.js';
+import { codeOf, PinaxError } from '../core/errors.js';
+import { namesOfPath, sourceOf } from '../core/paths.js';
+import { columnsRead, noReads, type Reads } from '../core/reads.js';
+import type { ConfiguredSource } from '../core/source.js';
+import { lookUp } from '../search/lookup.js';
+import { WORKSPACE } from '../sources/registry.js';
+import type { EntryReader } from '../store/reader.js';
+import { suggest } from '../text/nearest.js';
+import { counted } from '../text/wording.js';
+import { refuseDenied, topField } from './deny.js';
+import { withHint } from './hints.js';
+import type { Part, Request } from './request.js';
+import { type Load, route } from './route.js';
+
+const MAX_INPUT_CHARS = 512 * 2 ** 20;
+
+/** What one caller's query may reach. */
+export interface Reach {
+  /** Those that are databases. */
+  sources: ConfiguredSource[];
+  reader(sources: string[]): EntryReader;
+  database(source: string): Promise<Database>;
+  maxInputRows: number;
+}
+
+export interface Answer extends Cursor {
+  dialect: string;
+}
+
+/** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `onSource`. */
+export class Execution {
+  /** Those that it has come to so far. */
+  readonly sources = new Set<string>();
+  private readonly cleanUps: (() => Promise<unknown>)[] = [];
+
+  constructor(
+    private readonly reach: Reach,
+    private readonly limits: Omit<RunLimits, 'maxRows'>,
+  ) {}
+
+  async open(
+    { source, sql = '', params, collection, pipeline = [], inputs = {} }: Part & Pick<Request, 'inputs'>,
+    maxRows: number,
+  ): Promise<Answer> {
+    const named = source === undefined ? undefined : this.source(source);
+    if (collection !== undefined) {
+      const [home, names] = await this.findCollection(collection, named);
+      return this.onSource(home, { collection: names, pipeline }, maxRows);
+    }
+    if (named) return this.onSource(named, { sql, params }, maxRows);
+    const { sources } = this.reach;
+    if (sources.length === 0)
+      throw new PinaxError('not_found', 'There is no database to query.', 'Add one with `pinax add`.');
+    const routed = await route(sql, sources, this.readerOf(sources), Object.keys(inputs));
+    const statement = { sql: routed.sql, params };
+    return 'source' in routed
+      ? this.onSource(routed.source, statement, maxRows)
+      : this.inWorkspace(statement, routed.loads, inputs, maxRows);
+  }
+
+  /** Ends whatever still runs. */
+  async close(): Promise<void> {
+    for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
+  }
+
+  private async onSource(source: ConfiguredSource, statement: Statement, maxRows: number): Promise<Answer> {
+    const { database, dialect } = await this.opened(source);
+    if ('sql' in statement !== (dialect.quote !== undefined)) {
+      const takes = 'sql' in statement ? 'a `collection` and a `pipeline`. For SQL on it, leave out `source`' : '`sql`';
+      throw new PinaxError('invalid_input', `${source.name} takes ${takes}.`);
+    }
+    const { signal } = this.limits;
+    const reader = this.readerOf([source]);
+    const reads = await database.check(statement, signal);
+    await refuseDenied(reads, { source, database, reader, signal });
+    return this.answer(database.run(statement, { ...this.limits, maxRows }), dialect, reads, reader);
+  }
+
+  private async inWorkspace(
+    statement: SqlStatement,
+    loads: Load[],
+    inputs: Record<string, Part>,
+    maxRows: number,
+  ): Promise<Answer> {
+    const { signal } = this.limits;
+    const workspace = await WORKSPACE.open();
+    this.cleanUps.push(() => workspace.close());
+    const reads = await workspace.check(statement, signal);
+    // No rows move until every part has passed its checks.
+    const parts: [Load['table'], Cursor, string][] = [];
+    for (const [name, input] of Object.entries(inputs))
+      parts.push([['main', name], await this.open(input, this.reach.maxInputRows + 1), `The input ${name}`]);
+    for (const load of loads) parts.push([load.table, await this.neededOf(load, reads), load.path]);
+    for (const [table, cursor, label] of parts)
+      await workspace.load(table, { ...cursor, rows: this.whole(cursor.rows, label) }, signal);
+    const reader = this.reach.reader([...this.sources]);
+    return this.answer(workspace.run(statement, { ...this.limits, maxRows }), WORKSPACE.dialect, reads, reader);
+  }
+
+  /** All rows of a table, with only the columns that the query may read. */
+  private async neededOf({ path, table }: Load, reads: Reads): Promise<Cursor> {
+    const source = this.source(sourceOf(path));
+    const { database } = await this.opened(source);
+    const names = namesOfPath(path);
+    const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
+    const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
+    const read = uses.map((use) => columnsRead(use, reads));
+
+    const live = await database.lookUp({ ...noReads(), tables: [{ name: lower(names) }] }, this.limits.signal);
+    const fixed = live.find((object) => object.names.join('\0') === names.join('\0'))?.columns;
+    const all = fixed ?? [
+      ...new Set((await this.readerOf([source]).entry(path))?.table?.columns.map(({ name }) => topField(name))),
+    ];
+    const needed = read.includes(undefined)
+      ? undefined
+      : all.filter((column) => read.some((columns) => columns?.has(column.toLowerCase())));
+    const { columns, rows } = await this.onSource(
+      source,
+      database.selectAll(names, needed),
+      this.reach.maxInputRows + 1,
+    );
+    if (fixed) return { columns, rows };
+    // A field that none of the documents has is a column of nulls.
+    async function* withAllFields(): Cursor['rows'] {
+      yield* rows;
+      const absent = (needed ?? all).filter((field) => field !== '*' && !columns.some(({ name }) => name === field));
+      columns.push(...absent.map((name) => ({ name, type: 'null' })));
+    }
+    return { columns, rows: withAllFields() };
+  }
+
+  /** Fails rather than give a part of the rows. */
+  private async *whole(rows: Cursor['rows'], label: string): Cursor['rows'] {
+    const { maxInputRows } = this.reach;
+    let [count, chars] = [0, 0];
+    for await (const row of rows) {
+      for (const cell of row) chars += typeof cell === 'string' ? cell.length : 8;
+      if (++count > maxInputRows || chars > MAX_INPUT_CHARS) {
+        throw new PinaxError(
+          'too_large',
+          `${label} has over ${count > maxInputRows ? counted(maxInputRows, 'row') : '512 MiB'}, too much to join across sources.`,
+          'Filter or aggregate it on its own engine first, with `inputs`: {name: {source, sql}}.',
+        );
+      }
+      yield row;
+    }
+  }
+
+  private answer(cursor: Cursor, dialect: Dialect, reads: Reads, reader: EntryReader): Answer {
+    const { signal } = this.limits;
+    async function* rows(): Cursor['rows'] {
+      try {
+        for await (const row of cursor.rows) {
+          signal.throwIfAborted();
+          yield row;
+        }
+      } catch (error) {
+        throw await withHint(error, dialect, reads, reader);
+      }
+    }
+    this.cleanUps.push(() => cursor.rows.return());
+    return { ...cursor, rows: rows(), dialect: dialect.name };
+  }
+
+  private async findCollection(typed: string, named?: ConfiguredSource): Promise<[ConfiguredSource, string[]]> {
+    const stores = named ? [named] : this.reach.sources.filter(({ dialect }) => !dialect?.quote);
+    try {
+      const path = await lookUp(this.readerOf(stores), typed);
+      return [this.source(sourceOf(path)), namesOfPath(path)];
+    } catch (error) {
+      // The catalog may be behind, or leave it out.
+      if (codeOf(error) !== 'not_found' || !stores[0] || stores.length > 1) throw error;
+      return [stores[0], typed.split('/').slice(-2)];
+    }
+  }
+
+  private source(name: string): ConfiguredSource {
+    const { sources } = this.reach;
+    const source = sources.find((candidate) => candidate.name === name);
+    if (source) return source;
+    throw new PinaxError(
+      'not_found',
+      `There is no database source "${name}".`,
+      suggest(
+        name,
+        sources.map((other) => other.name),
+      ),
+    );
+  }
+
+  private async opened({
+    name,
+    isQueryable,
+    dialect,
+  }: ConfiguredSource): Promise<{ database: Database; dialect: Dialect }> {
+    this.sources.add(name);
+    if (!isQueryable || !dialect)
+      throw new PinaxError('forbidden', `Only the schema of ${name} may be read: it has \`query: false\`.`);
+    return { database: await this.reach.database(name), dialect };
+  }
+
+  private readerOf(sources: ConfiguredSource[]): EntryReader {
+    return this.reach.reader(sources.map(({ name }) => name));
+  }
+}

@@ -1,0 +1,135 @@
+import type { IncomingMessage } from 'node:http';
+import { Tokenizer, TokenParser } from '@streamparser/json';
+import { Digits, documentRows, jsonText, type TypedCell } from '../../core/cells.js';
+import {
+  type Cursor,
+  type Database,
+  type LiveObject,
+  MAX_FETCH_BYTES,
+  notReadOnly,
+  queryFailed,
+  type RunLimits,
+  rowsTooLarge,
+  type SqlStatement,
+} from '../../core/database.js';
+import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
+import type { Reads } from '../../core/reads.js';
+import { isRecord } from '../../core/records.js';
+import { checkSqlpp } from './guard.js';
+import { type CouchbaseSettings, QueryService, quoted, readReply } from './service.js';
+
+const WRITE_REFUSED = '1000';
+/** The login failed, or the node is away. */
+const OF_THE_SERVICE = /^(?:2120|10000|118[0-2]|1201)$/;
+
+export class CouchbaseDatabase implements Database<SqlStatement> {
+  private readonly service: QueryService;
+
+  constructor(private readonly settings: CouchbaseSettings) {
+    this.service = new QueryService(settings);
+  }
+
+  async check({ sql }: SqlStatement): Promise<Reads> {
+    return checkSqlpp(sql);
+  }
+
+  run(statement: SqlStatement, limits: RunLimits): Cursor {
+    const columns: Cursor['columns'] = [];
+    return { columns, rows: this.rows(statement, limits, columns), isOpenEnded: true };
+  }
+
+  /** Couchbase has no views, so a name can stand only for its own collection. */
+  async lookUp({ tables }: Reads): Promise<LiveObject[]> {
+    const { bucket, scope = '_default' } = this.settings;
+    return tables.map(({ name }) => ({
+      names: name.length > 1 ? name : bucket ? [bucket, scope, ...name] : [...name, '_default', '_default'],
+    }));
+  }
+
+  selectAll(collection: string[], fields?: string[]): SqlStatement {
+    const selected = fields?.map((field) => quoted(['d', field])).join(', ') ?? 'd.*';
+    return { sql: `SELECT ${selected || '1 AS _'} FROM ${quoted(collection)} AS d` };
+  }
+
+  async close(): Promise<void> {
+    this.service.close();
+  }
+
+  private async *rows(
+    { sql, params = [] }: SqlStatement,
+    { signal, timeoutMs }: RunLimits,
+    columns: Cursor['columns'],
+  ): Cursor['rows'] {
+    const { bucket, scope = '_default' } = this.settings;
+    const request = {
+      statement: sql,
+      args: params.length > 0 ? params : undefined,
+      query_context: bucket && `default:${quoted([bucket, scope])}`,
+    };
+    const rowOf = documentRows(columns, cellOf);
+    let response: IncomingMessage | undefined;
+    try {
+      response = await this.service.send(request, timeoutMs, signal);
+      for await (const part of partsOf(response)) {
+        // The signature has the fields that no row may have.
+        if ('signature' in part)
+          rowOf(
+            Object.fromEntries(Object.keys(part.signature).flatMap((name) => (name === '*' ? [] : [[name, null]]))),
+          );
+        else yield rowOf(isRecord(part.row) && !(part.row instanceof Digits) ? part.row : { value: part.row });
+      }
+    } catch (error) {
+      const code = codeOf(error);
+      if (error instanceof PinaxError) throw error;
+      if (code === WRITE_REFUSED) throw notReadOnly('a statement that Couchbase counts as a write');
+      throw /^\d+$/.test(code) && !OF_THE_SERVICE.test(code)
+        ? queryFailed(messageOf(error))
+        : this.service.fault(error, response);
+    }
+  }
+}
+
+class ExactTokenizer extends Tokenizer {
+  protected override parseNumber(text: string): number {
+    const value = Number(text);
+    const isExact = Number.isInteger(value)
+      ? Number.isSafeInteger(value) && /^-?\d+(?:\.0+)?$/.test(text)
+      : String(value) === text;
+    return isExact ? value : (new Digits(text) as never);
+  }
+}
+
+/** Rows as they arrive. Errors may follow them, so the end of the body is judged too. */
+async function* partsOf(response: IncomingMessage): AsyncGenerator<{ row: unknown } | { signature: object }> {
+  const tokenizer = new ExactTokenizer();
+  const parser = new TokenParser({ paths: ['$.results.*', '$.signature', '$.status', '$.errors'], keepStack: false });
+  const ready: ({ row: unknown } | { signature: object })[] = [];
+  const rest: Record<string, unknown> = {};
+  tokenizer.onToken = (token) => parser.write(token);
+  parser.onValue = ({ key, value }) => {
+    if (typeof key === 'number') ready.push({ row: value });
+    else if (key === 'signature' && isRecord(value)) ready.push({ signature: value });
+    else rest[String(key)] = value;
+  };
+  let bytes = 0;
+  for await (const chunk of response) {
+    try {
+      tokenizer.write(chunk);
+    } catch {
+      throw new SyntaxError();
+    }
+    bytes = ready.length > 0 ? 0 : bytes + chunk.length;
+    if (bytes > MAX_FETCH_BYTES) throw rowsTooLarge();
+    yield* ready.splice(0);
+  }
+  readReply(rest);
+}
+
+function cellOf(value: unknown): TypedCell {
+  if (value === null || value === undefined) return null;
+  if (value instanceof Digits) return [value.text, 'number', /^-?\d+$/.test(value.text) ? 'exact' : 'float'];
+  if (typeof value === 'number') return [value, 'number', Number.isInteger(value) ? 'exact' : 'float'];
+  if (typeof value === 'boolean') return [value, 'boolean', 'boolean'];
+  if (typeof value === 'string') return [value, 'string', 'text'];
+  return [jsonText(value), Array.isArray(value) ? 'array' : 'object', 'json'];
+}

@@ -1,0 +1,66 @@
+import { notReadOnly } from '../../core/database.js';
+import { type Reads, withRowValues } from '../../core/reads.js';
+import { namesIn, readsOf } from '../../text/sql-names.js';
+import { keywordOf, type Token, tokenizer } from '../../text/sql-tokens.js';
+import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+
+const tokenize = tokenizer({
+  comment: /--[^\n\r]*|\/\*.*?\*\//,
+  string: /'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"/,
+  quoted: /`(?:[^`\\]|\\.|``)*`/,
+  value: /[$@]\w+|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/,
+  word: /[A-Za-z_][\w$]*/,
+});
+
+const REFUSED = [
+  'INSERT',
+  'UPSERT',
+  'UPDATE',
+  'DELETE',
+  'MERGE',
+  'CREATE',
+  'DROP',
+  'ALTER',
+  'EXECUTE',
+  'NEXTVAL FOR',
+  'NEXT VALUE FOR',
+];
+
+export function checkSqlpp(sql: string): Reads {
+  const tokens = withPlainKeyspaces(oneStatement(tokenize(sql), ['SELECT', 'WITH', 'INFER', 'EXPLAIN']));
+  if (tokens.some(({ kind, text }) => kind === 'quoted' && text.replaceAll('\\\\', '').includes('\\')))
+    throw notReadOnly('an escape inside a name');
+  refuseKeywords(tokens, REFUSED);
+  const names = namesIn(tokens);
+  const reads = readsOf(names);
+  // The `i` of a name that ignores case stands between it and its arguments.
+  const loose = tokens.flatMap((token, at) =>
+    token.kind === 'quoted' && tokens[at + 1]?.text === 'i' ? token.text.slice(1, -1).toLowerCase() : [],
+  );
+  refuseFunctions([...reads.functions, ...loose], /^(?:curl|advisor|evaluate)$/);
+
+  // A keyspace's name or alias is its whole document, except where it is declared.
+  const isDeclaration = (at: number): boolean => {
+    const [before, last] = [names[at - 2], names[at - 1]];
+    return (
+      Boolean(names[at]?.table) ||
+      (last?.parts.join().toUpperCase() === 'AS' ? before : last)?.table?.alias ===
+        names[at]?.parts.join().toLowerCase()
+    );
+  };
+  const used = withRowValues({ ...reads, references: reads.references.filter((_, at) => !isDeclaration(at)) });
+  const readsSelf = tokens.some((token) => ['SELF', 'SEARCH'].includes(keywordOf(token)));
+  return { ...used, tables: used.tables.map((table) => ({ ...table, isWhole: table.isWhole || readsSelf })) };
+}
+
+/** `default:shop` is `shop`, and `system:indexes` is taken for `system.indexes`. */
+function withPlainKeyspaces(tokens: Token[]): Token[] {
+  const namespaceAt = (at: number): string =>
+    keywordOf(tokens[at + 1]) === ':' && tokens[at]?.kind !== 'string'
+      ? (tokens[at]?.text.replaceAll('`', '').toLowerCase() ?? '')
+      : '';
+  return tokens.flatMap((token, at) => {
+    if (namespaceAt(at) === 'default' || namespaceAt(at - 1) === 'default' || keywordOf(token) === '#') return [];
+    return /^#?system$/.test(namespaceAt(at - 1)) ? { ...token, text: '.' } : token;
+  });
+}

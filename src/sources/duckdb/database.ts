@@ -1,0 +1,86 @@
+import type { DuckDBConnection } from '@duckdb/node-api';
+import {
+  type Cursor,
+  cursorOf,
+  type Database,
+  type LiveObject,
+  notReadOnly,
+  type RunLimits,
+  type SqlStatement,
+  selectAllIn,
+} from '../../core/database.js';
+import { type Reads, tableNames } from '../../core/reads.js';
+import { keywordOf, looseTokens } from '../../text/sql-tokens.js';
+import { openLocked, withFile } from './connection.js';
+import { parseRead } from './guard.js';
+import { rowsOf } from './rows.js';
+
+const NAMED = `
+  SELECT schema_name AS schema, table_name AS name, list(column_name ORDER BY column_index) AS columns, any_value(v.sql) AS definition
+  FROM duckdb_columns() c LEFT JOIN (SELECT view_oid, sql FROM duckdb_views()) v ON view_oid = table_oid
+  WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(table_name)) GROUP BY ALL`;
+const MACROS = `SELECT DISTINCT schema_name, function_name FROM duckdb_functions()
+  WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(function_name))`;
+
+export class DuckdbDatabase implements Database<SqlStatement> {
+  readonly selectAll = selectAllIn('"');
+
+  constructor(private readonly file: string) {}
+
+  check({ sql }: SqlStatement): Promise<Reads> {
+    return withFile(this.file, (connection) => checkOn(connection, sql));
+  }
+
+  run(statement: SqlStatement, { signal }: RunLimits): Cursor {
+    const { file } = this;
+    return cursorOf(async function* (columns) {
+      const { connection, close } = await openLocked(file);
+      try {
+        yield* rowsOf(connection, statement, signal, columns);
+      } finally {
+        close();
+      }
+    });
+  }
+
+  lookUp(reads: Reads): Promise<LiveObject[]> {
+    return withFile(this.file, async (connection) => {
+      const objects: LiveObject[] = [];
+      for (const { schema, name, columns, definition } of await named(connection, tableNames(reads))) {
+        const query = definition
+          ?.slice(looseTokens(definition).find((token) => keywordOf(token) === 'AS')?.offset)
+          .slice(2);
+        const behind = query === undefined ? undefined : await parseRead(connection, query).catch(() => undefined);
+        objects.push({ names: [schema, name], columns, reads: behind, isOpaque: query !== undefined && !behind });
+      }
+      const macros = await connection.runAndReadAll(MACROS, [JSON.stringify(reads.functions)]);
+      return [
+        ...objects,
+        ...macros.getRows().map((names) => ({ names: names.map(String), isOpaque: true, isRoutine: true })),
+      ];
+    });
+  }
+
+  async close(): Promise<void> {}
+}
+
+/** DuckDB takes an unknown table whose name looks like a file's for that file. */
+export async function checkOn(connection: DuckDBConnection, sql: string): Promise<Reads> {
+  const reads = await parseRead(connection, sql);
+  const fileLike = tableNames(reads).filter((name) => /[./\\]/.test(name));
+  const real = fileLike.length > 0 ? await named(connection, fileLike) : [];
+  const file = fileLike.find((name) => !real.some((table) => table.name.toLowerCase() === name));
+  if (file) throw notReadOnly(`reading the file ${file}`, 'Read only tables and views.');
+  return reads;
+}
+
+interface NamedRow {
+  schema: string;
+  name: string;
+  columns: string[];
+  definition: string | null;
+}
+
+async function named(connection: DuckDBConnection, names: string[]): Promise<NamedRow[]> {
+  return (await connection.runAndReadAll(NAMED, [JSON.stringify(names)])).getRowObjectsJson() as unknown as NamedRow[];
+}

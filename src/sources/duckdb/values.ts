@@ -1,0 +1,70 @@
+import {
+  DuckDBArrayValue,
+  DuckDBBlobValue,
+  DuckDBDateValue,
+  DuckDBDecimalValue,
+  DuckDBGeometryValue,
+  DuckDBListValue,
+  DuckDBMapValue,
+  DuckDBStructValue,
+  DuckDBTimestampTZValue,
+  DuckDBTimestampValue,
+  DuckDBTupleValue,
+  type DuckDBType,
+  DuckDBUnionValue,
+  type DuckDBValue,
+  DuckDBVariantValue,
+} from '@duckdb/node-api';
+import {
+  binaryCell,
+  type Cell,
+  Digits,
+  floatCell,
+  integerCell,
+  jsonText,
+  type ResultColumn,
+  singleFloatCell,
+  type ValueKind,
+} from '../../core/cells.js';
+
+const KINDS: [RegExp, ValueKind][] = [
+  [/^JSON$|^(?:STRUCT|MAP|TUPLE)|\]$/, 'json'],
+  [/^(?:U?(?:TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|DECIMAL)/, 'exact'],
+  [/^(?:FLOAT|DOUBLE)/, 'float'],
+  [/^BOOLEAN/, 'boolean'],
+  [/^DATE/, 'date'],
+  [/^TIME$/, 'time'],
+  [/^TIMESTAMP WITH/, 'instant'],
+  [/^TIMESTAMP/, 'timestamp'],
+  [/^BLOB/, 'binary'],
+];
+
+export function columnOf(name: string, type: DuckDBType): ResultColumn {
+  const typeName = type.alias ?? String(type);
+  return { name, type: typeName, kind: KINDS.find(([pattern]) => pattern.test(typeName))?.[1] ?? 'text' };
+}
+
+export function cellOf(value: DuckDBValue, { type }: ResultColumn): Cell {
+  if (typeof value === 'number' && type === 'FLOAT') return singleFloatCell(value);
+  const plain = plainOf(value);
+  if (plain instanceof Digits) return typeof value === 'bigint' ? integerCell(value) : plain.text;
+  return plain !== null && typeof plain === 'object' ? jsonText(plain) : (plain as Cell);
+}
+
+function plainOf(value: DuckDBValue): unknown {
+  if (typeof value === 'number') return floatCell(value);
+  if (typeof value === 'bigint' || value instanceof DuckDBDecimalValue) return new Digits(String(value));
+  if (value === null || typeof value !== 'object') return value;
+  if (value instanceof DuckDBListValue || value instanceof DuckDBArrayValue || value instanceof DuckDBTupleValue)
+    return value.items.map(plainOf);
+  if (value instanceof DuckDBStructValue)
+    return Object.fromEntries(Object.entries(value.entries).map(([key, item]) => [key, plainOf(item)]));
+  if (value instanceof DuckDBMapValue)
+    return Object.fromEntries(value.entries.map(({ key, value: item }) => [String(key), plainOf(item)]));
+  if (value instanceof DuckDBUnionValue || value instanceof DuckDBVariantValue) return plainOf(value.value);
+  if (value instanceof DuckDBBlobValue || value instanceof DuckDBGeometryValue) return binaryCell(value.bytes);
+  if (value instanceof DuckDBDateValue && !value.isFinite) return value.days > 0 ? 'infinity' : '-infinity';
+  // The driver would show it in this machine's zone.
+  if (value instanceof DuckDBTimestampTZValue && value.isFinite) return `${new DuckDBTimestampValue(value.micros)}+00`;
+  return String(value);
+}

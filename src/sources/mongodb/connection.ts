@@ -1,0 +1,39 @@
+import { MongoClient, type MongoClientOptions, MongoNetworkError } from 'mongodb';
+import { messageOf, type PinaxError } from '../../core/errors.js';
+import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+
+export const OWN_DATABASES = ['admin', 'config', 'local'];
+
+export function createClient(
+  { url, password, tls, connect_timeout_secs }: ServerSettings,
+  options: MongoClientOptions,
+): MongoClient {
+  const withPassword = password
+    ? url.replace(/^([^/]*\/\/[^/]*)@/, (_, user) => `${user}:${encodeURIComponent(password)}@`)
+    : url;
+  return new MongoClient(withPassword, {
+    ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
+    appName: APPLICATION_NAME,
+    connectTimeoutMS: connect_timeout_secs * 1000,
+    serverSelectionTimeoutMS: connect_timeout_secs * 1000,
+    ...options,
+  });
+}
+
+/** `admin` is in many URLs only as the place of the login. */
+export function databaseInUrl({ url }: ServerSettings, client: MongoClient): string | undefined {
+  const named = /^[^/]*\/\/[^/]*\/[^?]/.test(url) ? client.db().databaseName : undefined;
+  return named && !OWN_DATABASES.includes(named) ? named : undefined;
+}
+
+export function mongoFault({ url, connect_timeout_secs }: ServerSettings, error: unknown): PinaxError {
+  const hosts = /\/\/(?:[^/]*@)?([^/?]*)/.exec(url)?.[1];
+  const message = messageOf(error);
+  const cause = /ECONNREFUSED/.test(message)
+    ? 'the connection was refused'
+    : /selection timed out|during server selection|connection.* timed out/i.test(message)
+      ? `it did not answer within ${connect_timeout_secs} s`
+      : // The driver may quote a URL that it can't parse.
+        message.replace(/\/\/\S*@/g, '//');
+  return serverFault(`MongoDB at ${hosts}`, cause, error instanceof MongoNetworkError && cause === message);
+}

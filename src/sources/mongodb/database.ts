@@ -1,0 +1,164 @@
+import { BSON, type CollectionInfo, type Document, type MongoClient, MongoServerError } from 'mongodb';
+import { unlessAborted } from '../../core/abort.js';
+import { documentRows } from '../../core/cells.js';
+import {
+  type Cursor,
+  type Database,
+  type LiveObject,
+  type PipelineStatement,
+  queryFailed,
+  type RunLimits,
+} from '../../core/database.js';
+import { messageOf, PinaxError } from '../../core/errors.js';
+import { type Reads, tableNames } from '../../core/reads.js';
+import { suggest } from '../../text/nearest.js';
+import type { ServerSettings } from '../server.js';
+import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
+import { checkPipeline } from './guard.js';
+import { cellOf } from './values.js';
+
+const AUTHENTICATION_FAILED = 18;
+const BATCH_ROWS = 5000;
+
+export class MongoDatabase implements Database<PipelineStatement> {
+  private readonly client: MongoClient;
+
+  constructor(private readonly settings: ServerSettings) {
+    try {
+      this.client = createClient(settings, { maxIdleTimeMS: 30_000 });
+    } catch (error) {
+      throw mongoFault(settings, error);
+    }
+  }
+
+  /** MongoDB answers a pipeline on an unknown collection with no rows, which would pass for the truth. */
+  async check({ collection, pipeline }: PipelineStatement, signal: AbortSignal): Promise<Reads> {
+    const [database, name] = this.namesOf(collection);
+    const reads = checkPipeline([database, name], pipeline);
+    const known = (await this.collections(database, true, signal)).map((listed) => listed.name);
+    const unknown = known.includes(name)
+      ? tableNames(reads).find((read) => !known.some((other) => other.toLowerCase() === read))
+      : name;
+    if (unknown !== undefined)
+      throw new PinaxError(
+        'not_found',
+        `${database} has no collection "${unknown}".`,
+        suggest(unknown, known.slice(0, 200)),
+      );
+    return reads;
+  }
+
+  run(statement: PipelineStatement, limits: RunLimits): Cursor {
+    const columns: Cursor['columns'] = [];
+    return { columns, rows: this.rows(statement, limits, columns), isOpenEnded: true };
+  }
+
+  async lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
+    const wanted = tableNames(reads);
+    const objects: LiveObject[] = [];
+    for (const database of await this.databasesOf(reads, signal)) {
+      for (const { name, options } of await this.collections(database, false, signal)) {
+        if (!wanted.includes(name.toLowerCase())) continue;
+        const isView = options?.viewOn && !options.timeseries;
+        const behind = isView ? viewReads([database, options.viewOn], options.pipeline) : undefined;
+        objects.push({ names: [database, name], reads: behind, isOpaque: Boolean(isView) && !behind });
+      }
+    }
+    return objects;
+  }
+
+  selectAll(collection: string[], fields?: string[]): PipelineStatement {
+    const kept = fields?.length ? fields.map((field) => [field, 1]) : [['_', { $literal: 1 }]];
+    return { collection, pipeline: fields ? [{ $project: { _id: 0, ...Object.fromEntries(kept) } }] : [] };
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  private async *rows(
+    { collection, pipeline }: PipelineStatement,
+    { signal, timeoutMs, maxRows }: RunLimits,
+    columns: Cursor['columns'],
+  ): Cursor['rows'] {
+    const [database, name] = this.namesOf(collection);
+    const session = this.client.startSession();
+    const rowOf = documentRows(columns, cellOf);
+    // MongoDB has no read-only mode, but it refuses a writing stage that is not the last.
+    const stages = [...withTypes(pipeline), { $match: {} }];
+    const cursor = this.client
+      .db(database)
+      .collection(name)
+      .aggregate(stages, {
+        session,
+        signal,
+        maxTimeMS: Math.ceil(timeoutMs),
+        batchSize: Math.min(maxRows, BATCH_ROWS),
+        promoteValues: false,
+        bsonRegExp: true,
+      });
+    try {
+      for await (const document of cursor) yield rowOf(document);
+    } catch (error) {
+      throw this.explained(error);
+    } finally {
+      // If this fails, the pipeline's own time limit ends it.
+      if (signal.aborted)
+        await this.client
+          .db('admin')
+          .command({ killSessions: [session.id] }, { timeoutMS: 2000 })
+          .catch(() => {});
+      await session.endSession();
+    }
+  }
+
+  private namesOf(collection: string[]): [database: string, name: string] {
+    const [name = '', database = databaseInUrl(this.settings, this.client)] = collection.toReversed();
+    if (!database)
+      throw new PinaxError(
+        'invalid_input',
+        `The catalog has no "${name}", and the source has several databases.`,
+        `Write DATABASE/${name}.`,
+      );
+    if (OWN_DATABASES.includes(database.toLowerCase()))
+      throw new PinaxError('forbidden', `${database} is the server's own database.`);
+    return [database, name];
+  }
+
+  /** Reads have their names in lower case. */
+  private async databasesOf({ tables }: Reads, signal: AbortSignal): Promise<string[]> {
+    const listing = this.client.db().admin().listDatabases({ nameOnly: true, authorizedDatabases: true });
+    const { databases } = await unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
+    return databases.flatMap(({ name }) => (tables.some((table) => table.name[0] === name.toLowerCase()) ? name : []));
+  }
+
+  private collections(database: string, nameOnly: boolean, signal: AbortSignal): Promise<CollectionInfo[]> {
+    const listing = this.client
+      .db(database)
+      .listCollections<CollectionInfo>({}, { nameOnly, authorizedCollections: true })
+      .toArray();
+    return unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
+  }
+
+  private explained(error: unknown): PinaxError {
+    if (error instanceof PinaxError) return error;
+    const isOfStatement = error instanceof MongoServerError && error.code !== AUTHENTICATION_FAILED;
+    return isOfStatement ? queryFailed(messageOf(error)) : mongoFault(this.settings, error);
+  }
+}
+
+function withTypes(pipeline: Document[]): Document[] {
+  try {
+    return BSON.EJSON.deserialize(pipeline, { relaxed: false });
+  } catch (error) {
+    throw new PinaxError('invalid_input', `The pipeline is not valid Extended JSON: ${messageOf(error)}.`);
+  }
+}
+
+function viewReads(collection: string[], pipeline: Document[]): Reads | undefined {
+  try {
+    return checkPipeline(collection, BSON.EJSON.serialize(pipeline));
+  } catch {
+    return undefined;
+  }
+}

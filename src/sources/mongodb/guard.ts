@@ -1,0 +1,96 @@
+import { notReadOnly } from '../../core/database.js';
+import { PinaxError } from '../../core/errors.js';
+import { noReads, type Reads } from '../../core/reads.js';
+import { isRecord, listOf } from '../../core/records.js';
+
+const STAGES =
+  `$addFields $bucket $bucketAuto $count $densify $documents $facet $fill $geoNear $graphLookup $group $limit $lookup
+  $match $project $redact $replaceRoot $replaceWith $sample $search $searchMeta $set $setWindowFields $skip $sort $sortByCount
+  $unionWith $unset $unwind $vectorSearch`.split(/\s+/);
+/** Refused wherever they stand. `$code` is JavaScript in Extended JSON. */
+const NOWHERE = ['$out', '$merge', '$where', '$function', '$accumulator', '$code'];
+/** After one of these, only the fields that it names are left. */
+const NARROWING = ['$group', '$count', '$sortByCount', '$bucket', '$bucketAuto', '$replaceRoot', '$replaceWith'];
+/** These can reach a field without spelling its name. */
+const ANY_FIELD = /^\$(?:\$ROOT$|\$CURRENT$|getField$|text$|jsonSchema$|search|vectorSearch$|geoNear$|graphLookup$)/;
+
+export function checkPipeline(collection: string[], pipeline: unknown): Reads {
+  const reads = noReads();
+  // A projection keeps `_id` unasked.
+  const isAnyField = visit([pipeline, '_id'], reads);
+  addCollection(collection, pipeline, reads);
+  return isAnyField ? { ...reads, tables: reads.tables.map((table) => ({ ...table, isWhole: true })) } : reads;
+}
+
+/** Takes every key and text for the path of a field. Returns whether others may be read too. */
+function visit(value: unknown, reads: Reads): boolean {
+  if (typeof value === 'string') {
+    reads.references.push(
+      ...value
+        .replace(/^\$+/, '')
+        .toLowerCase()
+        .split('.')
+        .map((part) => [part])
+        .filter(([part]) => part !== '*'),
+    );
+    return ANY_FIELD.test(value);
+  }
+  if (typeof value !== 'object' || value === null) return false;
+  const refused = Object.keys(value).find((key) => NOWHERE.includes(key));
+  if (refused) throw notReadOnly(refused);
+  return Object.entries(value)
+    .flat()
+    .map((item) => visit(item, reads))
+    .includes(true);
+}
+
+function addCollection(names: string[], pipeline: unknown, reads: Reads): void {
+  const isNarrowed = checkStages(names.slice(0, -1), pipeline, reads);
+  reads.tables.push({ name: names.map((name) => name.toLowerCase()), isWhole: !isNarrowed });
+}
+
+/** Returns whether the documents that come out have only fields that the pipeline names. */
+function checkStages(database: string[], pipeline: unknown, reads: Reads): boolean {
+  const stages = listOf(pipeline).map((stage) => {
+    const [entry, second] = isRecord(stage) ? Object.entries(stage) : [];
+    if (!entry || second)
+      throw new PinaxError(
+        'invalid_input',
+        'Each stage of a pipeline is an object with one key, such as {"$match": {}}.',
+      );
+    const [name, options] = entry;
+    if (!STAGES.includes(name)) throw notReadOnly(`the stage ${name}`, `These only read: ${STAGES.join(', ')}.`);
+    if (name === '$facet')
+      return Object.values(Object(options))
+        .map((facet) => checkStages(database, facet, reads))
+        .every(Boolean);
+    if (['$lookup', '$graphLookup', '$unionWith'].includes(name)) {
+      const {
+        from,
+        coll = from,
+        db,
+        pipeline: inner,
+      } = isRecord(options) ? options : ({ coll: options } as Record<string, unknown>);
+      if (db !== undefined || (coll !== undefined && typeof coll !== 'string'))
+        throw notReadOnly(`${name} on another database`);
+      if (coll === undefined) checkStages(database, inner, reads);
+      else addCollection([...database, coll], inner, reads);
+    }
+    return NARROWING.includes(name) || (name === '$project' && isInclusion(options));
+  });
+  return stages.includes(true);
+}
+
+function isInclusion(projection: unknown): boolean {
+  const includes = (value: unknown): boolean =>
+    value === true ||
+    typeof value === 'string' ||
+    Array.isArray(value) ||
+    (typeof value === 'number' && value !== 0) ||
+    (isRecord(value) &&
+      Object.entries(value).some(([key, item]) =>
+        key.startsWith('$') ? !/^\$(?:number|meta)/.test(key) : includes(item),
+      ));
+  const fields = Object.entries(Object(projection));
+  return fields.some(([name, value]) => (name !== '_id' || fields.length === 1) && includes(value));
+}

@@ -1,0 +1,34 @@
+import { Binary, BSON } from 'mongodb';
+import { binaryCell, Digits, floatCell, integerCell, jsonText, type TypedCell } from '../../core/cells.js';
+import { typeOf } from './documents.js';
+
+/** Numbers must still have their BSON types. */
+export function cellOf(value: unknown): TypedCell {
+  const type = typeOf(value);
+  if (type === 'null') return null;
+  if (type === 'bool') return [Boolean(value), type, 'boolean'];
+  if (type === 'int' || type === 'long') return [integerCell(String(value)), type, 'exact'];
+  if (type === 'double') return [floatCell(Number(value)), type, 'float'];
+  if (type === 'decimal') return [String(value), type, 'exact'];
+  const plain = plainOf(value);
+  if (typeof plain !== 'string') return [jsonText(plain), type, 'json'];
+  return [plain, type, type === 'date' ? 'instant' : type === 'binData' && plain.startsWith('\\x') ? 'binary' : 'text'];
+}
+
+function plainOf(value: unknown): unknown {
+  const type = typeOf(value);
+  if (type === 'null' || typeof value !== 'object') return value;
+  if (Array.isArray(value)) return value.map(plainOf);
+  if (type === 'object')
+    return Object.fromEntries(Object.entries(value as object).map(([key, item]) => [key, plainOf(item)]));
+  if (type === 'double') return floatCell(Number(value));
+  if (['int', 'long', 'decimal'].includes(type))
+    return /\d/.test(String(value)) ? new Digits(String(value)) : String(value);
+  if (type === 'objectId') return String(value);
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? 'a date out of range' : value.toISOString();
+  if (value instanceof Binary)
+    return value.sub_type === Binary.SUBTYPE_UUID && value.length() === 16
+      ? String(value.toUUID())
+      : binaryCell(value.value());
+  return BSON.EJSON.serialize(value);
+}

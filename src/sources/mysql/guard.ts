@@ -1,0 +1,72 @@
+import { notReadOnly } from '../../core/database.js';
+import { noReads, type Reads } from '../../core/reads.js';
+import { namesIn, readsOf } from '../../text/sql-names.js';
+import { keywordOf, type Token, tokenizer, withoutComments } from '../../text/sql-tokens.js';
+import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+
+/** True to a server whose `sql_mode` has neither ANSI_QUOTES nor NO_BACKSLASH_ESCAPES. */
+const tokenize = tokenizer({
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: any of them after the dashes starts a comment
+  comment: /(?:#|--(?=[\x00-\x20\x7f]|$))[^\n]*|\/\*.*?\*\//,
+  string: /'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"/,
+  quoted: /(?:`[^`]*`)+/,
+  // These numbers end without a space, as in `1.0INTO`, where `1INTO` would be one name.
+  value:
+    /\\N|@+[\w$.\u0080-\uffff]*|(?<![\w$\u0080-\uffff`]\.)(?:\d+\.\d*(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)|(?<![\w$\u0080-\uffff`])\.\d+(?:[eE][+-]?\d+)?/,
+  word: /[\w$\u0080-\uffff]+/,
+});
+
+const QUERIES = ['SELECT', 'WITH', 'VALUES', 'TABLE'];
+const EXPLAINS = ['EXPLAIN', 'DESCRIBE', 'DESC'];
+const EXPLAIN_OPTIONS = ['ANALYZE', 'EXTENDED', 'PARTITIONS', 'FORMAT', '=', 'JSON', 'TREE', 'TRADITIONAL'];
+const WRITES = ['INSERT', 'REPLACE', 'DELETE'];
+const REFUSED = ['INTO', 'FOR UPDATE', 'FOR SHARE', 'LOCK IN', ': =', 'NEXT VALUE FOR', 'UPDATE', ...WRITES];
+const EFFECTS = new RegExp(
+  `^(?:${`sleep benchmark get_lock release_(?:lock|all_locks) load_file last_insert_id nextval setval
+    (?:master|source)_(?:pos|gtid)_wait wait_(?:for_executed_gtid_set|until_sql_thread_after_gtids) wsrep_sync_wait_upto_gtid
+    sys_(?:exec|eval|get|set) spider_\\w+ mroonga_command service_\\w+_locks version_tokens_\\w+ keyring_\\w+ audit_(?:log|api)_\\w+
+    group_replication_\\w+ asynchronous_connection_failover_\\w+`
+    .split(/\s+/)
+    .join('|')})$`,
+);
+/** What SHOW may show while `deny` has rules: all but other sessions' statements and the logs. */
+const SHOWN_VALUES = ['PROCESSLIST', 'BINLOG', 'RELAYLOG', 'ENGINE', 'EXPLAIN', 'ANALYZE'];
+
+export function checkMysql(sql: string): Reads {
+  const all = tokenize(sql);
+  const comment = all.find(({ kind, text }) => kind === 'comment' && /^\/\*(?:M?!|\+)/.test(text));
+  if (comment) throw notReadOnly(comment.text[2] === '+' ? 'an optimizer hint' : 'an executable comment');
+  if (all.some((token, at) => keywordOf(token) === '/' && sql[token.offset + 1] === '*' && all[at + 1]))
+    throw notReadOnly('a comment that is never closed');
+
+  const tokens = oneStatement(all, [...QUERIES, 'SHOW', ...EXPLAINS, 'ANALYZE']);
+  const first = keywordOf(tokens[0]);
+  if (first === 'ANALYZE') {
+    // MariaDB's runs a query. ANALYZE TABLE writes statistics.
+    const analyzed = tokens.find((token) => !EXPLAIN_OPTIONS.includes(keywordOf(token)));
+    if (!['SELECT', 'WITH'].includes(keywordOf(analyzed))) throw notReadOnly(`ANALYZE ${keywordOf(analyzed)}`.trim());
+  }
+  refuseKeywords(tokens, first === 'SHOW' ? REFUSED : [...REFUSED, 'PROCEDURE'], ['INSERT', 'REPLACE']);
+  const reads = readsOf(namesIn(tokens));
+  refuseFunctions(reads.functions, EFFECTS);
+
+  const hasQuery = tokens.some((token) => ['SELECT', 'WHERE'].includes(keywordOf(token)));
+  if (first === 'SHOW' && tokens.slice(1, 3).some((token) => SHOWN_VALUES.includes(keywordOf(token))))
+    return { ...reads, tables: [{ name: ['information_schema', 'processlist'] }, ...reads.tables] };
+  return !hasQuery && (first === 'SHOW' || (EXPLAINS.includes(first) && isOneName(tokens.slice(1))))
+    ? noReads()
+    : reads;
+}
+
+export function readsOfView(definition: string): Reads {
+  return readsOf(namesIn(withoutComments(tokenize(definition))));
+}
+
+/** The server can prepare every query, but not every SHOW. */
+export function isShow(sql: string): boolean {
+  return keywordOf(withoutComments(tokenize(sql))[0]) === 'SHOW';
+}
+
+function isOneName(tokens: Token[]): boolean {
+  return tokens.length === 1 || (tokens.length === 3 && keywordOf(tokens[1]) === '.');
+}

@@ -1,0 +1,112 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { onAbort } from '../../core/abort.js';
+import {
+  type Cursor,
+  cursorOf,
+  type Database,
+  type LiveObject,
+  type RunLimits,
+  type SqlStatement,
+  selectAllIn,
+} from '../../core/database.js';
+import { PinaxError } from '../../core/errors.js';
+import { noReads, type Reads, tableNames } from '../../core/reads.js';
+import { namesIn, readsOf } from '../../text/sql-names.js';
+import { withoutComments } from '../../text/sql-tokens.js';
+import { Spares } from '../spares.js';
+import { withDatabase } from './file.js';
+import { checkSqlite } from './guard.js';
+import type { Reply, Request } from './query-process.js';
+import { nameKey, tokenize } from './tokens.js';
+
+export class SqliteDatabase implements Database<SqlStatement> {
+  readonly selectAll = selectAllIn('"');
+  private readonly children = new Spares(startChild, (child) => child.kill('SIGKILL'));
+
+  constructor(private readonly file: string) {}
+
+  async check({ sql }: SqlStatement): Promise<Reads> {
+    return checkSqlite(sql);
+  }
+
+  run(statement: SqlStatement, { signal, maxRows }: RunLimits): Cursor {
+    const { children, file } = this;
+    return cursorOf(async function* (columns) {
+      const child = await children.take(signal, (spare) => ask(spare, 'stop'));
+      const stopListening = onAbort(signal, () => child.kill('SIGKILL'));
+      try {
+        for (let request: Request | undefined = { start: { ...statement, file, maxRows } }; request; ) {
+          const reply: Reply = await ask(child, request);
+          if ('failure' in reply) throw PinaxError.from(reply.failure);
+          columns.splice(0, columns.length, ...reply.columns);
+          yield* reply.rows;
+          request = reply.isLast ? undefined : 'next';
+        }
+      } finally {
+        // This closes the file, whose owner may be waiting to write.
+        await ask(child, 'stop').then(
+          () => children.keep(child),
+          () => child.kill('SIGKILL'),
+        );
+        stopListening();
+      }
+    });
+  }
+
+  async lookUp(reads: Reads): Promise<LiveObject[]> {
+    const wanted = new Set(tableNames(reads));
+    return withDatabase(this.file, (db) => {
+      const objects = db
+        .prepare<[], { name: string; type: string; sql: string }>(
+          `SELECT l.name, l.type, sql FROM pragma_table_list l JOIN sqlite_schema USING (name) WHERE schema = 'main' AND sqlite_schema.type <> 'trigger'`,
+        )
+        .all();
+      const columnsOf = db.prepare<[string], string>('SELECT name FROM pragma_table_xinfo(?)').pluck();
+      const behind = ({ name, type, sql }: (typeof objects)[number]): Reads | undefined => {
+        const tokens = withoutComments(tokenize(sql));
+        if (type === 'view') return readsOf(namesIn(tokens));
+        // A full-text table gives away any column of its own and of its content, and its shadow tables hold them.
+        if (type === 'virtual') return wholeTables(tokens.map(nameKey));
+        return type === 'shadow' ? wholeTables([name.replace(/_[^_]*$/, '')]) : undefined;
+      };
+      return objects
+        .filter(({ name }) => wanted.has(name.toLowerCase()))
+        .map((object) => ({
+          names: ['main', object.name],
+          columns: columnsOf.all(object.name),
+          reads: behind(object),
+        }));
+    });
+  }
+
+  close(): Promise<void> {
+    return this.children.close();
+  }
+}
+
+function wholeTables(names: string[]): Reads {
+  return { ...noReads(), tables: names.map((name) => ({ name: [name.toLowerCase()], isWhole: true })) };
+}
+
+async function startChild(): Promise<ChildProcess> {
+  const script = createRequire(import.meta.url).resolve('#processes/sqlite-query');
+  const child = fork(script, {
+    serialization: 'advanced',
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  // The request that is waiting gets the same error.
+  return child.on('error', () => {});
+}
+
+function ask(child: ChildProcess, request: Request): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const died = (): void => reject(new PinaxError('query_failed', 'The process that ran the query has died.'));
+    child.once('exit', died).once('message', (reply: Reply) => {
+      child.off('exit', died);
+      resolve(reply);
+    });
+    child.send(request, (error) => error && died());
+  });
+}

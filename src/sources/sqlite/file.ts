@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+import Database from 'better-sqlite3';
+import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
+
+/** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
+export function withDatabase<Result>(file: string, work: (db: Database.Database) => Result): Result {
+  let db: Database.Database | undefined;
+  try {
+    db = new Database(file, { readonly: true, fileMustExist: true, timeout: 0 });
+    return work(db);
+  } catch (error) {
+    const cause = existsSync(file) ? messageOf(error) : 'it does not exist';
+    const message = `Can't read the database ${file}: ${cause}.`;
+    throw /^SQLITE_(?:BUSY|LOCKED)/.test(codeOf(error))
+      ? new PassingFault(message)
+      : new PinaxError('source_unavailable', message);
+  } finally {
+    db?.close();
+  }
+}

@@ -1,0 +1,57 @@
+import { notReadOnly } from '../../core/database.js';
+import { noReads, type Reads, tableNames } from '../../core/reads.js';
+import { namesIn, readsOf } from '../../text/sql-names.js';
+import { keywordOf, type Token } from '../../text/sql-tokens.js';
+import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { nameKey, tokenize } from './tokens.js';
+
+/** These take a table or an index. With any other, an argument is a new value. */
+const PRAGMAS_WITH_ARGUMENT = [
+  'table_info',
+  'table_xinfo',
+  'table_list',
+  'index_list',
+  'index_info',
+  'index_xinfo',
+  'foreign_key_list',
+];
+const PRAGMAS = [
+  ...PRAGMAS_WITH_ARGUMENT,
+  ...`application_id auto_vacuum collation_list compile_options data_version database_list encoding foreign_key_check
+    foreign_keys freelist_count function_list integrity_check journal_mode module_list page_count page_size pragma_list
+    quick_check schema_version user_version`.split(/\s+/),
+];
+
+/** Works on tokens, because some pragmas take effect while they are being prepared. */
+export function checkSqlite(sql: string): Reads {
+  const all = oneStatement(tokenize(sql), ['SELECT', 'WITH', 'VALUES', 'EXPLAIN', 'PRAGMA']);
+  const explained = keywordOf(all[0]) === 'EXPLAIN' && all.slice(keywordOf(all[1]) === 'QUERY' ? 3 : 1);
+  const tokens = explained ? oneStatement(explained, ['SELECT', 'WITH', 'VALUES']) : all;
+  if (keywordOf(tokens[0]) === 'PRAGMA') return checkPragma(tokens.slice(keywordOf(tokens[2]) === '.' ? 3 : 1));
+
+  refuseKeywords(tokens, ['INSERT', 'UPDATE', 'DELETE', 'REPLACE INTO']);
+  const reads = readsOf(namesIn(withNamesInUsing(tokens)));
+  refuseFunctions(reads.functions, /^(?:load_extension|fts3_tokenizer|optimize|readfile|writefile)$/);
+  if (tableNames(reads).includes('pragma_optimize')) throw notReadOnly('PRAGMA optimize');
+  return reads;
+}
+
+function checkPragma([name, opening]: Token[]): Reads {
+  const pragma = name ? nameKey(name) : '';
+  if (!(opening ? PRAGMAS_WITH_ARGUMENT : PRAGMAS).includes(pragma)) {
+    throw notReadOnly(
+      `PRAGMA ${pragma}${opening ? ' with a value' : ''}`,
+      `These describe tables: ${PRAGMAS_WITH_ARGUMENT.join(', ')}.`,
+    );
+  }
+  return noReads();
+}
+
+/** `USING ('email')` names a column. */
+function withNamesInUsing(tokens: Token[]): Token[] {
+  let inUsing = false;
+  return tokens.map((token) => {
+    inUsing = keywordOf(token) === 'USING' || (inUsing && keywordOf(token) !== ')');
+    return inUsing && token.kind === 'string' ? { ...token, kind: 'quoted' } : token;
+  });
+}

@@ -1,0 +1,118 @@
+// Runs queries in a process of its own, because nothing can stop a thread that is inside SQLite.
+import { existsSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import Database from 'better-sqlite3';
+import {
+  binaryCell,
+  type Cell,
+  floatCell,
+  integerCell,
+  type ResultColumn,
+  type ValueKind,
+  widen,
+} from '../../core/cells.js';
+import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../core/database.js';
+import { codeOf, type Failure, messageOf, PinaxError } from '../../core/errors.js';
+import { tokenize } from './tokens.js';
+
+export type Request = { start: SqlStatement & { file: string; maxRows: number } } | 'next' | 'stop';
+export type Reply = { columns: ResultColumn[]; rows: Cell[][]; isLast: boolean } | { failure: Failure };
+
+const BATCH = { rows: 2000, chars: 1_000_000 };
+
+let running: Generator<Reply, void> | undefined;
+
+function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>['start']): Generator<Reply, void> {
+  if (!existsSync(file))
+    throw new PinaxError('source_unavailable', `Can't read the database ${file}: it does not exist.`);
+  const db = new Database(file, { readonly: true, fileMustExist: true });
+  try {
+    db.pragma('query_only = ON');
+    const statement = db.prepare<unknown[], unknown[]>(sql);
+    if (!statement.readonly || !statement.reader) throw notReadOnly('a statement that SQLite does not count as a read');
+    const declared = statement.columns();
+    const seen = declared.map(({ name }): ResultColumn => ({ name, type: 'NULL' }));
+    const columns = (): ResultColumn[] =>
+      seen.map(({ name, type, kind }, at) => ({
+        name,
+        type: declared[at]?.type ?? type,
+        kind: kindOf(kind, declared[at]?.type ?? ''),
+      }));
+    let [rows, chars]: [Cell[][], number] = [[], 0];
+    for (const values of statement.raw().safeIntegers().iterate(bound(sql, params))) {
+      const row = seen.map((column, at) => cellOf(values[at], column));
+      for (const cell of row) if (typeof cell === 'string') chars += cell.length;
+      if (chars > MAX_FETCH_BYTES) throw rowsTooLarge();
+      if (rows.push(row) < Math.min(BATCH.rows, maxRows) && chars < BATCH.chars) continue;
+      yield { columns: columns(), rows, isLast: false };
+      [rows, chars] = [[], 0];
+    }
+    yield { columns: columns(), rows, isLast: true };
+  } finally {
+    db.close();
+  }
+}
+
+/** The driver binds every number as a float, and takes `?1` and `$1` for names. */
+function bound(sql: string, params: Cell[]): unknown {
+  const values = params.map((value) =>
+    typeof value === 'boolean' || Number.isInteger(value) ? BigInt(value ?? 0) : value,
+  );
+  const isNumbered = tokenize(sql).some(({ kind, text }) => kind === 'value' && /^[?$]\d/.test(text));
+  return isNumbered ? Object.fromEntries(values.map((value, at) => [at + 1, value])) : values;
+}
+
+function cellOf(value: unknown, column: ResultColumn): Cell {
+  if (value === null) return null;
+  if (typeof value === 'bigint') {
+    widen(column, 'INTEGER', 'exact');
+    return integerCell(value);
+  }
+  if (typeof value === 'number') {
+    widen(column, 'REAL', 'float');
+    return floatCell(value);
+  }
+  if (!(value instanceof Uint8Array)) {
+    widen(column, 'TEXT', 'text');
+    return String(value);
+  }
+  if (value.length * 2 > MAX_FETCH_BYTES) throw rowsTooLarge();
+  widen(column, 'BLOB', 'binary');
+  return binaryCell(value);
+}
+
+/** SQLite keeps dates as text and money as floats, and only the declared type tells. */
+function kindOf(stored: ValueKind | undefined, declared: string): ValueKind | undefined {
+  if ((stored ?? 'text') === 'text' && /^(?:date|timestamp)/i.test(declared))
+    return /^date$/i.test(declared) ? 'date' : 'timestamp';
+  return (stored ?? 'float') === 'float' && /^(?:dec|num)\w*\s*\(|int/i.test(declared) ? 'exact' : stored;
+}
+
+function answer(request: Request): Reply {
+  try {
+    if (typeof request === 'object') running = batches(request.start);
+    const reply = (request === 'stop' ? running?.return() : running?.next())?.value ?? {
+      columns: [],
+      rows: [],
+      isLast: true,
+    };
+    if ('isLast' in reply && reply.isLast) running?.return();
+    return reply;
+  } catch (error) {
+    if (error instanceof PinaxError) return { failure: error.toJSON() };
+    const isAway = /^SQLITE_(?:BUSY|CANTOPEN|NOTADB|CORRUPT)/.test(codeOf(error));
+    return {
+      failure: (isAway
+        ? new PinaxError('source_unavailable', `SQLite says: ${messageOf(error)}.`)
+        : queryFailed(messageOf(error))
+      ).toJSON(),
+    };
+  }
+}
+
+process.on('message', (request: Request) => process.send?.(answer(request)));
+// Ctrl-C reaches the whole process group, and the parent decides what it means.
+process.on('SIGINT', () => {});
+// A parent that is killed can't end a runaway query, and this thread is not held up by one.
+const watchdog = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 500)`;
+new Worker(watchdog, { eval: true }).unref();

@@ -1,0 +1,11 @@
+import type { Cell } from '../core/cells.js';
+
+/** A line of tab-separated text. Text that could be misread is written as a JSON string. */
+export function tabbed(cells: Cell[]): string {
+  return cells.map(cellText).join('\t');
+}
+
+export function cellText(cell: Cell): string {
+  if (typeof cell !== 'string') return cell === null ? 'NULL' : String(cell);
+  return /^(?:NULL|)$|^["\s]|\s$|\p{Cc}/u.test(cell) ? JSON.stringify(cell) : cell;
+}
