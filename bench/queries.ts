@@ -122,7 +122,7 @@ async function besideDbhub(pinax: Program, dbhub: Program, url: string): Promise
 }
 
 function memory(pinax: Program): void {
-  const small = query(pinax, 'SELECT * FROM large WHERE n <= 200 LIMIT 200');
+  const small = query(pinax, 'SELECT * FROM large LIMIT 200');
   const large = query(pinax, 'SELECT * FROM large');
   if (large.output.trim().split('\n').length !== 201) throw new Error('It did not return 200 rows.');
   printRatio('The first 200 of 12 million rows, peak memory', 'MiB', large.peakMiB, ['200 rows', small.peakMiB], 1.1);

@@ -5,7 +5,7 @@ import { cruise, type IForbiddenRuleType } from 'dependency-cruiser';
 const FLOORS = [
   ['core', 'text'],
   ['sources', 'store'],
-  ['sync', 'search', 'graph', 'checks', 'enrich', 'query', 'config'],
+  ['sync', 'search', 'graph', 'checks', 'enrich', 'query', 'audit', 'config'],
   ['operations', 'app.ts'],
   ['mcp', 'index.ts'],
   ['cli'],

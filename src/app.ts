@@ -1,4 +1,5 @@
 import { unwatchFile, watchFile } from 'node:fs';
+import { AuditLog } from './audit/audit-log.js';
 import type { Config } from './config/config.js';
 import { loadConfigFile } from './config/file.js';
 import type { Caller } from './core/caller.js';
@@ -17,6 +18,7 @@ import { suggest } from './text/nearest.js';
 /** One running catalog. Opening it contacts no source and starts no thread. */
 export class App {
   readonly sync: Sync;
+  private readonly audit: AuditLog;
   private readonly queries: Queries;
   private watcher?: Watcher;
   private closing?: Promise<void>;
@@ -26,7 +28,8 @@ export class App {
     private readonly store: Store,
   ) {
     this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), config.sync);
-    this.queries = new Queries(store, config.sources, () => this.config);
+    this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
+    this.queries = new Queries(store, this.audit, config.sources, () => this.config);
   }
 
   static async open(config: Config, options?: StoreOptions): Promise<App> {
@@ -67,6 +70,7 @@ export class App {
       caller,
       config,
       sync,
+      audit: this.audit,
       sources,
       reader: (named) => withoutDeniedProfiles(store.reader(sources(named)), config.sources),
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
@@ -98,7 +102,11 @@ export class App {
     if (this.config.file) unwatchFile(this.config.file, this.reloadConfig);
     await this.watcher?.close();
     await Promise.all([this.sync.close(), this.queries.close()]);
-    await this.store.close();
+    try {
+      await this.audit.flush();
+    } finally {
+      await this.store.close();
+    }
   }
 
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */

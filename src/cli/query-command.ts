@@ -6,10 +6,9 @@ import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import { parseInput } from '../operations/registry.js';
 import { type QueryResult, renderQueryEnd, runQuery } from '../operations/run-query.js';
-import { tabbed } from '../text/delimited.js';
 import { commandWithInputs } from './operation-command.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interrupted, withApp } from './running.js';
+import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, withApp } from './running.js';
 
 const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
 type Format = (typeof FORMATS)[number];
@@ -36,6 +35,7 @@ export function queryCommand(): Command {
           'For fewer rows, add a LIMIT.',
         );
 
+      await leaveWebAssemblyUnoptimized();
       const cancel = new AbortController();
       void interrupted().then(() => cancel.abort());
       await withApp(loadConfig(config), async (app) => {
@@ -59,11 +59,11 @@ export function queryCommand(): Command {
 
 async function printResult(result: QueryResult, format: Format): Promise<void> {
   if (format === 'json') return printJson(result);
-  const { csvLine, table } = await import('./row-formats.js');
+  const { csv, table, tsv } = await import('./row-formats.js');
   const header = result.columns.map(({ name }) => name);
   if (format === 'table') print(table(header, result.rows));
   else {
-    const lines = [header, ...result.rows].map(format === 'csv' ? csvLine : (row) => `${tabbed(row)}\n`).join('');
+    const lines = { csv, tsv }[format]([header, ...result.rows]);
     if (process.stdout.isTTY) print(lines.trimEnd());
     else process.stdout.write(lines);
   }

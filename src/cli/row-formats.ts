@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import stringWidth from 'string-width';
 import type { Cell } from '../core/cells.js';
-import { cellText } from '../text/delimited.js';
+import { cellText, tabbed } from '../text/delimited.js';
 
 /** Exact numbers are text here, and a sign makes no formula of them. */
 const NUMBER = /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
@@ -9,16 +9,21 @@ const FORMULA = /^[\t\r]|^\s*[=+\-@＝＋－＠]/;
 const WIDEST_PADDED = 60;
 
 /** A null is an empty field, and empty text is `""`. */
-export function csvLine(cells: Cell[]): string {
-  const safe = cells.map((cell) =>
-    typeof cell === 'string' && FORMULA.test(cell) && !NUMBER.test(cell)
-      ? `'${cell}`
-      : typeof cell === 'boolean'
-        ? String(cell)
-        : cell,
-  );
+export function csv(rows: Cell[][]): string {
   // Some spreadsheets split at a semicolon or a tab too.
-  return stringify([safe], { quoted_match: /^$|[;\t\r]/ });
+  return stringify(
+    rows.map((row) => row.map(harmless)),
+    { quoted_match: /^$|[;\t\r]/ },
+  );
+}
+
+function harmless(cell: Cell): Cell {
+  if (typeof cell === 'boolean') return String(cell);
+  return typeof cell === 'string' && FORMULA.test(cell) && !NUMBER.test(cell) ? `'${cell}` : cell;
+}
+
+export function tsv(rows: Cell[][]): string {
+  return rows.map((row) => `${tabbed(row)}\n`).join('');
 }
 
 export function table(header: string[], rows: Cell[][]): string {

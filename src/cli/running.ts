@@ -39,6 +39,12 @@ async function keepHeapSmall(): Promise<void> {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
 
+/** Node 24 would take 550 MB to optimize PostgreSQL's parser, for no gain. It holds for the process, so the library leaves it. */
+export async function leaveWebAssemblyUnoptimized(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+}
+
 /** Runs a scan, and shows how far it has come if someone is there to see it. */
 export async function scanning<Result>(
   app: App,

@@ -5,7 +5,7 @@ import { LOCAL_USER } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { note, print } from './output.js';
-import { globalOptions, interrupted, scanning, withApp } from './running.js';
+import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, scanning, withApp } from './running.js';
 
 export function serveCommand(): Command {
   return new Command('serve')
@@ -23,6 +23,7 @@ export function serveCommand(): Command {
         import('@modelcontextprotocol/server/stdio'),
         import('../mcp/server.js'),
         import('../config/targets.js'),
+        leaveWebAssemblyUnoptimized(),
       ]);
       await withApp(
         targets.length > 0 ? await configForTargets(targets) : loadConfig(named),

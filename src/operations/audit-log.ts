@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { keptFrom } from '../audit/audit-log.js';
 import { PinaxError } from '../core/errors.js';
 import { instantOf } from '../core/signals.js';
-import { keptFrom } from '../query/audit.js';
 import { counted, lines, oneLine, shorten } from '../text/wording.js';
 import { defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
@@ -45,6 +45,7 @@ export const auditLog = defineOperation({
       outcome,
       beforeId: cursor ? Number(cursor) : undefined,
     };
+    await context.audit.flush();
     const found = await context.reader().auditLog(range, limit + 1);
     const records = found
       .slice(0, limit)

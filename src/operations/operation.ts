@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { AuditLog } from '../audit/audit-log.js';
 import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
 import type { ConfiguredSource } from '../core/source.js';
@@ -15,6 +16,7 @@ export interface Context {
   sources(named?: readonly string[]): readonly string[];
   reader(named?: readonly string[]): CatalogReader;
   sync: Sync;
+  audit: AuditLog;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
   query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
 }

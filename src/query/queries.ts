@@ -1,3 +1,4 @@
+import type { AuditLog } from '../audit/audit-log.js';
 import { onAbort } from '../core/abort.js';
 import type { Caller } from '../core/caller.js';
 import type { Cursor, Database } from '../core/database.js';
@@ -5,7 +6,6 @@ import { PinaxError } from '../core/errors.js';
 import { OpenSources } from '../core/open-sources.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { Store } from '../store/store.js';
-import { audited } from './audit.js';
 import type { Answer } from './execution.js';
 import { checkShape, type Request } from './request.js';
 
@@ -15,7 +15,6 @@ const SERVER_GRACE_MS = 1000;
 
 export interface QuerySettings {
   query: { max_input_rows: number };
-  audit: { retention_days: number };
 }
 
 export interface Asker {
@@ -35,9 +34,11 @@ export interface Reading<Result> {
 export class Queries {
   readonly databases: OpenSources<Database>;
   private readonly running = new Map<AbortController, Promise<unknown>>();
+  private loaded?: Promise<typeof import('./execution.js')>;
 
   constructor(
     private readonly store: Store,
+    private readonly audit: AuditLog,
     sources: readonly ConfiguredSource[],
     private readonly settings: () => QuerySettings,
   ) {
@@ -50,8 +51,8 @@ export class Queries {
     const stop = new AbortController();
     const facts: { sources: string[]; rows?: number } = { sources: [] };
     const { sql, collection, pipeline, inputs, params } = request;
-    const result = audited(
-      { writer: this.store.writer, retentionDays: this.settings().audit.retention_days, caller: asker.caller },
+    const result = this.audit.record(
+      asker.caller,
       () => this.execute(request, asker, reading, stop, facts),
       () => ({
         operation: 'run_query',
@@ -64,7 +65,7 @@ export class Queries {
     return result.finally(() => this.running.delete(stop));
   }
 
-  /** Stops what runs, and waits for its audit records. */
+  /** Stops what runs. */
   async close(): Promise<void> {
     for (const stop of this.running.keys()) stop.abort(cancelled());
     await Promise.allSettled(this.running.values());
@@ -81,7 +82,8 @@ export class Queries {
     if (asker.caller.role === 'read') throw new PinaxError('forbidden', `${asker.caller.name} may not run queries.`);
     if (this.running.size >= MAX_RUNNING)
       throw new PinaxError('conflict', `${MAX_RUNNING} queries are running already.`, 'Try again when one has ended.');
-    const { Execution } = await import('./execution.js');
+    this.loaded ??= import('./execution.js');
+    const { Execution } = await this.loaded;
     const timeoutMs = request.timeout_secs * 1000;
     const execution = new Execution(
       {

@@ -115,5 +115,5 @@ export interface CatalogWriter {
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
   /** Also deletes some of the records from before `keptFrom`. */
-  audit(record: AuditRecord, keptFrom: number): Promise<void>;
+  audit(records: AuditRecord[], keptFrom: number): Promise<void>;
 }

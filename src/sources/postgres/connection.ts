@@ -3,7 +3,6 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
-import { unlessAborted } from '../../core/abort.js';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import { APPLICATION_NAME, addressOf, LOCK_TIMEOUT_SECS, type ServerSettings, serverFault } from '../server.js';
 import { tlsAttempts } from './tls.js';
@@ -32,17 +31,20 @@ export class Postgres {
     let client: pg.Client | undefined;
     try {
       client = await this.connect();
-      const answered = AbortSignal.timeout(Math.ceil((this.settings.read_timeout_secs + 1) * 1000));
-      const results = (await unlessAborted(
-        client.query(`SELECT ${setUp}; ${sql}`),
-        answered,
-      )) as unknown as pg.QueryResult<Row>[];
+      const answer = this.within(this.settings.read_timeout_secs + 1, client, client.query(`SELECT ${setUp}; ${sql}`));
+      const results = (await answer) as unknown as pg.QueryResult<Row>[];
       return results.at(-1)?.rows ?? [];
     } catch (error) {
       throw this.fault(error);
     } finally {
       if (client) await this.end(client);
     }
+  }
+
+  /** Drops a connection that is silent for too long, which fails the work. */
+  within<Result>(seconds: number, client: pg.Client, work: Promise<Result>): Promise<Result> {
+    const hung = setTimeout(() => client.connection.stream.destroy(new Error('it stopped answering')), seconds * 1000);
+    return work.finally(() => clearTimeout(hung));
   }
 
   close(): void {
@@ -127,7 +129,6 @@ export class Postgres {
   private explained(error: unknown): unknown {
     const message = messageOf(error);
     if (message === 'timeout expired') return `it did not answer within ${this.settings.connect_timeout_secs} s`;
-    if (error instanceof DOMException) return 'it stopped answering';
     return /password must be a/.test(message) ? 'it asks for a password' : error;
   }
 }

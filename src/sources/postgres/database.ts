@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type pg from 'pg';
-import PgCursor from 'pg-cursor';
 import { onAbort, unlessAborted } from '../../core/abort.js';
 import type { Cell } from '../../core/cells.js';
 import {
@@ -24,18 +24,18 @@ import { Postgres } from './connection.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';
 import { liveObjects } from './live-objects.js';
+import { ReadOnlyTransaction } from './transaction.js';
 import { readerOf, TYPE_NAMES } from './values.js';
 
-type TextRow = (string | null)[];
-
-const AS_TEXT = { rowMode: 'array', types: { getTypeParser: () => (text: string) => text } } as const;
 /** The first fetch is small, since nothing tells yet how large a row is. */
 const FETCH = { first: 2, growth: 16, rows: 5000, bytes: 4_000_000 };
+const END_SECS = 2;
 
 export class PostgresDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
   private readonly server: Postgres;
   private readonly clients: Spares<pg.Client>;
+  private readonly endings = new Set<Promise<void>>();
   private typeNames?: Map<number, string>;
 
   constructor(private readonly settings: ServerSettings & { allow_functions: string[] }) {
@@ -63,99 +63,110 @@ export class PostgresDatabase implements Database<SqlStatement> {
   }
 
   async close(): Promise<void> {
+    await Promise.all(this.endings);
     await this.clients.close();
     this.server.close();
   }
 
   private async all(sql: string, argument: unknown, signal: AbortSignal): Promise<Cell[][]> {
-    const client = await this.begin(signal, this.settings.read_timeout_secs * 1000);
+    const statement = { sql, params: [JSON.stringify(argument)] };
+    const transaction = await this.begin(statement, 0, { signal, timeoutMs: this.settings.read_timeout_secs * 1000 });
     try {
-      const query = client.query<TextRow>({ text: sql, values: [JSON.stringify(argument)], ...AS_TEXT });
-      return (await unlessAborted(query, signal)).rows;
+      return (await unlessAborted(transaction.fetched, signal)).rows;
     } catch (error) {
       throw this.server.fault(error);
     } finally {
-      await this.finish(client, signal);
+      await this.finish(transaction, signal.aborted);
     }
   }
 
-  private async *rows(
-    { sql, params }: SqlStatement,
-    { signal, timeoutMs, maxRows }: RunLimits,
-    columns: Cursor['columns'],
-  ): Cursor['rows'] {
-    const client = await this.begin(signal, timeoutMs);
-    const socket: Duplex = client.connection.stream;
-    const flood = new AbortController();
-    const stopped = AbortSignal.any([signal, flood.signal]);
-    let bytes = 0;
+  private async *rows(statement: SqlStatement, limits: RunLimits, columns: Cursor['columns']): Cursor['rows'] {
+    const { signal, maxRows } = limits;
+    const transaction = await this.begin(statement, FETCH.first, limits);
+    const socket: Duplex = transaction.client.connection.stream;
+    let [bytes, isStopped] = [0, false];
+    const stop = (reason: unknown): void => {
+      isStopped = true;
+      socket.pause();
+      transaction.handleError(reason);
+    };
     const count = (chunk: Buffer): void => {
       bytes += chunk.length;
-      if (bytes > MAX_FETCH_BYTES) flood.abort(rowsTooLarge());
+      if (bytes > MAX_FETCH_BYTES) stop(rowsTooLarge());
     };
     socket.on('data', count);
-    const stopListening = onAbort(stopped, () => socket.pause());
-    // The extended protocol takes one statement, whatever the parser made of the text.
-    const cursor = client.query(new PgCursor<TextRow>(sql, params, AS_TEXT));
-    let hasFailed = false;
+    const stopListening = onAbort(signal, () => stop(signal.reason));
     try {
       let readers: ((text: string) => Cell)[] | undefined;
-      for (let [wanted, taken] = [FETCH.first, 0]; wanted > 0; ) {
-        bytes = 0;
-        const { rows, fields } = await unlessAborted(fetch(cursor, wanted), stopped);
-        readers ??= fields.map(({ name, dataTypeID }) => {
+      for (let [wanted, taken] = [FETCH.first, 0]; ; transaction.fetch(wanted)) {
+        const { rows, hasMore } = await transaction.fetched;
+        readers ??= transaction.fields.map(({ name, dataTypeID }) => {
           const { kind, read } = readerOf(dataTypeID);
           columns.push({ name, type: this.typeNames?.get(dataTypeID) ?? 'unknown', kind });
           return read;
         });
         for (const row of rows) yield readers.map((read, at) => (typeof row[at] === 'string' ? read(row[at]) : null));
         taken += rows.length;
+        if (!hasMore || taken >= maxRows) return;
         const fitting = Math.ceil((FETCH.bytes * wanted) / Math.max(1, bytes));
-        wanted = rows.length < wanted ? 0 : Math.min(wanted * FETCH.growth, fitting, FETCH.rows, maxRows - taken);
+        wanted = Math.min(wanted * FETCH.growth, fitting, FETCH.rows, maxRows - taken);
+        bytes = 0;
       }
     } catch (error) {
-      hasFailed = true;
       throw this.explained(error);
     } finally {
       socket.off('data', count);
       stopListening();
-      if (!hasFailed && !stopped.aborted)
-        await unlessAborted(cursor.close(), AbortSignal.timeout(1000)).catch(() => flood.abort());
-      await this.finish(client, stopped);
+      await this.finish(transaction, isStopped);
     }
   }
 
-  private begin(signal: AbortSignal, timeoutMs: number): Promise<pg.Client> {
+  private async begin(
+    statement: SqlStatement,
+    firstRows: number,
+    { signal, timeoutMs }: Omit<RunLimits, 'maxRows'>,
+  ): Promise<ReadOnlyTransaction> {
     // The parser assumes the first of these, and results need the last three.
     const settings = {
       standard_conforming_strings: 'on',
       statement_timeout: Math.ceil(timeoutMs),
-      idle_in_transaction_session_timeout: Math.ceil(timeoutMs),
       DateStyle: 'ISO',
       extra_float_digits: 3,
       bytea_output: 'hex',
     };
-    const begin = `BEGIN READ ONLY; ${Object.entries(settings)
-      .map(([name, value]) => `SET LOCAL ${name} = '${value}'`)
-      .join('; ')}`;
-    const prepare = async (client: pg.Client): Promise<void> => {
-      await unlessAborted(client.query(begin), AbortSignal.timeout(this.settings.connect_timeout_secs * 1000));
-      this.typeNames ??= new Map((await client.query<[number, string]>({ text: TYPE_NAMES, rowMode: 'array' })).rows);
-    };
-    return this.clients.take(signal, prepare).catch((error) => Promise.reject(this.server.fault(error)));
+    const { connect_timeout_secs } = this.settings;
+    let transaction!: ReadOnlyTransaction;
+    try {
+      await this.clients.take(signal, async (client) => {
+        if (!this.typeNames) {
+          const names = client.query<[number, string]>({ text: TYPE_NAMES, rowMode: 'array' });
+          this.typeNames = new Map((await this.server.within(connect_timeout_secs, client, names)).rows);
+        }
+        signal.throwIfAborted();
+        transaction = new ReadOnlyTransaction(client, settings, statement, firstRows);
+        await this.server.within(connect_timeout_secs, client, transaction.opened);
+      });
+      return transaction;
+    } catch (error) {
+      // The statement is on its way already.
+      if (transaction && signal.aborted) await this.server.cancel(transaction.client);
+      throw this.server.fault(error);
+    }
   }
 
-  private async finish(client: pg.Client, signal: AbortSignal): Promise<void> {
-    try {
-      signal.throwIfAborted();
-      await unlessAborted(
-        client.query('ROLLBACK').then(() => client.query('DISCARD ALL')),
-        signal,
-      );
-      this.clients.keep(client);
-    } catch {
-      await this.server.cancel(client);
-    }
+  /** Only a query that is being stopped waits for this. */
+  private async finish(transaction: ReadOnlyTransaction, isStopped: boolean): Promise<void> {
+    const { client } = transaction;
+    if (isStopped) return this.server.cancel(client);
+    // The answer goes out first.
+    const ending = setImmediate()
+      .then(() => this.server.within(END_SECS, client, transaction.end()))
+      .then(
+        () => this.clients.keep(client),
+        () => this.server.end(client),
+      )
+      .finally(() => this.endings.delete(ending));
+    this.endings.add(ending);
   }
 
   private explained(error: unknown): unknown {
@@ -166,12 +177,4 @@ export class PostgresDatabase implements Database<SqlStatement> {
       ? notReadOnly(messageOf(error))
       : queryFailed(messageOf(error), (error as pg.DatabaseError).hint);
   }
-}
-
-function fetch(cursor: PgCursor<TextRow>, rows: number): Promise<pg.QueryResult<TextRow>> {
-  return new Promise((resolve, reject) => {
-    cursor.read(rows, (error, read, result) =>
-      error ? reject(error) : resolve({ ...result, fields: result?.fields ?? [], rows: read }),
-    );
-  });
 }

@@ -3,16 +3,17 @@ import type { AuditRecord } from '../writer.js';
 import type { Connection } from './connection.js';
 import { type Scope, withoutNulls } from './scope.js';
 
-/** So that a shortened retention doesn't hold up one query. */
+/** So that a shortened retention doesn't hold the lock for long. */
 const PRUNED_AT_ONCE = 1000;
 
-export function addAuditRecord(sql: Connection, record: AuditRecord, keptFrom: number): void {
+export function addAuditRecords(sql: Connection, records: AuditRecord[], keptFrom: number): void {
   sql.run('DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < ? LIMIT ?)', keptFrom, PRUNED_AT_ONCE);
-  sql.run(
-    `INSERT INTO audit (at, caller, operation, sources, outcome, error, rows, duration_ms, statement, params)
+  for (const record of records)
+    sql.run(
+      `INSERT INTO audit (at, caller, operation, sources, outcome, error, rows, duration_ms, statement, params)
      VALUES (:at, :caller, :operation, :sources, :outcome, :error, :rows, :durationMs, :statement, :params)`,
-    { error: null, rows: null, params: null, ...record, sources: JSON.stringify(record.sources) },
-  );
+      { error: null, rows: null, params: null, ...record, sources: JSON.stringify(record.sources) },
+    );
 }
 
 export function auditLog(scope: Scope): ProgressReader['auditLog'] {

@@ -1,5 +1,5 @@
 import type { CatalogWriter } from '../writer.js';
-import { addAuditRecord } from './audit.js';
+import { addAuditRecords } from './audit.js';
 import type { Connection } from './connection.js';
 import * as queue from './queue.js';
 import { EntryWrites } from './write-entries.js';
@@ -19,7 +19,7 @@ export function transactions(sql: Connection): Transactions {
     claim: (claim) => sql.write(() => queue.claim(sql, claim)),
     renewLeases: (owner, leaseMs) => sql.write(() => queue.renewLeases(sql, owner, leaseMs)),
     release: (owner) => sql.write(() => queue.release(sql, owner)),
-    audit: (record, keptFrom) => sql.write(() => addAuditRecord(sql, record, keptFrom)),
+    audit: (records, keptFrom) => sql.write(() => addAuditRecords(sql, records, keptFrom)),
     resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
 
     commitPlan: (lease, job, plan) =>

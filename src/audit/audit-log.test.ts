@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { PinaxError } from '../core/errors.js';
+import { AuditLog } from './audit-log.js';
+
+test('while records can not be written, no work starts and none of them is lost', async () => {
+  const [written, ran] = [[], []];
+  let isFull = true;
+  const writer = {
+    async audit(records) {
+      if (isFull) throw new PinaxError('store_unavailable', 'The disk is full.');
+      written.push(...records.map(({ statement }) => statement));
+    },
+  };
+  const log = new AuditLog(writer, () => 90);
+  const run = (statement) =>
+    log.record(
+      { name: 'tester' },
+      async () => ran.push(statement),
+      () => ({ statement }),
+    );
+
+  await run('first');
+  await expect(log.flush()).rejects.toThrow('The disk is full.');
+  await expect(run('second')).rejects.toThrow('The disk is full.');
+  isFull = false;
+  await run('third');
+  await Promise.all([log.flush(), log.flush()]);
+  expect(ran).toEqual(['first', 'third']);
+  expect(written).toEqual(ran);
+});
