@@ -5,9 +5,9 @@ import { cruise, type IForbiddenRuleType } from 'dependency-cruiser';
 const FLOORS = [
   ['core', 'text'],
   ['sources', 'store'],
-  ['sync', 'search', 'graph', 'checks', 'enrich', 'query', 'audit', 'config'],
-  ['operations', 'app.ts'],
-  ['mcp', 'index.ts'],
+  ['sync', 'search', 'graph', 'checks', 'enrich', 'query', 'audit', 'config', 'tools', 'breadcrumbs', 'events'],
+  ['operations', 'app.ts', 'exchange.ts'],
+  ['mcp', 'http', 'index.ts'],
   ['cli'],
 ];
 

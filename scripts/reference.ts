@@ -23,7 +23,7 @@ export function reference(): string {
     optionTable(program),
     ...program.commands.filter((command) => !isOperation(command)).flatMap(commandBlocks),
     '## Operations',
-    'Each is a command, an MCP tool of the same name as its heading and, in camel case, a library method.',
+    'Each is a command, an MCP tool of the same name as its heading, the route `POST /api/<name>` and, in camel case, a library method.',
     ...OPERATION_LIST.flatMap(([name, operation]) => operationBlocks(name, operation, program)),
     '## Configuration',
     keyTable(configSchema),

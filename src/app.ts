@@ -5,6 +5,7 @@ import { loadConfigFile } from './config/file.js';
 import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { OpenSources } from './core/open-sources.js';
+import type { CallOptions } from './core/tool.js';
 import type { Context, Operation } from './operations/operation.js';
 import { OPERATIONS, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
 import { withoutDeniedProfiles } from './query/denied-profiles.js';
@@ -14,21 +15,32 @@ import type { Store, StoreOptions } from './store/store.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
 import { suggest } from './text/nearest.js';
+import { ToolCatalogs } from './tools/catalog.js';
+import { Tools } from './tools/tools.js';
 
 /** One running catalog. Opening it contacts no source and starts no thread. */
 export class App {
   readonly sync: Sync;
+  readonly toolCatalogs: ToolCatalogs;
+  /** Each is called when a new configuration has come into use. */
+  readonly reloadListeners = new Set<() => void>();
+  private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
   private watcher?: Watcher;
   private closing?: Promise<void>;
 
   private constructor(
-    private config: Config,
-    private readonly store: Store,
+    public config: Config,
+    readonly store: Store,
   ) {
-    this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), config.sync);
+    this.toolCatalogs = new ToolCatalogs(store, () => this.config);
+    this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), {
+      ...config.sync,
+      afterCommit: async ({ tools }) => tools && this.toolCatalogs.publish(),
+    });
     this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
+    this.tools = new Tools(this.sync.sources, this.audit);
     this.queries = new Queries(store, this.audit, config.sources, () => this.config);
   }
 
@@ -40,23 +52,23 @@ export class App {
     name: Name,
     input: unknown,
     caller: Caller,
-    signal?: AbortSignal,
+    options?: CallOptions,
   ): Promise<ResultOf<Name>> {
-    return this.perform(OPERATIONS[name] as Operation, input, caller, signal) as Promise<ResultOf<Name>>;
+    return this.perform(OPERATIONS[name] as Operation, input, caller, options) as Promise<ResultOf<Name>>;
   }
 
   async perform(
     operation: Operation,
     input: unknown,
     caller: Caller,
-    signal?: AbortSignal,
+    options?: CallOptions,
   ): Promise<Record<string, unknown>> {
     if (operation.writes && caller.role !== 'admin')
       throw new PinaxError('forbidden', `${caller.name} may not run ${operation.command}.`);
-    return operation.run(this.context(caller, signal), parseInput(operation, input));
+    return operation.run(this.context(caller, options), parseInput(operation, input));
   }
 
-  context(caller: Caller, signal?: AbortSignal): Context {
+  context(caller: Caller, { signal, onProgress }: CallOptions = {}): Context {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
     const visible = config.sources.map(({ name }) => name).filter((name) => caller.sources?.includes(name) ?? true);
@@ -74,6 +86,8 @@ export class App {
       sources,
       reader: (named) => withoutDeniedProfiles(store.reader(sources(named)), config.sources),
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
+      callTool: (call) =>
+        this.tools.call(call, { caller, sources: visible, reader: store.reader(visible), signal, onProgress }),
     };
   }
 
@@ -82,14 +96,14 @@ export class App {
     if (this.watcher || this.closing) return;
     this.watcher = new Watcher(this.sync, this.config.sync.reconcile_secs, this.config.sync.refresh_secs);
     if (this.config.file) watchFile(this.config.file, { interval: 500 }, this.reloadConfig);
-    await this.watcher.reconcile();
+    await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }
 
   /** Returns the number of entries deleted, or nothing if the catalog never knew the source. */
   async forgetSource(name: string): Promise<number | undefined> {
     if ((await this.store.reader([name]).sources()).length === 0) return undefined;
     const entries = await this.store.writer.removeSource(name);
-    await this.sync.settled([]);
+    await Promise.all([this.sync.settled([]), this.toolCatalogs.publish()]);
     return entries;
   }
 
@@ -101,7 +115,9 @@ export class App {
   private async shutDown(): Promise<void> {
     if (this.config.file) unwatchFile(this.config.file, this.reloadConfig);
     await this.watcher?.close();
+    await this.tools.close();
     await Promise.all([this.sync.close(), this.queries.close()]);
+    await this.toolCatalogs.close();
     try {
       await this.audit.flush();
     } finally {
@@ -112,9 +128,17 @@ export class App {
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
   private readonly reloadConfig = (): void => {
     const reload = async (): Promise<void> => {
-      const { sources, validate, query, audit } = loadConfigFile(this.config.file ?? '', this.config.isNamed);
-      this.config = { ...this.config, sources, validate, query, audit };
-      await Promise.all([this.sync.sources.replace(sources), this.queries.databases.replace(sources)]);
+      const { sources, validate, query, audit, breadcrumbs } = loadConfigFile(
+        this.config.file ?? '',
+        this.config.isNamed,
+      );
+      this.config = { ...this.config, sources, validate, query, audit, breadcrumbs };
+      await Promise.all([
+        this.sync.sources.replace(sources),
+        this.queries.databases.replace(sources),
+        this.toolCatalogs.publish(),
+      ]);
+      for (const listener of this.reloadListeners) listener();
       await this.watcher?.reconcile();
     };
     reload().catch((error) =>

@@ -3,29 +3,17 @@ import { App } from './app.js';
 import { loadConfig } from './config/file.js';
 import { configForTargets } from './config/targets.js';
 import { LOCAL_USER } from './core/caller.js';
-import { type InputOf, OPERATION_LIST, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
+import type { CallOptions } from './core/tool.js';
+import { type Methods, methodsFor } from './operations/methods.js';
+import { type InputOf, parseInput, type ResultOf } from './operations/registry.js';
 import type { Change } from './store/writer.js';
 
 export { type ErrorCode, PinaxError } from './core/errors.js';
+export { type Client, createClient } from './http/client.js';
 export type { Change, InputOf, ResultOf };
 
-type CamelCase<Name extends string> = Name extends `${infer Head}_${infer Rest}`
-  ? `${Head}${Capitalize<CamelCase<Rest>>}`
-  : Name;
-
-interface CallOptions {
-  /** Stops a query, on its server too. */
-  signal?: AbortSignal;
-}
-
-type Methods = {
-  [Name in OperationName as CamelCase<Name>]: Record<never, never> extends InputOf<Name>
-    ? (input?: InputOf<Name>, options?: CallOptions) => Promise<ResultOf<Name>>
-    : (input: InputOf<Name>, options?: CallOptions) => Promise<ResultOf<Name>>;
-};
-
 /** An open catalog. Each operation is a method, which rejects with a `PinaxError` if it fails. */
-export interface Catalog extends Methods {
+export interface Catalog extends Methods<CallOptions> {
   /** Scans in the background, and keeps the catalog current until it is closed. */
   watch(): Promise<void>;
   /** Hears of each change that this process commits. Returns the function that stops listening. */
@@ -49,12 +37,8 @@ const optionsSchema = z.strictObject({ config: z.string().optional(), targets: z
 export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog> {
   const { config, targets } = parseInput({ input: optionsSchema }, options);
   const app = await App.open(targets ? await configForTargets(targets) : loadConfig(config));
-  const methods = OPERATION_LIST.map(([name]) => [
-    name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-    (input: unknown, options?: CallOptions) => app.run(name, input, LOCAL_USER, options?.signal),
-  ]);
   return {
-    ...(Object.fromEntries(methods) as Methods),
+    ...methodsFor<CallOptions>((name, input, call) => app.run(name, input, LOCAL_USER, call)),
     watch: () => app.keepCurrent(),
     onChange(listener) {
       // What a listener throws is its own program's affair, and must not stop the scan.

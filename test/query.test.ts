@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { table } from '../src/cli/row-formats.js';
@@ -76,4 +76,28 @@ test('Ctrl-C stops a query, and the audit log has every outcome', async () => {
   await pinax(project, 'query', 'SELECT 1');
   project.write({ 'pinax.yaml': config });
   expect(await audit()).toMatchObject([{ statement: 'SELECT 1' }]);
+});
+
+test('--out keeps a database, a link and a mode', async () => {
+  const project = shop();
+  const out = (file) =>
+    pinax(
+      project,
+      'query',
+      '-- One row\nSELECT typeof(?) AS a, typeof(?) AS b',
+      '--param',
+      '"1"',
+      '--param',
+      'null',
+      '--out',
+      file,
+    );
+  expect((await pinax(project, 'export', '--out', 'shop.sqlite')).stderr).toContain('never overwrites');
+  expect((await out('rows.parquet')).status).toBe(2);
+  writeFileSync(project.path('private.csv'), 'old', { mode: 0o600 });
+  symlinkSync('private.csv', project.path('link.csv'));
+  await out('link.csv');
+  expect(readFileSync(project.path('private.csv'), 'utf8')).toMatch(/^a,b\s+text,null\s+$/);
+  expect(statSync(project.path('private.csv')).mode & 0o777).toBe(0o600);
+  expect((await out('-')).stdout).toMatch(/^a,b/);
 });

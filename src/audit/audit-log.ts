@@ -12,7 +12,9 @@ export function keptFrom(retentionDays: number): number {
   return Math.round(Date.now() - retentionDays * DAY_MS);
 }
 
-export type Audited = Pick<AuditRecord, 'operation' | 'statement' | 'params' | 'sources' | 'rows'>;
+/** It may name an outcome of its own, for a failure that came as a result. */
+export type Audited = Pick<AuditRecord, 'operation' | 'statement' | 'params' | 'sources' | 'rows'> & Partial<Outcome>;
+type Outcome = Pick<AuditRecord, 'outcome' | 'error'>;
 
 /**
  * Writes records just after their answers, several at once, so that no answer waits for the store's lock.
@@ -30,21 +32,25 @@ export class AuditLog {
   ) {}
 
   /** Does the work, and records what came of it. */
-  async record<Result>(caller: Caller, work: () => Promise<Result>, describe: () => Audited): Promise<Result> {
+  async record<Result>(
+    caller: Caller,
+    work: () => Promise<Result>,
+    describe: (result?: Result) => Audited,
+  ): Promise<Result> {
     if (this.hasFailed || this.unwritten.length >= MAX_UNWRITTEN) await this.flush();
     const [at, started] = [Date.now(), performance.now()];
-    let outcome: Pick<AuditRecord, 'outcome' | 'error'> = { outcome: 'ok' };
+    let result: Result | undefined;
+    let failure: Outcome | undefined;
     try {
-      return await work();
+      result = await work();
+      return result;
     } catch (error) {
-      outcome = {
-        outcome: error instanceof PinaxError ? error.code : 'failed',
-        error: shorten(messageOf(error), MAX_ERROR_CHARS),
-      };
+      failure = { outcome: error instanceof PinaxError ? error.code : 'failed', error: messageOf(error) };
       throw error;
     } finally {
       const durationMs = Number((performance.now() - started).toFixed(1));
-      this.unwritten.push({ at, caller: caller.name, durationMs, ...describe(), ...outcome });
+      const record = { at, caller: caller.name, durationMs, outcome: 'ok', ...describe(result), ...failure };
+      this.unwritten.push({ ...record, error: record.error && shorten(record.error, MAX_ERROR_CHARS) });
       // The next call meets this failure again, and reports it.
       this.timer ??= setTimeout(() => this.flush().catch(() => {}), WRITE_AFTER_MS);
     }

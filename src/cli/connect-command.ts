@@ -35,7 +35,7 @@ export function connectCommand(): Command {
       const { config } = globalOptions(command);
       const file = requireConfigFile(config);
       // The entry names the file, which trusts it.
-      if (loadConfig(config).sources.some((source) => source.isUntrusted)) throw untrusted();
+      if (loadConfig(config).isUntrusted) throw untrusted();
       // Clients start servers from any folder and with their own PATH, and the SQLite driver is built for this Node.
       const args = [fileURLToPath(new URL('./main.js', import.meta.url)), 'serve', '--config', file];
       note(`Put this in ${client.file}:`);

@@ -4,11 +4,13 @@ import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import { listOf } from '../core/records.js';
+import type { Progress } from '../core/tool.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operations/json-schema.js';
 import type { Operation } from '../operations/operation.js';
 import { parseInput } from '../operations/registry.js';
-import { print, printJson, printStream } from './output.js';
-import { globalOptions, scanning, withApp } from './running.js';
+import { writeOut } from './out-file.js';
+import { note, print, printJson } from './output.js';
+import { globalOptions, interruption, scanning, withApp } from './running.js';
 
 /** The command for an operation, which prints its result. */
 export function operationCommand(operation: Operation): Command {
@@ -22,7 +24,7 @@ export function operationCommand(operation: Operation): Command {
     const { config, json } = globalOptions(command);
     await withApp(loadConfig(config), (app) =>
       operation.stream
-        ? printStream(operation.stream(app.context(LOCAL_USER), parsed), out)
+        ? writeOut(operation.stream(app.context(LOCAL_USER), parsed), out)
         : runAndPrint(app, operation, input, { json, wait }),
     );
   });
@@ -66,13 +68,18 @@ export async function runAndPrint(
   input: unknown,
   { json, wait = true }: { json?: boolean; wait?: boolean },
 ): Promise<void> {
-  const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER);
+  const options = operation.forwards ? { signal: interruption(), onProgress: noteProgress } : {};
+  const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER, options);
   const result = await (operation.writes ? scanning(app, run) : run());
   if (json) printJson(result);
   else print(operation.render(result));
   if (operation.failed?.(result)) process.exitCode = 1;
   if (operation.writes && wait)
     await scanning(app, () => app.sync.settled(app.sync.sources.names, true), 'Taking profiles');
+}
+
+function noteProgress({ progress, total, message }: Progress): void {
+  note([progress, total && `of ${total}`, message].filter((part) => part !== undefined).join(' '));
 }
 
 /** A list repeats its flag, in the singular. */
@@ -107,11 +114,16 @@ function optionFor(key: string, property: JsonSchema): Option {
   const description = help.filter(Boolean).join('. ');
   if (property.default === false) return new Option(flag, description);
   const isText = !['integer', 'number', 'boolean'].includes(String(item.type));
-  // Where text will do too, only what would be written back the same is a number.
+  const takesAny = isText && item.type !== 'string';
+  // Where text will do too, only what would be written back the same is a number, and quotes make it text.
   const isPlain = (text: string): boolean =>
-    !isText || (item.type !== 'string' && String(JSON.parse(text)) === text && text.length < 16);
+    !isText || (takesAny && String(JSON.parse(text)) === text && text.length < 16);
   const read = (text: string): unknown =>
-    /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) && isPlain(text) ? JSON.parse(text) : text;
+    takesAny && /^(?:null|".*")$/s.test(text)
+      ? parseJson(text)
+      : /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) && isPlain(text)
+        ? JSON.parse(text)
+        : text;
   const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';
   return new Option(`${flag} <${placeholder}>`, description).argParser((text, earlier: unknown) =>
     isList ? [...listOf(earlier), read(text)] : read(text),

@@ -1,6 +1,4 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { codeOf, messageOf, PinaxError } from '../core/errors.js';
+import type { PinaxError } from '../core/errors.js';
 
 /** Standard output carries only results. */
 export function print(text: string): void {
@@ -18,15 +16,6 @@ export function note(text: string): void {
 export function printFailure(error: PinaxError, json: boolean): void {
   if (json) printJson({ error });
   else note([`pinax: ${error.message}`, error.hint].filter(Boolean).join('\n'));
-}
-
-export async function printStream(pieces: AsyncIterable<string>, file: string | undefined): Promise<void> {
-  try {
-    await pipeline(pieces, file === undefined ? process.stdout : createWriteStream(file));
-  } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error))) throw error;
-    throw new PinaxError('invalid_input', `Can't write ${file ?? 'the output'}: ${messageOf(error)}.`);
-  }
 }
 
 /** A terminal would obey the control characters in a document. */

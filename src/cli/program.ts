@@ -15,7 +15,9 @@ export function createProgram(firstArgument?: string): Command {
   const operations = [...Object.values(OPERATIONS), auditLog] as Operation[];
   const named = operations.filter(({ command }) => command === firstArgument);
   const program = new Command('pinax')
-    .description("One self-updating catalog of a team's database schemas and Markdown knowledge, for AI agents.")
+    .description(
+      "One self-updating catalog of a team's database schemas, Markdown knowledge and MCP tools, for AI agents.",
+    )
     .version(VERSION)
     .option('--config <file>', 'The configuration. Default: the nearest pinax.yaml, from this folder upward')
     .option('--json', 'Print the result as JSON')

@@ -8,7 +8,7 @@ import { parseInput } from '../operations/registry.js';
 import { type QueryResult, renderQueryEnd, runQuery } from '../operations/run-query.js';
 import { commandWithInputs } from './operation-command.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, withApp } from './running.js';
+import { globalOptions, interruption, leaveWebAssemblyUnoptimized, withApp } from './running.js';
 
 const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
 type Format = (typeof FORMATS)[number];
@@ -36,17 +36,13 @@ export function queryCommand(): Command {
         );
 
       await leaveWebAssemblyUnoptimized();
-      const cancel = new AbortController();
-      void interrupted().then(() => cancel.abort());
+      const signal = interruption();
       await withApp(loadConfig(config), async (app) => {
-        const context = app.context(LOCAL_USER, cancel.signal);
+        const context = app.context(LOCAL_USER, { signal });
         if (out === undefined)
           return printResult(await runQuery.run(context, input), format ?? (process.stdout.isTTY ? 'table' : 'tsv'));
         const { writeRows } = await import('./rows-file.js');
-        const fileFormat =
-          (format !== 'table' && format) ||
-          (['tsv', 'json'] as const).find((name) => extname(out).toLowerCase() === `.${name}`) ||
-          'csv';
+        const fileFormat = format && format !== 'table' ? format : formatOf(out);
         const end = await context.query(input, {
           maxRows: Number.POSITIVE_INFINITY,
           read: async (answer) =>
@@ -55,6 +51,13 @@ export function queryCommand(): Command {
         note(end);
       });
     });
+}
+
+function formatOf(file: string): 'csv' | 'tsv' | 'json' {
+  const ending = extname(file).toLowerCase().slice(1);
+  if (ending === 'csv' || ending === 'tsv' || ending === 'json') return ending;
+  if (ending === '' || ending === 'txt') return 'csv';
+  throw new PinaxError('invalid_input', `Pinax does not write .${ending} files.`, 'Give --format csv, tsv or json.');
 }
 
 async function printResult(result: QueryResult, format: Format): Promise<void> {

@@ -1,26 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { rename, rm, stat, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Cell } from '../core/cells.js';
 import type { Cursor } from '../core/database.js';
-import { printStream } from './output.js';
+import { writeOut } from './out-file.js';
 import { csv, tsv } from './row-formats.js';
 
-type Answer = Cursor & { sources: string[]; dialect: string };
+type Answer = Cursor & { sources: string[]; dialect: string; notice?: string };
 type Rows = AsyncIterable<Cell[]>;
 type Batches = AsyncIterable<Cell[][]>;
 
 const BATCH_CHARS = 65_536;
 
-/** Returns the number of rows. A file appears only once it is whole, so a failure leaves what was there. */
+/** Returns the number of rows. */
 export async function writeRows(answer: Answer, file: string, format: 'csv' | 'tsv' | 'json'): Promise<number> {
-  const existing = await stat(file).catch(() => undefined);
-  // Such as a pipe, which renaming would replace.
-  const isDirect = existing !== undefined && !existing.isFile();
-  const [draft, spool] = [isDirect ? file : `${file}.${process.pid}.part`, join(tmpdir(), `pinax-${randomUUID()}`)];
+  const spool = join(tmpdir(), `pinax-${randomUUID()}`);
   let count = 0;
   async function* counted(): Batches {
     for await (const batch of batched(answer.isOpenEnded ? spooled(answer, spool) : answer.rows)) {
@@ -31,11 +28,10 @@ export async function writeRows(answer: Answer, file: string, format: 'csv' | 't
   try {
     const text =
       format === 'json' ? json(answer, counted()) : delimited(answer, counted(), format === 'csv' ? csv : tsv);
-    await printStream(text, draft);
-    if (!isDirect) await rename(draft, file);
+    await writeOut(text, file);
     return count;
   } finally {
-    await Promise.all([spool, ...(isDirect ? [] : [draft])].map((temporary) => rm(temporary, { force: true })));
+    await rm(spool, { force: true });
   }
 }
 
@@ -69,14 +65,20 @@ async function* delimited(
   if (!hasHeader) yield header();
 }
 
-async function* json({ columns, sources, dialect }: Answer, batches: Batches): AsyncGenerator<string> {
+async function* json({ columns, sources, dialect, notice }: Answer, batches: Batches): AsyncGenerator<string> {
   let separator = '\n';
   yield '{"rows":[';
   for await (const batch of batches) {
     yield separator + batch.map((row) => JSON.stringify(row)).join(',\n');
     separator = ',\n';
   }
-  const rest = { columns: columns.map(({ name, type }) => ({ name, type })), truncated: false, sources, dialect };
+  const rest = {
+    columns: columns.map(({ name, type }) => ({ name, type })),
+    truncated: false,
+    notice,
+    sources,
+    dialect,
+  };
   yield `\n],${JSON.stringify(rest).slice(1)}\n`;
 }
 

@@ -13,7 +13,9 @@ process.stdout.on('error', (error) => {
 
 const program = createProgram(process.argv[2]);
 try {
-  await program.parseAsync();
+  // SQL that starts with a comment would pass for an option.
+  const isQuery = process.argv.includes('query');
+  await program.parseAsync(process.argv.map((word) => (isQuery && /^--[\w-]*\s/.test(word) ? ` ${word}` : word)));
 } catch (error) {
   const json = process.argv.includes('--json');
   if (error instanceof CommanderError) {

@@ -75,3 +75,9 @@ export function interrupted(): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => resolve());
   });
 }
+
+export function interruption(): AbortSignal {
+  const cancel = new AbortController();
+  void interrupted().then(() => cancel.abort());
+  return cancel.signal;
+}

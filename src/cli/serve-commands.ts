@@ -1,46 +1,88 @@
 import { once } from 'node:events';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { App } from '../app.js';
 import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
-import { messageOf, PinaxError } from '../core/errors.js';
+import { PinaxError } from '../core/errors.js';
+import type { McpOptions } from '../mcp/tool-list.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { note, print } from './output.js';
 import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, scanning, withApp } from './running.js';
 
+const DEFAULTS = { host: '127.0.0.1', port: 7462 };
+
+interface ServeOptions extends McpOptions {
+  http?: boolean;
+  host?: string;
+  port?: number;
+}
+
 export function serveCommand(): Command {
   return new Command('serve')
-    .description('Serve MCP on standard input and output. Answers at once, and keeps the catalog current meanwhile.')
+    .description(
+      'Serve MCP on standard input and output, or HTTP. Answers at once, and keeps the catalog current meanwhile.',
+    )
     .argument(
       '[targets...]',
       "Folders, database files and URLs to serve without a configuration, from the user's cache folder",
     )
-    .option('--structured', 'Also send each result as an object, with an output schema')
-    .action(async (targets: string[], { structured = false }: { structured?: boolean }, command: Command) => {
+    .option('--http', 'Serve MCP at /mcp, the API, breadcrumbs and events')
+    .addOption(
+      new Option('--host <address>', `Any but a loopback address needs PINAX_TOKEN. Default: ${DEFAULTS.host}`).implies(
+        { http: true },
+      ),
+    )
+    .addOption(
+      new Option('--port <number>', `0 takes a free one. Default: ${DEFAULTS.port}`)
+        .argParser(parsePort)
+        .implies({ http: true }),
+    )
+    .addOption(
+      new Option('--tools <set>', 'Which MCP tools to list: all, or core for the fewest tokens')
+        .choices(['all', 'core'])
+        .default('all'),
+    )
+    .option('--structured', 'Also send each result as an object, with an output schema', false)
+    .action(async (targets: string[], options: ServeOptions, command: Command) => {
       const named = globalOptions(command).config;
       if (named && targets.length > 0)
         throw new PinaxError('invalid_input', 'Give either targets or --config, not both.');
-      const [{ serveStdio }, { createMcpServer }, { configForTargets }] = await Promise.all([
-        import('@modelcontextprotocol/server/stdio'),
-        import('../mcp/server.js'),
-        import('../config/targets.js'),
-        leaveWebAssemblyUnoptimized(),
-      ]);
-      await withApp(
-        targets.length > 0 ? await configForTargets(targets) : loadConfig(named),
-        async (app) => {
-          const ended = Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), interrupted()]);
-          app.sync.on('warning', note);
-          const server = serveStdio(() => createMcpServer(app, LOCAL_USER, { structured }), {
-            onerror: (error) => note(messageOf(error)),
-          });
-
-          await app.keepCurrent();
-          await ended;
-          await server.close();
-        },
-        { mayBlock: false },
-      );
+      const [{ configForTargets }] = await Promise.all([import('../config/targets.js'), leaveWebAssemblyUnoptimized()]);
+      const config = targets.length > 0 ? await configForTargets(targets) : loadConfig(named);
+      await withApp(config, (app) => serve(app, options), { mayBlock: false });
     });
+}
+
+async function serve(app: App, options: ServeOptions): Promise<void> {
+  const endsOfInput = options.http ? [] : [once(process.stdin, 'end'), once(process.stdin, 'close')];
+  const ended = Promise.race([...endsOfInput, interrupted()]);
+  app.sync.on('warning', note);
+  const server = options.http
+    ? await serveHttp(app, options)
+    : (await import('../mcp/stdio.js')).startStdioServer(app, options, note);
+  try {
+    await app.keepCurrent();
+    await ended;
+  } finally {
+    await server.close();
+  }
+}
+
+async function serveHttp(app: App, options: ServeOptions): Promise<{ close(): Promise<void> }> {
+  const { startHttpServer } = await import('../http/server.js');
+  const server = await startHttpServer(app, {
+    ...DEFAULTS,
+    ...options,
+    token: process.env.PINAX_TOKEN?.trim(),
+    log: note,
+  });
+  note(`Pinax is at ${server.url}, and its MCP at ${server.url}/mcp`);
+  return server;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
+  return Number(text);
 }
 
 export function watchCommand(): Command {

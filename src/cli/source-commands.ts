@@ -4,6 +4,7 @@ import type { NewSource } from '../config/edit.js';
 import { CONFIG_NAME, findConfigFile, loadConfig, requireConfigFile } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
+import { schemeOf } from '../core/urls.js';
 import { scan } from '../operations/scan.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { suggest } from '../text/nearest.js';
@@ -14,34 +15,62 @@ import { globalOptions, withApp } from './running.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+type Pairs = Record<string, string>;
+type AddOptions = Omit<NewSource, 'target'> & { env?: Pairs; header?: Pairs };
+
+function pairs(separator: string): (text: string, earlier?: Pairs) => Pairs {
+  return (text, earlier) => {
+    const at = text.indexOf(separator);
+    // The usual error would repeat the text, which may be a secret.
+    if (at < 1) throw new PinaxError('invalid_input', `Give a name, then "${separator}", then its value.`);
+    return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1).trim() };
+  };
+}
+
 export function addCommand(): Command {
   return new Command('add')
     .description(`Add a source to ${CONFIG_NAME}, and scan it.`)
     .argument('<target>', `One of: ${SOURCE_TYPES.map((type) => type.takes).join(', ')}`)
+    .argument('[args...]', "After `--` and a server's command, its arguments")
     .option('--name <name>', "The first part of its entries' paths. Default: from the target")
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
     .option('--profile', "Sample a database's tables for their few distinct values. Default: only for a file")
     .option('--no-profile', 'Never read its rows')
     .option('--include <glob>', 'Catalog only the paths that match. Repeatable', collect)
     .option('--exclude <glob>', 'Leave out the paths that match. Repeatable', collect)
-    .action(async (target: string, options: Omit<NewSource, 'target'>, command: Command) => {
-      const { config, json } = globalOptions(command);
-      const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
-      const { addSource } = await import('../config/edit.js');
-      const name = await addSource(file, {
-        target,
-        ...options,
-        ask: process.stdin.isTTY ? (await import('./questions.js')).questions : undefined,
-      });
-      note(`The source ${name} is in ${relative('.', file)}.`);
-      await withApp(loadConfig(config), async (app) => {
-        await runAndPrint(app, scan, { sources: [name] }, { json });
-        if (process.exitCode || (await app.context(LOCAL_USER).reader([name]).entryCounts()).length > 0) return;
+    .option('--env <NAME=value>', "For a server's command. Repeatable", pairs('='))
+    .option('--header <Name: value>', "For a server's URL. Repeatable", pairs(':'))
+    .action(
+      async (target: string, args: string[], { env = {}, header = {}, ...options }: AddOptions, command: Command) => {
+        // Such as `pinax add docs/*`, which must not be started as a program.
+        if (args.length > 0 && !process.argv.includes('--'))
+          throw new PinaxError('invalid_input', 'Add one target at a time.', "Put `--` before a server's command.");
+        const { config, json } = globalOptions(command);
+        const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
+        const { addSources } = await import('../config/edit.js');
+        const isCommand =
+          process.argv[process.argv.indexOf('--') + 1] === target && !target.startsWith('-') && !schemeOf(target);
+        const { names, notes } = await addSources(file, {
+          target,
+          type: isCommand ? SOURCE_TYPES.find((type) => type.import)?.name : undefined,
+          ...options,
+          launch: { args, env, headers: header },
+          ask: process.stdin.isTTY ? (await import('./questions.js')).questions : undefined,
+        });
+        for (const text of notes) note(text);
+        if (names.length === 0) throw new PinaxError('not_found', `${target} has no server to add.`);
         note(
-          `Found nothing to catalog in ${name}. Check the target and any globs, or undo this with \`pinax remove ${name}\`.`,
+          `The ${names.length > 1 ? `sources ${names.join(', ')} are` : `source ${names} is`} in ${relative('.', file)}.`,
         );
-      });
-    });
+        await withApp(loadConfig(config), async (app) => {
+          await runAndPrint(app, scan, { sources: names }, { json });
+          if (process.exitCode || (await app.context(LOCAL_USER).reader(names).entryCounts()).length > 0) return;
+          note(
+            `Found nothing to catalog. Check the target and any globs, or undo this with \`pinax remove ${names[0]}\`.`,
+          );
+        });
+      },
+    );
 }
 
 export function removeCommand(): Command {

@@ -6,7 +6,7 @@ import { globalOptions } from './running.js';
 
 export function trustCommand(): Command {
   return new Command('trust')
-    .description('Let the configuration, as it now stands, contact servers and read variables.')
+    .description('Let the configuration, as it now stands, start programs, use the network and read variables.')
     .action((_options: unknown, command: Command) => {
       const { config, json } = globalOptions(command);
       const file = requireConfigFile(config);

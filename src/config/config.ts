@@ -12,6 +12,8 @@ export interface Config extends Omit<z.output<typeof configSchema>, 'sources'> {
   file?: string;
   /** Whether the user named that file, and so trusts it for this run. */
   isNamed?: boolean;
+  /** Whether any of it waits for `pinax trust`. */
+  isUntrusted: boolean;
   sources: ConfiguredSource[];
 }
 
@@ -22,14 +24,17 @@ export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): C
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
   const { store, sources, ...rest } = parsed.data;
+  const configured = Object.entries(sources).map(([name, settings]) =>
+    configureSource(name, settings, origin, (problem) =>
+      refuse({ ...problem, path: ['sources', name, ...problem.path] }),
+    ),
+  );
   return {
     ...rest,
     store: resolvePath(origin.folder, store),
-    sources: Object.entries(sources).map(([name, settings]) =>
-      configureSource(name, settings, origin, (problem) =>
-        refuse({ ...problem, path: ['sources', name, ...problem.path] }),
-      ),
-    ),
+    isUntrusted:
+      configured.some((source) => source.isUntrusted) || (rest.allowed_hosts.length > 0 && !origin.isTrusted()),
+    sources: configured,
   };
 }
 

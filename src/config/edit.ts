@@ -1,19 +1,16 @@
-import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { type Document, isMap, isScalar, type YAMLMap } from 'yaml';
-import { messageOf, PinaxError } from '../core/errors.js';
+import type { Document, YAMLMap } from 'yaml';
+import { PinaxError } from '../core/errors.js';
 import { SOURCE_NAME } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
-import type { Settings } from '../core/source.js';
+import { type Imported, type Launch, Secret, type Settings } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
-import { parseConfig, readConfigText } from './file.js';
+import { editSources, keyOf } from './edit-sources.js';
 import { commonSourceKeys } from './schema.js';
-import { forgetSecret, storePassword } from './secrets.js';
+import { forgetSecret, storeSecret } from './secrets.js';
 import { resolvePath } from './source-settings.js';
-import { recognizeTarget, unusedName } from './targets.js';
-import { isTrusted, trust } from './trust.js';
-import { variablesIn } from './variables.js';
+import { importTarget, recognizeTarget, suitedName, unusedName } from './targets.js';
+import { expandVariables, variablesIn } from './variables.js';
 
 export interface Questions {
   password(): Promise<string | undefined>;
@@ -27,12 +24,13 @@ export interface NewSource {
   include?: string[];
   exclude?: string[];
   profile?: boolean;
+  launch?: Launch;
   /** Someone to ask what a server's URL leaves open. */
   ask?: Questions;
 }
 
-/** Writes a source into the configuration, and returns its name. A target that is there already gains the new globs. */
-export async function addSource(file: string, source: NewSource): Promise<string> {
+/** Writes a target's sources into the configuration. One that is there already gains the new globs. */
+export async function addSources(file: string, source: NewSource): Promise<{ names: string[]; notes: string[] }> {
   if (source.name !== undefined && !SOURCE_NAME.test(source.name)) {
     throw new PinaxError(
       'invalid_input',
@@ -40,13 +38,21 @@ export async function addSource(file: string, source: NewSource): Promise<string
       'Use only letters, digits, `_` and `-`.',
     );
   }
+  const imported = await importTarget(source, dirname(file));
+  if (!imported) return { names: [await addRecognized(file, source)], notes: [] };
+  if (source.name !== undefined && imported.sources.length > 1)
+    throw new PinaxError('invalid_input', `${source.target} has several servers, which can't share one --name.`);
+  return { names: imported.sources.length > 0 ? addImported(file, imported, source) : [], notes: imported.notes };
+}
+
+async function addRecognized(file: string, source: NewSource): Promise<string> {
   const { name: suited, settings } = await recognizeTarget(source.target, source.type);
   const folder = dirname(file);
   const ask = settings.url ? source.ask : undefined;
   const password = settings.password ?? (await ask?.password());
   const profile = source.profile ?? (await ask?.profile());
-  return edit(file, (sources, document) => {
-    const written = new Map(Object.entries<Settings>(sources.toJS(document)).filter(([, value]) => isRecord(value)));
+  return editSources(file, (sources, document) => {
+    const written = writtenSources(sources, document);
     const isSame = ({ path, url }: Settings): boolean =>
       typeof url === 'string'
         ? splitPassword(url).url === settings.url
@@ -54,13 +60,7 @@ export async function addSource(file: string, source: NewSource): Promise<string
     const name =
       source.name ?? [...written].find(([, other]) => isSame(other))?.[0] ?? unusedName(suited, [...written.keys()]);
     const existing = written.get(name);
-    if (existing && !isSame(existing)) {
-      throw new PinaxError(
-        'conflict',
-        `Another source is named "${name}".`,
-        `Choose another --name, or run \`pinax remove ${name}\` first.`,
-      );
-    }
+    if (existing && !isSame(existing)) throw nameTaken(name);
     if (typeof settings.path === 'string') settings.path = portablePath(folder, settings.path, source.target);
     const key = keyOf(sources, name);
     if (!existing) sources.set(key, document.createNode({ ...settings, password: undefined }));
@@ -68,22 +68,80 @@ export async function addSource(file: string, source: NewSource): Promise<string
       // A variable that the user wrote in the URL stays one.
       const variable = /^\$\{\w+\}$/.test(password)
         ? password
-        : storePassword(folder, name, password, existing?.password);
+        : storeSecret(folder, name, new Secret('password', password), variablesIn(existing?.password));
       sources.setIn([key, 'password'], document.createNode(variable));
     }
     if (profile !== undefined) sources.setIn([key, 'profile'], profile);
-    for (const list of ['include', 'exclude'] as const) {
-      if (!source[list]?.length) continue;
-      const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];
-      sources.setIn([key, list], document.createNode(globs, { flow: true }));
-    }
+    addGlobs(sources, document, name, source);
     return name;
   });
 }
 
+/** A server that is there already takes its newer settings and secrets, and keeps what only Pinax knows of it. */
+function addImported(file: string, imported: Imported, source: NewSource): string[] {
+  const folder = dirname(file);
+  return editSources(file, (sources, document) => {
+    const written = writtenSources(sources, document);
+    const names: string[] = [];
+    for (const { name: typed, settings } of imported.sources) {
+      const others = [...written].filter(([, other]) => targetOf(other) !== targetOf(settings)).map(([name]) => name);
+      if (source.name !== undefined && others.includes(source.name)) throw nameTaken(source.name);
+      const name =
+        source.name ?? unusedName(SOURCE_NAME.test(typed) ? typed : suitedName(typed), [...others, ...names]);
+      let former = variablesIn(written.get(name));
+      const withoutSecrets = (_: string, value: unknown): unknown => {
+        if (!(value instanceof Secret)) return value;
+        const variable = storeSecret(
+          folder,
+          name,
+          new Secret(value.label, String(expandVariables(value.value, folder))),
+          former,
+        );
+        former = former.filter((other) => !variablesIn(variable).includes(other));
+        return variable;
+      };
+      const key = keyOf(sources, name);
+      if (!written.has(name)) sources.set(key, document.createNode({}));
+      for (const [setting, value] of Object.entries(JSON.parse(JSON.stringify(settings, withoutSecrets))))
+        sources.setIn([key, setting], document.createNode(value, { flow: Array.isArray(value) }));
+      addGlobs(sources, document, name, source);
+      names.push(name);
+    }
+    return names;
+  });
+}
+
+/** What tells one server from another, with any secret as a blank. */
+function targetOf({ type, command, args = [], url }: Settings): string {
+  return JSON.stringify([type, command, args, url], (_, value) =>
+    value instanceof Secret || (typeof value === 'string' && /^\$\{\w+\}$/.test(value)) ? '' : value,
+  );
+}
+
+function writtenSources(sources: YAMLMap, document: Document): Map<string, Settings> {
+  return new Map(Object.entries<Settings>(sources.toJS(document)).filter(([, value]) => isRecord(value)));
+}
+
+function addGlobs(sources: YAMLMap, document: Document, name: string, source: NewSource): void {
+  const existing = writtenSources(sources, document).get(name);
+  for (const list of ['include', 'exclude'] as const) {
+    if (!source[list]?.length) continue;
+    const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];
+    sources.setIn([keyOf(sources, name), list], document.createNode(globs, { flow: true }));
+  }
+}
+
+function nameTaken(name: string): PinaxError {
+  return new PinaxError(
+    'conflict',
+    `Another source is named "${name}".`,
+    `Choose another --name, or run \`pinax remove ${name}\` first.`,
+  );
+}
+
 /** The secrets that only this source used go with it. */
 export function removeSource(file: string, name: string): void {
-  const unused = edit(file, (sources, document) => {
+  const unused = editSources(file, (sources, document) => {
     const before = variablesIn(document.toJS());
     sources.delete(keyOf(sources, name));
     const after = variablesIn(document.toString());
@@ -92,45 +150,10 @@ export function removeSource(file: string, name: string): void {
   for (const variable of unused) forgetSecret(dirname(file), variable);
 }
 
-/** YAML reads a name such as `2024` as a number. */
-function keyOf(sources: YAMLMap, name: string): unknown {
-  const keys = sources.items.map(({ key }) => (isScalar(key) ? key.value : key));
-  return keys.find((key) => String(key) === name) ?? name;
-}
-
 /** Relative where the target moves with the configuration, or was given so. */
 function portablePath(folder: string, location: string, target: string): string {
   const way = relative(folder, location).split(sep).join('/');
   const outside = way === '..' || way.startsWith('../');
   if (isAbsolute(way) || (outside && isAbsolute(target))) return location;
   return outside ? way : `./${way}`;
-}
-
-/** Keeps comments and line endings, and writes nothing that would not load. */
-function edit<Result>(file: string, change: (sources: YAMLMap, document: Document) => Result): Result {
-  const before = existsSync(file) ? readConfigText(file) : '';
-  // A file that needs no trust has nothing in it that a stranger could misuse.
-  const wasHarmless = !parseConfig(file, before).config.sources.some((source) => source.isUntrusted);
-  const staysTrusted = wasHarmless || isTrusted(file, before);
-  const { document } = parseConfig(file, before.replaceAll('\r\n', '\n'));
-  if (!isMap(document.contents)) document.contents = document.createNode({});
-  const written = document.get('sources', true);
-  const sources = isMap(written) ? written : document.createNode({});
-  if (isScalar(written)) sources.commentBefore = [written.commentBefore, written.comment].filter(Boolean).join('\n');
-  if (sources.items.length === 0) sources.flow = false;
-  document.set('sources', sources);
-
-  const result = change(sources, document);
-  try {
-    const after = document.toString({ lineWidth: 0 });
-    const needsTrust = parseConfig(file, after).config.sources.some((source) => source.isUntrusted);
-    const saved = before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after;
-    writeFileAtomic.sync(file, saved);
-    if (needsTrust && staysTrusted) trust(file, saved);
-  } catch (error) {
-    throw error instanceof PinaxError
-      ? error
-      : new PinaxError('invalid_config', `Can't write ${file}: ${messageOf(error)}.`);
-  }
-  return result;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Project } from '../../test/support/project.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
-import { addSource, removeSource } from './edit.js';
+import { addSources, removeSource } from './edit.js';
 import { loadConfig, parseConfig } from './file.js';
 
 test.each([
@@ -45,7 +45,7 @@ test.each(['', '# Nothing yet\n', 'sources:\n', 'sources: {}\n', 'sources: # non
   'a source can be added to %j',
   async (text) => {
     const project = new Project({ 'pinax.yaml': text, 'My Docs/a.md': '' });
-    await addSource(project.path('pinax.yaml'), { target: project.path('My Docs') });
+    await addSources(project.path('pinax.yaml'), { target: project.path('My Docs') });
     expect(loadConfig(project.path('pinax.yaml')).sources).toMatchObject([{ name: 'my-docs', type: 'markdown' }]);
     expect(readFileSync(project.path('pinax.yaml'), 'utf8')).toContain(/#.*/.exec(text)?.[0] ?? 'path: ./My Docs');
   },
@@ -55,7 +55,7 @@ test('adding and removing keep comments and line endings', async () => {
   const before = '# Ours\r\nsources:\r\n  # The old one\r\n  2024: { type: markdown, path: old } # keep\r\n';
   const project = new Project({ 'pinax.yaml': before, 'docs/a.md': '---\ntype: T\n---', 'docs/index.md': '' });
   const file = project.path('pinax.yaml');
-  await addSource(file, { target: project.path('docs'), exclude: ['*.tmp.md'] });
+  await addSources(file, { target: project.path('docs'), exclude: ['*.tmp.md'] });
   expect(readFileSync(file, 'utf8')).toBe(
     `${before}  docs:\r\n    type: markdown\r\n    path: ./docs\r\n    format: okf\r\n    exclude: [ "*.tmp.md" ]\r\n`,
   );
@@ -67,7 +67,8 @@ test('adding and removing keep comments and line endings', async () => {
 
 test('a target is added once, and never replaces another source', async () => {
   const project = new Project({ 'a/docs/x.md': '', 'b/docs/x.md': '' });
-  const add = (target, name?) => addSource(project.path('pinax.yaml'), { target: project.path(target), name });
+  const add = async (target, name?) =>
+    (await addSources(project.path('pinax.yaml'), { target: project.path(target), name })).names[0];
   expect([await add('a/docs'), await add('a/docs/'), await add('b/docs')]).toEqual(['docs', 'docs', 'docs-2']);
   await expect(add('b', 'docs')).rejects.toMatchObject({ code: 'conflict' });
 });
@@ -77,6 +78,6 @@ test('adding a target again keeps its earlier globs', async () => {
     'docs/a.md': '',
     'pinax.yaml': 'sources:\n  docs:\n    type: markdown\n    path: docs\n    exclude: a, b\n',
   });
-  await addSource(project.path('pinax.yaml'), { target: project.path('docs'), exclude: ['c'] });
+  await addSources(project.path('pinax.yaml'), { target: project.path('docs'), exclude: ['c'] });
   expect(readFileSync(project.path('pinax.yaml'), 'utf8')).toContain('exclude: [ a, b, c ]');
 });

@@ -18,7 +18,7 @@ function isNegated(glob: string): boolean {
 }
 
 /** The last glob that fits a path decides. */
-function matcher(source: string, globs: string[], otherwise: boolean): Test {
+export function matcher(source: string, globs: string[], otherwise: boolean): Test {
   const rules = globs.map((glob) => ({ matches: !isNegated(glob), fits: globTest(source, glob.replace(/^!/, '')) }));
   return (path) => rules.findLast(({ fits }) => fits(path))?.matches ?? otherwise;
 }

@@ -52,5 +52,19 @@ export const configSchema = z.strictObject({
       retention_days: z.number().positive().default(90).describe('How long the audit log keeps a record'),
     })
     .prefault({}),
+  breadcrumbs: z
+    .strictObject({
+      retention_days: z
+        .number()
+        .positive()
+        .default(7)
+        .describe('How long tool requests, responses and idempotency keys are kept'),
+      catalog_versions: z.int().min(1).default(200).describe("How many versions a tool catalog's history keeps"),
+    })
+    .prefault({}),
+  allowed_hosts: z
+    .array(z.string().regex(/^[\w.-]+(?::\d+)?$/, 'give only a name, such as pinax.example.com'))
+    .default([])
+    .describe('Names under which `serve --http` answers, besides localhost and addresses'),
   validate: checkSettingsSchema.prefault({}),
 });

@@ -3,27 +3,31 @@ import { dirname } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
 import { PinaxError } from '../core/errors.js';
+import type { Secret } from '../core/source.js';
 import { createOwnFolder } from '../store/own-folder.js';
 import { readSecrets, secretsFile } from './variables.js';
 
-/** Keeps a source's password where only its owner can read it, and returns the variable that stands for it. */
-export function storePassword(folder: string, source: string, password: string, former: unknown): string {
+/** Keeps a secret where only its owner can read it, and returns the variable that stands for it. One of `former` may be used again. */
+export function storeSecret(folder: string, source: string, { label, value }: Secret, former: string[]): string {
   const secrets = readSecrets(folder);
-  const isTaken = (name: string): boolean => name in process.env || (name in secrets && former !== `\${${name}}`);
-  const base = `${source.toUpperCase().replaceAll('-', '_').replace(/^\d/, '_$&')}_PASSWORD`;
+  const isTaken = (name: string): boolean => name in process.env || (name in secrets && !former.includes(name));
+  const base = `${source}_${label}`
+    .toUpperCase()
+    .replace(/[\W_]+/g, '_')
+    .replace(/^\d/, '_$&');
   let name = base;
   for (let number = 2; isTaken(name); number++) name = `${base}_${number}`;
 
   // The format has no escapes, only three kinds of quotes.
   const line = ["'", '"', '`', '']
-    .map((quote) => `${name}=${quote}${password}${quote}\n`)
-    .find((text) => parseEnv(text)[name] === password);
+    .map((quote) => `${name}=${quote}${value}${quote}\n`)
+    .find((text) => parseEnv(text)[name] === value);
   const file = secretsFile(folder);
   if (!line)
     throw new PinaxError(
       'invalid_input',
-      `This password can't be kept in ${file}.`,
-      'Set a variable, and name it in `password`.',
+      `The ${label} of ${source} can't be kept in ${file}.`,
+      'Set a variable, and name it in the configuration.',
     );
   createOwnFolder(dirname(file));
   writeFileAtomic.sync(file, linesWithout(file, name) + line, { mode: 0o600 });
@@ -37,5 +41,7 @@ export function forgetSecret(folder: string, name: string): void {
 
 function linesWithout(file: string, name: string): string {
   const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
-  return text.replace(new RegExp(`^${name}=.*\r?\n?`, 'm'), '').replace(/[^\n]$/, '$&\n');
+  return text
+    .replace(new RegExp(`^${name}=(?:'[^']*'|"[^"]*"|\`[^\`]*\`)?.*\r?\n?`, 'm'), '')
+    .replace(/[^\n]$/, '$&\n');
 }

@@ -6,8 +6,9 @@ import { PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
 import { isRecord, listOf } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
+import type { ToolPolicy } from '../core/tool.js';
 import { splitPassword } from '../core/urls.js';
-import { expandVariables, variablesIn } from './variables.js';
+import { expandVariables, valueOfVariable, variablesIn } from './variables.js';
 
 /** Where a configuration comes from. */
 export interface Origin {
@@ -37,7 +38,8 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     obstacle = error;
   }
   // The fingerprint is stored, and a password could be guessed from its hash.
-  const { password: _, url, ...rest } = settings;
+  const unexpanded = Object.fromEntries(type.secretKeys?.map((key) => [key, written[key]]) ?? []);
+  const { password: _, url, ...rest }: Settings = { ...settings, ...unexpanded };
   const identity = [
     name,
     type.version,
@@ -53,12 +55,14 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && written.query !== false,
     deny: new DenyList(listOf(settings.deny).map(String)),
+    tools: type.holds === 'tool' ? toolPolicy(name, written) : undefined,
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
     async open() {
       if (obstacle) throw obstacle;
       const { sourceContext } = await import('./globs.js');
-      return type.open(settings, sourceContext(name, settings.include, settings.exclude));
+      const secrets = variablesIn(written).flatMap((variable) => valueOfVariable(variable, origin.folder) ?? []);
+      return type.open(settings, { ...sourceContext(name, settings.include, settings.exclude), secrets });
     },
     async openDatabase() {
       if (obstacle) throw obstacle;
@@ -68,21 +72,35 @@ export function configuredSource(name: string, type: SourceType, written: Writte
   };
 }
 
+function toolPolicy(source: string, { workspace, allow_tools }: Settings): ToolPolicy {
+  const allowed = listOf(allow_tools).map(String);
+  let fits: Promise<(path: string) => boolean> | undefined;
+  return {
+    workspace: String(workspace),
+    allowed,
+    async allows(path) {
+      fits ??= import('./globs.js').then(({ matcher }) => matcher(source, allowed, false));
+      return (await fits)(path);
+    },
+  };
+}
+
 export function untrusted(): PinaxError {
   return new PinaxError(
     'forbidden',
-    'This configuration contacts servers or reads variables. Look it over, then run `pinax trust`.',
+    'This configuration starts programs, uses the network or reads variables. Look it over, then run `pinax trust`.',
   );
 }
 
 function completed(settings: Written, folder: string): Written {
-  const { path, tls, url, password } = settings;
+  const { path, cwd, tls, url, password } = settings;
   const address = typeof url === 'string' ? splitPassword(url) : undefined;
   const files =
     isRecord(tls) && Object.entries(tls).map(([key, file]) => [key, file && resolvePath(folder, String(file))]);
   return {
     ...settings,
     ...(typeof path === 'string' && { path: resolvePath(folder, path) }),
+    ...(typeof cwd === 'string' && { cwd: resolvePath(folder, cwd) }),
     ...(files && { tls: Object.fromEntries(files) }),
     ...(address && { url: withAbsoluteFiles(address.url, folder), password: password ?? address.password }),
   };

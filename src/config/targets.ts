@@ -3,7 +3,7 @@ import { join, parse } from 'node:path';
 import envPaths from 'env-paths';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
-import type { Settings } from '../core/source.js';
+import type { Imported, Launch, Settings } from '../core/source.js';
 import { parseAddress, schemeOf, splitPassword } from '../core/urls.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { suggest } from '../text/nearest.js';
@@ -46,6 +46,28 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
   throw new PinaxError('invalid_input', `${scheme ? `A ${scheme}:// URL` : location} is not ${takes}.`);
 }
 
+/** The sources of a type that imports them: for a command line, a JSON file, or a URL that no other type takes. */
+export async function importTarget(
+  {
+    target,
+    type: typeName,
+    launch = { args: [], env: {}, headers: {} },
+  }: { target: string; type?: string; launch?: Launch },
+  folder: string,
+): Promise<Imported | undefined> {
+  const isLaunched = Object.values(launch).some((part) => Object.keys(part).length > 0);
+  const isImplied = launch.args.length > 0 || /\.jsonc?$/i.test(target);
+  const name = typeName ?? (schemeOf(target) ? (await recognizeTarget(target)).settings.type : undefined);
+  const type = SOURCE_TYPES.find(
+    (known) => known.import && (name === undefined ? isImplied || isLaunched : known.name === name),
+  );
+  if (!type && isLaunched)
+    throw new PinaxError('invalid_input', `A ${name} source takes no arguments, --env or --header.`);
+  const imported = await type?.import?.(target, launch, folder);
+  for (const source of imported?.sources ?? []) source.settings = { type: type?.name, ...source.settings };
+  return imported;
+}
+
 /** The same for every way of writing a target, and without its password. */
 function locationOf(target: string): string {
   return schemeOf(target) ? splitPassword(target).url : resolvePath('.', target);
@@ -53,9 +75,12 @@ function locationOf(target: string): string {
 
 function nameFor(location: string): string {
   const scheme = schemeOf(location);
-  const name = scheme ? (parseAddress(location)?.database ?? scheme) : parse(location).name;
+  return suitedName(scheme ? (parseAddress(location)?.database ?? scheme) : parse(location).name);
+}
+
+export function suitedName(typed: string): string {
   return (
-    fold(name)
+    fold(typed)
       .replace(/[^a-z\d_-]+/g, '-')
       .replace(/^-|-$/g, '') || 'source'
   );

@@ -16,7 +16,7 @@ export const accessSettings = {
 export class DenyList {
   private readonly rules: RegExp[][];
 
-  constructor(written: readonly string[]) {
+  constructor(readonly written: readonly string[]) {
     const pattern = (part: string): RegExp =>
       new RegExp(
         `^${part

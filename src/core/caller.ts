@@ -8,3 +8,6 @@ export interface Caller {
 
 /** The person at the keyboard, and the agents that they start. */
 export const LOCAL_USER: Caller = { name: 'local', role: 'admin' };
+
+/** The writer of tool catalogs and responses. */
+export const PINAX_ITSELF = 'pinax';

@@ -3,9 +3,20 @@ import { isRecord } from './records.js';
 /** A value in a result. What a JSON number would round, and all that is no number or boolean, is text. */
 export type Cell = string | number | boolean | null;
 
-/** What a column's values are in any engine. An `exact` one holds integers or decimals. */
+/** What a column's values are in any engine. An `exact` one holds integers or decimals. An `irregular` one has mixed types, or text that sorts unlike its values. */
 export type ValueKind =
-  'exact' | 'float' | 'boolean' | 'date' | 'time' | 'timestamp' | 'instant' | 'binary' | 'json' | 'text';
+  | 'exact'
+  | 'float'
+  | 'boolean'
+  | 'date'
+  | 'time'
+  | 'timestamp'
+  | 'instant'
+  | 'interval'
+  | 'irregular'
+  | 'binary'
+  | 'json'
+  | 'text';
 
 export interface ResultColumn {
   name: string;
@@ -53,7 +64,7 @@ export function widen(column: ResultColumn, type: string, kind: ValueKind): void
   }
   if (column.type !== type && !column.type.split(' | ').includes(type)) column.type += ` | ${type}`;
   const isNumeric = (either: ValueKind): boolean => either === 'exact' || either === 'float';
-  if (column.kind !== kind) column.kind = isNumeric(kind) && isNumeric(column.kind) ? 'float' : 'text';
+  if (column.kind !== kind) column.kind = isNumeric(kind) && isNumeric(column.kind) ? 'float' : 'irregular';
 }
 
 export type TypedCell = [cell: Cell, type: string, kind: ValueKind] | null;

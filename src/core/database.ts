@@ -77,7 +77,8 @@ export interface Dialect {
 
 /** An empty database in memory, in which rows from several sources meet. */
 export interface Workspace extends Pick<Database<SqlStatement>, 'check' | 'run' | 'close'> {
-  load(table: [schema: string, name: string], cursor: Cursor, signal: AbortSignal): Promise<void>;
+  /** Returns the columns that had to stay text, because no type holds all their values unaltered. */
+  load(table: [schema: string, name: string], cursor: Cursor, signal: AbortSignal): Promise<string[]>;
 }
 
 export function cursorOf(produce: (columns: ResultColumn[]) => Cursor['rows']): Cursor {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Name, Reference } from './references.js';
+import type { ToolShape } from './tool.js';
 
 export const kindSchema = z.enum(['document', 'table', 'tool']);
 export type Kind = z.infer<typeof kindSchema>;
@@ -98,6 +99,7 @@ export interface EntryOutline extends EntrySummary {
   parseErrors: ParseError[];
   document?: DocumentShape;
   table?: TableShape;
+  tool?: ToolShape;
 }
 
 /** A document, table or tool, as its source reads it. */

@@ -12,14 +12,15 @@ type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'r
  * An entry as it goes from a source to the store. A few long strings cross between threads far faster than many small
  * objects, and the work of making them falls to the source's threads instead of the one that writes.
  */
-export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table'> {
+export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
   body?: string;
   json: Record<Nested | 'shape', string>;
   search: SearchFields;
 }
 
 export function pack(entry: Entry): PackedEntry {
-  const { parseErrors, metadata, passages, names, anchors, references, document, table, keywords, ...flat } = entry;
+  const { parseErrors, metadata, passages, names, anchors, references, document, table, tool, keywords, ...flat } =
+    entry;
   return {
     ...flat,
     json: {
@@ -29,7 +30,7 @@ export function pack(entry: Entry): PackedEntry {
       names: JSON.stringify(names),
       anchors: JSON.stringify(anchors),
       references: JSON.stringify(references),
-      shape: JSON.stringify({ document, table }),
+      shape: JSON.stringify({ document, table, tool }),
     },
     search: [
       indexText(flat.title),

@@ -29,3 +29,11 @@ export function memoize<Key, Value extends object>(compute: (key: Key) => Value)
     return value;
   };
 }
+
+/** Far past any real JSON, and far short of what would overflow the stack. */
+export const MAX_DEPTH = 100;
+
+export function isTooDeep(value: unknown, levels: number = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isTooDeep(item, levels - 1));
+}

@@ -5,6 +5,7 @@ import type { Column, Kind } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { Sample } from './profile.js';
 import type { Name } from './references.js';
+import type { LiveTool, ToolPolicy } from './tool.js';
 
 /** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
 export interface StoredState {
@@ -66,6 +67,8 @@ export interface Source {
   read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
   /** A bounded sample of these columns, for a profile. */
   sample?(sighting: Sighting, columns: Column[]): Promise<Sample>;
+  /** Starts its server if need be. Nothing, if there is no such tool or it is excluded. */
+  tool?(path: string): Promise<LiveTool | undefined>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */
   watch?(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>>;
   close?(): Promise<void>;
@@ -77,10 +80,34 @@ export interface SourceContext {
   includes(path: string): boolean;
   /** Whether an `exclude` glob names a path, and so all that lies under it. */
   excludes(path: string): boolean;
+  /** The values of its variables, which no message may repeat. */
+  secrets?: string[];
 }
 
-/** Before a source sees them, `path` and the files in `tls` are made absolute, and a password in `url` moves to `password`. */
+/** Before a source sees them, `path`, `cwd` and the files in `tls` are made absolute, and a password in `url` moves to `password`. */
 export type Settings = Record<string, unknown>;
+
+/** In the settings that a source type proposes: a value that must stay out of the configuration. */
+export class Secret {
+  constructor(
+    readonly label: string,
+    readonly value: string,
+  ) {}
+}
+
+/** What a user gave to `pinax add` after the target. */
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  headers: Record<string, string>;
+}
+
+export interface Imported {
+  /** The names are as someone typed them. */
+  sources: { name: string; settings: Settings }[];
+  /** What was skipped, or is left for the user to do. */
+  notes: string[];
+}
 
 export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
@@ -91,10 +118,14 @@ export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   isServer?: boolean;
   /** Its own keys in the configuration. */
   settings: Shape;
+  /** Those of its keys that may hold secrets. */
+  secretKeys?: string[];
   /** What `pinax add` takes for this type, as in "a folder". */
   takes: string;
   /** The settings for what a user gave to `pinax add`, or nothing if it is not of this type. */
   recognize(target: string): Promise<Settings | undefined>;
+  /** As `recognize`, for a target that may stand for several sources or hold secrets. */
+  import?(target: string, launch: Launch, folder: string): Promise<Imported | undefined>;
   /** Contacts nothing yet. Drivers are imported from here, so that they load on first use. */
   open(settings: z.output<z.ZodObject<Shape>>, context: SourceContext): Promise<Source>;
   /** A type that can be queried has both of these. */
@@ -121,6 +152,8 @@ export interface ConfiguredSource {
   /** Whether its rows may be read. */
   isQueryable: boolean;
   deny: DenyList;
+  /** Only a source of tools has one. */
+  tools?: ToolPolicy;
   open(): Promise<Source>;
   openDatabase(): Promise<Database>;
 }

@@ -1,57 +1,63 @@
-import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from '@modelcontextprotocol/server';
-import type { z } from 'zod';
+import {
+  type CallToolResult,
+  INVALID_PARAMS,
+  ProtocolError,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import type { App } from '../app.js';
 import type { Caller } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
+import type { CallOptions } from '../core/tool.js';
 import { VERSION } from '../core/version.js';
-import { compactSchema } from '../operations/json-schema.js';
-import { OPERATION_LIST } from '../operations/registry.js';
+import type { Operation } from '../operations/operation.js';
+import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
 
 const INSTRUCTIONS =
-  "Pinax catalogs this team's database schemas and Markdown knowledge. Start with `search`, then read what it found " +
-  'with `get_section` or `get_document`, and get rows with `run_query`. Prefer pages that are human-reviewed, and neither stale nor deprecated.';
+  "Pinax catalogs this team's database schemas, Markdown knowledge and MCP tools. Start with `search`, then read what it " +
+  'found with `get_document`, get rows with `run_query`, or run a tool with `call_tool`. Prefer pages that are ' +
+  'human-reviewed, and neither stale nor deprecated.';
 
-export interface McpOptions {
-  /** Also send each result as an object. Some hosts then show the model only that, which costs more tokens. */
-  structured: boolean;
-}
+/** The SDK's higher-level server would check inputs in other words than ours, and add to a forwarded result. */
+export function createMcpServer(app: App, caller: Caller, options: McpOptions): Server {
+  const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, logging: {} };
+  const server = new Server({ name: 'pinax', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
+  const served = (): Map<string, Operation> => servedOperations(app.config.sources, options);
 
-export function createMcpServer(app: App, caller: Caller, { structured }: McpOptions): McpServer {
-  const server = new McpServer({ name: 'pinax', version: VERSION }, { instructions: INSTRUCTIONS });
-  const { sources } = app.context(caller).config;
-  for (const [name, operation] of OPERATION_LIST) {
-    if (operation.stream || (operation.needs && !sources.some(operation.needs))) continue;
-    const definition = {
-      description: operation.description,
-      inputSchema: describedOnly(operation.input, 'input'),
-      outputSchema: structured ? describedOnly(operation.output, 'output') : undefined,
-      annotations: operation.writes ? { destructiveHint: false, idempotentHint: true } : { readOnlyHint: true },
-    };
-    server.registerTool(name, definition, async (input: unknown, { mcpReq }): Promise<CallToolResult> => {
-      try {
-        const result = await app.run(name, input, caller, mcpReq.signal);
-        return {
-          content: [{ type: 'text', text: operation.render(result) }],
-          ...(structured && { structuredContent: result }),
-        };
-      } catch (error) {
-        if (!(error instanceof PinaxError)) throw error;
-        return { isError: true, content: [{ type: 'text', text: JSON.stringify({ error }) }] };
-      }
-    });
-  }
+  server.setRequestHandler('tools/list', () => ({
+    tools: [...served()].map(([name, operation]) => toolOf(name, operation, options)),
+  }));
+  server.setRequestHandler('tools/call', async ({ params }, context): Promise<CallToolResult> => {
+    const operation = served().get(params.name);
+    if (!operation) throw new ProtocolError(INVALID_PARAMS, `There is no tool "${params.name}".`);
+    try {
+      const result = await app.perform(operation, params.arguments, caller, callOptions(context));
+      if (operation.forwards) return server.projectCallToolResult({ content: [], ...result }, undefined);
+      return {
+        content: [{ type: 'text', text: operation.render(result) }],
+        ...(options.structured && { structuredContent: result }),
+      };
+    } catch (error) {
+      if (!(error instanceof PinaxError)) throw error;
+      return { isError: true, content: [{ type: 'text', text: JSON.stringify({ error }) }] };
+    }
+  });
+  // Some hosts ask for these whatever a server has declared, and show the refusal as a fault.
+  server.setRequestHandler('resources/list', () => ({ resources: [] }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+  server.setRequestHandler('prompts/list', () => ({ prompts: [] }));
   return server;
 }
 
-/** The operation checks its own input, so that a mistake gets the same message here as everywhere else. */
-function describedOnly(schema: z.ZodType, io: 'input' | 'output'): StandardSchemaWithJSON {
-  const describe = (): Record<string, unknown> => compactSchema(schema, io);
+function callOptions({ mcpReq }: ServerContext): CallOptions {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return { signal: mcpReq.signal };
   return {
-    '~standard': {
-      version: 1,
-      vendor: 'pinax',
-      validate: (value) => ({ value }),
-      jsonSchema: { input: describe, output: describe },
-    },
+    signal: mcpReq.signal,
+    // A client that has left needs no progress.
+    onProgress: ({ progress, total, message }) =>
+      void mcpReq
+        .notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } })
+        .catch(() => {}),
   };
 }

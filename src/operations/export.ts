@@ -3,7 +3,7 @@ import { type CatalogReader, entryPages } from '../store/reader.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation } from './operation.js';
 
 const input = z.strictObject({
   format: z.enum(['json']).default('json'),
@@ -21,7 +21,7 @@ export const exportCatalog = defineOperation({
     links: z.array(linkSchema),
     counts: z.object({ entries: z.number(), links: z.number(), broken_links: z.number() }),
   }),
-  stream,
+  stream: (context, given) => stream(context.reader(given.sources), given.values),
 
   async run(context, given) {
     const reader = context.reader(given.sources);
@@ -44,11 +44,10 @@ interface Counts {
 }
 
 /** One entry or link to a line, so that two exports diff well. */
-async function* stream(context: Context, given: z.output<typeof input>): AsyncGenerator<string> {
-  const reader = context.reader(given.sources);
+async function* stream(reader: CatalogReader, values: boolean): AsyncGenerator<string> {
   const counts = { entries: 0, links: 0, broken_links: 0 };
   yield '{"version":1,"entries":[';
-  yield* jsonItems(entries(reader, counts, given.values));
+  yield* jsonItems(entries(reader, counts, values));
   yield '\n],"links":[';
   yield* jsonItems(links(reader, counts));
   yield `\n],"counts":${JSON.stringify(counts)}}\n`;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
 import { profileSchema } from '../core/profile.js';
+import { toolShapeSchema } from '../core/tool.js';
 import type { StoredEntry } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
@@ -9,12 +10,14 @@ import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { renderTable } from './render-table.js';
-import { completenessNotice } from './source-states.js';
+import { completenessNotice, sourceStates } from './source-states.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
 const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes'] as const;
 const MAX_HEADINGS = 500;
 const MAX_METADATA_CHARS = 8000;
+const MAX_SCHEMA_CHARS = 40_000;
+const TOOL_FIELDS = ['last_seen', 'annotations', 'input_schema', 'output_schema'] as const;
 /** These have a place of their own in the text. */
 const SHOWN_APART = ['title', 'type', 'description'];
 
@@ -29,6 +32,7 @@ export const entrySchema = summarySchema.extend({
   body: z.string().optional().describe('Markdown, without the front matter'),
   ...tableShapeSchema.partial().shape,
   profile: profileSchema.optional(),
+  ...toolShapeSchema.partial().shape,
 });
 
 export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
@@ -44,13 +48,16 @@ export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
     headings: entry.document?.headings,
     body: entry.body,
     ...entry.table,
+    ...entry.tool,
     profile: entry.profile,
   };
 }
 
 export const getDocument = defineOperation({
   command: 'get',
-  description: "Read one entry: a document's metadata and text, or a table's columns, keys and indexes.",
+  description:
+    "Read one entry: a document's metadata and text, a table's columns, keys and indexes, or a tool's schema.",
+  coreInputs: ['path', 'offset'],
   positional: ['path'],
   input: z.strictObject({
     path: pathInput,
@@ -59,6 +66,7 @@ export const getDocument = defineOperation({
   }),
   output: entrySchema.extend({
     read_at: z.string(),
+    last_seen: z.string().optional().describe("When a tool's server last listed it"),
     notice: z.string().optional(),
     next_offset: z.number().optional(),
     more_headings: z.number().optional().describe(`How many are left out, after ${MAX_HEADINGS} from the offset on`),
@@ -75,6 +83,7 @@ export const getDocument = defineOperation({
       ...always,
       title: label(always.title),
       read_at: new Date(entry.readAt).toISOString(),
+      last_seen: entry.tool && (await sourceStates(context, [sourceOf(entry.path)]))[0]?.surveyed_at,
       metadata: part('metadata', metadata),
       headings: ahead
         ?.slice(0, MAX_HEADINGS)
@@ -102,6 +111,7 @@ export const getDocument = defineOperation({
       ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${title}`),
       outline.length > 0 && result.more_headings !== undefined && `[${result.more_headings} more headings.]`,
       renderTable(result),
+      ...TOOL_FIELDS.map((key) => result[key] && shorten(`${key}: ${JSON.stringify(result[key])}`, MAX_SCHEMA_CHARS)),
       result.body?.trim() && `\n${result.body.replace(/^\n+/, '').trimEnd()}`,
       renderTextEnd(result),
       result.notice,

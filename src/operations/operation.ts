@@ -3,10 +3,12 @@ import type { AuditLog } from '../audit/audit-log.js';
 import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
 import type { ConfiguredSource } from '../core/source.js';
+import type { ToolResult } from '../core/tool.js';
 import type { Reading } from '../query/queries.js';
 import type { Request } from '../query/request.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { Sync } from '../sync/sync.js';
+import type { ToolCall } from '../tools/tools.js';
 
 /** All that an operation can reach, limited to what its caller may see. */
 export interface Context {
@@ -19,9 +21,11 @@ export interface Context {
   audit: AuditLog;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
   query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
+  /** The same for a tool, whose progress goes to the caller. */
+  callTool(call: ToolCall): Promise<ToolResult>;
 }
 
-/** The one definition from which a command, an MCP tool, a library method and their reference are made. */
+/** The one definition from which a command, an MCP tool, a route, a library method and their reference are made. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   command: string;
   /** Agents read this with every request, so it is short. */
@@ -36,6 +40,10 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   needs?(source: ConfiguredSource): boolean;
   /** Whether it changes the catalog. */
   writes?: boolean;
+  /** Whether it hands on another server's result, and so may have any effect. */
+  forwards?: boolean;
+  /** `serve --tools core` lists only the operations that have this, with only these inputs. */
+  coreInputs?: string[];
   run(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
   /** The result as compact text, for a person or a model. */
   render(result: z.output<Output>): string;

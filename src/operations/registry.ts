@@ -3,6 +3,7 @@ import { PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { describeProblem, problemOf } from '../text/problems.js';
 import { browse } from './browse.js';
+import { callTool } from './call-tool.js';
 import { getCollectionSchema, refreshCollectionSchema } from './collection-schema.js';
 import { exportCatalog } from './export.js';
 import { getChanges } from './get-changes.js';
@@ -24,6 +25,7 @@ export const OPERATIONS = {
   get_document: getDocument,
   get_section: getSection,
   run_query: runQuery,
+  call_tool: callTool,
   browse,
   query_metadata: queryMetadata,
   get_links: getLinks,

@@ -11,7 +11,7 @@ const output = z.object({
     .array(z.array(z.union([z.string(), z.number(), z.boolean(), z.null()])))
     .describe('What a JSON number would round is text'),
   truncated: z.boolean(),
-  notice: z.string().optional().describe('What was cut'),
+  notice: z.string().optional().describe('What was cut, or compared as text'),
   sources: z.array(z.string()),
   dialect: z.string(),
 });
@@ -26,6 +26,7 @@ export const runQuery = defineOperation({
     max_cell_chars: z.int().min(100).max(500_000).default(4000),
   }),
   positional: ['sql'],
+  coreInputs: ['sql', 'source', 'collection', 'pipeline', 'max_rows'],
   output,
   needs: ({ isQueryable }) => isQueryable,
 
@@ -35,7 +36,8 @@ export const runQuery = defineOperation({
       async read(answer) {
         const first = await firstRows(answer, input);
         const { columns, sources, dialect } = answer;
-        return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, sources, dialect };
+        const notice = [first.notice, answer.notice].filter(Boolean).join(' ') || undefined;
+        return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, notice, sources, dialect };
       },
     }),
 

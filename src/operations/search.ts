@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { anchorKey } from '../core/references.js';
 import { search as searchIndex } from '../search/search.js';
+import { signatureOf } from '../text/signature.js';
 import { lines } from '../text/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
 import { defineOperation } from './operation.js';
@@ -10,8 +11,9 @@ import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
 export const search = defineOperation({
   command: 'search',
-  description: 'Find documents and tables by words or by a whole question. "Quotes" require a phrase.',
+  description: 'Find documents, tables and tools by words or by a whole question. "Quotes" require a phrase.',
   positional: ['query'],
+  coreInputs: ['query', 'kinds', 'limit'],
   input: z.strictObject({
     query: z.string().max(100_000),
     ...filterInputs,
@@ -25,6 +27,7 @@ export const search = defineOperation({
         excerpt: z.string(),
         section: z.string().optional(),
         anchor: z.string().optional(),
+        signature: z.string().optional().describe("A tool's arguments"),
       }),
     ),
     total_matches: z.number(),
@@ -34,20 +37,21 @@ export const search = defineOperation({
 
   async run(context, input) {
     const page = { offset: offsetOf(input), limit: input.limit };
-    const { hits, total } = await searchIndex(
-      context.reader(input.sources),
-      input.query,
-      await filterOf(context, input),
-      page,
-    );
-    return {
-      results: hits.map((hit) => ({
+    const reader = context.reader(input.sources);
+    const { hits, total } = await searchIndex(reader, input.query, await filterOf(context, input), page);
+    const results = hits.map(async (hit) => {
+      const tool = hit.kind === 'tool' ? (await reader.entry(hit.path))?.tool : undefined;
+      return {
         ...summarize(hit),
         score: Number(hit.score.toPrecision(5)),
         excerpt: hit.excerpt,
         section: label(hit.section),
         anchor: label(hit.anchor),
-      })),
+        signature: tool && signatureOf(tool.input_schema),
+      };
+    });
+    return {
+      results: await Promise.all(results),
       total_matches: total,
       ...pageEnd(input, total),
       notice: await completenessNotice(context, input.sources),
@@ -56,7 +60,13 @@ export const search = defineOperation({
 
   render: (result) =>
     lines(
-      ...result.results.map((hit) => lines(renderSummary(hit), hit.excerpt && `  ${renderSection(hit)}${hit.excerpt}`)),
+      ...result.results.map((hit) =>
+        lines(
+          renderSummary(hit),
+          hit.excerpt && `  ${renderSection(hit)}${hit.excerpt}`,
+          hit.signature && `  arguments: ${hit.signature}`,
+        ),
+      ),
       result.results.length === 0 && 'Nothing matches.',
       renderPageEnd(result, result.total_matches),
       result.notice,

@@ -10,7 +10,7 @@ export const sourceStateSchema = z.object({
   error: z.string().optional().describe('Why it is stale'),
   warning: z.string().optional(),
 });
-type SourceState = z.infer<typeof sourceStateSchema>;
+export type SourceState = z.infer<typeof sourceStateSchema>;
 
 export async function sourceStates(context: Context, named?: readonly string[]): Promise<SourceState[]> {
   const names = context.sources(named);

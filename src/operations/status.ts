@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import type { Kind } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
+import { idleRules } from '../query/idle-rules.js';
 import { JOB_STATES, PRIORITIES } from '../store/writer.js';
-import { age, counted, lines } from '../text/wording.js';
-import { defineOperation } from './operation.js';
+import { age, counted, lines, listed } from '../text/wording.js';
+import { type Context, defineOperation } from './operation.js';
 import { sum } from './scan.js';
-import { sourceStateSchema, sourceStates } from './source-states.js';
+import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
 
 export const getCatalogStatus = defineOperation({
   command: 'status',
@@ -17,6 +18,7 @@ export const getCatalogStatus = defineOperation({
       entries: z.number(),
       documents: z.number(),
       collections_indexed: z.number().describe('Tables, views and collections'),
+      tools: z.number(),
       links: z.number(),
       broken_links: z.number(),
       parse_failures: z.number(),
@@ -45,7 +47,7 @@ export const getCatalogStatus = defineOperation({
     if (input.job !== undefined && !job)
       throw new PinaxError('not_found', `There is no job ${input.job}.`, 'Only recent jobs are kept.');
 
-    const states = await sourceStates(context);
+    const states = await Promise.all((await sourceStates(context)).map((state) => withIdleRules(context, state)));
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
     const ofKind = (kind: Kind): typeof counts => counts.filter((count) => count.kind === kind);
@@ -58,6 +60,7 @@ export const getCatalogStatus = defineOperation({
         entries,
         documents: sum(ofKind('document'), 'entries'),
         collections_indexed: sum(ofKind('table'), 'entries'),
+        tools: sum(ofKind('tool'), 'entries'),
         links: links.total,
         broken_links: links.broken,
         parse_failures: sum(counts, 'parseFailures'),
@@ -81,7 +84,7 @@ export const getCatalogStatus = defineOperation({
       jobs > 0 && state !== 'completed' ? `${jobs} ${state.replace('_', ' ')}` : [],
     );
     return lines(
-      `${status}: ${counted(statistics.documents, 'document')}, ${counted(statistics.collections_indexed, 'table')}, ` +
+      `${status}: ${counted(statistics.documents, 'document')}, ${counted(statistics.collections_indexed, 'table')}, ${counted(statistics.tools, 'tool')}, ` +
         `${counted(statistics.links, 'link')} (${statistics.broken_links} broken), ${counted(statistics.parse_failures, 'parse failure')}`,
       ...sources.map(
         ({ name, type, state, entries, age_secs, error, warning }) =>
@@ -94,3 +97,13 @@ export const getCatalogStatus = defineOperation({
     );
   },
 });
+
+async function withIdleRules(context: Context, state: SourceState): Promise<SourceState> {
+  const source = context.config.sources.find(({ name }) => name === state.name);
+  const idle = source && state.state === 'current' ? await idleRules(source, context.reader([state.name])) : [];
+  if (idle.length === 0) return state;
+  return {
+    ...state,
+    warning: `These \`deny\` rules fit nothing in the catalog: ${listed(idle)}. ${state.warning ?? ''}`.trim(),
+  };
+}

@@ -5,7 +5,7 @@ import { shorten } from '../text/wording.js';
 
 const MAX_LABEL_CHARS = 300;
 
-/** What every result says of an entry. Only documents have the last three. */
+/** What every result says of an entry. Only documents have the last two. */
 export const summarySchema = z.object({
   path: z.string(),
   kind: kindSchema,
@@ -39,7 +39,7 @@ export function label<Text extends string | undefined>(text: Text): Text {
 export function renderSummary({ path, title, type, status, trust, stale }: Summary): string {
   const marks = [
     type,
-    status !== 'stable' && status,
+    status !== 'stable' && (status !== 'active' || type !== 'tool') && status,
     (type || trust !== 'unverified') && trust,
     stale && 'stale',
   ].filter(Boolean);

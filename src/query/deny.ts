@@ -81,7 +81,11 @@ async function deniedOf(
       ? ([...denied][0] ??
         (!object.columns && tables.some((table) => deny.namedFields(table).length > 0) ? '*' : undefined))
       : [...read].find((column) => denied.has(column) || (!object.columns && isDenied(column)));
-    if (found !== undefined) return { what: found === '*' ? `a field of ${name}` : `${name}.${found}`, hint };
+    if (found !== undefined)
+      return {
+        what: found === '*' ? `whole documents of ${name}, and so any field that \`deny\` names` : `${name}.${found}`,
+        hint,
+      };
   }
   return undefined;
 }

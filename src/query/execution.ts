@@ -7,7 +7,7 @@ import { lookUp } from '../search/lookup.js';
 import { WORKSPACE } from '../sources/registry.js';
 import type { EntryReader } from '../store/reader.js';
 import { suggest } from '../text/nearest.js';
-import { counted } from '../text/wording.js';
+import { counted, listed } from '../text/wording.js';
 import { refuseDenied, topField } from './deny.js';
 import { withHint } from './hints.js';
 import type { Part, Request } from './request.js';
@@ -26,6 +26,8 @@ export interface Reach {
 
 export interface Answer extends Cursor {
   dialect: string;
+  /** Why it may not be what was meant. */
+  notice?: string;
 }
 
 /** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `onSource`. */
@@ -90,12 +92,45 @@ export class Execution {
     // No rows move until every part has passed its checks.
     const parts: [Load['table'], Cursor, string][] = [];
     for (const [name, input] of Object.entries(inputs))
-      parts.push([['main', name], await this.open(input, this.reach.maxInputRows + 1), `The input ${name}`]);
+      parts.push([['main', name], await this.input(name, input, reads), `The input ${name}`]);
     for (const load of loads) parts.push([load.table, await this.neededOf(load, reads), load.path]);
-    for (const [table, cursor, label] of parts)
-      await workspace.load(table, { ...cursor, rows: this.whole(cursor.rows, label) }, signal);
+    const untyped: string[] = [];
+    for (const [table, cursor, label] of parts) {
+      const columns = await workspace.load(table, { ...cursor, rows: this.whole(cursor.rows, label) }, signal);
+      untyped.push(...columns.map((column) => `${table[1]}.${column}`));
+    }
     const reader = this.reach.reader([...this.sources]);
-    return this.answer(workspace.run(statement, { ...this.limits, maxRows }), WORKSPACE.dialect, reads, reader);
+    const answer = this.answer(workspace.run(statement, { ...this.limits, maxRows }), WORKSPACE.dialect, reads, reader);
+    if (untyped.length === 0) return answer;
+    const notice = `Compared and sorted as text, since no DuckDB type holds all their values: ${listed(untyped)}. Cast them, or use \`inputs\`.`;
+    return { ...answer, notice };
+  }
+
+  /** The rows of one of `inputs`. Its failures say which. */
+  private async input(name: string, part: Part, reads: Reads): Promise<Cursor> {
+    const blame = (error: unknown): never => {
+      throw error instanceof PinaxError
+        ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
+        : error;
+    };
+    const cursor = await this.open(part, this.reach.maxInputRows + 1).catch(blame);
+    async function* rows(): Cursor['rows'] {
+      try {
+        yield* cursor.rows;
+      } catch (error) {
+        blame(error);
+      }
+      if (cursor.columns.length > 0) return;
+      // Without a document there are no fields, so it gets those that the query expects of it.
+      const aliases = reads.tables
+        .filter((table) => table.name.at(-1) === name.toLowerCase())
+        .map(({ alias }) => alias ?? name.toLowerCase());
+      const fields = reads.references.flatMap(([table = '', field = '*']) =>
+        aliases.includes(table) && field !== '*' ? field : [],
+      );
+      cursor.columns.push(...[...new Set(fields)].map((field) => ({ name: field, type: 'null' })));
+    }
+    return { columns: cursor.columns, rows: rows() };
   }
 
   /** All rows of a table, with only the columns that the query may read. */

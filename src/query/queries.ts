@@ -47,7 +47,6 @@ export class Queries {
 
   /** Checks, runs and audits a request. Its rows can be read only until `reading` returns. */
   async run<Result>(request: Request, asker: Asker, reading: Reading<Result>): Promise<Result> {
-    checkShape(request);
     const stop = new AbortController();
     const facts: { sources: string[]; rows?: number } = { sources: [] };
     const { sql, collection, pipeline, inputs, params } = request;
@@ -79,9 +78,10 @@ export class Queries {
     stop: AbortController,
     facts: { sources: string[]; rows?: number },
   ): Promise<Result> {
+    checkShape(request);
     if (asker.caller.role === 'read') throw new PinaxError('forbidden', `${asker.caller.name} may not run queries.`);
     if (this.running.size >= MAX_RUNNING)
-      throw new PinaxError('conflict', `${MAX_RUNNING} queries are running already.`, 'Try again when one has ended.');
+      throw new PinaxError('busy', `${MAX_RUNNING} queries are running already.`, 'Try again when one has ended.');
     this.loaded ??= import('./execution.js');
     const { Execution } = await this.loaded;
     const timeoutMs = request.timeout_secs * 1000;

@@ -41,7 +41,7 @@ test('the tables decide the source', async () => {
   expect((await failure('SELECT 1')).code).toBe('ambiguous');
   expect(await failure('SELECT * FROM ordrs')).toMatchObject({
     code: 'not_found',
-    hint: 'Did you mean: shop.main.orders',
+    hint: expect.stringMatching(/^Did you mean: shop.main.orders\n.*`source`/),
   });
   expect((await failure('DROP TABLE notes')).code).toBe('not_read_only');
   expect((await failure('SELECT * FROM shop.orders', { source: 'shop' })).code).toBe('query_failed');
@@ -98,4 +98,47 @@ test('a table past the limit is refused, and can be narrowed as an input', async
   ]);
   expect((await failure(sql, { inputs: { counts: { sql: 'SELECT * FROM orders' } } })).code).toBe('too_large');
   expect((await failure(sql, { inputs: { counts: { sql: 'DELETE FROM orders' } } })).code).toBe('not_read_only');
+});
+
+test('a column of mixed types stays text, and the result says so', async () => {
+  const { run } = await catalogOf({
+    a: ['sqlite', "CREATE TABLE mixed (n REAL, m REAL); INSERT INTO mixed VALUES (9, 9), (100, 100), ('', NULL)"],
+    b: ['sqlite', 'CREATE TABLE one (x); INSERT INTO one VALUES (NULL)'],
+  });
+  expect((await run('SELECT max(n) FROM mixed, one')).notice).toMatch(/as text.*: mixed\.n\./);
+  expect(await run("SELECT max(m), max(coalesce(x, 0)), max(coalesce(x, 'none')) FROM mixed, one")).toMatchObject({
+    rows: [[100, 0, 'none']],
+    notice: undefined,
+  });
+});
+
+test.skipIf(lacksServer('postgres'))('decimals and intervals keep their meaning across sources', async () => {
+  const { run, query } = await catalogOf({
+    a: [
+      'postgres',
+      `CREATE TABLE t (amount numeric(12, 2), rate numeric(18, 10), took interval, wide numeric, price money);
+      INSERT INTO t VALUES (2500000, 1.0834567891, '9 days', 1.0 / 30000000000, 9), (0, 0, '1 year 2 mons -3 days 04:05:06', 25000000000, 10)`,
+    ],
+    b: ['sqlite', 'CREATE TABLE one (x); INSERT INTO one VALUES (1)'],
+  });
+  expect(await query('SELECT max(amount * rate), max(took) FROM t, one')).toEqual([
+    ['2708641.972750000000', '1 year 2 months -3 days 04:05:06'],
+  ]);
+  expect((await run('SELECT wide, price FROM t, one')).notice).toContain('t.wide, t.price');
+});
+
+test('a failure names its input', async () => {
+  const { failure } = await twoFiles();
+  const inputs = { totals: { source: 'shop', sql: 'SELECT totl FROM orders' } };
+  expect(await failure('SELECT * FROM totals', { inputs })).toMatchObject({
+    message: expect.stringMatching(/^In the input totals: /),
+    hint: 'Did you mean: orders.total',
+  });
+});
+
+test('the status warns of a `deny` rule that fits nothing', async () => {
+  const { catalog } = await catalogOf({ crm: ['sqlite', CRM, { deny: ['customer.secret', 'notes', '*.name'] }] });
+  expect((await catalog.getCatalogStatus()).sources[0].warning).toBe(
+    'These `deny` rules fit nothing in the catalog: customer.secret.',
+  );
 });

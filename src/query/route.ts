@@ -38,7 +38,9 @@ export async function route(
       throw new PinaxError(
         'not_found',
         `The catalog has no table ${unknown.parts.join('.')}.`,
-        hint ?? 'Find it with `search`, or give `source`.',
+        hint
+          ? `${hint}\nFor a table outside the catalog, give \`source\`.`
+          : 'Find it with `search`, or give `source`.',
       );
     }
     if (named.tables.length === 0 && inputs.length === 0 && !source)

@@ -1,8 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { couchbaseStandIn, flavor } from '../../test/support/couchbase.js';
 import { createDatabase, createMongoDatabase, lacksServer } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
+import { scriptedServer, tool } from '../../test/support/tools.js';
 import { sourceContext } from '../config/globs.js';
 import { SOURCE_TYPES } from './registry.js';
 
@@ -19,6 +20,16 @@ async function createFixture(type, project) {
       changeBeta: () => project.write({ 'target/beta.md': '[a](alpha.md) and more' }),
       dropBeta: () => project.remove('target/beta.md'),
       drop: () => project.remove('target'),
+    };
+  }
+  if (type.holds === 'tool') {
+    const { source, rewrite } = scriptedServer({ tools: [tool('alpha'), tool('beta')] });
+    return {
+      settings: source,
+      paths: ['it/alpha', 'it/beta'],
+      changeBeta: () => rewrite({ tools: [tool('alpha'), tool('beta', { description: 'More' })] }),
+      dropBeta: () => rewrite({ tools: [tool('alpha')] }),
+      drop: () => rewrite({ crash: 'Its folder does not exist' }),
     };
   }
   if (type.name === 'mongodb') {
@@ -61,8 +72,9 @@ async function createFixture(type, project) {
 describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name source', (type) => {
   async function setUp({ include = [], exclude = [] } = {}) {
     const fixture = await createFixture(type, new Project());
-    const settings = z.object(type.settings).parse(await type.recognize(fixture.target));
+    const settings = z.object(type.settings).parse(fixture.settings ?? (await type.recognize(fixture.target)));
     const source = await type.open(settings, sourceContext('it', include, exclude));
+    onTestFinished(() => source.close?.());
     const survey = async (stored = new Map()) => (await source.survey(stored)).sightings;
     const read = async (sightings) =>
       (await source.read(sightings, new Map()))
@@ -101,13 +113,16 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
     expect(pathsOf((await read(after)).filter(({ path, hash }) => hash !== stored.get(path).hash))).toEqual([beta]);
   });
 
-  // Document stores declare no references.
-  test.skipIf('infer_after_secs' in type.settings)('refers to an entry by one of its names', async () => {
-    const { survey, read } = await setUp();
-    const [target, holder] = await read(await survey());
-    const [{ readings }] = JSON.parse(holder.json.references);
-    expect(JSON.parse(target.json.names).map(({ key }) => key)).toContain(readings[0].key);
-  });
+  // Document stores and tools declare no references.
+  test.skipIf('infer_after_secs' in type.settings || type.holds === 'tool')(
+    'refers to an entry by one of its names',
+    async () => {
+      const { survey, read } = await setUp();
+      const [target, holder] = await read(await survey());
+      const [{ readings }] = JSON.parse(holder.json.references);
+      expect(JSON.parse(target.json.names).map(({ key }) => key)).toContain(readings[0].key);
+    },
+  );
 
   test('leaves out what vanished between survey and read', async () => {
     const { survey, read, alpha, dropBeta } = await setUp();

@@ -2,6 +2,7 @@ import type { SourceType } from '../core/source.js';
 import { couchbaseType } from './couchbase/type.js';
 import { duckdbType, duckdbWorkspace } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';
+import { mcpType } from './mcp/type.js';
 import { mongodbType } from './mongodb/type.js';
 import { mysqlType } from './mysql/type.js';
 import { postgresType } from './postgres/type.js';
@@ -16,6 +17,7 @@ export const SOURCE_TYPES: readonly SourceType[] = [
   mysqlType,
   mongodbType,
   couchbaseType,
+  mcpType,
 ];
 
 /** Where a query across sources runs. */

@@ -2,6 +2,7 @@ import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } fro
 import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
+import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
 export interface StoredEntry extends EntryOutline {
@@ -97,7 +98,13 @@ export interface Page {
 }
 
 /** Reads a catalog as far as one caller may see it. It never writes and contacts no source. */
-export interface CatalogReader extends EntryReader, LinkReader, SearchReader, ProgressReader {}
+export interface CatalogReader
+  extends EntryReader,
+    LinkReader,
+    SearchReader,
+    ProgressReader,
+    EventReader,
+    BreadcrumbReader {}
 
 export interface EntryReader {
   entry(path: string): Promise<StoredEntry | undefined>;
@@ -145,6 +152,21 @@ export interface ProgressReader {
   auditLog(range: AuditRange, limit: number): Promise<(AuditRecord & { id: number })[]>;
   /** How many paths each kind of change has touched after `seq`. */
   changeCounts(seq: number): Promise<Record<Change['change'], number>>;
+}
+
+export interface StoredEvent {
+  id: number;
+  /** Milliseconds since 1970. */
+  at: number;
+  type: string;
+  data: Record<string, unknown>;
+}
+
+export interface EventReader {
+  /** The ids of the oldest event that is still kept, and of the newest. */
+  eventRange(): Promise<{ first: number; last: number }>;
+  /** Oldest first. */
+  events(after: number, upTo: number): Promise<StoredEvent[]>;
 }
 
 const PAGE_SIZE = 500;

@@ -2,6 +2,7 @@ import type { ColumnChange } from '../core/column-changes.js';
 import type { Kind } from '../core/entry.js';
 import type { Profile } from '../core/profile.js';
 import type { Attachment, Read, Sighting } from '../core/source.js';
+import type { BreadcrumbWriter } from './breadcrumbs.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -98,7 +99,7 @@ export interface AuditRecord {
 }
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
-export interface CatalogWriter {
+export interface CatalogWriter extends BreadcrumbWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */

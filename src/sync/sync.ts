@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PinaxError } from '../core/errors.js';
 import type { OpenSources } from '../core/open-sources.js';
-import type { Source } from '../core/source.js';
+import type { ConfiguredSource, Source } from '../core/source.js';
 import type { JobRecord } from '../store/reader.js';
 import type { Store } from '../store/store.js';
 import { ANY_SOURCE, type Batch, type Change, type Job, type Priority } from '../store/writer.js';
@@ -18,6 +18,8 @@ export interface SyncOptions {
   /** How many batches run at once. */
   concurrency: number;
   firstRetryMs?: number;
+  /** Runs after each commit for a source, before the scan counts as done. */
+  afterCommit?(source: ConfiguredSource): Promise<void>;
 }
 
 interface SyncEvents {
@@ -180,12 +182,13 @@ export class Sync extends EventEmitter<SyncEvents> {
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })
-      .then(({ changes = [], planned = 0, sourceError }) => {
+      .then(async ({ changes = [], planned = 0, sourceError }) => {
         this.progress.planned += planned;
         if (task === 'read') this.progress.read += batch.jobs.length;
         this.emit('progress', { ...this.progress });
         if (sourceError) this.emit('warning', `${source}: ${sourceError}`);
         for (const change of changes) this.emit('change', change);
+        if (configured) await this.options.afterCommit?.(configured);
       })
       .catch(this.stop)
       .finally(() => {

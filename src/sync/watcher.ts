@@ -1,3 +1,4 @@
+import type { Kind } from '../core/entry.js';
 import { messageOf } from '../core/errors.js';
 import type { Priority } from '../store/writer.js';
 import type { Sync } from './sync.js';
@@ -8,7 +9,7 @@ const LONGEST_WAIT_MS = 500;
 
 type Stop = () => Promise<void>;
 
-/** Keeps a catalog current: surveys a source when it reports a change, and every source at intervals. */
+/** Keeps a catalog current: surveys a source when it reports a change, and folders and databases at intervals. */
 export class Watcher {
   private readonly subscriptions = new Map<string, Promise<Stop | undefined>>();
   private readonly warned = new Set<string>();
@@ -24,20 +25,19 @@ export class Watcher {
     refreshSecs: number,
   ) {
     this.intervals = [
-      setInterval(() => void this.reconcile({ databases: false }), reconcileSecs * 1000),
-      setInterval(() => void this.request(this.databases(), 'NORMAL'), refreshSecs * 1000),
+      setInterval(() => void this.reconcile('document'), reconcileSecs * 1000),
+      setInterval(() => void this.request(this.holding('table'), 'NORMAL'), refreshSecs * 1000),
     ];
   }
 
-  /** Subscribes anew, since the sources may have changed or a watch have failed, and then surveys everything. */
-  async reconcile({ databases = true } = {}): Promise<void> {
+  /** Subscribes anew, since the sources may have changed or a watch have failed, and then surveys all sources or one kind. */
+  async reconcile(kind?: Kind): Promise<void> {
     await this.unsubscribe();
     if (this.closed) return;
-    const { names } = this.sync.sources;
-    const folders = names.filter((name) => !this.databases().includes(name));
-    for (const name of folders) if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
+    for (const name of this.holding('document', 'tool'))
+      if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
     await Promise.all(this.subscriptions.values());
-    await this.request(databases ? names : folders, 'NORMAL');
+    await this.request(kind ? this.holding(kind) : this.sync.sources.names, 'NORMAL');
   }
 
   async close(): Promise<void> {
@@ -47,8 +47,8 @@ export class Watcher {
     await this.unsubscribe();
   }
 
-  private databases(): string[] {
-    return this.sync.sources.configured.filter(({ holds }) => holds === 'table').map(({ name }) => name);
+  private holding(...kinds: Kind[]): string[] {
+    return this.sync.sources.configured.filter(({ holds }) => kinds.includes(holds)).map(({ name }) => name);
   }
 
   private async subscribe(name: string): Promise<Stop | undefined> {
@@ -61,8 +61,9 @@ export class Watcher {
       );
     };
     try {
-      const source = await this.sync.sources.get(name);
-      return await source.watch?.(() => this.noteChange(name), failed);
+      // Its survey reports a source that can't be opened.
+      const source = await this.sync.sources.get(name).catch(() => undefined);
+      return await source?.watch?.(() => this.noteChange(name), failed);
     } catch (error) {
       failed(error);
       return undefined;

@@ -8,7 +8,7 @@ import { refuseFunctions } from '../token-guard.js';
 const TABLE_FUNCTIONS = new RegExp(
   `^(?:${`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
     pragma_(?:table_info|show|version|database_size|collations)
-    duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|tables|types|views)`
+    duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|settings|tables|types|views)`
     .split(/\s+/)
     .join('|')})$`,
 );
@@ -30,6 +30,7 @@ export async function parseRead(connection: DuckDBConnection, sql: string): Prom
   if (error) {
     const keywords = tokens.slice(explain).map(keywordOf);
     if (keywords.slice(0, -1).includes(';')) throw notReadOnly('more than one statement');
+    if (keywords[0] === 'PRAGMA') throw notReadOnly('PRAGMA', 'To see a table, send DESCRIBE and its name.');
     if (keywords.includes('PIVOT'))
       throw notReadOnly(
         'a PIVOT without its values, for which DuckDB creates a type',

@@ -36,6 +36,8 @@ const KINDS: [RegExp, ValueKind][] = [
   [/^TIME$/, 'time'],
   [/^TIMESTAMP WITH/, 'instant'],
   [/^TIMESTAMP/, 'timestamp'],
+  [/^INTERVAL/, 'interval'],
+  [/^TIME|^UNION|^VARIANT/, 'irregular'],
   [/^BLOB/, 'binary'],
 ];
 
@@ -45,23 +47,23 @@ export function columnOf(name: string, type: DuckDBType): ResultColumn {
 }
 
 export function cellOf(value: DuckDBValue, { type }: ResultColumn): Cell {
-  if (typeof value === 'number' && type === 'FLOAT') return singleFloatCell(value);
-  const plain = plainOf(value);
+  const plain = plainOf(value, /\bFLOAT\b/.test(type) && !/DOUBLE|VARIANT/.test(type) ? singleFloatCell : floatCell);
   if (plain instanceof Digits) return typeof value === 'bigint' ? integerCell(value) : plain.text;
   return plain !== null && typeof plain === 'object' ? jsonText(plain) : (plain as Cell);
 }
 
-function plainOf(value: DuckDBValue): unknown {
-  if (typeof value === 'number') return floatCell(value);
+function plainOf(value: DuckDBValue, ofFraction: (value: number) => Cell): unknown {
+  const inner = (item: DuckDBValue): unknown => plainOf(item, ofFraction);
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? value : ofFraction(value);
   if (typeof value === 'bigint' || value instanceof DuckDBDecimalValue) return new Digits(String(value));
   if (value === null || typeof value !== 'object') return value;
   if (value instanceof DuckDBListValue || value instanceof DuckDBArrayValue || value instanceof DuckDBTupleValue)
-    return value.items.map(plainOf);
+    return value.items.map(inner);
   if (value instanceof DuckDBStructValue)
-    return Object.fromEntries(Object.entries(value.entries).map(([key, item]) => [key, plainOf(item)]));
+    return Object.fromEntries(Object.entries(value.entries).map(([key, item]) => [key, inner(item)]));
   if (value instanceof DuckDBMapValue)
-    return Object.fromEntries(value.entries.map(({ key, value: item }) => [String(key), plainOf(item)]));
-  if (value instanceof DuckDBUnionValue || value instanceof DuckDBVariantValue) return plainOf(value.value);
+    return Object.fromEntries(value.entries.map(({ key, value: item }) => [String(key), inner(item)]));
+  if (value instanceof DuckDBUnionValue || value instanceof DuckDBVariantValue) return inner(value.value);
   if (value instanceof DuckDBBlobValue || value instanceof DuckDBGeometryValue) return binaryCell(value.bytes);
   if (value instanceof DuckDBDateValue && !value.isFinite) return value.days > 0 ? 'infinity' : '-infinity';
   // The driver would show it in this machine's zone.

@@ -24,7 +24,7 @@ const CANDIDATES: Partial<Record<ValueKind, [type: string, form: string][]>> = {
     ['BIGINT', '-?\\d+'],
     ['HUGEINT', '-?\\d+'],
     ['DECIMAL', '-?\\d+(\\.\\d+)?'],
-    ['DOUBLE', '-?\\d{1,15}(\\.\\d{1,20})?(e.*)?'],
+    ['DOUBLE', '-?\\d{1,15}(\\.\\d{1,20})?([eE].*)?'],
   ],
   float: [['DOUBLE', '-?(\\d{1,15}(\\.\\d+)?([eE].*)?|Infinity|NaN)']],
   boolean: [['BOOLEAN', '.*']],
@@ -34,6 +34,7 @@ const CANDIDATES: Partial<Record<ValueKind, [type: string, form: string][]>> = {
   ],
   time: [['TIME', CLOCK]],
   timestamp: [['TIMESTAMP', `${DAY}([ T]${CLOCK})?`]],
+  interval: [['INTERVAL', '.*']],
   instant: [['TIMESTAMPTZ', '.*']],
   json: [['JSON', '(?s).*']],
 };
@@ -50,16 +51,21 @@ class DuckdbWorkspace implements Workspace {
   }
 
   /** Rows arrive as text, because only all of a column's values tell which type holds them unaltered. */
-  async load([schema, name]: [string, string], cursor: Cursor, signal: AbortSignal): Promise<void> {
+  async load([schema, name]: [string, string], cursor: Cursor, signal: AbortSignal): Promise<string[]> {
     const { connection } = this.opened;
     await stage(connection, cursor);
     const stopListening = interruptOnAbort(connection, signal);
     try {
       const selected: string[] = [];
-      for (const [at, column] of cursor.columns.entries())
-        selected.push(`${await typed(connection, `c${at}`, column)} AS ${quoteNames([column.name || '_'], '"')}`);
+      const untyped: string[] = [];
+      for (const [at, column] of cursor.columns.entries()) {
+        const expression = await typed(connection, `c${at}`, column);
+        if (expression === undefined) untyped.push(column.name);
+        selected.push(`${expression ?? `c${at}`} AS ${quoteNames([column.name || '_'], '"')}`);
+      }
       await connection.run(`CREATE SCHEMA IF NOT EXISTS ${quoteNames([schema], '"')};
         CREATE TABLE ${quoteNames(['memory', schema, name], '"')} AS SELECT ${selected.join() || 'NULL AS _'} FROM ${STAGE}; DROP TABLE ${STAGE}`);
+      return untyped;
     } catch (error) {
       throw queryFailed(`${name} could not be loaded: ${error}`);
     } finally {
@@ -112,11 +118,18 @@ function textOf(cell: Cell): string {
     : String(cell);
 }
 
-async function typed(connection: DuckDBConnection, column: string, { kind = 'text' }: ResultColumn): Promise<string> {
+/** The expression that gives a column its type, if one holds all its values. */
+async function typed(
+  connection: DuckDBConnection,
+  column: string,
+  { kind }: ResultColumn,
+): Promise<string | undefined> {
   const one = async (expression: string): Promise<unknown> =>
     (
       await connection.runAndReadAll(`SELECT ${expression} FROM ${STAGE} WHERE ${column} IS NOT NULL`)
     ).getRows()[0]?.[0];
+  if (kind === undefined) return 'NULL';
+  if (kind === 'text') return column;
   if (kind === 'binary') return `unhex(${column}[3:])`;
   for (const [name, form] of CANDIDATES[kind] ?? []) {
     if ((await one(`bool_and(regexp_full_match(${column}, '${form}'))`)) === false) continue;
@@ -125,10 +138,11 @@ async function typed(connection: DuckDBConnection, column: string, { kind = 'tex
       const digits = async (part: number): Promise<number> =>
         Number(await one(`max(length(split_part(${column}, '.', ${part})))`));
       const [whole, scale] = [await digits(1), await digits(2)];
-      if (whole + scale > 38) return column;
-      type = `DECIMAL(${whole + scale <= 18 ? 18 : 38}, ${scale})`;
+      if (whole + scale > 38) return undefined;
+      // A narrower one would overflow in ordinary arithmetic.
+      type = `DECIMAL(38, ${scale})`;
     }
     if ((await one(`bool_and(TRY_CAST(${column} AS ${type}) IS NOT NULL)`)) !== false) return `${column}::${type}`;
   }
-  return column;
+  return undefined;
 }

@@ -35,5 +35,9 @@ export function mongoFault({ url, connect_timeout_secs }: ServerSettings, error:
       ? `it did not answer within ${connect_timeout_secs} s`
       : // The driver may quote a URL that it can't parse.
         message.replace(/\/\/\S*@/g, '//');
-  return serverFault(`MongoDB at ${hosts}`, cause, error instanceof MongoNetworkError && cause === message);
+  const hint =
+    /Authentication failed/.test(message) && !/authSource=/i.test(url)
+      ? ' A login kept in `admin` needs ?authSource=admin in the URL'
+      : '';
+  return serverFault(`MongoDB at ${hosts}`, cause + hint, error instanceof MongoNetworkError && cause === message);
 }

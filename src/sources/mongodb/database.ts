@@ -14,6 +14,7 @@ import { type Reads, tableNames } from '../../core/reads.js';
 import { suggest } from '../../text/nearest.js';
 import type { ServerSettings } from '../server.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
+import { withTypes } from './extended-json.js';
 import { checkPipeline } from './guard.js';
 import { cellOf } from './values.js';
 
@@ -144,14 +145,6 @@ export class MongoDatabase implements Database<PipelineStatement> {
     if (error instanceof PinaxError) return error;
     const isOfStatement = error instanceof MongoServerError && error.code !== AUTHENTICATION_FAILED;
     return isOfStatement ? queryFailed(messageOf(error)) : mongoFault(this.settings, error);
-  }
-}
-
-function withTypes(pipeline: Document[]): Document[] {
-  try {
-    return BSON.EJSON.deserialize(pipeline, { relaxed: false });
-  } catch (error) {
-    throw new PinaxError('invalid_input', `The pipeline is not valid Extended JSON: ${messageOf(error)}.`);
   }
 }
 

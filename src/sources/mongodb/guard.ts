@@ -4,7 +4,8 @@ import { noReads, type Reads } from '../../core/reads.js';
 import { isRecord, listOf } from '../../core/records.js';
 
 const STAGES =
-  `$addFields $bucket $bucketAuto $count $densify $documents $facet $fill $geoNear $graphLookup $group $limit $lookup
+  `$addFields $bucket $bucketAuto $collStats $count $densify $documents $facet $fill $geoNear $graphLookup $group
+  $indexStats $limit $lookup
   $match $project $redact $replaceRoot $replaceWith $sample $search $searchMeta $set $setWindowFields $skip $sort $sortByCount
   $unionWith $unset $unwind $vectorSearch`.split(/\s+/);
 /** Refused wherever they stand. `$code` is JavaScript in Extended JSON. */

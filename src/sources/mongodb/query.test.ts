@@ -32,6 +32,34 @@ async function shop(settings = {}) {
 const on = (collection, ...pipeline) => ({ collection, pipeline });
 
 describe.skipIf(lacksServer('mongodb'))('MongoDB', () => {
+  test('reads a filter as it is written, or refuses it', async () => {
+    const { query, failure } = await shop();
+    const names = (name) => query(on('users', { $match: { name } }, { $project: { _id: 0, name: 1 } }));
+    expect(await names({ $regex: '^[AB]', $ne: 'Ada' })).toEqual([['Bo']]);
+    expect(await names({ $in: [{ $regex: '^a', $options: 'i' }] })).toEqual([['Ada']]);
+    expect(await query(on('values', { $match: { at: { $date: '1970-01-01T00:00:00' } } }, { $count: 'n' }))).toEqual([
+      [1],
+    ]);
+    for (const at of [
+      { $date: '31/12/2030' },
+      { $numberInt: 'x' },
+      { $numberInt: '4294967296' },
+      { $numberDouble: '1,5' },
+      { $oid: ID, $ne: 1 },
+    ])
+      expect((await failure(on('values', { $match: { at } }))).code).toBe('invalid_input');
+  });
+
+  test('an input without documents can be joined', async () => {
+    const { query } = await shop();
+    const inputs = { none: on('users', { $match: { _id: 0 } }, { $group: { _id: '$name', n: { $sum: 1 } } }) };
+    const sql = 'SELECT DISTINCT user_id, coalesce(t.n, 0) FROM orders LEFT JOIN none t ON t._id = user_id ORDER BY 1';
+    expect(await query(sql, { inputs })).toEqual([
+      [1, 0],
+      [2, 0],
+    ]);
+  });
+
   test('gives exact values, and takes Extended JSON', async () => {
     const { query, run, failure, catalog } = await shop();
     expect(

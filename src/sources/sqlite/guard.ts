@@ -14,10 +14,11 @@ const PRAGMAS_WITH_ARGUMENT = [
   'index_info',
   'index_xinfo',
   'foreign_key_list',
+  'foreign_key_check',
 ];
 const PRAGMAS = [
   ...PRAGMAS_WITH_ARGUMENT,
-  ...`application_id auto_vacuum collation_list compile_options data_version database_list encoding foreign_key_check
+  ...`application_id auto_vacuum collation_list compile_options data_version database_list encoding
     foreign_keys freelist_count function_list integrity_check journal_mode module_list page_count page_size pragma_list
     quick_check schema_version user_version`.split(/\s+/),
 ];

@@ -112,6 +112,66 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX audit_by_time ON audit (at);
 
+  CREATE TABLE catalog (id TEXT NOT NULL) STRICT;
+  INSERT INTO catalog SELECT lower(printf('%s-%s-4%.3s-8%.3s-%s',
+    hex(randomblob(4)), hex(randomblob(2)), hex(randomblob(2)), hex(randomblob(2)), hex(randomblob(6))));
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL DEFAULT (CAST(unixepoch('subsec') * 1000 AS INTEGER)),
+    source TEXT NOT NULL,
+    type TEXT NOT NULL,
+    data TEXT NOT NULL
+  ) STRICT;
+
+  -- "turn" orders them by their last write, also within a millisecond.
+  CREATE TABLE breadcrumbs (
+    turn INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    version INTEGER NOT NULL,
+    schema_name TEXT,
+    expires_at INTEGER,
+    unique_key TEXT UNIQUE,
+    created_at INTEGER NOT NULL,
+    created_by TEXT NOT NULL,
+    title TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    extras TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX breadcrumbs_by_schema ON breadcrumbs (schema_name, created_at);
+  CREATE INDEX breadcrumbs_by_expiry ON breadcrumbs (expires_at) WHERE expires_at IS NOT NULL;
+
+  CREATE TABLE breadcrumb_versions (
+    id TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    updated_by TEXT NOT NULL,
+    context TEXT NOT NULL,
+    PRIMARY KEY (id, version)
+  ) STRICT;
+
+  CREATE TABLE breadcrumb_tags (tag TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (tag, id)) STRICT, WITHOUT ROWID;
+  CREATE INDEX breadcrumb_tags_by_id ON breadcrumb_tags (id);
+
+  CREATE TABLE idempotency_keys (
+    caller TEXT NOT NULL,
+    key TEXT NOT NULL,
+    id TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (caller, key)
+  ) STRICT;
+  CREATE INDEX idempotency_keys_by_time ON idempotency_keys (at);
+
+  -- A row lasts from a request until its response.
+  CREATE TABLE tool_requests (
+    id TEXT PRIMARY KEY,
+    source TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    owner TEXT,
+    lease_until INTEGER,
+    payload TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     source TEXT NOT NULL,

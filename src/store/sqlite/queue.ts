@@ -5,11 +5,13 @@ import {
   type Claim,
   type Job,
   type JobRequest,
+  type JobState,
   PRIORITIES,
   type Priority,
   type Task,
 } from '../writer.js';
 import type { Connection } from './connection.js';
+import { addJobEvent } from './events.js';
 
 const COMPLETED_JOBS_KEPT = 1000;
 
@@ -92,6 +94,7 @@ export function claim(sql: Connection, { owner, fingerprints, leaseMs, maxJobs, 
     now + leaseMs,
     JSON.stringify(jobs.map((job) => job.id)),
   );
+  addJobEvent(sql, jobs, 'in_progress');
   return { lease, jobs };
 }
 
@@ -114,8 +117,8 @@ export function standing(sql: Connection, lease: string, job: Job): 'current' | 
   return row.sighting === sighting && row.fingerprint === job.fingerprint ? 'current' : 'outdated';
 }
 
-/** Ends a run. A job that was asked for again meanwhile goes back in the queue, whatever came of this run. */
-export function finish(sql: Connection, job: Job, failure?: { error: string; retryAt?: number }): void {
+/** Ends a run, and returns how. A job that was asked for again meanwhile goes back in the queue, whatever came of this run. */
+export function finish(sql: Connection, job: Job, failure?: { error: string; retryAt?: number }): JobState {
   const state = !failure ? 'completed' : failure.retryAt === undefined ? 'failed' : 'retrying';
   sql.run(
     `UPDATE jobs SET state = iif(again, 'pending', :state), failures = iif(again, 0, failures + :failed),
@@ -123,6 +126,7 @@ export function finish(sql: Connection, job: Job, failure?: { error: string; ret
      WHERE id = :id`,
     { id: job.id, state, failed: failure ? 1 : 0, retryAt: failure?.retryAt ?? 0, error: failure?.error ?? null },
   );
+  return state;
 }
 
 export function forgetOldJobs(sql: Connection): void {

@@ -5,7 +5,9 @@ import type { Store, StoreOptions } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
 import { blockingWriter, type Writer } from './blocking-writer.js';
 import { Connection, explainFault } from './connection.js';
+import { eventReader } from './events.js';
 import { MIGRATIONS } from './migrations.js';
+import { breadcrumbReader } from './read-breadcrumbs.js';
 import { entryReader } from './read-entries.js';
 import { linkReader } from './read-links.js';
 import { progressReader } from './read-progress.js';
@@ -39,6 +41,12 @@ class SqliteStore implements Store {
     resolveLinks: this.transaction('resolveLinks'),
     removeSource: this.transaction('removeSource'),
     audit: this.transaction('audit'),
+    createBreadcrumb: this.transaction('createBreadcrumb'),
+    updateBreadcrumb: this.transaction('updateBreadcrumb'),
+    deleteBreadcrumb: this.transaction('deleteBreadcrumb'),
+    pruneBreadcrumbs: this.transaction('pruneBreadcrumbs'),
+    claimRequests: this.transaction('claimRequests'),
+    answerRequest: this.transaction('answerRequest'),
   };
 
   constructor(
@@ -54,7 +62,14 @@ class SqliteStore implements Store {
 
   reader(sources: readonly string[]): CatalogReader {
     const scope = new Scope(this.sql, sources);
-    return { ...entryReader(scope), ...linkReader(scope), ...searchReader(scope), ...progressReader(scope) };
+    return {
+      ...entryReader(scope),
+      ...linkReader(scope),
+      ...searchReader(scope),
+      ...progressReader(scope),
+      ...eventReader(scope),
+      ...breadcrumbReader(scope),
+    };
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,10 @@
-import type { CatalogWriter } from '../writer.js';
+import { groupBy } from '../../core/records.js';
+import type { CatalogWriter, Job, JobState } from '../writer.js';
 import { addAuditRecords } from './audit.js';
 import type { Connection } from './connection.js';
+import { addJobEvent } from './events.js';
 import * as queue from './queue.js';
+import * as breadcrumbs from './write-breadcrumbs.js';
 import { EntryWrites } from './write-entries.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
 import { putProfile } from './write-profiles.js';
@@ -21,12 +24,18 @@ export function transactions(sql: Connection): Transactions {
     release: (owner) => sql.write(() => queue.release(sql, owner)),
     audit: (records, keptFrom) => sql.write(() => addAuditRecords(sql, records, keptFrom)),
     resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
+    createBreadcrumb: (...args) => sql.write(() => breadcrumbs.createBreadcrumb(sql, ...args)),
+    updateBreadcrumb: (...args) => sql.write(() => breadcrumbs.updateBreadcrumb(sql, ...args)),
+    deleteBreadcrumb: (...args) => sql.write(() => breadcrumbs.deleteBreadcrumb(sql, ...args)),
+    pruneBreadcrumbs: (...args) => sql.write(() => breadcrumbs.pruneBreadcrumbs(sql, ...args)),
+    claimRequests: (...args) => sql.write(() => breadcrumbs.claimRequests(sql, ...args)),
+    answerRequest: (...args) => sql.write(() => breadcrumbs.answerRequest(sql, ...args)),
 
     commitPlan: (lease, job, plan) =>
       sql.write(() => {
         const standing = queue.standing(sql, lease, job);
         if (standing === 'lost') return;
-        queue.finish(sql, job);
+        addJobEvent(sql, [job], queue.finish(sql, job));
         if (standing === 'outdated') return;
         recordSurvey(sql, job.source, plan.error);
         sql.run('UPDATE sources SET can_write = ? WHERE name = ?', plan.canWrite ? 1 : 0, job.source);
@@ -40,10 +49,12 @@ export function transactions(sql: Connection): Transactions {
     commit: (lease, outcomes) =>
       sql.write(() => {
         const writes = new EntryWrites(sql);
+        const ended: { job: Job; state: JobState; error?: string }[] = [];
         for (const [job, outcome] of outcomes) {
           const standing = queue.standing(sql, lease, job);
           if (standing === 'lost') continue;
-          queue.finish(sql, job, outcome.result === 'failed' ? outcome : undefined);
+          const failure = outcome.result === 'failed' ? outcome : undefined;
+          ended.push({ job, state: queue.finish(sql, job, failure), error: failure?.error });
           if (standing === 'outdated') continue;
           if (outcome.result === 'read') writes.put(job, outcome);
           if (outcome.result === 'profiled') putProfile(sql, job.path, outcome.hash, outcome.profile);
@@ -51,6 +62,13 @@ export function transactions(sql: Connection): Transactions {
           if (outcome.result === 'failed' && job.task === 'survey') recordSurvey(sql, job.source, outcome.error);
         }
         const changes = writes.finish();
+        for (const [state, alike] of groupBy(ended, (end) => end.state))
+          addJobEvent(
+            sql,
+            alike.map(({ job }) => job),
+            state,
+            alike[0]?.error,
+          );
         if (hasDueLinks(sql)) queue.queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
         queue.forgetOldJobs(sql);
         return changes;
@@ -79,4 +97,9 @@ function recordSurvey(sql: Connection, source: string, error: string | undefined
     error === undefined ? Date.now() : null,
     error ?? null,
   );
+  // A tool can be called for as long as its server answers.
+  sql.run(`UPDATE entries SET status = :status WHERE source = :source AND kind = 'tool' AND status <> :status`, {
+    source,
+    status: error === undefined ? 'active' : 'inactive',
+  });
 }

@@ -4,6 +4,7 @@ import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
 import { leafOf } from '../../core/paths.js';
 import type { Change, Job, JobRequest, Outcome } from '../writer.js';
 import type { Connection } from './connection.js';
+import { addEntryEvents } from './events.js';
 import { enqueue } from './queue.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
 
@@ -73,6 +74,7 @@ export class EntryWrites {
   /** FTS5 writes out a segment whenever a statement on many rows begins, so its own rows come last and together. */
   finish(): Change[] {
     enqueue(this.sql, this.followUps);
+    if (this.changes[0]) addEntryEvents(this.sql, this.changes[0].seq);
     revisit(this.sql, this.keys.flat());
     for (const id of this.unindexed) this.sql.run('DELETE FROM search WHERE rowid = ?', id);
     for (const [id, fields] of this.indexed) {

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+
+export const DEFAULT_WORKSPACE = 'workspace:tools';
+
+const jsonObject = z.record(z.string(), z.unknown());
+
+export const TOOL_RECORDS = {
+  catalog: 'tool.catalog.v1',
+  request: 'tool.request.v1',
+  response: 'tool.response.v1',
+} as const;
+
+export const toolShapeSchema = z.object({
+  input_schema: jsonObject,
+  output_schema: jsonObject.optional(),
+  annotations: jsonObject.optional().describe("The server's own hints, such as readOnlyHint"),
+});
+export type ToolShape = z.infer<typeof toolShapeSchema>;
+
+export function isReadOnly({ annotations }: ToolShape): boolean {
+  return annotations?.readOnlyHint === true;
+}
+
+export const toolResultSchema = z.looseObject({
+  content: z.array(z.looseObject({ type: z.string() })).optional(),
+  structuredContent: z.unknown().optional(),
+  isError: z.boolean().optional(),
+});
+export type ToolResult = z.infer<typeof toolResultSchema>;
+
+/** What of a result can be read as text. Anything else is only named. */
+export function resultText({ content = [], structuredContent }: ToolResult): string {
+  if (content.length === 0) return JSON.stringify(structuredContent) ?? '';
+  return content
+    .map(({ type, text, mimeType, uri, resource }) => {
+      const inner: Record<string, unknown> = Object(resource);
+      return String(text ?? inner.text ?? `[${[type, mimeType, uri ?? inner.uri].filter(Boolean).join(' ')}]`);
+    })
+    .join('\n');
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface CallOptions {
+  /** Stops a query or a tool, on its server too. */
+  signal?: AbortSignal;
+  /** Hears how far a tool has come. */
+  onProgress?(progress: Progress): void;
+}
+
+/** A tool as its running server lists it now, which may be newer than the catalog's entry. */
+export interface LiveTool extends ToolShape {
+  /** Checks the arguments, and sends them once. */
+  call(input: Record<string, unknown>, options: CallOptions): Promise<ToolResult>;
+}
+
+/** What a source of tools has in its configuration for those who call them. */
+export interface ToolPolicy {
+  workspace: string;
+  /** Globs for the tools that may run although they are not marked read-only. */
+  allowed: string[];
+  allows(path: string): Promise<boolean>;
+}

@@ -1,0 +1,69 @@
+import type { App } from './app.js';
+import { keptFrom } from './audit/audit-log.js';
+import { Breadcrumbs } from './breadcrumbs/breadcrumbs.js';
+import type { Caller } from './core/caller.js';
+import { messageOf } from './core/errors.js';
+import { TOOL_RECORDS } from './core/tool.js';
+import { EventFeed, type Frame } from './events/feed.js';
+import { ToolRequests } from './tools/requests.js';
+
+const PRUNE_MS = 60_000;
+
+/** What a catalog does only while it is served over HTTP: breadcrumbs, the tool requests among them, and events. */
+export class Exchange {
+  private readonly feed: EventFeed;
+  private readonly requests: ToolRequests;
+  private readonly timer = setInterval(() => this.prune(), PRUNE_MS);
+  private pruning: Promise<void> = Promise.resolve();
+  private isClosed = false;
+
+  private constructor(private readonly app: App) {
+    this.feed = new EventFeed(app.store);
+    this.requests = new ToolRequests(app.store, {
+      workspaceOf: this.workspaceOf,
+      call: ({ path, input }, caller, signal) => app.run('call_tool', { path, arguments: input }, caller, { signal }),
+      warn: (message) => app.sync.emit('warning', message),
+    });
+    this.prune();
+  }
+
+  static async open(app: App): Promise<Exchange> {
+    app.toolCatalogs.keepsDefault = true;
+    await app.toolCatalogs.publish();
+    return new Exchange(app);
+  }
+
+  breadcrumbs(caller: Caller): Breadcrumbs {
+    return new Breadcrumbs(this.app.store, caller, {
+      workspaceOf: this.workspaceOf,
+      requested: () => this.requests.wake(),
+      catalogTouched: () => this.app.toolCatalogs.publish(),
+    });
+  }
+
+  events(caller: Caller, after: number | undefined, signal: AbortSignal): AsyncGenerator<Frame> {
+    return this.feed.follow({ caller, after, signal, reader: () => this.app.context(caller).reader() });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    clearInterval(this.timer);
+    await Promise.all([this.requests.close(), this.pruning]);
+    this.feed.close();
+  }
+
+  private readonly workspaceOf = (source: string): string | undefined =>
+    this.app.config.sources.find(({ name }) => name === source)?.tools?.workspace;
+
+  private prune(): void {
+    const { app } = this;
+    const round = async (): Promise<void> => {
+      const from = keptFrom(app.config.breadcrumbs.retention_days);
+      while (
+        !this.isClosed &&
+        (await app.store.writer.pruneBreadcrumbs([TOOL_RECORDS.request, TOOL_RECORDS.response], from)) > 0
+      );
+    };
+    this.pruning = this.pruning.then(round).catch((error) => void app.sync.emit('warning', messageOf(error)));
+  }
+}

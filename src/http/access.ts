@@ -1,0 +1,69 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { MiddlewareHandler } from 'hono';
+import type { Caller } from '../core/caller.js';
+import { PinaxError } from '../core/errors.js';
+import { isBreadcrumbRoute } from './failures.js';
+import type { Env } from './requests.js';
+
+const HTTP_USER: Caller = { name: 'http', role: 'admin' };
+
+export interface Access {
+  /** The address that the server listens on. */
+  host: string;
+  allowedHosts: string[];
+  token?: string;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** Keeps out the pages of other sites, also those whose name has been pointed at this address. */
+export function checkSite({ host, allowedHosts }: Access): MiddlewareHandler<Env> {
+  const added = allowedHosts.map((name) => name.toLowerCase());
+  const isAdded = (url: URL): boolean => added.includes(url.hostname) || added.includes(url.host);
+  // No site can be pointed at us under a bare address.
+  const isOurs = ({ hostname }: URL): boolean =>
+    isLoopback(hostname) ||
+    hostname === host.toLowerCase() ||
+    (!isLoopback(host) && isIP(hostname.replace(/^\[|\]$/g, '')) > 0);
+
+  return (c, next) => {
+    const asked = urlOf(`http://${c.req.header('host') ?? ''}`);
+    if (!asked || !(isOurs(asked) || isAdded(asked)))
+      throw new PinaxError(
+        'forbidden',
+        'Pinax does not answer under this host name.',
+        'Add it to `allowed_hosts`, and restart.',
+      );
+    const origin = c.req.header('origin');
+    const page = origin === undefined ? asked : urlOf(origin);
+    if (!page || !(page.host === asked.host || isAdded(page)))
+      throw new PinaxError('forbidden', 'Pinax does not answer the pages of other origins.');
+    return next();
+  };
+}
+
+/** Names the caller. */
+export function checkToken({ token }: Access): MiddlewareHandler<Env> {
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+  return (c, next) => {
+    const inHeader = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+    // A browser's EventSource can send no header.
+    const inQuery = isBreadcrumbRoute(c.req.path) ? (c.req.query('access_token') ?? c.req.query('token')) : undefined;
+    const given = inHeader ?? inQuery;
+    if (token && !(given && timingSafeEqual(digest(given), digest(token))))
+      throw new PinaxError(
+        'unauthorized',
+        given ? 'The token is wrong.' : 'This server needs a token.',
+        'Send its PINAX_TOKEN as `Authorization: Bearer TOKEN`.',
+      );
+    c.set('caller', HTTP_USER);
+    return next();
+  };
+}
+
+function urlOf(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
+}

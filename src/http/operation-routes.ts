@@ -1,0 +1,25 @@
+import { Hono } from 'hono';
+import type { App } from '../app.js';
+import { PinaxError } from '../core/errors.js';
+import { OPERATION_LIST, parseInput } from '../operations/registry.js';
+import { suggest } from '../text/nearest.js';
+import { BadRequest, bodyOf, type Env, readJson } from './requests.js';
+
+export function operationRoutes(app: App): Hono<Env> {
+  const operations = new Map<string, (typeof OPERATION_LIST)[number][1]>(OPERATION_LIST);
+  return new Hono<Env>().all('/api/:name', async (c) => {
+    const name = c.req.param('name');
+    const operation = operations.get(name);
+    if (!operation)
+      throw new PinaxError('not_found', `There is no operation "${name}".`, suggest(name, [...operations.keys()]));
+    if (c.req.method !== 'POST') {
+      c.header('Allow', 'POST');
+      throw new BadRequest('Send a POST, with the input as its JSON body.', 405);
+    }
+    const { value } = await readJson(c);
+    const { caller, ending } = c.var;
+    if (!operation.stream) return c.json(await app.perform(operation, value, caller, { signal: ending.signal }));
+    const pieces = operation.stream(app.context(caller), parseInput(operation, value));
+    return c.body(bodyOf(pieces), 200, { 'Content-Type': 'application/json' });
+  });
+}

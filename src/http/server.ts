@@ -1,0 +1,131 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { App } from '../app.js';
+import { untrusted } from '../config/source-settings.js';
+import { codeOf, messageOf, PinaxError } from '../core/errors.js';
+import { Exchange } from '../exchange.js';
+import type { McpOptions } from '../mcp/tool-list.js';
+import { type Access, checkSite, checkToken, isLoopback } from './access.js';
+import { breadcrumbRoutes } from './breadcrumb-routes.js';
+import { refuse } from './failures.js';
+import { McpRoute } from './mcp-route.js';
+import { openApi } from './openapi.js';
+import { operationRoutes } from './operation-routes.js';
+import { type Env, MAX_BODY_MIB } from './requests.js';
+
+const GRACE_MS = 5000;
+/** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
+const KEEP_ALIVE_MS = 75_000;
+
+export interface HttpOptions extends McpOptions {
+  host: string;
+  port: number;
+  token?: string;
+  log(line: string): void;
+  /** How long a client may leave a response unread. */
+  stallMs?: number;
+}
+
+export interface HttpServer {
+  url: string;
+  /** Takes no more requests, and gives those that run a few seconds. */
+  close(): Promise<void>;
+}
+
+export async function startHttpServer(app: App, options: HttpOptions): Promise<HttpServer> {
+  const { host, token } = options;
+  if (!token && !isLoopback(host))
+    throw new PinaxError(
+      'invalid_config',
+      `Other machines could reach ${host}, so it needs a token.`,
+      'Set PINAX_TOKEN to a long secret.',
+    );
+  if (app.config.allowed_hosts.length > 0 && app.config.isUntrusted) throw untrusted();
+
+  const exchange = await Exchange.open(app);
+  const mcp = new McpRoute(app, options);
+  const { fetch } = routes(app, exchange, mcp, options);
+  // The clients of other servers in this process need the real `Request` and `Response`.
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    getRequestListener(fetch, { overrideGlobalObjects: false }),
+  );
+  const close = async (): Promise<void> => {
+    mcp.stopListening();
+    await Promise.all([drain(server), exchange.close()]);
+    await mcp.close();
+  };
+  try {
+    await once(server.listen(options.port, host), 'listening');
+  } catch (error) {
+    await close();
+    const cause = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    throw new PinaxError(
+      'conflict',
+      `Can't listen on port ${options.port} of ${host}: ${cause}.`,
+      'Choose another with --port or --host.',
+    );
+  }
+  return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`, close };
+}
+
+function routes(app: App, exchange: Exchange, mcp: McpRoute, options: HttpOptions): Hono<Env> {
+  const access: Access = { ...options, allowedHosts: app.config.allowed_hosts };
+  const tooLarge = (): never => {
+    throw new PinaxError('too_large', `The body is larger than ${MAX_BODY_MIB} MiB.`);
+  };
+  return new Hono<Env>({ strict: false })
+    .use(attend(options), checkSite(access))
+    .get('/health', (c) => c.text('ok'))
+    .get('/openapi.json', (c) => c.json(openApi()))
+    .use(checkToken(access), bodyLimit({ maxSize: MAX_BODY_MIB * 2 ** 20, onError: tooLarge }))
+    .all('/mcp', (c) => mcp.handle(c))
+    .route('/', operationRoutes(app))
+    .route('/', breadcrumbRoutes(exchange))
+    .notFound((c) =>
+      refuse(c, new PinaxError('not_found', 'There is no such route.', 'They are listed in /openapi.json.')),
+    )
+    .onError((error, c) => {
+      if (error instanceof PinaxError) return refuse(c, error);
+      if (!c.var.ending.signal.aborted) options.log(error.stack ?? error.message);
+      return c.json(
+        { error: { code: 'internal', message: "This is a bug in Pinax. The server's log has more." } },
+        500,
+      );
+    });
+}
+
+/** Stays with a response to its end: drops a client that has stopped reading, and logs the request. */
+function attend({ log, stallMs = 30_000 }: HttpOptions): MiddlewareHandler<Env> {
+  return (c, next) => {
+    const { incoming, outgoing } = c.env;
+    const [started, ending] = [performance.now(), new AbortController()];
+    c.set('ending', ending);
+    outgoing.setHeader('Cache-Control', 'no-store').setHeader('X-Content-Type-Options', 'nosniff');
+    outgoing.setTimeout(stallMs, () => outgoing.writableLength > 0 && outgoing.socket?.resetAndDestroy());
+    outgoing.once('close', () => {
+      ending.abort();
+      // A query may hold a token.
+      const path = incoming.url?.split('?', 1)[0];
+      const status = outgoing.headersSent ? outgoing.statusCode : 'left';
+      if (path !== '/health')
+        log(
+          `${new Date().toISOString()} ${incoming.method} ${path} ${status} ${Math.round(performance.now() - started)} ms`,
+        );
+    });
+    return next();
+  };
+}
+
+async function drain(server: Server): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  const sweep = setInterval(() => server.closeIdleConnections(), 20);
+  const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  await closed;
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}

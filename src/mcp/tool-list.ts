@@ -1,0 +1,41 @@
+import type { Tool } from '@modelcontextprotocol/server';
+import { memoize } from '../core/records.js';
+import type { ConfiguredSource } from '../core/source.js';
+import { compactSchema, propertiesOf } from '../operations/json-schema.js';
+import type { Operation } from '../operations/operation.js';
+import { OPERATION_LIST } from '../operations/registry.js';
+
+export interface McpOptions {
+  /** Also send each result as an object. Some hosts then show the model only that, which costs more tokens. */
+  structured: boolean;
+  tools: 'all' | 'core';
+}
+
+const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.input, 'input'));
+
+/** Those that the configuration can serve, by name. */
+export function servedOperations(sources: ConfiguredSource[], { tools }: McpOptions): Map<string, Operation> {
+  return new Map(
+    OPERATION_LIST.filter(
+      ([, { stream, needs, coreInputs }]) =>
+        !stream && (!needs || sources.some(needs)) && (tools === 'all' || coreInputs),
+    ),
+  );
+}
+
+export function toolOf(name: string, operation: Operation, { structured, tools }: McpOptions): Tool {
+  const { description, output, writes, forwards, coreInputs } = operation;
+  const schema = inputSchemaOf(operation);
+  const shown = propertiesOf(schema).filter(([key]) => tools === 'all' || coreInputs?.includes(key));
+  return {
+    name,
+    description,
+    inputSchema: { ...schema, properties: Object.fromEntries(shown) } as Tool['inputSchema'],
+    outputSchema: structured && !forwards ? compactSchema(output, 'output') : undefined,
+    annotations: forwards
+      ? { readOnlyHint: false }
+      : writes
+        ? { destructiveHint: false, idempotentHint: true }
+        : { readOnlyHint: true },
+  };
+}

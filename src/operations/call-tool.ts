@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { resultText, toolResultSchema } from '../core/tool.js';
+import { defineOperation } from './operation.js';
+
+export const callTool = defineOperation({
+  command: 'call',
+  description: 'Call a tool that `search` has found.',
+  positional: ['path'],
+  input: z.strictObject({
+    path: z.string().trim().min(1).max(4096).describe('In full: server/tool'),
+    arguments: z.record(z.string(), z.unknown()).optional(),
+  }),
+  coreInputs: ['path', 'arguments'],
+  output: toolResultSchema,
+  needs: ({ holds }) => holds === 'tool',
+  forwards: true,
+  run: (context, { path, arguments: input = {} }) => context.callTool({ path, input }),
+  render: resultText,
+  failed: ({ isError }) => isError === true,
+});

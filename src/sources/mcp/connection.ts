@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  Client,
+  ProtocolError,
+  SERVER_INFO_META_KEY,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Tool,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import { isRecord, listOf } from '../../core/records.js';
+import { type CallOptions, type ToolResult, toolResultSchema } from '../../core/tool.js';
+import { VERSION } from '../../core/version.js';
+import { ChildTransport } from './child.js';
+import type { McpSettings } from './settings.js';
+
+const MAX_TOOLS = 10_000;
+const RAW_TOOLS = 'pinax/tools';
+const pageSchema = z.looseObject({ nextCursor: z.string().nullish() });
+
+/** As the server sent it. Only its name is known to be sound. */
+export type ListedTool = Record<string, unknown> & { name: string };
+
+export interface ConnectionEvents {
+  /** The list may have changed, or the server be gone. */
+  doubt(): void;
+  closed(): void;
+}
+
+/** One conversation with a server, in whichever revision of the protocol it speaks. */
+export class Connection {
+  child?: ChildTransport;
+  /** Whether the server has ended its stream of changes. A new connection opens another. */
+  isDeaf = false;
+  private client!: Client;
+  private transport?: Transport;
+  private isClosed = false;
+
+  constructor(
+    private readonly settings: McpSettings,
+    private readonly events: ConnectionEvents,
+  ) {}
+
+  get serverVersion(): string | undefined {
+    return this.client.getServerVersion()?.version;
+  }
+
+  /**
+   * Some old programs exit or fall silent at a question about revisions, so a program first gets the old greeting. Over HTTP
+   * the current revision comes first, since many servers announce changes only there.
+   */
+  async open(): Promise<void> {
+    const { command, sse } = this.settings;
+    try {
+      await this.connect(command || sse ? 'legacy' : 'auto');
+    } catch (error) {
+      if (!command || !(error instanceof ProtocolError)) throw error;
+      await this.transport?.close();
+      await this.connect('auto');
+    }
+    this.client.onclose = this.events.closed;
+    this.client.onerror = command ? undefined : this.events.doubt;
+    this.keepToolsUnjudged();
+  }
+
+  /** Every tool once, also if a cursor never advances. */
+  async list(): Promise<ListedTool[]> {
+    const tools = new Map<string, ListedTool>();
+    if (!this.client.getServerCapabilities()?.tools) return [];
+    const deadline = Date.now() + this.settings.connect_timeout_secs * 1000;
+    const cursors = new Set<string>();
+    for (let cursor: string | undefined; ; cursors.add(cursor)) {
+      const page = await this.client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
+        timeout: Math.max(1, deadline - Date.now()),
+      });
+      if (!(RAW_TOOLS in page)) throw new Error('its list of tools is no list');
+      for (const tool of listOf(page[RAW_TOOLS]))
+        if (isNamed(tool) && !tools.has(tool.name)) tools.set(tool.name, tool);
+      if (Math.max(tools.size, cursors.size) > MAX_TOOLS) throw new Error(`it lists over ${MAX_TOOLS} tools or pages`);
+      if (!page.nextCursor || cursors.has(page.nextCursor)) return [...tools.values()];
+      cursor = page.nextCursor;
+    }
+  }
+
+  async call(
+    tool: ListedTool,
+    input: Record<string, unknown>,
+    { signal, onProgress }: CallOptions,
+  ): Promise<ToolResult> {
+    const params = { name: tool.name, arguments: input };
+    const options = { signal, onprogress: onProgress, timeout: this.settings.timeout_secs * 1000 };
+    // Only `callTool` repeats arguments as headers, where a schema asks for that. It also reshapes the result.
+    const { _meta, ...result } =
+      this.settings.url && JSON.stringify(tool.inputSchema ?? {}).includes('"x-mcp-header"')
+        ? await this.client.callTool(params, {
+            ...options,
+            toolDefinition: { name: tool.name, inputSchema: tool.inputSchema } as Tool,
+          })
+        : await this.client.request({ method: 'tools/call', params }, toolResultSchema, options);
+    const { [SERVER_INFO_META_KEY]: _, ...meta } = Object(_meta);
+    return Object.keys(meta).length > 0 ? { ...result, _meta: meta } : result;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    const { transport } = this;
+    if (transport instanceof StreamableHTTPClientTransport)
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(1000, undefined, { ref: false })]);
+    await transport?.close();
+  }
+
+  private async connect(mode: 'legacy' | 'auto'): Promise<void> {
+    if (this.isClosed) throw new Error('it is being closed');
+    this.child = this.settings.command ? new ChildTransport(this.settings) : undefined;
+    this.transport = this.child ?? httpTransport(this.settings);
+    this.client = new Client(
+      { name: 'pinax', version: VERSION },
+      {
+        versionNegotiation: { mode },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: this.events.doubt } },
+      },
+    );
+    await this.client.connect(this.transport, { timeout: this.settings.connect_timeout_secs * 1000 });
+    void this.client.autoOpenedSubscription?.closed.then(() => {
+      this.isDeaf = true;
+      this.events.doubt();
+    });
+  }
+
+  /** The client would refuse a whole list for one bad schema in it. */
+  private keepToolsUnjudged(): void {
+    const transport = this.transport as Transport;
+    const deliver = transport.onmessage;
+    transport.onmessage = (message, extra) => {
+      if ('result' in message && Array.isArray(message.result.tools) && !('content' in message.result))
+        Object.assign(message.result, { [RAW_TOOLS]: message.result.tools, tools: [] });
+      deliver?.(message, extra);
+    };
+  }
+}
+
+function isNamed(tool: unknown): tool is ListedTool {
+  return isRecord(tool) && typeof tool.name === 'string' && tool.name !== '';
+}
+
+function httpTransport({ url = '', password = '', headers, sse }: McpSettings): Transport {
+  const address = new URL(url);
+  const login = address.username && `${decodeURIComponent(address.username)}:${password}`;
+  address.username = '';
+  const requestInit = {
+    headers: { ...(login && { Authorization: `Basic ${Buffer.from(login).toString('base64')}` }), ...headers },
+  };
+  return sse
+    ? new SSEClientTransport(address, { requestInit })
+    : new StreamableHTTPClientTransport(address, { requestInit });
+}

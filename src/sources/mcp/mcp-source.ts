@@ -1,0 +1,93 @@
+import type { Metadata } from '../../core/entry.js';
+import { PinaxError } from '../../core/errors.js';
+import { pack } from '../../core/packed-entry.js';
+import { pathOfNames } from '../../core/paths.js';
+import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
+import type { LiveTool } from '../../core/tool.js';
+import { InputSchema } from './arguments.js';
+import type { ListedTool } from './connection.js';
+import type { McpSettings } from './settings.js';
+import { shapeOf, toolEntry, toolHash } from './tool-entry.js';
+import { type Listing, ToolServer } from './tool-server.js';
+
+export class McpSource implements Source {
+  private readonly server: ToolServer;
+  private readonly place: Metadata;
+  private readonly live = new WeakMap<ListedTool, LiveTool>();
+
+  constructor(
+    private readonly settings: McpSettings,
+    private readonly context: SourceContext,
+  ) {
+    this.place = placeOf(settings, context.name);
+    this.server = new ToolServer(context.name, settings, context.secrets ?? []);
+  }
+
+  async survey(): Promise<Survey> {
+    const listing = await this.server.list();
+    const server = this.metadata(listing);
+    return { sightings: [...this.byPath(listing)].map(([path, tool]) => ({ path, stamp: toolHash(tool, server) })) };
+  }
+
+  async read(sightings: Sighting[]): Promise<ReadResult[]> {
+    const listing = await this.server.list();
+    const tools = this.byPath(listing);
+    return sightings.flatMap(({ path }) => {
+      const tool = tools.get(path);
+      const entry = tool && toolEntry(path, tool, this.metadata(listing));
+      return entry ? { path, stamp: entry.hash, entry: pack(entry) } : [];
+    });
+  }
+
+  async tool(path: string): Promise<LiveTool | undefined> {
+    if (!this.context.includes(path)) return undefined;
+    const listed = (await this.server.known()).tools.find((tool) => this.pathOf(tool) === path);
+    if (!listed || this.live.has(listed)) return listed && this.live.get(listed);
+    const schema = new InputSchema(listed.inputSchema);
+    const tool: LiveTool = {
+      ...shapeOf(listed),
+      call: async (input, options) => {
+        schema.check(input);
+        return this.server.call(listed, input, options);
+      },
+    };
+    this.live.set(listed, tool);
+    return tool;
+  }
+
+  async watch(changed: () => void): Promise<() => Promise<void>> {
+    this.server.onChange = changed;
+    return async () => {
+      if (this.server.onChange === changed) this.server.onChange = undefined;
+    };
+  }
+
+  close(): Promise<void> {
+    return this.server.close();
+  }
+
+  private pathOf({ name }: ListedTool): string {
+    return pathOfNames(this.context.name, name);
+  }
+
+  private byPath({ tools }: Listing): Map<string, ListedTool> {
+    const all = tools.map((tool) => [this.pathOf(tool), tool] as const);
+    // Of two names that differ only in their Unicode form, the first is the one that is called.
+    return new Map(all.filter(([path]) => this.context.includes(path)).reverse());
+  }
+
+  private metadata({ serverVersion }: Listing): Metadata {
+    const { category, timeout_secs } = this.settings;
+    return { category, ...this.place, server_version: serverVersion, timeout_secs };
+  }
+}
+
+/** The rest of a URL may hold a key. */
+function placeOf({ url, sse }: McpSettings, source: string): Metadata {
+  if (!url) return { transport: 'stdio' };
+  const address = URL.canParse(url) ? new URL(url) : undefined;
+  if (!address || !/^https?:$/.test(address.protocol))
+    throw new PinaxError('invalid_config', `The \`url\` of ${source} is not of the form https://host/path.`);
+  const port = Number(address.port || (address.protocol === 'https:' ? 443 : 80));
+  return { transport: sse ? 'sse' : 'http', host: address.hostname, port };
+}

@@ -1,0 +1,25 @@
+import { PinaxError } from '../../core/errors.js';
+import { defineSourceType } from '../../core/source.js';
+import { schemeOf } from '../../core/urls.js';
+import { mcpSettings } from './settings.js';
+
+export const mcpType = defineSourceType({
+  name: 'mcp',
+  version: 1,
+  holds: 'tool',
+  isServer: true,
+  takes: "an MCP server's URL or command, or a client's JSON configuration",
+  settings: mcpSettings,
+  secretKeys: ['args', 'env', 'headers', 'url'],
+
+  recognize: async (target) => (/^https?$/.test(schemeOf(target) ?? '') ? { url: target } : undefined),
+
+  import: async (target, launch, folder) => (await import('./import.js')).importServers(target, launch, folder),
+
+  async open(settings, context) {
+    if (!settings.command === !settings.url)
+      throw new PinaxError('invalid_config', `${context.name} needs either \`command\` or \`url\`.`);
+    const { McpSource } = await import('./mcp-source.js');
+    return new McpSource(settings, context);
+  },
+});

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { PINAX_ITSELF } from '../core/caller.js';
+import { sourceOf } from '../core/paths.js';
+import { listOf } from '../core/records.js';
+import type { ConfiguredSource } from '../core/source.js';
+import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../core/tool.js';
+import type { BreadcrumbFields } from '../store/breadcrumbs.js';
+import { entryPages, type StoredEntry } from '../store/reader.js';
+import type { Store } from '../store/store.js';
+
+const MAX_WORKSPACES = 10_000;
+
+export interface CatalogTool {
+  /** Its path. */
+  name: string;
+  description: string;
+  category: string;
+  version: string;
+  inputSchema: Record<string, unknown>;
+  outputSchema: Record<string, unknown> | null;
+  annotations: Record<string, unknown>;
+  examples: unknown[];
+  /** The timeout is in milliseconds. */
+  capabilities: { async: boolean; timeout: number; retries: number };
+  server: { name: string; transport: string; host: string | null; port: number | null };
+  status: 'active' | 'inactive';
+  lastSeen: string;
+}
+
+/** The context of a `tool.catalog.v1`. */
+export interface ToolCatalog {
+  workspace: string;
+  tools: CatalogTool[];
+  totalTools: number;
+  activeTools: number;
+  lastUpdated: string;
+  llm_hints: null;
+}
+
+interface Settings {
+  sources: readonly ConfiguredSource[];
+  breadcrumbs: { catalog_versions: number };
+}
+
+/** Keeps each workspace's one catalog breadcrumb equal to its tools' entries. */
+export class ToolCatalogs {
+  /** Whether the default workspace has a catalog even without any tools. */
+  keepsDefault = false;
+  private current: Promise<unknown> = Promise.resolve();
+  private next?: Promise<void>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: () => Settings,
+  ) {}
+
+  /** All who ask while one round runs share the next. */
+  publish(): Promise<void> {
+    this.next ??= this.current.then(async () => {
+      this.next = undefined;
+      for (const workspace of await this.workspaces()) while (!(await this.isSettled(workspace)));
+    });
+    this.current = this.next.catch(() => {});
+    return this.next;
+  }
+
+  async close(): Promise<void> {
+    await this.current;
+  }
+
+  /** A catalog of ours stays ours when its last server goes. One that somebody else keeps for other tools is left alone. */
+  private async workspaces(): Promise<Set<string>> {
+    const reader = this.store.reader([]);
+    const workspaces = new Set(this.settings().sources.flatMap(({ tools }) => tools?.workspace ?? []));
+    if (this.keepsDefault) workspaces.add(DEFAULT_WORKSPACE);
+    for (const id of await reader.breadcrumbIds({ schemaName: TOOL_RECORDS.catalog }, 0, MAX_WORKSPACES)) {
+      const catalog = await reader.breadcrumb(id);
+      if (catalog?.uniqueKey && catalog.updatedBy === PINAX_ITSELF) workspaces.add(catalog.uniqueKey);
+    }
+    return workspaces;
+  }
+
+  /** The version is read before the entries, so what replaces it is never older. Returns false if another writer came between. */
+  private async isSettled(workspace: string): Promise<boolean> {
+    const { writer } = this.store;
+    const stored = await this.store.reader([]).breadcrumbWithKey(workspace);
+    const catalog = await this.read(workspace);
+    if (stored && essence(JSON.parse(stored.context)) === essence(catalog)) return true;
+    const fields: BreadcrumbFields = {
+      title: `${workspace} Tool Catalog`,
+      tags: [workspace, 'tool:catalog'],
+      schemaName: TOOL_RECORDS.catalog,
+      extras: '{}',
+      uniqueKey: workspace,
+      ...stored,
+      context: JSON.stringify(catalog),
+    };
+    const versionsKept = this.settings().breadcrumbs.catalog_versions;
+    const { result } = stored
+      ? await writer.updateBreadcrumb({ ...stored, ...fields, by: PINAX_ITSELF, versionsKept })
+      : await writer.createBreadcrumb({ ...fields, id: randomUUID(), by: PINAX_ITSELF });
+    return result === 'written';
+  }
+
+  private async read(workspace: string): Promise<ToolCatalog> {
+    const servers = this.settings().sources.filter(({ tools }) => tools?.workspace === workspace);
+    const reader = this.store.reader(servers.map(({ name }) => name));
+    const surveyedAt = new Map((await reader.sources()).map((source) => [source.name, source.surveyedAt]));
+    const tools: CatalogTool[] = [];
+    for await (const page of entryPages(reader, { filter: { kinds: ['tool'] } }))
+      tools.push(...page.map((entry) => catalogTool(entry, surveyedAt.get(sourceOf(entry.path)))));
+    return {
+      workspace,
+      tools,
+      totalTools: tools.length,
+      activeTools: tools.filter(({ status }) => status === 'active').length,
+      lastUpdated: new Date().toISOString(),
+      llm_hints: null,
+    };
+  }
+}
+
+function catalogTool(
+  { path, description = '', metadata, tool, status, readAt }: StoredEntry,
+  surveyedAt = readAt,
+): CatalogTool {
+  const { category, server_version, timeout_secs, transport, host = null, port = null } = Object(metadata);
+  return {
+    name: path,
+    description,
+    category,
+    version: server_version ?? '1.0.0',
+    inputSchema: tool?.input_schema ?? {},
+    outputSchema: tool?.output_schema ?? null,
+    annotations: tool?.annotations ?? {},
+    examples: [],
+    capabilities: { async: true, timeout: timeout_secs * 1000, retries: 0 },
+    server: { name: sourceOf(path), transport, host, port },
+    status: status === 'active' ? 'active' : 'inactive',
+    lastSeen: new Date(surveyedAt).toISOString(),
+  };
+}
+
+/** Time alone makes no new version. What is stored may be anything that somebody patched in. */
+function essence(context: unknown): string {
+  const { workspace, tools, totalTools, activeTools } = Object(context);
+  return JSON.stringify([
+    workspace,
+    totalTools,
+    activeTools,
+    listOf(tools).map((tool) => ({ ...Object(tool), lastSeen: null })),
+  ]);
+}

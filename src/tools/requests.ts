@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import type { RequestPayload } from '../breadcrumbs/tool-records.js';
+import { type Caller, PINAX_ITSELF } from '../core/caller.js';
+import { messageOf, PinaxError } from '../core/errors.js';
+import { isRecord } from '../core/records.js';
+import { DEFAULT_WORKSPACE, resultText, TOOL_RECORDS, type ToolResult } from '../core/tool.js';
+import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../store/breadcrumbs.js';
+import type { Store } from '../store/store.js';
+import { hasDied, newOwner } from '../sync/owner.js';
+import { shorten } from '../text/wording.js';
+import type { ToolCall } from './tools.js';
+
+const MAX_RUNNING = 32;
+const LEASE_MS = 30_000;
+/** How soon another process's request, or its death, is noticed. */
+const POLL_MS = 250;
+/** How long a request is left for a server that has its source configured. */
+const FOR_OTHERS_MS = 30_000;
+/** Whoever asked has long stopped waiting, and would not expect the tool to run now. */
+const EXPIRY_MS = 600_000;
+
+const CUT_OFF = new PinaxError(
+  'cancelled',
+  'The server stopped during the call. The tool may or may not have run, and was not repeated.',
+);
+const EXPIRED = new PinaxError(
+  'timeout',
+  `No server took the request within ${EXPIRY_MS / 60_000} minutes. The tool did not run.`,
+);
+
+export interface RequestHost {
+  /** Nothing, unless this process has such a source of tools. */
+  workspaceOf(source: string): string | undefined;
+  call(call: ToolCall, caller: Caller, signal: AbortSignal): Promise<ToolResult>;
+  warn(message: string): void;
+}
+
+/** Gives each `tool.request.v1` one response. A request is claimed once and for good, so no tool runs twice for it. */
+export class ToolRequests {
+  private readonly owner = newOwner();
+  private readonly reader: BreadcrumbReader;
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly closing = new AbortController();
+  private readonly timer = setInterval(() => this.wake(), POLL_MS);
+  private stepping: Promise<void> = Promise.resolve();
+  private isDue = false;
+  private renewedAt = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly host: RequestHost,
+  ) {
+    this.reader = store.reader([]);
+  }
+
+  wake(): void {
+    if (this.isDue) return;
+    this.isDue = true;
+    this.stepping = this.stepping.then(() => this.step()).catch(this.warn);
+  }
+
+  /** What runs is cancelled and answered. What waits is left for the next server. */
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    this.closing.abort();
+    await this.stepping;
+    await Promise.all(this.running.values());
+  }
+
+  private async step(): Promise<void> {
+    this.isDue = false;
+    if (this.closing.signal.aborted) return;
+    const open = (await this.reader.openRequests()).filter(({ id }) => !this.running.has(id));
+    const ready: OpenRequest[] = [];
+    for (const request of open) {
+      const age = Date.now() - request.createdAt;
+      if (request.owner !== undefined) {
+        if (this.isAbandoned(request)) await this.answer(request, () => Promise.reject(CUT_OFF));
+      } else if (age > EXPIRY_MS) await this.answer(request, () => Promise.reject(EXPIRED));
+      else if (this.host.workspaceOf(request.source) || !request.isKnown || age > FOR_OTHERS_MS) ready.push(request);
+    }
+    await this.start(ready.slice(0, MAX_RUNNING - this.running.size));
+  }
+
+  /** One of our own that no longer runs is one whose response the store would not take. */
+  private isAbandoned({ owner = '', leaseUntil = 0 }: OpenRequest): boolean {
+    return owner === this.owner || leaseUntil < Date.now() || hasDied(owner);
+  }
+
+  private async start(requests: OpenRequest[]): Promise<void> {
+    const mustRenew = this.running.size > 0 && Date.now() - this.renewedAt > LEASE_MS / 3;
+    if (requests.length === 0 && !mustRenew) return;
+    this.renewedAt = Date.now();
+    const claimed = await this.store.writer.claimRequests(
+      requests.map(({ id }) => id),
+      this.owner,
+      LEASE_MS,
+    );
+    for (const request of requests.filter(({ id }) => claimed.includes(id))) {
+      const run = this.answer({ ...request, owner: this.owner }, (payload) => this.call(request, payload));
+      const ended = (): void => {
+        this.running.delete(request.id);
+        this.wake();
+      };
+      this.running.set(request.id, run.catch(this.warn).finally(ended));
+    }
+  }
+
+  private async call(
+    { source }: OpenRequest,
+    { tool, input, workspaces, caller }: RequestPayload,
+  ): Promise<ToolResult> {
+    const given = input ?? {};
+    if (typeof tool !== 'string')
+      throw new PinaxError('invalid_input', "`tool` must be a tool's name from the catalog.");
+    if (!isRecord(given)) throw new PinaxError('invalid_input', '`input` must be an object.');
+    const home = this.host.workspaceOf(source);
+    if (home && workspaces && !workspaces.includes(home))
+      throw new PinaxError('not_found', `There is no tool "${tool}" in ${workspaces.join(' or ')}.`);
+    return this.host.call({ path: tool, input: given }, caller, this.closing.signal);
+  }
+
+  private async answer(request: OpenRequest, work: (payload: RequestPayload) => Promise<ToolResult>): Promise<void> {
+    const written = await this.reader.requestPayload(request.id);
+    if (written === undefined) return;
+    const payload: RequestPayload = JSON.parse(written);
+    const started = performance.now();
+    const outcome = await work(payload).then(outcomeOfResult, outcomeOfError);
+    const tool = typeof payload.tool === 'string' ? payload.tool : null;
+    const response: NewBreadcrumb = {
+      id: randomUUID(),
+      by: PINAX_ITSELF,
+      title: shorten(`Response from ${tool ?? 'no tool'}`, 300),
+      tags: [
+        'tool:response',
+        ...(payload.workspaces ?? [this.host.workspaceOf(request.source) ?? DEFAULT_WORKSPACE]),
+        `request:${payload.requestId}`,
+      ],
+      schemaName: TOOL_RECORDS.response,
+      extras: '{}',
+      context: JSON.stringify({
+        request_id: payload.requestId,
+        tool,
+        ...outcome,
+        execution_time_ms: Math.round(performance.now() - started),
+      }),
+    };
+    await this.store.writer.answerRequest(request.id, request.owner, response);
+  }
+
+  private readonly warn = (error: unknown): void => this.host.warn(`A tool request has to wait. ${messageOf(error)}`);
+}
+
+function outcomeOfResult(output: ToolResult): object {
+  return output.isError
+    ? { status: 'error', error: resultText(output) || 'The tool failed.', error_code: 'tool_failed', output }
+    : { status: 'success', output };
+}
+
+function outcomeOfError(error: unknown): object {
+  const { code, hint } = error instanceof PinaxError ? error : { code: 'tool_failed', hint: undefined };
+  return { status: 'error', error: [messageOf(error), hint].filter(Boolean).join(' '), error_code: code };
+}

@@ -1,0 +1,113 @@
+import type { AuditLog } from '../audit/audit-log.js';
+import { onAbort, unlessAborted } from '../core/abort.js';
+import type { Caller } from '../core/caller.js';
+import { PinaxError } from '../core/errors.js';
+import type { OpenSources } from '../core/open-sources.js';
+import { leafOf, sourceOf } from '../core/paths.js';
+import { isTooDeep, MAX_DEPTH } from '../core/records.js';
+import type { Source } from '../core/source.js';
+import { type CallOptions, isReadOnly, resultText, type ToolPolicy, type ToolResult } from '../core/tool.js';
+import type { CatalogReader } from '../store/reader.js';
+import { nearest } from '../text/nearest.js';
+import { listed, shorten } from '../text/wording.js';
+
+const MAX_RUNNING = 200;
+const MAX_AUDITED_CHARS = 10_000;
+
+export interface ToolCall {
+  path: string;
+  input: Record<string, unknown>;
+}
+
+export interface ToolUser extends CallOptions {
+  caller: Caller;
+  /** The sources that the caller may see, and a view of them. */
+  sources: readonly string[];
+  reader: CatalogReader;
+}
+
+/** The only way from a caller to a tool. */
+export class Tools {
+  private readonly running = new Map<AbortController, Promise<unknown>>();
+
+  constructor(
+    private readonly sources: OpenSources<Source>,
+    private readonly audit: AuditLog,
+  ) {}
+
+  /** Checks, runs and audits a call. */
+  async call({ path, input }: ToolCall, user: ToolUser): Promise<ToolResult> {
+    if (isTooDeep(input)) throw new PinaxError('too_large', `The arguments are nested over ${MAX_DEPTH} deep.`);
+    const stop = new AbortController();
+    const stopListening = user.signal && onAbort(user.signal, () => stop.abort(cancelled()));
+    const result = this.audit.record(
+      user.caller,
+      () => this.execute({ path: path.normalize('NFC'), input }, { ...user, signal: stop.signal }),
+      (answer) => ({
+        operation: 'call_tool',
+        statement: path,
+        params: shorten(JSON.stringify(input), MAX_AUDITED_CHARS),
+        sources: user.sources.filter((name) => name === sourceOf(path)),
+        ...(answer?.isError && { outcome: 'tool_failed', error: resultText(answer) }),
+      }),
+    );
+    this.running.set(stop, result);
+    return result.finally(() => {
+      this.running.delete(stop);
+      stopListening?.();
+    });
+  }
+
+  /** Stops what runs. */
+  async close(): Promise<void> {
+    for (const stop of this.running.keys()) stop.abort(cancelled());
+    await Promise.allSettled(this.running.values());
+  }
+
+  private async execute({ path, input }: ToolCall, user: ToolUser & { signal: AbortSignal }): Promise<ToolResult> {
+    const { caller, reader, signal } = user;
+    if (caller.role !== 'admin') throw new PinaxError('forbidden', `${caller.name} may not call tools.`);
+    if (this.running.size >= MAX_RUNNING)
+      throw new PinaxError('busy', `${MAX_RUNNING} tools are running already.`, 'Try again when one has ended.');
+    const name = sourceOf(path);
+    const policy = this.sources.configured.find((source) => source.name === name)?.tools;
+    if (!policy || !user.sources.includes(name)) throw await unknownTool(path, reader);
+
+    // What the catalog knows spares starting a server for a refusal. What the server says now has the last word.
+    const isAllowed = await policy.allows(path);
+    const stored = isAllowed ? undefined : (await reader.entry(path))?.tool;
+    if (stored && !isReadOnly(stored)) throw notAllowed(path, policy);
+    const source = await this.sources.get(name);
+    const tool = source.tool && (await unlessAborted(source.tool(path), signal));
+    if (!tool) throw await unknownTool(path, reader);
+    if (!isAllowed && !isReadOnly(tool)) throw notAllowed(path, policy);
+    return tool.call(input, user);
+  }
+}
+
+function cancelled(): PinaxError {
+  return new PinaxError('cancelled', 'The call was cancelled. The tool may have done part of its work.');
+}
+
+function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
+  const source = sourceOf(path);
+  const glob = path.slice(source.length + 1).replace(/[*?[\]{}!\\]/g, '\\$&');
+  const globs = [...allowed, glob].map((item) => JSON.stringify(item)).join(', ');
+  return new PinaxError(
+    'forbidden',
+    `${path} is not marked read-only, and \`allow_tools\` does not name it.`,
+    `Its user can allow it with this line under the source ${source} in pinax.yaml: allow_tools: [${globs}]`,
+  );
+}
+
+/** A call may have effects, so a near path is only offered, never taken. */
+async function unknownTool(path: string, reader: CatalogReader): Promise<PinaxError> {
+  const leaves = nearest(leafOf(path), await reader.leaves(), 5);
+  const namesakes = await reader.summaries(await reader.pathsWithLeaves(leaves));
+  const near = namesakes.filter((entry) => entry.kind === 'tool' && entry.path !== path).map((entry) => entry.path);
+  return new PinaxError(
+    'not_found',
+    `There is no tool "${path}".`,
+    near.length > 0 ? `Give its path in full: ${listed(near)}` : 'Find its path with `search`.',
+  );
+}
