@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -8,6 +8,7 @@ import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { environment, MAIN, pinax, shop, start } from './support/program.js';
+import { realServer } from './support/tools.js';
 
 const INFO = { name: 'test', version: '1' };
 const CLIENTS = {
@@ -73,15 +74,30 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
   });
 });
 
-test('the tool list is small, and marks what only reads', async () => {
-  const { client } = await connect('v1', serving(shop()));
+test.each([
+  ['all', 3000, ['call_tool', 'scan', 'refresh_collection_schema']],
+  ['core', 700, ['call_tool']],
+])('the list of %s tools is small, and marks what only reads', async (set, budget, writing) => {
+  const project = shop();
+  appendFileSync(project.path('pinax.yaml'), '  more: { type: mcp, command: unused }\n');
+  const { client } = await connect('v1', serving(project, '--tools', set));
   const { tools } = await client.listTools();
-  expect(countTokens(JSON.stringify(tools))).toBeLessThan(3000);
-  expect(tools.filter((tool) => !tool.annotations.readOnlyHint).map((tool) => tool.name)).toEqual([
-    'scan',
-    'refresh_collection_schema',
-  ]);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThan(budget);
+  expect(tools.filter((tool) => !tool.annotations.readOnlyHint).map((tool) => tool.name)).toEqual(writing);
   expect(tools.map((tool) => tool.name)).not.toContain('export');
+});
+
+test('a client hears when a new source brings a new tool', async () => {
+  const project = shop();
+  const { client, call } = await connect('v2, old protocol', serving(project));
+  const heard = new Promise((resolve) => client.setNotificationHandler('notifications/tools/list_changed', resolve));
+  await call('scan');
+  const { command, args } = realServer('everything');
+  await pinax(project, 'add', '--name', 'demo', '--', command, ...args);
+  await heard;
+  expect((await call('call_tool', { path: 'demo/echo', arguments: { message: 'Hi' } })).content).toEqual([
+    { type: 'text', text: 'Echo: Hi' },
+  ]);
 });
 
 test('targets need no configuration, and leave nothing beside them', async () => {

@@ -5,7 +5,7 @@ import type { Caller } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { isTooDeep, MAX_DEPTH } from '../core/records.js';
 
-export const MAX_BODY_MIB = 4;
+const MAX_BODY_MIB = 4;
 
 export interface Env {
   Bindings: HttpBindings;
@@ -28,7 +28,7 @@ export class BadRequest extends PinaxError {
 
 /** The value is undefined for an empty body. */
 export async function readJson(c: Context<Env>): Promise<{ value: unknown; text: string }> {
-  const bytes = await c.req.arrayBuffer();
+  const bytes = await readBytes(c);
   if (bytes.byteLength === 0) return { value: undefined, text: '' };
   if (!/^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(c.req.header('content-type') ?? ''))
     throw new BadRequest('Send the header `Content-Type: application/json`.', 415);
@@ -41,6 +41,19 @@ export async function readJson(c: Context<Env>): Promise<{ value: unknown; text:
   }
   if (isTooDeep(body.value)) throw new PinaxError('too_large', `The body is nested over ${MAX_DEPTH} deep.`);
   return body;
+}
+
+/** Hono's own limit works only where the global `Request` has been replaced. */
+async function readBytes({ env }: Context<Env>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of env.incoming.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_BODY_MIB * 2 ** 20)
+      throw new PinaxError('too_large', `The body is larger than ${MAX_BODY_MIB} MiB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 export function wholeNumber(name: string, text: string | undefined): number | undefined {

@@ -3,7 +3,7 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
+
 import type { App } from '../app.js';
 import { untrusted } from '../config/source-settings.js';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
@@ -15,7 +15,7 @@ import { refuse } from './failures.js';
 import { McpRoute } from './mcp-route.js';
 import { openApi } from './openapi.js';
 import { operationRoutes } from './operation-routes.js';
-import { type Env, MAX_BODY_MIB } from './requests.js';
+import type { Env } from './requests.js';
 
 const GRACE_MS = 5000;
 /** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
@@ -75,14 +75,11 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
 
 function routes(app: App, exchange: Exchange, mcp: McpRoute, options: HttpOptions): Hono<Env> {
   const access: Access = { ...options, allowedHosts: app.config.allowed_hosts };
-  const tooLarge = (): never => {
-    throw new PinaxError('too_large', `The body is larger than ${MAX_BODY_MIB} MiB.`);
-  };
   return new Hono<Env>({ strict: false })
     .use(attend(options), checkSite(access))
     .get('/health', (c) => c.text('ok'))
     .get('/openapi.json', (c) => c.json(openApi()))
-    .use(checkToken(access), bodyLimit({ maxSize: MAX_BODY_MIB * 2 ** 20, onError: tooLarge }))
+    .use(checkToken(access))
     .all('/mcp', (c) => mcp.handle(c))
     .route('/', operationRoutes(app))
     .route('/', breadcrumbRoutes(exchange))

@@ -92,5 +92,5 @@ describe.each(['postgres', 'mysql'])('the %s server', (type) => {
 test('past twenty queries at once, the rest are refused', async () => {
   const { failure } = await queryable('duckdb');
   const outcomes = await Promise.all(Array.from({ length: 22 }, () => failure('SELECT 1')));
-  expect(outcomes.flatMap((error) => error?.code ?? [])).toEqual(['conflict', 'conflict']);
+  expect(outcomes.flatMap((error) => error?.code ?? [])).toEqual(['busy', 'busy']);
 });

@@ -17,6 +17,7 @@ async function running(sources) {
   const configured = Object.entries(sources).map(([name, source]) => ({
     name,
     type: 'test',
+    holds: 'document',
     fingerprint: name,
     open: async () => ({ read, ...source }),
   }));

@@ -30,9 +30,9 @@ export class Watcher {
     ];
   }
 
-  /** Subscribes anew, since the sources may have changed or a watch have failed, and then surveys all sources or one kind. */
+  /** For all sources or one kind: subscribes anew, since they may have changed or a watch have failed, and surveys them. */
   async reconcile(kind?: Kind): Promise<void> {
-    await this.unsubscribe();
+    await this.unsubscribe(kind && this.holding(kind));
     if (this.closed) return;
     for (const name of this.holding('document', 'tool'))
       if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
@@ -70,9 +70,9 @@ export class Watcher {
     }
   }
 
-  private async unsubscribe(): Promise<void> {
-    const subscriptions = [...this.subscriptions.values()];
-    this.subscriptions.clear();
+  private async unsubscribe(names = [...this.subscriptions.keys()]): Promise<void> {
+    const subscriptions = names.map((name) => this.subscriptions.get(name));
+    for (const name of names) this.subscriptions.delete(name);
     await Promise.allSettled(subscriptions.map(async (stop) => (await stop)?.()));
   }
 

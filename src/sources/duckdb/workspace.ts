@@ -130,6 +130,8 @@ async function typed(
     ).getRows()[0]?.[0];
   if (kind === undefined) return 'NULL';
   if (kind === 'text') return column;
+  // PostgreSQL signs the parts that follow a negative one.
+  const value = kind === 'interval' ? `replace(${column}, '+', '')` : column;
   if (kind === 'binary') return `unhex(${column}[3:])`;
   for (const [name, form] of CANDIDATES[kind] ?? []) {
     if ((await one(`bool_and(regexp_full_match(${column}, '${form}'))`)) === false) continue;
@@ -142,7 +144,7 @@ async function typed(
       // A narrower one would overflow in ordinary arithmetic.
       type = `DECIMAL(38, ${scale})`;
     }
-    if ((await one(`bool_and(TRY_CAST(${column} AS ${type}) IS NOT NULL)`)) !== false) return `${column}::${type}`;
+    if ((await one(`bool_and(TRY_CAST(${value} AS ${type}) IS NOT NULL)`)) !== false) return `${value}::${type}`;
   }
   return undefined;
 }
