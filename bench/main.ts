@@ -8,10 +8,11 @@ import { growth, type Setting, scans, searches, watching } from './knowledge.js'
 import { goldQueries, serverQueries } from './queries.js';
 import { printHeader } from './report.js';
 import { schemas } from './schemas.js';
+import { searchesUnderLoad, toolCatalog } from './tools.js';
 
 const PEERS = ['@tobilu/qmd@2.8.3', '@bytebase/dbhub@2.1.0'];
 
-const PARTS = ['documents', 'schemas', 'queries'];
+const PARTS = ['documents', 'schemas', 'queries', 'tools'];
 
 const { data, peers, only } = new Command('npm run bench --')
   .description('Measures Pinax beside its peers. Run it under .ci/servers.')
@@ -35,14 +36,17 @@ execFileSync('npm', ['install', '--prefix', peers, '--save-exact', ...PEERS], {
 const work = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
 const pinax = { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') };
 
-async function documents(folder: string): Promise<void> {
-  execFileSync('tar', ['xf', resolve(folder, 'driver-docs.tar.xz'), '-C', work]);
-  const setting: Setting = {
+function unpackDocuments(): Setting {
+  execFileSync('tar', ['xf', resolve(data, 'driver-docs.tar.xz'), '-C', work]);
+  return {
     pinax,
     qmd: { script: resolve(peers, 'node_modules/@tobilu/qmd/bin/qmd'), home: join(work, 'qmd') },
     corpus: join(work, 'driver-docs'),
-    queries: JSON.parse(readFileSync(join(folder, 'driver-docs-queries.json'), 'utf8')),
+    queries: JSON.parse(readFileSync(join(data, 'driver-docs-queries.json'), 'utf8')),
   };
+}
+
+async function documents(setting: Setting): Promise<void> {
   writeFileSync(join(setting.corpus, 'edited.md'), '# A page to edit\n');
   const firstScan = scans(setting);
   await searches(setting);
@@ -53,12 +57,17 @@ async function documents(folder: string): Promise<void> {
 try {
   console.log(`Node ${process.version}, ${availableParallelism()} cores, ${PEERS.join(', ')}\n`);
   printHeader();
-  if (only.includes('documents')) await documents(data);
+  if (only.includes('documents')) await documents(unpackDocuments());
   const dbhub = { script: resolve(peers, 'node_modules/@bytebase/dbhub/dist/index.js'), home: join(work, 'dbhub') };
   if (only.includes('schemas')) await schemas(pinax, dbhub, postgres);
   if (only.includes('queries')) {
     await goldQueries(pinax, data);
     await serverQueries(pinax, dbhub, data, { postgres, mysql });
+  }
+  if (only.includes('tools')) {
+    await toolCatalog(pinax, data);
+    const { corpus, queries } = unpackDocuments();
+    await searchesUnderLoad(pinax, corpus, Object.values(queries).flat());
   }
 } finally {
   rmSync(work, { recursive: true, force: true });

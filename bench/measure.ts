@@ -17,7 +17,7 @@ export interface Cost {
 }
 
 /** Every program gets the same Node and a bare environment, so that the machine's settings favour none. */
-function environment({ home }: Program): Record<string, string> {
+export function environment({ home }: Program): Record<string, string> {
   return { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home };
 }
 
@@ -41,6 +41,7 @@ export function run(program: Program, ...args: string[]): Cost {
 
 export interface Server {
   call(tool: string, input: Record<string, unknown>): Promise<{ ms: number; text: string }>;
+  tools(): Promise<object[]>;
   close(): Promise<void>;
 }
 
@@ -63,6 +64,7 @@ export async function serve(program: Program, ...args: string[]): Promise<Server
       if (isError) throw new Error(`${name} failed: ${text}`);
       return { ms: performance.now() - started, text };
     },
+    tools: async () => (await client.listTools()).tools,
     close: () => client.close(),
   };
 }
