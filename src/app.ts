@@ -1,7 +1,7 @@
-import { unwatchFile, watchFile } from 'node:fs';
 import { AuditLog } from './audit/audit-log.js';
 import type { Config } from './config/config.js';
 import { loadConfigFile } from './config/file.js';
+import { followConfig } from './config/follow.js';
 import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { OpenSources } from './core/open-sources.js';
@@ -28,6 +28,7 @@ export class App {
   private readonly audit: AuditLog;
   private readonly queries: Queries;
   private watcher?: Watcher;
+  private stopFollowing?: () => void;
   private closing?: Promise<void>;
 
   private constructor(
@@ -95,7 +96,7 @@ export class App {
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
     this.watcher = new Watcher(this.sync, this.config.sync.reconcile_secs, this.config.sync.refresh_secs);
-    if (this.config.file) watchFile(this.config.file, { interval: 500 }, this.reloadConfig);
+    if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reloadConfig);
     await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }
 
@@ -113,7 +114,7 @@ export class App {
   }
 
   private async shutDown(): Promise<void> {
-    if (this.config.file) unwatchFile(this.config.file, this.reloadConfig);
+    this.stopFollowing?.();
     await this.watcher?.close();
     await this.tools.close();
     await Promise.all([this.sync.close(), this.queries.close()]);

@@ -3,7 +3,7 @@ import { keptFrom } from './audit/audit-log.js';
 import { Breadcrumbs } from './breadcrumbs/breadcrumbs.js';
 import type { Caller } from './core/caller.js';
 import { messageOf } from './core/errors.js';
-import { TOOL_RECORDS } from './core/tool.js';
+import { TOOL_RECORDS, type ToolPolicy } from './core/tool.js';
 import { EventFeed, type Frame } from './events/feed.js';
 import { ToolRequests } from './tools/requests.js';
 
@@ -20,7 +20,7 @@ export class Exchange {
   private constructor(private readonly app: App) {
     this.feed = new EventFeed(app.store);
     this.requests = new ToolRequests(app.store, {
-      workspaceOf: this.workspaceOf,
+      policyOf: this.policyOf,
       call: ({ path, input }, caller, signal) => app.run('call_tool', { path, arguments: input }, caller, { signal }),
       warn: (message) => app.sync.emit('warning', message),
     });
@@ -35,7 +35,7 @@ export class Exchange {
 
   breadcrumbs(caller: Caller): Breadcrumbs {
     return new Breadcrumbs(this.app.store, caller, {
-      workspaceOf: this.workspaceOf,
+      workspaceOf: (source) => this.policyOf(source)?.workspace,
       requested: () => this.requests.wake(),
       catalogTouched: () => this.app.toolCatalogs.publish(),
     });
@@ -45,15 +45,15 @@ export class Exchange {
     return this.feed.follow({ caller, after, signal, reader: () => this.app.context(caller).reader() });
   }
 
-  async close(): Promise<void> {
+  async close(graceMs: number): Promise<void> {
     this.isClosed = true;
     clearInterval(this.timer);
-    await Promise.all([this.requests.close(), this.pruning]);
+    await Promise.all([this.requests.close(graceMs), this.pruning]);
     this.feed.close();
   }
 
-  private readonly workspaceOf = (source: string): string | undefined =>
-    this.app.config.sources.find(({ name }) => name === source)?.tools?.workspace;
+  private readonly policyOf = (source: string): ToolPolicy | undefined =>
+    this.app.config.sources.find(({ name }) => name === source)?.tools;
 
   private prune(): void {
     const { app } = this;

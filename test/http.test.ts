@@ -1,12 +1,13 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { createServer } from 'node:net';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { createClient } from '../src/index.js';
 import { serving } from './support/http.js';
-import { pinax, shop } from './support/program.js';
+import { pinax, shop, start } from './support/program.js';
 import { Project } from './support/project.js';
 import { isRunning, projectWith, realServer, scriptedServer, tool } from './support/tools.js';
 
@@ -137,7 +138,7 @@ test.each(['SIGKILL', 'SIGTERM'])(
 test('a server over HTTP is a source, whether it speaks the old protocol or the current one', async () => {
   const current = await serving(shop());
   await current.client.scan();
-  const old = await realServerOverHttp();
+  const { url: old } = await realServerOverHttp();
   const project = new Project();
   await pinax(project, 'add', `${current.url}/mcp`, '--name', 'current');
   await pinax(project, 'add', old, '--name', 'old');
@@ -158,14 +159,44 @@ test('a server over HTTP is a source, whether it speaks the old protocol or the 
   ]);
 });
 
+test('a call reaches a server over HTTP that was restarted', async () => {
+  const { url, restart } = await realServerOverHttp();
+  const catalog = await projectWith({ it: { type: 'mcp', url } }).open();
+  const echo = () => catalog.callTool({ path: 'it/echo', arguments: { message: 'Hi' } });
+  const before = await echo();
+  await restart();
+  expect(await echo()).toEqual(before);
+});
+
+test('a running server follows trust and secrets', async () => {
+  const { source } = scriptedServer(
+    { tools: [tool('write', { annotations: {} })] },
+    { allow_tools: ['write'], env: { KEY: `\${KEY}` } },
+  );
+  const project = projectWith({ it: source });
+  const child = start(project, 'serve', '--port', '0');
+  const client = createClient(/http:[^,]+/.exec(await once(child.stderr, 'data'))[0]);
+  const outcome = () => client.callTool({ path: 'it/write' }).catch((error) => error.code);
+  expect(await outcome()).toBe('forbidden');
+  await pinax(project, 'trust');
+  await expect.poll(outcome).toBe('invalid_config');
+  project.write({ '.pinax/.env': 'KEY=1' });
+  await expect.poll(outcome).toEqual({ content: [] });
+});
+
 async function realServerOverHttp() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
   const { command, args } = realServer('everything', 'streamableHttp');
-  const child = spawn(command, args, { env: { PORT: port }, stdio: ['ignore', 'ignore', 'pipe'] });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  for await (const [line] of on(child.stderr, 'data')) if (String(line).includes('listening')) break;
-  return `http://127.0.0.1:${port}/mcp`;
+  let child: ChildProcess | undefined;
+  const restart = async () => {
+    if (child?.kill('SIGKILL')) await once(child, 'exit');
+    child = spawn(command, args, { env: { PORT: port }, stdio: ['ignore', 'ignore', 'pipe'] });
+    for await (const [line] of on(child.stderr, 'data')) if (String(line).includes('listening')) break;
+  };
+  onTestFinished(() => void child?.kill('SIGKILL'));
+  await restart();
+  return { url: `http://127.0.0.1:${port}/mcp`, restart };
 }

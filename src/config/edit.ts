@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import type { Document, YAMLMap } from 'yaml';
-import { PinaxError } from '../core/errors.js';
+import { messageOf, PinaxError } from '../core/errors.js';
 import { SOURCE_NAME } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import { type Imported, type Launch, Secret, type Settings } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
 import { editSources, keyOf } from './edit-sources.js';
 import { commonSourceKeys } from './schema.js';
-import { forgetSecret, storeSecret } from './secrets.js';
+import { forgetSecret, lineFor, storeSecret } from './secrets.js';
 import { resolvePath } from './source-settings.js';
 import { importTarget, recognizeTarget, suitedName, unusedName } from './targets.js';
 import { expandVariables, variablesIn } from './variables.js';
@@ -42,7 +42,29 @@ export async function addSources(file: string, source: NewSource): Promise<{ nam
   if (!imported) return { names: [await addRecognized(file, source)], notes: [] };
   if (source.name !== undefined && imported.sources.length > 1)
     throw new PinaxError('invalid_input', `${source.target} has several servers, which can't share one --name.`);
-  return { names: imported.sources.length > 0 ? addImported(file, imported, source) : [], notes: imported.notes };
+  const { notes } = imported;
+  const sources = imported.sources.filter(({ name, settings }) => {
+    const obstacle = obstacleIn(settings, dirname(file));
+    if (obstacle) notes.push(`Skipped ${name}: ${obstacle}`);
+    return !obstacle;
+  });
+  return { names: sources.length > 0 ? addImported(file, { sources, notes }, source) : [], notes };
+}
+
+/** Why a secret in these settings could not be stored. */
+function obstacleIn(value: unknown, folder: string): string | undefined {
+  if (!(value instanceof Secret))
+    return typeof value === 'object'
+      ? Object.values(value ?? {})
+          .map((item) => obstacleIn(item, folder))
+          .find(Boolean)
+      : undefined;
+  try {
+    const fits = lineFor('NAME', String(expandVariables(value.value, folder)));
+    return fits ? undefined : `its ${value.label} has every kind of quote. Make it a variable of the environment.`;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 async function addRecognized(file: string, source: NewSource): Promise<string> {

@@ -18,10 +18,7 @@ export function storeSecret(folder: string, source: string, { label, value }: Se
   let name = base;
   for (let number = 2; isTaken(name); number++) name = `${base}_${number}`;
 
-  // The format has no escapes, only three kinds of quotes.
-  const line = ["'", '"', '`', '']
-    .map((quote) => `${name}=${quote}${value}${quote}\n`)
-    .find((text) => parseEnv(text)[name] === value);
+  const line = lineFor(name, value);
   const file = secretsFile(folder);
   if (!line)
     throw new PinaxError(
@@ -44,4 +41,11 @@ function linesWithout(file: string, name: string): string {
   return text
     .replace(new RegExp(`^${name}=(?:'[^']*'|"[^"]*"|\`[^\`]*\`)?.*\r?\n?`, 'm'), '')
     .replace(/[^\n]$/, '$&\n');
+}
+
+/** The format has no escapes, only three kinds of quotes, so a few values fit in none. */
+export function lineFor(name: string, value: string): string | undefined {
+  return ["'", '"', '`', '']
+    .map((quote) => `${name}=${quote}${value}${quote}\n`)
+    .find((text) => parseEnv(text)[name] === value);
 }

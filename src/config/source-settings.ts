@@ -8,6 +8,7 @@ import { isRecord, listOf } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
 import type { ToolPolicy } from '../core/tool.js';
 import { splitPassword } from '../core/urls.js';
+import { masking } from '../text/masking.js';
 import { expandVariables, valueOfVariable, variablesIn } from './variables.js';
 
 /** Where a configuration comes from. */
@@ -47,6 +48,9 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     typeof url === 'string' && splitPassword(url).url,
     obstacle !== undefined,
   ];
+  const secrets = obstacle
+    ? []
+    : variablesIn(written).flatMap((variable) => valueOfVariable(variable, origin.folder) ?? []);
   return {
     name,
     type: type.name,
@@ -55,13 +59,14 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && written.query !== false,
     deny: new DenyList(listOf(settings.deny).map(String)),
-    tools: type.holds === 'tool' ? toolPolicy(name, written) : undefined,
+    tools: type.holds === 'tool' ? toolPolicy(name, written, secrets) : undefined,
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
+    revision: hashOf(JSON.stringify([identity, settings, obstacle])),
     async open() {
       if (obstacle) throw obstacle;
       const { sourceContext } = await import('./globs.js');
-      const secrets = variablesIn(written).flatMap((variable) => valueOfVariable(variable, origin.folder) ?? []);
+
       return type.open(settings, { ...sourceContext(name, settings.include, settings.exclude), secrets });
     },
     async openDatabase() {
@@ -72,12 +77,13 @@ export function configuredSource(name: string, type: SourceType, written: Writte
   };
 }
 
-function toolPolicy(source: string, { workspace, allow_tools }: Settings): ToolPolicy {
+function toolPolicy(source: string, { workspace, allow_tools, headers }: Settings, secrets: string[]): ToolPolicy {
   const allowed = listOf(allow_tools).map(String);
   let fits: Promise<(path: string) => boolean> | undefined;
   return {
     workspace: String(workspace),
     allowed,
+    withoutSecrets: masking([...secrets, ...Object.values<string>(Object(headers))]),
     async allows(path) {
       fits ??= import('./globs.js').then(({ matcher }) => matcher(source, allowed, false));
       return (await fits)(path);

@@ -33,7 +33,7 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
   const location = locationOf(target);
   const takes = new Intl.ListFormat('en', { type: 'disjunction' }).format(types.map((type) => type.takes));
   if (!scheme && !existsSync(location))
-    throw new PinaxError('not_found', `${location} does not exist.`, `Give ${takes}.`);
+    throw new PinaxError('not_found', `${location} does not exist.`, `Give ${takes}. A command comes after \`--\`.`);
 
   for (const type of types) {
     const settings = await type.recognize(scheme ? target : location).catch((error) => {

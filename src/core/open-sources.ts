@@ -17,8 +17,8 @@ export class OpenSources<Opened extends { close?(): Promise<void> }> {
   async get(name: string): Promise<Opened> {
     const configured = this.configured.find((source) => source.name === name);
     if (!configured) throw new PinaxError('not_found', `The source "${name}" is no longer configured.`);
-    const source = this.opened.get(configured.fingerprint) ?? this.open(configured);
-    this.opened.set(configured.fingerprint, source);
+    const source = this.opened.get(configured.revision) ?? this.open(configured);
+    this.opened.set(configured.revision, source);
     return source;
   }
 
@@ -26,9 +26,9 @@ export class OpenSources<Opened extends { close?(): Promise<void> }> {
   async replace(configured: readonly ConfiguredSource[]): Promise<void> {
     this.configured = configured;
     const outdated = [...this.opened].filter(
-      ([fingerprint]) => !configured.some((source) => source.fingerprint === fingerprint),
+      ([revision]) => !configured.some((source) => source.revision === revision),
     );
-    for (const [fingerprint] of outdated) this.opened.delete(fingerprint);
+    for (const [revision] of outdated) this.opened.delete(revision);
     await Promise.allSettled(outdated.map(async ([, source]) => (await source).close?.()));
   }
 }

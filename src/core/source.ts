@@ -148,6 +148,8 @@ export interface ConfiguredSource {
   isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */
   fingerprint: string;
+  /** Changes with its secrets too, so it is never stored. */
+  revision: string;
   dialect?: Dialect;
   /** Whether its rows may be read. */
   isQueryable: boolean;

@@ -64,4 +64,6 @@ export interface ToolPolicy {
   /** Globs for the tools that may run although they are not marked read-only. */
   allowed: string[];
   allows(path: string): Promise<boolean>;
+  /** For what is stored of a server's words. */
+  withoutSecrets(text: string): string;
 }

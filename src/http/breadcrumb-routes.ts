@@ -24,6 +24,9 @@ export function breadcrumbRoutes(exchange: Exchange): Hono<Env> {
       const filter = { tag: oneParameter(c, 'tag'), schemaName: oneParameter(c, 'schema_name') };
       return sendPage(c, await of(c).list(filter, rangeOf(c), !/^false$/i.test(c.req.query('include_context') ?? '')));
     })
+    .get('/breadcrumbs/search', (c) =>
+      c.text('Pinax has no vector search of breadcrumbs. List them by `tag` or `schema_name`.', 501),
+    )
     .get('/breadcrumbs/:id', async (c) => c.body(await of(c).get(idOf(c)), 200, JSON_TYPE))
     .get('/breadcrumbs/:id/full', async (c) => c.body(await of(c).full(idOf(c)), 200, JSON_TYPE))
     .get('/breadcrumbs/:id/history', async (c) => sendPage(c, await of(c).history(idOf(c), rangeOf(c))))

@@ -18,6 +18,7 @@ import { operationRoutes } from './operation-routes.js';
 import type { Env } from './requests.js';
 
 const GRACE_MS = 5000;
+const LAST_WORDS_MS = 500;
 /** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
 const KEEP_ALIVE_MS = 75_000;
 
@@ -48,7 +49,8 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
 
   const exchange = await Exchange.open(app);
   const mcp = new McpRoute(app, options);
-  const { fetch } = routes(app, exchange, mcp, options);
+  const open = new Set<AbortController>();
+  const { fetch } = routes(app, exchange, mcp, options, open);
   // The clients of other servers in this process need the real `Request` and `Response`.
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
@@ -56,7 +58,7 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
   );
   const close = async (): Promise<void> => {
     mcp.stopListening();
-    await Promise.all([drain(server), exchange.close()]);
+    await Promise.all([drain(server, open), exchange.close(GRACE_MS)]);
     await mcp.close();
   };
   try {
@@ -73,10 +75,16 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
   return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`, close };
 }
 
-function routes(app: App, exchange: Exchange, mcp: McpRoute, options: HttpOptions): Hono<Env> {
+function routes(
+  app: App,
+  exchange: Exchange,
+  mcp: McpRoute,
+  options: HttpOptions,
+  open: Set<AbortController>,
+): Hono<Env> {
   const access: Access = { ...options, allowedHosts: app.config.allowed_hosts };
   return new Hono<Env>({ strict: false })
-    .use(attend(options), checkSite(access))
+    .use(attend(options, open), checkSite(access))
     .get('/health', (c) => c.text('ok'))
     .get('/openapi.json', (c) => c.json(openApi()))
     .use(checkToken(access))
@@ -97,15 +105,17 @@ function routes(app: App, exchange: Exchange, mcp: McpRoute, options: HttpOption
 }
 
 /** Stays with a response to its end: drops a client that has stopped reading, and logs the request. */
-function attend({ log, stallMs = 30_000 }: HttpOptions): MiddlewareHandler<Env> {
+function attend({ log, stallMs = 30_000 }: HttpOptions, open: Set<AbortController>): MiddlewareHandler<Env> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
     const [started, ending] = [performance.now(), new AbortController()];
     c.set('ending', ending);
+    open.add(ending);
     outgoing.setHeader('Cache-Control', 'no-store').setHeader('X-Content-Type-Options', 'nosniff');
     outgoing.setTimeout(stallMs, () => outgoing.writableLength > 0 && outgoing.socket?.resetAndDestroy());
     outgoing.once('close', () => {
       ending.abort();
+      open.delete(ending);
       // A query may hold a token.
       const path = incoming.url?.split('?', 1)[0];
       const status = outgoing.headersSent ? outgoing.statusCode : 'left';
@@ -118,11 +128,15 @@ function attend({ log, stallMs = 30_000 }: HttpOptions): MiddlewareHandler<Env> 
   };
 }
 
-async function drain(server: Server): Promise<void> {
+/** What still runs after the grace is cancelled, and has a moment to say so. */
+async function drain(server: Server, open: Set<AbortController>): Promise<void> {
   const closed = new Promise((resolve) => server.close(resolve));
-  const sweep = setInterval(() => server.closeIdleConnections(), 20);
-  const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+  const started = Date.now();
+  const sweep = setInterval(() => {
+    server.closeIdleConnections();
+    if (Date.now() - started > GRACE_MS) for (const ending of open) ending.abort();
+    if (Date.now() - started > GRACE_MS + LAST_WORDS_MS) server.closeAllConnections();
+  }, 20);
   await closed;
   clearInterval(sweep);
-  clearTimeout(deadline);
 }

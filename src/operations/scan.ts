@@ -66,7 +66,7 @@ export const scan = defineOperation({
       ...result.problems.map(({ path, line, message }) => `${path}${line ? `:${line}` : ''}: ${message}`),
       result.parse_failures > result.problems.length &&
         `${result.parse_failures} entries have such problems; \`validate\` lists them all.`,
-      ...result.failed_sources.map(({ source, message }) => `${source} failed, and keeps its entries. ${message}`),
+      ...result.failed_sources.map(({ source, message }) => `${source} failed, and keeps any entries. ${message}`),
     ),
 
   failed: (result) => result.failed_sources.length > 0,

@@ -19,6 +19,7 @@ async function running(sources) {
     type: 'test',
     holds: 'document',
     fingerprint: name,
+    revision: name,
     open: async () => ({ read, ...source }),
   }));
   const sync = new Sync(store, new OpenSources(configured, (source) => source.open()), {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
 import { PINAX_ITSELF } from '../core/caller.js';
 import { sourceOf } from '../core/paths.js';
 import { listOf } from '../core/records.js';
@@ -38,6 +39,8 @@ export interface ToolCatalog {
 }
 
 interface Settings {
+  file?: string;
+  store: string;
   sources: readonly ConfiguredSource[];
   breadcrumbs: { catalog_versions: number };
 }
@@ -84,15 +87,18 @@ export class ToolCatalogs {
   private async isSettled(workspace: string): Promise<boolean> {
     const { writer } = this.store;
     const stored = await this.store.reader([]).breadcrumbWithKey(workspace);
-    const catalog = await this.read(workspace);
+    const extras = JSON.parse(stored?.extras ?? '{}');
+    const publishers = this.publishers(workspace, extras.publishers);
+    const catalog = await this.read(workspace, Object.keys(publishers));
     if (stored && essence(JSON.parse(stored.context)) === essence(catalog)) return true;
     const fields: BreadcrumbFields = {
       title: `${workspace} Tool Catalog`,
       tags: [workspace, 'tool:catalog'],
       schemaName: TOOL_RECORDS.catalog,
-      extras: '{}',
+
       uniqueKey: workspace,
       ...stored,
+      extras: JSON.stringify({ ...extras, publishers }),
       context: JSON.stringify(catalog),
     };
     const versionsKept = this.settings().breadcrumbs.catalog_versions;
@@ -102,9 +108,18 @@ export class ToolCatalogs {
     return result === 'written';
   }
 
-  private async read(workspace: string): Promise<ToolCatalog> {
-    const servers = this.settings().sources.filter(({ tools }) => tools?.workspace === workspace);
-    const reader = this.store.reader(servers.map(({ name }) => name));
+  /** Each server, with the configuration that lists it. Several may share a store, and none drops the servers of another. */
+  private publishers(workspace: string, stored: Record<string, string> = {}): Record<string, string> {
+    const { file = '', store, sources } = this.settings();
+    const ours = file && relative(store, file);
+    return Object.fromEntries([
+      ...Object.entries(stored).filter(([server, by]) => by !== ours && !sources.some(({ name }) => name === server)),
+      ...sources.filter(({ tools }) => tools?.workspace === workspace).map(({ name }) => [name, ours]),
+    ]);
+  }
+
+  private async read(workspace: string, servers: string[]): Promise<ToolCatalog> {
+    const reader = this.store.reader(servers);
     const surveyedAt = new Map((await reader.sources()).map((source) => [source.name, source.surveyedAt]));
     const tools: CatalogTool[] = [];
     for await (const page of entryPages(reader, { filter: { kinds: ['tool'] } }))

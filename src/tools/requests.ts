@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import type { RequestPayload } from '../breadcrumbs/tool-records.js';
 import { type Caller, PINAX_ITSELF } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
-import { DEFAULT_WORKSPACE, resultText, TOOL_RECORDS, type ToolResult } from '../core/tool.js';
+import { DEFAULT_WORKSPACE, resultText, TOOL_RECORDS, type ToolPolicy, type ToolResult } from '../core/tool.js';
 import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../store/breadcrumbs.js';
 import type { Store } from '../store/store.js';
 import { hasDied, newOwner } from '../sync/owner.js';
@@ -30,7 +31,7 @@ const EXPIRED = new PinaxError(
 
 export interface RequestHost {
   /** Nothing, unless this process has such a source of tools. */
-  workspaceOf(source: string): string | undefined;
+  policyOf(source: string): ToolPolicy | undefined;
   call(call: ToolCall, caller: Caller, signal: AbortSignal): Promise<ToolResult>;
   warn(message: string): void;
 }
@@ -40,7 +41,8 @@ export class ToolRequests {
   private readonly owner = newOwner();
   private readonly reader: BreadcrumbReader;
   private readonly running = new Map<string, Promise<void>>();
-  private readonly closing = new AbortController();
+  private isClosed = false;
+  private readonly cutOff = new AbortController();
   private readonly timer = setInterval(() => this.wake(), POLL_MS);
   private stepping: Promise<void> = Promise.resolve();
   private isDue = false;
@@ -51,6 +53,7 @@ export class ToolRequests {
     private readonly host: RequestHost,
   ) {
     this.reader = store.reader([]);
+    setMaxListeners(MAX_RUNNING, this.cutOff.signal);
   }
 
   wake(): void {
@@ -59,17 +62,19 @@ export class ToolRequests {
     this.stepping = this.stepping.then(() => this.step()).catch(this.warn);
   }
 
-  /** What runs is cancelled and answered. What waits is left for the next server. */
-  async close(): Promise<void> {
+  /** What still runs after the grace is cancelled and answered. What waits is left for the next server. */
+  async close(graceMs: number): Promise<void> {
     clearInterval(this.timer);
-    this.closing.abort();
+    this.isClosed = true;
+    const deadline = setTimeout(() => this.cutOff.abort(), graceMs);
     await this.stepping;
     await Promise.all(this.running.values());
+    clearTimeout(deadline);
   }
 
   private async step(): Promise<void> {
     this.isDue = false;
-    if (this.closing.signal.aborted) return;
+    if (this.isClosed) return;
     const open = (await this.reader.openRequests()).filter(({ id }) => !this.running.has(id));
     const ready: OpenRequest[] = [];
     for (const request of open) {
@@ -77,7 +82,7 @@ export class ToolRequests {
       if (request.owner !== undefined) {
         if (this.isAbandoned(request)) await this.answer(request, () => Promise.reject(CUT_OFF));
       } else if (age > EXPIRY_MS) await this.answer(request, () => Promise.reject(EXPIRED));
-      else if (this.host.workspaceOf(request.source) || !request.isKnown || age > FOR_OTHERS_MS) ready.push(request);
+      else if (this.host.policyOf(request.source) || !request.isKnown || age > FOR_OTHERS_MS) ready.push(request);
     }
     await this.start(ready.slice(0, MAX_RUNNING - this.running.size));
   }
@@ -114,10 +119,15 @@ export class ToolRequests {
     if (typeof tool !== 'string')
       throw new PinaxError('invalid_input', "`tool` must be a tool's name from the catalog.");
     if (!isRecord(given)) throw new PinaxError('invalid_input', '`input` must be an object.');
-    const home = this.host.workspaceOf(source);
+    const home = this.host.policyOf(source)?.workspace;
     if (home && workspaces && !workspaces.includes(home))
       throw new PinaxError('not_found', `There is no tool "${tool}" in ${workspaces.join(' or ')}.`);
-    return this.host.call({ path: tool, input: given }, caller, this.closing.signal);
+    const result = await this.host.call({ path: tool, input: given }, caller, this.cutOff.signal);
+    // A server that refuses a key often repeats it, and a response is stored.
+    const mask = result.isError && this.host.policyOf(source)?.withoutSecrets;
+    return mask
+      ? JSON.parse(JSON.stringify(result), (_, value) => (typeof value === 'string' ? mask(value) : value))
+      : result;
   }
 
   private async answer(request: OpenRequest, work: (payload: RequestPayload) => Promise<ToolResult>): Promise<void> {
@@ -133,7 +143,7 @@ export class ToolRequests {
       title: shorten(`Response from ${tool ?? 'no tool'}`, 300),
       tags: [
         'tool:response',
-        ...(payload.workspaces ?? [this.host.workspaceOf(request.source) ?? DEFAULT_WORKSPACE]),
+        ...(payload.workspaces ?? [this.host.policyOf(request.source)?.workspace ?? DEFAULT_WORKSPACE]),
         `request:${payload.requestId}`,
       ],
       schemaName: TOOL_RECORDS.response,

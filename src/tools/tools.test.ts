@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { served } from '../../test/support/http.js';
 import { found, Project } from '../../test/support/project.js';
 import { isRunning, projectWith, realServer, scriptedServer, tool } from '../../test/support/tools.js';
+import { LOCAL_USER } from '../core/caller.js';
 
 async function scanned(sources) {
   const catalog = await projectWith(sources).open();
@@ -72,7 +74,11 @@ test('a tool that may write runs only once the line from its refusal is added', 
 
 test('nothing reaches a server that is excluded, unknown, ill-formed or no longer read-only', async () => {
   const count = tool('count', {
-    inputSchema: { type: 'object', properties: { to: { type: 'integer' } }, required: ['to'] },
+    inputSchema: {
+      type: 'object',
+      properties: { to: { type: 'integer' }, id: { pattern: '^[\\w\\_]+$' } },
+      required: ['to'],
+    },
   });
   const server = scriptedServer(
     { tools: [count, tool('hidden'), tool('turns')] },
@@ -82,7 +88,7 @@ test('nothing reaches a server that is excluded, unknown, ill-formed or no longe
   expect(await failure('it/count', { to: 'ten' })).toMatchObject({
     code: 'invalid_input',
     message: '`arguments.to` must be integer.',
-    hint: 'It takes {to: integer}',
+    hint: 'It takes {to: integer, id?: any}',
   });
   expect(await failure('count')).toMatchObject({ code: 'not_found', hint: 'Give its path in full: it/count' });
   expect((await failure('it/hidden')).code).toBe('not_found');
@@ -174,4 +180,34 @@ test('a server that is silent or missing is named, without its secrets, and the 
   expect(total).toBe(1);
   for (const cause of ['did not answer within 0.5 s', 'there is no program', 'Bad key ***'])
     expect(JSON.stringify(failed_sources)).toContain(cause);
+});
+
+test('a secret that a server repeats reaches its caller, but not the store', async () => {
+  const refusal = { isError: true, content: [{ type: 'text', text: 'Bad key hunter2' }] };
+  const project = projectWith({
+    it: scriptedServer({ tools: [tool('a')], result: refusal }, { env: { HEADER: `\${KEY}` } }).source,
+  });
+  project.write({ '.pinax/.env': 'KEY=Authorization: Bearer hunter2' });
+  const { client, responses, app } = await served(project);
+  expect(await client.callTool({ path: 'it/a' })).toEqual(refusal);
+  const { id } = await client.createBreadcrumb({ schema_name: 'tool.request.v1', context: { tool: 'it/a' } });
+  await expect.poll(() => responses(id)).toMatchObject([{ context: { error: 'Bad key ***' } }]);
+  await app.context(LOCAL_USER).audit.flush();
+  for (const file of ['catalog.db', 'catalog.db-wal'])
+    expect(readFileSync(project.path(`.pinax/${file}`)).includes('hunter2')).toBe(false);
+});
+
+test('two configurations that share a store keep the tools of each other', async () => {
+  const first = projectWith({ a: scriptedServer({ tools: [tool('x')] }).source });
+  const second = projectWith(
+    { b: scriptedServer({ tools: [tool('y')] }).source },
+    { store: first.path('.pinax/catalog.db') },
+  );
+  const [one, two] = [await served(first), await served(second)];
+  const [catalog] = await two.catalogs();
+  expect(catalog.context.tools.map(({ name }) => name)).toEqual(['a/x', 'b/y']);
+  await one.client.scan();
+  expect(await one.catalogs()).toEqual([catalog]);
+  first.write({ 'pinax.yaml': '' });
+  expect((await (await served(first)).catalogs())[0].context.tools).toMatchObject([{ name: 'b/y' }]);
 });

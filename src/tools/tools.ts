@@ -48,7 +48,10 @@ export class Tools {
         statement: path,
         params: shorten(JSON.stringify(input), MAX_AUDITED_CHARS),
         sources: user.sources.filter((name) => name === sourceOf(path)),
-        ...(answer?.isError && { outcome: 'tool_failed', error: resultText(answer) }),
+        ...(answer?.isError && {
+          outcome: 'tool_failed',
+          error: this.policyOf(path)?.withoutSecrets(resultText(answer)),
+        }),
       }),
     );
     this.running.set(stop, result);
@@ -64,13 +67,17 @@ export class Tools {
     await Promise.allSettled(this.running.values());
   }
 
+  private policyOf(path: string): ToolPolicy | undefined {
+    return this.sources.configured.find(({ name }) => name === sourceOf(path))?.tools;
+  }
+
   private async execute({ path, input }: ToolCall, user: ToolUser & { signal: AbortSignal }): Promise<ToolResult> {
     const { caller, reader, signal } = user;
     if (caller.role !== 'admin') throw new PinaxError('forbidden', `${caller.name} may not call tools.`);
     if (this.running.size >= MAX_RUNNING)
       throw new PinaxError('busy', `${MAX_RUNNING} tools are running already.`, 'Try again when one has ended.');
     const name = sourceOf(path);
-    const policy = this.sources.configured.find((source) => source.name === name)?.tools;
+    const policy = this.policyOf(path);
     if (!policy || !user.sources.includes(name)) throw await unknownTool(path, reader);
 
     // What the catalog knows spares starting a server for a refusal. What the server says now has the last word.
@@ -96,7 +103,7 @@ function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
   return new PinaxError(
     'forbidden',
     `${path} is not marked read-only, and \`allow_tools\` does not name it.`,
-    `Its user can allow it with this line under the source ${source} in pinax.yaml: allow_tools: [${globs}]`,
+    `To allow it, the user adds this line under the source ${source} in pinax.yaml, and runs \`pinax trust\`: allow_tools: [${globs}]`,
   );
 }
 

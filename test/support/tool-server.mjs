@@ -26,7 +26,7 @@ const methods = {
     const end = Number(cursor) + pageSize;
     return { tools: tools.slice(Number(cursor), end), nextCursor: end < tools.length ? String(end) : stuck && cursor };
   },
-  'tools/call': ({ name, arguments: { exit, hang, result = { content: [] } } }) => {
+  'tools/call': ({ name, arguments: { exit, hang, result = script().result ?? { content: [] } } }) => {
     log(`call ${name}`);
     if (exit) process.exit(3);
     return hang ? undefined : result;

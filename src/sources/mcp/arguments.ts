@@ -18,14 +18,19 @@ export class InputSchema {
       if (!isRecord(schema) || (schema.type ?? 'object') !== 'object')
         throw new Error('it does not describe an object');
       const { $schema = '', $async: _, ...rules } = schema;
-      this.validate = new (/draft-0|2019-09/.test(String($schema)) ? Ajv : Ajv2020)(LENIENT).compile(rules);
+      // Unicode mode refuses escapes such as `\_`, which other languages allow.
+      const unicodeRegExp = /\\[pPu]\{/.test(JSON.stringify(rules));
+      this.validate = new (/draft-0|2019-09/.test(String($schema)) ? Ajv : Ajv2020)({
+        ...LENIENT,
+        unicodeRegExp,
+      }).compile(rules);
     } catch (error) {
       this.problem = messageOf(error);
     }
   }
 
   check(input: Record<string, unknown>): void {
-    const error = this.validate?.(input) === false && this.validate.errors?.at(-1);
+    const error = this.validate?.(input) === false && this.validate.errors?.[0];
     if (error) throw new PinaxError('invalid_input', describe(error), `It takes ${signatureOf(Object(this.schema))}`);
   }
 }

@@ -42,6 +42,10 @@ export class Connection {
     private readonly events: ConnectionEvents,
   ) {}
 
+  get hasSession(): boolean {
+    return this.transport?.sessionId !== undefined;
+  }
+
   get serverVersion(): string | undefined {
     return this.client.getServerVersion()?.version;
   }

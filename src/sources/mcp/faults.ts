@@ -1,11 +1,11 @@
 import { SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { masking } from '../../text/masking.js';
 import { oneLine, shorten } from '../../text/wording.js';
 import type { ChildTransport } from './child.js';
 import type { McpSettings } from './settings.js';
 
 const MAX_CAUSE_CHARS = 400;
-const SHORTEST_SECRET = 4;
 
 export function isTimeout(error: unknown): boolean {
   return codeOf(error) === SdkErrorCode.RequestTimeout;
@@ -13,22 +13,13 @@ export function isTimeout(error: unknown): boolean {
 
 /** Puts a server's faults into words, without the secrets that it may have repeated. */
 export class Faults {
-  private readonly secrets: string[];
+  readonly hidden: (text: string) => string;
 
   constructor(
     private readonly settings: McpSettings,
     variables: string[],
   ) {
-    const given = [...variables, ...Object.values(settings.headers), settings.password ?? ''];
-    // A header's token may be repeated without its scheme.
-    this.secrets = given
-      .flatMap((secret) => [secret, secret.replace(/^\w+ /, '')])
-      .filter(({ length }) => length >= SHORTEST_SECRET)
-      .sort((a, b) => b.length - a.length);
-  }
-
-  hidden(text: string): string {
-    return this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+    this.hidden = masking([...variables, ...Object.values(settings.headers), settings.password ?? '']);
   }
 
   cause(error: unknown, child?: ChildTransport): string {
@@ -58,4 +49,9 @@ export class Faults {
     const telling = lines.findLast((line) => /error|exception|fatal/i.test(line) && !/complete log/.test(line));
     return shorten(oneLine(telling ?? lines.at(-1) ?? ''), MAX_CAUSE_CHARS);
   }
+}
+
+/** A server that was restarted refuses the session before it looks at the call: with 404 by the specification, or often 400. */
+export function isSessionRefused(error: unknown): boolean {
+  return error instanceof SdkHttpError && [400, 404].includes(error.status);
 }

@@ -27,6 +27,8 @@ test("a client's servers come without their secrets, and without Pinax", async (
       },
       catalog: { command: 'npx', args: ['pinax', 'serve'] },
       broken: { args: [] },
+      unready: { command: 'x', envFile: '.env' },
+      quoted: { command: 'x', env: { A: 'hunter6', B: '\'a\' #"b" #`c` #' } },
     },
   });
   expect(names).toEqual(['my-git', 'my-git-2']);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, parse as parsePath, relative, resolve, sep } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
@@ -59,6 +59,7 @@ function importFile(file: string, folder: string): Imported {
     server.url ??= serverUrl;
     if (disabled) skip('it is disabled.');
     else if (isPinax(name, server)) skip('it is Pinax itself.');
+    else if (envFile && !existsSync(resolve(root, envFile))) skip(`its ${envFile} does not exist.`);
     else if (!server.command === !server.url) skip('it needs either a command or a URL.');
     else {
       if (envFile) server.env = { ...parseEnv(readText(resolve(root, envFile))), ...server.env };
@@ -119,7 +120,8 @@ function withOurVariables(entry: unknown, root: string, asked: Set<string>): unk
   );
 }
 
-function isPinax(name: string, { command = '', args = [] }: Server): boolean {
+function isPinax(name: string, { command = '', args = [], url = '' }: Server): boolean {
+  if (/^http:\/\/(?:localhost|127\.0\.0\.1):7462\/mcp/.test(url)) return true;
   const words = [command, ...args];
   const isOurs = (word: string): boolean =>
     /(?:^|[\\/])pinax(?:@[^\\/]*|\.\w+)?$|[\\/]dist[\\/]bin[\\/]main\.js$/.test(word);

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { INVALID_PARAMS, ProtocolError, SdkErrorCode } from '@modelcontextprotocol/client';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import type { CallOptions, ToolResult } from '../../core/tool.js';
 import { Connection, type ListedTool } from './connection.js';
-import { Faults, isTimeout } from './faults.js';
+import { Faults, isSessionRefused, isTimeout } from './faults.js';
 import type { McpSettings } from './settings.js';
 
 const BACKOFF_MS = { first: 1000, longest: 600_000 };
@@ -10,6 +11,9 @@ const BACKOFF_MS = { first: 1000, longest: 600_000 };
 const LONGEST_REFUSAL_MS = 5000;
 /** A server that has run for this long starts its backoff anew. */
 const SOUND_AFTER_MS = 60_000;
+
+/** Some servers announce a change whenever they are listed. */
+const ANNOUNCEMENTS = { burst: 10, everyMs: 10_000 };
 
 export interface Listing {
   tools: ListedTool[];
@@ -34,6 +38,8 @@ export class ToolServer {
   private down?: { error: PinaxError; until: number };
   private failures = 0;
   private uses = 0;
+  private announcedUntil = 0;
+  private announcing?: NodeJS.Timeout;
   /** Until the end of idling, or the next try. */
   private timer?: NodeJS.Timeout;
 
@@ -70,12 +76,28 @@ export class ToolServer {
     return listing;
   }
 
-  call(tool: ListedTool, input: Record<string, unknown>, options: CallOptions): Promise<ToolResult> {
-    return this.use((running) =>
+  async call(
+    tool: ListedTool,
+    input: Record<string, unknown>,
+    options: CallOptions,
+    isFirstTry = true,
+  ): Promise<ToolResult> {
+    const result = await this.use((running) =>
       running.connection.call(tool, input, options).catch((error) => {
         if (options.signal?.aborted) throw options.signal.reason;
-        throw this.callFault(error, running);
+        if (!isFirstTry || !running.connection.hasSession || !isSessionRefused(error))
+          throw this.callFault(error, running);
+        this.end(running);
       }),
+    );
+    if (result) return result;
+    // The call did not run. It goes to the restarted server only if that still has the same tool.
+    const { tools } = await this.known();
+    if (tools.some((listed) => isDeepStrictEqual(listed, tool))) return this.call(tool, input, options, false);
+    throw new PinaxError(
+      'conflict',
+      `${this.name} was restarted, and the tool has changed. It did not run.`,
+      'Call it again.',
     );
   }
 
@@ -118,7 +140,15 @@ export class ToolServer {
 
   private doubt(running: Running): void {
     running.listing = undefined;
-    if (running === this.running) this.onChange?.();
+    if (running !== this.running || this.announcing) return;
+    const now = Date.now();
+    this.announcedUntil =
+      Math.max(this.announcedUntil, now - ANNOUNCEMENTS.burst * ANNOUNCEMENTS.everyMs) + ANNOUNCEMENTS.everyMs;
+    const announce = (): void => {
+      this.announcing = undefined;
+      this.onChange?.();
+    };
+    this.announcing = setTimeout(announce, Math.max(0, this.announcedUntil - now)).unref();
   }
 
   private idle(): void {
