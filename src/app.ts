@@ -6,6 +6,7 @@ import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { OpenSources } from './core/open-sources.js';
 import type { CallOptions } from './core/tool.js';
+import { EmbeddingModel } from './meaning/model.js';
 import type { Context, Operation } from './operations/operation.js';
 import { OPERATIONS, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
 import { withoutDeniedProfiles } from './query/denied-profiles.js';
@@ -27,6 +28,7 @@ export class App {
   private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
+  private embeddings?: EmbeddingModel;
   private watcher?: Watcher;
   private stopFollowing?: () => void;
   private closing?: Promise<void>;
@@ -35,9 +37,11 @@ export class App {
     public config: Config,
     readonly store: Store,
   ) {
+    this.embeddings = config.models.embeddings && new EmbeddingModel(config.models.embeddings);
     this.toolCatalogs = new ToolCatalogs(store, () => this.config);
     this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), {
       ...config.sync,
+      model: () => this.embeddings,
       afterCommit: async ({ tools }) => tools && this.toolCatalogs.publish(),
     });
     this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
@@ -84,6 +88,7 @@ export class App {
       config,
       sync,
       audit: this.audit,
+      embeddings: this.embeddings,
       sources,
       reader: (named) => withoutDeniedProfiles(store.reader(sources(named)), config.sources),
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
@@ -117,7 +122,7 @@ export class App {
     this.stopFollowing?.();
     await this.watcher?.close();
     await this.tools.close();
-    await Promise.all([this.sync.close(), this.queries.close()]);
+    await Promise.all([this.sync.close(), this.queries.close(), this.embeddings?.close()]);
     await this.toolCatalogs.close();
     try {
       await this.audit.flush();
@@ -126,15 +131,23 @@ export class App {
     }
   }
 
+  private async replaceEmbeddings(configured: Config['models']['embeddings']): Promise<void> {
+    const former = this.embeddings;
+    if (configured?.revision === former?.configured.revision) return;
+    this.embeddings = configured && new EmbeddingModel(configured);
+    await former?.close();
+  }
+
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
   private readonly reloadConfig = (): void => {
     const reload = async (): Promise<void> => {
-      const { sources, validate, query, audit, breadcrumbs } = loadConfigFile(
+      const { sources, models, validate, query, audit, breadcrumbs } = loadConfigFile(
         this.config.file ?? '',
         this.config.isNamed,
       );
-      this.config = { ...this.config, sources, validate, query, audit, breadcrumbs };
+      this.config = { ...this.config, sources, models, validate, query, audit, breadcrumbs };
       await Promise.all([
+        this.replaceEmbeddings(models.embeddings),
         this.sync.sources.replace(sources),
         this.queries.databases.replace(sources),
         this.toolCatalogs.publish(),

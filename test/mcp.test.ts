@@ -54,6 +54,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
     const { client, call } = await connect(kind, serving(shop(), '--structured'));
     const path = 'revenue.md';
     const inputs = {
+      get_context: { question: 'How many orders were shipped?' },
       search: { query: 'order' },
       get_document: { path: 'orders' },
       get_section: { path, heading: 'Query' },

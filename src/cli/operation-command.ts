@@ -8,9 +8,10 @@ import type { Progress } from '../core/tool.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operations/json-schema.js';
 import type { Operation } from '../operations/operation.js';
 import { parseInput } from '../operations/registry.js';
+import { embeddingNotice } from '../operations/search-notice.js';
 import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interruption, scanning, withApp } from './running.js';
+import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
 
 /** The command for an operation, which prints its result. */
 export function operationCommand(operation: Operation): Command {
@@ -74,8 +75,10 @@ export async function runAndPrint(
   if (json) printJson(result);
   else print(operation.render(result));
   if (operation.failed?.(result)) process.exitCode = 1;
-  if (operation.writes && wait)
-    await scanning(app, () => app.sync.settled(app.sync.sources.names, true), 'Taking profiles');
+  if (!operation.writes || !wait) return;
+  await scanning(app, () => app.sync.settled(app.sync.sources.names, true), DERIVED_WORK);
+  const notice = await embeddingNotice(app.context(LOCAL_USER));
+  if (notice) note(notice);
 }
 
 function noteProgress({ progress, total, message }: Progress): void {

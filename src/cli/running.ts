@@ -6,6 +6,7 @@ import type { StoreOptions } from '../store/store.js';
 import { counted } from '../text/wording.js';
 
 const LARGE_SCAN = 1000;
+export const DERIVED_WORK = 'Taking profiles and preparing search';
 
 export interface GlobalOptions {
   config?: string;
@@ -39,7 +40,10 @@ async function keepHeapSmall(): Promise<void> {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
 
-/** Node 24 would take 550 MB to optimize PostgreSQL's parser, for no gain. It holds for the process, so the library leaves it. */
+/**
+ * Node 24 would take 550 MB to optimize PostgreSQL's parser, for no gain. It holds for the process, so the library leaves it,
+ * and so does a server with a local model.
+ */
 export async function leaveWebAssemblyUnoptimized(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
@@ -55,8 +59,10 @@ export async function scanning<Result>(
   if (!process.stderr.isTTY || !process.stderr.columns) return work();
   const { default: ora } = await import('ora');
   const spinner = ora({ text, discardStdin: false }).start();
-  app.sync.on('progress', ({ read, planned }) => {
-    if (planned === 0 || spinner.text === 'Taking profiles') return;
+  app.sync.on('progress', ({ read, planned, embedded }) => {
+    if (text === DERIVED_WORK && embedded > 0)
+      spinner.text = `Embedded ${counted(embedded, 'entry or word', 'entries and words')}`;
+    if (planned === 0 || text === DERIVED_WORK) return;
     spinner.text =
       read === planned
         ? 'Resolving links'

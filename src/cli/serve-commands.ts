@@ -47,8 +47,9 @@ export function serveCommand(): Command {
       const named = globalOptions(command).config;
       if (named && targets.length > 0)
         throw new PinaxError('invalid_input', 'Give either targets or --config, not both.');
-      const [{ configForTargets }] = await Promise.all([import('../config/targets.js'), leaveWebAssemblyUnoptimized()]);
+      const { configForTargets } = await import('../config/targets.js');
       const config = targets.length > 0 ? await configForTargets(targets) : loadConfig(named);
+      if (!config.models.embeddings?.isLocal) await leaveWebAssemblyUnoptimized();
       await withApp(config, (app) => serve(app, options), { mayBlock: false });
     });
 }
@@ -62,22 +63,16 @@ async function serve(app: App, options: ServeOptions): Promise<void> {
     : (await import('../mcp/stdio.js')).startStdioServer(app, options, note);
   try {
     await app.keepCurrent();
+    if ('url' in server) note(`Pinax is at ${server.url}, and its MCP at ${server.url}/mcp`);
     await ended;
   } finally {
     await server.close();
   }
 }
 
-async function serveHttp(app: App, options: ServeOptions): Promise<{ close(): Promise<void> }> {
+async function serveHttp(app: App, options: ServeOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { startHttpServer } = await import('../http/server.js');
-  const server = await startHttpServer(app, {
-    ...DEFAULTS,
-    ...options,
-    token: process.env.PINAX_TOKEN?.trim(),
-    log: note,
-  });
-  note(`Pinax is at ${server.url}, and its MCP at ${server.url}/mcp`);
-  return server;
+  return startHttpServer(app, { ...DEFAULTS, ...options, token: process.env.PINAX_TOKEN?.trim(), log: note });
 }
 
 function parsePort(text: string): number {

@@ -1,13 +1,15 @@
 import type { z } from 'zod';
 import { SOURCE_NAME } from '../core/paths.js';
 import type { ConfiguredSource, Settings } from '../core/source.js';
+import type { ConfiguredEmbedder } from '../llm/embedder.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { nearest, suggest } from '../text/nearest.js';
 import { type Problem, problemOf } from '../text/problems.js';
+import { configuredEmbedder } from './model-settings.js';
 import { configSchema, sourceSchema } from './schema.js';
 import { configuredSource, type Origin, resolvePath } from './source-settings.js';
 
-export interface Config extends Omit<z.output<typeof configSchema>, 'sources'> {
+export interface Config extends Omit<z.output<typeof configSchema>, 'sources' | 'models'> {
   /** The file that it came from, if any. */
   file?: string;
   /** Whether the user named that file, and so trusts it for this run. */
@@ -15,6 +17,7 @@ export interface Config extends Omit<z.output<typeof configSchema>, 'sources'> {
   /** Whether any of it waits for `pinax trust`. */
   isUntrusted: boolean;
   sources: ConfiguredSource[];
+  models: { embeddings?: ConfiguredEmbedder };
 }
 
 type Refuse = (problem: Problem) => never;
@@ -23,17 +26,20 @@ type Refuse = (problem: Problem) => never;
 export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
-  const { store, sources, ...rest } = parsed.data;
+  const { store, sources, models, ...rest } = parsed.data;
   const configured = Object.entries(sources).map(([name, settings]) =>
     configureSource(name, settings, origin, (problem) =>
       refuse({ ...problem, path: ['sources', name, ...problem.path] }),
     ),
   );
+  const embeddings = models.embeddings && configuredEmbedder(models.embeddings, origin);
   return {
     ...rest,
+    models: { embeddings },
     store: resolvePath(origin.folder, store),
     isUntrusted:
-      configured.some((source) => source.isUntrusted) || (rest.allowed_hosts.length > 0 && !origin.isTrusted()),
+      [...configured, embeddings].some((part) => part?.isUntrusted) ||
+      (rest.allowed_hosts.length > 0 && !origin.isTrusted()),
     sources: configured,
   };
 }

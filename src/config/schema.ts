@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { checkSettingsSchema } from '../checks/settings.js';
 import type { SourceType } from '../core/source.js';
+import { embeddingSettingsSchema } from '../llm/embedder.js';
 
 const globs = z.preprocess(
   (value) => (typeof value === 'string' ? value.split(/,\s+/) : value),
@@ -26,6 +27,7 @@ export const configSchema = z.strictObject({
     .default('.pinax/catalog.db')
     .describe("The catalog's file"),
   sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
+  models: z.strictObject({ embeddings: embeddingSettingsSchema.optional() }).prefault({}),
   sync: z
     .strictObject({
       concurrency: z.int().min(1).max(64).default(5).describe('How many jobs run at once'),

@@ -67,6 +67,8 @@ export interface Dialect {
   name: string;
   /** What stands around a name. A dialect without it has pipelines in place of SQL. */
   quote?: string;
+  /** Whether a name with capitals is found only in quotes. */
+  lowersNames?: boolean;
   /** Whether a backslash escapes the next character of a string. */
   hasBackslashEscapes?: boolean;
   /** Tables and functions that show the values of other tables, by their dotted names. */

@@ -1,10 +1,11 @@
 import { indexText } from '../text/terms.js';
 import type { Entry, EntryOutline } from './entry.js';
+import { familyOf } from './families.js';
 
 export type SearchFields = [title: string, description: string, headings: string, body: string];
 
-/** How much a term counts in each field, and in a profile's values. */
-export const FIELD_WEIGHTS = [10, 5, 2, 1, 1] as const;
+/** How much a term counts in each field of a document. */
+export const FIELD_WEIGHTS = [10, 5, 2, 1] as const;
 
 type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
 
@@ -15,7 +16,10 @@ type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'r
 export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
   body?: string;
   json: Record<Nested | 'shape', string>;
-  search: SearchFields;
+  /** Only a document has these. */
+  search?: SearchFields;
+  /** Only tables and tools have one. See `familyOf`. */
+  family?: string;
 }
 
 export function pack(entry: Entry): PackedEntry {
@@ -32,11 +36,15 @@ export function pack(entry: Entry): PackedEntry {
       references: JSON.stringify(references),
       shape: JSON.stringify({ document, table, tool }),
     },
-    search: [
-      indexText(flat.title),
-      indexText(flat.description ?? ''),
-      indexText([...passages.map((passage) => passage.heading ?? ''), ...keywords].join('\n')),
-      indexText(passages.map((passage) => passage.text).join('\n')),
-    ],
+    ...(entry.kind === 'document' ? { search: searchFields(entry) } : { family: familyOf(entry) }),
   };
+}
+
+function searchFields({ title, description = '', passages, keywords }: Entry): SearchFields {
+  return [
+    indexText(title),
+    indexText(description),
+    indexText([...passages.map((passage) => passage.heading ?? ''), ...keywords].join('\n')),
+    indexText(passages.map((passage) => passage.text).join('\n')),
+  ];
 }

@@ -54,6 +54,8 @@ export interface Read {
   /** Without it, the entry is read again after the next survey. */
   stamp?: string;
   memo?: string;
+  /** When it was last written, where the source can tell. Milliseconds since 1970. */
+  modifiedAt?: number;
   /** The entry is only better known than before, so a difference is no change. */
   isRefinement?: boolean;
 }

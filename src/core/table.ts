@@ -35,7 +35,7 @@ export function tableEntry(facts: TableFacts): Entry {
     parseErrors: problem ? [{ message: problem }] : [],
     table,
     passages: [{ text: columnLines.join(', ') }],
-    keywords: table.columns.map((column) => column.name),
+    keywords: [],
     names: [{ key: pathKey(path), rank: 0 }],
     anchors: table.columns.map((column) => anchorKey(column.name)),
     references: table.foreign_keys.map(

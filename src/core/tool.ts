@@ -21,6 +21,22 @@ export function isReadOnly({ annotations }: ToolShape): boolean {
   return annotations?.readOnlyHint === true;
 }
 
+/** Each parameter at any depth, with its description and choices. */
+export function parametersOf(schema: unknown): [name: string, about: string][] {
+  if (typeof schema !== 'object' || schema === null) return [];
+  const own = Object.entries(Object(Object(schema).properties)).map(([name, field]): [string, string] => {
+    const { description, enum: choices } = Object(field);
+    return [
+      name,
+      [description, choices]
+        .flat()
+        .filter((text) => typeof text === 'string')
+        .join(' '),
+    ];
+  });
+  return [...own, ...Object.values(schema).flatMap(parametersOf)];
+}
+
 export const toolResultSchema = z.looseObject({
   content: z.array(z.looseObject({ type: z.string() })).optional(),
   structuredContent: z.unknown().optional(),

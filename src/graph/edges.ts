@@ -18,8 +18,10 @@ export function withRelations(links: StoredLink[], relations: string[] | undefin
 /** The first of the links that say the same. */
 export function distinct(links: StoredLink[], { byAnchor }: { byAnchor: boolean }): StoredLink[] {
   const seen = new Set<string>();
-  return links.filter(({ source, target, relation, anchor, state }) => {
-    const key = [source, target, relation, ...(byAnchor ? [anchor, isBroken(state)] : [])].join('\0');
+  return links.filter(({ source, target, relation, anchor, state, inference }) => {
+    const key = [source, target, relation, ...(byAnchor ? [anchor, isBroken(state), inference?.reason] : [])].join(
+      '\0',
+    );
     return !seen.has(key) && seen.add(key);
   });
 }

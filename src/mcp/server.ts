@@ -14,8 +14,8 @@ import type { Operation } from '../operations/operation.js';
 import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
 
 const INSTRUCTIONS =
-  "Pinax catalogs this team's database schemas, Markdown knowledge and MCP tools. Start with `search`, then read what it " +
-  'found with `get_document`, get rows with `run_query`, or run a tool with `call_tool`. Prefer pages that are ' +
+  "Pinax catalogs this team's database schemas, Markdown knowledge and MCP tools. Start with `get_context`, then get rows " +
+  'with `run_query` or run a tool with `call_tool`. `search` and `get_document` give more. Prefer pages that are ' +
   'human-reviewed, and neither stale nor deprecated.';
 
 /** The SDK's higher-level server would check inputs in other words than ours, and add to a forwarded result. */

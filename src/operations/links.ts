@@ -9,7 +9,7 @@ import { type Context, defineOperation } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
 import { label } from './summary.js';
 
-export const relationsInput = listInput.describe('Only these, such as links_to, embeds, source or foreign_key');
+export const relationsInput = listInput.describe('Only these, such as links_to, source, foreign_key or inferred_join');
 
 export const linkSchema = z.object({
   source: z.string(),
@@ -19,11 +19,24 @@ export const linkSchema = z.object({
   state: z.enum(LINK_STATES),
   anchor: z.string().optional(),
   line: z.number().optional(),
+  inferred: z.boolean().optional(),
+  columns: z.array(z.string()).optional().describe('Of an inferred join'),
+  target_columns: z.array(z.string()).optional(),
+  reason: z.string().optional().describe('Why it was inferred'),
 });
 type Link = z.infer<typeof linkSchema>;
 
-export function linkResult({ source, target, relation, state, anchor, line }: StoredLink): Link {
-  return { source, target, relation, broken: isBroken(state), state, anchor, line };
+export function linkResult({ source, target, relation, state, anchor, line, inference }: StoredLink): Link {
+  return {
+    source,
+    target,
+    relation,
+    broken: isBroken(state),
+    state,
+    anchor,
+    line,
+    ...(inference && { inferred: true, ...inference }),
+  };
 }
 
 const input = z.strictObject({ path: pathInput, relations: relationsInput, ...pageInputs(100, 1000) });
@@ -48,7 +61,7 @@ function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
   };
   return lines(
     `${result.path}${result.total === 0 ? ' has none.' : ''}`,
-    ...result.links.map((link) => `  ${otherEnd(link)}${notes[link.state] ?? ''}`),
+    ...result.links.map((link) => `  ${otherEnd(link)}${link.reason ? `: ${link.reason}` : (notes[link.state] ?? '')}`),
     renderPageEnd(result, result.total),
   );
 }

@@ -4,6 +4,7 @@ import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { ToolResult } from '../core/tool.js';
+import type { EmbeddingModel } from '../meaning/model.js';
 import type { Reading } from '../query/queries.js';
 import type { Request } from '../query/request.js';
 import type { CatalogReader } from '../store/reader.js';
@@ -19,6 +20,7 @@ export interface Context {
   reader(named?: readonly string[]): CatalogReader;
   sync: Sync;
   audit: AuditLog;
+  embeddings?: EmbeddingModel;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
   query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
   /** The same for a tool, whose progress goes to the caller. */

@@ -7,6 +7,7 @@ import { callTool } from './call-tool.js';
 import { getCollectionSchema, refreshCollectionSchema } from './collection-schema.js';
 import { exportCatalog } from './export.js';
 import { getChanges } from './get-changes.js';
+import { getContext } from './get-context.js';
 import { getDocument } from './get-document.js';
 import { getSection } from './get-section.js';
 import { getBacklinks, getLinks } from './links.js';
@@ -21,6 +22,7 @@ import { validate } from './validate.js';
 
 /** Every operation by its name, in the order that lists show them. */
 export const OPERATIONS = {
+  get_context: getContext,
   search,
   get_document: getDocument,
   get_section: getSection,

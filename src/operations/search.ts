@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { anchorKey } from '../core/references.js';
 import { search as searchIndex } from '../search/search.js';
+import { describeFamily } from '../search/shards.js';
 import { signatureOf } from '../text/signature.js';
 import { lines } from '../text/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { offsetOf, pageEnd, pageInputs, pageOutputs, renderPageEnd } from './paging.js';
-import { completenessNotice } from './source-states.js';
+import { searchNotice } from './search-notice.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
 export const search = defineOperation({
@@ -27,6 +28,10 @@ export const search = defineOperation({
         excerpt: z.string(),
         section: z.string().optional(),
         anchor: z.string().optional(),
+        shards: z
+          .object({ count: z.number(), oldest: z.string(), newest: z.string() })
+          .optional()
+          .describe('For a table that stands for its family'),
         signature: z.string().optional().describe("A tool's arguments"),
       }),
     ),
@@ -38,7 +43,12 @@ export const search = defineOperation({
   async run(context, input) {
     const page = { offset: offsetOf(input), limit: input.limit };
     const reader = context.reader(input.sources);
-    const { hits, total } = await searchIndex(reader, input.query, await filterOf(context, input), page);
+    const { hits, total, modelFault } = await searchIndex(
+      { reader, model: context.embeddings },
+      input.query,
+      await filterOf(context, input),
+      page,
+    );
     const results = hits.map(async (hit) => {
       const tool = hit.kind === 'tool' ? (await reader.entry(hit.path))?.tool : undefined;
       return {
@@ -47,6 +57,7 @@ export const search = defineOperation({
         excerpt: hit.excerpt,
         section: label(hit.section),
         anchor: label(hit.anchor),
+        shards: hit.family,
         signature: tool && signatureOf(tool.input_schema),
       };
     });
@@ -54,7 +65,7 @@ export const search = defineOperation({
       results: await Promise.all(results),
       total_matches: total,
       ...pageEnd(input, total),
-      notice: await completenessNotice(context, input.sources),
+      notice: await searchNotice(context, input.sources, modelFault),
     };
   },
 
@@ -63,6 +74,7 @@ export const search = defineOperation({
       ...result.results.map((hit) =>
         lines(
           renderSummary(hit),
+          hit.shards && `  ${describeFamily(hit.shards)}`,
           hit.excerpt && `  ${renderSection(hit)}${hit.excerpt}`,
           hit.signature && `  arguments: ${hit.signature}`,
         ),

@@ -6,6 +6,7 @@ import { JOB_STATES, PRIORITIES } from '../store/writer.js';
 import { age, counted, lines, listed } from '../text/wording.js';
 import { type Context, defineOperation } from './operation.js';
 import { sum } from './scan.js';
+import { embeddingNotice } from './search-notice.js';
 import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
 
 export const getCatalogStatus = defineOperation({
@@ -27,6 +28,7 @@ export const getCatalogStatus = defineOperation({
     queue: z.record(z.enum(JOB_STATES), z.number()),
     enrichment: z.object({ needs_enrichment: z.boolean().describe('Whether a table has no description') }),
     last_full_refresh: z.string().nullable().describe('Every source has been listed in full since then'),
+    notice: z.string().optional().describe('Why not every entry can be found by its meaning'),
     job: z
       .object({
         id: z.number(),
@@ -75,11 +77,12 @@ export const getCatalogStatus = defineOperation({
       queue: await reader.jobCounts(),
       enrichment: { needs_enrichment: sum(ofKind('table'), 'undescribed') > 0 },
       last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
+      notice: await embeddingNotice(context),
       job,
     } as const;
   },
 
-  render({ status, statistics, sources, queue, job }) {
+  render({ status, statistics, sources, queue, notice, job }) {
     const open = Object.entries(queue).flatMap(([state, jobs]) =>
       jobs > 0 && state !== 'completed' ? `${jobs} ${state.replace('_', ' ')}` : [],
     );
@@ -92,6 +95,7 @@ export const getCatalogStatus = defineOperation({
           `${age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`}${error || warning ? `. ${error ?? warning}` : ''}`,
       ),
       open.length > 0 && `queue: ${open.join(', ')}`,
+      notice,
       job &&
         `job ${job.id}: ${job.task} ${job.path || job.source}, ${job.priority}, ${job.state}${job.error ? `. ${job.error}` : ''}`,
     );

@@ -6,6 +6,8 @@ import { oneLine, safeCut, shorten } from '../text/wording.js';
 
 const EXCERPT_CHARS = 200;
 const LEAD_CHARS = 40;
+/** About as much as one rare word. */
+const NEAREST_WORTH = 3;
 const SPACE = 32;
 const OPENING_CHARS = 2000;
 /** Of one entry. A longer one is still found, but its excerpt comes from this much of it. */
@@ -14,6 +16,13 @@ const MAX_SCANNED_CHARS = 1_000_000;
 interface Hit {
   offset: number;
   term: string;
+}
+
+export interface Answer {
+  passage: Passage;
+  /** Where in its text the words stand closest. */
+  start: number;
+  score: number;
 }
 
 export interface Excerpt {
@@ -30,8 +39,8 @@ export class Excerpter {
   private readonly probe: RegExp;
   private readonly termsByWord = new Map<string, string[]>();
 
-  constructor(query: TermQuery) {
-    this.terms = new Set([...query.terms, ...query.phrases.flat()].map(stemmer));
+  constructor(query: TermQuery, stems: string[] = []) {
+    this.terms = new Set([...[...query.terms, ...query.phrases.flat()].map(stemmer), ...stems]);
     this.prefixes = query.prefixes.map(stemmer);
     const starts = [...this.terms, ...this.prefixes].map((stem) =>
       stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
@@ -40,7 +49,15 @@ export class Excerpter {
     this.probe = new RegExp(`(?:${alternatives.join('|')})[^\\0- ]*`, 'gi');
   }
 
-  excerpt(passages: Passage[], description?: string): Excerpt {
+  /** `nearest` is the place of the passage that is closest in meaning. */
+  excerpt(passages: Passage[], description?: string, nearest?: number): Excerpt {
+    const [best] = this.answers(passages, nearest);
+    if (!best) return { excerpt: shorten(description ?? openingOf(passages) ?? '', EXCERPT_CHARS) };
+    return { excerpt: cut(best.passage.text, best.start), section: best.passage.heading, anchor: best.passage.anchor };
+  }
+
+  /** The passages that have something of the query, best first. */
+  answers(passages: Passage[], nearest?: number): Answer[] {
     let budget = MAX_SCANNED_CHARS;
     const scanned = passages.map((passage) => {
       const hits = this.hits(passage.text.slice(0, Math.max(0, budget)));
@@ -56,19 +73,22 @@ export class Excerpter {
     const worth = (terms: Iterable<string>): number =>
       [...terms].reduce((sum, term) => sum + 1 + 1 / (spread.get(term) ?? 1), 0);
 
-    let best: { passage: Passage; start: number; score: number } | undefined;
-    for (const { passage, hits, inHeading } of scanned) {
-      const window = bestWindow(hits, worth);
-      const score = window.score + worth(termSet(hits)) / 2 + worth(inHeading);
-      if (passage.text && score > (best?.score ?? 0)) best = { passage, start: window.start, score };
-    }
-    if (best)
-      return {
-        excerpt: cut(best.passage.text, best.start),
-        section: best.passage.heading,
-        anchor: best.passage.anchor,
-      };
-    return { excerpt: shorten(description ?? openingOf(passages) ?? '', EXCERPT_CHARS) };
+    return scanned
+      .map(({ passage, hits, inHeading }, at) => {
+        const window = bestWindow(hits, worth);
+        const byMeaning = at === nearest ? NEAREST_WORTH : 0;
+        return {
+          passage,
+          start: window.start,
+          score: window.score + worth(termSet(hits)) / 2 + worth(inHeading) + byMeaning,
+        };
+      })
+      .filter(({ passage, score }) => passage.text && score > 0)
+      .sort((a, b) => b.score - a.score);
+  }
+
+  termsIn(text: string): Set<string> {
+    return termSet(this.hits(text.slice(0, MAX_SCANNED_CHARS)));
   }
 
   private hits(text: string): Hit[] {
@@ -88,7 +108,6 @@ export class Excerpter {
     if (!matched) {
       const { own, inner } = termsOf(word);
       matched = [...own, ...inner]
-
         .map(stemmer)
         .flatMap((stem) =>
           this.terms.has(stem) ? stem : (this.prefixes.find((prefix) => stem.startsWith(prefix)) ?? []),

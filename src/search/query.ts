@@ -2,16 +2,16 @@ import { stemmer } from 'stemmer';
 import type { SearchReader, TermQuery } from '../store/reader.js';
 import { STOP_WORDS } from '../text/stop-words.js';
 import { isUnspaced, termsOf, wordMatches, wordsOf } from '../text/terms.js';
+import { MAX_TERMS, SHORT_QUERY_WORDS, SHORTEST_PREFIX } from './question.js';
 
 const PHRASE = /["“„]([^"“”„]*)["”“]/g;
-const SHORTEST_PREFIX = 3;
-/** Someone who types this few words is naming a thing, and may stop short of its end. */
-const SHORT_QUERY_WORDS = 3;
 const SUFFIXES = ['ation', 'ating', 'ing', 'ion', 'ment', 'ence', 'ance', 'able', 'ity', 'ive', 'ize', 'ization'];
-/** More would take long and add little. The rest of a pasted page is left out. */
-const MAX_TERMS = 128;
 
-/** Turns any text at all into terms. Quotes make a phrase and `word*` a prefix; nothing else is syntax. */
+export function isAllQuoted(text: string): boolean {
+  return wordsOf(text.replace(PHRASE, ' ')).length === 0;
+}
+
+/** Turns any text at all into terms for documents. Quotes make a phrase and `word*` a prefix; nothing else is syntax. */
 export async function parseQuery(text: string, index: Pick<SearchReader, 'unknownTerms'>): Promise<TermQuery> {
   const phrases = Array.from(text.matchAll(PHRASE), ([, quoted = '']) =>
     wordsOf(quoted).flatMap((word) => termsOf(word).own),

@@ -1,49 +1,52 @@
-import { compareText } from '../core/paths.js';
-import { isStale } from '../core/signals.js';
-import type { Candidate, EntryFilter, SearchReader, TermQuery } from '../store/reader.js';
+import type { EntrySummary } from '../core/entry.js';
+import type { EntryFilter } from '../store/reader.js';
+import type { Family } from '../store/shapes.js';
 import { type Excerpt, Excerpter } from './excerpt.js';
-import { parseQuery } from './query.js';
+import { mix } from './mix.js';
+import { type Index, type Rankings, rank } from './rank.js';
+import { sum } from './shape-scores.js';
+import { shardsFor } from './shards.js';
 
-/** What is left of the score of a document that is no longer current. */
-const DEPRECATED_SHARE = 0.5;
-const STALE_SHARE = 0.7;
-
-export type Hit = Candidate & Excerpt;
+export type Hit = EntrySummary & Excerpt & { score: number; family?: Family };
 
 export async function search(
-  index: SearchReader,
+  index: Index,
   text: string,
   filter: EntryFilter,
   { offset, limit }: { offset: number; limit: number },
-): Promise<{ hits: Hit[]; total: number }> {
-  const query = await parseQuery(text, index);
-  if (query.terms.length + query.prefixes.length + query.phrases.length === 0) return { hits: [], total: 0 };
-  const { ranked, total } = await rank(index, query, filter, offset + limit);
-  const page = ranked.slice(offset, offset + limit);
-  const passages = await index.passages(page.map(({ path }) => path));
-  const excerpter = new Excerpter(query);
-  return {
-    hits: page.map((hit) => ({ ...hit, ...excerpter.excerpt(passages.get(hit.path) ?? [], hit.description) })),
-    total,
-  };
+): Promise<{ hits: Hit[]; total: number; modelFault?: string }> {
+  const { reader } = index;
+  const rankings = await rank(index, text, filter, offset + limit);
+  const { kinds, meaning, modelFault } = rankings;
+  const ranked = (kinds.length > 1 ? (await mix(reader, rankings)).entries : (kinds[0]?.ranked ?? [])).slice(
+    offset,
+    offset + limit,
+  );
+  const shardFor = await shardsFor(
+    reader,
+    ranked.map(({ path }) => path),
+    text,
+  );
+  const page = new Map(
+    ranked.map(({ path, score }) => [shardFor(path).path, { score, family: shardFor(path).family }]),
+  );
+  const passages = await reader.passages([...page.keys()]);
+  const excerpter = excerpterFor(rankings);
+  const hits = (await reader.summaries([...page.keys()])).map((entry) => {
+    const nearest = meaning?.entries.get('document')?.get(entry.path)?.passage;
+    return {
+      ...entry,
+      score: 0,
+      ...page.get(entry.path),
+      ...excerpter.excerpt(passages.get(entry.path) ?? [], entry.description, nearest),
+    };
+  });
+  return { hits, total: sum(kinds.map(({ total }) => total)), modelFault };
 }
 
-/** Fetches more candidates until none that is left could pass one of the first `wanted`, so that pages never overlap. */
-async function rank(
-  index: SearchReader,
-  query: TermQuery,
-  filter: EntryFilter,
-  wanted: number,
-): Promise<{ ranked: Candidate[]; total: number }> {
-  for (let fetched = wanted + 20; ; fetched *= 4) {
-    const { best, total } = await index.candidates(query, filter, fetched);
-    const ranked = best
-      .map((candidate) => ({ ...candidate, score: candidate.score * currency(candidate) }))
-      .sort((a, b) => b.score - a.score || compareText(a.path, b.path));
-    if (best.length >= total || (ranked[wanted - 1]?.score ?? 0) >= (best.at(-1)?.score ?? 0)) return { ranked, total };
-  }
-}
-
-function currency(candidate: Candidate): number {
-  return (candidate.status === 'deprecated' ? DEPRECATED_SHARE : 1) * (isStale(candidate) ? STALE_SHARE : 1);
+export function excerpterFor({ query, readings }: Rankings): Excerpter {
+  return new Excerpter(
+    query,
+    readings.map(({ term }) => term),
+  );
 }

@@ -1,8 +1,11 @@
 import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } from '../core/entry.js';
+import type { InferredJoin } from '../core/inferred-joins.js';
 import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
+import type { ShapeReader } from './shapes.js';
+import type { VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
 export interface StoredEntry extends EntryOutline {
@@ -11,6 +14,7 @@ export interface StoredEntry extends EntryOutline {
   profile?: Profile;
   /** Milliseconds since 1970. */
   readAt: number;
+  modifiedAt?: number;
 }
 
 export interface StoredLink {
@@ -23,9 +27,10 @@ export interface StoredLink {
   line?: number;
   /** What a missing target was when it last resolved. */
   lastTarget?: string;
+  inference?: Omit<InferredJoin, 'source' | 'target'>;
 }
 
-/** An entry matches if it has every phrase and, where there is no phrase, any term or prefix. The store stems them. */
+/** A document matches if it has every phrase and, where there is no phrase, any term or prefix. The store stems them. */
 export interface TermQuery {
   terms: string[];
   prefixes: string[];
@@ -102,6 +107,8 @@ export interface CatalogReader
   extends EntryReader,
     LinkReader,
     SearchReader,
+    ShapeReader,
+    VectorReader,
     ProgressReader,
     EventReader,
     BreadcrumbReader {}
@@ -125,9 +132,14 @@ export interface LinkReader {
 }
 
 export interface SearchReader {
-  /** The best matches, with the number of all matches. */
-  candidates(query: TermQuery, filter: EntryFilter, limit: number): Promise<{ best: Candidate[]; total: number }>;
-  /** Those of the terms that no entry has. */
+  /** The documents that match best, those of `alsoPaths` that match too, and the number of all that do. */
+  candidates(
+    query: TermQuery,
+    filter: EntryFilter,
+    limit: number,
+    alsoPaths?: string[],
+  ): Promise<{ best: Candidate[]; also: Candidate[]; total: number }>;
+  /** Those of the terms that no document has. */
   unknownTerms(terms: string[]): Promise<string[]>;
   passages(paths: string[]): Promise<Map<string, Passage[]>>;
 }
@@ -144,6 +156,8 @@ export interface ProgressReader {
   leaseOwners(): Promise<string[]>;
   jobCounts(): Promise<Record<JobState, number>>;
   job(id: number): Promise<JobRecord | undefined>;
+  /** The job for a task on the whole catalog, unless it has completed. */
+  openJob(task: Task, path: string): Promise<JobRecord | undefined>;
   failedReads(limit: number): Promise<JobRecord[]>;
   /** Newest first. */
   changes(range: ChangeRange, limit: number): Promise<Change[]>;

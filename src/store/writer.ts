@@ -3,6 +3,7 @@ import type { Kind } from '../core/entry.js';
 import type { Profile } from '../core/profile.js';
 import type { Attachment, Read, Sighting } from '../core/source.js';
 import type { BreadcrumbWriter } from './breadcrumbs.js';
+import type { VectorWriter } from './vectors.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
 export type Priority = (typeof PRIORITIES)[number];
@@ -10,7 +11,7 @@ export type Priority = (typeof PRIORITIES)[number];
 export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve';
+export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve' | 'infer' | 'embed';
 
 /** The source and fingerprint of work that any process may do. */
 export const ANY_SOURCE = '';
@@ -99,7 +100,7 @@ export interface AuditRecord {
 }
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
-export interface CatalogWriter extends BreadcrumbWriter {
+export interface CatalogWriter extends BreadcrumbWriter, VectorWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */
@@ -113,6 +114,8 @@ export interface CatalogWriter extends BreadcrumbWriter {
   commit(lease: string, outcomes: [Job, Outcome][]): Promise<Change[]>;
   /** Binds up to `limit` references that are due, and returns how many there were. */
   resolveLinks(limit: number): Promise<number>;
+  /** Brings the links for joins that nobody declared up to date, in the whole catalog. */
+  inferJoins(): Promise<void>;
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
   /** Also deletes some of the records from before `keptFrom`. */

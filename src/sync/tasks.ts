@@ -3,6 +3,8 @@ import { messageOf, PassingFault } from '../core/errors.js';
 import { namesOfPath } from '../core/paths.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
+import { embedSome } from '../meaning/embed-catalog.js';
+import type { EmbeddingModel } from '../meaning/model.js';
 import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
 import type { Batch, Change, Job, Outcome } from '../store/writer.js';
@@ -14,6 +16,9 @@ const LINKS_PER_TRANSACTION = 5000;
 export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
+  /** The names of all sources. */
+  sources: readonly string[];
+  model?: EmbeddingModel;
   profiling: boolean;
   deny?: DenyList;
   firstRetryMs: number;
@@ -24,13 +29,15 @@ export interface TaskReport {
   changes?: Change[];
   /** Reads that a survey queued. */
   planned?: number;
-  /** Why a source has become stale. */
-  sourceError?: string;
+  /** Entries and words that got their vectors. */
+  embedded?: number;
+  /** Why a source has become stale, or the model has failed. */
+  warning?: string;
 }
 
 /** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
 export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
-  return { survey, read, refresh, profile, resolve }[batch.jobs[0].task](batch, context);
+  return { survey, read, refresh, profile, resolve, infer, embed }[batch.jobs[0].task](batch, context);
 }
 
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -39,11 +46,11 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
   const found = await attempt(job, context, (source) => source.survey(stored));
   if ('result' in found) {
     await store.writer.commit(lease, [[job, found]]);
-    return { sourceError: found.retryAt === undefined ? found.error : undefined };
+    return { warning: found.retryAt === undefined ? `${job.source}: ${found.error}` : undefined };
   }
   const planned = plan(job, found, stored, context.profiling);
   await store.writer.commitPlan(lease, job, planned);
-  return { planned: planned.reads.length, sourceError: planned.error };
+  return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
 }
 
 async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -117,16 +124,46 @@ async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskCon
   return {};
 }
 
+async function infer({ lease, jobs: [job] }: Batch, { store }: TaskContext): Promise<TaskReport> {
+  await store.writer.inferJoins();
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return {};
+}
+
+/** Does a little and queues itself again, so that other work can pass. */
+async function embed({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, model, sources } = context;
+  const done = await retrying(job, context, async () => ({
+    embedded: model ? await embedSome(model, store.reader(sources), store.writer) : 0,
+  }));
+  if ('result' in done) {
+    await store.writer.commit(lease, [[job, done]]);
+    return {
+      warning:
+        done.retryAt === undefined
+          ? `Search goes by words alone, since the embedding model failed. ${done.error}`
+          : undefined,
+    };
+  }
+  if (done.embedded > 0) await store.writer.enqueue([job]);
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return done;
+}
+
 type Failed = Extract<Outcome, { result: 'failed' }>;
 
-async function attempt<Result>(
+function attempt<Result>(
   job: Job,
   context: TaskContext,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result | Failed> {
+  return retrying(job, context, async () => work(await context.source(job.source)));
+}
+
+async function retrying<Result>(job: Job, context: TaskContext, work: () => Promise<Result>): Promise<Result | Failed> {
   let result: Result | Failed;
   try {
-    result = await work(await context.source(job.source));
+    result = await work();
   } catch (error) {
     const retries = error instanceof PassingFault && job.failures < RETRIES;
     const backoff = context.firstRetryMs * 2 ** job.failures * (0.5 + Math.random());

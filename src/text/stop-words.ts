@@ -6,3 +6,11 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
     /\s+/,
   ),
 );
+
+/** The rest of English's function words. They can tell documents apart, but are no clue to a table or a tool. */
+export const FUNCTION_WORDS: ReadonlySet<string> = new Set(
+  `above across after again against all along also among another around because before below between both d down during
+   each either ever every few just least less ll m many may might more most much must neither no nor not off once only
+   other out over own per please re same since such through too under until up upon ve very via whether within without
+   yet`.split(/\s+/),
+);

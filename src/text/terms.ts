@@ -97,3 +97,21 @@ function segmented(run: string): WordTerms {
     );
   return { own, inner: own.flatMap(endings) };
 }
+
+/** The smallest words of a text: `orderLine2` gives `order`, `line` and `2`. */
+export function piecesOf(text: string): string[] {
+  return wordsOf(text).flatMap((word) => {
+    const { own, inner } = termsOf(word);
+    const parts = inner.length > 0 && !isUnspaced(word) ? inner : own;
+    return parts.flatMap((part) =>
+      /^[a-z]{2,}\d+$|^\d+[a-z]{3,}$/.test(part) ? (part.match(/\d+|\D+/g) ?? []) : part,
+    );
+  });
+}
+
+/** Whether it starts as the word does, and has nothing but the word's letters, in their order: `qty` for `quantity`. */
+export function isShortFor(short: string, word: string): boolean {
+  let found = 0;
+  for (const letter of word) if (letter === short[found]) found++;
+  return short[0] === word[0] && found === short.length;
+}

@@ -25,7 +25,7 @@ export function readFile(
       stats.size > MAX_FILE_MIB * 2 ** 20
         ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
         : entryOf(path, format, readFileSync(location));
-    return { path, entry: pack(entry), stamp };
+    return { path, entry: pack(entry), stamp, modifiedAt: Math.round(stats.mtimeMs) };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
   }

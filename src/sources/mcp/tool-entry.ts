@@ -2,7 +2,7 @@ import type { Entry, Metadata } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
 import { isRecord, isTooDeep, MAX_DEPTH } from '../../core/records.js';
 import { pathKey } from '../../core/references.js';
-import { isReadOnly, type ToolShape } from '../../core/tool.js';
+import { isReadOnly, parametersOf, type ToolShape } from '../../core/tool.js';
 import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
 
@@ -53,7 +53,7 @@ export function toolEntry(path: string, listed: ListedTool, server: Metadata): E
     tags: [],
     status: 'active',
     hash: toolHash(listed, server),
-    metadata: { ...server, read_only: isReadOnly(tool) },
+    metadata: { ...server, display_name: title, read_only: isReadOnly(tool) },
     parseStatus: problem ? 'partial' : 'ok',
     parseErrors: problem
       ? [{ message: `Its input schema is unusable, so only its server checks arguments: ${problem}.` }]
@@ -62,23 +62,9 @@ export function toolEntry(path: string, listed: ListedTool, server: Metadata): E
     passages: [description ?? '', parameters.map(([name, about]) => `${name}: ${about}`).join('\n')].map((text) => ({
       text,
     })),
-    keywords: [title ?? '', path.slice(0, path.indexOf('/'))],
+    keywords: [],
     names: [{ key: pathKey(path), rank: 0 }],
     anchors: [],
     references: [],
   };
-}
-
-/** Each parameter at any depth, with its description and choices. */
-function parametersOf(schema: unknown): [name: string, about: string][] {
-  if (typeof schema !== 'object' || schema === null) return [];
-  const own = Object.entries<Metadata | null>(Object((schema as Metadata).properties)).map(
-    ([name, field]): [string, string] => [
-      name,
-      [textOf(field?.description), ...(Array.isArray(field?.enum) ? field.enum.map(textOf) : [])]
-        .filter(Boolean)
-        .join(' '),
-    ],
-  );
-  return [...own, ...Object.values(schema).flatMap(parametersOf)];
 }

@@ -19,6 +19,7 @@ export const postgresType = defineSourceType({
   dialect: {
     name: 'postgres',
     quote: '"',
+    lowersNames: true,
     statistics:
       /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
     missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },

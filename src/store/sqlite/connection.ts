@@ -13,6 +13,7 @@ type Parameters = Record<string, unknown>;
 export class Connection {
   readonly db: Database.Database;
   private readonly prepared = memoize((sql: string) => this.db.prepare(sql));
+  private vectorFunctions?: Promise<void>;
 
   constructor(readonly file: string) {
     this.db = new Database(file, { timeout: BUSY_TIMEOUT_MS });
@@ -42,6 +43,11 @@ export class Connection {
 
   write<Result>(work: () => Result): Result {
     return this.db.transaction(work).immediate();
+  }
+
+  loadVectorFunctions(): Promise<void> {
+    this.vectorFunctions ??= import('sqlite-vec').then(({ load }) => load(this.db));
+    return this.vectorFunctions;
   }
 
   /** The file's format, 0 if it is empty. Refuses a newer format and any other program's database. */

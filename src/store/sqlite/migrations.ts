@@ -16,6 +16,7 @@ export const MIGRATIONS: readonly string[] = [
     kind TEXT NOT NULL,
     path TEXT NOT NULL UNIQUE,
     leaf TEXT NOT NULL,
+    family TEXT,
     type TEXT,
     tags TEXT NOT NULL,
     status TEXT,
@@ -29,10 +30,12 @@ export const MIGRATIONS: readonly string[] = [
     row_count INTEGER,
     profiled_at INTEGER,
     profiled_rows INTEGER,
+    modified_at INTEGER,
     read_at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX entries_by_source ON entries (source, kind, parse_status, described);
   CREATE INDEX entries_by_leaf ON entries (leaf);
+  CREATE INDEX entries_by_family ON entries (family, length(path), path) WHERE family IS NOT NULL;
 
   CREATE TABLE outlines (
     id INTEGER PRIMARY KEY,
@@ -48,9 +51,53 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
 
-  -- Keeps its own copy of the text, because a contentless table's statistics drift with every edit.
-  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, samples, tokenize = 'porter ascii');
+  -- For documents. It keeps its own copy of the text, because a contentless table's statistics drift with every edit.
+  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
   INSERT INTO search (search, rank) VALUES ('automerge', 12);
+
+  -- Tables and tools are ranked field by field, and a family of shards only by its newest: its head.
+  CREATE TABLE heads (
+    id INTEGER PRIMARY KEY,
+    family TEXT NOT NULL UNIQUE,
+    folder TEXT NOT NULL,
+    shards INTEGER NOT NULL,
+    name_length INTEGER NOT NULL,
+    description_length INTEGER NOT NULL,
+    parts_length INTEGER NOT NULL,
+    notes_length INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE postings (
+    term TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    counts INTEGER NOT NULL,
+    PRIMARY KEY (term, id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX postings_by_head ON postings (id);
+
+  CREATE TABLE name_words (
+    source TEXT NOT NULL,
+    term TEXT NOT NULL,
+    word TEXT NOT NULL,
+    PRIMARY KEY (source, term)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE models (model TEXT PRIMARY KEY, used_at INTEGER NOT NULL) STRICT;
+
+  -- The key is a word, or the hash of a longer text.
+  CREATE TABLE vectors (id INTEGER PRIMARY KEY, model TEXT NOT NULL, key TEXT NOT NULL, vector BLOB NOT NULL) STRICT;
+  CREATE UNIQUE INDEX vectors_by_key ON vectors (model, key);
+
+  -- These outlast an entry's edit, and serve until it is embedded again.
+  CREATE TABLE embeddings (
+    id INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    chunk INTEGER NOT NULL,
+    passage INTEGER NOT NULL,
+    vector_id INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (id, model, chunk)
+  ) STRICT, WITHOUT ROWID;
 
   -- What references can name. A row without an entry is an attachment.
   CREATE TABLE names (
@@ -77,7 +124,8 @@ export const MIGRATIONS: readonly string[] = [
     key TEXT,
     anchor TEXT,
     other_key TEXT,
-    other_anchor TEXT
+    other_anchor TEXT,
+    inference TEXT
   ) STRICT;
   CREATE INDEX links_by_entry ON links (entry_id);
   -- Only links that have been resolved are looked up by key, which spares a first scan these indexes until its end.
@@ -85,6 +133,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
   CREATE INDEX links_broken ON links (entry_id) WHERE state IN ('missing', 'missing_anchor');
+  CREATE INDEX links_inferred ON links (id) WHERE inference IS NOT NULL;
   CREATE INDEX links_due ON links (id) WHERE due;
 
   CREATE TABLE changes (

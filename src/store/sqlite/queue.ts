@@ -60,17 +60,20 @@ export function enqueue(sql: Connection, requests: JobRequest[]): number[] {
   );
 }
 
-export function queueResolving(sql: Connection, priority: Priority): void {
-  enqueue(sql, [{ source: ANY_SOURCE, fingerprint: ANY_SOURCE, task: 'resolve', path: '', priority }]);
+/** Queues work on the whole catalog, which any process may do. */
+export function queueForCatalog(sql: Connection, task: 'resolve' | 'infer', priority: Priority): void {
+  enqueue(sql, [{ source: ANY_SOURCE, fingerprint: ANY_SOURCE, task, path: '', priority }]);
 }
 
 export function claim(sql: Connection, { owner, fingerprints, leaseMs, maxJobs, maxBytes }: Claim): Batch | undefined {
   const now = Date.now();
   sql.run(`${RELEASE} AND lease_until < ?`, now);
-  const head = sql.get<JobRow>(
-    `${DUE} AND fingerprint IN (SELECT value FROM json_each(:fingerprints)) ORDER BY priority, id LIMIT 1`,
+  const [first, second] = sql.all<JobRow>(
+    `${DUE} AND fingerprint IN (SELECT value FROM json_each(:fingerprints)) ORDER BY priority, id LIMIT 2`,
     { now, fingerprints: JSON.stringify(fingerprints) },
   );
+  // Inferring reads every table, so it lets the work pass that would make it run again.
+  const head = first?.task === 'infer' && second?.priority === first.priority ? second : first;
   if (!head) return undefined;
 
   const jobs: Batch['jobs'] = [toJob(head)];

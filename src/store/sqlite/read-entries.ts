@@ -18,6 +18,7 @@ interface EntryRow extends SummaryRow {
   metadata: string;
   shape: string;
   read_at: number;
+  modified_at: number | null;
   row_count: number | null;
   profile: string | null;
   body: string | null;
@@ -25,7 +26,7 @@ interface EntryRow extends SummaryRow {
 
 function selectEntries(bodies: boolean): string {
   const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
-  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile, ${body} AS body
+  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile, ${body} AS body
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
@@ -70,6 +71,7 @@ function toEntry(row: EntryRow): StoredEntry {
     metadata: JSON.parse(row.metadata),
     body: row.body ?? undefined,
     readAt: row.read_at,
+    modifiedAt: row.modified_at ?? undefined,
     profile: row.profile === null ? undefined : JSON.parse(row.profile),
     rows: row.row_count ?? undefined,
   };

@@ -11,10 +11,11 @@ interface LinkRow {
   anchor: string | null;
   line: number | null;
   last_target: string | null;
+  inference: string | null;
 }
 
 const COLUMNS = `e.path AS source, coalesce(l.target, l.expected) AS target, l.relation, l.state, l.written, l.anchor,
-                 l.line, iif(l.state = 'missing', l.last_target, NULL) AS last_target`;
+                 l.line, l.inference, iif(l.state = 'missing', l.last_target, NULL) AS last_target`;
 
 /** A link into a source that the caller can't see is left out. */
 export const TARGET_VISIBLE = `(l.target IS NULL OR substr(l.target, 1, instr(l.target, '/') - 1) ${among('sources')})`;
@@ -41,6 +42,12 @@ export function linkReader(scope: Scope): LinkReader {
   };
 }
 
-function toLink({ anchor, line, last_target, ...row }: LinkRow): StoredLink {
-  return { ...row, anchor: anchor ?? undefined, line: line ?? undefined, lastTarget: last_target ?? undefined };
+function toLink({ anchor, line, last_target, inference, ...row }: LinkRow): StoredLink {
+  return {
+    ...row,
+    anchor: anchor ?? undefined,
+    line: line ?? undefined,
+    lastTarget: last_target ?? undefined,
+    inference: inference === null ? undefined : JSON.parse(inference),
+  };
 }

@@ -90,6 +90,14 @@ export function progressReader(scope: Scope): ProgressReader {
 
     job: async (id) => scope.all<JobRow>(`${JOBS} AND id = :id`, { id }).map(toJobRecord)[0],
 
+    openJob: async (task, path) =>
+      scope
+        .all<JobRow>(
+          `${JOBS} AND source = '${ANY_SOURCE}' AND task = :task AND path = :path AND state <> 'completed'`,
+          { task, path },
+        )
+        .map(toJobRecord)[0],
+
     failedReads: async (limit) =>
       scope
         .all<JobRow>(`${JOBS} AND state = 'failed' AND task = 'read' ORDER BY path LIMIT :limit`, { limit })

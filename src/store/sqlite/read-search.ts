@@ -5,7 +5,7 @@ import { among, filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, 
 
 export function searchReader(scope: Scope): SearchReader {
   return {
-    async candidates(query, filter, limit) {
+    async candidates(query, filter, limit, alsoPaths = []) {
       const { conditions, parameters } = filterConditions(filter);
       const matching =
         conditions === '' && scope.isWholeCatalog()
@@ -15,11 +15,17 @@ export function searchReader(scope: Scope): SearchReader {
         `WITH matches AS MATERIALIZED (SELECT search.rowid AS id, -bm25(search, ${FIELD_WEIGHTS}) AS score FROM ${matching}),
            cut AS (SELECT min(score) AS lowest FROM (SELECT score FROM matches ORDER BY score DESC LIMIT :limit))
          SELECT ${SUMMARY_COLUMNS}, score, (SELECT count(*) FROM matches) AS total
-         FROM cut CROSS JOIN matches CROSS JOIN entries e USING (id) CROSS JOIN outlines o USING (id)
-         WHERE score >= lowest ORDER BY score DESC, e.path LIMIT :limit`,
-        { ...parameters, match: matchExpression(query), limit },
+         FROM (
+           SELECT * FROM (
+             SELECT id, score FROM cut CROSS JOIN matches CROSS JOIN entries USING (id)
+             WHERE score >= lowest ORDER BY score DESC, path LIMIT :limit)
+           UNION SELECT id, score FROM matches WHERE :alsoPaths <> '[]' AND id IN (SELECT id FROM entries WHERE path ${among('alsoPaths')})
+         ) CROSS JOIN entries e USING (id) CROSS JOIN outlines o USING (id) ORDER BY score DESC, e.path`,
+        { ...parameters, match: matchExpression(query), limit, alsoPaths },
       );
-      return { best: rows.map((row) => ({ ...toSummary(row), score: row.score })), total: rows[0]?.total ?? 0 };
+      const found = rows.map((row) => ({ ...toSummary(row), score: row.score }));
+      const also = found.slice(limit).filter(({ path }) => alsoPaths.includes(path));
+      return { best: found.slice(0, limit), also, total: rows[0]?.total ?? 0 };
     },
 
     unknownTerms: async (terms) =>

@@ -27,6 +27,10 @@ export class Scope {
     return this.explained(() => this.sql.column(query, this.bound(parameters)));
   }
 
+  loadVectorFunctions(): Promise<void> {
+    return this.sql.loadVectorFunctions();
+  }
+
   /** Whether nothing is hidden, which spares queries over many rows a join. */
   isWholeCatalog(): boolean {
     return this.column(`SELECT 1 FROM sources WHERE name NOT ${among('sources')}`).length === 0;

@@ -12,6 +12,8 @@ import { entryReader } from './read-entries.js';
 import { linkReader } from './read-links.js';
 import { progressReader } from './read-progress.js';
 import { searchReader } from './read-search.js';
+import { shapeReader } from './read-shapes.js';
+import { vectorReader } from './read-vectors.js';
 import { Scope } from './scope.js';
 import { threadedWriter } from './threaded-writer.js';
 import type { Transactions } from './transactions.js';
@@ -39,6 +41,9 @@ class SqliteStore implements Store {
     commitPlan: this.transaction('commitPlan'),
     commit: this.transaction('commit'),
     resolveLinks: this.transaction('resolveLinks'),
+    inferJoins: this.transaction('inferJoins'),
+    putVectors: this.transaction('putVectors'),
+    pruneVectors: this.transaction('pruneVectors'),
     removeSource: this.transaction('removeSource'),
     audit: this.transaction('audit'),
     createBreadcrumb: this.transaction('createBreadcrumb'),
@@ -66,6 +71,8 @@ class SqliteStore implements Store {
       ...entryReader(scope),
       ...linkReader(scope),
       ...searchReader(scope),
+      ...shapeReader(scope),
+      ...vectorReader(scope),
       ...progressReader(scope),
       ...eventReader(scope),
       ...breadcrumbReader(scope),

@@ -6,8 +6,10 @@ import { addJobEvent } from './events.js';
 import * as queue from './queue.js';
 import * as breadcrumbs from './write-breadcrumbs.js';
 import { EntryWrites } from './write-entries.js';
+import { replaceInferredJoins } from './write-joins.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
 import { putProfile } from './write-profiles.js';
+import { pruneVectors, putVectors } from './write-vectors.js';
 
 /** The writer's calls as they run in its thread. */
 export type Transactions = {
@@ -24,6 +26,9 @@ export function transactions(sql: Connection): Transactions {
     release: (owner) => sql.write(() => queue.release(sql, owner)),
     audit: (records, keptFrom) => sql.write(() => addAuditRecords(sql, records, keptFrom)),
     resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
+    inferJoins: () => replaceInferredJoins(sql),
+    putVectors: (...args) => sql.write(() => putVectors(sql, ...args)),
+    pruneVectors: (...args) => sql.write(() => pruneVectors(sql, ...args)),
     createBreadcrumb: (...args) => sql.write(() => breadcrumbs.createBreadcrumb(sql, ...args)),
     updateBreadcrumb: (...args) => sql.write(() => breadcrumbs.updateBreadcrumb(sql, ...args)),
     deleteBreadcrumb: (...args) => sql.write(() => breadcrumbs.deleteBreadcrumb(sql, ...args)),
@@ -43,7 +48,7 @@ export function transactions(sql: Connection): Transactions {
         for (const { path, rows = null } of plan.rowCounts)
           sql.run('UPDATE entries SET row_count = ? WHERE path = ?', rows, path);
         queue.enqueue(sql, [...plan.reads, ...plan.profiles]);
-        if (hasDueLinks(sql)) queue.queueResolving(sql, job.priority);
+        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', job.priority);
       }),
 
     commit: (lease, outcomes) =>
@@ -69,7 +74,7 @@ export function transactions(sql: Connection): Transactions {
             state,
             alike[0]?.error,
           );
-        if (hasDueLinks(sql)) queue.queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
+        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', outcomes[0]?.[0].priority ?? 'NORMAL');
         queue.forgetOldJobs(sql);
         return changes;
       }),
@@ -83,7 +88,7 @@ export function transactions(sql: Connection): Transactions {
         replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
         sql.run('DELETE FROM jobs WHERE source = ?', source);
         sql.run('DELETE FROM sources WHERE name = ?', source);
-        if (hasDueLinks(sql)) queue.queueResolving(sql, 'NORMAL');
+        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', 'NORMAL');
         return paths.length;
       }),
   };

@@ -5,7 +5,8 @@ import { leafOf } from '../../core/paths.js';
 import type { Change, Job, JobRequest, Outcome } from '../writer.js';
 import type { Connection } from './connection.js';
 import { addEntryEvents } from './events.js';
-import { enqueue } from './queue.js';
+import { enqueue, queueForCatalog } from './queue.js';
+import { indexFamilies } from './write-heads.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
 
 type Read = Extract<Outcome, { result: 'read' }>;
@@ -15,10 +16,11 @@ interface Existing {
   kind: Kind;
   hash: string;
   fingerprint: string;
+  family: string | null;
 }
 
 function findExisting(sql: Connection, path: string): Existing | undefined {
-  return sql.get('SELECT id, kind, hash, fingerprint FROM entries WHERE path = :path', { path });
+  return sql.get('SELECT id, kind, hash, fingerprint, family FROM entries WHERE path = :path', { path });
 }
 
 /** The writes to entries in one transaction. */
@@ -28,6 +30,8 @@ export class EntryWrites {
   private readonly keys: string[][] = [];
   private readonly unindexed: number[] = [];
   private readonly indexed: [id: number, fields: SearchFields][] = [];
+  private readonly families = new Map<string, string>();
+  private touchesTables = false;
 
   constructor(private readonly sql: Connection) {}
 
@@ -49,11 +53,13 @@ export class EntryWrites {
     }
     if (read.followUp) this.followUps.push(read.followUp);
     const details = existing && entry.kind === 'table' ? this.columnChanges(existing.id, entry) : [];
-    const lastTargets = existing && this.deleteRows(existing.id);
+    const lastTargets = existing && this.deleteRows(job.source, existing);
     const id = insertRows(sql, existing?.id, job, read);
     addLinks(sql, id, JSON.parse(entry.json.references), lastTargets);
     this.keys.push(addNames(sql, { path: entry.path, names: JSON.parse(entry.json.names) }, id));
-    this.indexed.push([id, entry.search]);
+    if (entry.search) this.indexed.push([id, entry.search]);
+    if (entry.family) this.families.set(entry.family, job.source);
+    this.touchesTables ||= entry.kind === 'table';
     // A new way of reading the same content is no change.
     if (existing?.hash !== entry.hash && !read.isRefinement)
       this.log(job.source, entry, existing ? 'modified' : 'added', details);
@@ -62,7 +68,9 @@ export class EntryWrites {
   delete(source: string, path: string): void {
     const existing = findExisting(this.sql, path);
     if (!existing) return;
-    this.deleteRows(existing.id);
+    this.deleteRows(source, existing);
+    this.sql.run('DELETE FROM embeddings WHERE id = ?', existing.id);
+    this.sql.run('DELETE FROM links WHERE target_id = ? AND inference IS NOT NULL', existing.id);
     // The id may go to another entry before these links are resolved again.
     this.sql.run(
       `UPDATE links SET state = 'missing', target_id = NULL, target = NULL WHERE target_id = ?`,
@@ -76,6 +84,8 @@ export class EntryWrites {
     enqueue(this.sql, this.followUps);
     if (this.changes[0]) addEntryEvents(this.sql, this.changes[0].seq);
     revisit(this.sql, this.keys.flat());
+    indexFamilies(this.sql, this.families);
+    if (this.touchesTables) queueForCatalog(this.sql, 'infer', 'NORMAL');
     for (const id of this.unindexed) this.sql.run('DELETE FROM search WHERE rowid = ?', id);
     for (const [id, fields] of this.indexed) {
       this.sql.run(
@@ -93,10 +103,12 @@ export class EntryWrites {
     return columnChanges(columnsOf(stored), columnsOf(entry.json.shape));
   }
 
-  private deleteRows(id: number): ReturnType<typeof dropLinks> {
+  private deleteRows(source: string, { id, kind, family }: Existing): ReturnType<typeof dropLinks> {
     for (const table of ['entries', 'outlines', 'texts']) this.sql.run(`DELETE FROM ${table} WHERE id = ?`, id);
     this.keys.push(this.sql.column('DELETE FROM names WHERE entry_id = :id RETURNING key', { id }));
-    this.unindexed.push(id);
+    if (family === null) this.unindexed.push(id);
+    else this.families.set(family, source);
+    this.touchesTables ||= kind === 'table';
     return dropLinks(this.sql, id);
   }
 
@@ -124,11 +136,12 @@ function insertRows(
   sql: Connection,
   formerId: number | undefined,
   job: Job,
-  { entry, stamp, rows, memo }: Read,
+  { entry, stamp, rows, memo, modifiedAt }: Read,
 ): number {
   const { lastInsertRowid: id } = sql.run(
     `INSERT INTO entries (id, source, kind, path, leaf, type, tags, status, trust, stale_after, parse_status, described,
-       hash, fingerprint, stamp, row_count, read_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       hash, fingerprint, stamp, row_count, family, modified_at, read_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     formerId ?? null,
     job.source,
     entry.kind,
@@ -145,6 +158,8 @@ function insertRows(
     job.fingerprint,
     stamp ?? null,
     rows ?? null,
+    entry.family ?? null,
+    modifiedAt ?? null,
     Date.now(),
   );
   sql.run(

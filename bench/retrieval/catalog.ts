@@ -1,0 +1,27 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Catalog, openCatalog } from '../../src/index.js';
+
+/** Scans a catalog in `folder`, waits for its vectors, and lends it to `work`. */
+export async function withCatalog<Result>(
+  folder: string,
+  settings: { sources: object; models?: object },
+  work: (catalog: Catalog) => Promise<Result>,
+): Promise<Result> {
+  const config = join(folder, 'pinax.yaml');
+  writeFileSync(config, JSON.stringify(settings));
+  const catalog = await openCatalog({ config });
+  try {
+    const { failed_sources } = await catalog.scan();
+    if (failed_sources.length > 0) throw new Error(JSON.stringify(failed_sources));
+    for (;;) {
+      const { queue, notice } = await catalog.getCatalogStatus();
+      if (queue.pending + queue.in_progress + queue.retrying > 0) await sleep(500);
+      else if (notice) throw new Error(notice);
+      else return await work(catalog);
+    }
+  } finally {
+    await catalog.close();
+  }
+}

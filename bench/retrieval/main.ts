@@ -1,0 +1,40 @@
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Command, Option } from 'commander';
+import { printHeader } from '../report.js';
+import { contextSpeed } from './context-speed.js';
+import { inferredJoins } from './joins.js';
+import { printTrialHeader, runTrial, TRIALS } from './trials.js';
+
+const PARTS = [...Object.keys(TRIALS), 'joins', 'speed'];
+
+const options = new Command('npm run bench:retrieval --')
+  .description('Scores `search` and `get_context` on public data sets.')
+  .requiredOption('--data <folder>', 'The folder of data sets that docs/benchmarks.md describes')
+  .option('--embeddings [model]', 'Also score with a local model, by default the one that Pinax chooses')
+  .option('--cross-validate', 'Also score each database with the weights that suit the others best', false)
+  .option('--keep <folder>', 'Keep the catalogs here, and with them what was embedded')
+  .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
+  .parse()
+  .opts<{ data: string; embeddings?: string | true; crossValidate: boolean; keep?: string; only: string[] }>();
+
+const work = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'pinax-retrieval-'));
+const place = (name: string): [data: string, folder: string] => {
+  mkdirSync(join(work, name), { recursive: true });
+  return [resolve(options.data, 'retrieval', name), join(work, name)];
+};
+
+try {
+  console.log(`Node ${process.version}, ${availableParallelism()} cores\n`);
+  printTrialHeader();
+  for (const [name, trial] of Object.entries(TRIALS))
+    if (options.only.includes(name)) await runTrial(trial, ...place(name), options);
+  console.log();
+  printHeader();
+  if (options.only.includes('joins'))
+    for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...place(name));
+  if (options.only.includes('speed')) await contextSpeed(...place('tables-spider2'));
+} finally {
+  if (!options.keep) rmSync(work, { recursive: true, force: true });
+}

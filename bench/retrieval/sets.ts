@@ -1,0 +1,82 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import Database from 'better-sqlite3';
+import { namesOfPath, pathOfNames, sourceOf } from '../../src/core/paths.js';
+import { groupBy } from '../../src/core/records.js';
+import { jsonLines } from '../measure.js';
+import { replayTools } from '../tool-replay.js';
+
+const FEWEST_FAMILIES = 11;
+
+export interface Question {
+  query: string;
+  synonym?: string;
+  relevant: string[];
+  /** Other ids that count as the same hit. */
+  equivalent?: Record<string, string[]>;
+  db?: string;
+  /** Where to search, if not everywhere. */
+  sources?: string[];
+}
+
+/** A data set as sources for a real catalog. */
+export interface DataSet {
+  sources: Record<string, object>;
+  questions: Question[];
+  /** What the labels call an entry. */
+  idOf(path: string): string;
+  close?(): void;
+}
+
+/** One SQLite file for each database. Files that are in `folder` already are kept, and with them what was embedded. */
+export function tableSet(data: string, folder: string, rewrite = (ddl: string): string => ddl): DataSet {
+  const sources = readdirSync(join(data, 'schemas')).map((file) => {
+    const path = join(folder, `${basename(file, '.sql')}.sqlite`);
+    if (!existsSync(path))
+      new Database(path).exec(`BEGIN; ${rewrite(readFileSync(join(data, 'schemas', file), 'utf8'))}\nCOMMIT`).close();
+    return [basename(file, '.sql'), { type: 'sqlite', path, profile: false }];
+  });
+  return {
+    sources: Object.fromEntries(sources),
+    questions: jsonLines(join(data, 'queries.jsonl')),
+    idOf: (path) => `${sourceOf(path)}.${namesOfPath(path).at(-1)}`.toLowerCase(),
+  };
+}
+
+/** Each question is asked of its own database, if that is large. The shards of a family count as one table. */
+export function familySet(data: string, folder: string): DataSet {
+  const set = tableSet(data, folder);
+  const families: Record<string, string[]> = JSON.parse(readFileSync(join(data, 'families.json'), 'utf8'));
+  const heads = new Map(Object.entries(families).flatMap(([head, shards]) => shards.map((shard) => [shard, head])));
+  const headOf = (id: string): string => heads.get(id) ?? id;
+  const questions = [...groupBy(set.questions, ({ db = '' }) => db)].flatMap(([db, own]) => {
+    const database = new Database(join(folder, `${db}.sqlite`), { readonly: true });
+    const tables = database.prepare("SELECT lower(name) FROM sqlite_schema WHERE type = 'table'").pluck().all();
+    database.close();
+    if (new Set(tables.map((table) => headOf(`${db}.${table}`))).size < FEWEST_FAMILIES) return [];
+    return own.map((question) => ({
+      ...question,
+      relevant: [...new Set(question.relevant.map(headOf))],
+      sources: [db],
+    }));
+  });
+  return { ...set, questions, idOf: (path) => headOf(set.idOf(path)) };
+}
+
+export async function toolSet(data: string): Promise<DataSet> {
+  const { tools, sources, sourceOf: sourceFor, close } = await replayTools(join(data, 'tools.json'));
+  const ids = new Map(tools.map(({ server, name }) => [pathOfNames(sourceFor(server), name), `${server}/${name}`]));
+  return { sources, questions: jsonLines(join(data, 'queries.jsonl')), idOf: (path) => ids.get(path) ?? path, close };
+}
+
+export function documentSet(data: string, folder: string): DataSet {
+  const path = join(folder, 'pages');
+  if (mkdirSync(path, { recursive: true }))
+    for (const { id, title, text } of jsonLines<Record<string, string>>(join(data, 'corpus.jsonl')))
+      writeFileSync(join(path, `${id}.md`), `# ${title}\n\n${text}\n`);
+  return {
+    sources: { pages: { type: 'markdown', path } },
+    questions: jsonLines(join(data, 'queries.jsonl')),
+    idOf: (page) => basename(page, '.md'),
+  };
+}

@@ -1,0 +1,135 @@
+import { stemmer } from 'stemmer';
+import { type Dialect, quoteNames } from '../core/database.js';
+import type { Column, ForeignKey } from '../core/entry.js';
+import { namesOfPath, sourceOf } from '../core/paths.js';
+import { describeFamily } from '../search/shards.js';
+import type { StoredEntry, StoredLink } from '../store/reader.js';
+import type { Family } from '../store/shapes.js';
+import { piecesOf } from '../text/terms.js';
+import { counted, lines, oneLine, shorten } from '../text/wording.js';
+import type { Card } from './card.js';
+
+/** From the shortest form of a table to the fullest. Only the columns that the question touches have notes in the first. */
+const FORMS = [
+  { columns: 12, values: 6, chars: 100, notesAll: false },
+  { columns: 40, values: 12, chars: 200, notesAll: true },
+  { columns: 150, values: 30, chars: 500, notesAll: true },
+];
+type Form = (typeof FORMS)[number];
+
+/** Words that people do give to columns, and that some dialect takes for its own. */
+const RESERVED =
+  /^(?:all|as|by|case|check|column|default|desc|end|from|group|in|index|interval|key|left|like|limit|offset|on|order|range|rank|references|right|rows?|select|table|to|user|values|when|where|window)$/i;
+
+export interface TableSetting {
+  /** How much a stem has to do with the question. */
+  interest: ReadonlyMap<string, number>;
+  dialectOf(source: string): Dialect | undefined;
+}
+
+export function tableCard(
+  entry: StoredEntry,
+  family: Family | undefined,
+  links: StoredLink[],
+  setting: TableSetting,
+): Card {
+  const { columns = [], primary_key = [], foreign_keys = [] } = entry.table ?? {};
+  const dialect = setting.dialectOf(sourceOf(entry.path));
+  const inferred = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
+  const keys = new Set([...primary_key, ...[...foreign_keys, ...inferred].flatMap((key) => key.columns)]);
+  const sampled = new Map(entry.profile?.columns.map(({ column, values }) => [column, values]));
+  const interestIn = (text = ''): number =>
+    [...new Set(piecesOf(text).map(stemmer))].reduce((total, stem) => total + (setting.interest.get(stem) ?? 0), 0);
+
+  const facts = columns.map((column) => {
+    const values = (column.labels ?? sampled.get(column.name) ?? []).map((value) => ({
+      value,
+      interest: interestIn(value),
+    }));
+    values.sort((a, b) => b.interest - a.interest);
+    const interest = interestIn(column.name) + (values[0]?.interest ?? 0) + interestIn(column.description) / 4;
+    return { column, values: values.map(({ value }) => value), interest };
+  });
+  const byNeed = facts.toSorted(
+    (a, b) => b.interest + Number(keys.has(b.column.name)) - a.interest - Number(keys.has(a.column.name)),
+  );
+
+  function render(form: Form): string {
+    // Saying that one or two are left out takes as long as naming them.
+    const kept = new Set(columns.length > form.columns + 2 ? byNeed.slice(0, form.columns) : facts);
+    const shown = facts.filter((fact) => kept.has(fact) || primary_key.includes(fact.column.name));
+    const parts = shown.map(({ column, values, interest }) =>
+      [
+        nameIn(dialect, column.name),
+        typeOf(column),
+        primary_key.includes(column.name) && 'PK',
+        (form.notesAll || interest > 0) && notesOn(column, values, form),
+      ]
+        .filter(Boolean)
+        .join(' '),
+    );
+    const left = columns.length - shown.length;
+    return lines(
+      heading(entry, family, form),
+      `  ${[...parts, ...(left > 0 ? [`… ${counted(left, 'more column')}`] : [])].join(', ')}`,
+    );
+  }
+
+  const joinText = ({ columns: own, target, target_columns }: ForeignKey): string => {
+    const isAcross = sourceOf(target) !== sourceOf(entry.path);
+    const sharesSchema = namesOfPath(target).at(-2) === namesOfPath(entry.path).at(-2);
+    const columnOf = (path: string, column = ''): string =>
+      [...(isAcross ? [sourceOf(path)] : []), ...namesOfPath(path).slice(sharesSchema || isAcross ? -1 : -2), column]
+        .map((name) => nameIn(dialect, name))
+        .join('.');
+    return own
+      .map((column, at) => `${columnOf(entry.path, column)} = ${columnOf(target, target_columns[at])}`)
+      .join(' AND ');
+  };
+  return {
+    path: entry.path,
+    kind: 'table',
+    texts: [...new Set(FORMS.map(render))],
+    isCut: columns.length > (FORMS.at(-1)?.columns ?? 0) + 2,
+    joins: [
+      ...foreign_keys.map((key) => ({ target: key.target, text: joinText(key) })),
+      ...inferred.map((key) => ({ target: key.target, text: `${joinText(key)} (inferred)` })),
+    ],
+  };
+}
+
+function heading({ path, type, rows, description }: StoredEntry, family: Family | undefined, { chars }: Form): string {
+  const marks = [
+    type !== 'table' && type,
+    rows !== undefined && `~${counted(rows, 'row')}`,
+    family && describeFamily(family),
+  ].filter(Boolean);
+  return oneLine(
+    `${path}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}${description ? ` ${shorten(description, 2 * chars)}` : ''}`,
+  );
+}
+
+/** An enum's labels stand among the values. */
+function typeOf({ type, labels }: Column): string {
+  return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : type), 200);
+}
+
+function notesOn({ description }: Column, values: string[], form: Form): string {
+  const listed = [
+    ...values.slice(0, form.values).map((value) => `'${oneLine(value).replaceAll("'", "''")}'`),
+    ...(values.length > form.values ? ['…'] : []),
+  ];
+  return [
+    listed.length > 0 && `{${listed.join(', ')}}`,
+    description && `(${shorten(oneLine(description), form.chars)})`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** As a query must spell it. */
+function nameIn(dialect: Dialect | undefined, name: string): string {
+  const isPlain =
+    /^[\p{L}_][\p{L}\d_]*$/u.test(name) && !RESERVED.test(name) && !(dialect?.lowersNames && /\p{Lu}/u.test(name));
+  return isPlain || !dialect?.quote ? oneLine(name) : quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.quote);
+}

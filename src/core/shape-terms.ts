@@ -1,0 +1,78 @@
+import { stemmer } from 'stemmer';
+import { piecesOf, wordsOf } from '../text/terms.js';
+import type { EntryOutline } from './entry.js';
+import { namesOfPath, sourceOf } from './paths.js';
+import type { Profile } from './profile.js';
+import { memoize } from './records.js';
+import { parametersOf } from './tool.js';
+
+/** Where a table or tool can have a word. Its parts are its columns or parameters, and its notes their descriptions. */
+export const FIELDS = ['name', 'description', 'parts', 'notes', 'values', 'place'] as const;
+export type Field = (typeof FIELDS)[number];
+
+const COUNT_BITS = 5;
+const MAX_COUNT = 2 ** COUNT_BITS - 1;
+const DEFAULT_SCHEMAS = new Set(['main', 'public', '_default']);
+
+export type Shaped = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
+  profile?: Profile;
+};
+
+export interface ShapeTerms {
+  /** By stem. `countIn` reads them. */
+  counts: Map<string, number>;
+  /** The number of words in each field. */
+  lengths: number[];
+  /** The words of its names and its description, by stem. */
+  nameWords: Map<string, string>;
+}
+
+/** How often a term stands in the field at this place of `FIELDS`. */
+export function countIn(counts: number, field: number): number {
+  return (counts >> (field * COUNT_BITS)) & MAX_COUNT;
+}
+
+export function textsOf({ path, title, description, metadata, table, tool, profile }: Shaped): Record<Field, string[]> {
+  const parts =
+    table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
+  return {
+    name: [title],
+    description: [description, tool && metadata.display_name].filter((text) => typeof text === 'string'),
+    parts: parts.map(([name = '']) => name),
+    notes: parts.map(([, about = '']) => about),
+    values: [
+      ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
+      ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),
+    ],
+    place: [sourceOf(path), ...namesOfPath(path).slice(0, -1)].filter((name) => !DEFAULT_SCHEMAS.has(name)),
+  };
+}
+
+/** Remembers the words that it has split, since most of them come again in the next table. */
+export function termCounter(): (entry: Shaped) => ShapeTerms {
+  const split = memoize((word: string) => {
+    const pieces = piecesOf(word);
+    return { pieces, stems: pieces.map(stemmer), whole: pieces.length > 1 ? stemmer(pieces.join('')) : undefined };
+  });
+  return (entry) => {
+    const texts = textsOf(entry);
+    const counts = new Map<string, number>();
+    const nameWords = new Map<string, string>();
+    const lengths = FIELDS.map((field, place) => {
+      const count = (term: string): void => {
+        const before = counts.get(term) ?? 0;
+        if (countIn(before, place) < MAX_COUNT) counts.set(term, before + (1 << (place * COUNT_BITS)));
+      };
+      let length = 0;
+      for (const { pieces, stems, whole } of wordsOf(texts[field].join('\n')).map(split)) {
+        length += stems.length;
+        for (const term of whole ? [...stems, whole] : stems) count(term);
+        for (const [at, word] of pieces.entries())
+          if (field !== 'notes' && field !== 'values' && /^\p{L}{2,}$/u.test(word))
+            nameWords.set(stems[at] ?? word, word);
+      }
+      return length;
+    });
+    return { counts, lengths, nameWords };
+  };
+}

@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { Tokenizer } from '@huggingface/tokenizers';
+import { env, InferenceSession, Tensor } from 'onnxruntime-web';
+import type { ModelFiles } from './model-files.js';
+
+/** Small sentence models are trained on no more, and attention takes the square of it. */
+const MAX_TOKENS = 256;
+
+export interface EmbeddingTask {
+  files: ModelFiles;
+  text: string;
+}
+
+let model: Promise<[Tokenizer, InferenceSession]> | undefined;
+
+async function load(files: ModelFiles): Promise<[Tokenizer, InferenceSession]> {
+  env.wasm.numThreads = 1;
+  env.logLevel = 'fatal';
+  const json = async (file: string): Promise<object> => JSON.parse(await readFile(file, 'utf8'));
+  return [
+    new Tokenizer(await json(files.tokenizer), await json(files.tokenizerConfig)),
+    await InferenceSession.create(await readFile(files.weights)),
+  ];
+}
+
+/** One text at a time: in a quantized model, a text's vector would depend on the others in its batch. */
+export default async function embed({ files, text }: EmbeddingTask): Promise<Float32Array> {
+  model ??= load(files);
+  const [tokenizer, session] = await model;
+  const ids: number[] = tokenizer.encode(text).ids;
+  // The last token closes the text.
+  ids.splice(MAX_TOKENS - 1, Math.max(0, ids.length - MAX_TOKENS));
+  const feed = (name: string): Tensor => {
+    const values = name === 'input_ids' ? ids : ids.map(() => (name === 'attention_mask' ? 1 : 0));
+    return new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
+  };
+  const outputs = await session.run(Object.fromEntries(session.inputNames.map((name) => [name, feed(name)])));
+  const { data, dims } = (outputs.sentence_embedding ?? outputs[session.outputNames[0] ?? '']) as Tensor;
+
+  // Where each token has a vector, their sum has the direction of their mean.
+  const sum = new Float32Array(dims.at(-1) ?? 0);
+  for (let at = 0; at < data.length; at++) sum[at % sum.length] = (sum[at % sum.length] ?? 0) + Number(data[at]);
+  return sum;
+}

@@ -1,0 +1,43 @@
+import type { EntrySummary } from '../core/entry.js';
+import { isStale } from '../core/signals.js';
+import type { Near } from '../meaning/meaning.js';
+import type { EntryFilter, EntryReader, SearchReader, TermQuery } from '../store/reader.js';
+import { inOrder, type Ranked } from './ranking.js';
+import { WEIGHTS } from './weights.js';
+
+/** What is left of the score of a document that is no longer current. */
+const DEPRECATED_SHARE = 0.5;
+const STALE_SHARE = 0.7;
+
+/** Fetches more candidates until none that is left could pass one of the first `wanted`, so that pages never overlap. */
+export async function rankDocuments(
+  reader: SearchReader & EntryReader,
+  query: TermQuery,
+  filter: EntryFilter,
+  wanted: number,
+  near: Map<string, Near> = new Map(),
+): Promise<{ ranked: Ranked[]; total: number }> {
+  const hasTerms = query.terms.length + query.prefixes.length + query.phrases.length > 0;
+  const nearPaths = [...near.keys()];
+  for (let fetched = wanted + 20; ; fetched *= 4) {
+    const { best, also, total } = hasTerms
+      ? await reader.candidates(query, filter, fetched, nearPaths)
+      : { best: [], also: [], total: 0 };
+    // The scale of BM25 differs from catalog to catalog, and from query to query.
+    const perMargin = WEIGHTS.documentMeaning * (best[0]?.score ?? 1);
+    const scoreOf = (document: EntrySummary, byWords: number): Ranked => ({
+      path: document.path,
+      score: (byWords + perMargin * (near.get(document.path)?.margin ?? 0)) * currency(document),
+    });
+    const matching = new Map([...best, ...also].map((match) => [match.path, scoreOf(match, match.score)]));
+    const unworded = query.phrases.length > 0 ? [] : nearPaths.filter((path) => !matching.has(path));
+    const byMeaning = unworded.length > 0 ? await reader.summaries(unworded) : [];
+    const ranked = inOrder([...matching.values(), ...byMeaning.map((document) => scoreOf(document, 0))]);
+    if (best.length >= total || (ranked[wanted - 1]?.score ?? 0) >= (best.at(-1)?.score ?? 0))
+      return { ranked, total: total + byMeaning.length };
+  }
+}
+
+function currency(document: EntrySummary): number {
+  return (document.status === 'deprecated' ? DEPRECATED_SHARE : 1) * (isStale(document) ? STALE_SHARE : 1);
+}
