@@ -79,7 +79,7 @@ export async function runTrial(
     const databases = questions.flatMap(({ db }) => db ?? []);
     const heldOut =
       crossValidate && databases.length > 0 && find !== inContext && (await crossValidated(databases, scoreAll));
-    const figure = score < target ? `**${score.toFixed(1)}**` : score.toFixed(1);
+    const figure = score < target ? `**${score.toFixed(target - score < 0.05 ? 2 : 1)}**` : score.toFixed(1);
     return `${figure}${heldOut ? ` (${heldOut.toFixed(1)})` : ''} | ${target}`;
   }
 

@@ -11,6 +11,7 @@ function pinax(...args: string[]): void {
 
 createShopDatabase(here('shop.sqlite'));
 pinax('scan');
+pinax('context', 'What was our revenue in each country?', '--max-tokens', '500');
 pinax('search', 'When does an order count as revenue?', '--limit', '3');
 pinax('section', 'metrics/revenue.md', 'Definition');
 pinax('get', 'shop.orders');

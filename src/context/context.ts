@@ -2,31 +2,29 @@ import { stemmer } from 'stemmer';
 import type { ConfiguredSource } from '../core/source.js';
 import { type Mix, type Mixed, mix } from '../search/mix.js';
 import { type Index, type Rankings, rank } from '../search/rank.js';
-import { excerpterFor } from '../search/search.js';
-import { type Shard, shardsFor } from '../search/shards.js';
-import { LAB } from '../search/weights.js';
+import { inOrder } from '../search/ranking.js';
+import { shardsFor } from '../search/shards.js';
 import type { CatalogReader } from '../store/reader.js';
 import { piecesOf } from '../text/terms.js';
 import { tokenCounter } from '../text/tokens.js';
 import { lines, listed, shorten } from '../text/wording.js';
 import type { Card } from './card.js';
-import { documentCard } from './document-card.js';
+import { cardMaker } from './card-maker.js';
 import { Sheet } from './sheet.js';
-import { tableCard } from './table-card.js';
-import { toolCard } from './tool-card.js';
 
 /** The most of each kind, and the least share of its best score that an entry must have. */
 const WORTH_SHOWING = {
-  table: { most: 30, share: 0.3 },
+  table: { most: 30, share: 0.4 },
   document: { most: 8, share: 0.5 },
   tool: { most: 8, share: 0.5 },
 };
 /** A kind is left out if it has less than this share of what the best kind has of the question. */
 const RIVAL_FIT = 0.4;
 /** Below this, the reader is told that little fits. */
-const WEAK_FIT = 0.3;
+const WEAK_FIT = 0.4;
 /** Of the budget, for short forms, before the best entries get their fuller ones. */
 const BREADTH = 0.75;
+const DOCUMENTS_WEIGHED = 30;
 const NOTHING = 'Nothing in the catalog fits this question.';
 
 export interface Briefing {
@@ -47,7 +45,8 @@ export interface BriefingRequest {
 export async function brief(index: Index, request: BriefingRequest): Promise<Briefing> {
   // In a question, quotes mark a value that the answer is about, and no phrase that a page must have.
   const text = request.question.replace(/["“”„]/g, ' ');
-  const rankings = await rank(index, text, {}, WORTH_SHOWING.document.most);
+  const rankings = await rank(index, text, {}, { wanted: DOCUMENTS_WEIGHED, isQuestion: true });
+  const definitions = await promoteDefinitions(index.reader, rankings);
   const mixed = await mix(index.reader, rankings);
   const chosen = worthShowing(mixed);
   const count = await tokenCounter();
@@ -61,12 +60,12 @@ export async function brief(index: Index, request: BriefingRequest): Promise<Bri
     chosen.map(({ path }) => path),
     text,
   );
-  const cardOf = cardMaker(index.reader, rankings, request.sources);
+  const cardOf = cardMaker(index.reader, rankings, definitions, request.sources);
 
   const waiting: Card[] = [];
   for (const { path } of chosen) {
     const card = await cardOf(shardFor(path));
-    if (card && (waiting.length > 0 || !sheet.put(card, 0, budget * (sheet.cards.length > 0 ? LAB.breadth : 1))))
+    if (card && (waiting.length > 0 || !sheet.put(card, 0, budget * (sheet.cards.length > 0 ? BREADTH : 1))))
       waiting.push(card);
   }
   for (const card of sheet.cards) sheet.put(card, 1, budget);
@@ -88,7 +87,7 @@ function worthShowing({ entries, fits }: Mix): Mixed[] {
   return entries.filter(
     ({ kind, share }) =>
       (fits.get(kind) ?? 0) >= RIVAL_FIT * bestFit &&
-      share >= (kind === 'table' ? LAB.share : WORTH_SHOWING[kind].share) &&
+      share >= WORTH_SHOWING[kind].share &&
       taken[kind]++ < WORTH_SHOWING[kind].most,
   );
 }
@@ -111,30 +110,21 @@ function sourceHeading(name: string, sources: readonly ConfiguredSource[]): stri
   return `# Tables in ${name} (${isQueryable ? language : "can't be queried"})`;
 }
 
-function cardMaker(
-  reader: CatalogReader,
-  rankings: Rankings,
-  sources: readonly ConfiguredSource[],
-): (shard: Shard) => Promise<Card | undefined> {
-  const interest = new Map(
-    rankings.readings.toSorted((a, b) => a.strength - b.strength).map(({ term, strength }) => [term, strength]),
+/** A page whose title is among the question's words defines them, and so goes first. Returns the paths of such pages. */
+async function promoteDefinitions(reader: CatalogReader, { kinds, question }: Rankings): Promise<Set<string>> {
+  const ranked = kinds.find(({ kind }) => kind === 'document')?.ranked ?? [];
+  const asked = new Set(piecesOf(question.text).map(stemmer));
+  const pages = await reader.summaries(ranked.slice(0, DOCUMENTS_WEIGHED).map(({ path }) => path));
+  const defining = pages.filter(
+    ({ title, status }) =>
+      status !== 'deprecated' &&
+      piecesOf(title)
+        .map(stemmer)
+        .every((stem) => asked.has(stem)),
   );
-  const asked = new Set(rankings.question.words.map(({ stem }) => stem));
-  const dialectOf = (name: string): ConfiguredSource['dialect'] =>
-    sources.find((source) => source.name === name)?.dialect;
-  const excerpter = excerpterFor({ ...rankings, readings: [] });
-  return async ({ path, family }) => {
-    const entry = await reader.entry(path);
-    if (!entry) return undefined;
-    if (entry.kind === 'tool') return toolCard(entry);
-    if (entry.kind === 'table')
-      return tableCard(entry, family, await reader.linksFrom([family?.newest ?? path]), { interest, dialectOf });
-    const passages = (await reader.passages([path])).get(path) ?? [];
-    const nearest = rankings.meaning?.entries.get('document')?.get(path)?.passage;
-    return documentCard(
-      entry,
-      excerpter.answers(passages, nearest),
-      piecesOf(entry.title).every((word) => asked.has(stemmer(word))),
-    );
-  };
+  const paths = new Set(defining.map(({ path }) => path));
+  const best = ranked[0]?.score ?? 0;
+  for (const page of ranked) if (paths.has(page.path)) page.score = best + page.score / DOCUMENTS_WEIGHED;
+  inOrder(ranked);
+  return paths;
 }

@@ -22,8 +22,9 @@ interface Section {
 }
 
 /** `answers` are its passages that have the question's words, best first. A page whose title is asked for is read from its start. */
-export function documentCard(entry: StoredEntry, answers: Answer[], isAskedFor: boolean): Card {
-  const all = sectionsOf(entry);
+export function documentCard(entry: StoredEntry, answers: Answer[], isAskedFor: boolean): Card | undefined {
+  const all = sectionsOf(entry).filter(({ markdown }) => !isListOfLinks(markdown));
+  if (all.length === 0 && !entry.description) return undefined;
   const answering = answers.flatMap(({ passage, start }) => {
     const section = all.find(({ heading }) => heading?.anchor === passage.anchor);
     return section
@@ -67,6 +68,12 @@ function sectionsOf({ body = '', document }: StoredEntry): Section[] {
     const markdown = (heading ? written.replace(/^.*\r?\n?(?:[=-]+[ \t]*$)?/m, '') : written).trim();
     return markdown ? { heading, markdown, focus: 0 } : [];
   });
+}
+
+/** It leads to answers, and holds none. */
+function isListOfLinks(markdown: string): boolean {
+  const links = markdown.match(/^[ \t]*[-*+] +\[(?![ x]\])/gm)?.length ?? 0;
+  return links > 0 && links * 2 >= (markdown.match(/^[ \t]*\S/gm)?.length ?? 0);
 }
 
 /** Cuts between lines or words where it can. */

@@ -37,7 +37,9 @@ export function tableCard(
   const dialect = setting.dialectOf(sourceOf(entry.path));
   const inferred = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
   const keys = new Set([...primary_key, ...[...foreign_keys, ...inferred].flatMap((key) => key.columns)]);
-  const sampled = new Map(entry.profile?.columns.map(({ column, values }) => [column, values]));
+  const sampled = new Map(
+    entry.profile?.columns.map(({ column, values = [] }) => [column, areAmounts(values) ? [] : values]),
+  );
   const interestIn = (text = ''): number =>
     [...new Set(piecesOf(text).map(stemmer))].reduce((total, stem) => total + (setting.interest.get(stem) ?? 0), 0);
 
@@ -107,6 +109,11 @@ function heading({ path, type, rows, description }: StoredEntry, family: Family 
   return oneLine(
     `${path}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}${description ? ` ${shorten(description, 2 * chars)}` : ''}`,
   );
+}
+
+/** Two or three numbers may be codes that a query must know. More are just what the rows happen to hold. */
+function areAmounts(values: string[]): boolean {
+  return values.length > 3 && values.every((value) => /^-?[\d.]+$/.test(value));
 }
 
 /** An enum's labels stand among the values. */

@@ -87,7 +87,9 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
     const declared = new Set(from.table.foreign_keys.flatMap(({ columns }) => columns));
     return from.table.columns.flatMap((column): InferredJoin | [] => {
       const key = declared.has(column.name) ? undefined : keyFor(from, column);
-      if (!key || key.column === column) return [];
+      // Who declared one key to a table would have declared another.
+      if (!key || key.column === column || from.table.foreign_keys.some(({ target }) => target === key.owner.path))
+        return [];
       const types = typesAgree(column, key.column) ? 'and their types agree' : 'but their types differ';
       const reason = `${column.name} is named for ${key.owner.title}.${key.column.name}, ${BASES[key.basis]}, ${types}`;
       return {

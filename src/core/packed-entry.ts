@@ -5,7 +5,7 @@ import { familyOf } from './families.js';
 export type SearchFields = [title: string, description: string, headings: string, body: string];
 
 /** How much a term counts in each field of a document. */
-export const FIELD_WEIGHTS = [10, 5, 2, 1] as const;
+export const FIELD_WEIGHTS = [6, 4, 2, 1] as const;
 
 type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
 

@@ -1,12 +1,14 @@
 import type { Kind } from '../core/entry.js';
-import { LAB } from '../search/weights.js';
-import type { EntryFilter } from '../store/reader.js';
+import type { EntryFilter } from '../store/filter.js';
 import type { Vector, VectorReader } from '../store/vectors.js';
 import type { EmbeddingModel } from './model.js';
 
 /** Models differ in how near they put unrelated texts. These words have little to do with anything, and so measure it. */
 const UNRELATED = ['violin', 'glacier', 'apology', 'enzyme', 'ladder', 'parliament', 'cinnamon'];
-const NEAREST_ENTRIES = 100;
+const NEAREST_ENTRIES = 200;
+const NEAREST_WORDS = 5;
+/** From this closeness on, a word can stand for another. */
+const SYNONYMOUS = 0.4;
 const MAX_WORDS = 24;
 const MAX_CHARS = 2000;
 
@@ -55,9 +57,8 @@ export async function meaningOf(
 
   async function near(text: string, kind: Kind): Promise<Map<string, Near>> {
     const scale = scaleFor(text);
-    const N = kind === 'document' ? LAB.docBase : LAB.base;
-    const nearest = await reader.nearEntries(model.id, vectorOf(text), { ...filter, kinds: [kind] }, N);
-    const usual = Math.max(0, scale(nearest[N - 1]?.similarity ?? 0));
+    const nearest = await reader.nearEntries(model.id, vectorOf(text), { ...filter, kinds: [kind] }, NEAREST_ENTRIES);
+    const usual = Math.max(0, scale(nearest[NEAREST_ENTRIES - 1]?.similarity ?? 0));
     return new Map(
       nearest
         .map(({ path, similarity, passage }): [string, Near] => [
@@ -68,12 +69,12 @@ export async function meaningOf(
     );
   }
 
-  const nearTerms = words.length > 0 ? await reader.nearTerms(model.id, words.map(vectorOf), LAB.near) : [];
+  const nearTerms = words.length > 0 ? await reader.nearTerms(model.id, words.map(vectorOf), NEAREST_WORDS) : [];
   const synonyms = words.map((word, at): [string, Map<string, number>] => {
     const scale = scaleFor(word);
     const terms = (nearTerms[at] ?? []).map(({ term, similarity }): [string, number] => [
       term,
-      (scale(similarity) - LAB.floor) / (1 - LAB.floor),
+      (scale(similarity) - SYNONYMOUS) / (1 - SYNONYMOUS),
     ]);
     return [word, new Map(terms.filter(([, excess]) => excess > 0))];
   });

@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
 import type { SearchReader, TermQuery } from '../store/reader.js';
-import { STOP_WORDS } from '../text/stop-words.js';
+import { FUNCTION_WORDS, STOP_WORDS } from '../text/stop-words.js';
 import { isUnspaced, termsOf, wordMatches, wordsOf } from '../text/terms.js';
 import { MAX_TERMS, SHORT_QUERY_WORDS, SHORTEST_PREFIX } from './question.js';
 
@@ -11,8 +11,15 @@ export function isAllQuoted(text: string): boolean {
   return wordsOf(text.replace(PHRASE, ' ')).length === 0;
 }
 
-/** Turns any text at all into terms for documents. Quotes make a phrase and `word*` a prefix; nothing else is syntax. */
-export async function parseQuery(text: string, index: Pick<SearchReader, 'unknownTerms'>): Promise<TermQuery> {
+/**
+ * Turns any text at all into terms for documents. Quotes make a phrase and `word*` a prefix; nothing else is syntax.
+ * Of a question, only the words that name its subject count, and each is taken to be whole.
+ */
+export async function parseQuery(
+  text: string,
+  index: Pick<SearchReader, 'unknownTerms'>,
+  isQuestion: boolean,
+): Promise<TermQuery> {
   const phrases = Array.from(text.matchAll(PHRASE), ([, quoted = '']) =>
     wordsOf(quoted).flatMap((word) => termsOf(word).own),
   ).filter((phrase) => phrase.length > 0);
@@ -21,7 +28,9 @@ export async function parseQuery(text: string, index: Pick<SearchReader, 'unknow
     word,
     starred: loose[index + word.length] === '*',
   }));
-  const telling = all.filter(({ word, starred }) => starred || !STOP_WORDS.has(word.toLowerCase()));
+  const isFiller = (word: string): boolean => STOP_WORDS.has(word) || (isQuestion && FUNCTION_WORDS.has(word));
+  const telling = all.filter(({ word, starred }) => starred || !isFiller(word.toLowerCase()));
+  const isSentence = isQuestion && all.length > SHORT_QUERY_WORDS;
   const words = (telling.length > 0 || phrases.length > 0 ? telling : all).slice(0, MAX_TERMS);
 
   const termLists = words.map(({ word }) => {
@@ -33,7 +42,8 @@ export async function parseQuery(text: string, index: Pick<SearchReader, 'unknow
   const prefixes = words.flatMap(({ starred }, at) => {
     const term = termLists[at]?.at(-1) ?? '';
     const isLast = at === words.length - 1 && words.length <= SHORT_QUERY_WORDS;
-    const isOpenEnded = isUnspaced(term) || (stemmer(term).length >= SHORTEST_PREFIX && (isLast || unknown.has(term)));
+    const isOpenEnded =
+      isUnspaced(term) || (!isSentence && stemmer(term).length >= SHORTEST_PREFIX && (isLast || unknown.has(term)));
     return term && (starred || isOpenEnded) ? [term] : [];
   });
   const stems = await cutStems(

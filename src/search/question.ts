@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 import { groupBy } from '../core/records.js';
 import { FUNCTION_WORDS, STOP_WORDS } from '../text/stop-words.js';
 import { isUnspaced, piecesOf, wordMatches } from '../text/terms.js';
-import { LAB, WEIGHTS } from './weights.js';
+import { WEIGHTS } from './weights.js';
 
 /** More would take long and add little. The rest of a pasted page is left out. */
 export const MAX_TERMS = 128;
@@ -79,13 +79,15 @@ function wordsOfStep(text: string, step: number): AskedWord[] {
 }
 
 function merged(alike: AskedWord[]): AskedWord {
-  const word = alike.reduce((a, b) => ({
-    ...a,
-    weight: Math.max(a.weight, b.weight),
-    steps: [...new Set([...a.steps, ...b.steps])],
-    compounds: [...new Set([...a.compounds, ...b.compounds])],
-    initials: [...new Set([...a.initials, ...b.initials])],
-    isOpenEnded: a.isOpenEnded || b.isOpenEnded,
-  }));
-  return { ...word, weight: word.weight * (1 + LAB.rep * Math.log(alike.length)) };
+  const all = <Value>(values: (word: AskedWord) => Value[]): Value[] => [...new Set(alike.flatMap(values))];
+  const { word = '', stem = '' } = alike[0] ?? {};
+  return {
+    word,
+    stem,
+    weight: Math.max(...all(({ weight }) => [weight])) * (1 + WEIGHTS.repetition * Math.log(alike.length)),
+    steps: all(({ steps }) => steps),
+    compounds: all(({ compounds }) => compounds),
+    initials: all(({ initials }) => initials),
+    isOpenEnded: alike.some(({ isOpenEnded }) => isOpenEnded),
+  };
 }

@@ -1,7 +1,8 @@
 import type { EntrySummary } from '../core/entry.js';
 import { isStale } from '../core/signals.js';
 import type { Near } from '../meaning/meaning.js';
-import type { EntryFilter, EntryReader, SearchReader, TermQuery } from '../store/reader.js';
+import type { EntryFilter } from '../store/filter.js';
+import type { EntryReader, SearchReader, TermQuery } from '../store/reader.js';
 import { inOrder, type Ranked } from './ranking.js';
 import { WEIGHTS } from './weights.js';
 

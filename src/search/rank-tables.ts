@@ -3,11 +3,14 @@ import { groupBy } from '../core/records.js';
 import type { Population } from '../store/shapes.js';
 import { type Ranked, rankingOf } from './ranking.js';
 import { type Scored, sum } from './shape-scores.js';
-import { LAB, WEIGHTS } from './weights.js';
+import { WEIGHTS } from './weights.js';
 
 /** The best tables, whose joins are followed. */
 const EXPLORED = 50;
+/** The very best, between which join paths are sought. */
+const CONNECTED = 5;
 const MAX_HOPS = 4;
+const SIZE_PENALTY = 0.3;
 
 type Neighbours = (paths: string[]) => Promise<[path: string, neighbour: string][]>;
 type Graph = Map<string, Set<string>>;
@@ -25,7 +28,7 @@ export async function rankTables(
       ([folder, own]) => {
         const found = sum(bestWorths(own)) + own.reduce((most, { meaning }) => Math.max(most, meaning), 0);
         // A large schema has most words somewhere.
-        return [folder, (WEIGHTS.schema * found) / (sizes.get(folder) ?? 1) ** LAB.size];
+        return [folder, (WEIGHTS.schema * found) / (sizes.get(folder) ?? 1) ** SIZE_PENALTY];
       },
     ),
   );
@@ -52,7 +55,7 @@ export async function rankTables(
     scores.set(path, alone(path) + WEIGHTS.neighbour * neighbour + WEIGHTS.completion * completion);
   }
 
-  const ends = best(LAB.seeds);
+  const ends = best(CONNECTED);
   await explore(ends.flatMap((end) => [...(graph.get(end) ?? [])].slice(0, EXPLORED)));
   liftJoinPaths(ends, graph, scores);
   return rankingOf(scores);

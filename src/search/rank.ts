@@ -2,7 +2,8 @@ import type { Kind } from '../core/entry.js';
 import { messageOf } from '../core/errors.js';
 import { type Meaning, meaningOf } from '../meaning/meaning.js';
 import type { EmbeddingModel } from '../meaning/model.js';
-import type { CatalogReader, EntryFilter, TermQuery } from '../store/reader.js';
+import type { EntryFilter } from '../store/filter.js';
+import type { CatalogReader, TermQuery } from '../store/reader.js';
 import { wordsOf } from '../text/terms.js';
 import { isAllQuoted, parseQuery } from './query.js';
 import { parseQuestion, type Question } from './question.js';
@@ -13,7 +14,7 @@ import type { Ranked } from './ranking.js';
 import { type Reading, type Scored, scoreShapes } from './shape-scores.js';
 
 /** The least closeness at which meaning alone finds something. */
-export const RELATED = 0.2;
+const RELATED = 0.2;
 
 export interface Index {
   reader: CatalogReader;
@@ -39,10 +40,15 @@ export interface Rankings {
 }
 
 /** Ranks documents, tables and tools, each in its own way. */
-export async function rank(index: Index, text: string, filter: EntryFilter, wanted: number): Promise<Rankings> {
+export async function rank(
+  index: Index,
+  text: string,
+  filter: EntryFilter,
+  { wanted, isQuestion = false }: { wanted: number; isQuestion?: boolean },
+): Promise<Rankings> {
   const { reader } = index;
   const question = parseQuestion(text);
-  const query = await parseQuery(text, reader);
+  const query = await parseQuery(text, reader, isQuestion);
   const wantsDocuments = !filter.kinds?.length || filter.kinds.includes('document');
   const populations = await reader.populations(filter);
   const kinds = [...new Set(populations.map(({ kind }) => kind)), ...(wantsDocuments ? (['document'] as const) : [])];

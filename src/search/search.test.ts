@@ -167,3 +167,13 @@ test("a path prefix may be a folder's ending, and an unknown one is refused", as
     hint: 'Did you mean: docs/x/sub',
   });
 });
+
+test('a word that most pages have still outweighs an aside', async () => {
+  const { catalog } = await scannedDocs({
+    'p.md': '# Tea\n\nTea is a drink. Tea is brewed.',
+    'q.md': 'Cups for tea',
+    'r.md': 'Pots for tea',
+    's.md': `A remark that is really about nothing. ${'More words. '.repeat(100)}`,
+  });
+  expect((await found(catalog, 'Is this really about tea?'))[0]).toBe('docs/p.md');
+});

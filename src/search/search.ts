@@ -1,5 +1,5 @@
 import type { EntrySummary } from '../core/entry.js';
-import type { EntryFilter } from '../store/reader.js';
+import type { EntryFilter } from '../store/filter.js';
 import type { Family } from '../store/shapes.js';
 import { type Excerpt, Excerpter } from './excerpt.js';
 import { mix } from './mix.js';
@@ -16,7 +16,7 @@ export async function search(
   { offset, limit }: { offset: number; limit: number },
 ): Promise<{ hits: Hit[]; total: number; modelFault?: string }> {
   const { reader } = index;
-  const rankings = await rank(index, text, filter, offset + limit);
+  const rankings = await rank(index, text, filter, { wanted: offset + limit });
   const { kinds, meaning, modelFault } = rankings;
   const ranked = (kinds.length > 1 ? (await mix(reader, rankings)).entries : (kinds[0]?.ranked ?? [])).slice(
     offset,

@@ -2,11 +2,11 @@ import type { Kind } from '../core/entry.js';
 import { groupBy } from '../core/records.js';
 import { countIn, FIELDS } from '../core/shape-terms.js';
 import type { Meaning } from '../meaning/meaning.js';
-import type { EntryFilter } from '../store/reader.js';
+import type { EntryFilter } from '../store/filter.js';
 import type { Population, ShapeMatch, ShapeReader } from '../store/shapes.js';
 import type { Question } from './question.js';
 import { spellingsOf } from './spellings.js';
-import { FIELD_WEIGHTS, LAB, WEIGHTS } from './weights.js';
+import { SHAPE_FIELDS, WEIGHTS } from './weights.js';
 
 const NAME = FIELDS.indexOf('name');
 
@@ -42,9 +42,9 @@ export async function scoreShapes(
   populations: Population[],
   meaning?: Meaning,
 ): Promise<ShapeScores> {
-  const nameTerms = new Set(await reader.nameTerms());
+  const nameWords = await reader.nameWords();
   const readings = question.words.flatMap((asked, at) => {
-    const strengths = spellingsOf(asked, nameTerms);
+    const strengths = spellingsOf(asked, nameWords);
     for (const [term, closeness] of meaning?.synonyms.get(asked.word) ?? [])
       strengths.set(term, Math.max(strengths.get(term) ?? 0, Math.min(1, closeness * WEIGHTS.synonym)));
     return Array.from(strengths, ([term, strength]) => ({ at, term, strength }));
@@ -94,17 +94,16 @@ function byWords(
     const { stem = '', weight = 0 } = words[reading.at] ?? {};
     // A rare spelling of a common word says no more than the word.
     const having = Math.max(holders.get(stem) ?? 0, holders.get(reading.term) ?? 0);
-    const bonus = words[reading.at]?.compounds.includes(reading.term) ? 1 + LAB.bigram : 1;
     return {
       ...reading,
-      worth: bonus * weight * reading.strength * Math.log(1 + (count - having + 0.5) / (having + 0.5)),
+      worth: weight * reading.strength * Math.log(1 + (count - having + 0.5) / (having + 0.5)),
     };
   });
   const byTerm = groupBy(weighted, ({ term }) => term);
 
   function score({ path, lengths, counts }: ShapeMatch): [string, Scored] {
     const perCount = FIELDS.map((field, at) => {
-      const [weight, dilution] = FIELD_WEIGHTS[field];
+      const [weight, dilution] = SHAPE_FIELDS[field];
       return weight / (1 - dilution + (dilution * (lengths[at] ?? 0)) / (usualLengths[at] ?? 1));
     });
     const worths = new Float64Array(words.length);

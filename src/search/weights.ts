@@ -1,7 +1,7 @@
 import type { Field } from '../core/shape-terms.js';
 
 /** For each field: how much a word counts in it, and how far a long one dilutes that. */
-export const FIELD_WEIGHTS: Record<Field, [weight: number, dilution: number]> = {
+export const SHAPE_FIELDS: Record<Field, [weight: number, dilution: number]> = {
   name: [2.5, 0.75],
   description: [1, 0.75],
   parts: [1, 0.15],
@@ -20,6 +20,8 @@ export const WEIGHTS = {
   spelling: 0.5,
   /** A number, or the verb of an order. */
   aside: 0.3,
+  /** For a word that the question repeats. */
+  repetition: 0.7,
   /** What the table's whole schema has of the question. */
   schema: 2,
   /** The best of the tables that it joins. */
@@ -36,26 +38,4 @@ export const WEIGHTS = {
   documentMeaning: 2,
   /** A word of like meaning. */
   synonym: 2,
-};
-export const LAB = {
-  perStep: 1,
-  clear: 1,
-  inner: 0,
-  kin: 0,
-  tail: 0.5,
-  skel: 0.5,
-  breadth: 0.75,
-  share: 0.3,
-  floor: 0.4,
-  near: 5,
-  df: 1,
-  whole: 1,
-  rep: 0.7,
-  size: 0.3,
-  seeds: 5,
-  stepMeaning: 0.5,
-  base: 200,
-  all: 0,
-  bigram: 0,
-  docBase: 100,
 };

@@ -1,9 +1,10 @@
-import type { EntryOutline, EntrySummary, Kind, ParseError, Passage, Trust } from '../core/entry.js';
+import type { EntryOutline, EntrySummary, Kind, ParseError, Passage } from '../core/entry.js';
 import type { InferredJoin } from '../core/inferred-joins.js';
 import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
+import type { EntryFilter } from './filter.js';
 import type { ShapeReader } from './shapes.js';
 import type { VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
@@ -35,17 +36,6 @@ export interface TermQuery {
   terms: string[];
   prefixes: string[];
   phrases: string[][];
-}
-
-export interface EntryFilter {
-  kinds?: Kind[];
-  pathPrefix?: string;
-  /** Types, tags and statuses are compared without regard to case. An entry needs one of the types, and all the tags. */
-  types?: string[];
-  tags?: string[];
-  statuses?: string[];
-  trust?: Trust[];
-  stale?: boolean;
 }
 
 export interface Candidate extends EntrySummary {

@@ -1,5 +1,5 @@
 import type { Kind } from '../core/entry.js';
-import type { EntryFilter } from './reader.js';
+import type { EntryFilter } from './filter.js';
 
 /** The tables or tools of one folder. A family of shards counts once. */
 export interface Population {
@@ -29,8 +29,8 @@ export interface Family {
 /** What the ranking of tables and tools needs. Of a family of shards, it sees only the head. */
 export interface ShapeReader {
   populations(filter: EntryFilter): Promise<Population[]>;
-  /** The stems of the words that names are made of. */
-  nameTerms(): Promise<string[]>;
+  /** The words of names and descriptions, one for each stem. */
+  nameWords(): Promise<Map<string, string>>;
   /** All that have one of these stems, or a stem with one of these beginnings. */
   shapeMatches(terms: string[], prefixes: string[], filter: EntryFilter): Promise<ShapeMatch[]>;
   /** Each of these tables, with each table that a declared or inferred key joins it to in either direction. */

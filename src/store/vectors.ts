@@ -1,5 +1,5 @@
 import type { Kind } from '../core/entry.js';
-import type { EntryFilter } from './reader.js';
+import type { EntryFilter } from './filter.js';
 
 /** Only its direction counts. */
 export type Vector = Int8Array;

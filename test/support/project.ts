@@ -56,6 +56,19 @@ export async function scannedDocs(files: Files, settings = '', rest = '') {
   return { project, catalog, scan: await catalog.scan() };
 }
 
+/** Scans one SQLite source for each of these scripts, and the pages as the source `docs`. `rest` goes into the configuration. */
+export async function scannedTables(scripts: Record<string, string>, pages?: Files, rest = '') {
+  const sources = Object.keys(scripts).map((name) => `  ${name}: { type: sqlite, path: ${name}.sqlite }\n`);
+  const docs = pages ? '  docs: { type: markdown, path: docs }\n' : '';
+  const project = new Project({
+    ...under('docs', pages ?? {}),
+    'pinax.yaml': `sources:\n${sources.join('')}${docs}${rest}`,
+  });
+  for (const [name, script] of Object.entries(scripts)) project.sql(`${name}.sqlite`, script);
+  const catalog = await project.open();
+  return { project, catalog, scan: await catalog.scan() };
+}
+
 export async function found(catalog: Catalog, query: string, filters = {}) {
   return (await catalog.search({ query, ...filters })).results.map((result) => result.path);
 }

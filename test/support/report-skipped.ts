@@ -7,4 +7,5 @@ export function setup() {
     if (!process.env[variable])
       console.log(`Skipping the ${suite} suites: ${variable} is not set. \`bash .ci/servers npm test\` runs them.`);
   }
+  if (!process.env.PINAX_TEST_MODEL) console.log('Skipping what downloads a model: PINAX_TEST_MODEL is not set.');
 }

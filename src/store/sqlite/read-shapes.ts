@@ -17,7 +17,14 @@ export function shapeReader(scope: Scope): ShapeReader {
         .map((row) => ({ ...row, lengths: JSON.parse(row.lengths) }));
     },
 
-    nameTerms: async () => scope.column(`SELECT DISTINCT term FROM name_words WHERE source ${among('sources')}`),
+    nameWords: async () =>
+      new Map(
+        scope
+          .all<{ term: string; word: string }>(
+            `SELECT term, max(word) AS word FROM name_words WHERE source ${among('sources')} GROUP BY term`,
+          )
+          .map(({ term, word }) => [term, word]),
+      ),
 
     async shapeMatches(terms, prefixes, filter) {
       const { conditions, parameters } = filterConditions(filter);

@@ -1,5 +1,5 @@
 import type { EntrySummary, Kind, Trust } from '../../core/entry.js';
-import type { EntryFilter } from '../reader.js';
+import type { EntryFilter } from '../filter.js';
 import { type Connection, explainFault } from './connection.js';
 
 type Parameters = Record<string, unknown>;

@@ -1,0 +1,34 @@
+import type { ConfiguredSource } from '../core/source.js';
+import type { Rankings } from '../search/rank.js';
+import { excerpterFor } from '../search/search.js';
+import type { Shard } from '../search/shards.js';
+import type { CatalogReader } from '../store/reader.js';
+import type { Card } from './card.js';
+import { documentCard } from './document-card.js';
+import { tableCard } from './table-card.js';
+import { toolCard } from './tool-card.js';
+
+/** Returns the function that reads an entry and makes its card for this question, if it has anything to say. */
+export function cardMaker(
+  reader: CatalogReader,
+  rankings: Rankings,
+  definitions: ReadonlySet<string>,
+  sources: readonly ConfiguredSource[],
+): (shard: Shard) => Promise<Card | undefined> {
+  const interest = new Map(
+    rankings.readings.toSorted((a, b) => a.strength - b.strength).map(({ term, strength }) => [term, strength]),
+  );
+  const dialectOf = (name: string): ConfiguredSource['dialect'] =>
+    sources.find((source) => source.name === name)?.dialect;
+  const excerpter = excerpterFor({ ...rankings, readings: [] });
+  return async ({ path, family }) => {
+    const entry = await reader.entry(path);
+    if (!entry) return undefined;
+    if (entry.kind === 'tool') return toolCard(entry);
+    if (entry.kind === 'table')
+      return tableCard(entry, family, await reader.linksFrom([family?.newest ?? path]), { interest, dialectOf });
+    const passages = (await reader.passages([path])).get(path) ?? [];
+    const nearest = rankings.meaning?.entries.get('document')?.get(path)?.passage;
+    return documentCard(entry, excerpter.answers(passages, nearest), definitions.has(path));
+  };
+}

@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+const SUBJECTS = [/car|automobile/, /doctor|physician/, /tea|drink/];
+
+/** A scripted OpenAI-compatible endpoint, to which only the words of one subject mean the same. */
+export async function embeddingEndpoint() {
+  const state = { url: '', texts: [], headers: [], status: 200 };
+  const server = createServer(async (request, response) => {
+    const { input } = await json(request);
+    state.headers.push(request.headers);
+    if (state.status !== 200) return response.writeHead(state.status).end(`Refused ${request.headers.authorization}`);
+    state.texts.push(...input);
+    const data = input.map((text, index) => {
+      const own = [...text].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 997, 0);
+      const rest = Array.from({ length: 997 }, (_, at) => (at === own ? 0.1 : 0));
+      return { index, embedding: [...SUBJECTS.map((subject) => Number(subject.test(text))), ...rest] };
+    });
+    response.end(JSON.stringify({ data: data.reverse() }));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  state.url = `http://127.0.0.1:${server.address().port}/v1`;
+  return state;
+}
