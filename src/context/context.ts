@@ -1,15 +1,12 @@
-import { stemmer } from 'stemmer';
 import type { ConfiguredSource } from '../core/source.js';
 import { type Mix, type Mixed, mix } from '../search/mix.js';
-import { type Index, type Rankings, rank } from '../search/rank.js';
-import { inOrder } from '../search/ranking.js';
+import { type Index, rank } from '../search/rank.js';
 import { shardsFor } from '../search/shards.js';
-import type { CatalogReader } from '../store/reader.js';
-import { piecesOf } from '../text/terms.js';
 import { tokenCounter } from '../text/tokens.js';
 import { lines, listed, shorten } from '../text/wording.js';
 import type { Card } from './card.js';
 import { cardMaker } from './card-maker.js';
+import { DOCUMENTS_WEIGHED, foundationsOf, promoteDefinitions } from './definitions.js';
 import { Sheet } from './sheet.js';
 
 /** The most of each kind, and the least share of its best score that an entry must have. */
@@ -19,12 +16,11 @@ const WORTH_SHOWING = {
   tool: { most: 8, share: 0.5 },
 };
 /** A kind is left out if it has less than this share of what the best kind has of the question. */
-const RIVAL_FIT = 0.4;
+const RIVAL_FIT = 0.3;
 /** Below this, the reader is told that little fits. */
 const WEAK_FIT = 0.4;
 /** Of the budget, for short forms, before the best entries get their fuller ones. */
 const BREADTH = 0.75;
-const DOCUMENTS_WEIGHED = 30;
 const NOTHING = 'Nothing in the catalog fits this question.';
 
 export interface Briefing {
@@ -48,22 +44,20 @@ export async function brief(index: Index, request: BriefingRequest): Promise<Bri
   const rankings = await rank(index, text, {}, { wanted: DOCUMENTS_WEIGHED, isQuestion: true });
   const definitions = await promoteDefinitions(index.reader, rankings);
   const mixed = await mix(index.reader, rankings);
-  const chosen = worthShowing(mixed);
+  const chosen = [
+    ...new Set([...worthShowing(mixed).map(({ path }) => path), ...(await foundationsOf(index.reader, definitions))]),
+  ];
   const count = await tokenCounter();
 
   const caveats = lines(caveatOn(mixed), await request.notice(rankings.modelFault));
   const preface = shortened(caveats, (short) => count(short) <= request.maxTokens / 2);
   const budget = request.maxTokens - (preface ? count(`${preface}\n`) : 0);
   const sheet = new Sheet(count, (name) => sourceHeading(name, request.sources));
-  const shardFor = await shardsFor(
-    index.reader,
-    chosen.map(({ path }) => path),
-    text,
-  );
+  const shardFor = await shardsFor(index.reader, chosen, text);
   const cardOf = cardMaker(index.reader, rankings, definitions, request.sources);
 
   const waiting: Card[] = [];
-  for (const { path } of chosen) {
+  for (const path of chosen) {
     const card = await cardOf(shardFor(path));
     if (card && (waiting.length > 0 || !sheet.put(card, 0, budget * (sheet.cards.length > 0 ? BREADTH : 1))))
       waiting.push(card);
@@ -108,23 +102,4 @@ function sourceHeading(name: string, sources: readonly ConfiguredSource[]): stri
   const { dialect, isQueryable } = sources.find((source) => source.name === name) ?? {};
   const language = dialect?.quote ? `${dialect?.name} dialect` : `${dialect?.name} pipelines`;
   return `# Tables in ${name} (${isQueryable ? language : "can't be queried"})`;
-}
-
-/** A page whose title is among the question's words defines them, and so goes first. Returns the paths of such pages. */
-async function promoteDefinitions(reader: CatalogReader, { kinds, question }: Rankings): Promise<Set<string>> {
-  const ranked = kinds.find(({ kind }) => kind === 'document')?.ranked ?? [];
-  const asked = new Set(piecesOf(question.text).map(stemmer));
-  const pages = await reader.summaries(ranked.slice(0, DOCUMENTS_WEIGHED).map(({ path }) => path));
-  const defining = pages.filter(
-    ({ title, status }) =>
-      status !== 'deprecated' &&
-      piecesOf(title)
-        .map(stemmer)
-        .every((stem) => asked.has(stem)),
-  );
-  const paths = new Set(defining.map(({ path }) => path));
-  const best = ranked[0]?.score ?? 0;
-  for (const page of ranked) if (paths.has(page.path)) page.score = best + page.score / DOCUMENTS_WEIGHED;
-  inOrder(ranked);
-  return paths;
 }

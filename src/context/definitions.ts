@@ -1,0 +1,37 @@
+import { stemmer } from 'stemmer';
+import { reachesEntry } from '../graph/edges.js';
+import type { Rankings } from '../search/rank.js';
+import { inOrder } from '../search/ranking.js';
+import type { CatalogReader } from '../store/reader.js';
+import { piecesOf } from '../text/terms.js';
+
+export const DOCUMENTS_WEIGHED = 30;
+const MAX_FOLLOWED = 5;
+
+/** A page whose title is among the question's words defines them, and so goes first. Returns the paths of such pages. */
+export async function promoteDefinitions(reader: CatalogReader, { kinds, question }: Rankings): Promise<Set<string>> {
+  const ranked = kinds.find(({ kind }) => kind === 'document')?.ranked ?? [];
+  const asked = new Set(piecesOf(question.text).map(stemmer));
+  const pages = await reader.summaries(ranked.slice(0, DOCUMENTS_WEIGHED).map(({ path }) => path));
+  const defining = pages.filter(
+    ({ title, status }) =>
+      status !== 'deprecated' &&
+      piecesOf(title)
+        .map(stemmer)
+        .every((stem) => asked.has(stem)),
+  );
+  const paths = new Set(defining.map(({ path }) => path));
+  const best = ranked[0]?.score ?? 0;
+  for (const page of ranked) if (paths.has(page.path)) page.score = best + page.score / DOCUMENTS_WEIGHED;
+  inOrder(ranked);
+  return paths;
+}
+
+/** What these pages link to, since a definition rests on others. */
+export async function foundationsOf(reader: CatalogReader, definitions: ReadonlySet<string>): Promise<string[]> {
+  const targets = (await reader.linksFrom([...definitions])).filter(reachesEntry).map(({ target }) => target);
+  const entries = await reader.summaries([...new Set(targets)].slice(0, DOCUMENTS_WEIGHED));
+  return entries
+    .flatMap(({ path, status }) => (status === 'deprecated' || definitions.has(path) ? [] : path))
+    .slice(0, MAX_FOLLOWED);
+}
