@@ -20,7 +20,8 @@ const FLOORS = [
     'breadcrumbs',
     'events',
   ],
-  ['operations', 'app.ts', 'exchange.ts'],
+  ['ask'],
+  ['operations', 'app.ts', 'derived-work.ts', 'exchange.ts'],
   ['mcp', 'http', 'index.ts'],
   ['cli'],
 ];

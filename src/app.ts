@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { AuditLog } from './audit/audit-log.js';
 import type { Config } from './config/config.js';
 import { loadConfigFile } from './config/file.js';
@@ -5,10 +6,11 @@ import { followConfig } from './config/follow.js';
 import type { Caller } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { OpenSources } from './core/open-sources.js';
-import type { CallOptions } from './core/tool.js';
+import { derivedWork } from './derived-work.js';
 import { EmbeddingModel } from './meaning/model.js';
-import type { Context, Operation } from './operations/operation.js';
-import { OPERATIONS, type OperationName, parseInput, type ResultOf } from './operations/registry.js';
+import type { Calling, Context, Operation } from './operations/operation.js';
+import { parseInput } from './operations/parse-input.js';
+import { OPERATIONS, type OperationName, type ResultOf } from './operations/registry.js';
 import { withoutDeniedProfiles } from './query/denied-profiles.js';
 import { Queries } from './query/queries.js';
 import { openSqliteStore } from './store/sqlite/sqlite-store.js';
@@ -28,6 +30,7 @@ export class App {
   private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
+  private readonly closed = new AbortController();
   private embeddings?: EmbeddingModel;
   private watcher?: Watcher;
   private stopFollowing?: () => void;
@@ -37,11 +40,12 @@ export class App {
     public config: Config,
     readonly store: Store,
   ) {
+    setMaxListeners(0, this.closed.signal);
     this.embeddings = config.models.embeddings && new EmbeddingModel(config.models.embeddings);
     this.toolCatalogs = new ToolCatalogs(store, () => this.config);
     this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), {
       ...config.sync,
-      model: () => this.embeddings,
+      derived: () => derivedWork(this.config, this.embeddings, store),
       afterCommit: async ({ tools }) => tools && this.toolCatalogs.publish(),
     });
     this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
@@ -57,7 +61,7 @@ export class App {
     name: Name,
     input: unknown,
     caller: Caller,
-    options?: CallOptions,
+    options?: Calling,
   ): Promise<ResultOf<Name>> {
     return this.perform(OPERATIONS[name] as Operation, input, caller, options) as Promise<ResultOf<Name>>;
   }
@@ -66,14 +70,14 @@ export class App {
     operation: Operation,
     input: unknown,
     caller: Caller,
-    options?: CallOptions,
+    options?: Calling,
   ): Promise<Record<string, unknown>> {
     if (operation.writes && caller.role !== 'admin')
       throw new PinaxError('forbidden', `${caller.name} may not run ${operation.command}.`);
     return operation.run(this.context(caller, options), parseInput(operation, input));
   }
 
-  context(caller: Caller, { signal, onProgress }: CallOptions = {}): Context {
+  context(caller: Caller, { signal, onProgress, borrowModel }: Calling = {}): Context {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
     const visible = config.sources.map(({ name }) => name).filter((name) => caller.sources?.includes(name) ?? true);
@@ -87,6 +91,13 @@ export class App {
       caller,
       config,
       sync,
+      onProgress,
+      borrowModel,
+      endings: signal ? [signal, this.closed.signal] : [this.closed.signal],
+      descriptions: store.writer,
+      narrowed: (named, own) =>
+        this.context({ ...caller, sources: named.filter((name) => visible.includes(name)) }, { signal: own }),
+      checkQuery: (request) => this.queries.check(request, { caller, sources: visible, signal }),
       audit: this.audit,
       embeddings: this.embeddings,
       sources,
@@ -119,6 +130,7 @@ export class App {
   }
 
   private async shutDown(): Promise<void> {
+    this.closed.abort();
     this.stopFollowing?.();
     await this.watcher?.close();
     await this.tools.close();
@@ -141,11 +153,10 @@ export class App {
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
   private readonly reloadConfig = (): void => {
     const reload = async (): Promise<void> => {
-      const { sources, models, validate, query, audit, breadcrumbs } = loadConfigFile(
-        this.config.file ?? '',
-        this.config.isNamed,
-      );
-      this.config = { ...this.config, sources, models, validate, query, audit, breadcrumbs };
+      const { sync, store, allowed_hosts } = this.config;
+      // These take a restart.
+      this.config = { ...loadConfigFile(this.config.file ?? '', this.config.isNamed), sync, store, allowed_hosts };
+      const { sources, models } = this.config;
       await Promise.all([
         this.replaceEmbeddings(models.embeddings),
         this.sync.sources.replace(sources),

@@ -5,7 +5,8 @@ import { configForTargets } from './config/targets.js';
 import { LOCAL_USER } from './core/caller.js';
 import type { CallOptions } from './core/tool.js';
 import { type Methods, methodsFor } from './operations/methods.js';
-import { type InputOf, parseInput, type ResultOf } from './operations/registry.js';
+import { parseInput } from './operations/parse-input.js';
+import type { InputOf, ResultOf } from './operations/registry.js';
 import type { Change } from './store/writer.js';
 
 export { type ErrorCode, PinaxError } from './core/errors.js';

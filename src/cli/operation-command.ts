@@ -6,9 +6,9 @@ import { messageOf } from '../core/errors.js';
 import { listOf } from '../core/records.js';
 import type { Progress } from '../core/tool.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operations/json-schema.js';
+import { derivedNotice } from '../operations/notices.js';
 import type { Operation } from '../operations/operation.js';
-import { parseInput } from '../operations/registry.js';
-import { embeddingNotice } from '../operations/search-notice.js';
+import { parseInput } from '../operations/parse-input.js';
 import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
 import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
@@ -16,7 +16,8 @@ import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './
 /** The command for an operation, which prints its result. */
 export function operationCommand(operation: Operation): Command {
   const [command, readInput] = commandWithInputs(operation);
-  if (operation.command === 'scan') command.option('--no-wait', 'Leave profiles to a later run');
+  if (operation.command === 'scan')
+    command.option('--no-wait', 'Leave profiles, embeddings and descriptions to a later run');
   if (operation.stream) command.option('--out <file>', 'Write to this file');
   return command.action(async () => {
     const { out, wait } = command.opts();
@@ -49,7 +50,7 @@ export function commandWithInputs(operation: Operation): [Command, () => Record<
     flags.set(key, option.attributeName());
   }
   // A question is often typed without quotes.
-  const takesWords = positional.at(-1) === 'query';
+  const takesWords = ['query', 'question'].includes(positional.at(-1) ?? '');
   command.allowExcessArguments(takesWords);
 
   const readInput = (): Record<string, unknown> => {
@@ -69,7 +70,7 @@ export async function runAndPrint(
   input: unknown,
   { json, wait = true }: { json?: boolean; wait?: boolean },
 ): Promise<void> {
-  const options = operation.forwards ? { signal: interruption(), onProgress: noteProgress } : {};
+  const options = operation.reportsProgress ? { signal: interruption(), onProgress: noteProgress } : {};
   const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER, options);
   const result = await (operation.writes ? scanning(app, run) : run());
   if (json) printJson(result);
@@ -77,7 +78,7 @@ export async function runAndPrint(
   if (operation.failed?.(result)) process.exitCode = 1;
   if (!operation.writes || !wait) return;
   await scanning(app, () => app.sync.settled(app.sync.sources.names, true), DERIVED_WORK);
-  const notice = await embeddingNotice(app.context(LOCAL_USER));
+  const notice = await derivedNotice(app.context(LOCAL_USER));
   if (notice) note(notice);
 }
 

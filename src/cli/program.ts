@@ -4,6 +4,7 @@ import { auditLog } from '../operations/audit-log.js';
 import type { Operation } from '../operations/operation.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { connectCommand } from './connect-command.js';
+import { modelCommand } from './model-command.js';
 import { operationCommand } from './operation-command.js';
 import { queryCommand } from './query-command.js';
 import { serveCommand, watchCommand } from './serve-commands.js';
@@ -27,6 +28,7 @@ export function createProgram(firstArgument?: string): Command {
     removeCommand(),
     trustCommand(),
     connectCommand(),
+    modelCommand(),
     serveCommand(),
     watchCommand(),
     ...(named.length > 0 ? named : operations).map((operation) =>

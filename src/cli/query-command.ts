@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
-import { parseInput } from '../operations/registry.js';
+import { parseInput } from '../operations/parse-input.js';
 import { type QueryResult, renderQueryEnd, runQuery } from '../operations/run-query.js';
 import { commandWithInputs } from './operation-command.js';
 import { note, print, printJson } from './output.js';

@@ -1,4 +1,4 @@
-import { confirm, isCancel, password } from '@clack/prompts';
+import { confirm, isCancel, password, select } from '@clack/prompts';
 import type { Questions } from '../config/edit.js';
 import { PinaxError } from '../core/errors.js';
 
@@ -10,6 +10,22 @@ export const questions: Questions = {
     answered(
       await confirm({
         message: 'Sample its tables, so that values such as a status can be searched?',
+        initialValue: false,
+        output,
+      }),
+    ),
+};
+
+export const modelQuestions = {
+  key: async (): Promise<string> => answered(await password({ message: 'Its API key', output })) ?? '',
+  model: async (names: string[]): Promise<string> =>
+    answered(
+      await select({ message: 'Which model?', options: names.map((value) => ({ value })), maxItems: 15, output }),
+    ),
+  enrich: async (): Promise<boolean> =>
+    answered(
+      await confirm({
+        message: 'Let it describe the tables that have no comment? It sees their names and columns.',
         initialValue: false,
         output,
       }),

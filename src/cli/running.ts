@@ -59,9 +59,8 @@ export async function scanning<Result>(
   if (!process.stderr.isTTY || !process.stderr.columns) return work();
   const { default: ora } = await import('ora');
   const spinner = ora({ text, discardStdin: false }).start();
-  app.sync.on('progress', ({ read, planned, embedded }) => {
-    if (text === DERIVED_WORK && embedded > 0)
-      spinner.text = `Embedded ${counted(embedded, 'entry or word', 'entries and words')}`;
+  app.sync.on('progress', ({ read, planned, derived }) => {
+    if (text === DERIVED_WORK && derived > 0) spinner.text = `The model has been through ${counted(derived, 'text')}`;
     if (planned === 0 || text === DERIVED_WORK) return;
     spinner.text =
       read === planned

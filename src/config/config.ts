@@ -1,11 +1,12 @@
 import type { z } from 'zod';
 import { SOURCE_NAME } from '../core/paths.js';
 import type { ConfiguredSource, Settings } from '../core/source.js';
+import type { ConfiguredChat } from '../llm/chat.js';
 import type { ConfiguredEmbedder } from '../llm/embedder.js';
 import { SOURCE_TYPES } from '../sources/registry.js';
 import { nearest, suggest } from '../text/nearest.js';
 import { type Problem, problemOf } from '../text/problems.js';
-import { configuredEmbedder } from './model-settings.js';
+import { configuredChat, configuredEmbedder } from './model-settings.js';
 import { configSchema, sourceSchema } from './schema.js';
 import { configuredSource, type Origin, resolvePath } from './source-settings.js';
 
@@ -17,7 +18,7 @@ export interface Config extends Omit<z.output<typeof configSchema>, 'sources' | 
   /** Whether any of it waits for `pinax trust`. */
   isUntrusted: boolean;
   sources: ConfiguredSource[];
-  models: { embeddings?: ConfiguredEmbedder };
+  models: { chat?: ConfiguredChat; tools?: ConfiguredChat; embeddings?: ConfiguredEmbedder };
 }
 
 type Refuse = (problem: Problem) => never;
@@ -32,13 +33,14 @@ export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): C
       refuse({ ...problem, path: ['sources', name, ...problem.path] }),
     ),
   );
+  const [chat, tools] = [models.chat, models.tools].map((model) => model && configuredChat(model, origin));
   const embeddings = models.embeddings && configuredEmbedder(models.embeddings, origin);
   return {
     ...rest,
-    models: { embeddings },
+    models: { chat, tools, embeddings },
     store: resolvePath(origin.folder, store),
     isUntrusted:
-      [...configured, embeddings].some((part) => part?.isUntrusted) ||
+      [...configured, chat, tools, embeddings].some((part) => part?.isUntrusted) ||
       (rest.allowed_hosts.length > 0 && !origin.isTrusted()),
     sources: configured,
   };

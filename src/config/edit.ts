@@ -5,7 +5,7 @@ import { SOURCE_NAME } from '../core/paths.js';
 import { isRecord } from '../core/records.js';
 import { type Imported, type Launch, Secret, type Settings } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
-import { editSources, keyOf } from './edit-sources.js';
+import { editSources, keyOf } from './edit-file.js';
 import { commonSourceKeys } from './schema.js';
 import { forgetSecret, lineFor, storeSecret } from './secrets.js';
 import { resolvePath } from './source-settings.js';

@@ -13,6 +13,12 @@ export function sourceContext(name: string, include: string[], exclude: string[]
   };
 }
 
+/** For globs that start with a source's name or a pattern for it. */
+export function pathMatcher(globs: string[]): Test {
+  const fits = matcher('all', globs, false);
+  return (path) => fits(`all/${path}`);
+}
+
 function isNegated(glob: string): boolean {
   return glob.startsWith('!');
 }

@@ -1,19 +1,36 @@
 import { hashOf } from '../core/hash.js';
+import type { ChatSettings, ConfiguredChat } from '../llm/chat.js';
 import { type ConfiguredEmbedder, DEFAULT_LOCAL_MODEL, type EmbeddingSettings } from '../llm/embedder.js';
 import { type Origin, resolvePath, untrusted } from './source-settings.js';
 import { expandVariables } from './variables.js';
 
 /** A model that lacks trust or a variable is configured all the same, and fails when it is opened. */
-export function configuredEmbedder(written: EmbeddingSettings, origin: Origin): ConfiguredEmbedder {
-  const isUntrusted = !origin.isTrusted();
-  let settings = written;
-  let obstacle: unknown;
+function expanded<Settings>(
+  written: Settings,
+  origin: Origin,
+): { settings: Settings; obstacle?: unknown; isUntrusted: boolean } {
+  if (!origin.isTrusted()) return { settings: written, obstacle: untrusted(), isUntrusted: true };
   try {
-    if (isUntrusted) throw untrusted();
-    settings = expandVariables(written, origin.folder) as EmbeddingSettings;
-  } catch (error) {
-    obstacle = error;
+    return { settings: expandVariables(written, origin.folder) as Settings, isUntrusted: false };
+  } catch (obstacle) {
+    return { settings: written, obstacle, isUntrusted: false };
   }
+}
+
+export function configuredChat(written: ChatSettings, origin: Origin): ConfiguredChat {
+  const { settings, obstacle, isUntrusted } = expanded(written, origin);
+  return {
+    id: hashOf(JSON.stringify([settings.provider, settings.model, settings.base_url])).slice(0, 12),
+    isUntrusted,
+    async open() {
+      if (obstacle) throw obstacle;
+      return (await import('../llm/langchain-chat.js')).langchainChat(settings);
+    },
+  };
+}
+
+export function configuredEmbedder(written: EmbeddingSettings, origin: Origin): ConfiguredEmbedder {
+  const { settings, obstacle, isUntrusted } = expanded(written, origin);
   const { provider, model = DEFAULT_LOCAL_MODEL, base_url } = settings;
   const isLocal = provider === 'local';
   return {

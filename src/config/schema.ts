@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { checkSettingsSchema } from '../checks/settings.js';
 import type { SourceType } from '../core/source.js';
+import { chatSettingsSchema } from '../llm/chat.js';
 import { embeddingSettingsSchema } from '../llm/embedder.js';
 
 const globs = z.preprocess(
@@ -27,7 +28,46 @@ export const configSchema = z.strictObject({
     .default('.pinax/catalog.db')
     .describe("The catalog's file"),
   sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
-  models: z.strictObject({ embeddings: embeddingSettingsSchema.optional() }).prefault({}),
+  models: z
+    .strictObject({
+      chat: chatSettingsSchema.optional(),
+      tools: chatSettingsSchema.optional(),
+      embeddings: embeddingSettingsSchema.optional(),
+    })
+    .prefault({}),
+  ask: z
+    .strictObject({
+      max_attempts: z
+        .int()
+        .min(1)
+        .max(20)
+        .default(5)
+        .describe('How many statements and further rounds of tool calls, in all'),
+      timeout_secs: z.number().positive().max(3600).default(300).describe('For a whole question'),
+      review: z.boolean().default(true).describe('Whether the model reviews each statement that the guard has passed'),
+      databases: z.boolean().default(true).describe('Whether it runs queries'),
+      tools: z.boolean().default(true).describe('Whether it calls tools'),
+      prompt: z
+        .boolean()
+        .default(true)
+        .describe("Whether the answer's prompt has documents and instructions, beside the results"),
+      response: z.boolean().default(true).describe('Whether the model writes an answer'),
+      tool_results: z
+        .enum(['model', 'user'])
+        .default('model')
+        .describe('With `user`, no model sees what a tool returns'),
+      allow_tools: globs
+        .default([])
+        .describe('Globs over whole paths: the tools that it may call although they are not marked read-only'),
+    })
+    .prefault({}),
+  enrich: z
+    .strictObject({
+      enabled: z.boolean().default(false).describe('Whether a model describes the tables that have no comment'),
+      values: z.boolean().default(false).describe('Whether it sees their profiled values'),
+      max_calls_per_day: z.int().min(1).default(500).describe('One call describes one table. The day is UTC'),
+    })
+    .prefault({}),
   sync: z
     .strictObject({
       concurrency: z.int().min(1).max(64).default(5).describe('How many jobs run at once'),

@@ -1,3 +1,4 @@
+import { sourceOf } from '../core/paths.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { Rankings } from '../search/rank.js';
 import { excerpterFor } from '../search/search.js';
@@ -5,6 +6,7 @@ import type { Shard } from '../search/shards.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { Card } from './card.js';
 import { documentCard } from './document-card.js';
+import type { Notation } from './notation.js';
 import { tableCard } from './table-card.js';
 import { toolCard } from './tool-card.js';
 
@@ -14,19 +16,22 @@ export function cardMaker(
   rankings: Rankings,
   definitions: ReadonlySet<string>,
   sources: readonly ConfiguredSource[],
+  notation: Notation,
 ): (shard: Shard) => Promise<Card | undefined> {
   const interest = new Map(
     rankings.readings.toSorted((a, b) => a.strength - b.strength).map(({ term, strength }) => [term, strength]),
   );
-  const dialectOf = (name: string): ConfiguredSource['dialect'] =>
-    sources.find((source) => source.name === name)?.dialect;
   const excerpter = excerpterFor({ ...rankings, readings: [] });
   return async ({ path, family }) => {
     const entry = await reader.entry(path);
     if (!entry) return undefined;
     if (entry.kind === 'tool') return toolCard(entry);
     if (entry.kind === 'table')
-      return tableCard(entry, family, await reader.linksFrom([family?.newest ?? path]), { interest, dialectOf });
+      return tableCard(entry, family, await reader.linksFrom([family?.newest ?? path]), {
+        interest,
+        source: sources.find(({ name }) => name === sourceOf(path)),
+        notation,
+      });
     const passages = (await reader.passages([path])).get(path) ?? [];
     const nearest = rankings.meaning?.entries.get('document')?.get(path)?.passage;
     return documentCard(entry, excerpter.answers(passages, nearest), definitions.has(path));

@@ -9,5 +9,5 @@ export interface Card {
   /** Whether even the fullest leaves something out. */
   isCut?: boolean;
   /** The conditions on which it joins other tables, by their paths. */
-  joins?: { target: string; text: string }[];
+  joins?: { target: string; text: string; isDeclared?: boolean }[];
 }

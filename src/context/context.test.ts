@@ -92,3 +92,48 @@ test('never passes its budget, and its paths are those in its text', async () =>
     { seed: 7, numRuns: 60 },
   );
 });
+
+test('has every table of a long join path, each named shard, and a lead where a key goes elsewhere', async () => {
+  const chain = ['actors', 'b', 'c', 'd', 'e', 'f', 'g', 'countries'];
+  const { catalog } = await scannedTables({
+    db: chain
+      .map((name, at) => `CREATE TABLE ${name} (k PRIMARY KEY, p REFERENCES ${chain[at + 1] ?? 'far'});`)
+      .join(''),
+    forms: 'CREATE TABLE form_941 (x); CREATE TABLE form_1040 (x); CREATE TABLE form_1099 (x);',
+  });
+  expect((await catalog.getContext({ question: 'actors by country' })).paths).toEqual(
+    expect.arrayContaining(chain.map((name) => `db/main/${name}`)),
+  );
+  expect((await catalog.getContext({ question: 'form 941 and 1040' })).paths).toEqual([
+    'forms/main/form_941',
+    'forms/main/form_1040',
+  ]);
+  expect((await catalog.getContext({ question: 'actors' })).text).toContain('join actors.p = b.k');
+});
+
+test('a page that merely has a word or two does not take the place of tables', async () => {
+  const { catalog } = await scannedTables(
+    { db: 'CREATE TABLE payments (total, film); CREATE TABLE films (category);' },
+    { 'a.md': '# Flags\n\nThe total of flags in each category.' },
+  );
+  expect((await catalog.getContext({ question: 'total payments by film category' })).paths.sort()).toEqual([
+    'db/main/films',
+    'db/main/payments',
+  ]);
+});
+
+test('marks what is sampled, denied or needs quotes, and no denied value shows or matches', async () => {
+  const { catalog, project } = await scannedTables({
+    db: `CREATE TABLE "user" (kind TEXT, "current_date" TEXT);
+      WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500) INSERT INTO "user" SELECT 'okapi', NULL FROM n;`,
+  });
+  await expect
+    .poll(async () => (await catalog.getContext({ question: 'okapi' })).text)
+    .toContain(`db/main/user as "user"\n  kind TEXT {'okapi', …}, "current_date" TEXT`);
+
+  project.write({ 'strict.yaml': 'sources: { db: { type: sqlite, path: db.sqlite, deny: [user.kind] } }' });
+  const strict = await project.open('strict.yaml');
+  expect(await found(strict, 'okapi')).toEqual([]);
+  expect(JSON.stringify(await strict.search({ query: 'kind okapi' }))).not.toContain('okapi');
+  expect((await strict.getContext({ question: 'kind' })).text).toContain('kind TEXT [denied],');
+});

@@ -10,6 +10,7 @@ const HEADINGS = { document: '# Documents', tool: '# Tools' };
 /** The cards that have been chosen, each in one of its forms, as a text that never passes its budget. */
 export class Sheet {
   private readonly forms = new Map<Card, number>();
+  private readonly leading = new Set<string>();
   private readonly costs = new Map<string, number>();
 
   constructor(
@@ -31,11 +32,16 @@ export class Sheet {
     const before = this.forms.get(card);
     if (form >= card.texts.length) return false;
     this.forms.set(card, form);
-    const blocks = this.blocks().map((block, at, all) => (at < all.length - 1 ? `${block}\n` : block));
-    if (blocks.reduce((total, block) => total + this.cost(block), 0) <= maxTokens) return true;
+    if (this.tokens() <= maxTokens) return true;
     if (before === undefined) this.forms.delete(card);
     else this.forms.set(card, before);
     return false;
+  }
+
+  /** Also shows the card's keys into tables that are left out, if there is room. */
+  addLeads({ path }: Card, maxTokens: number): void {
+    this.leading.add(path);
+    if (this.tokens() > maxTokens) this.leading.delete(path);
   }
 
   text(): string {
@@ -43,6 +49,13 @@ export class Sheet {
   }
 
   /** No token spans the end of a line and the start of a block, so their counts add up. */
+  private tokens(): number {
+    return this.blocks().reduce(
+      (total, block, at, all) => total + this.cost(at < all.length - 1 ? `${block}\n` : block),
+      0,
+    );
+  }
+
   private cost(block: string): number {
     const cost = this.costs.get(block) ?? this.countTokens(block);
     this.costs.set(block, cost);
@@ -56,8 +69,10 @@ export class Sheet {
     return [...groupBy(this.cards, headingOf)].flatMap(([heading, cards]) => [
       heading,
       ...cards.map((card) => card.texts[this.forms.get(card) ?? 0] ?? ''),
-      ...cards.flatMap(({ joins = [] }) =>
-        joins.filter(({ target }) => paths.has(target)).map(({ text }) => `join ${text}`),
+      ...cards.flatMap(({ path, joins = [] }) =>
+        joins
+          .filter(({ target, isDeclared }) => paths.has(target) || (isDeclared && this.leading.has(path)))
+          .map(({ text }) => text),
       ),
     ]);
   }

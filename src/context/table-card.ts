@@ -1,13 +1,17 @@
 import { stemmer } from 'stemmer';
 import { type Dialect, quoteNames } from '../core/database.js';
 import type { Column, ForeignKey } from '../core/entry.js';
-import { namesOfPath, sourceOf } from '../core/paths.js';
+import { namesOfPath, shortNamesOf, sourceOf } from '../core/paths.js';
+import { SAMPLE_ROWS } from '../core/profile.js';
+import type { ConfiguredSource } from '../core/source.js';
 import { describeFamily } from '../search/shards.js';
 import type { StoredEntry, StoredLink } from '../store/reader.js';
 import type { Family } from '../store/shapes.js';
+import { RESERVED_WORDS } from '../text/sql-reserved.js';
 import { piecesOf } from '../text/terms.js';
-import { counted, lines, oneLine, shorten } from '../text/wording.js';
+import { counted, oneLine, shorten } from '../text/wording.js';
 import type { Card } from './card.js';
+import type { Notation } from './notation.js';
 
 /** From the shortest form of a table to the fullest. Only the columns that the question touches have notes in the first. */
 const FORMS = [
@@ -17,14 +21,11 @@ const FORMS = [
 ];
 type Form = (typeof FORMS)[number];
 
-/** Words that people do give to columns, and that some dialect takes for its own. */
-const RESERVED =
-  /^(?:all|as|by|case|check|column|default|desc|end|from|group|in|index|interval|key|left|like|limit|offset|on|order|range|rank|references|right|rows?|select|table|to|user|values|when|where|window)$/i;
-
 export interface TableSetting {
   /** How much a stem has to do with the question. */
   interest: ReadonlyMap<string, number>;
-  dialectOf(source: string): Dialect | undefined;
+  notation: Notation;
+  source?: Pick<ConfiguredSource, 'dialect' | 'deny'>;
 }
 
 export function tableCard(
@@ -34,12 +35,22 @@ export function tableCard(
   setting: TableSetting,
 ): Card {
   const { columns = [], primary_key = [], foreign_keys = [] } = entry.table ?? {};
-  const dialect = setting.dialectOf(sourceOf(entry.path));
+  const { dialect, deny } = setting.source ?? {};
+  const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
+  const isDenied = deny?.deniesTable(fullName) === true;
+  const tableName = (path: string): string =>
+    shortNamesOf(path)
+      .map((name) => nameIn(dialect, name))
+      .join('.');
   const inferred = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
   const keys = new Set([...primary_key, ...[...foreign_keys, ...inferred].flatMap((key) => key.columns)]);
   const sampled = new Map(
-    entry.profile?.columns.map(({ column, values = [] }) => [column, areAmounts(values) ? [] : values]),
+    entry.profile?.columns.map(({ column, values = [] }) => [
+      column,
+      areAmounts(values) || keys.has(column) ? [] : values,
+    ]),
   );
+  const isSampled = (entry.profile?.rows ?? 0) >= SAMPLE_ROWS;
   const interestIn = (text = ''): number =>
     [...new Set(piecesOf(text).map(stemmer))].reduce((total, stem) => total + (setting.interest.get(stem) ?? 0), 0);
 
@@ -60,30 +71,30 @@ export function tableCard(
     // Saying that one or two are left out takes as long as naming them.
     const kept = new Set(columns.length > form.columns + 2 ? byNeed.slice(0, form.columns) : facts);
     const shown = facts.filter((fact) => kept.has(fact) || primary_key.includes(fact.column.name));
-    const parts = shown.map(({ column, values, interest }) =>
-      [
-        nameIn(dialect, column.name),
-        typeOf(column),
-        primary_key.includes(column.name) && 'PK',
-        (form.notesAll || interest > 0) && notesOn(column, values, form),
-      ]
-        .filter(Boolean)
-        .join(' '),
-    );
     const left = columns.length - shown.length;
-    return lines(
-      heading(entry, family, form),
-      `  ${[...parts, ...(left > 0 ? [`… ${counted(left, 'more column')}`] : [])].join(', ')}`,
-    );
+    return setting.notation.table({
+      path: oneLine(entry.path),
+      name: tableName(entry.path),
+      about: about(entry, family, isDenied, form),
+      columns: shown.map(({ column, values, interest }) => ({
+        name: nameIn(dialect, column.name),
+        type: typeOf(column),
+        isKey: primary_key.includes(column.name),
+        notes: [
+          !isDenied && deny?.deniesColumn(fullName, column.name) && '[denied]',
+          (form.notesAll || interest > 0) && notesOn(column, values, isSampled && !column.labels, form),
+        ]
+          .filter(Boolean)
+          .join(' '),
+      })),
+      rest: left > 0 ? `… ${counted(left, 'more column')}` : undefined,
+    });
   }
 
   const joinText = ({ columns: own, target, target_columns }: ForeignKey): string => {
     const isAcross = sourceOf(target) !== sourceOf(entry.path);
-    const sharesSchema = namesOfPath(target).at(-2) === namesOfPath(entry.path).at(-2);
     const columnOf = (path: string, column = ''): string =>
-      [...(isAcross ? [sourceOf(path)] : []), ...namesOfPath(path).slice(sharesSchema || isAcross ? -1 : -2), column]
-        .map((name) => nameIn(dialect, name))
-        .join('.');
+      `${isAcross ? `${nameIn(dialect, sourceOf(path))}.` : ''}${tableName(path)}.${nameIn(dialect, column)}`;
     return own
       .map((column, at) => `${columnOf(entry.path, column)} = ${columnOf(target, target_columns[at])}`)
       .join(' AND ');
@@ -94,21 +105,30 @@ export function tableCard(
     texts: [...new Set(FORMS.map(render))],
     isCut: columns.length > (FORMS.at(-1)?.columns ?? 0) + 2,
     joins: [
-      ...foreign_keys.map((key) => ({ target: key.target, text: joinText(key) })),
-      ...inferred.map((key) => ({ target: key.target, text: `${joinText(key)} (inferred)` })),
+      ...foreign_keys.map((key) => ({
+        target: key.target,
+        text: setting.notation.join(joinText(key)),
+        isDeclared: true,
+      })),
+      ...inferred.map((key) => ({ target: key.target, text: setting.notation.join(`${joinText(key)} (inferred)`) })),
     ],
   };
 }
 
-function heading({ path, type, rows, description }: StoredEntry, family: Family | undefined, { chars }: Form): string {
+function about(
+  { type, rows, description, generated }: StoredEntry,
+  family: Family | undefined,
+  isDenied: boolean,
+  { chars }: Form,
+): string {
   const marks = [
+    isDenied && 'denied',
     type !== 'table' && type,
     rows !== undefined && `~${counted(rows, 'row')}`,
     family && describeFamily(family),
   ].filter(Boolean);
-  return oneLine(
-    `${path}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}${description ? ` ${shorten(description, 2 * chars)}` : ''}`,
-  );
+  const text = description ?? (generated && `(model-written) ${generated.text}`) ?? '';
+  return oneLine(`${marks.length > 0 ? `[${marks.join(', ')}]` : ''} ${shorten(text, 2 * chars)}`);
 }
 
 /** Two or three numbers may be codes that a query must know. More are just what the rows happen to hold. */
@@ -121,10 +141,10 @@ function typeOf({ type, labels }: Column): string {
   return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : type), 200);
 }
 
-function notesOn({ description }: Column, values: string[], form: Form): string {
+function notesOn({ description }: Column, values: string[], mayBeMore: boolean, form: Form): string {
   const listed = [
     ...values.slice(0, form.values).map((value) => `'${oneLine(value).replaceAll("'", "''")}'`),
-    ...(values.length > form.values ? ['…'] : []),
+    ...(values.length > (mayBeMore ? 0 : form.values) ? ['…'] : []),
   ];
   return [
     listed.length > 0 && `{${listed.join(', ')}}`,
@@ -137,6 +157,8 @@ function notesOn({ description }: Column, values: string[], form: Form): string 
 /** As a query must spell it. */
 function nameIn(dialect: Dialect | undefined, name: string): string {
   const isPlain =
-    /^[\p{L}_][\p{L}\d_]*$/u.test(name) && !RESERVED.test(name) && !(dialect?.lowersNames && /\p{Lu}/u.test(name));
+    /^[\p{L}_][\p{L}\d_]*$/u.test(name) &&
+    !RESERVED_WORDS.has(name.toLowerCase()) &&
+    !(dialect?.lowersNames && /\p{Lu}/u.test(name));
   return isPlain || !dialect?.quote ? oneLine(name) : quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.quote);
 }

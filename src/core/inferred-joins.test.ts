@@ -29,6 +29,7 @@ test.each([
   [['customers: id, name text', 'orders: id, name text'], []],
   [['customers: id', 'orders: id, customer date'], []],
   [['order_status: id', 'user_status: id', 'logs: id, status_id'], []],
+  [['products_es: id', 'employees: id, manager_id'], []],
 ])('%j gives %j', (tables, joins) => {
   expect(joinsAmong(...tables)).toEqual(joins);
 });

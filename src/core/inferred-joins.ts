@@ -74,6 +74,8 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
       const key = surest(rivals, wordsOf);
       if (!key || (isOwnKey && (skipped > 0 || key.claim > CLAIM.shortenedTable))) return undefined;
       const hasRole = skipped > 0 || words.length < all.length;
+      // Without a role, it would be a second key for the same thing.
+      if (!hasRole && from.table.foreign_keys.some(({ target }) => target === key.owner.path)) return undefined;
       if (key.owner === from && (isOwnKey || !hasRole || key.claim === CLAIM.tableAlone)) return undefined;
       return typesAgree(column, key.column) || (key.claim === CLAIM.tableAndKey && canBeKey(column)) ? key : undefined;
     }
@@ -87,9 +89,7 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
     const declared = new Set(from.table.foreign_keys.flatMap(({ columns }) => columns));
     return from.table.columns.flatMap((column): InferredJoin | [] => {
       const key = declared.has(column.name) ? undefined : keyFor(from, column);
-      // Who declared one key to a table would have declared another.
-      if (!key || key.column === column || from.table.foreign_keys.some(({ target }) => target === key.owner.path))
-        return [];
+      if (!key || key.column === column) return [];
       const types = typesAgree(column, key.column) ? 'and their types agree' : 'but their types differ';
       const reason = `${column.name} is named for ${key.owner.title}.${key.column.name}, ${BASES[key.basis]}, ${types}`;
       return {
@@ -154,7 +154,8 @@ function aliasesOf(key: Key, wordsOf: Words): Alias[] {
 
 /** The name itself, and what it may be the plural of. */
 function singulars(name: string): string[] {
-  return [...new Set([name, name.replace(/s$/, ''), name.replace(/es$/, ''), name.replace(/ies$/, 'y')])];
+  const stems = [name.replace(/s$/, ''), name.replace(/es$/, ''), name.replace(/ies$/, 'y')];
+  return [...new Set([name, ...stems.filter((stem) => stem.length > 1)])].filter(Boolean);
 }
 
 function canBeKey({ type }: Column): boolean {

@@ -17,7 +17,11 @@ const columnProfileSchema = z.object({
   null_share: z.number().optional(),
   values: z.array(z.string()).optional().describe('All that the sample had, where they are few'),
 });
-export const profileSchema = z.object({ taken_at: z.string(), columns: z.array(columnProfileSchema) });
+export const profileSchema = z.object({
+  taken_at: z.string(),
+  rows: z.number().describe('In the sample'),
+  columns: z.array(columnProfileSchema),
+});
 export type Profile = z.infer<typeof profileSchema>;
 
 /** From rows whose cells are in the order of the columns. */

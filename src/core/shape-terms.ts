@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import { piecesOf, wordsOf } from '../text/terms.js';
 import type { EntryOutline } from './entry.js';
-import { namesOfPath, sourceOf } from './paths.js';
+import { shortNamesOf, sourceOf } from './paths.js';
 import type { Profile } from './profile.js';
 import { memoize } from './records.js';
 import { parametersOf } from './tool.js';
@@ -12,10 +12,10 @@ export type Field = (typeof FIELDS)[number];
 
 const COUNT_BITS = 5;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
-const DEFAULT_SCHEMAS = new Set(['main', 'public', '_default']);
 
 export type Shaped = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
   profile?: Profile;
+  generated?: { text: string };
 };
 
 export interface ShapeTerms {
@@ -32,19 +32,34 @@ export function countIn(counts: number, field: number): number {
   return (counts >> (field * COUNT_BITS)) & MAX_COUNT;
 }
 
-export function textsOf({ path, title, description, metadata, table, tool, profile }: Shaped): Record<Field, string[]> {
+export function withoutField(counts: number, field: Field): number {
+  return counts & ~(MAX_COUNT << (FIELDS.indexOf(field) * COUNT_BITS));
+}
+
+export function textsOf({
+  path,
+  title,
+  description,
+  metadata,
+  table,
+  tool,
+  profile,
+  generated,
+}: Shaped): Record<Field, string[]> {
   const parts =
     table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
   return {
     name: [title],
-    description: [description, tool && metadata.display_name].filter((text) => typeof text === 'string'),
+    description: [description, generated?.text, tool && metadata.display_name].filter(
+      (text) => typeof text === 'string',
+    ),
     parts: parts.map(([name = '']) => name),
     notes: parts.map(([, about = '']) => about),
     values: [
       ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
       ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),
     ],
-    place: [sourceOf(path), ...namesOfPath(path).slice(0, -1)].filter((name) => !DEFAULT_SCHEMAS.has(name)),
+    place: [sourceOf(path), ...shortNamesOf(path).slice(0, -1)],
   };
 }
 

@@ -48,7 +48,7 @@ export function profileOf(table: string, sample: Sample): Profile {
       values: isCategory && !looksPrivate(table, column, values) ? values.sort() : undefined,
     };
   });
-  return { taken_at: new Date().toISOString(), columns };
+  return { taken_at: new Date().toISOString(), rows: [...sample.values()][0]?.length ?? 0, columns };
 }
 
 function looksPrivate(table: string, column: string, values: string[]): boolean {

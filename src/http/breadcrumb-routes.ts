@@ -4,7 +4,7 @@ import type { Given, JsonPage, Range } from '../breadcrumbs/breadcrumbs.js';
 import { creationSchema, MAX_LISTED, MAX_TAG_CHARS, patchSchema } from '../breadcrumbs/wire.js';
 import type { Frame } from '../events/feed.js';
 import type { Exchange } from '../exchange.js';
-import { parseInput } from '../operations/registry.js';
+import { parseInput } from '../operations/parse-input.js';
 import { rawMember } from '../text/json.js';
 import { BadRequest, bodyOf, type Env, readJson, wholeNumber } from './requests.js';
 

@@ -8,6 +8,7 @@ import type {
   versionSchema,
 } from '../breadcrumbs/wire.js';
 import { type ErrorCode, messageOf, PinaxError } from '../core/errors.js';
+import type { CallOptions } from '../core/tool.js';
 import { type Methods, methodsFor } from '../operations/methods.js';
 import type { ToolCatalog } from '../tools/catalog.js';
 
@@ -38,7 +39,7 @@ interface StreamOptions {
 }
 
 /** A catalog that `pinax serve --http` serves. Every method rejects with a `PinaxError` if it fails. */
-export interface Client extends Methods<{ signal?: AbortSignal }> {
+export interface Client extends Methods<CallOptions> {
   /** Last updated first. Without a limit, all of them. */
   searchBreadcrumbs(
     search: Search & { schema_name: 'tool.catalog.v1' },
@@ -64,9 +65,7 @@ export function createClient(url: string, { token }: { token?: string } = {}): C
   const ifMatch = (version?: number): Record<string, string> =>
     version === undefined ? {} : { 'If-Match': String(version) };
   return {
-    ...methodsFor<{ signal?: AbortSignal }>((name, input, options) =>
-      server.json(`api/${name}`, { method: 'POST', body: input, ...options }),
-    ),
+    ...methodsFor<CallOptions>((name, input, options) => server.perform(name, input, options)),
     searchBreadcrumbs: (search: Search = {}) => server.list<never>('breadcrumbs', search),
     createBreadcrumb: (body, key) =>
       server.json('breadcrumbs', { method: 'POST', body, headers: key ? { 'Idempotency-Key': key } : {} }),
@@ -109,6 +108,19 @@ class Remote {
     return this.send(path, call, (response) => response.json() as Promise<Result>);
   }
 
+  perform(name: string, body: unknown, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
+    const headers = { Accept: 'text/event-stream, application/json' };
+    return this.send(`api/${name}`, { method: 'POST', body, headers, signal }, async (response) => {
+      if (!response.headers.get('content-type')?.includes('event-stream')) return response.json();
+      for await (const { event, data } of eventsIn(response)) {
+        if (event === 'result') return JSON.parse(data);
+        if (event === 'error') throw PinaxError.from(JSON.parse(data).error);
+        queueMicrotask(() => onProgress?.(JSON.parse(data)));
+      }
+      throw new Error('its answer broke off');
+    });
+  }
+
   async list<Item>(
     path: string,
     { limit = Number.POSITIVE_INFINITY, offset = 0, ...filters }: Search,
@@ -136,16 +148,13 @@ class Remote {
     { lastEventId = '', onError }: StreamOptions,
     stop: AbortSignal,
   ): Promise<void> {
-    const { EventSourceParserStream } = await import('eventsource-parser/stream');
     let last = lastEventId;
     while (!stop.aborted) {
       const silent = new AbortController();
       const timer = setTimeout(() => silent.abort(new Error('it has fallen silent')), SILENCE_MS);
       const call = { headers: { 'Last-Event-ID': last }, signal: AbortSignal.any([stop, silent.signal]) };
-      const failure = await this.send('events/stream', call, async ({ body }) => {
-        for await (const { id = last, data } of body
-          ?.pipeThrough(new TextDecoderStream())
-          .pipeThrough(new EventSourceParserStream()) ?? []) {
+      const failure = await this.send('events/stream', call, async (response) => {
+        for await (const { id = last, data } of eventsIn(response)) {
           last = id;
           timer.refresh();
           // What a listener throws is its own program's affair.
@@ -191,4 +200,9 @@ class Remote {
       );
     }
   }
+}
+
+async function* eventsIn({ body }: Response): AsyncGenerator<{ id?: string; event?: string; data: string }> {
+  const { EventSourceParserStream } = await import('eventsource-parser/stream');
+  yield* body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()) ?? [];
 }

@@ -16,6 +16,7 @@ const failureSchema = z.object({
 });
 const okSchema = z.object({ ok: z.literal(true) });
 const TEXT = { 'text/plain': { schema: { type: 'string' } } };
+const EVENTS = { 'text/event-stream': { schema: { type: 'string' } } };
 
 function json(schema: z.ZodType, io: 'input' | 'output'): object {
   const { $schema: _, ...described } = z.toJSONSchema(schema, {
@@ -85,20 +86,17 @@ function breadcrumbPaths(): object {
       get: route('get_breadcrumb_history', 'List its versions, newest first.', z.array(versionSchema), [id, ...range]),
     },
     '/events/stream': {
-      get: route(
-        'stream_events',
-        'Follow breadcrumbs, entries and jobs.',
-        { 'text/event-stream': { schema: { type: 'string' } } },
-        [parameter('header', 'Last-Event-ID', 'integer', 'Begin after this event')],
-      ),
+      get: route('stream_events', 'Follow breadcrumbs, entries and jobs.', EVENTS, [
+        parameter('header', 'Last-Event-ID', 'integer', 'Begin after this event'),
+      ]),
     },
   };
 }
 
 export function openApi(): object {
-  const operations = OPERATION_LIST.map(([name, { description, input, output }]) => {
+  const operations = OPERATION_LIST.map(([name, { description, input, output, reportsProgress }]) => {
     const responses = {
-      200: { description: 'The result', content: json(output, 'output') },
+      200: { description: 'The result', content: { ...json(output, 'output'), ...(reportsProgress && EVENTS) } },
       default: { $ref: '#/components/responses/Failure' },
     };
     return [`/api/${name}`, { post: { ...route(name, description, {}, [], input), responses } }];

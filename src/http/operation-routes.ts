@@ -1,8 +1,11 @@
 import { Hono } from 'hono';
 import type { App } from '../app.js';
 import { PinaxError } from '../core/errors.js';
-import { OPERATION_LIST, parseInput } from '../operations/registry.js';
+import type { CallOptions } from '../core/tool.js';
+import { parseInput } from '../operations/parse-input.js';
+import { OPERATION_LIST } from '../operations/registry.js';
 import { suggest } from '../text/nearest.js';
+import { withProgress } from './progress.js';
 import { BadRequest, bodyOf, type Env, readJson } from './requests.js';
 
 export function operationRoutes(app: App): Hono<Env> {
@@ -18,7 +21,11 @@ export function operationRoutes(app: App): Hono<Env> {
     }
     const { value } = await readJson(c);
     const { caller, ending } = c.var;
-    if (!operation.stream) return c.json(await app.perform(operation, value, caller, { signal: ending.signal }));
+    const perform = (onProgress?: CallOptions['onProgress']): Promise<Record<string, unknown>> =>
+      app.perform(operation, value, caller, { signal: ending.signal, onProgress });
+    if (operation.reportsProgress && c.req.header('accept')?.includes('text/event-stream'))
+      return withProgress(c, perform);
+    if (!operation.stream) return c.json(await perform());
     const pieces = operation.stream(app.context(caller), parseInput(operation, value));
     return c.body(bodyOf(pieces), 200, { 'Content-Type': 'application/json' });
   });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { PinaxError } from '../core/errors.js';
 
 export const DEFAULT_LOCAL_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
@@ -23,6 +24,12 @@ export const embeddingSettingsSchema = z
       context.addIssue({ code: 'custom', path: [key], message: 'is only for the provider openai' });
   });
 export type EmbeddingSettings = z.output<typeof embeddingSettingsSchema>;
+
+/** The most that text-embeddings-inference takes by default. */
+export const MAX_BATCH = 32;
+
+/** Other texts may fare better. */
+export class TextRefused extends PinaxError {}
 
 /** Turns texts into vectors that lie close where the texts mean much the same. */
 export interface Embedder {

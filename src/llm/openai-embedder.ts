@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { PassingFault, PinaxError } from '../core/errors.js';
 import { masking } from '../text/masking.js';
 import { oneLine, shorten } from '../text/wording.js';
-import type { Embedder, EmbeddingSettings } from './embedder.js';
+import { BASE_URLS } from './chat.js';
+import { type Embedder, type EmbeddingSettings, MAX_BATCH, TextRefused } from './embedder.js';
 import { request } from './request.js';
 
 /** Leaves a local server time to load its model. */
@@ -12,16 +13,13 @@ const answerSchema = z.object({
   data: z.array(z.object({ index: z.number().default(0), embedding: z.array(z.number()).min(1) })),
 });
 
-export function openaiEmbedder({
-  base_url = 'https://api.openai.com/v1',
-  model,
-  api_key,
-}: EmbeddingSettings): Embedder {
+export function openaiEmbedder({ base_url = BASE_URLS.openai, model, api_key }: EmbeddingSettings): Embedder {
   const withoutKey = masking(api_key ? [api_key] : []);
 
   async function vectorsIn(response: Response, count: number): Promise<number[][]> {
     if (!response.ok) {
       const message = `The endpoint answered ${response.status}: ${shorten(oneLine(withoutKey(await response.text())), 300)}`;
+      if ([400, 413, 422].includes(response.status)) throw new TextRefused('no_model', message);
       throw response.status === 429 || response.status >= 500
         ? new PassingFault(message)
         : new PinaxError('no_model', message);
@@ -33,8 +31,7 @@ export function openaiEmbedder({
   }
 
   return {
-    // The most that text-embeddings-inference takes by default.
-    batchSize: 32,
+    batchSize: MAX_BATCH,
     embed: (input, signal) =>
       request(
         `${base_url.replace(/\/+$/, '')}/embeddings`,

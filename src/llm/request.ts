@@ -6,9 +6,7 @@ export async function request<Result>(
   { timeoutMs, signal, ...init }: RequestInit & { signal: AbortSignal; timeoutMs: number },
   read: (response: Response) => Promise<Result>,
 ): Promise<Result> {
-  const { protocol, host, username } = URL.parse(url) ?? {};
-  if (!protocol?.startsWith('http') || username)
-    throw new PinaxError('invalid_config', "A model's URL must start with http:// or https://, and hold no login.");
+  const host = hostOf(url);
   const timeout = AbortSignal.timeout(timeoutMs);
   try {
     return await read(await fetch(url, { ...init, signal: AbortSignal.any([signal, timeout]) }));
@@ -18,4 +16,10 @@ export async function request<Result>(
     if (timeout.aborted) throw new PassingFault(`${host} did not answer within ${timeoutMs / 1000} s.`);
     throw new PassingFault(`Can't reach ${host}: ${messageOf(Object(error).cause ?? error)}.`);
   }
+}
+
+export function hostOf(url: string): string {
+  const { protocol, host, username, password } = URL.parse(url) ?? {};
+  if (host && protocol?.startsWith('http') && !username && !password) return host;
+  throw new PinaxError('invalid_config', "A model's URL must start with http:// or https://, and hold no login.");
 }

@@ -11,6 +11,7 @@ import { PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
 import { VERSION } from '../core/version.js';
 import type { Operation } from '../operations/operation.js';
+import { borrowing, InputNeeded } from './sampling.js';
 import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
 
 const INSTRUCTIONS =
@@ -22,26 +23,33 @@ const INSTRUCTIONS =
 export function createMcpServer(app: App, caller: Caller, options: McpOptions): Server {
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, logging: {} };
   const server = new Server({ name: 'pinax', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
-  const served = (): Map<string, Operation> => servedOperations(app.config.sources, options);
+  const served = (): Map<string, Operation> => servedOperations(app.config, options);
 
   server.setRequestHandler('tools/list', () => ({
-    tools: [...served()].map(([name, operation]) => toolOf(name, operation, options)),
+    tools: [...served()].map(([name, operation]) => toolOf(name, operation, app.config, options)),
   }));
-  server.setRequestHandler('tools/call', async ({ params }, context): Promise<CallToolResult> => {
-    const operation = served().get(params.name);
-    if (!operation) throw new ProtocolError(INVALID_PARAMS, `There is no tool "${params.name}".`);
-    try {
-      const result = await app.perform(operation, params.arguments, caller, callOptions(context));
-      if (operation.forwards) return server.projectCallToolResult({ content: [], ...result }, undefined);
-      return {
-        content: [{ type: 'text', text: operation.render(result) }],
-        ...(options.structured && { structuredContent: result }),
-      };
-    } catch (error) {
-      if (!(error instanceof PinaxError)) throw error;
-      return { isError: true, content: [{ type: 'text', text: JSON.stringify({ error }) }] };
-    }
-  });
+  server.setRequestHandler(
+    'tools/call',
+    async ({ params }, context): Promise<CallToolResult | InputNeeded['result']> => {
+      const operation = served().get(params.name);
+      if (!operation) throw new ProtocolError(INVALID_PARAMS, `There is no tool "${params.name}".`);
+      try {
+        const result = await app.perform(operation, params.arguments, caller, {
+          ...callOptions(context),
+          borrowModel: borrowing(server, context),
+        });
+        if (operation.forwards) return server.projectCallToolResult({ content: [], ...result }, undefined);
+        return {
+          content: [{ type: 'text', text: operation.render(result) }],
+          ...(options.structured && { structuredContent: result }),
+        };
+      } catch (error) {
+        if (error instanceof InputNeeded) return error.result;
+        if (!(error instanceof PinaxError)) throw error;
+        return { isError: true, content: [{ type: 'text', text: JSON.stringify({ error }) }] };
+      }
+    },
+  );
   // Some hosts ask for these whatever a server has declared, and show the refusal as a fault.
   server.setRequestHandler('resources/list', () => ({ resources: [] }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));

@@ -1,6 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/server';
+import type { Config } from '../config/config.js';
 import { memoize } from '../core/records.js';
-import type { ConfiguredSource } from '../core/source.js';
 import { compactSchema, propertiesOf } from '../operations/json-schema.js';
 import type { Operation } from '../operations/operation.js';
 import { OPERATION_LIST } from '../operations/registry.js';
@@ -14,16 +14,16 @@ export interface McpOptions {
 const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.input, 'input'));
 
 /** Those that the configuration can serve, by name. */
-export function servedOperations(sources: ConfiguredSource[], { tools }: McpOptions): Map<string, Operation> {
+export function servedOperations({ sources, models }: Config, { tools }: McpOptions): Map<string, Operation> {
   return new Map(
     OPERATION_LIST.filter(
-      ([, { stream, needs, coreInputs }]) =>
-        !stream && (!needs || sources.some(needs)) && (tools === 'all' || coreInputs),
+      ([, { stream, needs, needsModel, coreInputs }]) =>
+        !stream && (!needsModel || models.chat) && (!needs || sources.some(needs)) && (tools === 'all' || coreInputs),
     ),
   );
 }
 
-export function toolOf(name: string, operation: Operation, { structured, tools }: McpOptions): Tool {
+export function toolOf(name: string, operation: Operation, config: Config, { structured, tools }: McpOptions): Tool {
   const { description, output, writes, forwards, coreInputs } = operation;
   const schema = inputSchemaOf(operation);
   const shown = propertiesOf(schema).filter(([key]) => tools === 'all' || coreInputs?.includes(key));
@@ -32,7 +32,7 @@ export function toolOf(name: string, operation: Operation, { structured, tools }
     description,
     inputSchema: { ...schema, properties: Object.fromEntries(shown) } as Tool['inputSchema'],
     outputSchema: structured && !forwards ? compactSchema(output, 'output') : undefined,
-    annotations: forwards
+    annotations: operation.mayHaveEffects?.(config)
       ? { readOnlyHint: false }
       : writes
         ? { destructiveHint: false, idempotentHint: true }

@@ -3,10 +3,10 @@ import { hashOf } from '../core/hash.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { EmbeddedEntry, VectorWriter } from '../store/vectors.js';
 import { chunksOf } from './chunks.js';
-import type { EmbeddingModel } from './model.js';
+import { BLANK, type EmbeddingModel } from './model.js';
 
-/** Another process may still use a model that this one has replaced. */
-const UNUSED_MODEL_KEPT_MS = 7 * 86_400_000;
+/** A text comes back with a renamed file or another branch, and another process may still use a replaced model. */
+const UNUSED_KEPT_MS = 7 * 86_400_000;
 const ENTRIES_PER_TURN = 32;
 const WORDS_PER_TURN = 256;
 
@@ -43,7 +43,10 @@ export async function embedSome(model: EmbeddingModel, reader: CatalogReader, wr
     return words.length;
   }
 
+  // An endpoint may have put another model under the same name.
+  if (!model.configured.isLocal && !model.hasAnswered && (await reader.vectorSize(model.id)))
+    await writer.putVectors(model.id, new Map((await model.embed([BLANK])).map((vector) => [BLANK, vector])), []);
   const done = (await embedEntries('table', 'tool')) || (await embedWords()) || (await embedEntries('document'));
-  if (done === 0) await writer.pruneVectors(model.id, Date.now() - UNUSED_MODEL_KEPT_MS);
+  if (done === 0) await writer.pruneVectors(model.id, Date.now() - UNUSED_KEPT_MS);
   return done;
 }

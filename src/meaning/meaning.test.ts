@@ -106,3 +106,23 @@ test('chunks hold all of a text, whatever its script', () => {
     expect(Math.max(...chunks.map((chunk) => [...chunk].length))).toBeLessThan(1010);
   }
 });
+
+test('a text that the endpoint refuses holds up no other', async () => {
+  const endpoint = await embeddingEndpoint();
+  const catalog = await embedded(
+    (await scannedTables({}, { '0.md': 'poison', ...PAGES }, modelAt(endpoint.url))).catalog,
+  );
+  const query = `physician. ${Array.from({ length: 30 }, (_, at) => `word${'x'.repeat(at)}`).join(' ')}`;
+  expect(await catalog.search({ query })).toMatchObject({ results: [{ path: 'docs/b.md' }], notice: undefined });
+});
+
+test('a model of another size under the same name is noticed', async () => {
+  const endpoint = await embeddingEndpoint();
+  const { catalog, project } = await scannedTables(TABLES, undefined, modelAt(endpoint.url));
+  await (await embedded(catalog)).close();
+  endpoint.size = 1200;
+  const again = await project.open();
+  expect((await again.search({ query: 'automobile' })).notice).toContain('changed their size');
+  await again.scan();
+  expect(await found(await embedded(again), 'automobile')).toEqual(['db/main/cars']);
+});

@@ -1,4 +1,5 @@
 import type { Kind } from '../core/entry.js';
+import { PinaxError } from '../core/errors.js';
 import type { EntryFilter } from '../store/filter.js';
 import type { Vector, VectorReader } from '../store/vectors.js';
 import type { EmbeddingModel } from './model.js';
@@ -48,6 +49,8 @@ export async function meaningOf(
     : [];
   const texts = [...UNRELATED, asking.text, ...steps, ...words];
   const vectors = await model.embedAsked(texts.map((text) => text.slice(0, MAX_CHARS)));
+  if (vectors.at(-1)?.length !== (await reader.vectorSize(model.id)))
+    throw new PinaxError('no_model', 'Its vectors have changed their size. `pinax scan` embeds everything again.');
   const vectorOf = (text: string): Vector => vectors[texts.indexOf(text)] ?? new Int8Array();
   const scaleFor = (text: string): ((similarity: number) => number) => {
     const floor =

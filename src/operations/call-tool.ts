@@ -14,6 +14,8 @@ export const callTool = defineOperation({
   output: toolResultSchema,
   needs: ({ holds }) => holds === 'tool',
   forwards: true,
+  reportsProgress: true,
+  mayHaveEffects: () => true,
   run: (context, { path, arguments: input = {} }) => context.callTool({ path, input }),
   render: resultText,
   failed: ({ isError }) => isError === true,

@@ -6,6 +6,7 @@ import { profileSchema } from '../core/profile.js';
 import { lookUp, tidyPath } from '../search/lookup.js';
 import type { StoredEntry } from '../store/reader.js';
 import { age, counted, lines } from '../text/wording.js';
+import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
 import { renderTable } from './render-table.js';
@@ -60,6 +61,7 @@ export const getCollectionSchema = defineOperation({
     status: z.enum(['success', 'not_found']),
     path: z.string(),
     description: z.string().optional(),
+    generated: generatedSchema.optional(),
     schema: tableShapeSchema.omit({ indexes: true }).optional(),
     indexes: tableShapeSchema.shape.indexes.optional(),
     document_count: z.number().nullable().optional().describe("The engine's estimate; null if it has none"),
@@ -88,6 +90,7 @@ export const getCollectionSchema = defineOperation({
       status: 'success' as const,
       path: entry.path,
       description: entry.description,
+      generated: generatedOf(entry),
       schema,
       indexes,
       document_count: entry.rows ?? null,
@@ -100,12 +103,13 @@ export const getCollectionSchema = defineOperation({
     };
   },
 
-  render: ({ status, path, description, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
+  render: ({ status, path, description, generated, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
     lines(
       status === 'not_found'
         ? `The catalog has no table "${path}".`
         : `${path}${typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : ''}, as of ${age(age_secs)} ago`,
       description,
+      renderGenerated(generated),
       renderTable({ ...schema, indexes, profile }),
       notice,
     ),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { brief } from '../context/context.js';
+import { type Briefing, type BriefingRequest, brief } from '../context/context.js';
 import { sourcesInput } from './inputs.js';
-import { defineOperation } from './operation.js';
-import { searchNotice } from './search-notice.js';
+import { searchNotice } from './notices.js';
+import { type Context, defineOperation } from './operation.js';
 
 export const getContext = defineOperation({
   command: 'context',
@@ -20,16 +20,18 @@ export const getContext = defineOperation({
     truncated: z.boolean().describe('Whether something that fits was shortened or left out'),
   }),
 
-  run: (context, input) =>
-    brief(
-      { reader: context.reader(input.sources), model: context.embeddings },
-      {
-        question: input.question,
-        maxTokens: input.max_tokens,
-        sources: context.config.sources,
-        notice: (modelFault) => searchNotice(context, input.sources, modelFault),
-      },
-    ),
+  run: (context, { question, max_tokens, sources }) => briefFor(context, sources, { question, maxTokens: max_tokens }),
 
   render: ({ text }) => text,
 });
+
+export function briefFor(
+  context: Context,
+  sources: string[] | undefined,
+  request: Omit<BriefingRequest, 'sources' | 'notice'>,
+): Promise<Briefing> {
+  return brief(
+    { reader: context.reader(sources), model: context.embeddings },
+    { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },
+  );
+}

@@ -6,6 +6,7 @@ import { toolShapeSchema } from '../core/tool.js';
 import type { StoredEntry } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
+import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
@@ -23,6 +24,7 @@ const SHOWN_APART = ['title', 'type', 'description'];
 
 export const entrySchema = summarySchema.extend({
   description: z.string().optional(),
+  generated: generatedSchema.optional(),
   tags: z.array(z.string()),
   metadata: z.record(z.string(), z.unknown()).optional(),
   parse_status: parseStatusSchema,
@@ -40,6 +42,7 @@ export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
     ...summarize(entry),
     title: entry.title,
     description: entry.description,
+    generated: generatedOf(entry),
     tags: entry.tags,
     metadata: entry.metadata,
     parse_status: entry.parseStatus,
@@ -106,6 +109,7 @@ export const getDocument = defineOperation({
     return lines(
       renderSummary(result),
       result.description && shorten(result.description, MAX_METADATA_CHARS),
+      renderGenerated(result.generated),
       ...result.parse_errors.map(({ line, message }) => `Problem${line ? ` in line ${line}` : ''}: ${message}`),
       shorten(fields.join('\n'), MAX_METADATA_CHARS),
       ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${title}`),

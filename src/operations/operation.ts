@@ -3,16 +3,28 @@ import type { AuditLog } from '../audit/audit-log.js';
 import type { Config } from '../config/config.js';
 import type { Caller } from '../core/caller.js';
 import type { ConfiguredSource } from '../core/source.js';
-import type { ToolResult } from '../core/tool.js';
+import type { CallOptions, ToolResult } from '../core/tool.js';
 import type { EmbeddingModel } from '../meaning/model.js';
 import type { Reading } from '../query/queries.js';
 import type { Request } from '../query/request.js';
+import type { DescriptionWriter } from '../store/descriptions.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { Sync } from '../sync/sync.js';
 import type { ToolCall } from '../tools/tools.js';
 
+export interface Calling extends CallOptions {
+  /** Has the caller's own model reply, where it offers that. The same `key` must mean the same prompt. */
+  borrowModel?(request: {
+    key: string;
+    prompt: string;
+    maxTokens: number;
+  }): Promise<{ text: string; model: string } | undefined>;
+}
+
 /** All that an operation can reach, limited to what its caller may see. */
-export interface Context {
+export interface Context extends Omit<Calling, 'signal'> {
+  /** One of them ends when the caller cancels, or the catalog closes. */
+  endings: AbortSignal[];
   caller: Caller;
   config: Config;
   /** The named sources, or all of the caller's. Refuses a name that is not among them. */
@@ -23,8 +35,13 @@ export interface Context {
   embeddings?: EmbeddingModel;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
   query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
-  /** The same for a tool, whose progress goes to the caller. */
+  /** Refuses what `query` would refuse, and runs nothing. */
+  checkQuery(request: Request): Promise<void>;
+  /** Runs a tool as the caller. Its progress goes to the caller. */
   callTool(call: ToolCall): Promise<ToolResult>;
+  /** For the same caller, with only these of its sources and a signal of its own. */
+  narrowed(sources: readonly string[], signal: AbortSignal): Context;
+  descriptions: DescriptionWriter;
 }
 
 /** The one definition from which a command, an MCP tool, a route, a library method and their reference are made. */
@@ -40,9 +57,13 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   output: Output;
   /** MCP lists it only if there is such a source. */
   needs?(source: ConfiguredSource): boolean;
+  needsModel?: boolean;
+  /** Whether it takes long enough to tell how far it has come, and to be cancelled. */
+  reportsProgress?: boolean;
+  mayHaveEffects?(config: Config): boolean;
   /** Whether it changes the catalog. */
   writes?: boolean;
-  /** Whether it hands on another server's result, and so may have any effect. */
+  /** Whether it hands on another server's result. */
   forwards?: boolean;
   /** `serve --tools core` lists only the operations that have this, with only these inputs. */
   coreInputs?: string[];

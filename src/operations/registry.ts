@@ -1,7 +1,5 @@
 import type { z } from 'zod';
-import { PinaxError } from '../core/errors.js';
-import { isRecord } from '../core/records.js';
-import { describeProblem, problemOf } from '../text/problems.js';
+import { ask } from './ask.js';
 import { browse } from './browse.js';
 import { callTool } from './call-tool.js';
 import { getCollectionSchema, refreshCollectionSchema } from './collection-schema.js';
@@ -12,6 +10,7 @@ import { getDocument } from './get-document.js';
 import { getSection } from './get-section.js';
 import { getBacklinks, getLinks } from './links.js';
 import type { Operation } from './operation.js';
+import { overview } from './overview.js';
 import { queryMetadata } from './query-metadata.js';
 import { runQuery } from './run-query.js';
 import { scan } from './scan.js';
@@ -28,6 +27,8 @@ export const OPERATIONS = {
   get_section: getSection,
   run_query: runQuery,
   call_tool: callTool,
+  ask,
+  get_enriched_database_context: overview,
   browse,
   query_metadata: queryMetadata,
   get_links: getLinks,
@@ -47,17 +48,3 @@ export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Na
 export type ResultOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]['output']>;
 
 export const OPERATION_LIST = Object.entries(OPERATIONS) as [OperationName, Operation][];
-
-export function parseInput<Input extends z.ZodObject>(
-  { input: schema }: { input: Input },
-  given: unknown,
-): z.output<Input> {
-  // Models often send null for what they mean to leave out.
-  const input = isRecord(given)
-    ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null))
-    : (given ?? {});
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return parsed.data;
-  const problem = problemOf(parsed.error, schema, input);
-  throw new PinaxError('invalid_input', describeProblem(problem, 'The input'), problem.hint);
-}

@@ -72,7 +72,7 @@ export const scan = defineOperation({
   failed: (result) => result.failed_sources.length > 0,
 });
 
-export function sum(counts: SourceCount[], figure: 'entries' | 'parseFailures' | 'undescribed'): number {
+export function sum(counts: SourceCount[], figure: 'entries' | 'parseFailures'): number {
   return counts.reduce((total, count) => total + count[figure], 0);
 }
 

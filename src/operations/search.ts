@@ -5,9 +5,9 @@ import { describeFamily } from '../search/shards.js';
 import { signatureOf } from '../text/signature.js';
 import { lines } from '../text/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
+import { searchNotice } from './notices.js';
 import { defineOperation } from './operation.js';
 import { offsetOf, pageEnd, pageInputs, pageOutputs, renderPageEnd } from './paging.js';
-import { searchNotice } from './search-notice.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
 export const search = defineOperation({

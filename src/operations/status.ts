@@ -4,9 +4,9 @@ import { PinaxError } from '../core/errors.js';
 import { idleRules } from '../query/idle-rules.js';
 import { JOB_STATES, PRIORITIES } from '../store/writer.js';
 import { age, counted, lines, listed } from '../text/wording.js';
+import { derivedNotice } from './notices.js';
 import { type Context, defineOperation } from './operation.js';
 import { sum } from './scan.js';
-import { embeddingNotice } from './search-notice.js';
 import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
 
 export const getCatalogStatus = defineOperation({
@@ -28,7 +28,7 @@ export const getCatalogStatus = defineOperation({
     queue: z.record(z.enum(JOB_STATES), z.number()),
     enrichment: z.object({ needs_enrichment: z.boolean().describe('Whether a table has no description') }),
     last_full_refresh: z.string().nullable().describe('Every source has been listed in full since then'),
-    notice: z.string().optional().describe('Why not every entry can be found by its meaning'),
+    notice: z.string().optional().describe('What the models have left undone, and why'),
     job: z
       .object({
         id: z.number(),
@@ -75,9 +75,9 @@ export const getCatalogStatus = defineOperation({
         ),
       })),
       queue: await reader.jobCounts(),
-      enrichment: { needs_enrichment: sum(ofKind('table'), 'undescribed') > 0 },
+      enrichment: { needs_enrichment: (await reader.undescribed(1)).length > 0 },
       last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
-      notice: await embeddingNotice(context),
+      notice: await derivedNotice(context),
       job,
     } as const;
   },

@@ -1,4 +1,4 @@
-import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement } from '../core/database.js';
+import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement, Workspace } from '../core/database.js';
 import { codeOf, PinaxError } from '../core/errors.js';
 import { namesOfPath, sourceOf } from '../core/paths.js';
 import { columnsRead, noReads, type Reads } from '../core/reads.js';
@@ -11,7 +11,7 @@ import { counted, listed } from '../text/wording.js';
 import { refuseDenied, topField } from './deny.js';
 import { withHint } from './hints.js';
 import type { Part, Request } from './request.js';
-import { type Load, route } from './route.js';
+import { type Load, type Route, route } from './route.js';
 
 const MAX_INPUT_CHARS = 512 * 2 ** 20;
 
@@ -30,7 +30,7 @@ export interface Answer extends Cursor {
   notice?: string;
 }
 
-/** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `onSource`. */
+/** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `checked`. */
 export class Execution {
   /** Those that it has come to so far. */
   readonly sources = new Set<string>();
@@ -50,15 +50,18 @@ export class Execution {
       const [home, names] = await this.findCollection(collection, named);
       return this.onSource(home, { collection: names, pipeline }, maxRows);
     }
-    if (named) return this.onSource(named, { sql, params }, maxRows);
-    const { sources } = this.reach;
-    if (sources.length === 0)
-      throw new PinaxError('not_found', 'There is no database to query.', 'Add one with `pinax add`.');
-    const routed = await route(sql, sources, this.readerOf(sources), Object.keys(inputs));
+    const routed = named ? { source: named, sql } : await this.route(sql, Object.keys(inputs));
     const statement = { sql: routed.sql, params };
     return 'source' in routed
       ? this.onSource(routed.source, statement, maxRows)
       : this.inWorkspace(statement, routed.loads, inputs, maxRows);
+  }
+
+  /** Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is met only when rows are loaded. */
+  async check({ source, sql = '' }: Part): Promise<void> {
+    const routed = source === undefined ? await this.route(sql, []) : { source: this.source(source), sql };
+    if ('source' in routed) await this.checked(routed.source, { sql: routed.sql });
+    else await (await this.workspace()).check({ sql: routed.sql }, this.limits.signal);
   }
 
   /** Ends whatever still runs. */
@@ -66,7 +69,28 @@ export class Execution {
     for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
   }
 
+  private route(sql: string, inputs: string[]): Promise<Route> {
+    const { sources } = this.reach;
+    if (sources.length === 0)
+      throw new PinaxError('not_found', 'There is no database to query.', 'Add one with `pinax add`.');
+    return route(sql, sources, this.readerOf(sources), inputs);
+  }
+
+  private async workspace(): Promise<Workspace> {
+    const workspace = await WORKSPACE.open();
+    this.cleanUps.push(() => workspace.close());
+    return workspace;
+  }
+
   private async onSource(source: ConfiguredSource, statement: Statement, maxRows: number): Promise<Answer> {
+    const { database, dialect, reads } = await this.checked(source, statement);
+    return this.answer(database.run(statement, { ...this.limits, maxRows }), dialect, reads, this.readerOf([source]));
+  }
+
+  private async checked(
+    source: ConfiguredSource,
+    statement: Statement,
+  ): Promise<{ database: Database; dialect: Dialect; reads: Reads }> {
     const { database, dialect } = await this.opened(source);
     if ('sql' in statement !== (dialect.quote !== undefined)) {
       const takes = 'sql' in statement ? 'a `collection` and a `pipeline`. For SQL on it, leave out `source`' : '`sql`';
@@ -76,7 +100,7 @@ export class Execution {
     const reader = this.readerOf([source]);
     const reads = await database.check(statement, signal);
     await refuseDenied(reads, { source, database, reader, signal });
-    return this.answer(database.run(statement, { ...this.limits, maxRows }), dialect, reads, reader);
+    return { database, dialect, reads };
   }
 
   private async inWorkspace(
@@ -86,8 +110,7 @@ export class Execution {
     maxRows: number,
   ): Promise<Answer> {
     const { signal } = this.limits;
-    const workspace = await WORKSPACE.open();
-    this.cleanUps.push(() => workspace.close());
+    const workspace = await this.workspace();
     const reads = await workspace.check(statement, signal);
     // No rows move until every part has passed its checks.
     const parts: [Load['table'], Cursor, string][] = [];

@@ -6,7 +6,7 @@ import { PinaxError } from '../core/errors.js';
 import { OpenSources } from '../core/open-sources.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { Store } from '../store/store.js';
-import type { Answer } from './execution.js';
+import type { Answer, Execution } from './execution.js';
 import { checkShape, type Request } from './request.js';
 
 const MAX_RUNNING = 20;
@@ -30,6 +30,12 @@ export interface Reading<Result> {
   read(answer: Answer & { sources: string[] }): Promise<Result>;
 }
 
+/** What the audit log learns while a request runs. */
+interface Facts {
+  sources: string[];
+  rows?: number;
+}
+
 /** The only way from a user's or a model's statement to a database. */
 export class Queries {
   readonly databases: OpenSources<Database>;
@@ -46,37 +52,67 @@ export class Queries {
   }
 
   /** Checks, runs and audits a request. Its rows can be read only until `reading` returns. */
-  async run<Result>(request: Request, asker: Asker, reading: Reading<Result>): Promise<Result> {
-    const stop = new AbortController();
-    const facts: { sources: string[]; rows?: number } = { sources: [] };
-    const { sql, collection, pipeline, inputs, params } = request;
-    const result = this.audit.record(
-      asker.caller,
-      () => this.execute(request, asker, reading, stop, facts),
-      () => ({
-        operation: 'run_query',
-        statement: sql !== undefined && !inputs ? sql : JSON.stringify({ sql, collection, pipeline, inputs }),
-        params: params && JSON.stringify(params),
-        ...facts,
+  run<Result>(request: Request, asker: Asker, { maxRows, read }: Reading<Result>): Promise<Result> {
+    const facts: Facts = { sources: [] };
+    return this.audited(request, asker, facts, () =>
+      this.withExecution(request, asker, facts, async (execution) => {
+        const answer = await execution.open(request, maxRows);
+        const tally = Object.assign(facts, { rows: 0 });
+        return read({ ...answer, rows: counting(answer.rows, tally), sources: [...execution.sources] });
       }),
     );
-    this.running.set(stop, result);
-    return result.finally(() => this.running.delete(stop));
+  }
+
+  /** Only checks it. A refusal is audited as that of a run. */
+  async check(request: Request, asker: Asker): Promise<void> {
+    const facts: Facts = { sources: [] };
+    await this.withExecution(request, asker, facts, (execution) => execution.check(request)).catch((error) =>
+      this.audited(request, asker, facts, () => Promise.reject(error)),
+    );
   }
 
   /** Stops what runs. */
   async close(): Promise<void> {
     for (const stop of this.running.keys()) stop.abort(cancelled());
     await Promise.allSettled(this.running.values());
+    // Lets their callers write the audit records.
+    await new Promise(setImmediate);
     await this.databases.replace([]);
+  }
+
+  private audited<Result>(
+    request: Request,
+    { caller }: Asker,
+    facts: Facts,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const { sql, collection, pipeline, inputs, params } = request;
+    return this.audit.record(caller, work, () => ({
+      operation: 'run_query',
+      statement: sql !== undefined && !inputs ? sql : JSON.stringify({ sql, collection, pipeline, inputs }),
+      params: params && JSON.stringify(params),
+      ...facts,
+    }));
+  }
+
+  private withExecution<Result>(
+    request: Request,
+    asker: Asker,
+    facts: Facts,
+    work: (execution: Execution) => Promise<Result>,
+  ): Promise<Result> {
+    const stop = new AbortController();
+    const result = this.execute(request, asker, stop, facts, work);
+    this.running.set(stop, result);
+    return result.finally(() => this.running.delete(stop));
   }
 
   private async execute<Result>(
     request: Request,
     asker: Asker,
-    { maxRows, read }: Reading<Result>,
     stop: AbortController,
-    facts: { sources: string[]; rows?: number },
+    facts: Facts,
+    work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
     checkShape(request);
     if (asker.caller.role === 'read') throw new PinaxError('forbidden', `${asker.caller.name} may not run queries.`);
@@ -98,9 +134,7 @@ export class Queries {
     const stopListening = asker.signal && onAbort(asker.signal, () => stop.abort(cancelled()));
     try {
       stop.signal.throwIfAborted();
-      const answer = await execution.open(request, maxRows);
-      const tally = Object.assign(facts, { rows: 0 });
-      return await read({ ...answer, rows: counting(answer.rows, tally), sources: [...execution.sources] });
+      return await work(execution);
     } catch (error) {
       throw stop.signal.reason ?? error;
     } finally {

@@ -9,7 +9,9 @@ import { WEIGHTS } from './weights.js';
 const EXPLORED = 50;
 /** The very best, between which join paths are sought. */
 const CONNECTED = 5;
-const MAX_HOPS = 4;
+const MAX_HOPS = 8;
+/** A longer path is less likely to be the one that is meant. */
+const SURE_HOPS = 4;
 const SIZE_PENALTY = 0.3;
 
 type Neighbours = (paths: string[]) => Promise<[path: string, neighbour: string][]>;
@@ -55,8 +57,18 @@ export async function rankTables(
     scores.set(path, alone(path) + WEIGHTS.neighbour * neighbour + WEIGHTS.completion * completion);
   }
 
-  const ends = best(CONNECTED);
-  await explore(ends.flatMap((end) => [...(graph.get(end) ?? [])].slice(0, EXPLORED)));
+  const ends = best(EXPLORED)
+    .filter((path) => graph.has(path))
+    .slice(0, CONNECTED);
+  const reached = new Set(ends);
+  // From both ends, half the way is enough.
+  for (let hops = 0, frontier = ends; hops < MAX_HOPS / 2 && frontier.length > 0; hops++) {
+    await explore(frontier);
+    frontier = [...new Set(frontier.flatMap((path) => [...(graph.get(path) ?? [])]))]
+      .filter((path) => !reached.has(path))
+      .slice(0, 2 * EXPLORED);
+    for (const path of frontier) reached.add(path);
+  }
   liftJoinPaths(ends, graph, scores);
   return rankingOf(scores);
 }
@@ -74,11 +86,13 @@ function liftJoinPaths(ends: string[], graph: Graph, scores: Map<string, number>
   const scoreOf = (path: string): number => before.get(path) ?? 0;
   for (const [at, start] of ends.entries()) {
     const previous = shortestPaths(start, graph, scoreOf);
-    for (const end of ends.slice(at + 1))
-      for (let path = previous.get(end); path && path !== start; path = previous.get(path)) {
-        const lifted = scoreOf(path) + Math.min(1, WEIGHTS.joinPath) * (scoreOf(end) - scoreOf(path));
-        scores.set(path, Math.max(scores.get(path) ?? 0, lifted));
-      }
+    for (const end of ends.slice(at + 1)) {
+      const between: string[] = [];
+      for (let path = previous.get(end); path && path !== start; path = previous.get(path)) between.push(path);
+      const lift = Math.min(1, WEIGHTS.joinPath * Math.min(1, SURE_HOPS / (between.length + 1)));
+      for (const path of between)
+        scores.set(path, Math.max(scores.get(path) ?? 0, scoreOf(path) + lift * (scoreOf(end) - scoreOf(path))));
+    }
   }
 }
 

@@ -91,7 +91,7 @@ async function tryMeaning(
   kinds: Kind[],
   filter: EntryFilter,
 ): Promise<Pick<Rankings, 'meaning' | 'modelFault'>> {
-  if (!model || words.length === 0 || isAllQuoted(text) || !(await reader.knowsModel(model.id))) return {};
+  if (!model || words.length === 0 || isAllQuoted(text) || !(await reader.vectorSize(model.id))) return {};
   try {
     const meaning = await meaningOf(
       model,

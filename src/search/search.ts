@@ -1,4 +1,5 @@
 import type { EntrySummary } from '../core/entry.js';
+import { valuePassages } from '../core/profile.js';
 import type { EntryFilter } from '../store/filter.js';
 import type { Family } from '../store/shapes.js';
 import { type Excerpt, Excerpter } from './excerpt.js';
@@ -22,25 +23,27 @@ export async function search(
     offset,
     offset + limit,
   );
-  const shardFor = await shardsFor(
+  const shardsOf = await shardsFor(
     reader,
     ranked.map(({ path }) => path),
     text,
   );
   const page = new Map(
-    ranked.map(({ path, score }) => [shardFor(path).path, { score, family: shardFor(path).family }]),
+    ranked.flatMap(({ path, score }) =>
+      shardsOf(path)
+        .slice(0, 1)
+        .map(({ path, family }) => [path, { score, family }]),
+    ),
   );
   const passages = await reader.passages([...page.keys()]);
   const excerpter = excerpterFor(rankings);
-  const hits = (await reader.summaries([...page.keys()])).map((entry) => {
+  const hits: Hit[] = [];
+  for (const entry of await reader.summaries([...page.keys()])) {
+    const profile = entry.kind === 'table' ? (await reader.entry(entry.path))?.profile : undefined;
+    const own = [...(passages.get(entry.path) ?? []), ...(profile ? valuePassages(profile) : [])];
     const nearest = meaning?.entries.get('document')?.get(entry.path)?.passage;
-    return {
-      ...entry,
-      score: 0,
-      ...page.get(entry.path),
-      ...excerpter.excerpt(passages.get(entry.path) ?? [], entry.description, nearest),
-    };
-  });
+    hits.push({ ...entry, score: 0, ...page.get(entry.path), ...excerpter.excerpt(own, entry.description, nearest) });
+  }
   return { hits, total: sum(kinds.map(({ total }) => total)), modelFault };
 }
 

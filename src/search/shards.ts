@@ -10,12 +10,12 @@ export interface Shard {
   family?: Family;
 }
 
-/** Returns what stands for each of these heads: the shard whose name or number is in the text, or else the head itself. */
+/** Returns what stands for each of these heads: the shards whose names or numbers are in the text, or else the head itself. */
 export async function shardsFor(
   reader: EntryReader & ShapeReader,
   heads: string[],
   text: string,
-): Promise<(head: string) => Shard> {
+): Promise<(head: string) => Shard[]> {
   const families = await reader.families(heads);
   const words = families.size > 0 ? (text.toLowerCase().match(/[\p{L}\d_-]{1,255}/gu) ?? []) : [];
   const names = words.filter((word) => /\d\d/.test(word)).slice(0, MAX_NAMED);
@@ -28,10 +28,10 @@ export async function shardsFor(
     (a, b) => leaves.indexOf(leafOf(a)) - leaves.indexOf(leafOf(b)),
   );
   const theirs = await reader.families(named);
-  return (head) => ({
-    path: named.find((path) => theirs.get(path)?.newest === head) ?? head,
-    family: families.get(head),
-  });
+  return (head) => {
+    const own = named.filter((path) => theirs.get(path)?.newest === head);
+    return (own.length > 0 ? own : [head]).map((path) => ({ path, family: families.get(head) }));
+  };
 }
 
 export function describeFamily({ count, oldest, newest }: Family): string {

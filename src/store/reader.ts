@@ -4,6 +4,7 @@ import type { Profile } from '../core/profile.js';
 import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
+import type { DescriptionReader, Generated } from './descriptions.js';
 import type { EntryFilter } from './filter.js';
 import type { ShapeReader } from './shapes.js';
 import type { VectorReader } from './vectors.js';
@@ -13,6 +14,7 @@ export interface StoredEntry extends EntryOutline {
   body?: string;
   rows?: number;
   profile?: Profile;
+  generated?: Generated;
   /** Milliseconds since 1970. */
   readAt: number;
   modifiedAt?: number;
@@ -56,7 +58,6 @@ export interface SourceCount {
   kind: Kind;
   entries: number;
   parseFailures: number;
-  undescribed: number;
 }
 
 export interface JobRecord {
@@ -99,6 +100,7 @@ export interface CatalogReader
     SearchReader,
     ShapeReader,
     VectorReader,
+    DescriptionReader,
     ProgressReader,
     EventReader,
     BreadcrumbReader {}

@@ -20,8 +20,8 @@ export interface NearEntry {
 
 /** A vector's key is a word, or the hash of a longer text. */
 export interface VectorReader {
-  /** Whether the model has begun its work here. */
-  knowsModel(model: string): Promise<boolean>;
+  /** The dimensions of the model's vectors, if it has any here. */
+  vectorSize(model: string): Promise<number | undefined>;
   /** The paths of documents and heads that the model has not seen as they are now. */
   unembeddedEntries(model: string, kinds: Kind[], limit: number): Promise<string[]>;
   unembeddedWords(model: string, limit: number): Promise<string[]>;
@@ -33,8 +33,8 @@ export interface VectorReader {
 }
 
 export interface VectorWriter {
-  /** Leaves out an entry that has changed meanwhile. */
+  /** Leaves out an entry that has changed meanwhile. Vectors of a new size replace all that the model had. */
   putVectors(model: string, vectors: Map<string, Vector>, entries: EmbeddedEntry[]): Promise<void>;
-  /** Deletes the model's vectors that nothing uses, and all of any model that has not been used since `usedFrom`. */
+  /** Notes that the model is in use, and deletes the vectors and models that have not been since `usedFrom`. */
   pruneVectors(model: string, usedFrom: number): Promise<void>;
 }

@@ -3,6 +3,7 @@ import type { Kind } from '../core/entry.js';
 import type { Profile } from '../core/profile.js';
 import type { Attachment, Read, Sighting } from '../core/source.js';
 import type { BreadcrumbWriter } from './breadcrumbs.js';
+import type { DescriptionWriter } from './descriptions.js';
 import type { VectorWriter } from './vectors.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
@@ -11,7 +12,7 @@ export type Priority = (typeof PRIORITIES)[number];
 export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve' | 'infer' | 'embed';
+export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve' | 'infer' | 'embed' | 'describe';
 
 /** The source and fingerprint of work that any process may do. */
 export const ANY_SOURCE = '';
@@ -100,7 +101,7 @@ export interface AuditRecord {
 }
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
-export interface CatalogWriter extends BreadcrumbWriter, VectorWriter {
+export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */

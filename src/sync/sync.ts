@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PinaxError } from '../core/errors.js';
 import type { OpenSources } from '../core/open-sources.js';
 import type { ConfiguredSource, Source } from '../core/source.js';
-import type { EmbeddingModel } from '../meaning/model.js';
 import type { JobRecord } from '../store/reader.js';
 import type { Store } from '../store/store.js';
 import { ANY_SOURCE, type Batch, type Change, type Job, type JobRequest, type Priority } from '../store/writer.js';
+import type { DerivedWork } from './derived.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
 
@@ -19,14 +19,14 @@ export interface SyncOptions {
   /** How many batches run at once. */
   concurrency: number;
   firstRetryMs?: number;
-  model?(): EmbeddingModel | undefined;
+  derived?(): DerivedWork[];
   /** Runs after each commit for a source, before the scan counts as done. */
   afterCommit?(source: ConfiguredSource): Promise<void>;
 }
 
 interface SyncEvents {
   change: [change: Change];
-  progress: [progress: { read: number; planned: number; embedded: number }];
+  progress: [progress: { read: number; planned: number; derived: number }];
   /** A source has become stale, or background work has stopped. */
   warning: [message: string];
 }
@@ -45,7 +45,7 @@ export class Sync extends EventEmitter<SyncEvents> {
   /** Each running batch, with its first job. */
   private readonly running = new Map<Promise<void>, Job>();
   private readonly waiters = new Set<Waiter>();
-  private progress = { read: 0, planned: 0, embedded: 0 };
+  private progress = { read: 0, planned: 0, derived: 0 };
   private working?: Promise<void>;
   private fault?: { error: unknown };
   private woken = false;
@@ -95,7 +95,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     }
   }
 
-  /** Resolves once these sources are read and links are resolved, by this process or by another. `derived` waits for profiles and vectors too. */
+  /** Resolves once these sources are read and links are resolved, by this process or by another. `derived` waits for profiles, descriptions and vectors too. */
   settled(sources: readonly string[], derived = false): Promise<void> {
     return new Promise((resolve, reject) => {
       this.closing.signal.throwIfAborted();
@@ -125,7 +125,7 @@ export class Sync extends EventEmitter<SyncEvents> {
   private async work(): Promise<void> {
     const { writer } = this.store;
     const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.stop), LEASE_MS / 3);
-    this.progress = { read: 0, planned: 0, embedded: 0 };
+    this.progress = { read: 0, planned: 0, derived: 0 };
     try {
       while (await this.step()) if (!this.woken) await this.nap();
     } catch (error) {
@@ -151,7 +151,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     const reader = this.store.reader(this.sources.names);
     const fingerprints = [
       ANY_SOURCE,
-      ...[...this.sources.configured, ...this.embedding()].map(({ fingerprint }) => fingerprint),
+      ...[...this.sources.configured, ...this.derivedJobs()].map(({ fingerprint }) => fingerprint),
     ];
 
     for (const owner of (await reader.leaseOwners()).filter(hasDied)) await writer.release(owner);
@@ -182,23 +182,22 @@ export class Sync extends EventEmitter<SyncEvents> {
     const run = runBatch(batch, {
       store: this.store,
       source: (name) => this.sources.get(name),
-      sources: this.sources.names,
-      model: this.options.model?.(),
+      derived: this.options.derived?.() ?? [],
       profiling: configured?.profiles ?? false,
       deny: configured?.deny,
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })
-      .then(async ({ changes = [], planned = 0, embedded = 0, warning }) => {
+      .then(async ({ changes = [], planned = 0, derived = 0, warning }) => {
         this.progress.planned += planned;
-        this.progress.embedded += embedded;
+        this.progress.derived += derived;
         if (task === 'read') this.progress.read += batch.jobs.length;
         this.emit('progress', { ...this.progress });
         if (warning) this.emit('warning', warning);
         for (const change of changes) this.emit('change', change);
         if (!configured) return;
         await this.options.afterCommit?.(configured);
-        if (task !== 'profile' && this.embedding().length > 0) await this.store.writer.enqueue(this.embedding());
+        if (task !== 'profile' && this.derivedJobs().length > 0) await this.store.writer.enqueue(this.derivedJobs());
       })
       .catch(this.stop)
       .finally(() => {
@@ -209,10 +208,8 @@ export class Sync extends EventEmitter<SyncEvents> {
     this.running.set(run, batch.jobs[0]);
   }
 
-  /** The job that embeds what is new, if there is a model. */
-  private embedding(): JobRequest[] {
-    const model = this.options.model?.();
-    return model ? [model.jobFor(this.sources.names)] : [];
+  private derivedJobs(): JobRequest[] {
+    return this.options.derived?.().map(({ job }) => job) ?? [];
   }
 
   private readonly stop = (error: unknown): void => {

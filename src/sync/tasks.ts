@@ -3,11 +3,10 @@ import { messageOf, PassingFault } from '../core/errors.js';
 import { namesOfPath } from '../core/paths.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
-import { embedSome } from '../meaning/embed-catalog.js';
-import type { EmbeddingModel } from '../meaning/model.js';
 import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
 import type { Batch, Change, Job, Outcome } from '../store/writer.js';
+import type { DerivedWork } from './derived.js';
 import { plan, profileRequest } from './plan.js';
 
 const RETRIES = 3;
@@ -16,9 +15,7 @@ const LINKS_PER_TRANSACTION = 5000;
 export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
-  /** The names of all sources. */
-  sources: readonly string[];
-  model?: EmbeddingModel;
+  derived: DerivedWork[];
   profiling: boolean;
   deny?: DenyList;
   firstRetryMs: number;
@@ -29,15 +26,18 @@ export interface TaskReport {
   changes?: Change[];
   /** Reads that a survey queued. */
   planned?: number;
-  /** Entries and words that got their vectors. */
-  embedded?: number;
+  /** What a model has worked on. */
+  derived?: number;
   /** Why a source has become stale, or the model has failed. */
   warning?: string;
 }
 
 /** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
 export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
-  return { survey, read, refresh, profile, resolve, infer, embed }[batch.jobs[0].task](batch, context);
+  return { survey, read, refresh, profile, resolve, infer, embed: derive, describe: derive }[batch.jobs[0].task](
+    batch,
+    context,
+  );
 }
 
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -130,22 +130,17 @@ async function infer({ lease, jobs: [job] }: Batch, { store }: TaskContext): Pro
   return {};
 }
 
-/** Does a little and queues itself again, so that other work can pass. */
-async function embed({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
-  const { store, model, sources } = context;
-  const done = await retrying(job, context, async () => ({
-    embedded: model ? await embedSome(model, store.reader(sources), store.writer) : 0,
-  }));
+/** Does a little and queues itself again, so that other work can pass. It may make the work that is listed after it due. */
+async function derive({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, derived, signal } = context;
+  const work = derived.find((candidate) => candidate.job.fingerprint === job.fingerprint);
+  const done = await retrying(job, context, async () => ({ derived: (await work?.runSome(signal)) ?? 0 }));
   if ('result' in done) {
     await store.writer.commit(lease, [[job, done]]);
-    return {
-      warning:
-        done.retryAt === undefined
-          ? `Search goes by words alone, since the embedding model failed. ${done.error}`
-          : undefined,
-    };
+    return { warning: done.retryAt === undefined ? `${work?.consequence} ${done.error}` : undefined };
   }
-  if (done.embedded > 0) await store.writer.enqueue([job]);
+  if (done.derived > 0)
+    await store.writer.enqueue(derived.slice(work && derived.indexOf(work)).map((next) => next.job));
   await store.writer.commit(lease, [[job, { result: 'done' }]]);
   return done;
 }

@@ -17,6 +17,8 @@ const MAX_AUDITED_CHARS = 10_000;
 export interface ToolCall {
   path: string;
   input: Record<string, unknown>;
+  /** Refuses even a tool that `allow_tools` names, unless its server marks it read-only now. */
+  mustOnlyRead?: boolean;
 }
 
 export interface ToolUser extends CallOptions {
@@ -36,13 +38,13 @@ export class Tools {
   ) {}
 
   /** Checks, runs and audits a call. */
-  async call({ path, input }: ToolCall, user: ToolUser): Promise<ToolResult> {
+  async call({ path, input, mustOnlyRead }: ToolCall, user: ToolUser): Promise<ToolResult> {
     if (isTooDeep(input)) throw new PinaxError('too_large', `The arguments are nested over ${MAX_DEPTH} deep.`);
     const stop = new AbortController();
     const stopListening = user.signal && onAbort(user.signal, () => stop.abort(cancelled()));
     const result = this.audit.record(
       user.caller,
-      () => this.execute({ path: path.normalize('NFC'), input }, { ...user, signal: stop.signal }),
+      () => this.execute({ path: path.normalize('NFC'), input, mustOnlyRead }, { ...user, signal: stop.signal }),
       (answer) => ({
         operation: 'call_tool',
         statement: path,
@@ -71,7 +73,10 @@ export class Tools {
     return this.sources.configured.find(({ name }) => name === sourceOf(path))?.tools;
   }
 
-  private async execute({ path, input }: ToolCall, user: ToolUser & { signal: AbortSignal }): Promise<ToolResult> {
+  private async execute(
+    { path, input, mustOnlyRead }: ToolCall,
+    user: ToolUser & { signal: AbortSignal },
+  ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
     if (caller.role !== 'admin') throw new PinaxError('forbidden', `${caller.name} may not call tools.`);
     if (this.running.size >= MAX_RUNNING)
@@ -81,7 +86,7 @@ export class Tools {
     if (!policy || !user.sources.includes(name)) throw await unknownTool(path, reader);
 
     // What the catalog knows spares starting a server for a refusal. What the server says now has the last word.
-    const isAllowed = await policy.allows(path);
+    const isAllowed = !mustOnlyRead && (await policy.allows(path));
     const stored = isAllowed ? undefined : (await reader.entry(path))?.tool;
     if (stored && !isReadOnly(stored)) throw notAllowed(path, policy);
     const source = await this.sources.get(name);

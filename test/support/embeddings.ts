@@ -7,15 +7,16 @@ const SUBJECTS = [/car|automobile/, /doctor|physician/, /tea|drink/];
 
 /** A scripted OpenAI-compatible endpoint, to which only the words of one subject mean the same. */
 export async function embeddingEndpoint() {
-  const state = { url: '', texts: [], headers: [], status: 200 };
+  const state = { url: '', texts: [], headers: [], status: 200, size: 997 };
   const server = createServer(async (request, response) => {
     const { input } = await json(request);
     state.headers.push(request.headers);
     if (state.status !== 200) return response.writeHead(state.status).end(`Refused ${request.headers.authorization}`);
+    if (input.length > 32 || input.some((text) => text.includes('poison'))) return response.writeHead(400).end();
     state.texts.push(...input);
     const data = input.map((text, index) => {
       const own = [...text].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 997, 0);
-      const rest = Array.from({ length: 997 }, (_, at) => (at === own ? 0.1 : 0));
+      const rest = Array.from({ length: state.size }, (_, at) => (at === own ? 0.1 : 0));
       return { index, embedding: [...SUBJECTS.map((subject) => Number(subject.test(text))), ...rest] };
     });
     response.end(JSON.stringify({ data: data.reverse() }));

@@ -33,7 +33,7 @@ export const MIGRATIONS: readonly string[] = [
     modified_at INTEGER,
     read_at INTEGER NOT NULL
   ) STRICT;
-  CREATE INDEX entries_by_source ON entries (source, kind, parse_status, described);
+  CREATE INDEX entries_by_source ON entries (source, kind, parse_status);
   CREATE INDEX entries_by_leaf ON entries (leaf);
   CREATE INDEX entries_by_family ON entries (family, length(path), path) WHERE family IS NOT NULL;
 
@@ -85,7 +85,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE models (model TEXT PRIMARY KEY, used_at INTEGER NOT NULL) STRICT;
 
   -- The key is a word, or the hash of a longer text.
-  CREATE TABLE vectors (id INTEGER PRIMARY KEY, model TEXT NOT NULL, key TEXT NOT NULL, vector BLOB NOT NULL) STRICT;
+  CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY,
+    model TEXT NOT NULL,
+    key TEXT NOT NULL,
+    unused_since INTEGER,
+    vector BLOB NOT NULL
+  ) STRICT;
   CREATE UNIQUE INDEX vectors_by_key ON vectors (model, key);
 
   -- These outlast an entry's edit, and serve until it is embedded again.
@@ -98,6 +104,19 @@ export const MIGRATIONS: readonly string[] = [
     hash TEXT NOT NULL,
     PRIMARY KEY (id, model, chunk)
   ) STRICT, WITHOUT ROWID;
+
+  -- What models have written. A description holds for as long as its table has this hash.
+  CREATE TABLE descriptions (
+    path TEXT PRIMARY KEY,
+    hash TEXT NOT NULL,
+    model TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE overviews (sources TEXT PRIMARY KEY, hash TEXT NOT NULL, model TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL) STRICT;
+
+  CREATE TABLE model_calls (day TEXT PRIMARY KEY, calls INTEGER NOT NULL) STRICT;
 
   -- What references can name. A row without an entry is an attachment.
   CREATE TABLE names (

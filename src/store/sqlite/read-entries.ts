@@ -3,6 +3,7 @@ import type { EntryReader, StoredEntry } from '../reader.js';
 import {
   among,
   filterConditions,
+  GENERATED,
   type Scope,
   SUMMARY_COLUMNS,
   type SummaryRow,
@@ -21,12 +22,14 @@ interface EntryRow extends SummaryRow {
   modified_at: number | null;
   row_count: number | null;
   profile: string | null;
+  generated: string | null;
   body: string | null;
 }
 
 function selectEntries(bodies: boolean): string {
   const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
-  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile, ${body} AS body
+  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile,
+            ${GENERATED} AS generated, ${body} AS body
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
@@ -73,6 +76,7 @@ function toEntry(row: EntryRow): StoredEntry {
     readAt: row.read_at,
     modifiedAt: row.modified_at ?? undefined,
     profile: row.profile === null ? undefined : JSON.parse(row.profile),
+    generated: row.generated === null ? undefined : JSON.parse(row.generated),
     rows: row.row_count ?? undefined,
   };
 }

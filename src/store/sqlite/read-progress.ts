@@ -35,7 +35,7 @@ export function progressReader(scope: Scope): ProgressReader {
 
     entryCounts: async () =>
       scope.all<SourceCount>(
-        `SELECT source, kind, count(*) AS entries, sum(parse_status <> 'ok') AS parseFailures, sum(NOT described) AS undescribed
+        `SELECT source, kind, count(*) AS entries, sum(parse_status <> 'ok') AS parseFailures
          FROM entries WHERE source ${among('sources')} GROUP BY source, kind`,
       ),
 

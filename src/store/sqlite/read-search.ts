@@ -1,7 +1,15 @@
 import { FIELD_WEIGHTS } from '../../core/packed-entry.js';
-import { valuePassages } from '../../core/profile.js';
 import type { SearchReader, TermQuery } from '../reader.js';
-import { among, filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
+import {
+  among,
+  filterConditions,
+  GENERATED,
+  type Scope,
+  SUMMARY_COLUMNS,
+  type SummaryRow,
+  toSummary,
+  VISIBLE,
+} from './scope.js';
 
 const BM25 = `-bm25(search, ${FIELD_WEIGHTS})`;
 const MANY_DOCUMENTS = 2000;
@@ -65,15 +73,15 @@ export function searchReader(scope: Scope): SearchReader {
       ),
 
     async passages(paths) {
-      const rows = scope.all<{ path: string; passages: string; profile: string | null }>(
-        `SELECT path, passages, profile FROM entries e JOIN texts USING (id) JOIN outlines USING (id)
+      const rows = scope.all<{ path: string; passages: string; generated: string | null }>(
+        `SELECT path, passages, ${GENERATED} ->> 'text' AS generated FROM entries e JOIN texts USING (id)
          WHERE path ${among('paths')} AND ${VISIBLE}`,
         { paths },
       );
       return new Map(
-        rows.map(({ path, passages, profile }) => [
+        rows.map(({ path, passages, generated }) => [
           path,
-          [...JSON.parse(passages), ...(profile ? valuePassages(JSON.parse(profile)) : [])],
+          [...JSON.parse(passages), ...(generated ? [{ heading: 'Model-written', text: generated }] : [])],
         ]),
       );
     },

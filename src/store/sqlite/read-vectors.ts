@@ -7,7 +7,8 @@ const WORDS = `(SELECT DISTINCT term, word FROM name_words WHERE source ${among(
 
 export function vectorReader(scope: Scope): VectorReader {
   return {
-    knowsModel: async (model) => scope.column('SELECT 1 FROM models WHERE model = :model', { model }).length > 0,
+    vectorSize: async (model) =>
+      scope.column<number>('SELECT length(vector) FROM vectors WHERE model = :model LIMIT 1', { model })[0],
 
     unembeddedEntries: async (model, kinds, limit) =>
       scope.column(

@@ -83,6 +83,10 @@ export function filterConditions(filter: EntryFilter): { conditions: string; par
   };
 }
 
+/** The description that a model wrote for `entries e` as it is now, as JSON. */
+export const GENERATED = `(SELECT json_object('text', text, 'model', model, 'hash', d.hash, 'at', at) FROM descriptions d
+  WHERE e.kind = 'table' AND d.path = e.path AND d.hash = e.hash AND text <> '')`;
+
 export const SUMMARY_COLUMNS =
   'e.path, e.kind, o.title, e.type, o.description, e.tags, e.status, e.trust, e.stale_after';
 

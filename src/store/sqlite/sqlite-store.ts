@@ -5,6 +5,7 @@ import type { Store, StoreOptions } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
 import { blockingWriter, type Writer } from './blocking-writer.js';
 import { Connection, explainFault } from './connection.js';
+import { descriptionReader } from './descriptions.js';
 import { eventReader } from './events.js';
 import { MIGRATIONS } from './migrations.js';
 import { breadcrumbReader } from './read-breadcrumbs.js';
@@ -44,6 +45,9 @@ class SqliteStore implements Store {
     inferJoins: this.transaction('inferJoins'),
     putVectors: this.transaction('putVectors'),
     pruneVectors: this.transaction('pruneVectors'),
+    takeModelCall: this.transaction('takeModelCall'),
+    putDescription: this.transaction('putDescription'),
+    putOverview: this.transaction('putOverview'),
     removeSource: this.transaction('removeSource'),
     audit: this.transaction('audit'),
     createBreadcrumb: this.transaction('createBreadcrumb'),
@@ -73,6 +77,7 @@ class SqliteStore implements Store {
       ...searchReader(scope),
       ...shapeReader(scope),
       ...vectorReader(scope),
+      ...descriptionReader(scope),
       ...progressReader(scope),
       ...eventReader(scope),
       ...breadcrumbReader(scope),

@@ -2,6 +2,7 @@ import { groupBy } from '../../core/records.js';
 import type { CatalogWriter, Job, JobState } from '../writer.js';
 import { addAuditRecords } from './audit.js';
 import type { Connection } from './connection.js';
+import { putDescription, putOverview, takeModelCall } from './descriptions.js';
 import { addJobEvent } from './events.js';
 import * as queue from './queue.js';
 import * as breadcrumbs from './write-breadcrumbs.js';
@@ -29,6 +30,9 @@ export function transactions(sql: Connection): Transactions {
     inferJoins: () => replaceInferredJoins(sql),
     putVectors: (...args) => sql.write(() => putVectors(sql, ...args)),
     pruneVectors: (...args) => sql.write(() => pruneVectors(sql, ...args)),
+    takeModelCall: (...args) => sql.write(() => takeModelCall(sql, ...args)),
+    putDescription: (...args) => sql.write(() => putDescription(sql, ...args)),
+    putOverview: (...args) => sql.write(() => putOverview(sql, ...args)),
     createBreadcrumb: (...args) => sql.write(() => breadcrumbs.createBreadcrumb(sql, ...args)),
     updateBreadcrumb: (...args) => sql.write(() => breadcrumbs.updateBreadcrumb(sql, ...args)),
     deleteBreadcrumb: (...args) => sql.write(() => breadcrumbs.deleteBreadcrumb(sql, ...args)),
@@ -86,6 +90,8 @@ export function transactions(sql: Connection): Transactions {
         for (const path of paths) writes.delete(source, path);
         writes.finish();
         replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
+        sql.run(`DELETE FROM descriptions WHERE substr(path, 1, instr(path, '/') - 1) = ?`, source);
+        sql.run('DELETE FROM overviews WHERE ? IN (SELECT value FROM json_each(sources))', source);
         sql.run('DELETE FROM jobs WHERE source = ?', source);
         sql.run('DELETE FROM sources WHERE name = ?', source);
         if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', 'NORMAL');

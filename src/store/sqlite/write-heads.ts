@@ -1,6 +1,7 @@
 import { folderOf } from '../../core/paths.js';
 import { type Shaped, termCounter } from '../../core/shape-terms.js';
 import type { Connection } from './connection.js';
+import { GENERATED } from './scope.js';
 
 interface HeadRow {
   id: number;
@@ -11,6 +12,7 @@ interface HeadRow {
   metadata: string;
   shape: string;
   profile: string | null;
+  generated: string | null;
   shards: number;
 }
 
@@ -21,9 +23,9 @@ export function indexFamilies(sql: Connection, families: Map<string, string>): v
   const termsOf = termCounter();
   for (const family of families.keys()) {
     const head = sql.get<HeadRow>(
-      `SELECT id, source, path, title, description, metadata, shape, profile,
+      `SELECT id, source, path, title, description, metadata, shape, profile, ${GENERATED} AS generated,
          (SELECT count(*) FROM entries WHERE family = :family) AS shards
-       FROM entries JOIN outlines USING (id) WHERE family = :family ORDER BY length(path) DESC, path DESC LIMIT 1`,
+       FROM entries e JOIN outlines USING (id) WHERE family = :family ORDER BY length(path) DESC, path DESC LIMIT 1`,
       { family },
     );
     if (!head) continue;
@@ -56,13 +58,14 @@ function dropHead(sql: Connection, family: string): string[] {
   return sql.column('DELETE FROM postings WHERE id = :id RETURNING term', { id });
 }
 
-function toShaped({ path, title, description, metadata, shape, profile }: HeadRow): Shaped {
+function toShaped({ path, title, description, metadata, shape, profile, generated }: HeadRow): Shaped {
   return {
     ...JSON.parse(shape),
     path,
     title,
     description: description ?? undefined,
     metadata: JSON.parse(metadata),
+    generated: generated === null ? undefined : JSON.parse(generated),
     profile: profile === null ? undefined : JSON.parse(profile),
   };
 }

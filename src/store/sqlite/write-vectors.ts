@@ -8,6 +8,8 @@ export function putVectors(
   entries: EmbeddedEntry[],
 ): void {
   sql.run('INSERT OR REPLACE INTO models VALUES (?, ?)', model, Date.now());
+  const [size] = sql.column<number>('SELECT length(vector) FROM vectors WHERE model = :model LIMIT 1', { model });
+  if (size && [...vectors.values()].some(({ length }) => length !== size)) dropVectors(sql, model);
   for (const [key, vector] of vectors)
     sql.run('INSERT OR IGNORE INTO vectors (model, key, vector) VALUES (?, ?, ?)', model, key, vector);
   for (const { path, hash, chunks } of entries) {
@@ -26,10 +28,16 @@ export function putVectors(
 export function pruneVectors(sql: Connection, model: string, usedFrom: number): void {
   sql.run('INSERT OR REPLACE INTO models VALUES (?, ?)', model, Date.now());
   for (const unused of sql.column<string>('DELETE FROM models WHERE used_at < :usedFrom RETURNING model', { usedFrom }))
-    for (const table of ['embeddings', 'vectors']) sql.run(`DELETE FROM ${table} WHERE model = ?`, unused);
+    dropVectors(sql, unused);
   sql.run(
-    `DELETE FROM vectors WHERE model = ? AND id NOT IN (SELECT vector_id FROM embeddings)
-       AND key NOT IN (SELECT word FROM name_words)`,
+    `UPDATE vectors SET unused_since = iif(unused_since IS NULL, ?, NULL) WHERE model = ?
+       AND (unused_since IS NULL) = (id NOT IN (SELECT vector_id FROM embeddings) AND key NOT IN (SELECT word FROM name_words))`,
+    Date.now(),
     model,
   );
+  sql.run('DELETE FROM vectors WHERE model = ? AND unused_since < ?', model, usedFrom);
+}
+
+function dropVectors(sql: Connection, model: string): void {
+  for (const table of ['embeddings', 'vectors']) sql.run(`DELETE FROM ${table} WHERE model = ?`, model);
 }

@@ -1,0 +1,54 @@
+import { listed } from '../text/wording.js';
+import { defineNode } from './node.js';
+import { answerPrompt } from './prompts.js';
+import { contextWithin } from './schema-node.js';
+
+/** Of the prompt, where rows or tool results need the rest. */
+const BESIDE_RESULTS = 0.2;
+
+export const buildPrompt = defineNode(
+  { write_answer: 'response: true', end: 'response: false, or nothing to tell' },
+  async (state, run) => {
+    const { settings } = run;
+    const { question, rows, toolUses } = state;
+    const answers = toolUses.filter(({ is_error }) => !is_error);
+    if (!rows?.rows.length && answers.length === 0 && (rows || state.documents.length === 0)) {
+      const status = rows || toolUses.length === 0 ? 'no_results' : 'failed';
+      const reason = rows
+        ? 'No rows match.'
+        : toolUses.length > 0
+          ? `No tool answered: ${listed(
+              toolUses.map(({ text }) => text),
+              1,
+            )}`
+          : 'Nothing that may be used fits this question.';
+      return { next: 'end', status, reason, detail: reason };
+    }
+
+    const hasResults = rows !== undefined || (answers.length > 0 && settings.tool_results === 'model');
+    if (!hasResults && answers.length > 0)
+      return { next: 'end', status: 'answered', documents: [], detail: "The tools' results go to the user." };
+    // Without results, the documents are all that there is to answer from.
+    const wantsDocuments = state.documents.length > 0 && (settings.prompt || !hasResults);
+    const { text = '', paths = [] } = wantsDocuments
+      ? await contextWithin(run, { question, kinds: ['document'] }, hasResults ? BESIDE_RESULTS : 0.6)
+      : {};
+    const built = {
+      documents: paths,
+      prompt: answerPrompt(state, text, run),
+      detail: listed(paths) || 'From the results alone.',
+    };
+    return settings.response ? { ...built, next: 'write_answer' } : { ...built, next: 'end', status: 'answered' };
+  },
+);
+
+export const writeAnswer = defineNode({ end: '' }, async ({ prompt = [] }, run) => {
+  const { text, isCut } = await run.reply(run.chat, prompt);
+  if (!text) return { next: 'end', status: 'failed', reason: 'The model wrote no answer.', detail: 'It is empty.' };
+  return {
+    next: 'end',
+    status: 'answered',
+    answer: isCut ? `${text} … (The model was cut off.)` : text,
+    detail: 'Done.',
+  };
+});

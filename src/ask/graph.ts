@@ -1,0 +1,96 @@
+import { Command, END, START, StateGraph } from '@langchain/langgraph';
+import { PinaxError } from '../core/errors.js';
+import { promptMeasure } from '../llm/prompt-size.js';
+import { untraced } from '../llm/untraced.js';
+import { tokenCounter } from '../text/tokens.js';
+import { shorten } from '../text/wording.js';
+import { buildPrompt, writeAnswer } from './answer-nodes.js';
+import type { Means, Step } from './means.js';
+import type { Node, NodeName, Run } from './node.js';
+import { QUESTION_SHARE } from './prompts.js';
+import { getSchema } from './schema-node.js';
+import { executeSql, generateSql, guardSql, refineSql, reviewSql, searchWider } from './sql-nodes.js';
+import { GRAPH_STATE, type State, startOf } from './state.js';
+import { chooseToolCalls, discoverServices, readToolResults, runToolCalls } from './tool-nodes.js';
+
+const MAX_DETAIL_CHARS = 1000;
+/** Far more than the nodes that one attempt passes. `max_attempts` is what ends a loop. */
+const STEPS_PER_ATTEMPT = 20;
+
+export const NODES: Record<NodeName, Node> = {
+  get_schema: getSchema,
+  discover_services: discoverServices,
+  choose_tool_calls: chooseToolCalls,
+  run_tool_calls: runToolCalls,
+  read_tool_results: readToolResults,
+  generate_sql: generateSql,
+  guard_sql: guardSql,
+  review_sql: reviewSql,
+  execute_sql: executeSql,
+  refine_sql: refineSql,
+  search_wider: searchWider,
+  build_prompt: buildPrompt,
+  write_answer: writeAnswer,
+};
+
+export interface Outcome extends State {
+  steps: Step[];
+  usage: { calls: number; prompt_tokens: number; reply_tokens: number };
+}
+
+/** A fault of the model or a source, and the deadline, end it as `failed`. Only a cancellation or a bug is thrown. */
+export async function runGraph(question: string, means: Means): Promise<Outcome> {
+  const [measure, count] = [await promptMeasure(), await tokenCounter()];
+  if (measure.cut(question, means.chat.maxPromptTokens * QUESTION_SHARE) !== question)
+    throw new PinaxError(
+      'too_large',
+      'The question is too long for the model.',
+      'Shorten it, or raise `context_tokens`.',
+    );
+  const usage = { calls: 0, prompt_tokens: 0, reply_tokens: 0 };
+  const steps: Step[] = [];
+  const run: Run = {
+    ...means,
+    measure,
+    async reply(chat, messages, options) {
+      usage.calls++;
+      for (const { content } of messages) usage.prompt_tokens += count(content);
+      const reply = await chat.reply(messages, { ...options, signal: means.signal });
+      usage.reply_tokens += count(reply.text);
+      return reply;
+    },
+  };
+
+  const targetOf = (name: string): string => (name === 'end' ? END : name);
+  const graph = new StateGraph<typeof GRAPH_STATE.spec, typeof GRAPH_STATE.State, typeof GRAPH_STATE.Update, string>(
+    GRAPH_STATE,
+  );
+  for (const [name, node] of Object.entries(NODES))
+    graph.addNode(
+      name,
+      async ({ state }) => {
+        const change = await attempt(node, state, run);
+        const step = { step: name, detail: shorten(change.detail ?? '', MAX_DETAIL_CHARS) };
+        steps.push(step);
+        means.onStep(step);
+        return new Command({ update: { state: change }, goto: targetOf(change.next ?? 'end') });
+      },
+      { ends: Object.keys(node.edges).map(targetOf) },
+    );
+  const compiled = graph.addEdge(START, 'get_schema').compile();
+  const recursionLimit = STEPS_PER_ATTEMPT * means.settings.max_attempts;
+  const { state } = await untraced(() => compiled.invoke({ state: startOf(question) }, { recursionLimit }));
+  return { ...state, steps, usage };
+}
+
+async function attempt(node: Node, state: State, run: Run): Promise<Partial<State>> {
+  try {
+    run.signal.throwIfAborted();
+    return await node.run(state, run);
+  } catch (thrown) {
+    const error = run.signal.reason ?? thrown;
+    if (!(error instanceof PinaxError) || error.code === 'cancelled') throw error;
+    const reason = [error.message, error.hint].filter(Boolean).join(' ');
+    return { next: 'end', status: 'failed', reason, detail: reason };
+  }
+}

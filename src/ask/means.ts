@@ -1,0 +1,46 @@
+import type * as z from 'zod';
+import type { configSchema } from '../config/schema.js';
+import type { Briefing, BriefingRequest } from '../context/context.js';
+import type { Cell } from '../core/cells.js';
+import type { ConfiguredSource } from '../core/source.js';
+import type { ToolResult } from '../core/tool.js';
+import type { Chat } from '../llm/chat.js';
+import type { EntryReader } from '../store/reader.js';
+import type { ToolCall } from '../tools/tools.js';
+
+export type AskSettings = z.output<typeof configSchema>['ask'];
+
+export interface Statement {
+  sql: string;
+  /** Without it, the tables decide. */
+  source?: string;
+}
+
+export interface Rows {
+  columns: { name: string; type: string }[];
+  rows: Cell[][];
+  truncated: boolean;
+}
+
+export interface Step {
+  step: string;
+  detail: string;
+}
+
+/** All that the graph can reach. Each is bound to the caller and the named sources, so no text can widen what may run. */
+export interface Means {
+  settings: AskSettings;
+  chat: Chat;
+  toolChat: Chat;
+  /** Ends at the deadline, or when the caller cancels. */
+  signal: AbortSignal;
+  sources: readonly ConfiguredSource[];
+  reader: EntryReader;
+  mayQuery: boolean;
+  mayCall: boolean;
+  context(request: Omit<BriefingRequest, 'sources' | 'notice'>): Promise<Briefing>;
+  check(statement: Statement): Promise<void>;
+  query(statement: Statement): Promise<Rows>;
+  callTool(call: ToolCall): Promise<ToolResult>;
+  onStep(step: Step): void;
+}

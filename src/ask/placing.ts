@@ -1,0 +1,25 @@
+import { sourceOf } from '../core/paths.js';
+import { namedTables } from '../query/table-names.js';
+import { looseTokens } from '../text/sql-tokens.js';
+import type { Means, Statement } from './means.js';
+
+export interface Placed extends Statement {
+  /** The paths of the tables that it names. */
+  tables: string[];
+}
+
+/** Two sources may have tables of the same names. The one that came first in the context is then meant. */
+export async function place(sql: string, shown: string[], { reader, sources }: Means): Promise<Placed> {
+  const { tables } = await namedTables(looseTokens(sql), reader, []);
+  const known = tables.filter(({ readings }) => readings.length > 0);
+  const source = [...new Set(shown.map(sourceOf))].find(
+    (name) =>
+      sources.some((candidate) => candidate.name === name && candidate.dialect?.quote) &&
+      known.every(({ readings }) => readings.some(({ path, isQualified }) => !isQualified && sourceOf(path) === name)),
+  );
+  const paths = known.flatMap(({ readings }) => {
+    const own = readings.map(({ path }) => path).filter((path) => !source || sourceOf(path) === source);
+    return own.find((path) => shown.includes(path)) ?? own.slice(0, 1);
+  });
+  return { sql, source, tables: paths };
+}

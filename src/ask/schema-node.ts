@@ -1,0 +1,66 @@
+import { DDL } from '../context/notation.js';
+import type { Kind } from '../core/entry.js';
+import { sourceOf } from '../core/paths.js';
+import { listed } from '../text/wording.js';
+import { defineNode, type Run } from './node.js';
+import { CONTEXT_SHARE } from './prompts.js';
+import type { State } from './state.js';
+
+const MAX_CONTEXT_TOKENS = 6000;
+
+export const getSchema = defineNode(
+  {
+    discover_services: 'tools fit',
+    generate_sql: 'tables fit',
+    build_prompt: 'only documents fit',
+    end: 'nothing fits',
+  },
+  async ({ question }, run) => {
+    const wantsTools = run.settings.tools && run.mayCall && run.sources.some(({ holds }) => holds === 'tool');
+    const all = wantsTools
+      ? await run.reader.summaries((await run.context({ question, maxTokens: MAX_CONTEXT_TOKENS })).paths)
+      : undefined;
+    const tools = all?.flatMap(({ kind, path }) => (kind === 'tool' ? path : [])) ?? [];
+    // Beside a tool that fits well, the best of the tables may be no fit at all.
+    const found =
+      all?.length === tools.length ? { schema: '', tables: [], documents: [] } : await schemaFor(question, run, true);
+    const paths = [...found.tables, ...found.documents, ...tools];
+    if (paths.length === 0) {
+      const reason = found.schema || 'Nothing in the catalog fits this question.';
+      return { next: 'end', status: 'no_results', reason, detail: reason };
+    }
+    const next = tools.length > 0 ? 'discover_services' : found.tables.length > 0 ? 'generate_sql' : 'build_prompt';
+    return { ...found, tools, next, detail: listed(paths) };
+  },
+);
+
+export async function schemaFor(
+  question: string,
+  run: Run,
+  isFocused: boolean,
+): Promise<Pick<State, 'schema' | 'tables' | 'documents'>> {
+  const queryable = new Set(
+    run.sources.flatMap(({ name, isQueryable }) => (isQueryable && run.settings.databases && run.mayQuery ? name : [])),
+  );
+  const kinds: Kind[] = queryable.size > 0 ? ['document', 'table'] : ['document'];
+  const { text, paths } = await contextWithin(run, { question, kinds, isFocused });
+  const entries = await run.reader.summaries(paths);
+  return {
+    schema: text,
+    tables: entries.flatMap(({ kind, path }) => (kind === 'table' && queryable.has(sourceOf(path)) ? path : [])),
+    documents: entries.flatMap(({ kind, path }) => (kind === 'document' ? path : [])),
+  };
+}
+
+/** The context counts in o200k, and the model's own count may be far higher. */
+export async function contextWithin(
+  run: Run,
+  request: { question: string; kinds: Kind[]; isFocused?: boolean },
+  share = CONTEXT_SHARE,
+): ReturnType<Run['context']> {
+  const room = run.chat.maxPromptTokens * share;
+  for (let maxTokens = Math.min(MAX_CONTEXT_TOKENS, room * 0.75); ; maxTokens *= 0.7) {
+    const briefing = await run.context({ ...request, notation: DDL, maxTokens: Math.floor(maxTokens) });
+    if (run.measure.tokens(briefing.text) <= room) return briefing;
+  }
+}

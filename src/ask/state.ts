@@ -1,0 +1,62 @@
+import { Annotation } from '@langchain/langgraph';
+import type { Message } from '../llm/chat.js';
+import type { ToolCall } from '../tools/tools.js';
+import type { Rows } from './means.js';
+import type { Placed } from './placing.js';
+
+/** A reply that led nowhere, and what the model is told of it. */
+export interface Attempt {
+  text: string;
+  sql?: string;
+  problem: string;
+  isRepeat?: boolean;
+  /** For one that found nothing: whether a missing value explains that. */
+  hasCause?: boolean;
+}
+
+export interface ToolUse {
+  path: string;
+  arguments: Record<string, unknown>;
+  text: string;
+  is_error: boolean;
+}
+
+export type Status = 'answered' | 'no_results' | 'failed';
+
+export interface State {
+  question: string;
+  /** The context as the model reads it, and the paths in it. */
+  schema: string;
+  tables: string[];
+  documents: string[];
+  /** Those that fit the question, and then those of them that may be called. */
+  tools: string[];
+  calls: ToolCall[];
+  toolUses: ToolUse[];
+  /** The further rounds of tool calls. With `attempts`, they count against `max_attempts`. */
+  toolRounds: number;
+  attempts: Attempt[];
+  /** The one that is on its way, or that gave `rows`. */
+  statement?: Placed;
+  rows?: Rows;
+  /** The first statement that ran and found nothing. */
+  empty?: { statement: Placed; rows: Rows };
+  prompt?: Message[];
+  answer?: string;
+  status?: Status;
+  /** Why it failed. */
+  reason?: string;
+  /** Where the last node sends it, and what it tells of its work. */
+  next: string;
+  detail: string;
+}
+
+/** One channel holds all of it: a node returns what changes. */
+export const GRAPH_STATE = Annotation.Root({
+  state: Annotation<State, Partial<State>>({ reducer: (state, change) => ({ ...state, ...change }) }),
+});
+
+export function startOf(question: string): State {
+  const lists = { tables: [], documents: [], tools: [], calls: [], toolUses: [], attempts: [] };
+  return { question, schema: '', ...lists, toolRounds: 0, next: '', detail: '' };
+}

@@ -1,0 +1,98 @@
+import { pathMatcher } from '../config/globs.js';
+import { toolCard } from '../context/tool-card.js';
+import { PinaxError } from '../core/errors.js';
+import { sourceOf } from '../core/paths.js';
+import { isReadOnly, resultText } from '../core/tool.js';
+import { lines, listed, shorten } from '../text/wording.js';
+import type { ToolCall } from '../tools/tools.js';
+import { type Change, defineNode, hasAttemptsLeft, type Run } from './node.js';
+import { toolPrompt } from './prompts.js';
+import { callsIn, hasClosedBlock, says } from './replies.js';
+import type { State, ToolUse } from './state.js';
+
+const MAX_CALLS_AT_ONCE = 5;
+const MAX_RESULT_CHARS = 50_000;
+
+const ONWARD = { generate_sql: 'tables fit', build_prompt: 'no tables fit' };
+
+function onward({ tables }: State, detail: string): Change<keyof typeof ONWARD> {
+  return { next: tables.length > 0 ? 'generate_sql' : 'build_prompt', detail };
+}
+
+export const discoverServices = defineNode(
+  { choose_tool_calls: 'some may be called', ...ONWARD },
+  async (state, run) => {
+    const isNamed = pathMatcher(run.settings.allow_tools);
+    const tools: string[] = [];
+    for (const path of state.tools) {
+      const { tool, status } = (await run.reader.entry(path)) ?? {};
+      const policy = run.sources.find(({ name }) => name === sourceOf(path))?.tools;
+      if (tool && status === 'active' && (isReadOnly(tool) || (isNamed(path) && (await policy?.allows(path)))))
+        tools.push(path);
+    }
+    if (tools.length > 0) return { tools, next: 'choose_tool_calls', detail: listed(tools) };
+    return { tools, ...onward(state, 'No tool that fits may be called.') };
+  },
+);
+
+export const chooseToolCalls = defineNode({ run_tool_calls: 'calls', ...ONWARD }, async (state, run) => {
+  const { calls } = await chosenCalls(state, run);
+  return calls.length > 0 ? { calls, next: 'run_tool_calls', detail: pathsOf(calls) } : onward(state, 'No calls.');
+});
+
+export const runToolCalls = defineNode({ read_tool_results: 'tool_results: model', ...ONWARD }, async (state, run) => {
+  const uses: ToolUse[] = [];
+  for (const call of state.calls)
+    uses.push({ path: call.path, arguments: call.input, ...(await outcomeOf(call, state, run)) });
+  const toolUses = [...state.toolUses, ...uses];
+  const detail = uses.map(({ path, is_error }) => `${path} ${is_error ? 'failed' : 'answered'}`).join(', ');
+  return {
+    toolUses,
+    ...(run.settings.tool_results === 'model' ? { next: 'read_tool_results', detail } : onward(state, detail)),
+  };
+});
+
+export const readToolResults = defineNode(
+  { run_tool_calls: 'more calls', ...ONWARD, build_prompt: 'they suffice', end: 'out of attempts' },
+  async (state, run) => {
+    const { calls, text } = await chosenCalls(state, run);
+    if (says(text, 'NO_QUERY')) return { next: 'build_prompt', detail: 'They answer the question.' };
+    if (calls.length === 0) return onward(state, 'No more calls.');
+    const toolRounds = state.toolRounds + 1;
+    if (hasAttemptsLeft({ ...state, toolRounds }, run))
+      return { calls, toolRounds, next: 'run_tool_calls', detail: pathsOf(calls) };
+    const reason = `The model still wanted more tool calls after ${toolRounds} rounds.`;
+    return { next: 'end', status: 'failed', reason, detail: reason };
+  },
+);
+
+/** A call that has been made is not made again. */
+async function chosenCalls(state: State, run: Run): Promise<{ calls: ToolCall[]; text: string }> {
+  const entries = await Promise.all(state.tools.map((path) => run.reader.entry(path)));
+  const offers = lines(...entries.map((entry) => entry && toolCard(entry).texts.at(-1)));
+  const { text } = await run.reply(run.toolChat, toolPrompt(state, offers, run), { isEnough: hasClosedBlock });
+  const made = new Set(state.toolUses.map((use) => JSON.stringify([use.path, use.arguments])));
+  const calls = (callsIn(text) ?? [])
+    .map(({ path, input }) => ({
+      path: state.tools.find((tool) => tool === path) ?? state.tools.find((tool) => tool.endsWith(`/${path}`)) ?? path,
+      input,
+    }))
+    .filter(({ path, input }) => !made.has(JSON.stringify([path, input])) && made.add(JSON.stringify([path, input])));
+  return { calls: calls.slice(0, MAX_CALLS_AT_ONCE), text };
+}
+
+async function outcomeOf(call: ToolCall, { tools }: State, run: Run): Promise<Pick<ToolUse, 'text' | 'is_error'>> {
+  if (!tools.includes(call.path)) return { text: 'It was not offered, and has not run.', is_error: true };
+  try {
+    const result = await run.callTool({ ...call, mustOnlyRead: !pathMatcher(run.settings.allow_tools)(call.path) });
+    return { text: shorten(resultText(result), MAX_RESULT_CHARS), is_error: result.isError === true };
+  } catch (error) {
+    run.signal.throwIfAborted();
+    if (!(error instanceof PinaxError)) throw error;
+    return { text: error.message, is_error: true };
+  }
+}
+
+function pathsOf(calls: ToolCall[]): string {
+  return listed(calls.map(({ path }) => shorten(path, 200)));
+}

@@ -1,0 +1,61 @@
+import { sourceOf } from '../core/paths.js';
+import { documentFits } from '../search/fit.js';
+import { type Mix, mix } from '../search/mix.js';
+import type { Rankings } from '../search/rank.js';
+import type { CatalogReader } from '../store/reader.js';
+import { listed } from '../text/wording.js';
+import { foundationsOf, promoteDefinitions } from './definitions.js';
+
+/** For each kind: how many at most, the least share of its best score, and the least share of the best kind's fit. */
+const WORTH_SHOWING = {
+  table: { most: 30, share: 0.4, fit: 0.3 },
+  document: { most: 8, share: 0.5, fit: 0.55 },
+  tool: { most: 8, share: 0.5, fit: 0.5 },
+};
+const CLOSE_RIVAL = 0.8;
+/** Below this, the reader is told that little fits, and is shown only a few entries. */
+const WEAK_FIT = 0.35;
+const SHOWN_IF_WEAK = 8;
+
+export interface Selection {
+  /** Best first. */
+  paths: string[];
+  /** The pages whose titles are in the question. */
+  definitions: Set<string>;
+  caveat?: string;
+}
+
+/** `isFocused` leaves out the tables of a source unless one of them comes close to the best. */
+export async function select(reader: CatalogReader, rankings: Rankings, isFocused = false): Promise<Selection> {
+  const definitions = await promoteDefinitions(reader, rankings);
+  const mixed = await mix(reader, rankings);
+  const { entries, fits } = mixed;
+  const taken = { table: 0, document: 0, tool: 0 };
+  const candidates = entries.filter(
+    ({ kind, share }) => share >= WORTH_SHOWING[kind].share && taken[kind]++ < WORTH_SHOWING[kind].most,
+  );
+  const ownFits = await documentFits(
+    reader,
+    rankings,
+    candidates.flatMap(({ kind, path }) => (kind === 'document' ? path : [])),
+  );
+  const leading = new Set(
+    candidates.flatMap(({ kind, share, path }) => (kind === 'table' && share >= CLOSE_RIVAL ? sourceOf(path) : [])),
+  );
+  const bestFit = Math.max(...fits.values());
+  const worthy = candidates.filter(
+    ({ kind, path }) =>
+      (definitions.has(path) ||
+        (ownFits.get(path)?.share ?? fits.get(kind) ?? 0) >= WORTH_SHOWING[kind].fit * bestFit) &&
+      (!isFocused || kind !== 'table' || leading.has(sourceOf(path))),
+  );
+  const paths = [...new Set([...worthy.map(({ path }) => path), ...(await foundationsOf(reader, definitions))])];
+  const caveat = caveatOn(mixed);
+  return { paths: caveat ? paths.slice(0, SHOWN_IF_WEAK) : paths, definitions, caveat };
+}
+
+function caveatOn({ entries, fits, missing }: Mix): string | undefined {
+  if (entries.length === 0) return 'Nothing in the catalog fits this question.';
+  if (Math.max(...fits.values()) >= WEAK_FIT || missing.length === 0) return undefined;
+  return `Little in the catalog fits this question. The nearest entries lack: ${listed(missing)}.`;
+}

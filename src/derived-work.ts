@@ -1,0 +1,34 @@
+import type { Config } from './config/config.js';
+import { embedSome } from './meaning/embed-catalog.js';
+import type { EmbeddingModel } from './meaning/model.js';
+import { withoutDeniedProfiles } from './query/denied-profiles.js';
+import type { Store } from './store/store.js';
+import { type DerivedWork, derivedJob } from './sync/derived.js';
+
+/** What a configuration has models do in the background. Descriptions come first, since they are embedded too. */
+export function derivedWork(
+  { sources, models, enrich }: Config,
+  embeddings: EmbeddingModel | undefined,
+  store: Store,
+): DerivedWork[] {
+  const reader = (): ReturnType<Store['reader']> =>
+    withoutDeniedProfiles(store.reader(sources.map(({ name }) => name)), sources);
+  const { chat } = models;
+  const work: DerivedWork[] = [];
+  if (chat && enrich.enabled)
+    work.push({
+      job: derivedJob('describe', chat.id, sources),
+      consequence: 'Some tables have no description yet.',
+      async runSome(signal) {
+        const { describeOne } = await import('./enrich/describe.js');
+        return describeOne({ model: chat, settings: enrich, reader: reader(), writer: store.writer, signal });
+      },
+    });
+  if (embeddings)
+    work.push({
+      job: derivedJob('embed', embeddings.id, sources),
+      consequence: 'Search goes by words alone, since the embedding model failed.',
+      runSome: () => embedSome(embeddings, reader(), store.writer),
+    });
+  return work;
+}

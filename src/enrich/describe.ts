@@ -1,0 +1,46 @@
+import { COMPACT } from '../context/notation.js';
+import { tableCard } from '../context/table-card.js';
+import type { ConfiguredChat } from '../llm/chat.js';
+import { promptMeasure } from '../llm/prompt-size.js';
+import type { DescriptionWriter } from '../store/descriptions.js';
+import type { CatalogReader } from '../store/reader.js';
+import { lines, oneLine, shorten } from '../text/wording.js';
+
+const MAX_CHARS = 400;
+const INSTRUCTION =
+  'Describe this database table in one or two plain sentences: what one row is, and what it is used for. Spell out abbreviations. Reply with the description alone.';
+
+export interface Describing {
+  model: ConfiguredChat;
+  settings: { values: boolean; max_calls_per_day: number };
+  reader: CatalogReader;
+  writer: DescriptionWriter;
+  signal: AbortSignal;
+}
+
+/** Returns the number of tables described: none if all are done, or today's calls are spent. */
+export async function describeOne({ model, settings, reader, writer, signal }: Describing): Promise<number> {
+  const [path] = await reader.undescribed(1);
+  const entry = path && (await reader.entry(path));
+  if (!entry) return 0;
+  const [chat, measure] = [await model.open(), await promptMeasure()];
+  if (!(await writer.takeModelCall(settings.max_calls_per_day))) return 0;
+
+  const shown = { ...entry, profile: settings.values ? entry.profile : undefined };
+  const { texts, joins = [] } = tableCard(shown, undefined, [], {
+    interest: new Map(),
+    notation: COMPACT,
+  });
+  const table = measure.cut(lines(texts.at(-1), ...joins.map(({ text }) => text)), chat.maxPromptTokens * 0.8);
+  const { text } = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], {
+    signal,
+    isEnough: (reply) => reply.length > MAX_CHARS,
+  });
+  await writer.putDescription(entry.path, {
+    text: shorten(oneLine(text), MAX_CHARS),
+    model: chat.name,
+    hash: entry.hash,
+    at: Date.now(),
+  });
+  return 1;
+}

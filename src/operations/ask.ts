@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import type { Outcome } from '../ask/graph.js';
+import { loosening } from '../ask/loosening.js';
+import type { Means } from '../ask/means.js';
+import { onAbort } from '../core/abort.js';
+import { PinaxError } from '../core/errors.js';
+import { tabbed } from '../text/delimited.js';
+import { counted, lines } from '../text/wording.js';
+import { briefFor } from './get-context.js';
+import { sourcesInput } from './inputs.js';
+import { type Context, defineOperation } from './operation.js';
+import { parseInput } from './parse-input.js';
+import { runQuery } from './run-query.js';
+
+const ROWS_BESIDE_AN_ANSWER = 20;
+
+const output = z.object({
+  status: z.enum(['answered', 'no_results', 'failed']),
+  answer: z.string().nullable().describe('Null with `response: false`'),
+  reason: z.string().optional().describe('Why there is no answer'),
+  sql: z.string().nullable(),
+  source: z.string().optional().describe('Where it ran, unless the tables decided'),
+  ...runQuery.output.pick({ columns: true, rows: true, truncated: true }).shape,
+  loosened: z.string().optional().describe('What a wider search changed'),
+  tool_results: z.array(
+    z.object({
+      path: z.string(),
+      arguments: z.record(z.string(), z.unknown()),
+      text: z.string(),
+      is_error: z.boolean(),
+    }),
+  ),
+  prompt: z.string().optional().describe('With `response: false`: for a model of your own'),
+  citations: z.array(z.string()).describe('The paths that it rests on'),
+  steps: z.array(z.object({ step: z.string(), detail: z.string() })),
+  usage: z
+    .object({ calls: z.number(), prompt_tokens: z.number(), reply_tokens: z.number() })
+    .describe('In o200k, without thinking'),
+});
+
+export const ask = defineOperation({
+  command: 'ask',
+  description: "Have Pinax's own model answer a question from the databases, documents and tools. It takes a while.",
+  positional: ['question'],
+  input: z.strictObject({
+    question: z.string().trim().min(1).max(10_000),
+    sources: sourcesInput,
+    max_rows: runQuery.input.shape.max_rows,
+  }),
+  output,
+  needsModel: true,
+  reportsProgress: true,
+  mayHaveEffects: ({ ask }) => ask.tools && ask.allow_tools.length > 0,
+
+  async run(outer, { question, sources, max_rows }) {
+    const { ask: settings, models } = outer.config;
+    if (!models.chat)
+      throw new PinaxError(
+        'no_model',
+        '`ask` needs a model.',
+        'Add one with `pinax model URL`, such as http://localhost:11434/v1 for Ollama.',
+      );
+    const visible = outer.sources(sources);
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort(new PinaxError('cancelled', 'The question was cancelled.'));
+    const listening = outer.endings.map((ending) => onAbort(ending, cancel));
+    const deadline = setTimeout(
+      () =>
+        stop.abort(
+          new PinaxError(
+            'timeout',
+            `There was no answer within ${settings.timeout_secs} s.`,
+            'Raise `ask.timeout_secs`.',
+          ),
+        ),
+      settings.timeout_secs * 1000,
+    );
+    try {
+      const chat = await models.chat.open();
+      const { runGraph } = await import('../ask/graph.js');
+      let progress = 0;
+      const outcome = await runGraph(question, {
+        ...reachOf(outer.narrowed(visible, stop.signal), max_rows),
+        settings,
+        chat,
+        toolChat: (await models.tools?.open()) ?? chat,
+        signal: stop.signal,
+        onStep: ({ step, detail }) => outer.onProgress?.({ progress: ++progress, message: `${step}: ${detail}` }),
+      });
+      return resultOf(outcome, settings);
+    } finally {
+      clearTimeout(deadline);
+      for (const stopListening of listening) stopListening();
+    }
+  },
+
+  render({ answer, reason, loosened, sql, columns, rows, truncated, tool_results, citations }) {
+    const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
+    const table = [columns.map(({ name }) => name), ...shown].map(tabbed);
+    const parts = [
+      answer ?? lines(reason, loosened),
+      sql,
+      rows.length > 0 &&
+        lines(
+          ...table,
+          shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
+          answer === null && truncated && '[The result was cut.]',
+        ),
+      ...tool_results.map(({ path, text }) => answer === null && `${path}:\n${text}`),
+      citations.length > 0 && `From: ${citations.join(', ')}`,
+    ];
+    return parts.filter(Boolean).join('\n\n');
+  },
+
+  failed: ({ status }) => status === 'failed',
+});
+
+function reachOf(
+  context: Context,
+  max_rows: number,
+): Omit<Means, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
+  const { caller, config } = context;
+  return {
+    sources: config.sources.filter(({ name }) => context.sources().includes(name)),
+    reader: context.reader(),
+    mayQuery: caller.role !== 'read',
+    mayCall: caller.role === 'admin',
+    context: (request) => briefFor(context, undefined, request),
+    check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
+    query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),
+    callTool: context.callTool,
+  };
+}
+
+function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeof output> {
+  const { status = 'failed', reason, statement, empty, toolUses, steps, usage } = outcome;
+  const { columns = [], rows = [], truncated = false } = outcome.rows ?? {};
+  const ran = outcome.rows && statement;
+  const loosened = ran && empty && loosening(empty.statement.sql, ran.sql);
+  // These must be said whatever the model has written.
+  const caveats = [loosened, truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`];
+  const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
+  return {
+    status,
+    answer: settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, ...caveats) : null,
+    reason,
+    sql: statement?.sql ?? null,
+    source: statement?.source,
+    columns,
+    rows,
+    truncated,
+    loosened,
+    tool_results: toolUses,
+    prompt:
+      settings.prompt && !settings.response ? outcome.prompt?.map(({ content }) => content).join('\n\n') : undefined,
+    citations: [...new Set([...(ran?.tables ?? []), ...(outcome.prompt ? outcome.documents : []), ...called])],
+    steps,
+    usage,
+  };
+}

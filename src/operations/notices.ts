@@ -1,0 +1,41 @@
+import { derivedJob } from '../sync/derived.js';
+import type { Context } from './operation.js';
+import { completenessNotice } from './source-states.js';
+
+/** Why a search may have missed something, if it may. */
+export async function searchNotice(
+  context: Context,
+  sources?: string[],
+  modelFault?: string,
+): Promise<string | undefined> {
+  const byWords = modelFault && `This went by words alone, since the embedding model failed. ${modelFault}`;
+  const notices = [await completenessNotice(context, sources), byWords ?? (await embeddingNotice(context))];
+  return notices.filter(Boolean).join(' ') || undefined;
+}
+
+/** Why not every entry can be found by its meaning, although there is a model. */
+async function embeddingNotice({ embeddings, config, reader }: Context): Promise<string | undefined> {
+  if (!embeddings) return undefined;
+  const { task, path } = derivedJob('embed', embeddings.id, config.sources);
+  const job = await reader().openJob(task, path);
+  const hasBegun = (await reader().vectorSize(embeddings.id)) !== undefined;
+  const found = `${hasBegun ? 'Some entries' : 'Entries'} are found by words alone`;
+  if (job?.error) return `${found}, since the embedding model failed. ${job.error}`;
+  return job || !hasBegun ? `${found} until a scan has embedded them.` : undefined;
+}
+
+/** What the models have left undone in the background, and why. */
+export async function derivedNotice(context: Context): Promise<string | undefined> {
+  return [await embeddingNotice(context), await descriptionNotice(context)].filter(Boolean).join(' ') || undefined;
+}
+
+async function descriptionNotice({
+  config: { models, enrich, sources },
+  reader,
+}: Context): Promise<string | undefined> {
+  if (!models.chat || !enrich.enabled || (await reader().undescribed(1)).length === 0) return undefined;
+  if ((await reader().modelCalls()) >= enrich.max_calls_per_day)
+    return `Some tables have no description yet, since today's ${enrich.max_calls_per_day} calls are spent: see \`enrich.max_calls_per_day\`.`;
+  const { task, path } = derivedJob('describe', models.chat.id, sources);
+  return `Some tables have no description yet. ${(await reader().openJob(task, path))?.error ?? ''}`.trim();
+}

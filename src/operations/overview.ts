@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { outline, readSchemas, type Schemas } from '../context/overview.js';
+import { withoutThinking } from '../llm/chat.js';
+import { promptMeasure } from '../llm/prompt-size.js';
+import type { Generated } from '../store/descriptions.js';
+import { tokenCounter } from '../text/tokens.js';
+import { lines, oneLine, shorten } from '../text/wording.js';
+import { sourcesInput } from './inputs.js';
+import { type Context, defineOperation } from './operation.js';
+import { completenessNotice } from './source-states.js';
+
+const BORROWED = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
+const INSTRUCTION =
+  'For someone who will write queries on them, say in a few short paragraphs what these databases hold and how their main tables belong together. Claim only what the names show.';
+
+export const overview = defineOperation({
+  command: 'overview',
+  description: 'An overview of the databases and their main tables.',
+  needs: ({ holds }) => holds === 'table',
+  input: z.strictObject({ sources: sourcesInput, max_tokens: z.int().min(100).max(100_000).default(2000) }),
+  output: z.object({
+    status: z.enum(['available', 'not_available']),
+    basis: z.enum(['model', 'structure']).describe('Whether a model wrote any of it'),
+    enriched_prompt: z.string(),
+    notice: z.string().optional(),
+  }),
+
+  async run(context, input) {
+    const named = context.sources(input.sources);
+    const sources = context.config.sources.flatMap(({ name, holds }) =>
+      holds === 'table' && named.includes(name) ? name : [],
+    );
+    const schemas = await readSchemas(context.reader(named));
+    const notice = await completenessNotice(context, named);
+    if (schemas.tables.size === 0)
+      return { status: 'not_available' as const, basis: 'structure' as const, enriched_prompt: '', notice };
+
+    const written = await borrowedOverview(context, sources, schemas);
+    const prose =
+      written &&
+      (await promptMeasure()).cut(`Model-written (${written.model}):\n${written.text}`, input.max_tokens * 0.6);
+    const spent = prose ? (await tokenCounter())(`${prose}\n`) : 0;
+    const { text, isModelWritten } = await outline(schemas, context.config.sources, input.max_tokens - spent);
+    const basis = prose || isModelWritten ? ('model' as const) : ('structure' as const);
+    return { status: 'available' as const, basis, enriched_prompt: lines(prose, text), notice };
+  },
+
+  render: ({ enriched_prompt, notice }) => lines(enriched_prompt || 'The catalog has no tables.', notice),
+});
+
+/** What a client's model has written of these schemas as they are. Others will read it, so only an administrator's is asked. */
+async function borrowedOverview(context: Context, sources: string[], schemas: Schemas): Promise<Generated | undefined> {
+  const { config, caller, borrowModel } = context;
+  const stored = await context.reader(sources).overview();
+  if (stored?.hash === schemas.hash) return stored;
+  if (!borrowModel || config.models.chat || !config.enrich.enabled || caller.role !== 'admin') return undefined;
+
+  const { text } = await outline(schemas, config.sources, BORROWED.promptTokens);
+  const reply = await borrowModel({
+    key: schemas.hash,
+    prompt: `${text}\n\n${INSTRUCTION}`,
+    maxTokens: BORROWED.replyTokens,
+  });
+  const prose = shorten(withoutThinking(reply?.text ?? ''), BORROWED.chars);
+  if (!reply || !prose) return undefined;
+  const written = { text: prose, model: shorten(oneLine(reply.model), 100), hash: schemas.hash, at: Date.now() };
+  await context.descriptions.putOverview(sources, written);
+  return written;
+}
