@@ -7,6 +7,7 @@ export default defineConfig({
     globalSetup: 'test/support/report-skipped.ts',
     // Trust is recorded in the user's folder.
     env: { XDG_CONFIG_HOME: resolve('.cache/test-config') },
+    unstubEnvs: true,
     testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },

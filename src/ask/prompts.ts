@@ -50,6 +50,16 @@ export function sqlPrompt(state: State, run: Run): Message[] {
     ),
     user(state.schema, toolResults(state, run, TOOL_RESULTS_SHARE), `Question: ${state.question}`),
   ];
+  if (state.attempts.some(({ isRepeat }) => isRepeat)) {
+    // A model that has copied an earlier statement would do so again, so it now gets only what went wrong.
+    const problems = [...new Set(state.attempts.flatMap(({ problem, isRepeat }) => (isRepeat ? [] : problem)))].join(
+      '\n',
+    );
+    const reminder = measure.cut(problems, chat.maxPromptTokens - measure.prompt(opening) - 20);
+    return opening.map((message) =>
+      message.role === 'user' ? user(message.content, `Earlier queries failed:\n${reminder}`) : message,
+    );
+  }
   const turns = state.attempts.flatMap(({ text, problem }): Message[] => [
     { role: 'assistant', content: text },
     user(problem),

@@ -1,7 +1,7 @@
 import { isRecord, listOf } from '../core/records.js';
 import { keywordOf, looseTokens, withoutComments } from '../text/sql-tokens.js';
 
-const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
+const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
 
 export function hasClosedBlock(text: string): boolean {
   return FENCED.exec(text)?.[2] === '```';

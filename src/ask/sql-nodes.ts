@@ -1,5 +1,6 @@
 import { PinaxError } from '../core/errors.js';
-import { counted, lines, oneLine, shorten } from '../text/wording.js';
+import { sourceOf } from '../core/paths.js';
+import { counted, lines, listed, oneLine, shorten } from '../text/wording.js';
 import type { Rows } from './means.js';
 import { type Change, defineNode, hasAttemptsLeft, type Run } from './node.js';
 import { place } from './placing.js';
@@ -128,8 +129,28 @@ async function orRefine<Result>(
       ['source_unavailable', 'invalid_config', 'store_unavailable'].includes(error.code)
     )
       throw error;
-    return failed(state, [error.message, error.hint].filter(Boolean).join(' '));
+    return failed(state, [error.message, (await whereItIs(error, state, run)) ?? error.hint].filter(Boolean).join(' '));
   }
+}
+
+/** Which of the tables shown has the column that the engine missed. */
+async function whereItIs(
+  { message }: PinaxError,
+  { tables, statement }: State,
+  { sources, reader }: Run,
+): Promise<string | undefined> {
+  const dialect = sources.find(({ name }) => name === statement?.source)?.dialect;
+  const column = dialect?.missing?.column?.exec(message)?.[1]?.split('.').at(-1)?.toLowerCase();
+  if (!column) return undefined;
+  const entries = await Promise.all(
+    tables.filter((path) => sourceOf(path) === statement?.source).map((path) => reader.entry(path)),
+  );
+  const holders = entries.flatMap((entry) =>
+    entry?.table?.columns.some(({ name }) => name.toLowerCase() === column) ? entry.title : [],
+  );
+  return holders.length > 0
+    ? `(That column is in ${listed(holders)}. Join that table, and take it from there.)`
+    : undefined;
 }
 
 function statementOf({ statement }: State): NonNullable<State['statement']> {

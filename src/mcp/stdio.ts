@@ -10,8 +10,6 @@ export function startStdioServer(
   options: McpOptions,
   log: (line: string) => void,
 ): { close(): Promise<void> } {
-  // With it, LangChain would write to the protocol's channel.
-  delete process.env.LANGCHAIN_VERBOSE;
   const onerror = (error: unknown): void => log(messageOf(error));
   return serveStdio(
     () => {

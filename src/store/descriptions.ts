@@ -8,7 +8,7 @@ export interface Generated {
 }
 
 export interface DescriptionReader {
-  /** The tables that have neither a comment nor a description of what they are now. Of shards, only the head. */
+  /** The tables that have neither a comment nor a description of what they are now. Of shards, only the head. One that waits for its profile waits here too. */
   undescribed(limit: number): Promise<string[]>;
   /** That of exactly the reader's sources. */
   overview(): Promise<Generated | undefined>;

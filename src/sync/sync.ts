@@ -197,7 +197,7 @@ export class Sync extends EventEmitter<SyncEvents> {
         for (const change of changes) this.emit('change', change);
         if (!configured) return;
         await this.options.afterCommit?.(configured);
-        if (task !== 'profile' && this.derivedJobs().length > 0) await this.store.writer.enqueue(this.derivedJobs());
+        if (this.derivedJobs().length > 0) await this.store.writer.enqueue(this.derivedJobs());
       })
       .catch(this.stop)
       .finally(() => {

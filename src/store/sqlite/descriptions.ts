@@ -8,7 +8,9 @@ export function descriptionReader(scope: Scope): DescriptionReader {
     undescribed: async (limit) =>
       scope.column(
         `SELECT path FROM heads CROSS JOIN entries e USING (id) WHERE kind = 'table' AND NOT described AND ${VISIBLE}
-           AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash) LIMIT :limit`,
+           AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash)
+           AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.source = e.source AND task = 'profile' AND j.path = e.path
+             AND state <> 'completed' AND state <> 'failed') LIMIT :limit`,
         { limit },
       ),
 
