@@ -21,8 +21,11 @@ export interface AskedWord {
   weight: number;
   /** The places in `Question.steps` where it stands. */
   steps: number[];
-  /** The stems that it makes together with the words beside it: `orderid`, and `gdp` for its initials. */
+  /** The stems that it makes together with the words beside it, such as `orderid`. */
   compounds: string[];
+  /** Those of them that were typed as one name. */
+  identifiers: string[];
+  /** Such as `gdp`. */
   initials: string[];
   /** Whether it also stands for the words that start with it. */
   isOpenEnded: boolean;
@@ -70,6 +73,7 @@ function wordsOfStep(text: string, step: number): AskedWord[] {
       weight: isAside ? WEIGHTS.aside : 1,
       steps: [step],
       compounds: [whole, ...around(2).map((words) => words.join(''))].filter((joined) => joined !== word).map(stemmer),
+      identifiers: whole === word ? [] : [stemmer(whole)],
       initials: [...around(3), ...around(4)]
         .filter((words) => !STOP_WORDS.has(words[0] ?? '') && !STOP_WORDS.has(words.at(-1) ?? ''))
         .map((words) => words.map((part) => part[0]).join('')),
@@ -87,6 +91,7 @@ function merged(alike: AskedWord[]): AskedWord {
     weight: Math.max(...all(({ weight }) => [weight])) * (1 + WEIGHTS.repetition * Math.log(alike.length)),
     steps: all(({ steps }) => steps),
     compounds: all(({ compounds }) => compounds),
+    identifiers: all(({ identifiers }) => identifiers),
     initials: all(({ initials }) => initials),
     isOpenEnded: alike.some(({ isOpenEnded }) => isOpenEnded),
   };

@@ -91,9 +91,12 @@ function byWords(
   const holders = new Map<string, number>();
   for (const { counts } of matches) for (const [term] of counts) holders.set(term, (holders.get(term) ?? 0) + 1);
   const weighted = readings.map((reading) => {
-    const { stem = '', weight = 0 } = words[reading.at] ?? {};
-    // A rare spelling of a common word says no more than the word.
-    const having = Math.max(holders.get(stem) ?? 0, holders.get(reading.term) ?? 0);
+    const { stem = '', weight = 0, identifiers = [] } = words[reading.at] ?? {};
+    // A rare spelling of a common word says no more than the word, but a name that was typed whole does.
+    const having = Math.max(
+      identifiers.includes(reading.term) ? 0 : (holders.get(stem) ?? 0),
+      holders.get(reading.term) ?? 0,
+    );
     return {
       ...reading,
       worth: weight * reading.strength * Math.log(1 + (count - having + 0.5) / (having + 0.5)),

@@ -104,3 +104,10 @@ test('no kind crowds out another, and pages hold each match once', async () => {
     paged.push(...(await found(catalog, 'invoice', { limit: 7, cursor: String(offset) })));
   expect(paged).toEqual(results.map(({ path }) => path));
 });
+
+test('a column that is named in full comes before tables that only have its words', async () => {
+  const tables = Array.from({ length: 30 }, (_, at) => `CREATE TABLE t${at} (field_${at}_17, field_${at}_7);`);
+  const { catalog } = await scannedTables({ db: tables.join('') });
+  expect((await found(catalog, 'field_17_7'))[0]).toBe('db/main/t17');
+  expect((await found(catalog, 'field_7_17'))[0]).toBe('db/main/t7');
+});
