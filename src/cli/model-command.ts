@@ -5,7 +5,7 @@ import { valueOfVariable, variablesIn } from '../config/variables.js';
 import { PinaxError } from '../core/errors.js';
 import { Secret } from '../core/source.js';
 import { BASE_URLS, type ChatSettings, chatSettingsSchema } from '../llm/chat.js';
-import { type Listing, listModels } from '../llm/list-models.js';
+import type { Listing } from '../llm/list-models.js';
 import { hostOf } from '../llm/request.js';
 import { parseInput } from '../operations/parse-input.js';
 import { suggest } from '../text/nearest.js';
@@ -44,6 +44,7 @@ export function modelCommand(): Command {
       // What was given may be the key itself, so the message doesn't repeat it.
       if (keyVariable && !key)
         throw new PinaxError('invalid_input', 'The variable that --key-variable names is not set.');
+      const { listModels } = await import('../llm/list-models.js');
       const { signal } = new AbortController();
       const { baseUrl, models } = await listModels(url, provider, key, signal).catch(
         async (error): Promise<Listing> => {

@@ -65,9 +65,10 @@ export function textsOf({
 
 /** Remembers the words that it has split, since most of them come again in the next table. */
 export function termCounter(): (entry: Shaped) => ShapeTerms {
+  const stemOf = memoize((piece: string) => ({ stem: stemmer(piece), isWord: /^\p{L}{2,}$/u.test(piece) }));
   const split = memoize((word: string) => {
     const pieces = piecesOf(word);
-    return { pieces, stems: pieces.map(stemmer), whole: pieces.length > 1 ? stemmer(pieces.join('')) : undefined };
+    return { pieces, whole: pieces.length > 1 ? stemmer(pieces.join('')) : undefined };
   });
   return (entry) => {
     const texts = textsOf(entry);
@@ -79,12 +80,14 @@ export function termCounter(): (entry: Shaped) => ShapeTerms {
         if (countIn(before, place) < MAX_COUNT) counts.set(term, before + (1 << (place * COUNT_BITS)));
       };
       let length = 0;
-      for (const { pieces, stems, whole } of wordsOf(texts[field].join('\n')).map(split)) {
-        length += stems.length;
-        for (const term of whole ? [...stems, whole] : stems) count(term);
-        for (const [at, word] of pieces.entries())
-          if (field !== 'notes' && field !== 'values' && /^\p{L}{2,}$/u.test(word))
-            nameWords.set(stems[at] ?? word, word);
+      for (const { pieces, whole } of wordsOf(texts[field].join('\n')).map(split)) {
+        length += pieces.length;
+        if (whole) count(whole);
+        for (const piece of pieces) {
+          const { stem, isWord } = stemOf(piece);
+          count(stem);
+          if (isWord && field !== 'notes' && field !== 'values') nameWords.set(stem, piece);
+        }
       }
       return length;
     });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Briefing, type BriefingRequest, brief } from '../context/context.js';
+import type { Briefing, BriefingRequest } from '../context/context.js';
 import { sourcesInput } from './inputs.js';
 import { searchNotice } from './notices.js';
 import { type Context, defineOperation } from './operation.js';
@@ -25,11 +25,12 @@ export const getContext = defineOperation({
   render: ({ text }) => text,
 });
 
-export function briefFor(
+export async function briefFor(
   context: Context,
   sources: string[] | undefined,
   request: Omit<BriefingRequest, 'sources' | 'notice'>,
 ): Promise<Briefing> {
+  const { brief } = await import('../context/context.js');
   return brief(
     { reader: context.reader(sources), model: context.embeddings },
     { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },

@@ -6,6 +6,7 @@ const INNER_BOUNDARY = /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}(?!s
 /** A stretch of text that may be more than one plain ASCII word: it has a change of case, a sign or another script in it. */
 const INTRICATE =
   /(?:\b(?:[A-Z]?[a-z\d]+[A-Z_+#\x80-\uffff]|[A-Z]+[_+#\x80-\uffff]|[A-Z]{2,}[a-z\d])|[_\x80-\uffff])[\w+#\x80-\uffff]*/g;
+const PLAIN_NAME = /^(?=.{0,255}$)(?:[a-z]+|\d+)(?:_(?:[a-z]+|\d+))*$/;
 const ACCENTS = /[\u0300-\u036f]/g;
 const REMEMBERED_STRETCHES = 20_000;
 
@@ -100,6 +101,8 @@ function segmented(run: string): WordTerms {
 
 /** The smallest words of a text: `orderLine2` gives `order`, `line` and `2`. */
 export function piecesOf(text: string): string[] {
+  // Most names are this plain, and a large schema has very many.
+  if (PLAIN_NAME.test(text)) return text.split('_');
   return wordsOf(text).flatMap((word) => {
     const { own, inner } = termsOf(word);
     const parts = inner.length > 0 && !isUnspaced(word) ? inner : own;

@@ -21,6 +21,7 @@ export function indexFamilies(sql: Connection, families: Map<string, string>): v
   // All go before any comes, since a deleted head's id may be another's by now.
   const dropped = [...families].map(([family, source]) => ({ source, terms: dropHead(sql, family) }));
   const termsOf = termCounter();
+  const words = new Set<string>();
   for (const family of families.keys()) {
     const head = sql.get<HeadRow>(
       `SELECT id, source, path, title, description, metadata, shape, profile, ${GENERATED} AS generated,
@@ -39,8 +40,11 @@ export function indexFamilies(sql: Connection, families: Map<string, string>): v
       ...lengths.slice(0, 4),
     );
     for (const [term, count] of counts) sql.run('INSERT INTO postings VALUES (?, ?, ?)', term, head.id, count);
-    for (const [term, word] of nameWords)
+    for (const [term, word] of nameWords) {
+      if (words.has(`${head.source}/${term}`)) continue;
+      words.add(`${head.source}/${term}`);
       sql.run('INSERT OR IGNORE INTO name_words VALUES (?, ?, ?)', head.source, term, word);
+    }
   }
   for (const { source, terms } of dropped.filter(({ terms }) => terms.length > 0))
     sql.run(
