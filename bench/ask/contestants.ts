@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { WRITE_SQL } from '../../src/ask/prompts.js';
-import { hasClosedBlock, sqlIn } from '../../src/ask/replies.js';
+import { isOneBlock, sqlIn } from '../../src/ask/replies.js';
 import type { Cell } from '../../src/core/cells.js';
 import type { Catalog, ResultOf } from '../../src/index.js';
 import type { Chat, Message } from '../../src/llm/chat.js';
@@ -45,7 +45,7 @@ export async function scoreOneTry(catalog: Catalog, gold: GoldQuestion, chat: Ch
       content: `-- Database ${gold.db} (sqlite dialect)\n${schema.join('\n')}\n\nQuestion: ${gold.question}`,
     },
   ];
-  const { text } = await chat.reply(messages, { signal: new AbortController().signal, isEnough: hasClosedBlock });
+  const { text } = await chat.reply(messages, { signal: new AbortController().signal, isEnough: isOneBlock });
   const sql = sqlIn(text);
   const { rows = [] } =
     (sql && (await catalog.runQuery({ sql, source: gold.db, max_rows: MAX_ROWS }).catch(() => undefined))) || {};

@@ -21,13 +21,15 @@ export const buildPrompt = defineNode(
               toolUses.map(({ text }) => text),
               1,
             )}`
-          : 'Nothing that may be used fits this question.';
+          : state.tools.length > 0
+            ? `The model called none of ${listed(state.tools)}.`
+            : 'Nothing that may be used fits this question.';
       return { next: 'end', status, reason, detail: reason };
     }
 
     const hasResults = rows !== undefined || (answers.length > 0 && settings.tool_results === 'model');
-    if (!hasResults && answers.length > 0)
-      return { next: 'end', status: 'answered', documents: [], detail: "The tools' results go to the user." };
+    if (!hasResults && state.documents.length === 0)
+      return { next: 'end', status: 'answered', detail: "The tools' results go to the user." };
     // Without results, the documents are all that there is to answer from.
     const wantsDocuments = state.documents.length > 0 && (settings.prompt || !hasResults);
     const { text = '', paths = [] } = wantsDocuments
@@ -35,7 +37,7 @@ export const buildPrompt = defineNode(
       : {};
     const built = {
       documents: paths,
-      prompt: answerPrompt(state, text, run),
+      ...answerPrompt(state, text, run),
       detail: listed(paths) || 'From the results alone.',
     };
     return settings.response ? { ...built, next: 'write_answer' } : { ...built, next: 'end', status: 'answered' };

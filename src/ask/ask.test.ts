@@ -11,7 +11,7 @@ const quick = { review: false, response: false };
 
 test('answers with its SQL, rows and paths, and says that rows were cut', async () => {
   const { catalog, endpoint } = await asking([
-    `<think>${sql('SELECT 1')}</think>${ALL}`,
+    `Maybe ${sql('SELECT 1')}</think>${ALL}`,
     'SAFE',
     '<think>Hm.</think>Ann sings.',
   ]);
@@ -54,7 +54,7 @@ test('the model hears of every attempt, and a repeat is not run', async () => {
     { ask: quick },
   );
   const { status, reason, steps } = await catalog.ask({ question });
-  expect([status, reason]).toEqual(['failed', expect.stringContaining('No query worked in 5 attempts.')]);
+  expect([status, reason]).toEqual(['failed', expect.stringContaining('No query worked in 5 attempts. Refused')]);
   expect(steps.filter(({ step }) => step === 'execute_sql')).toHaveLength(1);
   expect(endpoint.prompts()[2]).toMatch(/SELECT nome.*no such column: nome.*DELETE FROM singers.*Refused/s);
   expect(endpoint.prompts()[3]).toMatch(/Earlier queries failed:\nno such column: nome.*Refused/s);
@@ -191,7 +191,7 @@ test('every prompt leaves room for the reply within `context_tokens`', async () 
     `CREATE TABLE wide (${Array.from({ length: 500 }, (_, at) => `singer_${at}`)}); INSERT INTO wide DEFAULT VALUES`,
   );
   await catalog.scan();
-  expect((await catalog.ask({ question })).status).toBe('answered');
+  expect((await catalog.ask({ question })).answer).toContain('Done.\nThe model saw only the first of the rows.');
   for (const [at, prompt] of endpoint.prompts().entries())
     expect(countTokens(prompt) * 1.25 + endpoint.requests[at].body.max_tokens).toBeLessThan(2000);
   await expect(catalog.ask({ question: 'singers '.repeat(500) })).rejects.toMatchObject({ code: 'too_large' });

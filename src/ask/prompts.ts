@@ -46,6 +46,7 @@ export function sqlPrompt(state: State, run: Run): Message[] {
     system(
       WRITE_SQL,
       hasSeveralSources && 'To join tables of different databases, write database.table, in the duckdb dialect.',
+      state.isGuess === true && 'If the question is not about these tables, reply NO_QUERY.',
       hasOtherMeans && `If the documents or tool results answer it without any query, reply NO_QUERY. ${ONLY_DATA}`,
     ),
     user(state.schema, toolResults(state, run, TOOL_RESULTS_SHARE), `Question: ${state.question}`),
@@ -98,7 +99,7 @@ export function toolPrompt(state: State, offers: string, run: Run): Message[] {
   ];
 }
 
-export function answerPrompt(state: State, documents: string, run: Run): Message[] {
+export function answerPrompt(state: State, documents: string, run: Run): Pick<State, 'prompt' | 'hasSomeRows'> {
   const { chat, measure } = run;
   const { question, statement, rows } = state;
   const instructions = !run.settings.prompt
@@ -116,23 +117,26 @@ export function answerPrompt(state: State, documents: string, run: Run): Message
   ];
   const closing = `Question: ${question}`;
   const room = chat.maxPromptTokens - measure.prompt([...instructions, user(...material, closing)]);
-  return [
-    ...instructions,
-    user(...material, rows && rowsText(rows, Math.min(room, MAX_RESULT_TOKENS), measure), closing),
-  ];
+  const table = rows && rowsText(rows, Math.min(room, MAX_RESULT_TOKENS), measure);
+  return { prompt: [...instructions, user(...material, table?.text, closing)], hasSomeRows: table?.isCut };
 }
 
 export function fenced(sql: string): string {
   return `\`\`\`sql\n${sql}\n\`\`\``;
 }
 
-function rowsText({ columns, rows, truncated }: Rows, tokens: number, measure: Measure): string {
+function rowsText(
+  { columns, rows, truncated }: Rows,
+  tokens: number,
+  measure: Measure,
+): { text: string; isCut: boolean } {
   const all = [columns.map(({ name }) => name), ...rows].map(tabbed).join('\n');
   const shown = measure.cut(all, tokens - 60);
   const size = truncated
     ? `cut off, so it is not complete, at ${counted(rows.length, 'row')}`
     : counted(rows.length, 'row');
-  return lines(`Its result (${size}${shown === all ? '' : '; only the start is shown'}):`, shown);
+  const isCut = shown !== all;
+  return { text: lines(`Its result (${size}${isCut ? '; only the start is shown' : ''}):`, shown), isCut };
 }
 
 function toolResults({ toolUses }: State, { chat, measure, settings }: Run, share: number): string | undefined {

@@ -3,8 +3,9 @@ import { keywordOf, looseTokens, withoutComments } from '../text/sql-tokens.js';
 
 const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
 
-export function hasClosedBlock(text: string): boolean {
-  return FENCED.exec(text)?.[2] === '```';
+/** A block after other text may be a draft, in thinking that has no opening tag. */
+export function isOneBlock(text: string): boolean {
+  return text.startsWith('```') && FENCED.exec(text)?.[2] === '```';
 }
 
 /** The first fenced block, or a reply that is nothing but a query. */
@@ -20,12 +21,16 @@ export function essenceOf(sql: string): string {
     .join(' ');
 }
 
-/** Nothing, if the reply holds no JSON that parses. */
+/** Nothing, if the reply is no list of calls. */
 export function callsIn(text: string): { path: string; input: Record<string, unknown> }[] | undefined {
   try {
-    return listOf(JSON.parse(FENCED.exec(text)?.[1] ?? text))
-      .filter(isRecord)
-      .map((call) => ({ path: String(call.tool ?? call.name), input: isRecord(call.arguments) ? call.arguments : {} }));
+    return listOf(JSON.parse(FENCED.exec(text)?.[1] ?? text)).map((call) => {
+      const { tool, name, arguments: given } = Object(call);
+      // OpenAI's own form has them as a string.
+      const input = (typeof given === 'string' ? JSON.parse(given) : given) ?? {};
+      if (typeof (tool ?? name) !== 'string' || !isRecord(input)) throw new TypeError('This is no call.');
+      return { path: tool ?? name, input };
+    });
   } catch {
     return undefined;
   }

@@ -25,6 +25,13 @@ export const getSchema = defineNode(
     const found =
       all?.length === tools.length ? { schema: '', tables: [], documents: [] } : await schemaFor(question, run, true);
     const paths = [...found.tables, ...found.documents, ...tools];
+    const [only, second] = queryableIn(run);
+    if (paths.length === 0 && only && !second) {
+      // The model may see what shares no word with the question. A source's name is a word of all its tables.
+      const guess = await schemaFor(only, run, true);
+      if (guess.tables.length > 0)
+        return { ...guess, documents: [], isGuess: true, next: 'generate_sql', detail: listed(guess.tables) };
+    }
     if (paths.length === 0) {
       const reason = found.schema || 'Nothing in the catalog fits this question.';
       return { next: 'end', status: 'no_results', reason, detail: reason };
@@ -39,9 +46,7 @@ export async function schemaFor(
   run: Run,
   isFocused: boolean,
 ): Promise<Pick<State, 'schema' | 'tables' | 'documents'>> {
-  const queryable = new Set(
-    run.sources.flatMap(({ name, isQueryable }) => (isQueryable && run.settings.databases && run.mayQuery ? name : [])),
-  );
+  const queryable = new Set(queryableIn(run));
   const kinds: Kind[] = queryable.size > 0 ? ['document', 'table'] : ['document'];
   const { text, paths } = await contextWithin(run, { question, kinds, isFocused });
   const entries = await run.reader.summaries(paths);
@@ -50,6 +55,10 @@ export async function schemaFor(
     tables: entries.flatMap(({ kind, path }) => (kind === 'table' && queryable.has(sourceOf(path)) ? path : [])),
     documents: entries.flatMap(({ kind, path }) => (kind === 'document' ? path : [])),
   };
+}
+
+function queryableIn({ sources, settings, mayQuery }: Run): string[] {
+  return sources.flatMap(({ name, isQueryable }) => (isQueryable && settings.databases && mayQuery ? name : []));
 }
 
 /** The context counts in o200k, and the model's own count may be far higher. */

@@ -6,7 +6,7 @@ import { type Change, defineNode, hasAttemptsLeft, type Run } from './node.js';
 import { place } from './placing.js';
 import { fenced, reviewPrompt, sqlPrompt } from './prompts.js';
 import { missingValues } from './real-values.js';
-import { essenceOf, hasClosedBlock, says, sqlIn } from './replies.js';
+import { essenceOf, isOneBlock, says, sqlIn } from './replies.js';
 import { schemaFor } from './schema-node.js';
 import type { Attempt, State } from './state.js';
 
@@ -20,9 +20,14 @@ export const generateSql = defineNode({ ...PROPOSED, build_prompt: 'no query is 
 export const refineSql = defineNode(
   { ...PROPOSED, build_prompt: 'no query, or no rows after all', end: 'out of attempts' },
   async (state, run) => {
+    const { attempts } = state;
+    // A model that keeps to prose may have found the answer in a document.
+    if (attempts.length > 1 && attempts.every(({ isProse }) => isProse) && hasMaterial(state))
+      return { next: 'build_prompt', detail: 'The model wrote no query.' };
     if (hasAttemptsLeft(state, run)) return propose(state, run);
     if (state.empty) return settleForNothing(state);
-    const reason = `No query worked in ${counted(state.attempts.length, 'attempt')}. ${state.detail}`;
+    const { cause } = attempts.findLast(({ sql, isRepeat }) => sql && !isRepeat) ?? attempts.at(-1) ?? {};
+    const reason = `No query worked in ${counted(attempts.length, 'attempt')}. ${cause}`;
     return { next: 'end', status: 'failed', reason, detail: 'Out of attempts.' };
   },
 );
@@ -30,7 +35,7 @@ export const refineSql = defineNode(
 export const searchWider = defineNode({ ...PROPOSED, build_prompt: 'no rows is the answer' }, async (state, run) => {
   if (!hasAttemptsLeft(state, run)) return settleForNothing(state);
   // Unless a value explains it, the data may be in a source that seemed less likely.
-  const wider = state.attempts.at(-1)?.hasCause ? {} : await schemaFor(state.question, run, false);
+  const wider = state.attempts.at(-1)?.cause || state.isGuess ? {} : await schemaFor(state.question, run, false);
   return propose({ ...state, ...wider }, run);
 });
 
@@ -45,11 +50,10 @@ export const guardSql = defineNode(
 
 /** The guard is the boundary, so a reply that is no clear refusal lets the statement pass. */
 export const reviewSql = defineNode({ execute_sql: 'passed', refine_sql: 'refused' }, async (state, run) => {
-  const { text } = await run.reply(run.chat, reviewPrompt(state, run), {
-    isEnough: (reply) => says(reply, 'SAFE') || reply.length > 300,
-  });
-  if (!says(text, 'UNSAFE')) return { next: 'execute_sql', detail: 'No objection.' };
-  return failed(state, `The review refused it: ${oneLine(text)}`);
+  const { text } = await run.reply(run.chat, reviewPrompt(state, run));
+  if (!/\b(?:unsafe|not safe)\b/i.test(text) || /^\W*SAFE\b/.test(text))
+    return { next: 'execute_sql', detail: /\bsafe\b/i.test(text) ? 'No objection.' : 'It gave no verdict.' };
+  return failed(state, `The review refused it: ${shorten(oneLine(text), 300)}`, { isRefused: true });
 });
 
 export const executeSql = defineNode(
@@ -66,7 +70,7 @@ export const executeSql = defineNode(
         text: fenced(statement.sql),
         sql: statement.sql,
         problem: lines('It found nothing.', ...missing, WIDER),
-        hasCause: missing.length > 0,
+        cause: missing.join(' ') || undefined,
       };
       return {
         attempts: [...state.attempts, attempt],
@@ -79,16 +83,20 @@ export const executeSql = defineNode(
 
 async function propose(state: State, run: Run): Promise<Change<'guard_sql' | 'refine_sql' | 'build_prompt'>> {
   const isVaried = state.attempts.some(({ isRepeat }) => isRepeat);
-  const { text, isCut } = await run.reply(run.chat, sqlPrompt(state, run), { isEnough: hasClosedBlock, isVaried });
-  if (state.empty && says(text, 'NO_ROWS')) return settleForNothing(state);
-  if (says(text, 'NO_QUERY') && state.documents.length + state.toolUses.length > 0)
-    return { ...state, statement: undefined, empty: undefined, next: 'build_prompt', detail: 'No query is needed.' };
+  const { text, isCut } = await run.reply(run.chat, sqlPrompt(state, run), { isEnough: isOneBlock, isVaried });
+  const needsNone = says(text, 'NO_QUERY');
+  if (state.empty && (needsNone || says(text, 'NO_ROWS'))) return settleForNothing(state);
+  // An answer from the documents would hide that a statement was refused.
+  if (needsNone && (hasMaterial(state) || state.isGuess) && !state.attempts.some(({ isRefused }) => isRefused))
+    return { ...state, statement: undefined, next: 'build_prompt', detail: 'No query is needed.' };
 
   const sql = isCut ? undefined : sqlIn(text);
   if (!sql) {
     const detail = isCut ? 'The reply ran into the limit on its length.' : 'The reply held no query.';
     const attempt = {
       text: shorten(text, 300) || '…',
+      cause: detail,
+      isProse: !isCut,
       problem: `${detail} Reply with only the query, in a \`\`\`sql block.`,
     };
     return { ...state, attempts: [...state.attempts, attempt], next: 'refine_sql', detail };
@@ -100,17 +108,27 @@ async function propose(state: State, run: Run): Promise<Change<'guard_sql' | 're
   if (state.empty && essenceOf(state.empty.statement.sql) === essenceOf(sql)) return settleForNothing(state);
   return {
     ...state,
-    ...failed({ ...state, statement }, 'That query has been tried already, and was not run again.', true),
+    ...failed({ ...state, statement }, 'That query has been tried already, and was not run again.', { isRepeat: true }),
   };
+}
+
+function hasMaterial({ documents, toolUses }: State): boolean {
+  return documents.length > 0 || toolUses.some(({ is_error }) => !is_error);
 }
 
 function settleForNothing(state: State): Change<'build_prompt'> {
   return { ...state.empty, empty: undefined, next: 'build_prompt', detail: 'Nothing matches.' };
 }
 
-function failed(state: State, detail: string, isRepeat = false): Change<'refine_sql'> {
+function failed(state: State, detail: string, marks?: Pick<Attempt, 'isRepeat' | 'isRefused'>): Change<'refine_sql'> {
   const { sql } = statementOf(state);
-  const attempt: Attempt = { text: fenced(sql), sql, problem: lines(shorten(detail, 1000), AGAIN), isRepeat };
+  const attempt: Attempt = {
+    text: fenced(sql),
+    sql,
+    problem: lines(shorten(detail, 1000), AGAIN),
+    cause: detail,
+    ...marks,
+  };
   return { attempts: [...state.attempts, attempt], next: 'refine_sql', detail };
 }
 
@@ -129,7 +147,11 @@ async function orRefine<Result>(
       ['source_unavailable', 'invalid_config', 'store_unavailable'].includes(error.code)
     )
       throw error;
-    return failed(state, [error.message, (await whereItIs(error, state, run)) ?? error.hint].filter(Boolean).join(' '));
+    return failed(
+      state,
+      [error.message, (await whereItIs(error, state, run)) ?? error.hint].filter(Boolean).join(' '),
+      { isRefused: ['not_read_only', 'forbidden'].includes(error.code) },
+    );
   }
 }
 

@@ -9,9 +9,11 @@ export interface Attempt {
   text: string;
   sql?: string;
   problem: string;
+  /** Why it failed, or which missing value explains that it found nothing. */
+  cause?: string;
   isRepeat?: boolean;
-  /** For one that found nothing: whether a missing value explains that. */
-  hasCause?: boolean;
+  isRefused?: boolean;
+  isProse?: boolean;
 }
 
 export interface ToolUse {
@@ -29,6 +31,8 @@ export interface State {
   schema: string;
   tables: string[];
   documents: string[];
+  /** Whether the tables are shown only because there is no other database. */
+  isGuess?: boolean;
   /** Those that fit the question, and then those of them that may be called. */
   tools: string[];
   calls: ToolCall[];
@@ -42,6 +46,8 @@ export interface State {
   /** The first statement that ran and found nothing. */
   empty?: { statement: Placed; rows: Rows };
   prompt?: Message[];
+  /** Whether the prompt has room for only some of the rows. */
+  hasSomeRows?: boolean;
   answer?: string;
   status?: Status;
   /** Why it failed. */

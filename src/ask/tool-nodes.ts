@@ -7,11 +7,13 @@ import { lines, listed, shorten } from '../text/wording.js';
 import type { ToolCall } from '../tools/tools.js';
 import { type Change, defineNode, hasAttemptsLeft, type Run } from './node.js';
 import { toolPrompt } from './prompts.js';
-import { callsIn, hasClosedBlock, says } from './replies.js';
+import { callsIn, isOneBlock, says } from './replies.js';
 import type { State, ToolUse } from './state.js';
 
-const MAX_CALLS_AT_ONCE = 5;
+const MAX_CALLS_AT_ONCE = 10;
 const MAX_RESULT_CHARS = 50_000;
+
+const TOO_MANY = { text: `It has not run, since a round has at most ${MAX_CALLS_AT_ONCE} calls.`, is_error: true };
 
 const ONWARD = { generate_sql: 'tables fit', build_prompt: 'no tables fit' };
 
@@ -42,8 +44,12 @@ export const chooseToolCalls = defineNode({ run_tool_calls: 'calls', ...ONWARD }
 
 export const runToolCalls = defineNode({ read_tool_results: 'tool_results: model', ...ONWARD }, async (state, run) => {
   const uses: ToolUse[] = [];
-  for (const call of state.calls)
-    uses.push({ path: call.path, arguments: call.input, ...(await outcomeOf(call, state, run)) });
+  for (const [at, call] of state.calls.entries())
+    uses.push({
+      path: call.path,
+      arguments: call.input,
+      ...(at < MAX_CALLS_AT_ONCE ? await outcomeOf(call, state, run) : TOO_MANY),
+    });
   const toolUses = [...state.toolUses, ...uses];
   const detail = uses.map(({ path, is_error }) => `${path} ${is_error ? 'failed' : 'answered'}`).join(', ');
   return {
@@ -70,7 +76,16 @@ export const readToolResults = defineNode(
 async function chosenCalls(state: State, run: Run): Promise<{ calls: ToolCall[]; text: string }> {
   const entries = await Promise.all(state.tools.map((path) => run.reader.entry(path)));
   const offers = lines(...entries.map((entry) => entry && toolCard(entry).texts.at(-1)));
-  const { text } = await run.reply(run.toolChat, toolPrompt(state, offers, run), { isEnough: hasClosedBlock });
+  const prompt = toolPrompt(state, offers, run);
+  let { text } = await run.reply(run.toolChat, prompt, { isEnough: isOneBlock });
+  // After results, prose is the model's answer rather than a slip.
+  if (!callsIn(text) && state.toolUses.length === 0) {
+    const again = prompt.map((message) => ({
+      ...message,
+      content: `${message.content}\n\nReply with valid JSON alone.`,
+    }));
+    ({ text } = await run.reply(run.toolChat, again, { isEnough: isOneBlock, isVaried: true }));
+  }
   const made = new Set(state.toolUses.map((use) => JSON.stringify([use.path, use.arguments])));
   const calls = (callsIn(text) ?? [])
     .map(({ path, input }) => ({
@@ -78,7 +93,7 @@ async function chosenCalls(state: State, run: Run): Promise<{ calls: ToolCall[];
       input,
     }))
     .filter(({ path, input }) => !made.has(JSON.stringify([path, input])) && made.add(JSON.stringify([path, input])));
-  return { calls: calls.slice(0, MAX_CALLS_AT_ONCE), text };
+  return { calls: calls.slice(0, 4 * MAX_CALLS_AT_ONCE), text };
 }
 
 async function outcomeOf(call: ToolCall, { tools }: State, run: Run): Promise<Pick<ToolUse, 'text' | 'is_error'>> {

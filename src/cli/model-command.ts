@@ -95,7 +95,7 @@ async function tryModel(settings: ChatSettings, listed: string[]): Promise<void>
 
 async function save(
   file: string,
-  settings: object,
+  settings: Partial<ChatSettings>,
   key: string | Secret | undefined,
   enrich: boolean | undefined,
 ): Promise<void> {
@@ -104,9 +104,12 @@ async function save(
     import('../config/secrets.js'),
   ]);
   editFile(file, (document) => {
-    const former = variablesIn(document.getIn(['models', 'chat', 'api_key']));
-    const api_key = key instanceof Secret ? storeSecret(dirname(file), 'model', key, former) : key;
-    mapAt(document, 'models').set('chat', document.createNode({ ...settings, api_key }));
+    const former: Partial<ChatSettings> = document.toJS()?.models?.chat ?? {};
+    const api_key = key instanceof Secret ? storeSecret(dirname(file), 'model', key, variablesIn(former.api_key)) : key;
+    // What was set by hand holds for as long as the server is the same.
+    const kept = former.base_url === settings.base_url ? former : {};
+    const given = Object.entries({ ...settings, api_key }).filter(([, value]) => value !== undefined);
+    mapAt(document, 'models').set('chat', document.createNode({ ...kept, ...Object.fromEntries(given) }));
     if (enrich !== undefined) mapAt(document, 'enrich').set('enabled', enrich);
   });
 }

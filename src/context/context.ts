@@ -37,7 +37,7 @@ export async function brief(index: Index, request: BriefingRequest): Promise<Bri
   // In a question, quotes mark a value that the answer is about, and no phrase that a page must have.
   const text = request.question.replace(/["“”„]/g, ' ');
   const rankings = await rank(index, text, { kinds: request.kinds }, { wanted: DOCUMENTS_WEIGHED, isQuestion: true });
-  const { paths: chosen, definitions, caveat } = await select(index.reader, rankings, request.isFocused);
+  const { paths: chosen, definitions, caveat } = await select(index.reader, rankings, request);
   const count = await tokenCounter();
 
   const caveats = lines(caveat, await request.notice(rankings.modelFault));

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import type { Kind } from '../core/entry.js';
 import { reachesEntry } from '../graph/edges.js';
 import type { Rankings } from '../search/rank.js';
 import { inOrder } from '../search/ranking.js';
@@ -28,10 +29,16 @@ export async function promoteDefinitions(reader: CatalogReader, { kinds, questio
 }
 
 /** What these pages link to, since a definition rests on others. */
-export async function foundationsOf(reader: CatalogReader, definitions: ReadonlySet<string>): Promise<string[]> {
+export async function foundationsOf(
+  reader: CatalogReader,
+  definitions: ReadonlySet<string>,
+  kinds?: Kind[],
+): Promise<string[]> {
   const targets = (await reader.linksFrom([...definitions])).filter(reachesEntry).map(({ target }) => target);
   const entries = await reader.summaries([...new Set(targets)].slice(0, DOCUMENTS_WEIGHED));
   return entries
-    .flatMap(({ path, status }) => (status === 'deprecated' || definitions.has(path) ? [] : path))
+    .flatMap(({ path, kind, status }) =>
+      kinds?.includes(kind) === false || status === 'deprecated' || definitions.has(path) ? [] : path,
+    )
     .slice(0, MAX_FOLLOWED);
 }

@@ -1,3 +1,4 @@
+import type { Kind } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
 import { documentFits } from '../search/fit.js';
 import { type Mix, mix } from '../search/mix.js';
@@ -13,9 +14,10 @@ const WORTH_SHOWING = {
   tool: { most: 8, share: 0.5, fit: 0.5 },
 };
 const CLOSE_RIVAL = 0.8;
-/** Below this, the reader is told that little fits, and is shown only a few entries. */
+/** Below this, the reader is told that little fits. */
 const WEAK_FIT = 0.35;
-const SHOWN_IF_WEAK = 8;
+/** Where little fits, and that by meaning alone. */
+const SHOWN_IF_REMOTE = 4;
 
 export interface Selection {
   /** Best first. */
@@ -26,7 +28,11 @@ export interface Selection {
 }
 
 /** `isFocused` leaves out the tables of a source unless one of them comes close to the best. */
-export async function select(reader: CatalogReader, rankings: Rankings, isFocused = false): Promise<Selection> {
+export async function select(
+  reader: CatalogReader,
+  rankings: Rankings,
+  { isFocused, kinds }: { isFocused?: boolean; kinds?: Kind[] },
+): Promise<Selection> {
   const definitions = await promoteDefinitions(reader, rankings);
   const mixed = await mix(reader, rankings);
   const { entries, fits } = mixed;
@@ -49,9 +55,10 @@ export async function select(reader: CatalogReader, rankings: Rankings, isFocuse
         (ownFits.get(path)?.share ?? fits.get(kind) ?? 0) >= WORTH_SHOWING[kind].fit * bestFit) &&
       (!isFocused || kind !== 'table' || leading.has(sourceOf(path))),
   );
-  const paths = [...new Set([...worthy.map(({ path }) => path), ...(await foundationsOf(reader, definitions))])];
+  const paths = [...new Set([...worthy.map(({ path }) => path), ...(await foundationsOf(reader, definitions, kinds))])];
   const caveat = caveatOn(mixed);
-  return { paths: caveat ? paths.slice(0, SHOWN_IF_WEAK) : paths, definitions, caveat };
+  const isRemote = caveat && mixed.missing.length === rankings.question.words.length;
+  return { paths: isRemote ? paths.slice(0, SHOWN_IF_REMOTE) : paths, definitions, caveat };
 }
 
 function caveatOn({ entries, fits, missing }: Mix): string | undefined {

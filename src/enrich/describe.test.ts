@@ -47,6 +47,23 @@ test.each([false, true])('with `values: %s`, the model sees values or not', asyn
   expect(endpoint.prompts()[0].includes('okapi')).toBe(values);
 });
 
+test('a table that the model refuses or leaves blank is named, and holds up no other', async () => {
+  const blank = { text: '<think>Hm', ending: 'length' };
+  const { catalog, endpoint, status } = await enriched(
+    'abc'.replace(/./g, 'CREATE TABLE $& (x);'),
+    {},
+    { status: 400 },
+    blank,
+    'Hm.</think>Things.',
+  );
+  expect(status).toMatchObject({
+    enrichment: { needs_enrichment: true },
+    notice: expect.stringMatching(/: db\/main\/., db\/main\/.\.$/),
+  });
+  expect((await catalog.search({ query: 'things' })).results).toMatchObject([{ excerpt: 'Things.' }]);
+  expect(endpoint.requests).toHaveLength(3);
+});
+
 test("stops at the day's cap, and says so", async () => {
   const { endpoint, status } = await enriched(
     'abcd'.replace(/./g, 'CREATE TABLE $& (x);'),

@@ -2,11 +2,14 @@ import { COMPACT } from '../context/notation.js';
 import { tableCard } from '../context/table-card.js';
 import type { ConfiguredChat } from '../llm/chat.js';
 import { promptMeasure } from '../llm/prompt-size.js';
+import { TextRefused } from '../llm/request.js';
 import type { DescriptionWriter } from '../store/descriptions.js';
 import type { CatalogReader } from '../store/reader.js';
 import { lines, oneLine, shorten } from '../text/wording.js';
 
 const MAX_CHARS = 400;
+/** When a table that the model could not describe is tried again. */
+const RETRY_MS = 86_400_000;
 const INSTRUCTION =
   'Describe this database table in one or two plain sentences: what one row is, and what it is used for. Spell out abbreviations. Reply with the description alone.';
 
@@ -20,10 +23,12 @@ export interface Describing {
 
 /** Returns the number of tables described: none if all are done, or today's calls are spent. */
 export async function describeOne({ model, settings, reader, writer, signal }: Describing): Promise<number> {
-  const [path] = await reader.undescribed(1);
+  // Opening the model takes a while, and most often nothing is due.
+  if ((await reader.undescribed(1)).length === 0) return 0;
+  const [chat, measure] = [await model.open(), await promptMeasure()];
+  const [path] = await reader.undescribed(1, { model: chat.name, since: Date.now() - RETRY_MS });
   const entry = path && (await reader.entry(path));
   if (!entry) return 0;
-  const [chat, measure] = [await model.open(), await promptMeasure()];
   if (!(await writer.takeModelCall(settings.max_calls_per_day))) return 0;
 
   const shown = { ...entry, profile: settings.values ? entry.profile : undefined };
@@ -32,10 +37,11 @@ export async function describeOne({ model, settings, reader, writer, signal }: D
     notation: COMPACT,
   });
   const table = measure.cut(lines(texts.at(-1), ...joins.map(({ text }) => text)), chat.maxPromptTokens * 0.8);
-  const { text } = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], {
-    signal,
-    isEnough: (reply) => reply.length > MAX_CHARS,
-  });
+  // One table must not hold up the rest.
+  const text = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], { signal }).then(
+    (reply) => (reply.isCut ? '' : reply.text),
+    (error) => (error instanceof TextRefused ? '' : Promise.reject(error)),
+  );
   await writer.putDescription(entry.path, {
     text: shorten(oneLine(text), MAX_CHARS),
     model: chat.name,

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { PinaxError } from '../core/errors.js';
 
 export const DEFAULT_LOCAL_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
@@ -27,9 +26,6 @@ export type EmbeddingSettings = z.output<typeof embeddingSettingsSchema>;
 
 /** The most that text-embeddings-inference takes by default. */
 export const MAX_BATCH = 32;
-
-/** Other texts may fare better. */
-export class TextRefused extends PinaxError {}
 
 /** Turns texts into vectors that lie close where the texts mean much the same. */
 export interface Embedder {

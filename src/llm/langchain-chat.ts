@@ -12,7 +12,7 @@ import {
   type ReplyOptions,
   withoutThinking,
 } from './chat.js';
-import { hostOf } from './request.js';
+import { hostOf, TextRefused } from './request.js';
 import { untraced } from './untraced.js';
 
 const RETRIES = 2;
@@ -93,7 +93,7 @@ export function langchainChat(settings: ChatSettings): Chat {
         if (error instanceof PinaxError) throw error;
         const { status = 500, headers } = Object(error);
         if (failures === RETRIES || (status < 500 && ![408, 409, 429].includes(status)))
-          throw new PinaxError(
+          throw new (TextRefused.STATUSES.includes(status) ? TextRefused : PinaxError)(
             'source_unavailable',
             `The model at ${host} failed: ${masking([api_key ?? ''])(causeOf(error))}`,
           );

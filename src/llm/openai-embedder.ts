@@ -3,8 +3,8 @@ import { PassingFault, PinaxError } from '../core/errors.js';
 import { masking } from '../text/masking.js';
 import { oneLine, shorten } from '../text/wording.js';
 import { BASE_URLS } from './chat.js';
-import { type Embedder, type EmbeddingSettings, MAX_BATCH, TextRefused } from './embedder.js';
-import { request } from './request.js';
+import { type Embedder, type EmbeddingSettings, MAX_BATCH } from './embedder.js';
+import { request, TextRefused } from './request.js';
 
 /** Leaves a local server time to load its model. */
 const TIMEOUT_MS = 120_000;
@@ -19,7 +19,7 @@ export function openaiEmbedder({ base_url = BASE_URLS.openai, model, api_key }: 
   async function vectorsIn(response: Response, count: number): Promise<number[][]> {
     if (!response.ok) {
       const message = `The endpoint answered ${response.status}: ${shorten(oneLine(withoutKey(await response.text())), 300)}`;
-      if ([400, 413, 422].includes(response.status)) throw new TextRefused('no_model', message);
+      if (TextRefused.STATUSES.includes(response.status)) throw new TextRefused('no_model', message);
       throw response.status === 429 || response.status >= 500
         ? new PassingFault(message)
         : new PinaxError('no_model', message);

@@ -1,5 +1,10 @@
 import { messageOf, PassingFault, PinaxError } from '../core/errors.js';
 
+/** An endpoint will not take this text, and others may fare better. */
+export class TextRefused extends PinaxError {
+  static readonly STATUSES: readonly number[] = [400, 413, 422];
+}
+
 /** Fetches and reads an answer within a time limit. A fault of the network is a `PassingFault` that names the host alone. */
 export async function request<Result>(
   url: string,

@@ -1,6 +1,7 @@
 import { unlessAborted } from '../core/abort.js';
 import { PinaxError } from '../core/errors.js';
-import { type ConfiguredEmbedder, type Embedder, MAX_BATCH, TextRefused } from '../llm/embedder.js';
+import { type ConfiguredEmbedder, type Embedder, MAX_BATCH } from '../llm/embedder.js';
+import { TextRefused } from '../llm/request.js';
 import type { Vector } from '../store/vectors.js';
 import { shorten } from '../text/wording.js';
 

@@ -11,6 +11,7 @@ import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
 import { parseInput } from './parse-input.js';
 import { runQuery } from './run-query.js';
+import { completenessNotice } from './source-states.js';
 
 const ROWS_BESIDE_AN_ANSWER = 20;
 
@@ -31,6 +32,7 @@ const output = z.object({
     }),
   ),
   prompt: z.string().optional().describe('With `response: false`: for a model of your own'),
+  notice: z.string().optional().describe('Why the catalog may be incomplete'),
   citations: z.array(z.string()).describe('The paths that it rests on'),
   steps: z.array(z.object({ step: z.string(), detail: z.string() })),
   usage: z
@@ -87,14 +89,15 @@ export const ask = defineOperation({
         signal: stop.signal,
         onStep: ({ step, detail }) => outer.onProgress?.({ progress: ++progress, message: `${step}: ${detail}` }),
       });
-      return resultOf(outcome, settings);
+      return { ...resultOf(outcome, settings), notice: await completenessNotice(outer, visible) };
     } finally {
       clearTimeout(deadline);
       for (const stopListening of listening) stopListening();
     }
   },
 
-  render({ answer, reason, loosened, sql, columns, rows, truncated, tool_results, citations }) {
+  render({ answer, reason, loosened, sql, columns, rows, truncated, tool_results, prompt, notice, citations, steps }) {
+    const areForUser = answer === null || !steps.some(({ step }) => step === 'read_tool_results');
     const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
     const table = [columns.map(({ name }) => name), ...shown].map(tabbed);
     const parts = [
@@ -106,8 +109,10 @@ export const ask = defineOperation({
           shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
           answer === null && truncated && '[The result was cut.]',
         ),
-      ...tool_results.map(({ path, text }) => answer === null && `${path}:\n${text}`),
+      ...tool_results.map(({ path, text }) => areForUser && `${path}:\n${text}`),
+      rows.length + tool_results.length === 0 && prompt,
       citations.length > 0 && `From: ${citations.join(', ')}`,
+      notice,
     ];
     return parts.filter(Boolean).join('\n\n');
   },
@@ -138,7 +143,11 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
   const ran = outcome.rows && statement;
   const loosened = ran && empty && loosening(empty.statement.sql, ran.sql);
   // These must be said whatever the model has written.
-  const caveats = [loosened, truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`];
+  const caveats = [
+    loosened,
+    outcome.hasSomeRows && 'The model saw only the first of the rows.',
+    truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`,
+  ];
   const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
   return {
     status,

@@ -1,4 +1,5 @@
 import { derivedJob } from '../sync/derived.js';
+import { listed } from '../text/wording.js';
 import type { Context } from './operation.js';
 import { completenessNotice } from './source-states.js';
 
@@ -37,5 +38,9 @@ async function descriptionNotice({
   if ((await reader().modelCalls()) >= enrich.max_calls_per_day)
     return `Some tables have no description yet, since today's ${enrich.max_calls_per_day} calls are spent: see \`enrich.max_calls_per_day\`.`;
   const { task, path } = derivedJob('describe', models.chat.id, sources);
-  return `Some tables have no description yet. ${(await reader().openJob(task, path))?.error ?? ''}`.trim();
+  const job = await reader().openJob(task, path);
+  const cause = job
+    ? job.error
+    : `The next scan describes them, but waits a day where the model gave nothing of use: ${listed(await reader().undescribed(3))}.`;
+  return `Some tables have no description yet. ${cause ?? ''}`.trim();
 }

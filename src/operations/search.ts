@@ -88,6 +88,6 @@ export const search = defineOperation({
 /** Names the anchor where the title would lead `get_section` to an earlier heading. */
 function renderSection({ title, section, anchor }: { title: string; section?: string; anchor?: string }): string {
   if (!section) return '';
-  if (anchor !== anchorKey(section)) return `§ ${section} (#${anchor}): `;
+  if (anchor && anchor !== anchorKey(section)) return `§ ${section} (#${anchor}): `;
   return section === title ? '' : `§ ${section}: `;
 }

@@ -8,7 +8,8 @@ export const calls = (...wanted) =>
   `\`\`\`json\n${JSON.stringify(wanted.map(([tool, input]) => ({ tool, arguments: input })))}\n\`\`\``;
 
 const OPENAI = {
-  text: (content) => [{ choices: [{ index: 0, delta: { role: 'assistant', content } }] }],
+  text: (text) =>
+    text.split(/(?=<)/).map((content) => ({ choices: [{ index: 0, delta: { role: 'assistant', content } }] })),
   end: (isCut) => [{ choices: [{ index: 0, delta: {}, finish_reason: isCut ? 'length' : 'stop' }] }],
 };
 const usage = { input_tokens: 1, output_tokens: 1 };

@@ -5,13 +5,14 @@ import { indexFamilies } from './write-heads.js';
 
 export function descriptionReader(scope: Scope): DescriptionReader {
   return {
-    undescribed: async (limit) =>
+    undescribed: async (limit, { model, since } = { model: '', since: 0 }) =>
       scope.column(
         `SELECT path FROM heads CROSS JOIN entries e USING (id) WHERE kind = 'table' AND NOT described AND ${VISIBLE}
-           AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash)
+           AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash
+             AND (text <> '' OR (model = :model AND at > :since)))
            AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.source = e.source AND task = 'profile' AND j.path = e.path
              AND state <> 'completed' AND state <> 'failed') LIMIT :limit`,
-        { limit },
+        { limit, model, since },
       ),
 
     overview: async () =>
