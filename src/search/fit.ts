@@ -1,6 +1,6 @@
 import type { Kind } from '../core/entry.js';
 import { groupBy } from '../core/records.js';
-import { termCounter } from '../core/shape-terms.js';
+import { termCounter, withoutField } from '../core/shape-terms.js';
 import type { CatalogReader } from '../store/reader.js';
 import { Excerpter } from './excerpt.js';
 import type { Rankings } from './rank.js';
@@ -8,7 +8,7 @@ import { sum } from './shape-scores.js';
 
 /** An entry this close in meaning fits as well as one that has every word. */
 const SAME_SUBJECT = 0.7;
-/** Running text has many words that are not its subject. */
+/** Running text, such as a column's comment, has many words that are not its subject. */
 const IN_TEXT = 0.6;
 
 /** How much of a question something has. Unlike a score, it can be compared between kinds. */
@@ -43,13 +43,12 @@ export async function documentFits(
 export async function jointFit(reader: CatalogReader, rankings: Rankings, kind: Kind, paths: string[]): Promise<Fit> {
   const termsOf = termCounter();
   const entries = await Promise.all(paths.map((path) => reader.entry(path)));
-  const terms = new Set(entries.flatMap((entry) => (entry ? [...termsOf(entry).counts.keys()] : [])));
-  const found = groupBy(
-    rankings.readings.filter(({ term }) => terms.has(term)),
-    ({ at }) => at,
-  );
+  const terms = new Map<string, number>();
+  for (const [term, counts] of entries.flatMap((entry) => (entry ? [...termsOf(entry).counts] : [])))
+    terms.set(term, Math.max(terms.get(term) ?? 0, withoutField(counts, 'notes') > 0 ? 1 : IN_TEXT));
+  const readings = groupBy(rankings.readings, ({ at }) => at);
   const strengths = rankings.question.words.map((_, at) =>
-    Math.max(0, ...(found.get(at) ?? []).map(({ strength }) => strength)),
+    Math.max(0, ...(readings.get(at) ?? []).map(({ term, strength }) => strength * (terms.get(term) ?? 0))),
   );
   return fitOf(strengths, rankings, kind, paths);
 }
