@@ -1,5 +1,4 @@
 import type { Config } from './config/config.js';
-import { embedSome } from './meaning/embed-catalog.js';
 import type { EmbeddingModel } from './meaning/model.js';
 import { withoutDeniedProfiles } from './query/denied-profiles.js';
 import type { Store } from './store/store.js';
@@ -28,7 +27,10 @@ export function derivedWork(
     work.push({
       job: derivedJob('embed', embeddings.id, sources),
       consequence: 'Search goes by words alone, since the embedding model failed.',
-      runSome: () => embedSome(embeddings, reader(), store.writer),
+      async runSome() {
+        const { embedSome } = await import('./meaning/embed-catalog.js');
+        return embedSome(embeddings, reader(), store.writer);
+      },
     });
   return work;
 }

@@ -2,6 +2,7 @@ import { listed } from '../text/wording.js';
 import { defineNode } from './node.js';
 import { answerPrompt } from './prompts.js';
 import { contextWithin } from './schema-node.js';
+import type { State } from './state.js';
 
 /** Of the prompt, where rows or tool results need the rest. */
 const BESIDE_RESULTS = 0.2;
@@ -14,16 +15,7 @@ export const buildPrompt = defineNode(
     const answers = toolUses.filter(({ is_error }) => !is_error);
     if (!rows?.rows.length && answers.length === 0 && (rows || state.documents.length === 0)) {
       const status = rows || toolUses.length === 0 ? 'no_results' : 'failed';
-      const reason = rows
-        ? 'No rows match.'
-        : toolUses.length > 0
-          ? `No tool answered: ${listed(
-              toolUses.map(({ text }) => text),
-              1,
-            )}`
-          : state.tools.length > 0
-            ? `The model called none of ${listed(state.tools)}.`
-            : 'Nothing that may be used fits this question.';
+      const reason = whyNothing(state);
       return { next: 'end', status, reason, detail: reason };
     }
 
@@ -54,3 +46,12 @@ export const writeAnswer = defineNode({ end: '' }, async ({ prompt = [] }, run) 
     detail: 'Done.',
   };
 });
+
+function whyNothing({ rows, toolUses, tools }: State): string {
+  if (rows) return 'No rows match.';
+  const failures = toolUses.map(({ text }) => text);
+  if (failures.length > 0) return `No tool answered: ${listed(failures, 1)}`;
+  return tools.length > 0
+    ? `The model called none of ${listed(tools)}.`
+    : 'Nothing that may be used fits this question.';
+}

@@ -1,5 +1,5 @@
 import { Command, END, START, StateGraph } from '@langchain/langgraph';
-import { PinaxError } from '../core/errors.js';
+import { messageWithHint, PinaxError } from '../core/errors.js';
 import { promptMeasure } from '../llm/prompt-size.js';
 import { untraced } from '../llm/untraced.js';
 import { tokenCounter } from '../text/tokens.js';
@@ -90,7 +90,7 @@ async function attempt(node: Node, state: State, run: Run): Promise<Partial<Stat
   } catch (thrown) {
     const error = run.signal.reason ?? thrown;
     if (!(error instanceof PinaxError) || error.code === 'cancelled') throw error;
-    const reason = [error.message, error.hint].filter(Boolean).join(' ');
+    const reason = messageWithHint(error);
     return { next: 'end', status: 'failed', reason, detail: reason };
   }
 }

@@ -65,5 +65,5 @@ async function valuesNear(path: string, column: string, text: string, means: Mea
 }
 
 function literal(text: string): string {
-  return `'${shorten(text, 100).replaceAll("'", "''")}'`;
+  return quoteNames([shorten(text, 100)], "'");
 }

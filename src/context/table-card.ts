@@ -143,7 +143,7 @@ function typeOf({ type, labels }: Column): string {
 
 function notesOn({ description }: Column, values: string[], mayBeMore: boolean, form: Form): string {
   const listed = [
-    ...values.slice(0, form.values).map((value) => `'${oneLine(value).replaceAll("'", "''")}'`),
+    ...values.slice(0, form.values).map((value) => quoteNames([oneLine(value)], "'")),
     ...(values.length > (mayBeMore ? 0 : form.values) ? ['…'] : []),
   ];
   return [

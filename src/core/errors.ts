@@ -60,3 +60,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
+
+/** For where a failure is one text. */
+export function messageWithHint({ message, hint }: Failure): string {
+  return [message, hint].filter(Boolean).join(' ');
+}

@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { ErrorCode, PinaxError } from '../core/errors.js';
+import { type ErrorCode, messageWithHint, type PinaxError } from '../core/errors.js';
 import { BadRequest, type Env } from './requests.js';
 
 const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
@@ -36,7 +36,7 @@ export function refuse(c: Context<Env>, error: PinaxError): Response {
   const { path } = c.req;
   const ownStatus = error instanceof BadRequest ? error.status : undefined;
   const status = ownStatus ?? STATUS[error.code];
-  const text = [error.message, error.hint].filter(Boolean).join(' ');
+  const text = messageWithHint(error);
   if (status === 401) c.header('WWW-Authenticate', 'Bearer');
   if (isBreadcrumbRoute(path)) return c.text(text, ownStatus ?? (status === 400 ? 422 : status));
   if (path !== '/mcp') return c.json({ error }, status);

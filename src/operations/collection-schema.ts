@@ -10,7 +10,7 @@ import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
 import { renderTable } from './render-table.js';
-import { completenessNotice, sourceStates } from './source-states.js';
+import { completenessNotice, databases, sourceStates } from './source-states.js';
 
 const name = z.string().min(1).max(1024).optional();
 const tableInputs = { path: pathInput.optional(), bucket_name: name, scope_name: name, collection_name: name };
@@ -27,13 +27,6 @@ function wantedPath({
     throw new PinaxError('invalid_input', 'Give either `path` or `collection_name`.');
   const names = [bucket_name, scope_name, collection_name].filter((part) => part !== undefined);
   return pathOfNames('', ...names).slice(1);
-}
-
-function databases(context: Context): string[] {
-  const visible = context.sources();
-  return context.config.sources
-    .filter(({ name, holds }) => holds === 'table' && visible.includes(name))
-    .map(({ name }) => name);
 }
 
 async function findTable(context: Context, wanted: string): Promise<StoredEntry | PinaxError> {

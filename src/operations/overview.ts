@@ -7,7 +7,7 @@ import { tokenCounter } from '../text/tokens.js';
 import { lines, oneLine, shorten } from '../text/wording.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
-import { completenessNotice } from './source-states.js';
+import { completenessNotice, databases } from './source-states.js';
 
 const BORROWED = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
 const INSTRUCTION =
@@ -27,15 +27,12 @@ export const overview = defineOperation({
 
   async run(context, input) {
     const named = context.sources(input.sources);
-    const sources = context.config.sources.flatMap(({ name, holds }) =>
-      holds === 'table' && named.includes(name) ? name : [],
-    );
     const schemas = await readSchemas(context.reader(named));
     const notice = await completenessNotice(context, named);
     if (schemas.tables.size === 0)
       return { status: 'not_available' as const, basis: 'structure' as const, enriched_prompt: '', notice };
 
-    const written = await borrowedOverview(context, sources, schemas);
+    const written = await borrowedOverview(context, databases(context, named), schemas);
     const prose =
       written &&
       (await promptMeasure()).cut(`Model-written (${written.model}):\n${written.text}`, input.max_tokens * 0.6);

@@ -41,3 +41,11 @@ export async function completenessNotice(context: Context, named?: readonly stri
   });
   return notices.join(' ') || undefined;
 }
+
+/** Those of the named sources, or of all the caller's, that hold tables. */
+export function databases(context: Context, named?: readonly string[]): string[] {
+  const visible = context.sources(named);
+  return context.config.sources
+    .filter(({ name, holds }) => holds === 'table' && visible.includes(name))
+    .map(({ name }) => name);
+}

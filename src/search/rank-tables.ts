@@ -40,8 +40,11 @@ export async function rankTables(
   if (!neighbours) return rankingOf(scores);
 
   const graph: Graph = new Map();
+  const explored = new Set<string>();
   const explore = async (paths: string[]): Promise<void> => {
-    for (const [a, b] of await neighbours(paths))
+    const fresh = paths.filter((path) => !explored.has(path));
+    for (const path of fresh) explored.add(path);
+    for (const [a, b] of await neighbours(fresh))
       graph.set(a, (graph.get(a) ?? new Set()).add(b)).set(b, (graph.get(b) ?? new Set()).add(a));
   };
   const best = (count: number): string[] =>

@@ -7,8 +7,9 @@ import { WEIGHTS } from './weights.js';
 /** A request of several steps needs a tool for each, and the longest step would otherwise take every place. */
 export function rankTools(tools: Scored[], { words, steps }: Question, meaning?: Meaning): Ranked[] {
   const scores = new Map(tools.map(({ path, own }) => [path, own]));
-  const [top] = rankingOf(scores);
-  if (steps.length < 2 || !top) return rankingOf(scores);
+  const whole = rankingOf(scores);
+  const [top] = whole;
+  if (steps.length < 2 || !top) return whole;
 
   const bestOfSteps = steps.flatMap((_, step) => {
     const forStep = new Map(
