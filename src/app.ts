@@ -101,7 +101,7 @@ export class App {
       audit: this.audit,
       embeddings: this.embeddings,
       sources,
-      reader: (named) => withoutDeniedProfiles(store.reader(sources(named)), config.sources),
+      reader: (named) => withoutDeniedProfiles(store.reader(sources(named), visible), config.sources),
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
       callTool: (call) =>
         this.tools.call(call, { caller, sources: visible, reader: store.reader(visible), signal, onProgress }),

@@ -1,4 +1,4 @@
-import type { StoredEntry, StoredLink } from '../store/reader.js';
+import type { CatalogReader, StoredEntry, StoredLink } from '../store/reader.js';
 import type { CheckSettings } from './settings.js';
 
 export interface Finding {
@@ -9,9 +9,9 @@ export interface Finding {
 
 /** Sees each entry once, so that the catalog never has to be in memory as a whole. */
 export interface Check {
-  visit(entry: StoredEntry, links: StoredLink[]): Finding[];
+  visit(entry: StoredEntry, links: StoredLink[]): Finding[] | Promise<Finding[]>;
   /** What shows only once every entry has been seen. */
   finish?(): Finding[];
 }
 
-export type CheckFactory = (settings: CheckSettings) => Check;
+export type CheckFactory = (settings: CheckSettings, reader: CatalogReader) => Check;

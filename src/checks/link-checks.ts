@@ -1,16 +1,31 @@
 import { FOLDER_PAGES, isReservedPage } from '../core/okf.js';
 import { leafOf } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
-import { isBroken } from '../core/references.js';
+import { isBroken, pathKey } from '../core/references.js';
 import { cycleGroups } from '../graph/cycles.js';
 import { reachesEntry } from '../graph/edges.js';
 import type { StoredLink } from '../store/reader.js';
 import { shorten } from '../text/wording.js';
 import type { CheckFactory } from './check.js';
 
-export const brokenLink: CheckFactory = () => ({
-  visit: ({ path }, links) =>
-    links.filter((link) => isBroken(link.state)).map((link) => ({ path, line: link.line, message: whyBroken(link) })),
+export const brokenLink: CheckFactory = ({ severity }, reader) => ({
+  async visit({ path, isDrifted }, links) {
+    // The drift check says more of the same fault.
+    const drifted = isDrifted && severity.drift !== 'off' ? await reader.drift([path]) : [];
+    const reported = new Set(drifted.map(({ line, target }) => `${line} ${pathKey(target)}`));
+    return links
+      .filter(({ state, isDerived, line, target }) => isBroken(state) && !isDerived && !reported.has(`${line} ${pathKey(target)}`))
+      .map((link) => ({ path, line: link.line, message: whyBroken(link) }));
+  },
+});
+
+export const drift: CheckFactory = (_, reader) => ({
+  async visit({ path, isDrifted }, links) {
+    if (!isDrifted) return [];
+    const { explainDrift } = await import('../mentions/explain.js');
+    const found = await reader.drift([path]);
+    return Promise.all(found.map(async (one) => ({ path, line: one.line, message: await explainDrift(reader, one, links) })));
+  },
 });
 
 function whyBroken({ state, relation, written, target, anchor, lastTarget }: StoredLink): string {

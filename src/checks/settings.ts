@@ -9,13 +9,14 @@ export const checkSchema = z.enum([
   'parse_failure',
   'missing_field',
   'stale',
+  'drift',
 ]);
 export type CheckName = z.infer<typeof checkSchema>;
 
 const severity = z.enum(['error', 'warning', 'off']);
 
 export const checkSettingsSchema = z.strictObject({
-  // Open Knowledge Format tolerates all but two of these, so only those two fail a build unasked.
+  // Open Knowledge Format tolerates all but two of its faults, so only those two and drift fail a build unasked.
   severity: z
     .strictObject({
       orphan: severity.default('warning').describe('A page that no other page links to'),
@@ -26,6 +27,7 @@ export const checkSettingsSchema = z.strictObject({
       parse_failure: severity.default('error').describe("A file or table that can't be read in full"),
       missing_field: severity.default('error').describe('A page without a required field'),
       stale: severity.default('warning').describe('A page past its `stale_after`'),
+      drift: severity.default('error').describe('A page that names a table, column or tool that is gone, or a wrong type'),
     } satisfies Record<CheckName, unknown>)
     .prefault({}),
   required_fields: z

@@ -2,7 +2,7 @@ import { compareText, sourceOf } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
 import { type CatalogReader, entryPages } from '../store/reader.js';
 import type { CheckFactory, Finding } from './check.js';
-import { brokenLink, circularReference, orphan } from './link-checks.js';
+import { brokenLink, circularReference, drift, orphan } from './link-checks.js';
 import { duplicateId, missingField, missingIndex, parseFailure, stale } from './page-checks.js';
 import type { CheckName, CheckSettings } from './settings.js';
 
@@ -15,6 +15,7 @@ const CHECKS: Record<CheckName, CheckFactory> = {
   parse_failure: parseFailure,
   missing_field: missingField,
   stale,
+  drift,
 };
 
 export interface Issue extends Finding {
@@ -29,7 +30,7 @@ export async function validate(
   sources: readonly string[],
   settings: CheckSettings,
 ): Promise<Issue[]> {
-  const checks = names.map((name) => ({ name, check: CHECKS[name](settings) }));
+  const checks = names.map((name) => ({ name, check: CHECKS[name](settings, reader) }));
   const issues: Issue[] = [];
   const report = (check: CheckName, findings: Finding[]): void => {
     // A check that is switched off runs only when asked for by name.
@@ -41,7 +42,7 @@ export async function validate(
   for await (const entries of entryPages(reader)) {
     const links = groupBy(await reader.linksFrom(entries.map(({ path }) => path)), (link) => link.source);
     for (const entry of entries)
-      for (const { name, check } of checks) report(name, check.visit(entry, links.get(entry.path) ?? []));
+      for (const { name, check } of checks) report(name, await check.visit(entry, links.get(entry.path) ?? []));
   }
   for (const { name, check } of checks) report(name, check.finish?.() ?? []);
   if (names.includes('parse_failure')) {

@@ -1,3 +1,4 @@
+import type { SourceFacts } from '../core/mentions.js';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
@@ -7,7 +8,7 @@ import { hashOf } from '../core/hash.js';
 import { isRecord, listOf } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
 import type { ToolPolicy } from '../core/tool.js';
-import { splitPassword } from '../core/urls.js';
+import { parseAddress, splitPassword } from '../core/urls.js';
 import { masking } from '../text/masking.js';
 import { expandVariables, valueOfVariable, variablesIn } from './variables.js';
 
@@ -59,6 +60,7 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && written.query !== false,
     deny: new DenyList(listOf(settings.deny).map(String)),
+    facts: type.holds === 'document' ? undefined : factsOf(type, settings),
     tools: type.holds === 'tool' ? toolPolicy(name, written, secrets) : undefined,
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
@@ -75,6 +77,18 @@ export function configuredSource(name: string, type: SourceType, written: Writte
       return type.openDatabase(settings);
     },
   };
+}
+
+function factsOf({ dialect, uris }: SourceType, { url, include, exclude }: Written): SourceFacts {
+  const { host, port, database, user } = (uris && parseAddress(splitPassword(String(url)).url)) ?? {};
+  const address = uris && {
+    schemes: uris.schemes,
+    host: host?.toLowerCase() ?? 'localhost',
+    port: port ?? uris.port,
+    defaultPort: uris.port,
+    database: uris.pathsHaveDatabase ? undefined : (database ?? user ?? ''),
+  };
+  return { engines: dialect?.quote ? [dialect.name, ...(dialect.aliases ?? [])] : [], address, include, exclude };
 }
 
 function toolPolicy(source: string, { workspace, allow_tools, headers }: Settings, secrets: string[]): ToolPolicy {

@@ -99,6 +99,7 @@ function heading(entry: StoredEntry): string {
     status !== 'stable' && status,
     trust,
     isStale(entry) && 'stale',
+    entry.isDrifted && 'drifted: it no longer fits the schema',
     writtenAt !== undefined && `${age(Math.max(0, Date.now() - writtenAt) / 1000)} old`,
   ].filter(Boolean);
   return oneLine(

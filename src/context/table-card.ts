@@ -1,3 +1,4 @@
+import { describedBy, joinDescriptions } from '../core/mentions.js';
 import { stemmer } from 'stemmer';
 import { type Dialect, quoteNames } from '../core/database.js';
 import type { Column, ForeignKey } from '../core/entry.js';
@@ -34,7 +35,8 @@ export function tableCard(
   links: StoredLink[],
   setting: TableSetting,
 ): Card {
-  const { columns = [], primary_key = [], foreign_keys = [] } = entry.table ?? {};
+  const { primary_key = [], foreign_keys = [] } = entry.table ?? {};
+  const columns = describedBy(entry.notes ?? [], entry.table?.columns ?? []);
   const { dialect, deny } = setting.source ?? {};
   const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
   const isDenied = deny?.deniesTable(fullName) === true;
@@ -116,7 +118,7 @@ export function tableCard(
 }
 
 function about(
-  { type, rows, description, generated }: StoredEntry,
+  { type, rows, description, generated, notes = [] }: StoredEntry,
   family: Family | undefined,
   isDenied: boolean,
   { chars }: Form,
@@ -126,8 +128,9 @@ function about(
     type !== 'table' && type,
     rows !== undefined && `~${counted(rows, 'row')}`,
     family && describeFamily(family),
+    notes[0] && `see ${notes[0].path}`,
   ].filter(Boolean);
-  const text = description ?? (generated && `(model-written) ${generated.text}`) ?? '';
+  const text = joinDescriptions([{ description }, ...notes]) ?? (generated && `(model-written) ${generated.text}`) ?? '';
   return oneLine(`${marks.length > 0 ? `[${marks.join(', ')}]` : ''} ${shorten(text, 2 * chars)}`);
 }
 

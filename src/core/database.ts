@@ -65,6 +65,10 @@ export interface Database<Language extends Statement = Statement> {
 
 export interface Dialect {
   name: string;
+  /** What else a computation's `runtime` or a code block may call it. */
+  aliases?: string[];
+  /** Whether parameters are `$1`, `$2` and so on, in place of `?`. */
+  numbersParameters?: boolean;
   /** What stands around a name. A dialect without it has pipelines in place of SQL. */
   quote?: string;
   /** Whether a name with capitals is found only in quotes. */

@@ -1,3 +1,5 @@
+import type { ComputationText } from './computation.js';
+import type { Mention } from './mentions.js';
 import * as z from 'zod';
 import type { Name, Reference } from './references.js';
 import type { ToolShape } from './tool.js';
@@ -64,6 +66,7 @@ export interface DocumentShape {
   headings: Heading[];
   /** The line of each top-level front matter key. */
   fieldLines: Record<string, number>;
+  computation?: ComputationText;
 }
 
 export type Metadata = Record<string, unknown>;
@@ -88,6 +91,8 @@ export interface EntrySummary {
   trust?: Trust;
   /** Milliseconds since 1970. */
   staleAfter?: number;
+  /** It names a table, column or tool that is gone, or gives a type that is no longer so. */
+  isDrifted?: boolean;
 }
 
 /** An entry without its long texts. */
@@ -112,4 +117,5 @@ export interface Entry extends EntryOutline {
   /** The places inside it that a reference may point at. */
   anchors: string[];
   references: Reference[];
+  mentions?: Mention[];
 }

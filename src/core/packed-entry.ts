@@ -15,7 +15,7 @@ type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'r
  */
 export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
   body?: string;
-  json: Record<Nested | 'shape', string>;
+  json: Record<Nested | 'shape', string> & { mentions?: string };
   /** Only a document has these. */
   search?: SearchFields;
   /** Only tables and tools have one. See `familyOf`. */
@@ -23,7 +23,7 @@ export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 't
 }
 
 export function pack(entry: Entry): PackedEntry {
-  const { parseErrors, metadata, passages, names, anchors, references, document, table, tool, keywords, ...flat } =
+  const { parseErrors, metadata, passages, names, anchors, references, document, table, tool, keywords, mentions, ...flat } =
     entry;
   return {
     ...flat,
@@ -34,6 +34,7 @@ export function pack(entry: Entry): PackedEntry {
       names: JSON.stringify(names),
       anchors: JSON.stringify(anchors),
       references: JSON.stringify(references),
+      mentions: mentions?.length ? JSON.stringify(mentions) : undefined,
       shape: JSON.stringify({ document, table, tool }),
     },
     ...(entry.kind === 'document' ? { search: searchFields(entry) } : { family: familyOf(entry) }),

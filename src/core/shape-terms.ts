@@ -1,3 +1,4 @@
+import type { Note } from './mentions.js';
 import { stemmer } from 'stemmer';
 import { piecesOf, wordsOf } from '../text/terms.js';
 import type { EntryOutline } from './entry.js';
@@ -16,6 +17,7 @@ const MAX_COUNT = 2 ** COUNT_BITS - 1;
 export type Shaped = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
   profile?: Profile;
   generated?: { text: string };
+  notes?: Note[];
 };
 
 export interface ShapeTerms {
@@ -32,6 +34,11 @@ export function countIn(counts: number, field: number): number {
   return (counts >> (field * COUNT_BITS)) & MAX_COUNT;
 }
 
+/** For a term that a table has in its own texts and in documents about it. */
+export function addCounts(a: number, b: number): number {
+  return FIELDS.reduce((sum, _, field) => sum | (Math.min(MAX_COUNT, countIn(a, field) + countIn(b, field)) << (field * COUNT_BITS)), 0);
+}
+
 export function withoutField(counts: number, field: Field): number {
   return counts & ~(MAX_COUNT << (FIELDS.indexOf(field) * COUNT_BITS));
 }
@@ -45,16 +52,17 @@ export function textsOf({
   tool,
   profile,
   generated,
+  notes = [],
 }: Shaped): Record<Field, string[]> {
   const parts =
     table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
   return {
     name: [title],
-    description: [description, generated?.text, tool && metadata.display_name].filter(
+    description: [description, generated?.text, tool && metadata.display_name, ...notes.flatMap((note) => [note.description, ...note.keywords])].filter(
       (text) => typeof text === 'string',
     ),
     parts: parts.map(([name = '']) => name),
-    notes: parts.map(([, about = '']) => about),
+    notes: [...parts.map(([, about = '']) => about), ...notes.flatMap(({ columns }) => columns.map((column) => column.description))],
     values: [
       ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
       ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),
@@ -93,4 +101,10 @@ export function termCounter(): (entry: Shaped) => ShapeTerms {
     });
     return { counts, lengths, nameWords };
   };
+}
+
+/** The counts that a document's words add to its table's. */
+export function noteCounts(): (note: Note) => ShapeTerms['counts'] {
+  const termsOf = termCounter();
+  return (note) => termsOf({ path: '', title: '', metadata: {}, notes: [note] }).counts;
 }

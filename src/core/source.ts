@@ -1,3 +1,4 @@
+import type { SourceFacts } from './mentions.js';
 import type { z } from 'zod';
 import type { DenyList } from './access.js';
 import type { Database, Dialect } from './database.js';
@@ -118,6 +119,8 @@ export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   holds: Kind;
   /** A server is contacted only from a trusted configuration. */
   isServer?: boolean;
+  /** How a URI names one of its tables. Without `pathsHaveDatabase`, a source is the one database of its `url`. */
+  uris?: { schemes: string[]; port: number; pathsHaveDatabase?: boolean };
   /** Its own keys in the configuration. */
   settings: Shape;
   /** Those of its keys that may hold secrets. */
@@ -156,6 +159,8 @@ export interface ConfiguredSource {
   /** Whether its rows may be read. */
   isQueryable: boolean;
   deny: DenyList;
+  /** A source of documents has none. */
+  facts?: SourceFacts;
   /** Only a source of tools has one. */
   tools?: ToolPolicy;
   open(): Promise<Source>;

@@ -1,3 +1,4 @@
+import { queryMentions } from './query-mentions.js';
 import type { Entry, Metadata, TableShape } from './entry.js';
 import { hashOf } from './hash.js';
 import { anchorKey, pathKey, type Reference } from './references.js';
@@ -36,6 +37,7 @@ export function tableEntry(facts: TableFacts): Entry {
     table,
     passages: [{ text: columnLines.join(', ') }],
     keywords: [],
+    mentions: queryMentions(table.definition ?? ''),
     names: [{ key: pathKey(path), rank: 0 }],
     anchors: table.columns.map((column) => anchorKey(column.name)),
     references: table.foreign_keys.map(

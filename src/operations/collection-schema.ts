@@ -1,3 +1,4 @@
+import { notesOf, notesSchema } from './notes.js';
 import * as z from 'zod';
 import { tableShapeSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
@@ -55,6 +56,7 @@ export const getCollectionSchema = defineOperation({
     path: z.string(),
     description: z.string().optional(),
     generated: generatedSchema.optional(),
+    notes: notesSchema.optional(),
     schema: tableShapeSchema.omit({ indexes: true }).optional(),
     indexes: tableShapeSchema.shape.indexes.optional(),
     document_count: z.number().nullable().optional().describe("The engine's estimate; null if it has none"),
@@ -84,6 +86,7 @@ export const getCollectionSchema = defineOperation({
       path: entry.path,
       description: entry.description,
       generated: generatedOf(entry),
+      notes: notesOf(entry),
       schema,
       indexes,
       document_count: entry.rows ?? null,
@@ -96,14 +99,14 @@ export const getCollectionSchema = defineOperation({
     };
   },
 
-  render: ({ status, path, description, generated, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
+  render: ({ status, path, description, generated, notes, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
     lines(
       status === 'not_found'
         ? `The catalog has no table "${path}".`
         : `${path}${typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : ''}, as of ${age(age_secs)} ago`,
       description,
       renderGenerated(generated),
-      renderTable({ ...schema, indexes, profile }),
+      renderTable({ ...schema, indexes, profile, notes }),
       notice,
     ),
 

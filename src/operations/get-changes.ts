@@ -1,3 +1,5 @@
+import { impactOf } from '../mentions/impact.js';
+import { affectedSchema, renderAffected } from './impact.js';
 import * as z from 'zod';
 import { type ColumnChange, columnChangeSchema } from '../core/column-changes.js';
 import { kindSchema } from '../core/entry.js';
@@ -9,9 +11,11 @@ import { filterInputs, filterOf } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 
+const MAX_AFFECTED = 20;
+
 export const getChanges = defineOperation({
   command: 'changes',
-  description: 'List what was added, modified or deleted, newest first. For tables, by column.',
+  description: 'List what was added, modified or deleted, newest first. For tables, by column, with what it affects.',
   input: z.strictObject({
     since: z
       .union([z.int().min(0), z.string()])
@@ -29,6 +33,8 @@ export const getChanges = defineOperation({
         kind: kindSchema,
         change: z.enum(['added', 'modified', 'deleted']),
         details: z.array(columnChangeSchema),
+        affects: z.array(affectedSchema).describe('What depends on it now'),
+        more_affected: z.number().optional().describe(`How many are left out, after ${MAX_AFFECTED}`),
       }),
     ),
     ...pageOutputs,
@@ -44,16 +50,28 @@ export const getChanges = defineOperation({
       { ...startOf(since), beforeSeq: cursor ? Number(cursor) : undefined, pathPrefix },
       limit + 1,
     );
-    const changes = found.slice(0, limit);
+    const page = found.slice(0, limit);
+    const impacts = await impactOf(
+      reader,
+      page.map(({ path, details }) => ({ path, columns: details.length > 0 ? details.map(({ column }) => column) : undefined })),
+    );
+    const changes = page.map((change, at) => {
+      const all = impacts[at] ?? [];
+      return { ...change, affects: all.slice(0, MAX_AFFECTED), more_affected: all.length > MAX_AFFECTED ? all.length - MAX_AFFECTED : undefined };
+    });
     const truncated = found.length > limit;
     return { changes, truncated, next_cursor: truncated ? String(changes.at(-1)?.seq) : undefined };
   },
 
   render: (result) =>
     lines(
-      ...result.changes.map(({ seq, at, change, path, details }) =>
+      ...result.changes.flatMap(({ seq, at, change, path, kind, details, affects, more_affected }) => [
         [`${seq} ${at} ${change} ${path}`, ...details.map(renderDetail)].join('; '),
-      ),
+        // Nothing breaks when an entry comes, or when a page is edited.
+        ...(change === 'deleted' || (change === 'modified' && kind !== 'document')
+          ? [...affects.map((affected) => `  affects ${renderAffected(affected)}`), more_affected !== undefined && `  and ${more_affected} more`]
+          : []),
+      ]),
       result.changes.length === 0 && 'Nothing has changed.',
       renderPageEnd(result),
     ),

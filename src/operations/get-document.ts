@@ -1,3 +1,4 @@
+import { notesOf, notesSchema } from './notes.js';
 import * as z from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
@@ -25,6 +26,7 @@ const SHOWN_APART = ['title', 'type', 'description'];
 export const entrySchema = summarySchema.extend({
   description: z.string().optional(),
   generated: generatedSchema.optional(),
+  notes: notesSchema.optional(),
   tags: z.array(z.string()),
   metadata: z.record(z.string(), z.unknown()).optional(),
   parse_status: parseStatusSchema,
@@ -43,6 +45,7 @@ export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
     title: entry.title,
     description: entry.description,
     generated: generatedOf(entry),
+    notes: notesOf(entry),
     tags: entry.tags,
     metadata: entry.metadata,
     parse_status: entry.parseStatus,

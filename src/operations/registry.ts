@@ -1,3 +1,4 @@
+import { getImpact } from './impact.js';
 import type { z } from 'zod';
 import { ask } from './ask.js';
 import { browse } from './browse.js';
@@ -36,6 +37,7 @@ export const OPERATIONS = {
   traverse,
   get_collection_schema_from_catalog: getCollectionSchema,
   get_changes: getChanges,
+  get_impact: getImpact,
   validate,
   export: exportCatalog,
   get_catalog_status: getCatalogStatus,

@@ -1,3 +1,5 @@
+import type { Notes } from './notes.js';
+import { describedBy } from '../core/mentions.js';
 import type { Column, ForeignKey, Index, TableShape } from '../core/entry.js';
 import type { Profile } from '../core/profile.js';
 import { lines } from '../text/wording.js';
@@ -10,10 +12,12 @@ export function renderTable({
   indexes = [],
   definition,
   profile,
-}: Partial<TableShape> & { profile?: Profile }): string {
+  notes = [],
+}: Partial<TableShape> & { profile?: Profile; notes?: Notes }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   return lines(
-    ...columns.map((column) => renderColumn(column, profiles.get(column.name))),
+    ...notes.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),
+    ...describedBy(notes, columns).map((column) => renderColumn(column, profiles.get(column.name))),
     primary_key.length > 0 && `primary key (${primary_key.join(', ')})`,
     ...foreign_keys.map(renderForeignKey),
     ...indexes.map(renderIndex),

@@ -5,7 +5,7 @@ import { shorten } from '../text/wording.js';
 
 const MAX_LABEL_CHARS = 300;
 
-/** What every result says of an entry. Only documents have the last two. */
+/** What every result says of an entry. Only documents have the last three. */
 export const summarySchema = z.object({
   path: z.string(),
   kind: kindSchema,
@@ -14,6 +14,7 @@ export const summarySchema = z.object({
   status: z.string().optional(),
   trust: trustSchema.optional(),
   stale: z.boolean().optional(),
+  drifted: z.boolean().optional().describe('It names a table, column or tool that has changed'),
 });
 type Summary = z.infer<typeof summarySchema>;
 
@@ -27,6 +28,7 @@ export function summarize(entry: EntrySummary): Summary {
     status: label(status),
     trust,
     stale: trust && isStale(entry),
+    drifted: entry.isDrifted,
   };
 }
 
@@ -36,12 +38,13 @@ export function label<Text extends string | undefined>(text: Text): Text {
 }
 
 /** One line. A page without a `type` makes no claim to be verified, so the line doesn't say that it isn't. */
-export function renderSummary({ path, title, type, status, trust, stale }: Summary): string {
+export function renderSummary({ path, title, type, status, trust, stale, drifted }: Summary): string {
   const marks = [
     type,
     status !== 'stable' && (status !== 'active' || type !== 'tool') && status,
     (type || trust !== 'unverified') && trust,
     stale && 'stale',
+    drifted && 'drifted',
   ].filter(Boolean);
   const repeatsPath = path.endsWith(`/${title}`) || path.endsWith(`/${title}.md`);
   return `${path}${repeatsPath ? '' : ` "${title}"`}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;

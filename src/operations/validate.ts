@@ -38,6 +38,8 @@ export const validate = defineOperation({
   async run(context, input) {
     // What was never read has no faults, and that must not look like success.
     for (const { name, surveyed_at, error } of await sourceStates(context, input.sources)) {
+      // A server that is down for now has not changed its tables or tools for all we know.
+      if (surveyed_at && context.config.sources.some((source) => source.name === name && source.holds !== 'document')) continue;
       const cause = error
         ? `${name} could not be read in full. ${error}`
         : !surveyed_at && `${name} has not been scanned yet.`;
@@ -59,7 +61,8 @@ export const validate = defineOperation({
       ),
       issues: pageOf(issues, input),
       ...pageEnd(input, issues.length),
-      notice: await completenessNotice(context, input.sources),
+      // Drift rests on the other sources too.
+      notice: await completenessNotice(context, checks.includes('drift') ? undefined : input.sources),
     };
   },
 

@@ -1,3 +1,4 @@
+import type { MentionReader, StoredNote } from './mentions.js';
 import type { EntryOutline, EntrySummary, Kind, ParseError, Passage } from '../core/entry.js';
 import type { InferredJoin } from '../core/inferred-joins.js';
 import type { Profile } from '../core/profile.js';
@@ -15,6 +16,7 @@ export interface StoredEntry extends EntryOutline {
   rows?: number;
   profile?: Profile;
   generated?: Generated;
+  notes?: StoredNote[];
   /** Milliseconds since 1970. */
   readAt: number;
   modifiedAt?: number;
@@ -30,6 +32,8 @@ export interface StoredLink {
   line?: number;
   /** What a missing target was when it last resolved. */
   lastTarget?: string;
+  /** It comes from a mention, and its anchor is a column's name. */
+  isDerived: boolean;
   inference?: Omit<InferredJoin, 'source' | 'target'>;
 }
 
@@ -97,6 +101,7 @@ export interface Page {
 export interface CatalogReader
   extends EntryReader,
     LinkReader,
+    MentionReader,
     SearchReader,
     ShapeReader,
     VectorReader,

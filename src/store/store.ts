@@ -3,8 +3,8 @@ import type { CatalogWriter } from './writer.js';
 
 /** Where a catalog is kept. Calls are async and coarse, so that a database server can stand behind them too. */
 export interface Store {
-  /** A view that holds these sources and nothing else. */
-  reader(sources: readonly string[]): CatalogReader;
+  /** A view that holds these sources and nothing else. Their notes and drift may also rest on the other `permitted` ones. */
+  reader(sources: readonly string[], permitted?: readonly string[]): CatalogReader;
   writer: CatalogWriter;
   close(): Promise<void>;
 }

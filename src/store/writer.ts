@@ -1,3 +1,5 @@
+import type { MentionWriter } from './mentions.js';
+import type { SourceFacts } from '../core/mentions.js';
 import type { ColumnChange } from '../core/column-changes.js';
 import type { Kind } from '../core/entry.js';
 import type { Profile } from '../core/profile.js';
@@ -62,6 +64,7 @@ export interface Plan {
   /** Prefixes under which nothing may be deleted. */
   kept: string[];
   canWrite?: boolean;
+  facts?: SourceFacts;
   /** Why the source counts as stale. */
   error?: string;
 }
@@ -101,7 +104,7 @@ export interface AuditRecord {
 }
 
 /** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
-export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter {
+export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter, MentionWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */

@@ -185,6 +185,7 @@ export class Sync extends EventEmitter<SyncEvents> {
       derived: this.options.derived?.() ?? [],
       profiling: configured?.profiles ?? false,
       deny: configured?.deny,
+      facts: configured?.facts,
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })

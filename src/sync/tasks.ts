@@ -1,3 +1,4 @@
+import type { SourceFacts } from '../core/mentions.js';
 import type { DenyList } from '../core/access.js';
 import { messageOf, PassingFault } from '../core/errors.js';
 import { namesOfPath } from '../core/paths.js';
@@ -18,6 +19,7 @@ export interface TaskContext {
   derived: DerivedWork[];
   profiling: boolean;
   deny?: DenyList;
+  facts?: SourceFacts;
   firstRetryMs: number;
   signal: AbortSignal;
 }
@@ -49,7 +51,7 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
     return { warning: found.retryAt === undefined ? `${job.source}: ${found.error}` : undefined };
   }
   const planned = plan(job, found, stored, context.profiling);
-  await store.writer.commitPlan(lease, job, planned);
+  await store.writer.commitPlan(lease, job, { ...planned, facts: context.facts });
   return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
 }
 
@@ -120,6 +122,7 @@ function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined,
 
 async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {
   while ((await store.writer.resolveLinks(LINKS_PER_TRANSACTION)) === LINKS_PER_TRANSACTION) signal.throwIfAborted();
+  await (await import('../mentions/resolve.js')).resolveMentions(store, signal);
   await store.writer.commit(lease, [[job, { result: 'done' }]]);
   return {};
 }

@@ -21,6 +21,7 @@ export const couchbaseType = defineSourceType({
   },
   dialect: {
     name: 'sql++',
+    aliases: ['couchbase', 'n1ql', 'sqlpp'],
     quote: '`',
     hasBackslashEscapes: true,
     statistics: /^#?system\.(?:dictionary|prepareds|\w+_requests|awr)|\._system\./,

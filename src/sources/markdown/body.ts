@@ -23,7 +23,15 @@ export interface WrittenLink {
   embed: boolean;
 }
 
+export interface Code {
+  node: Extract<MdastNode, { type: 'code' | 'inlineCode' }>;
+  /** Where its text starts. */
+  line: number;
+}
+
 export interface Body {
+  blocks: MdastNode[];
+  code: Code[];
   headings: Heading[];
   passages: Passage[];
   links: WrittenLink[];
@@ -46,7 +54,7 @@ export function parseBody(markdown: string, linesBefore: number, inVault: boolea
 }
 
 class BodyReader {
-  private readonly body: Body = { headings: [], passages: [], links: [], ids: [], tags: [] };
+  private readonly body: Body = { blocks: [], code: [], headings: [], passages: [], links: [], ids: [], tags: [] };
   private readonly slugger = new Slugger();
   private readonly definitions = new Map<string, string>();
   /** Reference-style links, whose `target` is a label until all definitions are known. */
@@ -80,6 +88,9 @@ class BodyReader {
 
   private enter(node: MdastNode): void {
     switch (node.type) {
+      case 'root':
+        this.body.blocks = node.children;
+        break;
       case 'heading':
         this.endPassage();
         this.inHeading = true;
@@ -92,10 +103,19 @@ class BodyReader {
         break;
       }
       case 'inlineCode':
+        if (node.value.includes('.') && !this.inComment) this.body.code.push({ node, line: this.lineOf(node) });
+        this.text += node.value;
+        break;
       case 'inlineMath':
         this.text += node.value;
         break;
-      case 'code':
+      case 'code': {
+        const start = node.position?.start.offset ?? 0;
+        const isFenced = /^ {0,3}(?:```|~~~)/.test(this.markdown.slice(start, start + 6));
+        if (!this.inComment) this.body.code.push({ node, line: this.lineOf(node) + Number(isFenced) });
+        this.text += `${node.value} `;
+        break;
+      }
       case 'math':
         this.text += `${node.value} `;
         break;

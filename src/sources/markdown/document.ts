@@ -1,3 +1,4 @@
+import { type ComputationFile, mentionsIn } from './mentions.js';
 import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
 import { nameOf, withoutDocumentExtension } from '../../core/paths.js';
@@ -15,7 +16,7 @@ const MAX_TARGET_CHARS = 2000;
 
 type Format = DocumentShape['format'];
 
-export function parseDocument(path: string, format: Format, saved: string): Entry {
+export function parseDocument(path: string, format: Format, saved: string, readFile: ComputationFile = () => ({ problem: 'Its file was not read.' })): Entry {
   const text = saved.replace(/\r\n?/g, '\n');
   const front = readFrontMatter(text);
   let body: Body;
@@ -42,25 +43,31 @@ export function parseDocument(path: string, format: Format, saved: string): Entr
       ...(wiki ? meaningOfWikiLink : meaningOfLink)(path, shorten(target, MAX_TARGET_CHARS)),
     }),
   );
-  return {
-    path,
-    kind: 'document',
+  const references = [...fields.references, ...links];
+  const summary = {
     title: textOf(typed.title) ?? body.title ?? fileTitle(path),
     type: textOf(typed.type),
     description: textOf(typed.description) ?? textOf(typed.summary),
     tags,
+  };
+  const { mentions, computation } = mentionsIn({ summary, front, body, references }, readFile);
+  return {
+    path,
+    kind: 'document',
+    ...summary,
     ...signals,
-    hash: hashOf(text),
+    hash: hashOf(computation && typed.computation ? text + JSON.stringify(computation) : text),
     metadata: front.metadata,
     parseStatus: parseErrors.length > 0 ? 'partial' : 'ok',
     parseErrors,
-    document: { format, headings: body.headings, fieldLines: front.fieldLines },
+    document: { format, headings: body.headings, fieldLines: front.fieldLines, computation },
     body: front.body,
     passages: body.passages,
     keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(typed.keywords)],
     names: documentNames(path, aliases),
     anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
-    references: [...fields.references, ...links],
+    references,
+    mentions,
   };
 }
 

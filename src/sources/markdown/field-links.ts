@@ -2,7 +2,7 @@ import type { DocumentShape, ParseError } from '../../core/entry.js';
 import { isRecord, listOf } from '../../core/records.js';
 import type { Reference } from '../../core/references.js';
 import type { FrontMatter } from './front-matter.js';
-import { isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
+import { CATALOG_URL, isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
 
 const WIKI_LINK = /^\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$/;
 /** A source may be described in words, such as "all queries of last year", which is no link. */
@@ -21,7 +21,8 @@ export function fieldLinks(
   front: FrontMatter,
 ): { references: Reference[]; errors: ParseError[] } {
   const typed = typedLinks(front);
-  const links = [...(format === 'okf' ? okfLinks(front) : []), ...typed.links];
+  // In other formats these keys may mean anything, but an address in the catalog does not.
+  const links = [...okfLinks(front).filter(({ target }) => format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL))), ...typed.links];
   const declared = new Set(links.map((link) => link.target));
   links.push(...wikiLinks(front).filter(({ target }) => !declared.has(target)));
 

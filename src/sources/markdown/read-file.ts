@@ -1,3 +1,5 @@
+import { readComputation } from './computation-file.js';
+import type { ComputationFile } from './mentions.js';
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import type { DocumentShape, Entry } from '../../core/entry.js';
@@ -20,20 +22,25 @@ export function readFile(
   try {
     const stats = statSync(location);
     if (!stats.isFile() || !staysInside(root, location)) return undefined;
-    const stamp = isSettled(stats) ? stampOf(stats) : undefined;
+    let stamp = isSettled(stats) ? stampOf(stats) : undefined;
+    const readOther: ComputationFile = (written) => {
+      // Its stamp says nothing of the other file, so it is read again at every survey.
+      stamp = undefined;
+      return readComputation(root, location, written);
+    };
     const entry =
       stats.size > MAX_FILE_MIB * 2 ** 20
         ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
-        : entryOf(path, format, readFileSync(location));
+        : entryOf(path, format, readFileSync(location), readOther);
     return { path, entry: pack(entry), stamp, modifiedAt: Math.round(stats.mtimeMs) };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
   }
 }
 
-function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer): Entry {
+function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer, readOther: ComputationFile): Entry {
   // Text never holds a zero byte, but UTF-16 is full of them and can pass for UTF-8.
   if (!isUtf8(bytes) || bytes.includes(0))
     return unreadableDocument(path, format, 'The file is not UTF-8 text. Save it as UTF-8.');
-  return parseDocument(path, format, UTF8.decode(bytes));
+  return parseDocument(path, format, UTF8.decode(bytes), readOther);
 }

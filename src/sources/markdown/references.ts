@@ -4,7 +4,7 @@ import { folderOf, isDocumentName, sourceOf } from '../../core/paths.js';
 import { anchorKey, pathKey, type Reading, type Reference } from '../../core/references.js';
 import { addressKey, wikiKey } from './names.js';
 
-const CATALOG_URL = 'pinax://';
+export const CATALOG_URL = 'pinax://';
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 /** Fragments that browsers and code hosts understand on any page. */
 const NO_ANCHOR = /^(?:|top|L\d+(?:-L\d+)?|:~:.*)$/;

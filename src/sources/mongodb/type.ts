@@ -7,6 +7,7 @@ export const mongodbType = defineSourceType({
   version: 1,
   holds: 'table',
   isServer: true,
+  uris: { schemes: ['mongodb'], port: 27017, pathsHaveDatabase: true },
   takes: 'a mongodb:// URL',
   settings: { ...serverSettings, ...inferenceSettings },
   dialect: { name: 'mongodb', statistics: /(?:^|\.)system\./ },

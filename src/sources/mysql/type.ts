@@ -2,22 +2,26 @@ import { defineSourceType } from '../../core/source.js';
 import { RelationalSource } from '../relational.js';
 import { recognizeUrl, serverSettings } from '../server.js';
 
+const SCHEMES = ['mysql', 'mariadb'];
+
 export const mysqlType = defineSourceType({
   name: 'mysql',
   version: 1,
   holds: 'table',
   isServer: true,
+  uris: { schemes: SCHEMES, port: 3306, pathsHaveDatabase: true },
   takes: 'a mysql:// URL',
   settings: serverSettings,
   dialect: {
     name: 'mysql',
+    aliases: ['mariadb'],
     quote: '`',
     hasBackslashEscapes: true,
     statistics:
       /^(?:performance_schema|sys)\.|(?:^|\.)(?:column_stat(?:istic)?s|processlist|innodb_(?:trx|locks|ft_\w+)|general_log|slow_log|optimizer_trace|query_cache_info|events_statements_\w+|data_locks)$/,
     missing: { table: /^Table '(.+)' doesn't exist/, column: /^Unknown column '(.+?)'/ },
   },
-  recognize: async (target) => recognizeUrl(target, ['mysql', 'mariadb']),
+  recognize: async (target) => recognizeUrl(target, SCHEMES),
 
   async open(settings, context) {
     const { MysqlEngine } = await import('./engine.js');

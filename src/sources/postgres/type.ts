@@ -3,11 +3,14 @@ import { defineSourceType } from '../../core/source.js';
 import { RelationalSource } from '../relational.js';
 import { recognizeUrl, serverSettings } from '../server.js';
 
+const SCHEMES = ['postgres', 'postgresql'];
+
 export const postgresType = defineSourceType({
   name: 'postgres',
   version: 1,
   holds: 'table',
   isServer: true,
+  uris: { schemes: SCHEMES, port: 5432 },
   takes: 'a postgres:// URL',
   settings: {
     ...serverSettings,
@@ -18,13 +21,15 @@ export const postgresType = defineSourceType({
   },
   dialect: {
     name: 'postgres',
+    aliases: ['postgresql', 'pgsql', 'pg'],
+    numbersParameters: true,
     quote: '"',
     lowersNames: true,
     statistics:
       /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
     missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
   },
-  recognize: async (target) => recognizeUrl(target, ['postgres', 'postgresql']),
+  recognize: async (target) => recognizeUrl(target, SCHEMES),
 
   async open(settings, context) {
     const { PostgresEngine } = await import('./engine.js');

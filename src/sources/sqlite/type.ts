@@ -18,6 +18,7 @@ export const sqliteType = defineSourceType({
   },
   dialect: {
     name: 'sqlite',
+    aliases: ['sqlite3'],
     quote: '"',
     statistics: /(?:^|\.)sqlite_(?:stat[34]|dbpage|dbdata|sequence)$/,
     missing: { table: /no such table: (.+)/, column: /no such column: "?([^"]+)/ },

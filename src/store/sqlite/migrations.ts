@@ -6,7 +6,8 @@ export const MIGRATIONS: readonly string[] = [
     surveyed_at INTEGER,
     error TEXT,
     can_write INTEGER NOT NULL DEFAULT 0,
-    unlisted TEXT NOT NULL DEFAULT '[]'
+    unlisted TEXT NOT NULL DEFAULT '[]',
+    facts TEXT
   ) STRICT;
 
   -- Narrow, because searches and surveys read many rows of it.
@@ -144,7 +145,8 @@ export const MIGRATIONS: readonly string[] = [
     anchor TEXT,
     other_key TEXT,
     other_anchor TEXT,
-    inference TEXT
+    inference TEXT,
+    is_derived INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   CREATE INDEX links_by_entry ON links (entry_id);
   -- Only links that have been resolved are looked up by key, which spares a first scan these indexes until its end.
@@ -155,6 +157,40 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX links_inferred ON links (id) WHERE inference IS NOT NULL;
   CREATE INDEX links_due ON links (id) WHERE due;
 
+  -- What a document or view says of tables and tools. Resolving it gives derived links, drift and a note.
+  CREATE TABLE mentions (
+    id INTEGER PRIMARY KEY,
+    due INTEGER NOT NULL,
+    turn INTEGER NOT NULL DEFAULT (abs(random() >> 20)),
+    memory TEXT NOT NULL DEFAULT '{}',
+    written TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX mentions_due ON mentions (id) WHERE due;
+
+  CREATE TABLE mention_keys (leaf TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (leaf, id)) STRICT, WITHOUT ROWID;
+  CREATE INDEX mention_keys_by_entry ON mention_keys (id);
+
+  -- The source is that of the table or tool.
+  CREATE TABLE drift (
+    id INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    found TEXT NOT NULL,
+    PRIMARY KEY (id, place)
+  ) STRICT, WITHOUT ROWID;
+
+  -- By document, so that its words reach only those who may read it.
+  CREATE TABLE notes (id INTEGER PRIMARY KEY, target TEXT NOT NULL, note TEXT NOT NULL) STRICT;
+  CREATE INDEX notes_by_target ON notes (target);
+
+  CREATE TABLE note_postings (
+    term TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    counts INTEGER NOT NULL,
+    PRIMARY KEY (term, id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX note_postings_by_note ON note_postings (id);
+
   CREATE TABLE changes (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
     at INTEGER NOT NULL,
@@ -164,6 +200,7 @@ export const MIGRATIONS: readonly string[] = [
     change TEXT NOT NULL,
     details TEXT NOT NULL
   ) STRICT;
+  CREATE INDEX changes_by_path ON changes (path) WHERE kind <> 'document';
 
   CREATE TABLE audit (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

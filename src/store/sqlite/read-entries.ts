@@ -4,6 +4,7 @@ import {
   among,
   filterConditions,
   GENERATED,
+  NOTES,
   type Scope,
   SUMMARY_COLUMNS,
   type SummaryRow,
@@ -23,13 +24,14 @@ interface EntryRow extends SummaryRow {
   row_count: number | null;
   profile: string | null;
   generated: string | null;
+  notes: string;
   body: string | null;
 }
 
 function selectEntries(bodies: boolean): string {
   const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
   return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile,
-            ${GENERATED} AS generated, ${body} AS body
+            ${GENERATED} AS generated, ${NOTES} AS notes, ${body} AS body
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
@@ -77,6 +79,7 @@ function toEntry(row: EntryRow): StoredEntry {
     modifiedAt: row.modified_at ?? undefined,
     profile: row.profile === null ? undefined : JSON.parse(row.profile),
     generated: row.generated === null ? undefined : JSON.parse(row.generated),
+    notes: row.notes === '[]' ? undefined : JSON.parse(row.notes),
     rows: row.row_count ?? undefined,
   };
 }

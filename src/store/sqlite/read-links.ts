@@ -2,7 +2,7 @@ import type { LinkState } from '../../core/references.js';
 import type { LinkReader, StoredLink } from '../reader.js';
 import { among, type Scope, VISIBLE } from './scope.js';
 
-interface LinkRow {
+export interface LinkRow {
   source: string;
   target: string;
   relation: string;
@@ -12,10 +12,12 @@ interface LinkRow {
   line: number | null;
   last_target: string | null;
   inference: string | null;
+  is_derived: number;
 }
 
-const COLUMNS = `e.path AS source, coalesce(l.target, l.expected) AS target, l.relation, l.state, l.written, l.anchor,
+export const LINK_COLUMNS = `e.path AS source, l.relation, l.state, l.written, l.anchor, l.is_derived,
                  l.line, l.inference, iif(l.state = 'missing', l.last_target, NULL) AS last_target`;
+const COLUMNS = `${LINK_COLUMNS}, coalesce(l.target, l.expected) AS target`;
 
 /** A link into a source that the caller can't see is left out. */
 export const TARGET_VISIBLE = `(l.target IS NULL OR substr(l.target, 1, instr(l.target, '/') - 1) ${among('sources')})`;
@@ -42,9 +44,10 @@ export function linkReader(scope: Scope): LinkReader {
   };
 }
 
-function toLink({ anchor, line, last_target, inference, ...row }: LinkRow): StoredLink {
+export function toLink({ anchor, line, last_target, inference, is_derived, ...row }: LinkRow): StoredLink {
   return {
     ...row,
+    isDerived: is_derived === 1,
     anchor: anchor ?? undefined,
     line: line ?? undefined,
     lastTarget: last_target ?? undefined,

@@ -7,6 +7,8 @@ import { among, type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
 
 type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
 
+export type ChangeRow = Omit<Change, 'at' | 'details'> & { at: number; details: string };
+
 interface StateRow {
   path: string;
   stamp: string | null;
@@ -105,12 +107,12 @@ export function progressReader(scope: Scope): ProgressReader {
 
     changes: async ({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '' }, limit) =>
       scope
-        .all<Omit<Change, 'at' | 'details'> & { at: number; details: string }>(
+        .all<ChangeRow>(
           `SELECT seq, at, path, kind, change, details FROM changes e
            WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${UNDER_PREFIX} AND ${VISIBLE} ORDER BY seq DESC LIMIT :limit`,
           { afterSeq, beforeSeq, from, prefix: pathPrefix, limit },
         )
-        .map((row) => ({ ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) })),
+        .map(toChange),
 
     auditLog: auditLog(scope),
 
@@ -130,6 +132,10 @@ export function progressReader(scope: Scope): ProgressReader {
       return counts;
     },
   };
+}
+
+export function toChange(row: ChangeRow): Change {
+  return { ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) };
 }
 
 function toJobRecord({ priority, error, ...row }: JobRow): JobRecord {

@@ -1,9 +1,12 @@
+import type { StoredNote } from '../mentions.js';
+import type { Passage } from '../../core/entry.js';
 import { FIELD_WEIGHTS } from '../../core/packed-entry.js';
 import type { SearchReader, TermQuery } from '../reader.js';
 import {
   among,
   filterConditions,
   GENERATED,
+  NOTES,
   type Scope,
   SUMMARY_COLUMNS,
   type SummaryRow,
@@ -73,19 +76,23 @@ export function searchReader(scope: Scope): SearchReader {
       ),
 
     async passages(paths) {
-      const rows = scope.all<{ path: string; passages: string; generated: string | null }>(
-        `SELECT path, passages, ${GENERATED} ->> 'text' AS generated FROM entries e JOIN texts USING (id)
+      const rows = scope.all<{ path: string; passages: string; generated: string | null; notes: string }>(
+        `SELECT path, passages, ${GENERATED} ->> 'text' AS generated, ${NOTES} AS notes FROM entries e JOIN texts USING (id)
          WHERE path ${among('paths')} AND ${VISIBLE}`,
         { paths },
       );
       return new Map(
-        rows.map(({ path, passages, generated }) => [
+        rows.map(({ path, passages, generated, notes }) => [
           path,
-          [...JSON.parse(passages), ...(generated ? [{ heading: 'Model-written', text: generated }] : [])],
+          [...JSON.parse(passages), ...JSON.parse(notes).map(notePassage), ...(generated ? [{ heading: 'Model-written', text: generated }] : [])],
         ]),
       );
     },
   };
+}
+
+function notePassage({ path, description, columns }: StoredNote): Passage {
+  return { heading: path, text: [description ?? '', ...columns.map((column) => `${column.name}: ${column.description}`)].join(' ') };
 }
 
 function quoted(text: string): string {

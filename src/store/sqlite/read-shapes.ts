@@ -1,5 +1,6 @@
+import { addCounts } from '../../core/shape-terms.js';
 import type { Kind } from '../../core/entry.js';
-import type { Family, ShapeReader } from '../shapes.js';
+import type { Family, ShapeMatch, ShapeReader } from '../shapes.js';
 import { among, filterConditions, type Scope, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
@@ -31,14 +32,15 @@ export function shapeReader(scope: Scope): ShapeReader {
       return scope
         .all<{ path: string; kind: Kind; lengths: string; counts: string }>(
           `WITH found AS (
-             SELECT id, term, counts FROM postings WHERE term ${among('terms')} UNION ALL
-             SELECT p.id, term, counts FROM json_each(:prefixes) CROSS JOIN postings p ON term > value AND term < value || char(1114111)
+             ${matching('postings')} UNION ALL
+             SELECT h.id, term, counts FROM (${matching('note_postings')}) CROSS JOIN notes USING (id) CROSS JOIN entries d USING (id)
+             CROSS JOIN entries t ON t.path = target CROSS JOIN heads h ON h.family = t.family WHERE +d.source ${among('permitted')}
            ), grouped AS (SELECT id, json_group_array(json_array(term, counts)) AS counts FROM found GROUP BY id)
            SELECT path, kind, json_array(${LENGTHS}) AS lengths, counts
            FROM grouped CROSS JOIN entries e USING (id) CROSS JOIN heads USING (id) WHERE ${VISIBLE} ${conditions}`,
           { ...parameters, terms, prefixes },
         )
-        .map((row) => ({ ...row, lengths: JSON.parse(row.lengths), counts: JSON.parse(row.counts) }));
+        .map((row) => ({ ...row, lengths: JSON.parse(row.lengths), counts: merged(JSON.parse(row.counts)) }));
     },
 
     async neighbours(paths, filter) {
@@ -46,7 +48,7 @@ export function shapeReader(scope: Scope): ShapeReader {
       const across = (near: string, far: string): string =>
         `SELECT t.path, e.path AS neighbour FROM entries t CROSS JOIN links l ON l.${near} = t.id
          CROSS JOIN entries e ON e.id = l.${far} CROSS JOIN heads h ON h.id = e.id
-         WHERE t.path ${among('paths')} AND e.kind = 'table' AND e.id <> t.id AND ${VISIBLE} ${conditions}`;
+         WHERE t.path ${among('paths')} AND NOT l.is_derived AND e.kind = 'table' AND e.id <> t.id AND ${VISIBLE} ${conditions}`;
       return scope
         .all<{ path: string; neighbour: string }>(
           `${across('entry_id', 'target_id')} UNION ${across('target_id', 'entry_id')}`,
@@ -66,4 +68,15 @@ export function shapeReader(scope: Scope): ShapeReader {
       return new Map(rows.map(({ path, ...family }) => [path, family]));
     },
   };
+}
+
+function matching(postings: string): string {
+  return `SELECT id, term, counts FROM ${postings} WHERE term ${among('terms')} UNION
+    SELECT p.id, term, counts FROM json_each(:prefixes) CROSS JOIN ${postings} p ON term > value AND term < value || char(1114111)`;
+}
+
+function merged(counts: ShapeMatch['counts']): ShapeMatch['counts'] {
+  const sums = new Map<string, number>();
+  for (const [term, count] of counts) sums.set(term, sums.has(term) ? addCounts(sums.get(term) ?? 0, count) : count);
+  return [...sums];
 }

@@ -12,12 +12,18 @@ export function among(parameter: string): string {
 /** The `+` keeps SQLite from choosing the index on sources over a better one. */
 export const VISIBLE = `+e.source ${among('sources')}`;
 
-/** Runs queries with `:sources` bound to what one caller may see, and every list bound as JSON. */
+/** Runs queries with `:sources` and `:permitted` bound as `Store.reader` got them, and every list bound as JSON. */
 export class Scope {
   constructor(
     private readonly sql: Connection,
     readonly sources: readonly string[],
+    private readonly permitted: readonly string[],
   ) {}
+
+  /** Its queries see the catalog at one moment. */
+  atOnce<Result>(read: () => Result): Result {
+    return this.sql.db.transaction(read)();
+  }
 
   all<Row>(query: string, parameters?: Parameters): Row[] {
     return this.explained(() => this.sql.all(query, this.bound(parameters)));
@@ -37,7 +43,7 @@ export class Scope {
   }
 
   private bound(parameters?: Parameters): Parameters {
-    const named = Object.entries({ sources: this.sources, ...parameters });
+    const named = Object.entries({ sources: this.sources, permitted: this.permitted, ...parameters });
     return Object.fromEntries(
       named.map(([name, value]) => [name, Array.isArray(value) ? JSON.stringify(value) : value]),
     );
@@ -87,8 +93,12 @@ export function filterConditions(filter: EntryFilter): { conditions: string; par
 export const GENERATED = `(SELECT json_object('text', text, 'model', model, 'hash', d.hash, 'at', at) FROM descriptions d
   WHERE e.kind = 'table' AND d.path = e.path AND d.hash = e.hash AND text <> '')`;
 
-export const SUMMARY_COLUMNS =
-  'e.path, e.kind, o.title, e.type, o.description, e.tags, e.status, e.trust, e.stale_after';
+/** What the permitted documents say of `entries e`, as a JSON list. */
+export const NOTES = `iif(e.kind = 'table', (SELECT json_group_array(json_set(note, '$.path', d.path) ORDER BY d.path)
+  FROM notes CROSS JOIN entries d USING (id) WHERE target = e.path AND +d.source ${among('permitted')}), '[]')`;
+
+export const SUMMARY_COLUMNS = `e.path, e.kind, o.title, e.type, o.description, e.tags, e.status, e.trust, e.stale_after,
+  EXISTS (SELECT 1 FROM drift WHERE drift.id = e.id AND drift.source ${among('permitted')}) AS is_drifted`;
 
 export interface SummaryRow {
   path: string;
@@ -100,6 +110,7 @@ export interface SummaryRow {
   status: string | null;
   trust: Trust | null;
   stale_after: number | null;
+  is_drifted: number;
 }
 
 export function toSummary(row: SummaryRow): EntrySummary {
@@ -113,6 +124,7 @@ export function toSummary(row: SummaryRow): EntrySummary {
     status: row.status ?? undefined,
     trust: row.trust ?? undefined,
     staleAfter: row.stale_after ?? undefined,
+    isDrifted: row.is_drifted === 1 || undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { mentionReader } from './read-mentions.js';
 import { dirname } from 'node:path';
 import { createOwnFolder } from '../own-folder.js';
 import type { CatalogReader } from '../reader.js';
@@ -42,6 +43,7 @@ class SqliteStore implements Store {
     commitPlan: this.transaction('commitPlan'),
     commit: this.transaction('commit'),
     resolveLinks: this.transaction('resolveLinks'),
+    putResolutions: this.transaction('putResolutions'),
     inferJoins: this.transaction('inferJoins'),
     putVectors: this.transaction('putVectors'),
     pruneVectors: this.transaction('pruneVectors'),
@@ -69,11 +71,12 @@ class SqliteStore implements Store {
     if (this.sql.format() < MIGRATIONS.length) await this.transaction('migrate')();
   }
 
-  reader(sources: readonly string[]): CatalogReader {
-    const scope = new Scope(this.sql, sources);
+  reader(sources: readonly string[], permitted = sources): CatalogReader {
+    const scope = new Scope(this.sql, sources, permitted);
     return {
       ...entryReader(scope),
       ...linkReader(scope),
+      ...mentionReader(scope),
       ...searchReader(scope),
       ...shapeReader(scope),
       ...vectorReader(scope),

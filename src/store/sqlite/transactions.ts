@@ -1,5 +1,6 @@
+import { hasDueMentions, putFacts, putResolutions } from './write-mentions.js';
 import { groupBy } from '../../core/records.js';
-import type { CatalogWriter, Job, JobState } from '../writer.js';
+import type { CatalogWriter, Job, JobState, Priority } from '../writer.js';
 import { addAuditRecords } from './audit.js';
 import type { Connection } from './connection.js';
 import { putDescription, putOverview, takeModelCall } from './descriptions.js';
@@ -27,6 +28,7 @@ export function transactions(sql: Connection): Transactions {
     release: (owner) => sql.write(() => queue.release(sql, owner)),
     audit: (records, keptFrom) => sql.write(() => addAuditRecords(sql, records, keptFrom)),
     resolveLinks: (limit) => sql.write(() => resolveLinks(sql, limit)),
+    putResolutions: (resolutions) => sql.write(() => putResolutions(sql, resolutions)),
     inferJoins: () => replaceInferredJoins(sql),
     putVectors: (...args) => sql.write(() => putVectors(sql, ...args)),
     pruneVectors: (...args) => sql.write(() => pruneVectors(sql, ...args)),
@@ -48,11 +50,12 @@ export function transactions(sql: Connection): Transactions {
         if (standing === 'outdated') return;
         recordSurvey(sql, job.source, plan.error);
         sql.run('UPDATE sources SET can_write = ? WHERE name = ?', plan.canWrite ? 1 : 0, job.source);
+        putFacts(sql, job.source, plan.facts && { ...plan.facts, gaps: plan.kept });
         replaceAttachments(sql, job.source, plan);
         for (const { path, rows = null } of plan.rowCounts)
           sql.run('UPDATE entries SET row_count = ? WHERE path = ?', rows, path);
         queue.enqueue(sql, [...plan.reads, ...plan.profiles]);
-        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', job.priority);
+        queueResolving(sql, job.priority);
       }),
 
     commit: (lease, outcomes) =>
@@ -78,7 +81,7 @@ export function transactions(sql: Connection): Transactions {
             state,
             alike[0]?.error,
           );
-        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', outcomes[0]?.[0].priority ?? 'NORMAL');
+        queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
         queue.forgetOldJobs(sql);
         return changes;
       }),
@@ -93,11 +96,16 @@ export function transactions(sql: Connection): Transactions {
         sql.run(`DELETE FROM descriptions WHERE substr(path, 1, instr(path, '/') - 1) = ?`, source);
         sql.run('DELETE FROM overviews WHERE ? IN (SELECT value FROM json_each(sources))', source);
         sql.run('DELETE FROM jobs WHERE source = ?', source);
+        putFacts(sql, source, undefined);
         sql.run('DELETE FROM sources WHERE name = ?', source);
-        if (hasDueLinks(sql)) queue.queueForCatalog(sql, 'resolve', 'NORMAL');
+        queueResolving(sql, 'NORMAL');
         return paths.length;
       }),
   };
+}
+
+function queueResolving(sql: Connection, priority: Priority): void {
+  if (hasDueLinks(sql) || hasDueMentions(sql)) queue.queueForCatalog(sql, 'resolve', priority);
 }
 
 function recordSurvey(sql: Connection, source: string, error: string | undefined): void {

@@ -1,3 +1,4 @@
+import { dropMentions, putMentions, revisitMentions } from './write-mentions.js';
 import { type ColumnChange, columnChanges } from '../../core/column-changes.js';
 import type { Column, Kind } from '../../core/entry.js';
 import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
@@ -31,6 +32,8 @@ export class EntryWrites {
   private readonly unindexed: number[] = [];
   private readonly indexed: [id: number, fields: SearchFields][] = [];
   private readonly families = new Map<string, string>();
+  /** The tables and tools among them. */
+  private readonly mentionable: string[] = [];
   private touchesTables = false;
 
   constructor(private readonly sql: Connection) {}
@@ -57,6 +60,9 @@ export class EntryWrites {
     const id = insertRows(sql, existing?.id, job, read);
     addLinks(sql, id, JSON.parse(entry.json.references), lastTargets);
     this.keys.push(addNames(sql, { path: entry.path, names: JSON.parse(entry.json.names) }, id));
+    if (entry.json.mentions) putMentions(sql, id, entry.json.mentions);
+    else if (existing) dropMentions(sql, id);
+    if (entry.kind !== 'document') this.mentionable.push(entry.path);
     if (entry.search) this.indexed.push([id, entry.search]);
     if (entry.family) this.families.set(entry.family, job.source);
     this.touchesTables ||= entry.kind === 'table';
@@ -67,13 +73,16 @@ export class EntryWrites {
 
   delete(source: string, path: string): void {
     const existing = findExisting(this.sql, path);
+    // What could never be read may be gone now.
+    if (existing?.kind !== 'document') this.mentionable.push(path);
     if (!existing) return;
     this.deleteRows(source, existing);
+    dropMentions(this.sql, existing.id);
     this.sql.run('DELETE FROM embeddings WHERE id = ?', existing.id);
     this.sql.run('DELETE FROM links WHERE target_id = ? AND inference IS NOT NULL', existing.id);
     // The id may go to another entry before these links are resolved again.
     this.sql.run(
-      `UPDATE links SET state = 'missing', target_id = NULL, target = NULL WHERE target_id = ?`,
+      `UPDATE links SET state = 'missing', target_id = NULL, target = iif(is_derived, target, NULL) WHERE target_id = ?`,
       existing.id,
     );
     this.log(source, { path, kind: existing.kind }, 'deleted');
@@ -84,6 +93,7 @@ export class EntryWrites {
     enqueue(this.sql, this.followUps);
     if (this.changes[0]) addEntryEvents(this.sql, this.changes[0].seq);
     revisit(this.sql, this.keys.flat());
+    revisitMentions(this.sql, this.mentionable);
     indexFamilies(this.sql, this.families);
     if (this.touchesTables) queueForCatalog(this.sql, 'infer', 'NORMAL');
     for (const id of this.unindexed) this.sql.run('DELETE FROM search WHERE rowid = ?', id);

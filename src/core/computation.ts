@@ -1,0 +1,8 @@
+import type { EntrySummary } from './entry.js';
+
+/** What an Attested Computation runs, or why that can't be told. */
+export type ComputationText = { sql: string } | { problem: string };
+
+export function isComputation({ type }: Pick<EntrySummary, 'type'>): boolean {
+  return type?.toLowerCase() === 'attested computation';
+}

@@ -1,0 +1,43 @@
+import { keywordOf, looseTokens, looseTokensWithEscapes, type Token, withoutComments } from '../text/sql-tokens.js';
+import { usesIn } from '../text/sql-uses.js';
+import type { QueryMention } from './mentions.js';
+
+const MAX_SQL_CHARS = 200_000;
+const MAX_TABLES = 200;
+
+/** One mention for each query in a text, and for each that defines a view. `lineAt` tells the line of an offset. */
+export function queryMentions(sql: string, lineAt?: (offset: number) => number | undefined): QueryMention[] {
+  if (sql.length > MAX_SQL_CHARS) return [];
+  const plain = looseTokens(sql);
+  const tokens = plain.some((token) => keywordOf(token) === "'") ? looseTokensWithEscapes(sql) : plain;
+  return statementsOf(withoutComments(tokens)).flatMap((statement): QueryMention | [] => {
+    const { tables, columns } = usesIn(queryIn(statement));
+    if (tables.length === 0 || tables.length > MAX_TABLES) return [];
+    return {
+      form: 'query',
+      tables: tables.map(({ names, offset }) => ({ names, line: lineAt?.(offset) })),
+      columns: columns.map(({ name, offset, holders, isDoubtful }) => ({
+        name,
+        line: lineAt?.(offset),
+        holders,
+        ...(isDoubtful && { isDoubtful }),
+      })),
+    };
+  });
+}
+
+function statementsOf(tokens: Token[]): Token[][] {
+  const statements: Token[][] = [[]];
+  for (const token of tokens) {
+    if (keywordOf(token) === ';') statements.push([]);
+    else statements.at(-1)?.push(token);
+  }
+  return statements;
+}
+
+function queryIn(statement: Token[]): Token[] {
+  const keys = statement.map(keywordOf);
+  const isView = keys[0] === 'CREATE' && keys.slice(1, 5).includes('VIEW');
+  const start = isView ? keys.indexOf('AS') + 1 : 0;
+  return ['SELECT', 'WITH', 'FROM', '('].includes(keys[start] ?? '') ? statement.slice(start) : [];
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { PinaxError } from '../core/errors.js';
+import { type Affected, impactOf } from '../mentions/impact.js';
+import { suggest } from '../text/nearest.js';
+import { lines, listed } from '../text/wording.js';
+import { findEntry } from './find-entry.js';
+import { pathInput } from './inputs.js';
+import { defineOperation } from './operation.js';
+import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
+import { completenessNotice } from './source-states.js';
+
+export const affectedSchema = z.object({
+  path: z.string(),
+  kind: z.enum(['document', 'view', 'computation']),
+  lines: z.array(z.number()),
+  columns: z.array(z.string()).describe('Those that it names; `*` is all of them'),
+  via: z.string().optional().describe('The view through which it depends on it'),
+});
+
+export function renderAffected({ path, kind, lines: numbers, via }: Affected): string {
+  const marks = [kind !== 'document' && kind, via && `via ${via}`].filter(Boolean);
+  return `${path}${numbers.length > 0 ? `:${listed(numbers.map(String))}` : ''}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
+}
+
+export const getImpact = defineOperation({
+  command: 'impact',
+  description: 'List the documents, views and computations that depend on an entry, or on one column.',
+  positional: ['path'],
+  needs: ({ holds }) => holds !== 'document',
+  input: z.strictObject({ path: pathInput, column: z.string().min(1).max(1024).optional(), ...pageInputs(100, 1000) }),
+  output: z.object({
+    path: z.string(),
+    column: z.string().optional(),
+    affects: z.array(affectedSchema),
+    total: z.number(),
+    ...pageOutputs,
+    notice: z.string().optional(),
+  }),
+
+  async run(context, input) {
+    const { path, table } = await findEntry(context, input.path);
+    const names = table?.columns.map(({ name }) => name) ?? [];
+    const column = names.find((name) => name === input.column) ?? names.find((name) => name.toLowerCase() === input.column?.toLowerCase());
+    const columns = input.column === undefined ? undefined : [column ?? input.column];
+    const [affects = []] = await impactOf(context.reader(), [{ path, columns }]);
+    // A column that has just been dropped is still worth asking about.
+    const isNamed = affects.some((found) => found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()));
+    if (input.column !== undefined && column === undefined && !isNamed)
+      throw new PinaxError('not_found', `${path} has no column "${input.column}".`, suggest(input.column, names.slice(0, 200)));
+    return {
+      path,
+      column: columns?.[0],
+      affects: pageOf(affects, input),
+      total: affects.length,
+      ...pageEnd(input, affects.length),
+      notice: await completenessNotice(context),
+    };
+  },
+
+  render(result) {
+    const subject = result.column === undefined ? result.path : `the column ${result.column} of ${result.path}`;
+    return lines(
+      result.total === 0 ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
+      ...result.affects.map((affected) => `  ${renderAffected(affected)}`),
+      renderPageEnd(result, result.total),
+      result.notice,
+    );
+  },
+});

@@ -1,0 +1,26 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { ComputationText } from '../../core/computation.js';
+import { messageOf } from '../../core/errors.js';
+import { staysInside } from './files.js';
+
+const MAX_KIB = 1000;
+
+/** Reads the file that the page at `location` names, from beside the page or from the root. */
+export function readComputation(root: string, location: string, written: string): ComputationText {
+  // Whatever is read here can be shown, so a page can't name just any file.
+  if (!/\.sql$/i.test(written)) return { problem: `Its computation, ${written}, is no .sql file.` };
+  const folders = written.startsWith('/') ? [root] : [dirname(location), root];
+  try {
+    const file = folders.map((folder) => join(folder, written)).find((path) => existsSync(path) && staysInside(root, path));
+    const stats = file === undefined ? undefined : statSync(file);
+    if (!file || !stats?.isFile()) return { problem: `Its computation, ${written}, is not in the source's folder.` };
+    if (stats.size > MAX_KIB * 1024) return { problem: `${written} is larger than the limit of ${MAX_KIB} KiB.` };
+    const bytes = readFileSync(file);
+    if (!isUtf8(bytes) || bytes.includes(0)) return { problem: `${written} is not UTF-8 text. Save it as UTF-8.` };
+    return { sql: new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n').trimEnd() };
+  } catch (error) {
+    return { problem: `Can't read ${written}: ${messageOf(error)}.` };
+  }
+}
