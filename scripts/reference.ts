@@ -73,7 +73,7 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
     operation.description +
       (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
       (name === 'run_query'
-        ? ' The command also takes `--format` and `--out FILE`, and `-` for SQL on standard input.'
+        ? ' The command also takes `--format` and `--out PATH`, and `-` for SQL on standard input.'
         : '') +
       (operation.stream ? ' It is no MCP tool. The command takes `--out FILE`.' : ''),
     table(['Input', 'In the CLI', 'Type', 'Default', 'Meaning'], inputs),

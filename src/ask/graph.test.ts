@@ -14,6 +14,7 @@ const [SINGERS, REFUND, WEATHER, BOTH, MIXED] = [
   'weather for singers',
   'refund for singers',
 ];
+const COMPUTED = '{"computation": "docs/singers-of-a-city.md", "values": {"city": "Paris"}}';
 const quick = { review: false, response: false };
 const twice = { ...quick, max_attempts: 2 };
 

@@ -5,6 +5,7 @@ import { untraced } from '../llm/untraced.js';
 import { tokenCounter } from '../text/tokens.js';
 import { shorten } from '../text/wording.js';
 import { buildPrompt, writeAnswer } from './answer-nodes.js';
+import { useComputation } from './computation-node.js';
 import type { Means, Step } from './means.js';
 import type { Node, NodeName, Run } from './node.js';
 import { QUESTION_SHARE } from './prompts.js';
@@ -19,6 +20,7 @@ const STEPS_PER_ATTEMPT = 20;
 
 export const NODES: Record<NodeName, Node> = {
   get_schema: getSchema,
+  use_computation: useComputation,
   discover_services: discoverServices,
   choose_tool_calls: chooseToolCalls,
   run_tool_calls: runToolCalls,

@@ -1,11 +1,12 @@
 import type * as z from 'zod';
+import type { Receipt } from '../computations/receipt.js';
 import type { configSchema } from '../config/schema.js';
 import type { Briefing, BriefingRequest } from '../context/context.js';
 import type { Cell } from '../core/cells.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { ToolResult } from '../core/tool.js';
 import type { Chat } from '../llm/chat.js';
-import type { EntryReader } from '../store/reader.js';
+import type { CatalogReader } from '../store/reader.js';
 import type { ToolCall } from '../tools/tools.js';
 
 export type AskSettings = z.output<typeof configSchema>['ask'];
@@ -35,12 +36,13 @@ export interface Means {
   /** Ends at the deadline, or when the caller cancels. */
   signal: AbortSignal;
   sources: readonly ConfiguredSource[];
-  reader: EntryReader;
+  reader: CatalogReader;
   mayQuery: boolean;
   mayCall: boolean;
   context(request: Omit<BriefingRequest, 'sources' | 'notice'>): Promise<Briefing>;
   check(statement: Statement): Promise<void>;
   query(statement: Statement): Promise<Rows>;
+  compute(path: string, values: Record<string, unknown>): Promise<Rows & { receipt: Receipt }>;
   callTool(call: ToolCall): Promise<ToolResult>;
   onStep(step: Step): void;
 }

@@ -5,6 +5,7 @@ import type { State } from './state.js';
 
 export type NodeName =
   | 'get_schema'
+  | 'use_computation'
   | 'discover_services'
   | 'choose_tool_calls'
   | 'run_tool_calls'

@@ -81,6 +81,21 @@ export function reviewPrompt({ question, statement }: State, { chat, measure }: 
   ];
 }
 
+export function computationPrompt({ question, computations }: State, { chat, measure }: Run): Message[] {
+  return [
+    system(
+      'You decide whether one of these approved computations answers the question exactly, and take its values from the question.',
+      'Reply with a ```json block: {"computation": "its path", "values": {}}, or [] if none does.',
+      ONLY_DATA,
+    ),
+    user(
+      `Computations:\n${measure.cut(lines(...computations.map(({ offer }) => offer)), chat.maxPromptTokens * CONTEXT_SHARE)}`,
+      `Today: ${new Date().toISOString().slice(0, 10)}`,
+      `Question: ${question}`,
+    ),
+  ];
+}
+
 export function toolPrompt(state: State, offers: string, run: Run): Message[] {
   const { toolChat: chat, measure } = run;
   const isFirst = state.toolUses.length === 0;
@@ -101,7 +116,7 @@ export function toolPrompt(state: State, offers: string, run: Run): Message[] {
 
 export function answerPrompt(state: State, documents: string, run: Run): Pick<State, 'prompt' | 'hasSomeRows'> {
   const { chat, measure } = run;
-  const { question, statement, rows } = state;
+  const { question, statement, rows, receipt } = state;
   const instructions = !run.settings.prompt
     ? []
     : [
@@ -114,6 +129,7 @@ export function answerPrompt(state: State, documents: string, run: Run): Pick<St
     documents,
     toolResults(state, run, rows ? TOOL_RESULTS_SHARE : 3 * TOOL_RESULTS_SHARE),
     rows && statement && fenced(measure.cut(statement.sql, chat.maxPromptTokens / 10)),
+    receipt && `It ran with ${measure.cut(JSON.stringify(receipt.values), chat.maxPromptTokens / 20)}.`,
   ];
   const closing = `Question: ${question}`;
   const room = chat.maxPromptTokens - measure.prompt([...instructions, user(...material, closing)]);

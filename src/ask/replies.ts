@@ -25,7 +25,7 @@ export function essenceOf(sql: string): string {
 export function callsIn(text: string): { path: string; input: Record<string, unknown> }[] | undefined {
   try {
     return listOf(JSON.parse(FENCED.exec(text)?.[1] ?? text)).map((call) => {
-      const { tool, name, arguments: given } = Object(call);
+      const { computation, name, tool = computation, values, arguments: given = values } = Object(call);
       // OpenAI's own form has them as a string.
       const input = (typeof given === 'string' ? JSON.parse(given) : given) ?? {};
       if (typeof (tool ?? name) !== 'string' || !isRecord(input)) throw new TypeError('This is no call.');

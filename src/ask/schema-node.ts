@@ -2,6 +2,7 @@ import { DDL } from '../context/notation.js';
 import type { Kind } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
 import { listed } from '../text/wording.js';
+import { computationsAmong, ONWARD, onward } from './computation-node.js';
 import { defineNode, type Run } from './node.js';
 import { CONTEXT_SHARE } from './prompts.js';
 import type { State } from './state.js';
@@ -10,9 +11,8 @@ const MAX_CONTEXT_TOKENS = 6000;
 
 export const getSchema = defineNode(
   {
-    discover_services: 'tools fit',
-    generate_sql: 'tables fit',
-    build_prompt: 'only documents fit',
+    use_computation: 'a computation fits',
+    ...ONWARD,
     end: 'nothing fits',
   },
   async ({ question }, run) => {
@@ -36,8 +36,9 @@ export const getSchema = defineNode(
       const reason = found.schema || 'Nothing in the catalog fits this question.';
       return { next: 'end', status: 'no_results', reason, detail: reason };
     }
-    const next = tools.length > 0 ? 'discover_services' : found.tables.length > 0 ? 'generate_sql' : 'build_prompt';
-    return { ...found, tools, next, detail: listed(paths) };
+    const computations = await computationsAmong(found.documents, run);
+    const next = computations.length > 0 ? 'use_computation' : onward({ ...found, tools });
+    return { ...found, tools, computations, next, detail: listed(paths) };
   },
 );
 

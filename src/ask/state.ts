@@ -1,4 +1,5 @@
 import { Annotation } from '@langchain/langgraph';
+import type { Receipt } from '../computations/receipt.js';
 import type { Message } from '../llm/chat.js';
 import type { ToolCall } from '../tools/tools.js';
 import type { Rows } from './means.js';
@@ -31,6 +32,11 @@ export interface State {
   schema: string;
   tables: string[];
   documents: string[];
+  /** Those of the documents that can be run, each as the model is told of it. */
+  computations: { path: string; offer: string }[];
+  receipt?: Receipt;
+  /** Why the computation that the model chose gave nothing. */
+  computationFault?: string;
   /** Whether the tables are shown only because there is no other database. */
   isGuess?: boolean;
   /** Those that fit the question, and then those of them that may be called. */
@@ -63,6 +69,6 @@ export const GRAPH_STATE = Annotation.Root({
 });
 
 export function startOf(question: string): State {
-  const lists = { tables: [], documents: [], tools: [], calls: [], toolUses: [], attempts: [] };
+  const lists = { tables: [], documents: [], computations: [], tools: [], calls: [], toolUses: [], attempts: [] };
   return { question, schema: '', ...lists, toolRounds: 0, next: '', detail: '' };
 }

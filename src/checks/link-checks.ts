@@ -14,7 +14,10 @@ export const brokenLink: CheckFactory = ({ severity }, reader) => ({
     const drifted = isDrifted && severity.drift !== 'off' ? await reader.drift([path]) : [];
     const reported = new Set(drifted.map(({ line, target }) => `${line} ${pathKey(target)}`));
     return links
-      .filter(({ state, isDerived, line, target }) => isBroken(state) && !isDerived && !reported.has(`${line} ${pathKey(target)}`))
+      .filter(
+        ({ state, isDerived, line, target }) =>
+          isBroken(state) && !isDerived && !reported.has(`${line} ${pathKey(target)}`),
+      )
       .map((link) => ({ path, line: link.line, message: whyBroken(link) }));
   },
 });
@@ -24,7 +27,9 @@ export const drift: CheckFactory = (_, reader) => ({
     if (!isDrifted) return [];
     const { explainDrift } = await import('../mentions/explain.js');
     const found = await reader.drift([path]);
-    return Promise.all(found.map(async (one) => ({ path, line: one.line, message: await explainDrift(reader, one, links) })));
+    return Promise.all(
+      found.map(async (one) => ({ path, line: one.line, message: await explainDrift(reader, one, links) })),
+    );
   },
 });
 

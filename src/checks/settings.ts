@@ -27,7 +27,9 @@ export const checkSettingsSchema = z.strictObject({
       parse_failure: severity.default('error').describe("A file or table that can't be read in full"),
       missing_field: severity.default('error').describe('A page without a required field'),
       stale: severity.default('warning').describe('A page past its `stale_after`'),
-      drift: severity.default('error').describe('A page that names a table, column or tool that is gone, or a wrong type'),
+      drift: severity
+        .default('error')
+        .describe('A page that names a table, column or tool that is gone, or a wrong type'),
     } satisfies Record<CheckName, unknown>)
     .prefault({}),
   required_fields: z

@@ -9,7 +9,6 @@ import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operati
 import { derivedNotice } from '../operations/notices.js';
 import type { Operation } from '../operations/operation.js';
 import { parseInput } from '../operations/parse-input.js';
-import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
 import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
 
@@ -18,17 +17,12 @@ export function operationCommand(operation: Operation): Command {
   const [command, readInput] = commandWithInputs(operation);
   if (operation.command === 'scan')
     command.option('--no-wait', 'Leave profiles, embeddings and descriptions to a later run');
-  if (operation.stream) command.option('--out <file>', 'Write to this file');
   return command.action(async () => {
-    const { out, wait } = command.opts();
+    const { wait } = command.opts();
     const input = readInput();
-    const parsed = parseInput(operation, input);
+    parseInput(operation, input);
     const { config, json } = globalOptions(command);
-    await withApp(loadConfig(config), (app) =>
-      operation.stream
-        ? writeOut(operation.stream(app.context(LOCAL_USER), parsed), out)
-        : runAndPrint(app, operation, input, { json, wait }),
-    );
+    await withApp(loadConfig(config), (app) => runAndPrint(app, operation, input, { json, wait }));
   });
 }
 

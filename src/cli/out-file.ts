@@ -9,9 +9,15 @@ export async function writeOut(pieces: AsyncIterable<string>, file = '-'): Promi
   try {
     await (file === '-' ? pipeline(pieces, process.stdout) : replaceFile(pieces, file));
   } catch (error) {
-    if (!/^E[A-Z]+$/.test(codeOf(error))) throw error;
-    throw new PinaxError('invalid_input', `Can't write ${file === '-' ? 'the output' : file}: ${messageOf(error)}.`);
+    throw cantWrite(file === '-' ? 'the output' : file, error);
   }
+}
+
+/** A fault of the disk as a message. Anything else stays as it is. */
+export function cantWrite(what: string, error: unknown): unknown {
+  return /^E[A-Z]+$/.test(codeOf(error))
+    ? new PinaxError('invalid_input', `Can't write ${what}: ${messageOf(error)}.`)
+    : error;
 }
 
 async function replaceFile(pieces: AsyncIterable<string>, named: string): Promise<void> {

@@ -4,12 +4,16 @@ import { auditLog } from '../operations/audit-log.js';
 import type { Operation } from '../operations/operation.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { connectCommand } from './connect-command.js';
+import { exportCommand } from './export-command.js';
 import { modelCommand } from './model-command.js';
 import { operationCommand } from './operation-command.js';
 import { queryCommand } from './query-command.js';
 import { serveCommand, watchCommand } from './serve-commands.js';
 import { addCommand, removeCommand } from './source-commands.js';
 import { trustCommand } from './trust-command.js';
+
+/** These write files, and so have flags beyond their inputs. */
+const OWN_COMMANDS: Record<string, () => Command> = { query: queryCommand, export: exportCommand };
 
 /** Making a command's flags takes time, so an operation that is named first on the command line is the only one made. */
 export function createProgram(firstArgument?: string): Command {
@@ -31,8 +35,8 @@ export function createProgram(firstArgument?: string): Command {
     modelCommand(),
     serveCommand(),
     watchCommand(),
-    ...(named.length > 0 ? named : operations).map((operation) =>
-      operation === OPERATIONS.run_query ? queryCommand() : operationCommand(operation),
+    ...(named.length > 0 ? named : operations).map(
+      (operation) => OWN_COMMANDS[operation.command]?.() ?? operationCommand(operation),
     ),
   ];
   // `main` prints usage errors, in the form that every other failure has.

@@ -1,10 +1,10 @@
-import type { SourceFacts } from '../core/mentions.js';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { DenyList } from '../core/access.js';
 import { PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
+import type { SourceFacts } from '../core/mentions.js';
 import { isRecord, listOf } from '../core/records.js';
 import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
 import type { ToolPolicy } from '../core/tool.js';

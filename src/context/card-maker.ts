@@ -1,3 +1,4 @@
+import { offerOf } from '../computations/contract.js';
 import { sourceOf } from '../core/paths.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { Rankings } from '../search/rank.js';
@@ -34,6 +35,11 @@ export function cardMaker(
       });
     const passages = (await reader.passages([path])).get(path) ?? [];
     const nearest = rankings.meaning?.entries.get('document')?.get(path)?.passage;
-    return documentCard(entry, excerpter.answers(passages, nearest), definitions.has(path));
+    return documentCard(
+      entry,
+      excerpter.answers(passages, nearest),
+      definitions.has(path),
+      await offerOf(entry, sources, reader),
+    );
   };
 }

@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { isComputation } from '../core/computation.js';
 import type { Kind } from '../core/entry.js';
 import { reachesEntry } from '../graph/edges.js';
 import type { Rankings } from '../search/rank.js';
@@ -8,6 +9,8 @@ import { piecesOf } from '../text/terms.js';
 
 export const DOCUMENTS_WEIGHED = 30;
 const MAX_FOLLOWED = 5;
+const LINKS_WEIGHED = 100;
+const MAX_COMPUTATIONS = 2;
 
 /** A page whose title is among the question's words defines them, and so goes first. Returns the paths of such pages. */
 export async function promoteDefinitions(reader: CatalogReader, { kinds, question }: Rankings): Promise<Set<string>> {
@@ -41,4 +44,15 @@ export async function foundationsOf(
       kinds?.includes(kind) === false || status === 'deprecated' || definitions.has(path) ? [] : path,
     )
     .slice(0, MAX_FOLLOWED);
+}
+
+/** The computations that these pages link to, which are the sanctioned way to get their figures. */
+export async function computationsOf(reader: CatalogReader, pages: string[]): Promise<string[]> {
+  const targets = (await reader.linksFrom(pages)).flatMap((link) =>
+    reachesEntry(link) && !link.isDerived ? link.target : [],
+  );
+  const entries = await reader.summaries([...new Set(targets)].slice(0, LINKS_WEIGHED));
+  return entries
+    .flatMap((entry) => (isComputation(entry) && entry.status !== 'deprecated' ? entry.path : []))
+    .slice(0, MAX_COMPUTATIONS);
 }

@@ -21,10 +21,18 @@ interface Section {
   focus: number;
 }
 
-/** `answers` are its passages that have the question's words, best first. A page whose title is asked for is read from its start. */
-export function documentCard(entry: StoredEntry, answers: Answer[], isAskedFor: boolean): Card | undefined {
+/**
+ * `answers` are its passages that have the question's words, best first. A page whose title is asked for is read from its start.
+ * `offer` is what it takes, if it is a computation that can be run.
+ */
+export function documentCard(
+  entry: StoredEntry,
+  answers: Answer[],
+  isAskedFor: boolean,
+  offer?: string,
+): Card | undefined {
   const all = sectionsOf(entry).filter(({ markdown }) => !isListOfLinks(markdown));
-  if (all.length === 0 && !entry.description) return undefined;
+  if (all.length === 0 && !entry.description && !offer) return undefined;
   const answering = answers.flatMap(({ passage, start }) => {
     const section = all.find(({ heading }) => heading?.anchor === passage.anchor);
     return section
@@ -43,6 +51,7 @@ export function documentCard(entry: StoredEntry, answers: Answer[], isAskedFor: 
     const shown = sections.slice(0, form.sections).sort((a, b) => all.indexOf(a) - all.indexOf(b));
     return lines(
       heading(entry),
+      offer && `  Prefer this to new SQL: run_computation with its path and values ${offer}`,
       ...shown
         .flatMap((section) => [
           section.heading && `§ ${shorten(section.heading.title, 200)}`,

@@ -5,7 +5,7 @@ import { type Mix, mix } from '../search/mix.js';
 import type { Rankings } from '../search/rank.js';
 import type { CatalogReader } from '../store/reader.js';
 import { listed } from '../text/wording.js';
-import { foundationsOf, promoteDefinitions } from './definitions.js';
+import { computationsOf, foundationsOf, promoteDefinitions } from './definitions.js';
 
 /** For each kind: how many at most, the least share of its best score, and the least share of the best kind's fit. */
 const WORTH_SHOWING = {
@@ -55,7 +55,12 @@ export async function select(
         (ownFits.get(path)?.share ?? fits.get(kind) ?? 0) >= WORTH_SHOWING[kind].fit * bestFit) &&
       (!isFocused || kind !== 'table' || leading.has(sourceOf(path))),
   );
-  const paths = [...new Set([...worthy.map(({ path }) => path), ...(await foundationsOf(reader, definitions, kinds))])];
+  const chosen = worthy.map(({ path }) => path);
+  const bestPage = worthy.find(({ kind }) => kind === 'document')?.path;
+  // They stand right behind the page that leads to them, so that a small budget has them too.
+  if (bestPage)
+    chosen.splice(chosen.indexOf(bestPage) + 1, 0, ...(await computationsOf(reader, [bestPage, ...definitions])));
+  const paths = [...new Set([...chosen, ...(await foundationsOf(reader, definitions, kinds))])];
   const caveat = caveatOn(mixed);
   const isRemote = caveat && mixed.missing.length === rankings.question.words.length;
   return { paths: isRemote ? paths.slice(0, SHOWN_IF_REMOTE) : paths, definitions, caveat };

@@ -1,7 +1,7 @@
-import { describedBy, joinDescriptions } from '../core/mentions.js';
 import { stemmer } from 'stemmer';
 import { type Dialect, quoteNames } from '../core/database.js';
 import type { Column, ForeignKey } from '../core/entry.js';
+import { describedBy, joinDescriptions } from '../core/mentions.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../core/paths.js';
 import { SAMPLE_ROWS } from '../core/profile.js';
 import type { ConfiguredSource } from '../core/source.js';
@@ -130,7 +130,8 @@ function about(
     family && describeFamily(family),
     notes[0] && `see ${notes[0].path}`,
   ].filter(Boolean);
-  const text = joinDescriptions([{ description }, ...notes]) ?? (generated && `(model-written) ${generated.text}`) ?? '';
+  const text =
+    joinDescriptions([{ description }, ...notes]) ?? (generated && `(model-written) ${generated.text}`) ?? '';
   return oneLine(`${marks.length > 0 ? `[${marks.join(', ')}]` : ''} ${shorten(text, 2 * chars)}`);
 }
 

@@ -1,6 +1,6 @@
+import * as z from 'zod';
 import type { ComputationText } from './computation.js';
 import type { Mention } from './mentions.js';
-import * as z from 'zod';
 import type { Name, Reference } from './references.js';
 import type { ToolShape } from './tool.js';
 

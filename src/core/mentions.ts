@@ -1,7 +1,7 @@
 import { oneLine } from '../text/wording.js';
 import type { Column } from './entry.js';
-import { groupBy } from './records.js';
 import { leafOf, pathOfNames } from './paths.js';
+import { groupBy } from './records.js';
 
 /** What a document or a view says of tables and tools, before anything is known of them. */
 export type Mention = AddressMention | CodeMention | QueryMention;
@@ -128,7 +128,10 @@ export function leavesOf(mentions: Mention[]): string[] {
 
 /** The columns, each with its own comment followed by what documents say of it. */
 export function describedBy(notes: Pick<Note, 'columns'>[], columns: Column[]): Column[] {
-  const said = groupBy(notes.flatMap((note) => note.columns), ({ name }) => name);
+  const said = groupBy(
+    notes.flatMap((note) => note.columns),
+    ({ name }) => name,
+  );
   return columns.map((column) => ({
     ...column,
     description: joinDescriptions([column, ...(said.get(column.name) ?? [])]),
@@ -136,6 +139,10 @@ export function describedBy(notes: Pick<Note, 'columns'>[], columns: Column[]): 
 }
 
 export function joinDescriptions(parts: { description?: string }[]): string | undefined {
-  const texts = new Map(parts.flatMap(({ description }) => (description ? [[oneLine(description).replace(/\.$/, ''), description] as const] : [])));
+  const texts = new Map(
+    parts.flatMap(({ description }) =>
+      description ? [[oneLine(description).replace(/\.$/, ''), description] as const] : [],
+    ),
+  );
   return (texts.size > 1 ? [...texts.keys()] : [...texts.values()]).join('; ') || undefined;
 }

@@ -23,8 +23,20 @@ export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 't
 }
 
 export function pack(entry: Entry): PackedEntry {
-  const { parseErrors, metadata, passages, names, anchors, references, document, table, tool, keywords, mentions, ...flat } =
-    entry;
+  const {
+    parseErrors,
+    metadata,
+    passages,
+    names,
+    anchors,
+    references,
+    document,
+    table,
+    tool,
+    keywords,
+    mentions,
+    ...flat
+  } = entry;
   return {
     ...flat,
     json: {

@@ -1,7 +1,7 @@
-import type { Note } from './mentions.js';
 import { stemmer } from 'stemmer';
 import { piecesOf, wordsOf } from '../text/terms.js';
 import type { EntryOutline } from './entry.js';
+import type { Note } from './mentions.js';
 import { shortNamesOf, sourceOf } from './paths.js';
 import type { Profile } from './profile.js';
 import { memoize } from './records.js';
@@ -36,7 +36,10 @@ export function countIn(counts: number, field: number): number {
 
 /** For a term that a table has in its own texts and in documents about it. */
 export function addCounts(a: number, b: number): number {
-  return FIELDS.reduce((sum, _, field) => sum | (Math.min(MAX_COUNT, countIn(a, field) + countIn(b, field)) << (field * COUNT_BITS)), 0);
+  return FIELDS.reduce(
+    (sum, _, field) => sum | (Math.min(MAX_COUNT, countIn(a, field) + countIn(b, field)) << (field * COUNT_BITS)),
+    0,
+  );
 }
 
 export function withoutField(counts: number, field: Field): number {
@@ -58,11 +61,17 @@ export function textsOf({
     table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
   return {
     name: [title],
-    description: [description, generated?.text, tool && metadata.display_name, ...notes.flatMap((note) => [note.description, ...note.keywords])].filter(
-      (text) => typeof text === 'string',
-    ),
+    description: [
+      description,
+      generated?.text,
+      tool && metadata.display_name,
+      ...notes.flatMap((note) => [note.description, ...note.keywords]),
+    ].filter((text) => typeof text === 'string'),
     parts: parts.map(([name = '']) => name),
-    notes: [...parts.map(([, about = '']) => about), ...notes.flatMap(({ columns }) => columns.map((column) => column.description))],
+    notes: [
+      ...parts.map(([, about = '']) => about),
+      ...notes.flatMap(({ columns }) => columns.map((column) => column.description)),
+    ],
     values: [
       ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
       ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),

@@ -1,8 +1,8 @@
-import type { SourceFacts } from './mentions.js';
 import type { z } from 'zod';
 import type { DenyList } from './access.js';
 import type { Database, Dialect } from './database.js';
 import type { Column, Kind } from './entry.js';
+import type { SourceFacts } from './mentions.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { Sample } from './profile.js';
 import type { Name } from './references.js';

@@ -1,6 +1,6 @@
-import { queryMentions } from './query-mentions.js';
 import type { Entry, Metadata, TableShape } from './entry.js';
 import { hashOf } from './hash.js';
+import { queryMentions } from './query-mentions.js';
 import { anchorKey, pathKey, type Reference } from './references.js';
 
 export interface TableFacts {

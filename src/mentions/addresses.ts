@@ -66,7 +66,12 @@ function describe(
 /** Returns the name of the row's column, if there is one. */
 function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findings): string | undefined {
   const column = known.column(target, row.name);
-  const link = { relation: 'describes' as const, target: target.path, column: column?.name ?? row.name, line: row.line };
+  const link = {
+    relation: 'describes' as const,
+    target: target.path,
+    column: column?.name ?? row.name,
+    line: row.line,
+  };
   const key = ['column', target.path, row.name];
   if (!column) {
     const wasThere = found.recall(...key) !== undefined;
@@ -83,6 +88,11 @@ function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findi
   const wasSame = found.recall(...typeKey) !== undefined;
   if (isSame || wasSame) found.remember('', ...typeKey);
   if (!isSame && known.listsAllColumns(target) && (wasSame || (!row.isDoubtful && contradicts(row.type, column.type))))
-    found.report({ target: target.path, column: column.name, line: row.line, types: { written: row.type, actual: column.type } });
+    found.report({
+      target: target.path,
+      column: column.name,
+      line: row.line,
+      types: { written: row.type, actual: column.type },
+    });
   return column.name;
 }

@@ -27,7 +27,8 @@ export async function explainDrift(reader: CatalogReader, drift: Drift, links: S
   const detail = change?.details.find((candidate) => isIt(candidate.column));
   const shown = shorten(detail?.column ?? column, 200);
   if (types) {
-    const since = change && detail?.change === 'retyped' ? ` It was ${detail.from} until the change ${when(change)}.` : '';
+    const since =
+      change && detail?.change === 'retyped' ? ` It was ${detail.from} until the change ${when(change)}.` : '';
     return `The column ${shown} of ${target} is ${types.actual}, not ${shorten(types.written, 200)}.${since}`;
   }
   const tables = drift.among ?? [target];
@@ -35,14 +36,21 @@ export async function explainDrift(reader: CatalogReader, drift: Drift, links: S
   const entries = await Promise.all(tables.map((path) => reader.entry(path)));
   const present = entries.flatMap((entry) => entry?.table?.columns.map(({ name }) => name) ?? []);
   if (!change || detail?.change !== 'removed') {
-    const successor = similar(column, present.filter((name) => !named.has(folded(name))));
+    const successor = similar(
+      column,
+      present.filter((name) => !named.has(folded(name))),
+    );
     return `There is no column ${shown} in ${tables.join(' or ')}.${likely(successor)}`;
   }
   const added = change.details.filter(({ change, column }) => change === 'added' && present.includes(column));
   const removed = change.details.filter(({ change }) => change === 'removed');
   const alike = added.filter(({ to }) => to === detail.from);
   const isSwap = alike.length === 1 && removed.filter(({ from }) => from === detail.from).length === 1;
-  const successor = similar(column, added.map(({ column }) => column)) ?? (isSwap ? alike[0]?.column : undefined);
+  const successor =
+    similar(
+      column,
+      added.map(({ column }) => column),
+    ) ?? (isSwap ? alike[0]?.column : undefined);
   return `The column ${shown} of ${target} was removed ${when(change)}.${likely(successor)}`;
 }
 
@@ -62,7 +70,9 @@ async function successorOf(
     (await reader.changes({ ...range, pathPrefix: folder }, 2 * NEARBY_CHANGES)).flatMap((other) =>
       other.change === 'added' && siblings.includes(other.path) ? other.path : [],
     );
-  const columns = [...new Set(links.flatMap(({ target, anchor }) => (target === path && anchor ? folded(anchor) : [])))];
+  const columns = [
+    ...new Set(links.flatMap(({ target, anchor }) => (target === path && anchor ? folded(anchor) : []))),
+  ];
   const entries = await Promise.all((columns.length > 1 ? (added ?? []) : []).map((other) => reader.entry(other)));
   const [fitting, rival] = entries.filter((entry) =>
     columns.every((name) => entry?.table?.columns.some((column) => folded(column.name) === name)),
@@ -77,7 +87,10 @@ function similar(name: string, candidates: string[]): string | undefined {
   const words = piecesOf(name);
   const [only, second] = candidates.filter((candidate) => {
     const others = piecesOf(candidate);
-    return words.every((word) => others.includes(word)) || (others.length > 1 && others.every((word) => words.includes(word)));
+    return (
+      words.every((word) => others.includes(word)) ||
+      (others.length > 1 && others.every((word) => words.includes(word)))
+    );
   });
   return nearest(name, candidates)[0] ?? (second ? undefined : only);
 }

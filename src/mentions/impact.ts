@@ -33,7 +33,9 @@ export async function impactOf(reader: CatalogReader, subjects: Subject[]): Prom
     const binding = links.filter(({ source, relation }) => kinds.get(source) !== 'view' || relation === 'reads');
     const byTarget = groupBy(binding, ({ target }) => target);
     for (const path of wanted) linksTo.set(path, byTarget.get(path) ?? []);
-    wanted = [...new Set(binding.map(({ source }) => source))].filter((path) => kinds.get(path) === 'view' && !linksTo.has(path));
+    wanted = [...new Set(binding.map(({ source }) => source))].filter(
+      (path) => kinds.get(path) === 'view' && !linksTo.has(path),
+    );
   }
 
   return subjects.map(({ path, columns }) => {
@@ -57,5 +59,8 @@ export async function impactOf(reader: CatalogReader, subjects: Subject[]): Prom
 
 function touches({ anchor }: StoredLink, columns: string[]): boolean {
   if (anchor === undefined) return false;
-  return anchor === ALL_COLUMNS || columns.some((name) => [name.toLowerCase(), anchorKey(name)].includes(anchor.toLowerCase()));
+  return (
+    anchor === ALL_COLUMNS ||
+    columns.some((name) => [name.toLowerCase(), anchorKey(name)].includes(anchor.toLowerCase()))
+  );
 }

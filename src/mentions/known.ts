@@ -57,7 +57,9 @@ export class Known {
 
   /** Whether a column that it doesn't list can't be there. A sample of documents may miss a field. */
   listsAllColumns({ table, isPartial }: MentionTarget): boolean {
-    return !isPartial && Boolean(table?.columns.length) && !table?.columns.some(({ presence }) => presence !== undefined);
+    return (
+      !isPartial && Boolean(table?.columns.length) && !table?.columns.some(({ presence }) => presence !== undefined)
+    );
   }
 
   isFolder(path: string): boolean {

@@ -49,7 +49,9 @@ class QueryResolver {
     const inOne = sources.map((source) => this.within(source)).filter((placing) => !placing.includes(undefined));
     const across = this.candidates.map(([only, second]) => (second ? undefined : only?.path));
     const whole = inOne.length > 0 || query.isComputation || across.includes(undefined) ? inOne : [across];
-    const [fitting, rival] = whole.filter((placing) => this.missing(placing).every((column) => this.mayLack(column, placing)));
+    const [fitting, rival] = whole.filter((placing) =>
+      this.missing(placing).every((column) => this.mayLack(column, placing)),
+    );
     if (rival) return undefined;
     if (fitting) return { placing: fitting, isExplicit: false };
     if (query.isComputation && whole[0] && whole.length === 1) return { placing: whole[0], isExplicit: true };
@@ -85,7 +87,8 @@ class QueryResolver {
       if (!target) continue;
       // That its table is gone says it all.
       if (known.isGone(target)) found.link({ relation: 'reads', target, column: name, line });
-      else if (known.at(target)?.isPartial === false) found.reportGone({ relation: 'reads', target, column: name, line }, former ? [] : pathsOf(column, placing));
+      else if (known.at(target)?.isPartial === false)
+        found.reportGone({ relation: 'reads', target, column: name, line }, former ? [] : pathsOf(column, placing));
     }
   }
 

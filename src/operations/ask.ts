@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Outcome } from '../ask/graph.js';
 import { loosening } from '../ask/loosening.js';
 import type { Means } from '../ask/means.js';
+import { receiptSchema, renderReceipt } from '../computations/receipt.js';
 import { onAbort } from '../core/abort.js';
 import { PinaxError } from '../core/errors.js';
 import { tabbed } from '../text/delimited.js';
@@ -10,6 +11,7 @@ import { briefFor } from './get-context.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
 import { parseInput } from './parse-input.js';
+import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
 import { completenessNotice } from './source-states.js';
 
@@ -22,6 +24,7 @@ const output = z.object({
   sql: z.string().nullable(),
   source: z.string().optional().describe('Where it ran, unless the tables decided'),
   ...runQuery.output.pick({ columns: true, rows: true, truncated: true }).shape,
+  receipt: receiptSchema.optional().describe('If a computation gave the rows'),
   loosened: z.string().optional().describe('What a wider search changed'),
   tool_results: z.array(
     z.object({
@@ -96,13 +99,27 @@ export const ask = defineOperation({
     }
   },
 
-  render({ answer, reason, loosened, sql, columns, rows, truncated, tool_results, prompt, notice, citations, steps }) {
+  render({
+    answer,
+    reason,
+    loosened,
+    sql,
+    receipt,
+    columns,
+    rows,
+    truncated,
+    tool_results,
+    prompt,
+    notice,
+    citations,
+    steps,
+  }) {
     const areForUser = answer === null || !steps.some(({ step }) => step === 'read_tool_results');
     const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
     const table = [columns.map(({ name }) => name), ...shown].map(tabbed);
     const parts = [
       answer ?? lines(reason, loosened),
-      sql,
+      lines(sql ?? undefined, receipt && renderReceipt(receipt)),
       rows.length > 0 &&
         lines(
           ...table,
@@ -133,6 +150,7 @@ function reachOf(
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),
+    compute: (path, values) => runComputation.run(context, parseInput(runComputation, { path, values, max_rows })),
     callTool: context.callTool,
   };
 }
@@ -145,6 +163,8 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
   // These must be said whatever the model has written.
   const caveats = [
     loosened,
+    outcome.computationFault,
+    outcome.receipt?.stale && 'The computation is past its date for review.',
     outcome.hasSomeRows && 'The model saw only the first of the rows.',
     truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`,
   ];
@@ -158,6 +178,7 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
     columns,
     rows,
     truncated,
+    receipt: outcome.receipt,
     loosened,
     tool_results: toolUses,
     prompt:

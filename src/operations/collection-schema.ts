@@ -1,4 +1,3 @@
-import { notesOf, notesSchema } from './notes.js';
 import * as z from 'zod';
 import { tableShapeSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
@@ -9,6 +8,7 @@ import type { StoredEntry } from '../store/reader.js';
 import { age, counted, lines } from '../text/wording.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
+import { notesOf, notesSchema } from './notes.js';
 import { type Context, defineOperation } from './operation.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, databases, sourceStates } from './source-states.js';
@@ -99,7 +99,19 @@ export const getCollectionSchema = defineOperation({
     };
   },
 
-  render: ({ status, path, description, generated, notes, schema, indexes, profile, document_count, age_secs = 0, notice }) =>
+  render: ({
+    status,
+    path,
+    description,
+    generated,
+    notes,
+    schema,
+    indexes,
+    profile,
+    document_count,
+    age_secs = 0,
+    notice,
+  }) =>
     lines(
       status === 'not_found'
         ? `The catalog has no table "${path}".`

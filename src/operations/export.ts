@@ -1,14 +1,18 @@
 import * as z from 'zod';
+import type { BundleFile } from '../export/bundle.js';
 import { type CatalogReader, entryPages } from '../store/reader.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
-import { defineOperation } from './operation.js';
+import { type Context, defineOperation } from './operation.js';
 
 const input = z.strictObject({
-  format: z.enum(['json']).default('json'),
+  format: z
+    .enum(['json', 'okf'])
+    .default('json')
+    .describe('`okf` is a bundle of Markdown pages for the tables and tools'),
   sources: sourcesInput,
-  values: z.boolean().default(false).describe('Include profiles, which hold values from the data'),
+  values: z.boolean().default(false).describe('Include profiles in JSON, which hold values from the data'),
 });
 
 export const exportCatalog = defineOperation({
@@ -19,13 +23,25 @@ export const exportCatalog = defineOperation({
     version: z.literal(1).describe('Of this format'),
     entries: z.array(entrySchema),
     links: z.array(linkSchema),
+    files: z
+      .array(z.object({ path: z.string(), content: z.string() }))
+      .optional()
+      .describe('With `okf`, in place of entries and links'),
     counts: z.object({ entries: z.number(), links: z.number(), broken_links: z.number() }),
   }),
-  stream: (context, given) => stream(context.reader(given.sources), given.values),
+  stream: exportPieces,
 
   async run(context, given) {
     const reader = context.reader(given.sources);
     const counts = { entries: 0, links: 0, broken_links: 0 };
+    if (given.format === 'okf')
+      return {
+        version: 1 as const,
+        entries: [],
+        links: [],
+        files: await gather(files(context, given.sources)),
+        counts,
+      };
     return {
       version: 1 as const,
       entries: await gather(entries(reader, counts, given.values)),
@@ -43,13 +59,25 @@ interface Counts {
   broken_links: number;
 }
 
-/** One entry or link to a line, so that two exports diff well. */
-async function* stream(reader: CatalogReader, values: boolean): AsyncGenerator<string> {
+export function exportPieces(
+  context: Context,
+  { format, sources, values }: z.output<typeof input>,
+): AsyncIterable<string> {
+  return stream(context.reader(sources), values, format === 'okf' ? files(context, sources) : undefined);
+}
+
+/** One entry, link or file to a line, so that two exports diff well. */
+async function* stream(
+  reader: CatalogReader,
+  values: boolean,
+  bundle?: AsyncIterable<BundleFile[]>,
+): AsyncGenerator<string> {
   const counts = { entries: 0, links: 0, broken_links: 0 };
   yield '{"version":1,"entries":[';
-  yield* jsonItems(entries(reader, counts, values));
+  if (!bundle) yield* jsonItems(entries(reader, counts, values));
   yield '\n],"links":[';
-  yield* jsonItems(links(reader, counts));
+  if (bundle) yield '\n],"files":[';
+  yield* jsonItems(bundle ?? links(reader, counts));
   yield `\n],"counts":${JSON.stringify(counts)}}\n`;
 }
 
@@ -71,6 +99,17 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
     counts.broken_links += found.filter(({ broken }) => broken).length;
     yield found;
   }
+}
+
+async function* files(context: Context, named?: string[]): AsyncGenerator<BundleFile[]> {
+  const { bundleFiles } = await import('../export/bundle.js');
+  const sources = context.config.sources.filter(
+    ({ name, holds }) => holds !== 'document' && context.sources(named).includes(name),
+  );
+  yield* bundleFiles(
+    context.reader(named),
+    sources.map(({ name }) => name),
+  );
 }
 
 async function* jsonItems(pages: AsyncIterable<unknown[]>): AsyncGenerator<string> {

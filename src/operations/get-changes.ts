@@ -1,12 +1,12 @@
-import { impactOf } from '../mentions/impact.js';
-import { affectedSchema, renderAffected } from './impact.js';
 import * as z from 'zod';
 import { type ColumnChange, columnChangeSchema } from '../core/column-changes.js';
 import { kindSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
 import { instantOf } from '../core/signals.js';
+import { impactOf } from '../mentions/impact.js';
 import { tidyPath } from '../search/lookup.js';
 import { lines } from '../text/wording.js';
+import { affectedSchema, renderAffected } from './impact.js';
 import { filterInputs, filterOf } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
@@ -53,11 +53,18 @@ export const getChanges = defineOperation({
     const page = found.slice(0, limit);
     const impacts = await impactOf(
       reader,
-      page.map(({ path, details }) => ({ path, columns: details.length > 0 ? details.map(({ column }) => column) : undefined })),
+      page.map(({ path, details }) => ({
+        path,
+        columns: details.length > 0 ? details.map(({ column }) => column) : undefined,
+      })),
     );
     const changes = page.map((change, at) => {
       const all = impacts[at] ?? [];
-      return { ...change, affects: all.slice(0, MAX_AFFECTED), more_affected: all.length > MAX_AFFECTED ? all.length - MAX_AFFECTED : undefined };
+      return {
+        ...change,
+        affects: all.slice(0, MAX_AFFECTED),
+        more_affected: all.length > MAX_AFFECTED ? all.length - MAX_AFFECTED : undefined,
+      };
     });
     const truncated = found.length > limit;
     return { changes, truncated, next_cursor: truncated ? String(changes.at(-1)?.seq) : undefined };
@@ -69,7 +76,10 @@ export const getChanges = defineOperation({
         [`${seq} ${at} ${change} ${path}`, ...details.map(renderDetail)].join('; '),
         // Nothing breaks when an entry comes, or when a page is edited.
         ...(change === 'deleted' || (change === 'modified' && kind !== 'document')
-          ? [...affects.map((affected) => `  affects ${renderAffected(affected)}`), more_affected !== undefined && `  and ${more_affected} more`]
+          ? [
+              ...affects.map((affected) => `  affects ${renderAffected(affected)}`),
+              more_affected !== undefined && `  and ${more_affected} more`,
+            ]
           : []),
       ]),
       result.changes.length === 0 && 'Nothing has changed.',

@@ -1,4 +1,3 @@
-import { notesOf, notesSchema } from './notes.js';
 import * as z from 'zod';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
@@ -9,6 +8,7 @@ import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
+import { notesOf, notesSchema } from './notes.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { renderTable } from './render-table.js';

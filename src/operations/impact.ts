@@ -40,13 +40,21 @@ export const getImpact = defineOperation({
   async run(context, input) {
     const { path, table } = await findEntry(context, input.path);
     const names = table?.columns.map(({ name }) => name) ?? [];
-    const column = names.find((name) => name === input.column) ?? names.find((name) => name.toLowerCase() === input.column?.toLowerCase());
+    const column =
+      names.find((name) => name === input.column) ??
+      names.find((name) => name.toLowerCase() === input.column?.toLowerCase());
     const columns = input.column === undefined ? undefined : [column ?? input.column];
     const [affects = []] = await impactOf(context.reader(), [{ path, columns }]);
     // A column that has just been dropped is still worth asking about.
-    const isNamed = affects.some((found) => found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()));
+    const isNamed = affects.some((found) =>
+      found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()),
+    );
     if (input.column !== undefined && column === undefined && !isNamed)
-      throw new PinaxError('not_found', `${path} has no column "${input.column}".`, suggest(input.column, names.slice(0, 200)));
+      throw new PinaxError(
+        'not_found',
+        `${path} has no column "${input.column}".`,
+        suggest(input.column, names.slice(0, 200)),
+      );
     return {
       path,
       column: columns?.[0],

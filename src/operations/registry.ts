@@ -1,4 +1,3 @@
-import { getImpact } from './impact.js';
 import type { z } from 'zod';
 import { ask } from './ask.js';
 import { browse } from './browse.js';
@@ -9,10 +8,12 @@ import { getChanges } from './get-changes.js';
 import { getContext } from './get-context.js';
 import { getDocument } from './get-document.js';
 import { getSection } from './get-section.js';
+import { getImpact } from './impact.js';
 import { getBacklinks, getLinks } from './links.js';
 import type { Operation } from './operation.js';
 import { overview } from './overview.js';
 import { queryMetadata } from './query-metadata.js';
+import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
 import { scan } from './scan.js';
 import { search } from './search.js';
@@ -27,6 +28,7 @@ export const OPERATIONS = {
   get_document: getDocument,
   get_section: getSection,
   run_query: runQuery,
+  run_computation: runComputation,
   call_tool: callTool,
   ask,
   get_enriched_database_context: overview,

@@ -1,8 +1,8 @@
-import type { Notes } from './notes.js';
-import { describedBy } from '../core/mentions.js';
 import type { Column, ForeignKey, Index, TableShape } from '../core/entry.js';
+import { describedBy } from '../core/mentions.js';
 import type { Profile } from '../core/profile.js';
 import { lines } from '../text/wording.js';
+import type { Notes } from './notes.js';
 
 /** A table's shape, one column to a line. */
 export function renderTable({

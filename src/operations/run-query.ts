@@ -3,7 +3,12 @@ import { firstRows } from '../query/first-rows.js';
 import { requestSchema } from '../query/request.js';
 import { tabbed } from '../text/delimited.js';
 import { counted } from '../text/wording.js';
-import { defineOperation } from './operation.js';
+import { type Context, defineOperation } from './operation.js';
+
+const input = requestSchema.extend({
+  max_rows: z.int().min(1).max(10_000).default(200),
+  max_cell_chars: z.int().min(100).max(500_000).default(4000),
+});
 
 const output = z.object({
   columns: z.array(z.object({ name: z.string(), type: z.string() })),
@@ -21,29 +26,30 @@ export const runQuery = defineOperation({
   command: 'query',
   description:
     "Run one read-only query in its database's dialect. One that names tables of several sources (source.table) runs in DuckDB's.",
-  input: requestSchema.extend({
-    max_rows: z.int().min(1).max(10_000).default(200),
-    max_cell_chars: z.int().min(100).max(500_000).default(4000),
-  }),
+  input,
   positional: ['sql'],
   coreInputs: ['sql', 'source', 'collection', 'pipeline', 'max_rows'],
   output,
   needs: ({ isQueryable }) => isQueryable,
 
-  run: (context, input) =>
-    context.query(input, {
-      maxRows: input.max_rows + 1,
-      async read(answer) {
-        const first = await firstRows(answer, input);
-        const { columns, sources, dialect } = answer;
-        const notice = [first.notice, answer.notice].filter(Boolean).join(' ') || undefined;
-        return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, notice, sources, dialect };
-      },
-    }),
+  run: (context, given) => queryRows(context, given),
 
   render: (result) =>
     [tabbed(result.columns.map(({ name }) => name)), ...result.rows.map(tabbed), renderQueryEnd(result)].join('\n'),
 });
+
+export function queryRows(context: Context, request: z.output<typeof input>, operation?: string): Promise<QueryResult> {
+  return context.query(request, {
+    operation,
+    maxRows: request.max_rows + 1,
+    async read(answer) {
+      const first = await firstRows(answer, request);
+      const { columns, sources, dialect } = answer;
+      const notice = [first.notice, answer.notice].filter(Boolean).join(' ') || undefined;
+      return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, notice, sources, dialect };
+    },
+  });
+}
 
 export function renderQueryEnd({
   rows,

@@ -39,7 +39,8 @@ export const validate = defineOperation({
     // What was never read has no faults, and that must not look like success.
     for (const { name, surveyed_at, error } of await sourceStates(context, input.sources)) {
       // A server that is down for now has not changed its tables or tools for all we know.
-      if (surveyed_at && context.config.sources.some((source) => source.name === name && source.holds !== 'document')) continue;
+      if (surveyed_at && context.config.sources.some((source) => source.name === name && source.holds !== 'document'))
+        continue;
       const cause = error
         ? `${name} could not be read in full. ${error}`
         : !surveyed_at && `${name} has not been scanned yet.`;

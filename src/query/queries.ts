@@ -25,6 +25,8 @@ export interface Asker {
 }
 
 export interface Reading<Result> {
+  /** What the audit log calls it, if not `run_query`. */
+  operation?: string;
   /** The most rows that `read` takes. */
   maxRows: number;
   read(answer: Answer & { sources: string[] }): Promise<Result>;
@@ -32,6 +34,7 @@ export interface Reading<Result> {
 
 /** What the audit log learns while a request runs. */
 interface Facts {
+  operation: string;
   sources: string[];
   rows?: number;
 }
@@ -52,8 +55,12 @@ export class Queries {
   }
 
   /** Checks, runs and audits a request. Its rows can be read only until `reading` returns. */
-  run<Result>(request: Request, asker: Asker, { maxRows, read }: Reading<Result>): Promise<Result> {
-    const facts: Facts = { sources: [] };
+  run<Result>(
+    request: Request,
+    asker: Asker,
+    { operation = 'run_query', maxRows, read }: Reading<Result>,
+  ): Promise<Result> {
+    const facts: Facts = { operation, sources: [] };
     return this.audited(request, asker, facts, () =>
       this.withExecution(request, asker, facts, async (execution) => {
         const answer = await execution.open(request, maxRows);
@@ -65,7 +72,7 @@ export class Queries {
 
   /** Only checks it. A refusal is audited as that of a run. */
   async check(request: Request, asker: Asker): Promise<void> {
-    const facts: Facts = { sources: [] };
+    const facts: Facts = { operation: 'run_query', sources: [] };
     await this.withExecution(request, asker, facts, (execution) => execution.check(request)).catch((error) =>
       this.audited(request, asker, facts, () => Promise.reject(error)),
     );
@@ -88,7 +95,6 @@ export class Queries {
   ): Promise<Result> {
     const { sql, collection, pipeline, inputs, params } = request;
     return this.audit.record(caller, work, () => ({
-      operation: 'run_query',
       statement: sql !== undefined && !inputs ? sql : JSON.stringify({ sql, collection, pipeline, inputs }),
       params: params && JSON.stringify(params),
       ...facts,

@@ -1,4 +1,3 @@
-import type { MentionReader, StoredNote } from './mentions.js';
 import type { EntryOutline, EntrySummary, Kind, ParseError, Passage } from '../core/entry.js';
 import type { InferredJoin } from '../core/inferred-joins.js';
 import type { Profile } from '../core/profile.js';
@@ -7,6 +6,7 @@ import type { StoredState } from '../core/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { DescriptionReader, Generated } from './descriptions.js';
 import type { EntryFilter } from './filter.js';
+import type { MentionReader, StoredNote } from './mentions.js';
 import type { ShapeReader } from './shapes.js';
 import type { VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';

@@ -1,11 +1,11 @@
-import type { MentionWriter } from './mentions.js';
-import type { SourceFacts } from '../core/mentions.js';
 import type { ColumnChange } from '../core/column-changes.js';
 import type { Kind } from '../core/entry.js';
+import type { SourceFacts } from '../core/mentions.js';
 import type { Profile } from '../core/profile.js';
 import type { Attachment, Read, Sighting } from '../core/source.js';
 import type { BreadcrumbWriter } from './breadcrumbs.js';
 import type { DescriptionWriter } from './descriptions.js';
+import type { MentionWriter } from './mentions.js';
 import type { VectorWriter } from './vectors.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;

@@ -1,6 +1,6 @@
-import type { SourceFacts } from '../core/mentions.js';
 import type { DenyList } from '../core/access.js';
 import { messageOf, PassingFault } from '../core/errors.js';
+import type { SourceFacts } from '../core/mentions.js';
 import { namesOfPath } from '../core/paths.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';

@@ -13,7 +13,9 @@ export function readComputation(root: string, location: string, written: string)
   if (!/\.sql$/i.test(written)) return { problem: `Its computation, ${written}, is no .sql file.` };
   const folders = written.startsWith('/') ? [root] : [dirname(location), root];
   try {
-    const file = folders.map((folder) => join(folder, written)).find((path) => existsSync(path) && staysInside(root, path));
+    const file = folders
+      .map((folder) => join(folder, written))
+      .find((path) => existsSync(path) && staysInside(root, path));
     const stats = file === undefined ? undefined : statSync(file);
     if (!file || !stats?.isFile()) return { problem: `Its computation, ${written}, is not in the source's folder.` };
     if (stats.size > MAX_KIB * 1024) return { problem: `${written} is larger than the limit of ${MAX_KIB} KiB.` };

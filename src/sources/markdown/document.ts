@@ -1,4 +1,3 @@
-import { type ComputationFile, mentionsIn } from './mentions.js';
 import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
 import { nameOf, withoutDocumentExtension } from '../../core/paths.js';
@@ -9,6 +8,7 @@ import { oneLine, shorten } from '../../text/wording.js';
 import { type Body, parseBody } from './body.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
+import { type ComputationFile, mentionsIn } from './mentions.js';
 import { documentNames } from './names.js';
 import { meaningInVault, meaningOfUrl, meaningOfWikiLink } from './references.js';
 
@@ -16,7 +16,12 @@ const MAX_TARGET_CHARS = 2000;
 
 type Format = DocumentShape['format'];
 
-export function parseDocument(path: string, format: Format, saved: string, readFile: ComputationFile = () => ({ problem: 'Its file was not read.' })): Entry {
+export function parseDocument(
+  path: string,
+  format: Format,
+  saved: string,
+  readFile: ComputationFile = () => ({ problem: 'Its file was not read.' }),
+): Entry {
   const text = saved.replace(/\r\n?/g, '\n');
   const front = readFrontMatter(text);
   let body: Body;

@@ -22,9 +22,15 @@ export function fieldLinks(
 ): { references: Reference[]; errors: ParseError[] } {
   const typed = typedLinks(front);
   // In other formats these keys may mean anything, but an address in the catalog does not.
-  const links = [...okfLinks(front).filter(({ target }) => format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL))), ...typed.links];
+  const links = [
+    ...okfLinks(front).filter(
+      ({ target }) => format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL)),
+    ),
+    ...typed.links,
+  ];
   const declared = new Set(links.map((link) => link.target));
-  links.push(...wikiLinks(front).filter(({ target }) => !declared.has(target)));
+  const isText = (field: string): boolean => format === 'okf' && ['title', 'description'].includes(field);
+  links.push(...wikiLinks(front).filter(({ field, target }) => !declared.has(target) && !isText(field)));
 
   const cursors = new Map<string, number>();
   const references = links.flatMap(({ field, relation, target }): Reference[] => {

@@ -38,7 +38,9 @@ export function mentionsIn(
     if (code.node === computation?.block) return [];
     if (code.node.type === 'inlineCode') {
       const { value } = code.node;
-      return DOTTED_NAME.test(value) ? [{ form: 'code', line: code.line, names: value.replaceAll('"', '').split('.') }] : [];
+      return DOTTED_NAME.test(value)
+        ? [{ form: 'code', line: code.line, names: value.replaceAll('"', '').split('.') }]
+        : [];
     }
     const language = code.node.lang?.toLowerCase() ?? '';
     if (!SQL_FENCE.test(language)) return [];
@@ -55,11 +57,14 @@ export function mentionsIn(
 
 function addressesIn(page: Page): AddressMention[] {
   const { front, references } = page;
-  const addresses = references.flatMap(({ relation, written, expected, readings: [reading], line }): AddressMention | [] => {
-    if (!reading || !written.startsWith(CATALOG_URL)) return [];
-    const about = relation === 'resource' && written === front.metadata.resource && !reading.anchor ? aboutIn(page) : undefined;
-    return { form: 'address', line, address: { path: expected, anchor: reading.anchor }, about };
-  });
+  const addresses = references.flatMap(
+    ({ relation, written, expected, readings: [reading], line }): AddressMention | [] => {
+      if (!reading || !written.startsWith(CATALOG_URL)) return [];
+      const about =
+        relation === 'resource' && written === front.metadata.resource && !reading.anchor ? aboutIn(page) : undefined;
+      return { form: 'address', line, address: { path: expected, anchor: reading.anchor }, about };
+    },
+  );
   const uri = serverUri(nameIn(front.typed.resource) ?? '');
   if (uri) addresses.push({ form: 'address', line: front.fieldLines.resource, address: uri, about: aboutIn(page) });
   return addresses;
@@ -70,7 +75,10 @@ function serverUri(written: string): ServerUri | undefined {
   if (!scheme || ['pinax', 'http', 'https'].includes(scheme)) return undefined;
   const { url } = splitPassword(written);
   const { host, port } = parseAddress(url) ?? {};
-  const names = url.replace(/^.*?\/\/[^/]*|\?[^#]*/g, '').split(/[/.#]/).filter(Boolean);
+  const names = url
+    .replace(/^.*?\/\/[^/]*|\?[^#]*/g, '')
+    .split(/[/.#]/)
+    .filter(Boolean);
   return host ? { scheme, host: host.toLowerCase(), port, names: names.map((name) => percentDecode(name)) } : undefined;
 }
 

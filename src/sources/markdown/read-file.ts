@@ -1,13 +1,13 @@
-import { readComputation } from './computation-file.js';
-import type { ComputationFile } from './mentions.js';
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import type { DocumentShape, Entry } from '../../core/entry.js';
 import { codeOf, messageOf } from '../../core/errors.js';
 import { pack } from '../../core/packed-entry.js';
 import type { ReadResult, Sighting } from '../../core/source.js';
+import { readComputation } from './computation-file.js';
 import { parseDocument, unreadableDocument } from './document.js';
 import { isSettled, stampOf, staysInside } from './files.js';
+import type { ComputationFile } from './mentions.js';
 
 const MAX_FILE_MIB = 10;
 const UTF8 = new TextDecoder();

@@ -78,7 +78,11 @@ function dueMentions(scope: Scope, limit: number): DueMentions {
          WHERE leaf ${among('leaves')} AND kind <> 'document' ORDER BY +path`,
         { leaves: leavesOf(entries.flatMap(({ mentions }) => mentions)) },
       )
-      .map(({ path, parse_status, shape }) => ({ path, table: JSON.parse(shape).table, isPartial: parse_status !== 'ok' })),
+      .map(({ path, parse_status, shape }) => ({
+        path,
+        table: JSON.parse(shape).table,
+        isPartial: parse_status !== 'ok',
+      })),
     sources: scope
       .all<{ name: string; facts: string }>('SELECT name, facts FROM sources WHERE facts IS NOT NULL ORDER BY name')
       .map(({ name, facts }) => ({ name, ...JSON.parse(facts) })),

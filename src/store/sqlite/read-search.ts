@@ -1,6 +1,6 @@
-import type { StoredNote } from '../mentions.js';
 import type { Passage } from '../../core/entry.js';
 import { FIELD_WEIGHTS } from '../../core/packed-entry.js';
+import type { StoredNote } from '../mentions.js';
 import type { SearchReader, TermQuery } from '../reader.js';
 import {
   among,
@@ -84,7 +84,11 @@ export function searchReader(scope: Scope): SearchReader {
       return new Map(
         rows.map(({ path, passages, generated, notes }) => [
           path,
-          [...JSON.parse(passages), ...JSON.parse(notes).map(notePassage), ...(generated ? [{ heading: 'Model-written', text: generated }] : [])],
+          [
+            ...JSON.parse(passages),
+            ...JSON.parse(notes).map(notePassage),
+            ...(generated ? [{ heading: 'Model-written', text: generated }] : []),
+          ],
         ]),
       );
     },
@@ -92,7 +96,10 @@ export function searchReader(scope: Scope): SearchReader {
 }
 
 function notePassage({ path, description, columns }: StoredNote): Passage {
-  return { heading: path, text: [description ?? '', ...columns.map((column) => `${column.name}: ${column.description}`)].join(' ') };
+  return {
+    heading: path,
+    text: [description ?? '', ...columns.map((column) => `${column.name}: ${column.description}`)].join(' '),
+  };
 }
 
 function quoted(text: string): string {

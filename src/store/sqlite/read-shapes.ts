@@ -1,5 +1,5 @@
-import { addCounts } from '../../core/shape-terms.js';
 import type { Kind } from '../../core/entry.js';
+import { addCounts } from '../../core/shape-terms.js';
 import type { Family, ShapeMatch, ShapeReader } from '../shapes.js';
 import { among, filterConditions, type Scope, VISIBLE } from './scope.js';
 

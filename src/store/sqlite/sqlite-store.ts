@@ -1,4 +1,3 @@
-import { mentionReader } from './read-mentions.js';
 import { dirname } from 'node:path';
 import { createOwnFolder } from '../own-folder.js';
 import type { CatalogReader } from '../reader.js';
@@ -12,6 +11,7 @@ import { MIGRATIONS } from './migrations.js';
 import { breadcrumbReader } from './read-breadcrumbs.js';
 import { entryReader } from './read-entries.js';
 import { linkReader } from './read-links.js';
+import { mentionReader } from './read-mentions.js';
 import { progressReader } from './read-progress.js';
 import { searchReader } from './read-search.js';
 import { shapeReader } from './read-shapes.js';

@@ -1,4 +1,3 @@
-import { hasDueMentions, putFacts, putResolutions } from './write-mentions.js';
 import { groupBy } from '../../core/records.js';
 import type { CatalogWriter, Job, JobState, Priority } from '../writer.js';
 import { addAuditRecords } from './audit.js';
@@ -10,6 +9,7 @@ import * as breadcrumbs from './write-breadcrumbs.js';
 import { EntryWrites } from './write-entries.js';
 import { replaceInferredJoins } from './write-joins.js';
 import { hasDueLinks, replaceAttachments, resolveLinks } from './write-links.js';
+import { hasDueMentions, putFacts, putResolutions } from './write-mentions.js';
 import { putProfile } from './write-profiles.js';
 import { pruneVectors, putVectors } from './write-vectors.js';
 

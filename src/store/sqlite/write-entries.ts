@@ -1,4 +1,3 @@
-import { dropMentions, putMentions, revisitMentions } from './write-mentions.js';
 import { type ColumnChange, columnChanges } from '../../core/column-changes.js';
 import type { Column, Kind } from '../../core/entry.js';
 import type { PackedEntry, SearchFields } from '../../core/packed-entry.js';
@@ -9,6 +8,7 @@ import { addEntryEvents } from './events.js';
 import { enqueue, queueForCatalog } from './queue.js';
 import { indexFamilies } from './write-heads.js';
 import { addLinks, addNames, dropLinks, revisit } from './write-links.js';
+import { dropMentions, putMentions, revisitMentions } from './write-mentions.js';
 
 type Read = Extract<Outcome, { result: 'read' }>;
 

@@ -67,7 +67,8 @@ export function putResolutions(sql: Connection, resolutions: Parameters<MentionW
     if (!note) continue;
     const { target, ...said } = note;
     sql.run('INSERT INTO notes VALUES (?, ?, ?)', id, target, JSON.stringify(said));
-    for (const [term, counts] of countsOf(said)) sql.run('INSERT INTO note_postings VALUES (?, ?, ?)', term, id, counts);
+    for (const [term, counts] of countsOf(said))
+      sql.run('INSERT INTO note_postings VALUES (?, ?, ?)', term, id, counts);
   }
 }
 

@@ -1,0 +1,79 @@
+import type { Cell } from '../core/cells.js';
+import type { Dialect, SqlStatement } from '../core/database.js';
+import { PinaxError } from '../core/errors.js';
+import { keywordOf, looseTokens, looseTokensWithEscapes, type Token, withoutComments } from '../text/sql-tokens.js';
+
+interface Hole {
+  name: string;
+  start: number;
+  end: number;
+  isTestedForNull: boolean;
+}
+
+/** Puts the engine's own placeholders where the SQL has parameters. No value ever becomes a part of the text. */
+export function bindValues(sql: string, values: Map<string, Cell>, dialect?: Dialect): Required<SqlStatement> {
+  const tokens = withoutComments((dialect?.hasBackslashEscapes ? looseTokensWithEscapes : looseTokens)(sql));
+  const names = [...values.keys()];
+  const named = holesIn(tokens, names);
+  const holes = named.length > 0 || dialect?.numbersParameters ? named : questionMarks(tokens, names);
+  const unused = names.find((name) => !holes.some((hole) => hole.name === name));
+  if (unused !== undefined)
+    throw new PinaxError(
+      'invalid_input',
+      `The computation declares \`${unused}\`, but its SQL has no parameter of that name.`,
+      `Write @${unused} where the value belongs, without quotes.`,
+    );
+
+  const params: Cell[] = [];
+  const numbers = new Map<string, number>();
+  const placeholder = ({ name, isTestedForNull }: Hole): string => {
+    const next = (): number => params.push(values.get(name) ?? null);
+    if (!dialect?.numbersParameters) {
+      next();
+      return '?';
+    }
+    // The engine takes a parameter's type from its first use, and this one tells none.
+    if (isTestedForNull) return `$${next()}::text`;
+    numbers.set(name, numbers.get(name) ?? next());
+    return `$${numbers.get(name)}`;
+  };
+  const pieces = holes.map((hole, at) => sql.slice(holes[at - 1]?.end ?? 0, hole.start) + placeholder(hole));
+  return { sql: pieces.join('') + sql.slice(holes.at(-1)?.end ?? 0), params };
+}
+
+/** `@name`, `:name`, `$name`, or `$1` for the first that is declared. */
+function holesIn(tokens: Token[], names: string[]): Hole[] {
+  return tokens.flatMap((token, at): Hole | [] => {
+    const previous = tokens[at - 1];
+    const sign = previous?.offset === token.offset - 1 ? keywordOf(previous) : '';
+    // Unlike a cast's `::` or a setting's `@@`.
+    const hasSign = token.kind === 'word' && ['@', ':'].includes(sign) && keywordOf(tokens[at - 2]) !== sign;
+    const written = hasSign ? token.text : token.kind === 'value' ? /^\$(.+)/.exec(token.text)?.[1] : undefined;
+    const name = !hasSign && /^\d+$/.test(written ?? '') ? names[Number(written) - 1] : written;
+    if (name === undefined || !names.includes(name)) {
+      // MySQL would read it as a variable that is null, and return a wrong result.
+      if (written === undefined || (hasSign && sign === ':')) return [];
+      throw new PinaxError(
+        'invalid_input',
+        `The computation's SQL has ${hasSign ? sign : ''}${token.text}, which its \`parameters\` don't declare.`,
+      );
+    }
+    return { ...holeAt(tokens, at, name), start: token.offset - Number(hasSign) };
+  });
+}
+
+function questionMarks(tokens: Token[], names: string[]): Hole[] {
+  const places = tokens.flatMap((token, at) => (keywordOf(token) === '?' ? at : []));
+  return places.length === names.length ? places.map((place, at) => holeAt(tokens, place, names[at] ?? '')) : [];
+}
+
+function holeAt(tokens: Token[], at: number, name: string): Hole {
+  const { offset = 0, text = '' } = tokens[at] ?? {};
+  const following = tokens.slice(at + 1, at + 4).map(keywordOf);
+  return {
+    name,
+    start: offset,
+    end: offset + text.length,
+    isTestedForNull: /^IS (?:NOT )?NULL\b/.test(following.join(' ')),
+  };
+}
