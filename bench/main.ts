@@ -4,6 +4,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command, Option } from 'commander';
+import { drift } from './drift.js';
 import { growth, type Setting, scans, searches, watching } from './knowledge.js';
 import { goldQueries, serverQueries } from './queries.js';
 import { printHeader } from './report.js';
@@ -12,7 +13,7 @@ import { searchesUnderLoad, toolCatalog } from './tools.js';
 
 const PEERS = ['@tobilu/qmd@2.8.3', '@bytebase/dbhub@2.1.0'];
 
-const PARTS = ['documents', 'schemas', 'queries', 'tools'];
+const PARTS = ['documents', 'schemas', 'queries', 'tools', 'drift'];
 
 const { data, peers, only } = new Command('npm run bench --')
   .description('Measures Pinax beside its peers. Run it under .ci/servers.')
@@ -22,7 +23,7 @@ const { data, peers, only } = new Command('npm run bench --')
   .parse()
   .opts<{ data: string; peers: string; only: string[] }>();
 const { PINAX_TEST_POSTGRES: postgres = '', PINAX_TEST_MYSQL: mysql = '' } = process.env;
-if (!postgres && ['schemas', 'queries'].some((part) => only.includes(part)))
+if (!postgres && ['schemas', 'queries', 'drift'].some((part) => only.includes(part)))
   throw new Error('Run this under .ci/servers.');
 if (Number.parseInt(process.versions.node, 10) < 22) throw new Error('The peers need Node 22 or later.');
 
@@ -69,6 +70,7 @@ try {
     const { corpus, queries } = unpackDocuments();
     await searchesUnderLoad(pinax, corpus, Object.values(queries).flat());
   }
+  if (only.includes('drift')) await drift(pinax, data, unpackDocuments().corpus, postgres);
 } finally {
   rmSync(work, { recursive: true, force: true });
 }

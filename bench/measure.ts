@@ -8,6 +8,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 export interface Program {
   script: string;
   home: string;
+  /** A status of 1 is a result, as that of `validate` is. */
+  mayFail?: boolean;
 }
 
 export interface Cost {
@@ -35,7 +37,8 @@ export function run(program: Program, ...args: string[]): Cost {
     },
   );
   const seconds = (performance.now() - started) / 1000;
-  if (status !== 0) throw error ?? new Error(`${program.script} ${args.join(' ')} failed: ${stderr}`);
+  if (status !== 0 && !(status === 1 && program.mayFail))
+    throw error ?? new Error(`${program.script} ${args.join(' ')} failed: ${stderr}`);
   return { seconds, peakMiB: Number(stderr.trim().split('\n').at(-1)) / 1024, output: stdout };
 }
 

@@ -14,7 +14,19 @@ const [SINGERS, REFUND, WEATHER, BOTH, MIXED] = [
   'weather for singers',
   'refund for singers',
 ];
-const COMPUTED = '{"computation": "docs/singers-of-a-city.md", "values": {"city": "Paris"}}';
+const computed = (values) => JSON.stringify({ computation: 'docs/local-talent.md', values });
+const COMPUTATION = {
+  'docs/local-talent.md': `---
+type: Attested Computation
+title: Local talent
+runtime: sqlite
+parameters: [{ name: city, type: string, required: true }]
+---
+# Computation
+
+    SELECT name FROM singers WHERE city = @city
+`,
+};
 const quick = { review: false, response: false };
 const twice = { ...quick, max_attempts: 2 };
 
@@ -92,12 +104,31 @@ const ROUTES = [
   [BOTH, quick, [FORECAST, 'NO_QUERY'], `${TOOLS} read_tool_results build_prompt`, 'answered'],
   [BOTH, { ...quick, databases: false }, [FORECAST, '[]'], `${TOOLS} read_tool_results build_prompt`, 'answered'],
   [BOTH, { ...quick, tool_results: 'user' }, [FORECAST, ALL], `${TOOLS} generate_sql ${RUN} build_prompt`, 'answered'],
+  ['local talent', quick, [computed({ city: 'Paris' })], 'get_schema use_computation build_prompt', 'answered'],
+  [
+    'local talent among singers',
+    quick,
+    [computed({ city: 7 }), ALL],
+    `get_schema use_computation generate_sql ${RUN} build_prompt`,
+    'answered',
+  ],
+  [
+    'weather forecast for local talent singers',
+    quick,
+    ['[]', '[]', ALL],
+    `get_schema use_computation discover_services choose_tool_calls generate_sql ${RUN} build_prompt`,
+    'answered',
+  ],
   ['seed clouds', quick, [], 'get_schema discover_services build_prompt', 'no_results'],
   ['clouds for singers', quick, [ALL], `get_schema discover_services generate_sql ${RUN} build_prompt`, 'answered'],
 ];
 
 test.each(ROUTES)('%s, with %j and the replies %j', async (question, ask, replies, route, status) => {
-  const { catalog, endpoint } = await asking(replies, { ask, tools: /weather|clouds/.test(question) ? {} : undefined });
+  const { catalog, endpoint } = await asking(replies, {
+    ask,
+    tools: /weather|clouds/.test(question) ? {} : undefined,
+    pages: /talent/.test(question) ? COMPUTATION : {},
+  });
   const result = await catalog.ask({ question });
   expect([result.steps.map(({ step }) => step).join(' '), result.status]).toEqual([route, status]);
   expect(result.usage.calls).toBe(endpoint.requests.length);

@@ -7,7 +7,7 @@ const WEATHER = [
 ];
 
 /** A scanned catalog with a table, a page and, where asked for, two tools. Its model gives these replies. */
-export async function asking(replies, { ask = {}, model = {}, db = {}, tools = undefined, ...rest } = {}) {
+export async function asking(replies, { ask = {}, model = {}, db = {}, tools = undefined, pages = {}, ...rest } = {}) {
   const endpoint = await chatEndpoint(...replies);
   const server = tools && scriptedServer({ tools: WEATHER }, tools);
   const project = projectWith(
@@ -18,7 +18,7 @@ export async function asking(replies, { ask = {}, model = {}, db = {}, tools = u
     },
     { models: { chat: modelAt(endpoint, model) }, ask, ...rest },
   );
-  project.write({ 'docs/refunds.md': '# Refunds\n\nA refund takes 30 days.' });
+  project.write({ 'docs/refunds.md': '# Refunds\n\nA refund takes 30 days.', ...pages });
   project.sql(
     'db.sqlite',
     `CREATE TABLE singers (name TEXT, city TEXT); INSERT INTO singers VALUES ('Ann', 'Paris'), ('Bo', 'New York')`,
