@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['{src,test}/**/*.test.ts'],
+    include: ['{src,test,web}/**/*.test.ts'],
     globalSetup: 'test/support/report-skipped.ts',
     // Trust is recorded in the user's folder.
     env: { XDG_CONFIG_HOME: resolve('.cache/test-config') },

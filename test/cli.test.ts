@@ -9,7 +9,7 @@ test('from nothing to an answer, and back', async () => {
   project.remove('pinax.yaml');
   expect(await pinax(project, 'add', 'handbook')).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('10 added'),
+    stdout: expect.stringContaining('12 added'),
   });
   expect(
     (await pinax(project, 'add', 'shop.sqlite', '--name', 'shop', '--exclude', 'monthly_*', '--json')).json(),
@@ -21,7 +21,7 @@ test('from nothing to an answer, and back', async () => {
   expect(await pinax(project, 'validate', '--strict')).toMatchObject({ status: 0, stdout: '0 errors, 0 warnings.\n' });
 
   expect((await pinax(project, 'remove', 'shop')).stdout).toBe('Removed shop and its 4 entries.\n');
-  expect((await pinax(project, 'status', '--json')).json().statistics).toMatchObject({ entries: 10, broken_links: 1 });
+  expect((await pinax(project, 'status', '--json')).json().statistics).toMatchObject({ entries: 12, broken_links: 1 });
   expect(await pinax(project, 'validate', '--strict')).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('tables/orders.md:5: warning broken_link'),
@@ -35,7 +35,7 @@ test('the streamed export is the whole catalog', async () => {
   expect(await pinax(project, 'export', '--out', 'all.json')).toMatchObject({ status: 0, stdout: '' });
   const exported = JSON.parse(readFileSync(project.path('all.json'), 'utf8'));
   expect(exported).toEqual(await catalog.export());
-  expect(exported.counts).toEqual({ entries: 15, links: exported.links.length, broken_links: 0 });
+  expect(exported.counts).toEqual({ entries: 17, links: exported.links.length, broken_links: 0 });
 });
 
 test('mistakes get a message and a status, never a stack trace', async () => {
@@ -68,7 +68,7 @@ test('a failed source fails the scan after the others are done', async () => {
   project.remove('shop.sqlite');
   expect(await pinax(project, 'scan')).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/10 added[\s\S]*shop failed/),
+    stdout: expect.stringMatching(/12 added[\s\S]*shop failed/),
   });
   expect(existsSync(project.path('shop.sqlite'))).toBe(false);
 });

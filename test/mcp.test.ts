@@ -52,13 +52,15 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
 
   test('gets results that fit their schemas, with --structured', async () => {
     const { client, call } = await connect(kind, serving(shop(), '--structured'));
-    const path = 'revenue.md';
+    const path = 'metrics/revenue.md';
     const inputs = {
       get_context: { question: 'How many orders were shipped?' },
       search: { query: 'order' },
       get_document: { path: 'orders' },
       get_section: { path, heading: 'Query' },
       run_query: { sql: 'SELECT * FROM orders' },
+      run_computation: { path: 'computations/revenue.md', values: { first_day: '2026-01-01', last_day: '2026-01-31' } },
+      get_impact: { path: 'orders' },
       get_links: { path },
       get_backlinks: { path },
       traverse: { start: path },
@@ -105,7 +107,7 @@ test('targets need no configuration, and leave nothing beside them', async () =>
   const project = shop();
   project.remove('pinax.yaml');
   const { call } = await connect('v1', serving(project, 'handbook', 'shop.sqlite'));
-  expect((await call('scan')).content[0].text).toMatch(/^15 entries/);
+  expect((await call('scan')).content[0].text).toMatch(/^17 entries/);
   expect(['pinax.yaml', '.pinax', 'home'].filter((name) => existsSync(project.path(name)))).toEqual(['home']);
 });
 
@@ -117,7 +119,7 @@ test.each([
 ])('the entry for %s starts the server from any folder', async (name, key) => {
   const { command, args } = (await pinax(shop(), 'connect', name)).json()[key].pinax;
   const { call } = await connect('v1', { command, args, cwd: '/', env: { PATH: '' } });
-  expect((await call('scan')).content[0].text).toMatch(/^15 entries/);
+  expect((await call('scan')).content[0].text).toMatch(/^17 entries/);
 });
 
 test('the server ends with its input, and has printed nothing', async () => {

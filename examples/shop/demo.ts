@@ -15,3 +15,9 @@ pinax('context', 'What was our revenue in each country?', '--max-tokens', '500')
 pinax('search', 'When does an order count as revenue?', '--limit', '3');
 pinax('section', 'metrics/revenue.md', 'Definition');
 pinax('get', 'shop.orders');
+if (process.stdout.isTTY) {
+  console.log('\nOpen the address below in a browser. Ctrl-C ends this.');
+  // The server takes the signal, and ends in order.
+  process.on('SIGINT', () => {});
+  pinax('serve', '--port', '0');
+}

@@ -62,7 +62,7 @@ function formatOf(file: string): 'csv' | 'tsv' | 'json' {
 
 async function printResult(result: QueryResult, format: Format): Promise<void> {
   if (format === 'json') return printJson(result);
-  const { csv, table, tsv } = await import('./row-formats.js');
+  const [{ csv }, { table, tsv }] = await Promise.all([import('../text/csv.js'), import('./row-formats.js')]);
   const header = result.columns.map(({ name }) => name);
   if (format === 'table') print(table(header, result.rows));
   else {

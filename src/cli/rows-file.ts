@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Cell } from '../core/cells.js';
 import type { Cursor } from '../core/database.js';
+import { csv } from '../text/csv.js';
 import { writeOut } from './out-file.js';
-import { csv, tsv } from './row-formats.js';
+import { tsv } from './row-formats.js';
 
 type Answer = Cursor & { sources: string[]; dialect: string; notice?: string };
 type Rows = AsyncIterable<Cell[]>;

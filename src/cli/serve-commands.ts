@@ -26,7 +26,7 @@ export function serveCommand(): Command {
       '[targets...]',
       "Folders, database files and URLs to serve without a configuration, from the user's cache folder",
     )
-    .option('--http', 'Serve MCP at /mcp, the API, breadcrumbs and events')
+    .option('--http', 'Serve the page, MCP at /mcp, the API, breadcrumbs and events')
     .addOption(
       new Option('--host <address>', `Any but a loopback address needs PINAX_TOKEN. Default: ${DEFAULTS.host}`).implies(
         { http: true },

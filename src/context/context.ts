@@ -16,6 +16,7 @@ const BREADTH = 0.75;
 
 export interface Briefing {
   text: string;
+  tokens: number;
   paths: string[];
   truncated: boolean;
 }
@@ -62,8 +63,10 @@ export async function brief(index: Index, request: BriefingRequest): Promise<Bri
 
   const [best] = sheet.cards.length === 0 ? left : [];
   const tooSmall = best && shortened(`Raise max_tokens to see ${best.path}`, (short) => count(short) <= budget);
+  const whole = lines(preface, sheet.text(), tooSmall);
   return {
-    text: lines(preface, sheet.text(), tooSmall),
+    text: whole,
+    tokens: count(whole),
     paths: sheet.cards.map(({ path }) => path),
     truncated: left.length > 0 || sheet.isShortened,
   };

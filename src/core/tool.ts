@@ -44,17 +44,6 @@ export const toolResultSchema = z.looseObject({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
-/** What of a result can be read as text. Anything else is only named. */
-export function resultText({ content = [], structuredContent }: ToolResult): string {
-  if (content.length === 0) return JSON.stringify(structuredContent) ?? '';
-  return content
-    .map(({ type, text, mimeType, uri, resource }) => {
-      const inner: Record<string, unknown> = Object(resource);
-      return String(text ?? inner.text ?? `[${[type, mimeType, uri ?? inner.uri].filter(Boolean).join(' ')}]`);
-    })
-    .join('\n');
-}
-
 export interface Progress {
   progress: number;
   total?: number;

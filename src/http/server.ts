@@ -3,7 +3,6 @@ import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
-
 import type { App } from '../app.js';
 import { untrusted } from '../config/source-settings.js';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
@@ -15,6 +14,7 @@ import { refuse } from './failures.js';
 import { McpRoute } from './mcp-route.js';
 import { openApi } from './openapi.js';
 import { operationRoutes } from './operation-routes.js';
+import { pageRoutes } from './page.js';
 import type { Env } from './requests.js';
 
 const GRACE_MS = 5000;
@@ -87,6 +87,7 @@ function routes(
     .use(attend(options, open), checkSite(access))
     .get('/health', (c) => c.text('ok'))
     .get('/openapi.json', (c) => c.json(openApi()))
+    .route('/', pageRoutes())
     .use(checkToken(access))
     .all('/mcp', (c) => mcp.handle(c))
     .route('/', operationRoutes(app))

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { resultText, toolResultSchema } from '../core/tool.js';
+import { toolResultSchema } from '../core/tool.js';
+import { resultText } from '../text/tool-result.js';
 import { defineOperation } from './operation.js';
 
 export const callTool = defineOperation({

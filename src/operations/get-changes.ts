@@ -22,6 +22,7 @@ export const getChanges = defineOperation({
       .optional()
       .describe('After this seq, or from this ISO time on'),
     path_prefix: filterInputs.path_prefix,
+    path: z.string().max(4096).optional().describe('Of one table or tool, in full'),
     ...pageInputs(50, 1000),
   }),
   output: z.object({
@@ -40,14 +41,14 @@ export const getChanges = defineOperation({
     ...pageOutputs,
   }),
 
-  async run(context, { since, path_prefix = '', limit, cursor }) {
+  async run(context, { since, path_prefix = '', path, limit, cursor }) {
     const reader = context.reader();
     // The log also knows paths that are gone, so a prefix is tried as it stands first.
     const isLogged = (await reader.changes({ pathPrefix: tidyPath(path_prefix) }, 1)).length > 0;
     const { pathPrefix } = isLogged ? { pathPrefix: tidyPath(path_prefix) } : await filterOf(context, { path_prefix });
     // The cursor is a `seq`, since an offset would slip as the log grows.
     const found = await reader.changes(
-      { ...startOf(since), beforeSeq: cursor ? Number(cursor) : undefined, pathPrefix },
+      { ...startOf(since), beforeSeq: cursor ? Number(cursor) : undefined, pathPrefix, path: path && tidyPath(path) },
       limit + 1,
     );
     const page = found.slice(0, limit);

@@ -16,6 +16,7 @@ export const getContext = defineOperation({
   }),
   output: z.object({
     text: z.string(),
+    tokens: z.number().describe('The size of the text, in o200k'),
     paths: z.array(z.string()).describe('The entries in the text, best first'),
     truncated: z.boolean().describe('Whether something that fits was shortened or left out'),
   }),

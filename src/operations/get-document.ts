@@ -3,11 +3,12 @@ import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } 
 import { sourceOf } from '../core/paths.js';
 import { profileSchema } from '../core/profile.js';
 import { toolShapeSchema } from '../core/tool.js';
-import type { StoredEntry } from '../store/reader.js';
+import type { StoredEntry, StoredLink } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
+import { linkSchema } from './links.js';
 import { notesOf, notesSchema } from './notes.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
@@ -15,7 +16,8 @@ import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
 
-const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes'] as const;
+const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes', 'targets'] as const;
+const MAX_TARGETS = 5000;
 const MAX_HEADINGS = 500;
 const MAX_METADATA_CHARS = 8000;
 const MAX_SCHEMA_CHARS = 40_000;
@@ -72,6 +74,10 @@ export const getDocument = defineOperation({
   }),
   output: entrySchema.extend({
     read_at: z.string(),
+    targets: z
+      .array(linkSchema.pick({ target: true, anchor: true, state: true }).extend({ written: z.string() }))
+      .optional()
+      .describe(`Only if \`include\` names it: where each link leads, as it is written. At most ${MAX_TARGETS}`),
     last_seen: z.string().optional().describe("When a tool's server last listed it"),
     notice: z.string().optional(),
     next_offset: z.number().optional(),
@@ -100,6 +106,9 @@ export const getDocument = defineOperation({
       next_offset: window?.next_offset,
       columns: part('columns', columns),
       indexes: part('indexes', indexes),
+      targets: input.include?.includes('targets')
+        ? targetsOf(await context.reader().linksFrom([entry.path]))
+        : undefined,
     };
   },
 
@@ -118,6 +127,7 @@ export const getDocument = defineOperation({
       ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${title}`),
       outline.length > 0 && result.more_headings !== undefined && `[${result.more_headings} more headings.]`,
       renderTable(result),
+      ...(result.targets ?? []).map(({ written, target, state }) => `${written} -> ${target} (${state})`),
       ...TOOL_FIELDS.map((key) => result[key] && shorten(`${key}: ${JSON.stringify(result[key])}`, MAX_SCHEMA_CHARS)),
       result.body?.trim() && `\n${result.body.replace(/^\n+/, '').trimEnd()}`,
       renderTextEnd(result),
@@ -125,3 +135,10 @@ export const getDocument = defineOperation({
     );
   },
 });
+
+function targetsOf(links: StoredLink[]): Pick<StoredLink, 'written' | 'target' | 'anchor' | 'state'>[] {
+  const byText = new Map(links.flatMap((link) => (link.isDerived ? [] : [[link.written, link] as const])));
+  return [...byText.values()]
+    .slice(0, MAX_TARGETS)
+    .map(({ written, target, anchor, state }) => ({ written, target, anchor, state }));
+}

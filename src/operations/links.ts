@@ -19,6 +19,7 @@ export const linkSchema = z.object({
   state: z.enum(LINK_STATES),
   anchor: z.string().optional(),
   line: z.number().optional(),
+  on: z.string().optional().describe("A foreign key's own columns"),
   inferred: z.boolean().optional(),
   columns: z.array(z.string()).optional().describe('Of an inferred join'),
   target_columns: z.array(z.string()).optional(),
@@ -26,7 +27,7 @@ export const linkSchema = z.object({
 });
 type Link = z.infer<typeof linkSchema>;
 
-export function linkResult({ source, target, relation, state, anchor, line, inference }: StoredLink): Link {
+export function linkResult({ source, target, relation, state, anchor, line, inference, written }: StoredLink): Link {
   return {
     source,
     target,
@@ -35,6 +36,7 @@ export function linkResult({ source, target, relation, state, anchor, line, infe
     state,
     anchor,
     line,
+    ...(relation === 'foreign_key' && { on: written }),
     ...(inference && { inferred: true, ...inference }),
   };
 }

@@ -67,7 +67,7 @@ test('a section runs to the next heading of the same or a higher level', async (
 test('browsing lists sources, folders and schemas', async () => {
   const catalog = await scannedShop();
   expect((await catalog.browse()).folders).toMatchObject([
-    { path: 'handbook/', entry_count: 10 },
+    { path: 'handbook/', entry_count: 12 },
     { path: 'shop/', entry_count: 5 },
   ]);
   const metrics = await catalog.browse({ path: 'metrics', limit: 2 });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Kind } from '../core/entry.js';
+import { type Kind, kindSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
 import { idleRules } from '../query/idle-rules.js';
 import { JOB_STATES, PRIORITIES } from '../store/writer.js';
@@ -24,7 +24,14 @@ export const getCatalogStatus = defineOperation({
       broken_links: z.number(),
       parse_failures: z.number(),
     }),
-    sources: z.array(sourceStateSchema.extend({ entries: z.number() })),
+    sources: z.array(
+      sourceStateSchema.extend({
+        entries: z.number(),
+        holds: kindSchema,
+        dialect: z.string().optional().describe('If it can be queried'),
+      }),
+    ),
+    has_model: z.boolean().describe('Whether `ask` can run'),
     queue: z.record(z.enum(JOB_STATES), z.number()),
     enrichment: z.object({ needs_enrichment: z.boolean().describe('Whether a table has no description') }),
     last_full_refresh: z.string().nullable().describe('Every source has been listed in full since then'),
@@ -49,7 +56,12 @@ export const getCatalogStatus = defineOperation({
     if (input.job !== undefined && !job)
       throw new PinaxError('not_found', `There is no job ${input.job}.`, 'Only recent jobs are kept.');
 
-    const states = await Promise.all((await sourceStates(context)).map((state) => withIdleRules(context, state)));
+    const states = await Promise.all(
+      (await sourceStates(context)).map(async (state) => ({
+        ...(await withIdleRules(context, state)),
+        ...abilitiesOf(context, state.name),
+      })),
+    );
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
     const ofKind = (kind: Kind): typeof counts => counts.filter((count) => count.kind === kind);
@@ -74,6 +86,7 @@ export const getCatalogStatus = defineOperation({
           'entries',
         ),
       })),
+      has_model: context.config.models.chat !== undefined,
       queue: await reader.jobCounts(),
       enrichment: { needs_enrichment: (await reader.undescribed(1)).length > 0 },
       last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
@@ -101,6 +114,11 @@ export const getCatalogStatus = defineOperation({
     );
   },
 });
+
+function abilitiesOf({ config }: Context, name: string): { holds: Kind; dialect?: string } {
+  const { holds = 'document', dialect, isQueryable } = config.sources.find((source) => source.name === name) ?? {};
+  return { holds, dialect: isQueryable ? dialect?.name : undefined };
+}
 
 async function withIdleRules(context: Context, state: SourceState): Promise<SourceState> {
   const source = context.config.sources.find(({ name }) => name === state.name);

@@ -81,6 +81,8 @@ export interface ChangeRange {
   /** Milliseconds since 1970. */
   from?: number;
   pathPrefix?: string;
+  /** Of a table or tool. */
+  path?: string;
 }
 
 export interface AuditRange {

@@ -9,3 +9,8 @@ export function cellText(cell: Cell): string {
   if (typeof cell !== 'string') return cell === null ? 'NULL' : String(cell);
   return /^(?:NULL|)$|^["\s]|\s$|\p{Cc}/u.test(cell) ? JSON.stringify(cell) : cell;
 }
+
+/** Exact numbers travel as text. */
+export function isNumeric(cell: Cell | undefined): boolean {
+  return /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/.test(String(cell));
+}

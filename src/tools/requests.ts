@@ -4,10 +4,11 @@ import type { RequestPayload } from '../breadcrumbs/tool-records.js';
 import { type Caller, PINAX_ITSELF } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
-import { DEFAULT_WORKSPACE, resultText, TOOL_RECORDS, type ToolPolicy, type ToolResult } from '../core/tool.js';
+import { DEFAULT_WORKSPACE, TOOL_RECORDS, type ToolPolicy, type ToolResult } from '../core/tool.js';
 import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../store/breadcrumbs.js';
 import type { Store } from '../store/store.js';
 import { hasDied, newOwner } from '../sync/owner.js';
+import { resultText } from '../text/tool-result.js';
 import { shorten } from '../text/wording.js';
 import type { ToolCall } from './tools.js';
 

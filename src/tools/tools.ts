@@ -6,9 +6,10 @@ import type { OpenSources } from '../core/open-sources.js';
 import { leafOf, sourceOf } from '../core/paths.js';
 import { isTooDeep, MAX_DEPTH } from '../core/records.js';
 import type { Source } from '../core/source.js';
-import { type CallOptions, isReadOnly, resultText, type ToolPolicy, type ToolResult } from '../core/tool.js';
+import { type CallOptions, isReadOnly, type ToolPolicy, type ToolResult } from '../core/tool.js';
 import type { CatalogReader } from '../store/reader.js';
 import { nearest } from '../text/nearest.js';
+import { resultText } from '../text/tool-result.js';
 import { listed, shorten } from '../text/wording.js';
 
 const MAX_RUNNING = 200;

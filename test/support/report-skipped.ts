@@ -7,5 +7,6 @@ export function setup() {
     if (!process.env[variable])
       console.log(`Skipping the ${suite} suites: ${variable} is not set. \`bash .ci/servers npm test\` runs them.`);
   }
+  if (!process.env.PINAX_TEST_CHROMIUM) console.log("Skipping the page: PINAX_TEST_CHROMIUM is not set to a browser's path.");
   if (!process.env.PINAX_TEST_MODEL) console.log('Skipping what downloads a model: PINAX_TEST_MODEL is not set.');
 }

@@ -26,7 +26,9 @@ const methods = {
     const end = Number(cursor) + pageSize;
     return { tools: tools.slice(Number(cursor), end), nextCursor: end < tools.length ? String(end) : stuck && cursor };
   },
-  'tools/call': ({ name, arguments: { exit, hang, result = script().result ?? { content: [] } } }) => {
+  'tools/call': ({ name, arguments: input }) => {
+    const echo = script().echoes && { content: [{ type: 'text', text: JSON.stringify(input) }] };
+    const { exit, hang, result = script().result ?? (echo || { content: [] }) } = input;
     log(`call ${name}`);
     if (exit) process.exit(3);
     return hang ? undefined : result;

@@ -105,12 +105,13 @@ export function progressReader(scope: Scope): ProgressReader {
         .all<JobRow>(`${JOBS} AND state = 'failed' AND task = 'read' ORDER BY path LIMIT :limit`, { limit })
         .map(toJobRecord),
 
-    changes: async ({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '' }, limit) =>
+    changes: async ({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '', path }, limit) =>
       scope
         .all<ChangeRow>(
           `SELECT seq, at, path, kind, change, details FROM changes e
-           WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${UNDER_PREFIX} AND ${VISIBLE} ORDER BY seq DESC LIMIT :limit`,
-          { afterSeq, beforeSeq, from, prefix: pathPrefix, limit },
+           WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${UNDER_PREFIX} AND ${VISIBLE}
+             ${path ? `AND path = :path AND kind <> 'document'` : ''} ORDER BY seq DESC LIMIT :limit`,
+          { afterSeq, beforeSeq, from, prefix: pathPrefix, path, limit },
         )
         .map(toChange),
 

@@ -1,0 +1,206 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { barriers, CHROMIUM, shows, visit } from './support/browser.js';
+import { chatEndpoint, modelAt, sql } from './support/chat.js';
+import { served, serving } from './support/http.js';
+import { shop } from './support/program.js';
+import { projectWith, scriptedServer, tool } from './support/tools.js';
+
+const SUM = tool('sum', {
+  description: 'Add numbers',
+  inputSchema: {
+    type: 'object',
+    properties: { first: { type: 'number' }, more: { type: 'array' } },
+    required: ['first'],
+  },
+});
+const BY_COUNTRY = 'SELECT country, count(*) AS customers FROM customers GROUP BY country';
+
+/** The example with a tool server, served by the built program. */
+async function servedShop(rest = {}) {
+  const project = shop();
+  const tools = scriptedServer({ tools: [SUM], echoes: true });
+  const sources = {
+    handbook: { type: 'markdown', path: 'handbook', format: 'okf' },
+    shop: { type: 'sqlite', path: 'shop.sqlite' },
+    maths: tools.source,
+  };
+  project.write({ 'pinax.yaml': JSON.stringify({ sources, sync: { refresh_secs: 1 }, ...rest }) });
+  const server = await serving(project);
+  await server.client.scan();
+  return { ...server, project, tools };
+}
+
+describe.skipIf(!CHROMIUM)('the page', () => {
+  test('leads from search to an entry and along its links, by keyboard', async () => {
+    const page = await visit((await servedShop()).url);
+    await page.getByRole('searchbox').waitFor();
+    await page.keyboard.type('refund policy');
+    await page.locator('.hit mark', { hasText: 'policy' }).first().waitFor();
+    await shows(page, /\d+ tokens of/);
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { level: 1, name: /Refund/ }).waitFor();
+    await page.getByRole('link', { name: 'handbook/metrics/revenue.md' }).click();
+    await page.locator('.prose').getByRole('link', { name: 'orders' }).click();
+    await shows(page, 'An order starts as');
+    expect(new URL(page.url()).hash).toBe('#entry?path=handbook/tables/orders.md&at=statuses');
+    expect(await page.locator('#user-content-statuses').textContent()).toBe('Statuses');
+    await page.keyboard.press('/');
+    await page.getByRole('searchbox').waitFor();
+  });
+
+  test('runs a query with completion, a chart and a download', async () => {
+    const page = await visit(`${(await servedShop()).url}/#query`);
+    await page.getByRole('textbox', { name: 'SQL' }).click();
+    await page.keyboard.type('SELECT * FROM customers c WHERE c.sig');
+    await page.getByRole('option', { name: /signed_up_on/ }).waitFor();
+    await page.keyboard.press('ControlOrMeta+a');
+    await page.keyboard.insertText("SELECT '=1+1' AS name, 2 AS total UNION ALL SELECT 'é', 3");
+    await page.keyboard.press('ControlOrMeta+Enter');
+    await shows(page, 'total by name');
+    const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download CSV').click()]);
+    expect(readFileSync(await download.path(), 'utf8')).toBe("\ufeffname,total\n'=1+1,2\né,3\n");
+
+    await page.getByRole('textbox', { name: 'SQL' }).fill('DELETE FROM orders');
+    await page.getByRole('button', { name: 'Run' }).click();
+    expect(await page.getByRole('alert').textContent()).toMatch(/DELETE|read/);
+  });
+
+  test('asks, and shows the steps, the answer and its rows', async () => {
+    const endpoint = await chatEndpoint(
+      sql(BY_COUNTRY),
+      'SAFE',
+      'They live in **several** countries. ![x](http://localhost:9/x.png)',
+    );
+    const page = await visit(
+      `${(await servedShop({ models: { chat: modelAt(endpoint) }, ask: { tools: false } })).url}/#ask`,
+    );
+    await page.getByLabel('Question').fill('How many customers per country?');
+    await page.keyboard.press('Enter');
+    await page.locator('.prose strong', { hasText: 'several' }).waitFor();
+    for (const text of [/^execute_sql/, BY_COUNTRY, 'customers by country']) await shows(page, text);
+    expect(await barriers(page)).toEqual([]);
+  });
+
+  test('shows an edit, a new tool and a migration without a reload', async () => {
+    const { url, project, tools } = await servedShop();
+    const page = await visit(`${url}/#entry?path=handbook/metrics/revenue.md`);
+    await shows(page, 'Shipping fees are no revenue');
+    const file = 'handbook/metrics/revenue.md';
+    project.write({ [file]: `${readFileSync(project.path(file), 'utf8')}\nGift cards wait.` });
+    await shows(page, 'Gift cards wait.');
+    project.sql('shop.sqlite', 'ALTER TABLE orders RENAME shipped_on TO sent_on');
+    await shows(page, /Line 13: The column shipped_on/);
+
+    await page.getByRole('link', { name: 'Health' }).click();
+    await shows(page, '1 of 1');
+    tools.rewrite({ tools: [SUM, tool('halve')] });
+    for (const text of ['2 of 2', 'maths/halve']) await shows(page, text);
+  });
+
+  test('calls a tool from its form', async () => {
+    const page = await visit(`${(await servedShop()).url}/#entry?path=maths/sum`);
+    await page.getByLabel('first').fill('1.5');
+    await page.getByLabel('more').fill('[2,');
+    await page.getByRole('button', { name: 'Call' }).click();
+    await shows(page, 'more is not JSON');
+    await page.getByLabel('more').fill('[2]');
+    await page.getByRole('button', { name: 'Call' }).click();
+    await shows(page, '{"first":1.5,"more":[2]}');
+  });
+
+  test.each([
+    ['light', 1280],
+    ['dark', 375],
+  ])('has no serious barrier and fits the screen: %s, %i px', async (colorScheme, width) => {
+    const { url } = await servedShop();
+    const page = await visit(url, { colorScheme, viewport: { width, height: 800 } });
+    const views = {
+      'search?q=revenue': 'tokens of',
+      'entry?path=handbook/tables/orders.md': 'An order starts as',
+      'entry?path=shop/main/orders': 'Null until the parcel leaves',
+      'entry?path=maths/sum': 'Input schema',
+      'entry?path=nowhere': 'The catalog has no',
+      ask: 'pinax model',
+      query: 'Ctrl-Enter',
+      health: '1 of 1',
+    };
+    for (const [route, text] of Object.entries(views)) {
+      await page.goto(`${url}/#${route}`);
+      await shows(page, text);
+      await expect.poll(() => page.getByText('Loading…').count()).toBe(0);
+      expect(await barriers(page), route).toEqual([]);
+      expect(await page.getByRole('main').evaluate((main) => main.scrollWidth - main.clientWidth), route).toBe(0);
+    }
+  });
+
+  test('leaves markup inert, and any name has its URL', async () => {
+    const markup = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
+    const tools = scriptedServer({ tools: [tool('odd', { description: markup })] });
+    const project = projectWith({
+      docs: { type: 'markdown', path: 'docs' },
+      db: { type: 'sqlite', path: 'db' },
+      tools: tools.source,
+    });
+    project.sql('db', `CREATE TABLE t (c TEXT -- ${markup}\n); INSERT INTO t VALUES ('${markup}')`);
+    project.write({
+      'docs/a.md': `Start ${markup} [bad](javascript:window.ran=1) ![far](http://localhost:9/a.png) [[50% & é+b|odd]]
+<iframe src="http://localhost:9"></iframe><form action="/x"><input name=q></form><p style="color:red">End</p>`,
+      'docs/50% & é+b.md': 'Arrived.',
+    });
+    const { url } = await served(project);
+    const page = await visit(`${url}/#entry?path=docs/a.md`);
+    const planted = () =>
+      page.locator('main :is(img, script, iframe, [href^=javascript], .prose [style], .prose form)').count();
+    await shows(page, '[image: far]');
+    expect(await planted()).toBe(0);
+    await page.getByRole('link', { name: 'odd' }).click();
+    await shows(page, 'Arrived.');
+    for (const route of [
+      'entry?path=db/main/t',
+      'entry?path=tools/odd',
+      'search?q=onerror',
+      'query?sql=SELECT+c+FROM+t',
+    ]) {
+      await page.goto(`${url}/#${route}`);
+      if (route.startsWith('query')) await page.getByRole('button', { name: 'Run' }).click();
+      await shows(page, '<img src=x');
+      expect([await planted(), await page.evaluate('window.ran')]).toEqual([0, undefined]);
+    }
+    expect((await fetch(url)).headers.get('content-security-policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  });
+
+  test('asks for the token', async () => {
+    const page = await visit((await served(shop(), { token: 'open-sesame' })).url);
+    for (const [given, text] of [
+      ['wrong', 'did not accept'],
+      ['open-sesame', '12 documents'],
+    ]) {
+      await page.getByLabel('Token').fill(given);
+      await page.keyboard.press('Enter');
+      await shows(page, text);
+    }
+  });
+
+  test('says when the server is gone, and catches up when it is back', async () => {
+    const { url, child, project } = await servedShop();
+    const page = await visit(url);
+    await shows(page, '12 documents');
+    child.kill();
+    await once(child, 'close');
+    await page.getByText('Disconnected').waitFor();
+    project.write({ 'handbook/new.md': '# New' });
+    await serving(project, '--port', new URL(url).port);
+    await shows(page, '13 documents');
+    expect(await page.getByText('Disconnected').count()).toBe(0);
+  });
+
+  test('first loads under 200 kB', async () => {
+    const page = await visit((await served(shop())).url);
+    await shows(page, '12 documents');
+    const sizes = await page.evaluate(() => performance.getEntries().map((entry) => entry.transferSize ?? 0));
+    expect(sizes.reduce((sum, size) => sum + size)).toSatisfy((bytes) => bytes > 10_000 && bytes < 200_000);
+  });
+});

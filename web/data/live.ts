@@ -1,0 +1,60 @@
+import { useEffect, useState } from 'react';
+import type { PinaxError } from '../../src/core/errors.js';
+import { queryClient, server } from './api.js';
+
+const REST_MS = 300;
+/** A long scan sends events all the time. Reading anew then takes at most this share of the server's time. */
+const BUSY_SHARE = 0.2;
+
+/** Reads what is on the screen anew whenever the catalog changes. Returns why the stream is broken, while it is. */
+export function useLiveUpdates(): PinaxError | undefined {
+  const [fault, setFault] = useState<PinaxError>();
+  useEffect(() => {
+    const stop = new AbortController();
+    const refresh = refresher();
+    let isFollowing = false;
+    const onError = (error: PinaxError): void => {
+      isFollowing = false;
+      setFault(error);
+    };
+    void server.follow(
+      ({ type, schema_name }) => {
+        // What came before the first ping has no event.
+        if (
+          !isFollowing ||
+          type.startsWith('entry.') ||
+          type === 'job.updated' ||
+          type === 'events.lost' ||
+          schema_name === 'tool.catalog.v1'
+        )
+          refresh();
+        isFollowing = true;
+        setFault(undefined);
+      },
+      { onError },
+      stop.signal,
+    );
+    return () => stop.abort();
+  }, []);
+  return fault;
+}
+
+function refresher(): () => void {
+  let [isDue, isRunning] = [false, false];
+  const run = async (): Promise<void> => {
+    isRunning = true;
+    for (let restMs = REST_MS; isDue; ) {
+      await new Promise((resolve) => setTimeout(resolve, restMs));
+      const started = performance.now();
+      // An answer that is on its way may be older than the event.
+      isDue = queryClient.isFetching() > 0;
+      await queryClient.invalidateQueries(undefined, { cancelRefetch: false });
+      restMs = Math.max(REST_MS, (performance.now() - started) / BUSY_SHARE);
+    }
+    isRunning = false;
+  };
+  return () => {
+    isDue = true;
+    if (!isRunning) void run();
+  };
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import { sourceOf } from '../../src/core/paths.js';
+import { shorten } from '../../src/text/wording.js';
+import { useOperation } from '../data/api.js';
+import { entryHref } from '../data/route.js';
+import { Prose } from '../markdown/prose.js';
+import { List, Section } from '../parts/bits.js';
+import { Notice } from '../parts/states.js';
+import { Backlinks } from './backlinks.js';
+import type { Entry } from './entry-view.js';
+
+const SHOWN_APART = ['title', 'type', 'description'];
+
+export function DocumentBody({
+  entry,
+  anchor,
+  showMore,
+}: {
+  entry: Entry;
+  anchor?: string;
+  showMore?(): void;
+}): ReactNode {
+  const { path, body = '', headings = [], metadata = {}, next_offset } = entry;
+  const fields = Object.entries(metadata).filter(([key]) => !SHOWN_APART.includes(key));
+  const outline = headings.filter(({ level, offset }) => level <= 3 && offset < body.length);
+  return (
+    <div className="with-aside">
+      <div>
+        {entry.drifted && <Drift path={path} />}
+        <Prose text={body} page={entry} anchor={anchor} />
+        {next_offset !== undefined &&
+          (showMore ? (
+            <button type="button" onClick={showMore}>
+              Show the rest
+            </button>
+          ) : (
+            <Notice>The page is cut here. Open its file for the rest.</Notice>
+          ))}
+      </div>
+      <div className="aside">
+        {outline.length > 1 && (
+          <Section title="Outline">
+            <List
+              items={outline.map(({ level, title, anchor }) => (
+                <a key={anchor} href={entryHref(path, anchor)} data-level={level}>
+                  {title || 'Untitled'}
+                </a>
+              ))}
+            />
+          </Section>
+        )}
+        <Backlinks title="Backlinks" path={path} empty="Nothing links here." />
+        {fields.length > 0 && (
+          <Section title="Metadata">
+            <dl>
+              {fields.map(([key, value]) => (
+                <div key={key}>
+                  <dt>{key}</dt>
+                  <dd>{shorten(typeof value === 'string' ? value : JSON.stringify(value), 300)}</dd>
+                </div>
+              ))}
+            </dl>
+          </Section>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Drift({ path }: { path: string }): ReactNode {
+  const { data } = useOperation('validate', { checks: ['drift'], sources: [sourceOf(path)], limit: 10_000 });
+  const own = data?.issues.filter((issue) => issue.path === path) ?? [];
+  return (
+    <div className="failure">
+      This page no longer fits the schema.
+      <List items={own.map(({ line, message }) => `Line ${line}: ${message}`)} />
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import { lazy, type ReactNode } from 'react';
+import { shortNamesOf } from '../../src/core/paths.js';
+import { useOperation } from '../data/api.js';
+import { Section } from '../parts/bits.js';
+import { Loaded, OnDemand } from '../parts/states.js';
+
+const Diagram = lazy(() => import('../parts/diagram.js'));
+const RELATIONS = ['foreign_key', 'inferred_join'];
+const MOST_EACH_WAY = 25;
+
+export function Joins({ path }: { path: string }): ReactNode {
+  const input = { path, relations: RELATIONS, limit: MOST_EACH_WAY };
+  const [outward, inward] = [useOperation('get_links', input), useOperation('get_backlinks', input)];
+  return (
+    <Section title="Joins">
+      <Loaded query={outward}>
+        {(own) => {
+          const links = [...own.links, ...(inward.data?.links ?? [])].filter(({ state }) => state === 'entry');
+          if (links.length === 0) return <p className="muted">None is declared or inferred.</p>;
+          const paths = new Set(links.flatMap(({ source, target }) => [source, target]));
+          return (
+            <OnDemand>
+              <Diagram
+                label="Diagram of joins"
+                centre={path}
+                nodes={[...paths].map((path) => ({ path, kind: 'table', title: shortNamesOf(path).join('.') }))}
+                edges={links.map(({ source, target, on, columns, inferred }) => ({
+                  source,
+                  target,
+                  label: on ?? columns?.join(', '),
+                  isDashed: inferred,
+                }))}
+              />
+              <p className="muted">
+                {links.some(({ inferred }) => inferred) && 'Dashed joins are inferred. '}
+                {(own.truncated || inward.data?.truncated) &&
+                  `Only the first ${MOST_EACH_WAY} in each direction are drawn.`}
+              </p>
+            </OnDemand>
+          );
+        }}
+      </Loaded>
+    </Section>
+  );
+}

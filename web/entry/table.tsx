@@ -1,0 +1,142 @@
+import { type ReactNode, useEffect } from 'react';
+import type { Column } from '../../src/core/entry.js';
+import { describedBy } from '../../src/core/mentions.js';
+import { namesOfPath, sourceOf } from '../../src/core/paths.js';
+import { anchorKey } from '../../src/core/references.js';
+import { useAction, useOperation } from '../data/api.js';
+import { entryHref, hrefTo } from '../data/route.js';
+import { Ago, Badge, Code, EntryLink, Grid, List, Section } from '../parts/bits.js';
+import { Changes } from '../parts/changes.js';
+import { Failure, Notice } from '../parts/states.js';
+import { Backlinks } from './backlinks.js';
+import type { Entry } from './entry-view.js';
+import { Joins } from './joins.js';
+
+const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
+
+export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
+  const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
+  useEffect(() => {
+    if (anchor) document.getElementById(`column-${anchorKey(anchor)}`)?.scrollIntoView({ block: 'center' });
+  }, [anchor]);
+  return (
+    <>
+      {notes.map(
+        (note) =>
+          note.description && (
+            <p key={note.path} className="description">
+              {note.description}{' '}
+              <small>
+                (<EntryLink path={note.path} />)
+              </small>
+            </p>
+          ),
+      )}
+      {generated && (
+        <p className="description">
+          {generated.description} <Badge>model-written: {generated.model}</Badge>
+        </p>
+      )}
+      <Actions entry={entry} />
+      <Section title="Columns">
+        <Grid
+          label="Table of columns"
+          header={['Name', 'Type', 'Keys', 'Values', 'Description']}
+          rows={describedBy(notes, columns).map((column) => cellsOf(column, entry))}
+        />
+      </Section>
+      <Joins path={path} />
+      {definition && (
+        <Section title="Definition">
+          <Code>{definition}</Code>
+        </Section>
+      )}
+      <div className="halves">
+        <div>
+          <Backlinks
+            title="Documents and views about it"
+            path={path}
+            relations={FROM_TEXTS}
+            empty={`None yet. A page can name it with "resource: pinax://${path}".`}
+          />
+          {indexes.length > 0 && (
+            <Section title="Indexes">
+              <List
+                items={indexes.map(
+                  ({ name, columns, unique, where }) =>
+                    `${name}${unique ? ', unique' : ''} (${columns.join(', ')})${where ? ` where ${where}` : ''}`,
+                )}
+              />
+            </Section>
+          )}
+        </div>
+        <Section title="History">
+          <Changes path={path} />
+        </Section>
+      </div>
+    </>
+  );
+}
+
+function cellsOf(
+  { name, type, nullable, labels, description }: Column,
+  { primary_key, foreign_keys = [], profile }: Entry,
+): ReactNode[] {
+  const sampled = profile?.columns.find(({ column }) => column === name);
+  const targets = new Set(foreign_keys.flatMap(({ columns, target }) => (columns.includes(name) ? target : [])));
+  const nulls = sampled?.null_share ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null` : undefined;
+  return [
+    <code key="name" id={`column-${anchorKey(name)}`}>
+      {name}
+    </code>,
+    <span key="type" className="muted">
+      {type}
+      {!nullable && ' not\u00a0null'}
+    </span>,
+    <span key="keys" className="marks">
+      {primary_key?.includes(name) && <Badge tone="table">primary</Badge>}
+      {[...targets].map((target) => (
+        <a key={target} href={entryHref(target)}>
+          →&nbsp;{namesOfPath(target).at(-1)}
+        </a>
+      ))}
+    </span>,
+    [(labels ?? sampled?.values)?.join(', '), nulls].filter(Boolean).join('; '),
+    description ?? '',
+  ];
+}
+
+function Actions({ entry: { path, read_at } }: { entry: Entry }): ReactNode {
+  const refresh = useAction('refresh_collection_schema');
+  const source = sourceOf(path);
+  const { dialect } = useOperation('get_catalog_status', {}).data?.sources.find(({ name }) => name === source) ?? {};
+  const quote = dialect === 'mysql' || dialect === 'sql++' ? '`' : '"';
+  const table = namesOfPath(path)
+    .map((name) => quote + name.replaceAll(quote, quote + quote) + quote)
+    .join('.');
+  return (
+    <>
+      <div className="row">
+        {dialect && dialect !== 'mongodb' && (
+          <a className="button" href={hrefTo('query', { source, sql: `SELECT * FROM ${table} LIMIT 100` })}>
+            Query it
+          </a>
+        )}
+        <button type="button" disabled={refresh.isPending} onClick={() => refresh.mutate({ path, wait: true })}>
+          {refresh.isPending ? 'Refreshing…' : 'Refresh'}
+        </button>
+        <span className="muted" role="status">
+          {refresh.data?.status === 'completed' ? (
+            'Refreshed.'
+          ) : (
+            <>
+              Read <Ago at={read_at} />
+            </>
+          )}
+        </span>
+      </div>
+      <Failure error={refresh.error} />
+      <Notice>{refresh.data?.error}</Notice>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { type ReactNode, useEffect, useMemo } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import rehypeRaw from 'rehype-raw';
+import rehypeSanitize, { defaultSchema } from 'rehype-sanitize';
+import remarkGfm from 'remark-gfm';
+import { anchorKey } from '../../src/core/references.js';
+import { type Page, placeInCatalog, wikiLinks } from './plugins.js';
+
+const ID_PREFIX = 'user-content-';
+/** Without what would load or play something, or show its source as text. */
+const SCHEMA = {
+  ...defaultSchema,
+  clobberPrefix: ID_PREFIX,
+  strip: ['script', 'style'],
+  tagNames: defaultSchema.tagNames?.filter((tag) => !['picture', 'source'].includes(tag)),
+};
+
+const COMPONENTS: Components = {
+  img: ({ alt }) => <span className="muted">[image{alt && `: ${alt}`}]</span>,
+  input: ({ checked }) => (checked ? '☑' : '☐'),
+  a: ({ node: _, href, ...rest }) => {
+    if (!href) return <span {...rest} className={rest.title && 'dead'} />;
+    return <a {...rest} href={href} {...(!href.startsWith('#') && { target: '_blank', rel: 'noreferrer' })} />;
+  },
+  // The page has its own title.
+  h1: 'h2',
+  h2: 'h3',
+  h3: 'h4',
+  h4: 'h5',
+  h5: 'h6',
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+  table: ({ node: _, ...rest }) => <table {...rest} tabIndex={0} />,
+};
+
+export interface MarkdownProps {
+  text: string;
+  /** The document that it is the body of. */
+  page?: Page;
+  anchor?: string;
+}
+
+export default function Markdown({ text, page, anchor }: MarkdownProps): ReactNode {
+  useEffect(() => {
+    if (!anchor) return;
+    const found = [anchor, anchorKey(anchor)].map(
+      (id) => document.getElementById(ID_PREFIX + id) ?? document.getElementsByName(ID_PREFIX + id)[0],
+    );
+    found.find(Boolean)?.scrollIntoView();
+  }, [anchor]);
+  return useMemo(
+    () => (
+      <div className="prose">
+        <ReactMarkdown
+          remarkPlugins={[remarkGfm, wikiLinks]}
+          remarkRehypeOptions={{ clobberPrefix: '' }}
+          rehypePlugins={[rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SCHEMA]]}
+          components={COMPONENTS}
+        >
+          {text}
+        </ReactMarkdown>
+      </div>
+    ),
+    [text, page],
+  );
+}

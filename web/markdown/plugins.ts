@@ -1,0 +1,60 @@
+import type { Element, Root as HtmlRoot } from 'hast';
+import type { Root } from 'mdast';
+import { findAndReplace } from 'mdast-util-find-and-replace';
+import { normalizeUri } from 'micromark-util-sanitize-uri';
+import { visit } from 'unist-util-visit';
+import type { ResultOf } from '../data/api.js';
+import { entryHref } from '../data/route.js';
+
+export type Page = Pick<ResultOf<'get_document'>, 'path' | 'title' | 'headings' | 'targets'>;
+type Target = NonNullable<Page['targets']>[number];
+
+const WIKI_LINK = /!?\[\[([^[\]|\n]+)(?:\|([^[\]\n]*))?\]\]/g;
+const CUSTOM_ANCHOR = / ?\{:? ?#[^\s{}]+ ?\}$/;
+const OUTSIDE = /^(?:https?:|mailto:)/i;
+
+export function wikiLinks(): (tree: Root) => void {
+  return (tree) =>
+    findAndReplace(
+      tree,
+      [
+        WIKI_LINK,
+        (_, url: string, alias?: string) => ({ type: 'link', url, children: [{ type: 'text', value: alias || url }] }),
+      ],
+      { ignore: ['link', 'linkReference'] },
+    );
+}
+
+/** Leads each link where the catalog has resolved it to, and gives headings the catalog's anchors. */
+export function placeInCatalog(page?: Page): (tree: HtmlRoot) => void {
+  const targets = new Map(page?.targets?.map((target) => [normalizeUri(target.written), target]));
+  const anchors = new Map(page?.headings?.map(({ offset, anchor }) => [offset, anchor]));
+  return (tree) => {
+    visit(tree, 'element', (element) => {
+      const { tagName, properties, position, children } = element;
+      if (tagName === 'a' && typeof properties.href === 'string')
+        lead(element, properties.href, targets.get(normalizeUri(properties.href)), page);
+      if (!/^h\d$/.test(tagName)) return;
+      properties.id ??= anchors.get(position?.start.offset ?? -1);
+      const last = children.at(-1);
+      if (last?.type === 'text') last.value = last.value.replace(CUSTOM_ANCHOR, '');
+    });
+    // The page shows its title already.
+    const [first] = page?.headings ?? [];
+    if (first?.level === 1 && first.title === page?.title)
+      tree.children = tree.children.filter(
+        (node) => node.type !== 'element' || node.position?.start.offset !== first.offset,
+      );
+  };
+}
+
+function lead({ properties }: Element, href: string, found?: Target, page?: Page): void {
+  if (OUTSIDE.test(href)) return;
+  if (found?.state === 'entry' || found?.state === 'missing_anchor')
+    properties.href = entryHref(found.target, found.anchor);
+  else if (page && href.startsWith('#')) properties.href = entryHref(page.path, href.slice(1));
+  else {
+    properties.href = undefined;
+    properties.title = `${found?.target ?? href} ${found?.state === 'missing' ? 'is missing' : 'is not in the catalog'}`;
+  }
+}

@@ -1,0 +1,116 @@
+import { Children, type ReactNode, useEffect, useState } from 'react';
+import { age } from '../../src/text/wording.js';
+import type { ResultOf } from '../data/api.js';
+import { entryHref } from '../data/route.js';
+
+type Summary = Omit<ResultOf<'traverse'>['nodes'][number], 'depth'>;
+export type Tone = 'good' | 'warn' | 'bad' | Summary['kind'];
+
+export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+export function Marks({ entry: { kind, type, status, trust, stale, drifted } }: { entry: Summary }): ReactNode {
+  return (
+    <span className="marks">
+      <Badge tone={kind}>{type ?? kind}</Badge>
+      {status && status !== 'stable' && <Badge tone={status === 'active' ? 'good' : 'warn'}>{status}</Badge>}
+      {trust && (type || trust !== 'unverified') && (
+        <Badge tone={trust === 'unverified' ? undefined : 'good'}>{trust}</Badge>
+      )}
+      {stale && <Badge tone="warn">stale</Badge>}
+      {drifted && <Badge tone="bad">drifted</Badge>}
+    </span>
+  );
+}
+
+export function EntryLink({ path, line }: { path: string; line?: number }): ReactNode {
+  return <a href={entryHref(path)}>{line ? `${path}:${line}` : path}</a>;
+}
+
+export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+/** For items that have no state, and so need no keys of their own. */
+export function List({
+  items,
+  empty,
+  className = 'plain',
+}: {
+  items: ReactNode[];
+  empty?: string;
+  className?: string;
+}): ReactNode {
+  if (items.length === 0) return empty && <p className="muted">{empty}</p>;
+  return (
+    <ul className={className}>
+      {Children.map(items, (item) => (
+        <li>{item}</li>
+      ))}
+    </ul>
+  );
+}
+
+interface GridProps {
+  label: string;
+  header: string[];
+  rows: ReactNode[][];
+  /** For each column. */
+  isNumeric?: boolean[];
+}
+
+export function Grid({ label, header, rows, isNumeric = [] }: GridProps): ReactNode {
+  const align = (at: number): string | undefined => (isNumeric[at] ? 'number' : undefined);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <section className="grid" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {Children.map(header, (title, at) => (
+              <th className={align(at)}>{title}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {Children.toArray(
+            rows.map((cells) => (
+              <tr>
+                {Children.map(cells, (cell, at) => (
+                  <td className={align(at)}>{cell}</td>
+                ))}
+              </tr>
+            )),
+          )}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+export function Code({ children }: { children: string }): ReactNode {
+  return <pre className="code">{children}</pre>;
+}
+
+export function Ago({ at }: { at: string }): ReactNode {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick(Date.now()), 5000);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {age(Math.max(0, Date.now() - Date.parse(at)) / 1000)} ago
+    </time>
+  );
+}

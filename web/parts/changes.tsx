@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react';
+import { type ResultOf, usePages } from '../data/api.js';
+import { Ago, Badge, EntryLink, List } from './bits.js';
+import { Loaded, More } from './states.js';
+
+type Change = ResultOf<'get_changes'>['changes'][number];
+const TONES = { added: 'good', modified: 'warn', deleted: 'bad' } as const;
+
+/** Of one entry, or of all. */
+export function Changes({ path }: { path?: string }): ReactNode {
+  const query = usePages('get_changes', path ? { path, limit: 10 } : { limit: 15 });
+  return (
+    <Loaded query={query}>
+      {({ pages }) => (
+        <>
+          <List
+            empty="Nothing has changed yet."
+            items={pages
+              .flatMap(({ changes }) => changes)
+              .map((change) => <ChangeLine key={change.seq} change={change} namesPath={!path} />)}
+          />
+          <More query={query} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function ChangeLine({
+  change: { at, path, kind, change, details, affects },
+  namesPath,
+}: {
+  change: Change;
+  namesPath: boolean;
+}): ReactNode {
+  const breaks = change === 'deleted' || (change === 'modified' && kind !== 'document');
+  return (
+    <>
+      <Badge tone={TONES[change]}>{change}</Badge>{' '}
+      {namesPath && (change === 'deleted' ? path : <EntryLink path={path} />)}{' '}
+      <span className="muted">
+        <Ago at={at} />
+      </span>
+      <List
+        className="details"
+        items={[
+          ...details.map(
+            ({ column, change, from, to }) => `${change} ${column} ${[from, to].filter(Boolean).join(' → ')}`,
+          ),
+          ...(breaks ? affects : []).map(({ path, lines }) => (
+            <span key={path}>
+              affects <EntryLink path={path} line={lines[0]} />
+            </span>
+          )),
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { Children, type ReactNode } from 'react';
+import { stemmer } from 'stemmer';
+import { STOP_WORDS } from '../../src/text/stop-words.js';
+import { termsOf, wordMatches, wordsOf } from '../../src/text/terms.js';
+
+const MIN_PREFIX_CHARS = 2;
+
+function allTerms(word: string): string[] {
+  const { own, inner } = termsOf(word);
+  return [...own, ...inner];
+}
+
+/** Marks the words of a query as search finds them: across endings, inside identifiers, and the last one as a prefix. */
+export function Highlighted({ text, query }: { text: string; query: string }): ReactNode {
+  const terms = wordsOf(query).flatMap(allTerms);
+  const telling = terms.filter((term) => !STOP_WORDS.has(term));
+  const stems = new Set((telling.length > 0 ? telling : terms).map(stemmer));
+  const prefix = telling.at(-1) ?? '';
+  const isWanted = (term: string): boolean =>
+    stems.has(stemmer(term)) || (prefix.length >= MIN_PREFIX_CHARS && term.startsWith(prefix));
+
+  let end = 0;
+  const pieces = [...wordMatches(text)].flatMap(({ 0: word, index }) => {
+    if (!allTerms(word).some(isWanted)) return [];
+    const before = text.slice(end, index);
+    end = index + word.length;
+    return [before, <mark key={index}>{word}</mark>];
+  });
+  return Children.toArray([...pieces, text.slice(end)]);
+}

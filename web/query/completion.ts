@@ -1,0 +1,90 @@
+import type { Completion, CompletionSource } from '@codemirror/autocomplete';
+import {
+  MySQL,
+  PostgreSQL,
+  type SQLDialect,
+  SQLite,
+  type SQLNamespace,
+  StandardSQL,
+  schemaCompletionSource,
+} from '@codemirror/lang-sql';
+import { namesOfPath, sourceOf } from '../../src/core/paths.js';
+import { cachedCall } from '../data/api.js';
+
+const MAX_LISTED_PAGES = 20;
+const MAX_TABLES_IN_TEXT = 20;
+const DIALECTS: Record<string, SQLDialect> = { postgres: PostgreSQL, duckdb: PostgreSQL, mysql: MySQL, sqlite: SQLite };
+
+export interface Database {
+  name: string;
+  dialect?: string;
+}
+
+type Level = { self: Completion; children: Record<string, Level> | Completion[] };
+
+export function dialectOf([only, second]: Database[]): SQLDialect {
+  return (!second && DIALECTS[only?.dialect ?? '']) || StandardSQL;
+}
+
+/** Offers all tables, and the columns of those that the statement names. */
+export function catalogCompletion(databases: Database[]): CompletionSource {
+  const dialect = dialectOf(databases);
+  const option = (label: string, type: string, detail?: string): Completion => {
+    const quote = dialect === MySQL ? '`' : '"';
+    const isPlain = (dialect === SQLite || dialect === MySQL ? /^[a-z_]\w*$/i : /^[a-z_][a-z\d_]*$/).test(label);
+    return {
+      label,
+      type,
+      detail,
+      boost: 1,
+      apply: isPlain ? undefined : quote + label.replaceAll(quote, quote + quote) + quote,
+    };
+  };
+
+  return async (context) => {
+    const text = context.state.doc.toString().toLowerCase();
+    const words = new Set(text.split(/[^\p{L}\p{N}_]+/u));
+    const isNamed = (name = ''): boolean => words.has(name) || (/\W/.test(name) && text.includes(name));
+    const paths = (await Promise.all(databases.map(({ name }) => tablesOf(name)))).flat();
+    const named = paths.filter((path) => isNamed(namesOfPath(path).at(-1)?.toLowerCase())).slice(0, MAX_TABLES_IN_TEXT);
+    const tables = await Promise.all(named.map((path) => cachedCall('get_document', { path, include: ['columns'] })));
+    const columnsOf = new Map(
+      tables.map(({ path, columns = [] }) => [path, columns.map(({ name, type }) => option(name, 'property', type))]),
+    );
+
+    const top: Record<string, Level> = Object.create(null);
+    const place = (names: string[], path: string): void => {
+      let level = top;
+      for (const [at, name] of names.entries()) {
+        // CodeMirror splits a key at its dots.
+        const key = name.replaceAll('.', '\\.');
+        if (at === names.length - 1)
+          level[key] ??= { self: option(name, 'type', sourceOf(path)), children: columnsOf.get(path) ?? [] };
+        else level[key] ??= { self: option(name, 'namespace'), children: Object.create(null) };
+        const { children } = level[key];
+        if (Array.isArray(children)) return;
+        level = children;
+      }
+    };
+    for (const path of paths) {
+      const names = namesOfPath(path);
+      place(names.slice(-1), path);
+      place(names, path);
+      if (databases.length > 1) place([sourceOf(path), ...names.slice(-1)], path);
+    }
+    return schemaCompletionSource({ dialect, schema: top as SQLNamespace, tables: [...columnsOf.values()].flat() })(
+      context,
+    );
+  };
+}
+
+async function tablesOf(source: string): Promise<string[]> {
+  const paths: string[] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_LISTED_PAGES && (page === 0 || cursor); page++) {
+    const listing = await cachedCall('browse', { path: source, depth: 5, limit: 1000, cursor });
+    paths.push(...listing.entries.map(({ path }) => path));
+    cursor = listing.next_cursor;
+  }
+  return paths;
+}

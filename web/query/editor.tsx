@@ -1,0 +1,90 @@
+import { acceptCompletion, autocompletion, closeBrackets } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { keywordCompletionSource } from '@codemirror/lang-sql';
+import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import { Compartment, type Extension } from '@codemirror/state';
+import { EditorView, keymap, placeholder } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { catalogCompletion, type Database, dialectOf } from './completion.js';
+
+const language = new Compartment();
+const LOOKS = [
+  syntaxHighlighting(
+    HighlightStyle.define([
+      { tag: tags.keyword, color: 'var(--tool)' },
+      { tag: [tags.string, tags.number], color: 'var(--good)' },
+      { tag: tags.comment, color: 'var(--muted)' },
+    ]),
+  ),
+  EditorView.theme({
+    '&.cm-focused': { outline: 'none' },
+    '.cm-scroller': { font: 'var(--code-font)' },
+    '.cm-content': { minHeight: '9rem', padding: '0.6rem 0.3rem', caretColor: 'var(--text) !important' },
+    '.cm-placeholder': { color: 'var(--muted)' },
+    '.cm-tooltip': { background: 'var(--ground) !important', border: '1px solid var(--rule) !important' },
+  }),
+];
+
+interface EditorProps {
+  /** What it starts with. */
+  text: string;
+  databases: Database[];
+  onChange(text: string): void;
+  onRun(): void;
+}
+
+export function Editor({ text, databases, onChange, onRun }: EditorProps): ReactNode {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(undefined);
+  const [changed, run] = [useEffectEvent(onChange), useEffectEvent(onRun)];
+  const firstText = useRef(text);
+
+  useEffect(() => {
+    // In a shadow root CodeMirror needs no inline style sheet, which the page's policy forbids.
+    const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
+    const runKey = (): boolean => {
+      run();
+      return true;
+    };
+    view.current = new EditorView({
+      root,
+      parent: root,
+      doc: firstText.current,
+      extensions: [
+        keymap.of([
+          { key: 'Mod-Enter', run: runKey },
+          { key: 'Tab', run: acceptCompletion },
+          ...defaultKeymap,
+          ...historyKeymap,
+        ]),
+        language.of([]),
+        history(),
+        closeBrackets(),
+        bracketMatching(),
+        placeholder('SELECT …'),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': 'SQL' }),
+        EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
+        LOOKS,
+      ],
+    });
+    view.current.focus();
+    return () => view.current?.destroy();
+  }, []);
+
+  const chosen = JSON.stringify(databases.map(({ name, dialect }) => ({ name, dialect })));
+  useEffect(() => {
+    view.current?.dispatch({ effects: language.reconfigure(languageOf(JSON.parse(chosen))) });
+  }, [chosen]);
+
+  return <div ref={host} className="editor" />;
+}
+
+function languageOf(databases: Database[]): Extension {
+  const dialect = dialectOf(databases);
+  return [
+    dialect,
+    autocompletion({ override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)] }),
+  ];
+}

@@ -1,0 +1,186 @@
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Kind } from '../../src/core/entry.js';
+import { counted } from '../../src/text/wording.js';
+import { useOperation, usePages } from '../data/api.js';
+import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
+import { Code, Marks, Section } from '../parts/bits.js';
+import { Highlighted } from '../parts/highlighted.js';
+import { Loaded, More, Notice } from '../parts/states.js';
+
+const KINDS: Record<Kind, string> = { document: 'Documents', table: 'Tables', tool: 'Tools' };
+const BUDGETS = [500, 1000, 2000, 4000, 8000];
+const TYPING_MS = 120;
+
+export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
+  const { q = '', kind = '', source = '' } = Object.fromEntries(params);
+  const box = useRef<HTMLInputElement>(null);
+  const typing = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const status = useOperation('get_catalog_status', {});
+  const show = (change = {}): void => {
+    clearTimeout(typing.current);
+    replaceRoute(hrefTo('search', { q: box.current?.value, kind, source, ...change }));
+  };
+  useEffect(() => {
+    box.current?.focus();
+    return () => clearTimeout(typing.current);
+  }, []);
+  useEffect(() => {
+    if (box.current && document.activeElement !== box.current) box.current.value = q;
+  }, [q]);
+  const sources = source ? [source] : undefined;
+
+  return (
+    <search onKeyDown={moveFocus}>
+      <h1 className="unseen">Search</h1>
+      <div className="row">
+        <input
+          ref={box}
+          type="search"
+          className="grow large"
+          aria-label="Search"
+          placeholder="Search, or type a question"
+          defaultValue={q}
+          onChange={() => {
+            clearTimeout(typing.current);
+            typing.current = setTimeout(show, TYPING_MS);
+          }}
+        />
+        <select aria-label="Kind" value={kind} onChange={({ target }) => show({ kind: target.value })}>
+          <option value="">All kinds</option>
+          {Object.entries(KINDS).map(([value, title]) => (
+            <option key={value} value={value}>
+              {title}
+            </option>
+          ))}
+        </select>
+        <select aria-label="Source" value={source} onChange={({ target }) => show({ source: target.value })}>
+          <option value="">All sources</option>
+          {status.data?.sources.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      </div>
+      {q.trim() ? (
+        <div className="halves">
+          <Results query={q} kinds={kind ? [kind as Kind] : undefined} sources={sources} />
+          <AgentContext question={q} sources={sources} />
+        </div>
+      ) : (
+        <Welcome />
+      )}
+    </search>
+  );
+}
+
+/** The arrows walk from the box through the results, and Enter in the box opens the first. */
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input[type=search], .hit > a')];
+  const at = stops.indexOf(event.target as HTMLElement);
+  if (at < 0 || event.nativeEvent.isComposing) return;
+  if (event.key === 'Enter' && at === 0) stops[1]?.click();
+  const next = { ArrowDown: at + 1, ArrowUp: at - 1, ...(at > 0 && { Escape: 0 }) }[event.key];
+  if (next === undefined) return;
+  event.preventDefault();
+  stops[next]?.focus();
+}
+
+function Welcome(): ReactNode {
+  return (
+    <Loaded query={useOperation('get_catalog_status', {})}>
+      {({ status, sources, statistics: { documents, collections_indexed, tools } }) => (
+        <div className="welcome">
+          {sources.length === 0 ? (
+            <>
+              <p>The catalog has no sources yet. Add one beside the server, and it appears here:</p>
+              <Code>{'pinax add ./docs\npinax add postgres://reader@localhost/shop'}</Code>
+            </>
+          ) : (
+            <>
+              <p className="lead">
+                {counted(documents, 'document')}, {counted(collections_indexed, 'table')} and {counted(tools, 'tool')}
+                {status === 'scanning' && ' so far'}
+              </p>
+              <p className="muted">
+                Press <kbd>/</kbd> to search from anywhere, <kbd>↓</kbd> and <kbd>↑</kbd> to choose, and{' '}
+                <kbd>Enter</kbd> to open.
+              </p>
+              {(status === 'stale' || status === 'empty') && (
+                <Notice>
+                  A source is {status === 'stale' ? 'out of date' : 'empty'}. <a href="#health">Health</a> has more.
+                </Notice>
+              )}
+            </>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Results(input: { query: string; kinds?: Kind[]; sources?: string[] }): ReactNode {
+  const query = usePages('search', input);
+  return (
+    <Section title="Results">
+      <Loaded query={query}>
+        {({ pages }) => (
+          <>
+            <p className="muted" role="status">
+              {pages[0]?.total_matches
+                ? counted(pages[0].total_matches, 'match', 'matches')
+                : 'Nothing matches. Try other words, or fewer filters.'}
+            </p>
+            <Notice>{pages[0]?.notice}</Notice>
+            <ol className="hits">
+              {pages
+                .flatMap(({ results }) => results)
+                .map((hit) => (
+                  <li key={hit.path} className="hit">
+                    <a href={entryHref(hit.path, hit.section === hit.title ? undefined : hit.anchor)}>
+                      <Highlighted text={hit.title} query={input.query} />
+                    </a>{' '}
+                    <Marks entry={hit} />
+                    <div className="path">
+                      {hit.path}
+                      {hit.section && hit.section !== hit.title && ` § ${hit.section}`}
+                      {hit.shards && ` (one of ${hit.shards.count} shards)`}
+                    </div>
+                    <Highlighted text={hit.excerpt} query={input.query} />
+                  </li>
+                ))}
+            </ol>
+            <More query={query} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function AgentContext(input: { question: string; sources?: string[] }): ReactNode {
+  const [budget, setBudget] = useState(2000);
+  return (
+    <Section title="What the agent gets">
+      <Loaded query={useOperation('get_context', { ...input, max_tokens: budget })}>
+        {({ text, tokens, truncated }) => (
+          <>
+            <p className="muted">
+              {counted(tokens, 'token')} of{' '}
+              <select
+                className="small"
+                aria-label="Token budget"
+                value={budget}
+                onChange={({ target }) => setBudget(Number(target.value))}
+              >
+                {BUDGETS.map((value) => (
+                  <option key={value}>{value}</option>
+                ))}
+              </select>
+              {truncated && ', shortened to fit'}
+            </p>
+            <Code>{text}</Code>
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
