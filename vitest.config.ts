@@ -1,15 +1,40 @@
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+/** What rests on the store runs on both of its engines. */
+const ON_POSTGRES = [
+  'src/store/contract.test.ts',
+  'src/{checks,context,enrich,graph,meaning,mentions,operations,search,sync}/*.test.ts',
+  'src/http/breadcrumbs.test.ts',
+  'src/sources/markdown/links.test.ts',
+  'test/tokens.test.ts',
+];
+
 export default defineConfig({
   test: {
-    include: ['{src,test,web}/**/*.test.ts'],
-    globalSetup: 'test/support/report-skipped.ts',
     // Trust is recorded in the user's folder.
     env: { XDG_CONFIG_HOME: resolve('.cache/test-config') },
     unstubEnvs: true,
     testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'sqlite',
+          include: ['{src,test,web}/**/*.test.ts'],
+          globalSetup: 'test/support/report-skipped.ts',
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'postgres',
+          include: process.env.PINAX_TEST_STORE ? ON_POSTGRES : [],
+          setupFiles: 'test/support/on-postgres.ts',
+        },
+      },
+    ],
   },
 });

@@ -41,8 +41,9 @@ const rules: IForbiddenRuleType[] = [
   { name: 'no-cycles', from: {}, to: { circular: true } },
   { name: 'sources-never-import-the-store', from: { path: '^src/sources/' }, to: { path: '^src/store/' } },
   {
+    // The PostgreSQL store connects as that source does.
     name: 'only-the-registry-names-a-source-type',
-    from: { path: '^src/', pathNot: '^src/sources/([^/]+/|registry)' },
+    from: { path: '^src/', pathNot: '^src/(sources/([^/]+/|registry)|store/postgres/database)' },
     to: { path: '^src/sources/[^/]+/' },
   },
   {
@@ -51,8 +52,8 @@ const rules: IForbiddenRuleType[] = [
     to: { path: '^src/sources/[^/]+/', pathNot: '^src/sources/$1/' },
   },
   {
-    name: 'only-the-app-names-a-store',
-    from: { path: '^src/', pathNot: '^src/(store/|app.ts)' },
+    name: 'only-the-store-knows-its-engines',
+    from: { path: '^src/', pathNot: '^src/store/' },
     to: { path: '^src/store/[^/]+/' },
   },
   {

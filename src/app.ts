@@ -3,23 +3,26 @@ import { AuditLog } from './audit/audit-log.js';
 import type { Config } from './config/config.js';
 import { loadConfigFile } from './config/file.js';
 import { followConfig } from './config/follow.js';
-import type { Caller } from './core/caller.js';
+import { type Caller, demandRole, hasRole, type Role, seesSource } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { OpenSources } from './core/open-sources.js';
 import { derivedWork } from './derived-work.js';
 import { EmbeddingModel } from './meaning/model.js';
 import type { Calling, Context, Operation } from './operations/operation.js';
 import { parseInput } from './operations/parse-input.js';
-import { OPERATIONS, type OperationName, type ResultOf } from './operations/registry.js';
+import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from './operations/registry.js';
 import { withoutDeniedProfiles } from './query/denied-profiles.js';
 import { Queries } from './query/queries.js';
-import { openSqliteStore } from './store/sqlite/sqlite-store.js';
+import { openStore } from './store/open.js';
 import type { Store, StoreOptions } from './store/store.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
 import { suggest } from './text/nearest.js';
+import { shorten } from './text/wording.js';
 import { ToolCatalogs } from './tools/catalog.js';
 import { Tools } from './tools/tools.js';
+
+const MAX_REFUSED_CHARS = 2000;
 
 /** One running catalog. Opening it contacts no source and starts no thread. */
 export class App {
@@ -27,6 +30,7 @@ export class App {
   readonly toolCatalogs: ToolCatalogs;
   /** Each is called when a new configuration has come into use. */
   readonly reloadListeners = new Set<() => void>();
+  onPerformed?: (operation: string, outcome: string, seconds: number) => void;
   private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
@@ -54,7 +58,7 @@ export class App {
   }
 
   static async open(config: Config, options?: StoreOptions): Promise<App> {
-    return new App(config, await openSqliteStore(config.store, options));
+    return new App(config, await openStore(config.store.locate(), options));
   }
 
   run<Name extends OperationName>(
@@ -72,15 +76,25 @@ export class App {
     caller: Caller,
     options?: Calling,
   ): Promise<Record<string, unknown>> {
-    if (operation.writes && caller.role !== 'admin')
-      throw new PinaxError('forbidden', `${caller.name} may not run ${operation.command}.`);
-    return operation.run(this.context(caller, options), parseInput(operation, input));
+    const name = OPERATION_LIST.find(([, listed]) => listed === operation)?.[0] ?? operation.command;
+    const started = performance.now();
+    let outcome = 'ok';
+    try {
+      const context = this.context(caller, options);
+      if (!hasRole(caller, operation.role)) await this.refuse(caller, name, operation.role, input);
+      return await operation.run(context, parseInput(operation, input));
+    } catch (error) {
+      outcome = error instanceof PinaxError ? error.code : 'internal';
+      throw error;
+    } finally {
+      this.onPerformed?.(name, outcome, (performance.now() - started) / 1000);
+    }
   }
 
   context(caller: Caller, { signal, onProgress, borrowModel }: Calling = {}): Context {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
-    const visible = config.sources.map(({ name }) => name).filter((name) => caller.sources?.includes(name) ?? true);
+    const visible = config.sources.map(({ name }) => name).filter((name) => seesSource(caller, name));
     const sources = (named?: readonly string[]): readonly string[] => {
       const unknown = named?.find((name) => !visible.includes(name));
       if (unknown !== undefined)
@@ -129,6 +143,15 @@ export class App {
     return this.closing;
   }
 
+  private refuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
+    const statement = shorten(JSON.stringify(input) ?? '', MAX_REFUSED_CHARS);
+    return this.audit.record(
+      caller,
+      async () => demandRole(caller, role, `use ${operation}`),
+      () => ({ operation, statement, sources: [] }),
+    );
+  }
+
   private async shutDown(): Promise<void> {
     this.closed.abort();
     this.stopFollowing?.();
@@ -157,13 +180,13 @@ export class App {
       // These take a restart.
       this.config = { ...loadConfigFile(this.config.file ?? '', this.config.isNamed), sync, store, allowed_hosts };
       const { sources, models } = this.config;
+      for (const listener of this.reloadListeners) listener();
       await Promise.all([
         this.replaceEmbeddings(models.embeddings),
         this.sync.sources.replace(sources),
         this.queries.databases.replace(sources),
         this.toolCatalogs.publish(),
       ]);
-      for (const listener of this.reloadListeners) listener();
       await this.watcher?.reconcile();
     };
     reload().catch((error) =>

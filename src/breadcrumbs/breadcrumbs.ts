@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type * as z from 'zod';
-import type { Caller } from '../core/caller.js';
+import { type Caller, demandAllSources, demandRole } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import type {
   BreadcrumbFields,
@@ -36,11 +36,6 @@ export interface Surroundings {
   catalogTouched(): Promise<void>;
 }
 
-/** They may tell of any source. */
-export function seesBreadcrumbs(caller: Caller): boolean {
-  return caller.sources === undefined;
-}
-
 /** The breadcrumbs as one caller may use them. Reads return JSON text. */
 export class Breadcrumbs {
   private readonly reader: BreadcrumbReader;
@@ -50,7 +45,7 @@ export class Breadcrumbs {
     private readonly caller: Caller,
     private readonly around: Surroundings,
   ) {
-    if (!seesBreadcrumbs(caller)) throw new PinaxError('forbidden', `${caller.name} may not use breadcrumbs.`);
+    demandAllSources(caller, 'use breadcrumbs');
     this.reader = store.reader([]);
   }
 
@@ -112,9 +107,8 @@ export class Breadcrumbs {
   }
 
   private writer(): string {
-    const { name, role } = this.caller;
-    if (role !== 'admin') throw new PinaxError('forbidden', `${name} may not write breadcrumbs.`);
-    return name;
+    demandRole(this.caller, 'admin', 'write breadcrumbs');
+    return this.caller.name;
   }
 
   private async find(id: string): Promise<StoredBreadcrumb> {

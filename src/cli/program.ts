@@ -5,6 +5,7 @@ import type { Operation } from '../operations/operation.js';
 import { OPERATIONS } from '../operations/registry.js';
 import { connectCommand } from './connect-command.js';
 import { exportCommand } from './export-command.js';
+import { migrateCommand } from './migrate-command.js';
 import { modelCommand } from './model-command.js';
 import { operationCommand } from './operation-command.js';
 import { queryCommand } from './query-command.js';
@@ -33,6 +34,7 @@ export function createProgram(firstArgument?: string): Command {
     trustCommand(),
     connectCommand(),
     modelCommand(),
+    migrateCommand(),
     serveCommand(),
     watchCommand(),
     ...(named.length > 0 ? named : operations).map(

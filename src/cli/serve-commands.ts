@@ -28,9 +28,9 @@ export function serveCommand(): Command {
     )
     .option('--http', 'Serve the page, MCP at /mcp, the API, breadcrumbs and events')
     .addOption(
-      new Option('--host <address>', `Any but a loopback address needs PINAX_TOKEN. Default: ${DEFAULTS.host}`).implies(
-        { http: true },
-      ),
+      new Option('--host <address>', `Any but a loopback address needs a token. Default: ${DEFAULTS.host}`).implies({
+        http: true,
+      }),
     )
     .addOption(
       new Option('--port <number>', `0 takes a free one. Default: ${DEFAULTS.port}`)

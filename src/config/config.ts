@@ -8,16 +8,20 @@ import { nearest, suggest } from '../text/nearest.js';
 import { type Problem, problemOf } from '../text/problems.js';
 import { configuredChat, configuredEmbedder } from './model-settings.js';
 import { configSchema, sourceSchema } from './schema.js';
-import { configuredSource, type Origin, resolvePath } from './source-settings.js';
+import { configuredSource, type Origin } from './source-settings.js';
+import { type ConfiguredStore, configuredStore } from './store-settings.js';
+import { type ConfiguredToken, configuredTokens } from './token-settings.js';
 
-export interface Config extends Omit<z.output<typeof configSchema>, 'sources' | 'models'> {
+export interface Config extends Omit<z.output<typeof configSchema>, 'store' | 'sources' | 'models' | 'tokens'> {
   /** The file that it came from, if any. */
   file?: string;
   /** Whether the user named that file, and so trusts it for this run. */
   isNamed?: boolean;
   /** Whether any of it waits for `pinax trust`. */
   isUntrusted: boolean;
+  store: ConfiguredStore;
   sources: ConfiguredSource[];
+  tokens: ConfiguredToken[];
   models: { chat?: ConfiguredChat; tools?: ConfiguredChat; embeddings?: ConfiguredEmbedder };
 }
 
@@ -27,7 +31,8 @@ type Refuse = (problem: Problem) => never;
 export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
-  const { store, sources, models, ...rest } = parsed.data;
+  const { sources, models, ...rest } = parsed.data;
+  const store = configuredStore(rest.store, origin);
   const configured = Object.entries(sources).map(([name, settings]) =>
     configureSource(name, settings, origin, (problem) =>
       refuse({ ...problem, path: ['sources', name, ...problem.path] }),
@@ -38,10 +43,11 @@ export function buildConfig(written: unknown, origin: Origin, refuse: Refuse): C
   return {
     ...rest,
     models: { chat, tools, embeddings },
-    store: resolvePath(origin.folder, store),
+    store,
+    tokens: configuredTokens(rest.tokens, origin),
     isUntrusted:
-      [...configured, chat, tools, embeddings].some((part) => part?.isUntrusted) ||
-      (rest.allowed_hosts.length > 0 && !origin.isTrusted()),
+      [store, ...configured, chat, tools, embeddings].some((part) => part?.isUntrusted) ||
+      (rest.allowed_hosts.length + Object.keys(rest.tokens).length > 0 && !origin.isTrusted()),
     sources: configured,
   };
 }

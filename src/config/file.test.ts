@@ -26,7 +26,7 @@ test.each([
     'Did you mean "orphan"?',
   ],
   ['sync:\n  concurrency: 0', ':2: `sync.concurrency` must be at least 1.', undefined],
-  ['store: postgres://u:secret@h/db', ':1: `store` must be the path of a file, not a URL.', undefined],
+  ['store: mysql://u:secret@h/db', ':1: `store` must be the path of a file, or a postgres:// URL.', undefined],
   [
     'sources:\n  a:\n',
     ':2: `sources.a.type` is missing.',

@@ -3,6 +3,8 @@ import { checkSettingsSchema } from '../checks/settings.js';
 import type { SourceType } from '../core/source.js';
 import { chatSettingsSchema } from '../llm/chat.js';
 import { embeddingSettingsSchema } from '../llm/embedder.js';
+import { isPostgresUrl } from './store-settings.js';
+import { tokensSchema } from './token-settings.js';
 
 const globs = z.preprocess(
   (value) => (typeof value === 'string' ? value.split(/,\s+/) : value),
@@ -24,9 +26,12 @@ export const configSchema = z.strictObject({
   store: z
     .string()
     .min(1)
-    .refine((store) => !store.includes('://'), 'must be the path of a file, not a URL')
+    .refine(
+      (store) => !store.includes('://') || isPostgresUrl(store),
+      'must be the path of a file, or a postgres:// URL',
+    )
     .default('.pinax/catalog.db')
-    .describe("The catalog's file"),
+    .describe("The catalog's file, or a postgres:// URL for a team"),
   sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
   models: z
     .strictObject({
@@ -104,6 +109,7 @@ export const configSchema = z.strictObject({
       catalog_versions: z.int().min(1).default(200).describe("How many versions a tool catalog's history keeps"),
     })
     .prefault({}),
+  tokens: tokensSchema.default({}).describe('Who may use `serve --http`, by name'),
   allowed_hosts: z
     .array(z.string().regex(/^[\w.-]+(?::\d+)?$/, 'give only a name, such as pinax.example.com'))
     .default([])

@@ -126,6 +126,6 @@ function completed(settings: Written, folder: string): Written {
   };
 }
 
-function withAbsoluteFiles(url: string, folder: string): string {
+export function withAbsoluteFiles(url: string, folder: string): string {
   return url.replace(FILE_IN_URL, (file) => encodeURIComponent(resolvePath(folder, percentDecode(file))));
 }

@@ -1,13 +1,10 @@
-import { seesBreadcrumbs } from '../breadcrumbs/breadcrumbs.js';
 import { onAbort } from '../core/abort.js';
-import type { Caller } from '../core/caller.js';
+import { type Caller, seesAllSources } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import type { CatalogReader, StoredEvent } from '../store/reader.js';
 import type { Store } from '../store/store.js';
 import { withRawMember } from '../text/json.js';
 
-/** How soon a commit is noticed, whichever process made it. */
-const POLL_MS = 40;
 const PING_MS = 5000;
 const BATCH = 200;
 const MAX_FOLLOWERS = 500;
@@ -31,7 +28,9 @@ export class EventFeed {
   private readonly followers = new Set<AbortController>();
   /** Those who have read all, each with the id that they have come to. */
   private readonly waiting = new Map<() => void, number>();
-  private timer?: NodeJS.Timeout;
+  private stopWatching?: () => void;
+  /** How often the store has told of news. */
+  private told = 0;
 
   constructor(private readonly store: Store) {}
 
@@ -41,7 +40,7 @@ export class EventFeed {
       throw new PinaxError('busy', `${MAX_FOLLOWERS} event streams are open already.`);
     const stop = new AbortController();
     this.followers.add(stop);
-    this.timer ??= setInterval(() => void this.poll(), POLL_MS);
+    this.stopWatching ??= this.store.watchEvents(() => void this.poll());
     onAbort(follower.signal, () => this.drop(stop));
     return this.frames({ ...follower, signal: stop.signal });
   }
@@ -54,8 +53,8 @@ export class EventFeed {
     stop.abort();
     this.followers.delete(stop);
     if (this.followers.size > 0) return;
-    clearInterval(this.timer);
-    this.timer = undefined;
+    this.stopWatching?.();
+    this.stopWatching = undefined;
   }
 
   private async *frames({ caller, reader, after, signal }: Follower): AsyncGenerator<Frame> {
@@ -63,6 +62,7 @@ export class EventFeed {
     let cursor = after ?? (await reader().eventRange()).last;
     let pingAt = 0;
     while (!signal.aborted) {
+      const told = this.told;
       const { first, last } = await reader().eventRange();
       if (Date.now() >= pingAt) {
         pingAt = Date.now() + PING_MS;
@@ -74,12 +74,12 @@ export class EventFeed {
         const upTo = Math.min(last, cursor + BATCH);
         for (const event of await reader().events(cursor, upTo)) {
           if (signal.aborted) return;
-          if (!isOfBreadcrumb(event) || seesBreadcrumbs(caller))
+          if (!isOfBreadcrumb(event) || seesAllSources(caller))
             yield { id: event.id, json: await describe(event, ownerId, reader()) };
         }
         cursor = upTo;
         await new Promise(setImmediate);
-      } else await this.news(cursor, pingAt - Date.now(), signal);
+      } else if (told === this.told) await this.news(cursor, pingAt - Date.now(), signal);
     }
   }
 
@@ -98,6 +98,8 @@ export class EventFeed {
   }
 
   private async poll(): Promise<void> {
+    this.told++;
+    if (this.waiting.size === 0) return;
     // Woken, each follower meets a fault of the store itself.
     const range = await this.store
       .reader([])

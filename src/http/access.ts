@@ -1,18 +1,12 @@
-import { hash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
-import type { Caller } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
-import { isBreadcrumbRoute } from './failures.js';
 import type { Env } from './requests.js';
-
-const HTTP_USER: Caller = { name: 'http', role: 'admin' };
 
 export interface Access {
   /** The address that the server listens on. */
   host: string;
   allowedHosts: string[];
-  token?: string;
 }
 
 export function isLoopback(host: string): boolean {
@@ -41,25 +35,6 @@ export function checkSite({ host, allowedHosts }: Access): MiddlewareHandler<Env
     const page = origin === undefined ? asked : urlOf(origin);
     if (!page || !(page.host === asked.host || isAdded(page)))
       throw new PinaxError('forbidden', 'Pinax does not answer the pages of other origins.');
-    return next();
-  };
-}
-
-/** Names the caller. */
-export function checkToken({ token }: Access): MiddlewareHandler<Env> {
-  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
-  return (c, next) => {
-    const inHeader = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
-    // A browser's EventSource can send no header.
-    const inQuery = isBreadcrumbRoute(c.req.path) ? (c.req.query('access_token') ?? c.req.query('token')) : undefined;
-    const given = inHeader ?? inQuery;
-    if (token && !(given && timingSafeEqual(digest(given), digest(token))))
-      throw new PinaxError(
-        'unauthorized',
-        given ? 'The token is wrong.' : 'This server needs a token.',
-        'Send its PINAX_TOKEN as `Authorization: Bearer TOKEN`.',
-      );
-    c.set('caller', HTTP_USER);
     return next();
   };
 }

@@ -8,15 +8,18 @@ import { untrusted } from '../config/source-settings.js';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { Exchange } from '../exchange.js';
 import type { McpOptions } from '../mcp/tool-list.js';
-import { type Access, checkSite, checkToken, isLoopback } from './access.js';
+import { type Access, checkSite, isLoopback } from './access.js';
 import { breadcrumbRoutes } from './breadcrumb-routes.js';
 import { refuse } from './failures.js';
 import { McpRoute } from './mcp-route.js';
+import { Metrics, readiness } from './monitoring.js';
 import { openApi } from './openapi.js';
 import { operationRoutes } from './operation-routes.js';
 import { pageRoutes } from './page.js';
 import type { Env } from './requests.js';
+import { Tokens } from './tokens.js';
 
+const POLLED = ['/health', '/ready', '/metrics'];
 const GRACE_MS = 5000;
 const LAST_WORDS_MS = 500;
 /** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
@@ -39,13 +42,13 @@ export interface HttpServer {
 
 export async function startHttpServer(app: App, options: HttpOptions): Promise<HttpServer> {
   const { host, token } = options;
-  if (!token && !isLoopback(host))
+  if (!token && app.config.tokens.length === 0 && !isLoopback(host))
     throw new PinaxError(
       'invalid_config',
       `Other machines could reach ${host}, so it needs a token.`,
-      'Set PINAX_TOKEN to a long secret.',
+      'Set PINAX_TOKEN to a long secret, or name `tokens` in the configuration.',
     );
-  if (app.config.allowed_hosts.length > 0 && app.config.isUntrusted) throw untrusted();
+  if (app.config.allowed_hosts.length + app.config.tokens.length > 0 && app.config.isUntrusted) throw untrusted();
 
   const exchange = await Exchange.open(app);
   const mcp = new McpRoute(app, options);
@@ -83,12 +86,18 @@ function routes(
   open: Set<AbortController>,
 ): Hono<Env> {
   const access: Access = { ...options, allowedHosts: app.config.allowed_hosts };
+  const metrics = new Metrics(app);
+  const tokens = new Tokens(() => app.config, options.token, options.log);
+  tokens.review();
+  app.reloadListeners.add(tokens.review);
   return new Hono<Env>({ strict: false })
-    .use(attend(options, open), checkSite(access))
+    .use(attend(options, open, metrics), checkSite(access))
     .get('/health', (c) => c.text('ok'))
+    .get('/ready', readiness(app))
     .get('/openapi.json', (c) => c.json(openApi()))
     .route('/', pageRoutes())
-    .use(checkToken(access))
+    .use(tokens.check)
+    .get('/metrics', metrics.serve)
     .all('/mcp', (c) => mcp.handle(c))
     .route('/', operationRoutes(app))
     .route('/', breadcrumbRoutes(exchange))
@@ -106,7 +115,11 @@ function routes(
 }
 
 /** Stays with a response to its end: drops a client that has stopped reading, and logs the request. */
-function attend({ log, stallMs = 30_000 }: HttpOptions, open: Set<AbortController>): MiddlewareHandler<Env> {
+function attend(
+  { log, stallMs = 30_000 }: HttpOptions,
+  open: Set<AbortController>,
+  metrics: Metrics,
+): MiddlewareHandler<Env> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
     const [started, ending] = [performance.now(), new AbortController()];
@@ -120,10 +133,12 @@ function attend({ log, stallMs = 30_000 }: HttpOptions, open: Set<AbortControlle
       // A query may hold a token.
       const path = incoming.url?.split('?', 1)[0];
       const status = outgoing.headersSent ? outgoing.statusCode : 'left';
-      if (path !== '/health')
-        log(
-          `${new Date().toISOString()} ${incoming.method} ${path} ${status} ${Math.round(performance.now() - started)} ms`,
-        );
+      if (POLLED.includes(path ?? '')) return;
+      metrics.countResponse(status);
+      const took = `${Math.round(performance.now() - started)} ms`;
+      log(
+        `${new Date().toISOString()} ${incoming.method} ${path} ${status} ${took} ${c.var.caller?.name ?? ''}`.trim(),
+      );
     });
     return next();
   };

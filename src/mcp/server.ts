@@ -23,7 +23,7 @@ const INSTRUCTIONS =
 export function createMcpServer(app: App, caller: Caller, options: McpOptions): Server {
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, logging: {} };
   const server = new Server({ name: 'pinax', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
-  const served = (): Map<string, Operation> => servedOperations(app.config, options);
+  const served = (): Map<string, Operation> => servedOperations(app.config, caller, options);
 
   server.setRequestHandler('tools/list', () => ({
     tools: [...served()].map(([name, operation]) => toolOf(name, operation, app.config, options)),

@@ -1,5 +1,6 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Config } from '../config/config.js';
+import { type Caller, hasRole, seesSource } from '../core/caller.js';
 import { memoize } from '../core/records.js';
 import { compactSchema, propertiesOf } from '../operations/json-schema.js';
 import type { Operation } from '../operations/operation.js';
@@ -13,14 +14,16 @@ export interface McpOptions {
 
 const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.input, 'input'));
 
-/** Those that the configuration can serve, by name. */
-export function servedOperations({ sources, models }: Config, { tools }: McpOptions): Map<string, Operation> {
-  return new Map(
-    OPERATION_LIST.filter(
-      ([, { stream, needs, needsModel, coreInputs }]) =>
-        !stream && (!needsModel || models.chat) && (!needs || sources.some(needs)) && (tools === 'all' || coreInputs),
-    ),
-  );
+/** Those that the configuration can serve to this caller, by name. */
+export function servedOperations(config: Config, caller: Caller, { tools }: McpOptions): Map<string, Operation> {
+  const sources = config.sources.filter(({ name }) => seesSource(caller, name));
+  const isServed = ({ role, stream, needs, needsModel, coreInputs }: Operation): unknown =>
+    hasRole(caller, role) &&
+    !stream &&
+    (!needsModel || config.models.chat) &&
+    (!needs || sources.some(needs)) &&
+    (tools === 'all' || coreInputs);
+  return new Map(OPERATION_LIST.filter(([, operation]) => isServed(operation)));
 }
 
 export function toolOf(name: string, operation: Operation, config: Config, { structured, tools }: McpOptions): Tool {

@@ -15,7 +15,7 @@ const NEARBY_CHANGES = 25;
 /** Says what is wrong, since which change, and what it may be called now. `links` are those of the document. */
 export async function explainDrift(reader: CatalogReader, drift: Drift, links: StoredLink[]): Promise<string> {
   const { target, column, types } = drift;
-  const history = await reader.history(target, CHANGES_SEARCHED);
+  const history = await reader.changes({ path: target }, CHANGES_SEARCHED);
   if (column === undefined) {
     const change = history.find(({ change }) => change === 'deleted');
     const successor = await successorOf(reader, target, change, links);

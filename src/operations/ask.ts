@@ -4,6 +4,7 @@ import { loosening } from '../ask/loosening.js';
 import type { Means } from '../ask/means.js';
 import { receiptSchema, renderReceipt } from '../computations/receipt.js';
 import { onAbort } from '../core/abort.js';
+import { hasRole } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import { tabbed } from '../text/delimited.js';
 import { counted, lines } from '../text/wording.js';
@@ -45,6 +46,7 @@ const output = z.object({
 
 export const ask = defineOperation({
   command: 'ask',
+  role: 'query',
   description: "Have Pinax's own model answer a question from the databases, documents and tools. It takes a while.",
   positional: ['question'],
   input: z.strictObject({
@@ -145,8 +147,8 @@ function reachOf(
   return {
     sources: config.sources.filter(({ name }) => context.sources().includes(name)),
     reader: context.reader(),
-    mayQuery: caller.role !== 'read',
-    mayCall: caller.role === 'admin',
+    mayQuery: hasRole(caller, 'query'),
+    mayCall: hasRole(caller, 'admin'),
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),

@@ -9,6 +9,7 @@ import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 /** Only a command: the log holds every caller's statements. */
 export const auditLog = defineOperation({
   command: 'audit',
+  role: 'admin',
   description: 'Show who ran what, refusals included, newest first.',
   input: z.strictObject({
     since: z.string().optional().describe('From this ISO time on'),

@@ -5,6 +5,7 @@ import { defineOperation } from './operation.js';
 
 export const callTool = defineOperation({
   command: 'call',
+  role: 'admin',
   description: 'Call a tool that `search` has found.',
   positional: ['path'],
   input: z.strictObject({

@@ -127,6 +127,7 @@ export const getCollectionSchema = defineOperation({
 
 export const refreshCollectionSchema = defineOperation({
   command: 'refresh',
+  role: 'admin',
   needs: ({ holds }) => holds === 'table',
   description: "Read one table's schema again from its database, ahead of other work. It may be a new table.",
   positional: ['path'],

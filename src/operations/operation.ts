@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { AuditLog } from '../audit/audit-log.js';
 import type { Config } from '../config/config.js';
-import type { Caller } from '../core/caller.js';
+import type { Caller, Role } from '../core/caller.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { CallOptions, ToolResult } from '../core/tool.js';
 import type { EmbeddingModel } from '../meaning/model.js';
@@ -47,6 +47,8 @@ export interface Context extends Omit<Calling, 'signal'> {
 /** The one definition from which a command, an MCP tool, a route, a library method and their reference are made. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   command: string;
+  /** The least that its caller must have. Default: `read`. */
+  role?: Role;
   /** Agents read this with every request, so it is short. */
   description: string;
   input: Input;

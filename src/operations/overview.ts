@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { outline, readSchemas, type Schemas } from '../context/overview.js';
+import { hasRole } from '../core/caller.js';
 import { withoutThinking } from '../llm/chat.js';
 import { promptMeasure } from '../llm/prompt-size.js';
 import type { Generated } from '../store/descriptions.js';
@@ -50,7 +51,7 @@ async function borrowedOverview(context: Context, sources: string[], schemas: Sc
   const { config, caller, borrowModel } = context;
   const stored = await context.reader(sources).overview();
   if (stored?.hash === schemas.hash) return stored;
-  if (!borrowModel || config.models.chat || !config.enrich.enabled || caller.role !== 'admin') return undefined;
+  if (!borrowModel || config.models.chat || !config.enrich.enabled || !hasRole(caller, 'admin')) return undefined;
 
   const { text } = await outline(schemas, config.sources, BORROWED.promptTokens);
   const reply = await borrowModel({

@@ -14,6 +14,7 @@ import { queryRows, runQuery } from './run-query.js';
 
 export const runComputation = defineOperation({
   command: 'compute',
+  role: 'query',
   description: 'Run the sanctioned SQL of an Attested Computation page. Prefer it to SQL of your own.',
   positional: ['path'],
   needs: ({ isQueryable, dialect }) => isQueryable && dialect?.quote !== undefined,

@@ -24,6 +24,7 @@ export type QueryResult = z.output<typeof output>;
 
 export const runQuery = defineOperation({
   command: 'query',
+  role: 'query',
   description:
     "Run one read-only query in its database's dialect. One that names tables of several sources (source.table) runs in DuckDB's.",
   input,

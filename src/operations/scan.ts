@@ -10,6 +10,7 @@ const problemSchema = z.object({ path: z.string(), line: z.number().optional(), 
 
 export const scan = defineOperation({
   command: 'scan',
+  role: 'admin',
   description: 'Bring the catalog up to date with its sources. Reads only what changed.',
   writes: true,
   input: z.strictObject({ sources: sourcesInput, full: z.boolean().default(false).describe('Read everything again') }),

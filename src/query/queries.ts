@@ -1,11 +1,12 @@
 import type { AuditLog } from '../audit/audit-log.js';
 import { onAbort } from '../core/abort.js';
-import type { Caller } from '../core/caller.js';
+import { type Caller, demandRole } from '../core/caller.js';
 import type { Cursor, Database } from '../core/database.js';
 import { PinaxError } from '../core/errors.js';
 import { OpenSources } from '../core/open-sources.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { Store } from '../store/store.js';
+import { counted } from '../text/wording.js';
 import type { Answer, Execution } from './execution.js';
 import { checkShape, type Request } from './request.js';
 
@@ -42,7 +43,7 @@ interface Facts {
 /** The only way from a user's or a model's statement to a database. */
 export class Queries {
   readonly databases: OpenSources<Database>;
-  private readonly running = new Map<AbortController, Promise<unknown>>();
+  private readonly running = new Map<AbortController, { caller: string; result: Promise<unknown> }>();
   private loaded?: Promise<typeof import('./execution.js')>;
 
   constructor(
@@ -81,7 +82,7 @@ export class Queries {
   /** Stops what runs. */
   async close(): Promise<void> {
     for (const stop of this.running.keys()) stop.abort(cancelled());
-    await Promise.allSettled(this.running.values());
+    await Promise.allSettled(Array.from(this.running.values(), ({ result }) => result));
     // Lets their callers write the audit records.
     await new Promise(setImmediate);
     await this.databases.replace([]);
@@ -109,8 +110,17 @@ export class Queries {
   ): Promise<Result> {
     const stop = new AbortController();
     const result = this.execute(request, asker, stop, facts, work);
-    this.running.set(stop, result);
+    this.running.set(stop, { caller: asker.caller.name, result });
     return result.finally(() => this.running.delete(stop));
+  }
+
+  private admit(caller: Caller): void {
+    demandRole(caller, 'query', 'run queries');
+    const { name, maxQueries = MAX_RUNNING } = caller;
+    const busy = (message: string): PinaxError => new PinaxError('busy', message, 'Try again when one has ended.');
+    if (this.running.size >= MAX_RUNNING) throw busy(`${MAX_RUNNING} queries are running already.`);
+    if ([...this.running.values()].filter((query) => query.caller === name).length >= maxQueries)
+      throw busy(`${name} is running ${counted(maxQueries, 'query', 'queries')} already.`);
   }
 
   private async execute<Result>(
@@ -121,9 +131,7 @@ export class Queries {
     work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
     checkShape(request);
-    if (asker.caller.role === 'read') throw new PinaxError('forbidden', `${asker.caller.name} may not run queries.`);
-    if (this.running.size >= MAX_RUNNING)
-      throw new PinaxError('busy', `${MAX_RUNNING} queries are running already.`, 'Try again when one has ended.');
+    this.admit(asker.caller);
     this.loaded ??= import('./execution.js');
     const { Execution } = await this.loaded;
     const timeoutMs = request.timeout_secs * 1000;

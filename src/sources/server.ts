@@ -38,7 +38,7 @@ export function recognizeUrl(target: string, schemes: string[]): Settings | unde
   return schemes.includes(schemeOf(target) ?? '') ? splitPassword(target) : undefined;
 }
 
-export function addressOf({ url }: ServerSettings): ServerAddress {
+export function addressOf({ url }: Pick<ServerSettings, 'url'>): ServerAddress {
   const address = schemeOf(url) ? parseAddress(url) : undefined;
   if (address) return address;
   throw new PinaxError('invalid_config', 'The `url` is not of the form scheme://user@host:port/database.');

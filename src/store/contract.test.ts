@@ -1,12 +1,11 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Project } from '../../test/support/project.js';
 import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
-import { openSqliteStore } from './sqlite/sqlite-store.js';
+import { openStore } from './open.js';
 
 async function open(file = new Project().path('catalog.db')) {
-  const store = await openSqliteStore(file);
+  const store = await openStore({ file });
   onTestFinished(() => store.close());
   const request = (name, more = {}) => {
     const path = `s/${name}`;
@@ -98,20 +97,69 @@ describe('the queue', () => {
   });
 });
 
-describe("a catalog's file", () => {
-  test('is refused by name in a newer format', async () => {
-    const project = new Project();
-    await (await openSqliteStore(project.path('c.db'))).close();
-    project.sql('c.db', 'PRAGMA user_version = 99');
-    await expect(openSqliteStore(project.path('c.db'))).rejects.toThrow(/c\.db has format 99/);
+describe('processes that share a catalog', () => {
+  async function three() {
+    const file = new Project().path('catalog.db');
+    return Promise.all([open(file), open(file), open(file)]);
+  }
+
+  test('open it together, and never claim the same job', async () => {
+    const all = await three();
+    expect(new Set(await Promise.all(all.map(({ reader }) => reader.catalogId()))).size).toBe(1);
+    for (let at = 0; at < 60; at++) await all[0].request(`p${at}`);
+    const work = async ({ claim, commit }, owner) => {
+      const changes = [];
+      for (let batch = await claim({ owner, maxJobs: 3 }); batch; batch = await claim({ owner, maxJobs: 3 }))
+        changes.push(...(await commit(batch)));
+      return changes;
+    };
+    const changes = (await Promise.all(all.map((one, at) => work(one, `process ${at}`)))).flat();
+    expect(changes.map(({ seq }) => seq).sort((a, b) => a - b)).toEqual(Array.from({ length: 60 }, (_, at) => at + 1));
+    expect(await all[1].reader.jobCounts()).toMatchObject({ completed: 60, pending: 0, in_progress: 0 });
   });
 
-  test("is never another program's database", async () => {
-    const project = new Project({ 'text.db': 'no database at all '.repeat(20) });
-    project.sql('theirs.db', 'CREATE TABLE t (a)');
-    const before = readFileSync(project.path('theirs.db'));
-    await expect(openSqliteStore(project.path('theirs.db'))).rejects.toThrow('is not a Pinax catalog');
-    expect(readFileSync(project.path('theirs.db')).equals(before)).toBe(true);
-    await expect(openSqliteStore(project.path('text.db'))).rejects.toMatchObject({ code: 'store_unavailable' });
+  test('queue scheduled work once', async () => {
+    const request = { source: 's', fingerprint: 'f', task: 'survey', path: '', priority: 'NORMAL' };
+    const queued = await Promise.all((await three()).map(({ store }) => store.writer.enqueueOnce([request], 10 ** 13)));
+    expect(queued.flat()).toHaveLength(1);
   });
+
+  test('hear of every event, and never see one before those with lower ids', async () => {
+    const [{ store, reader }, ...writers] = await three();
+    const seen = [];
+    let reading = Promise.resolve();
+    const catchUp = async () => void seen.push(...(await reader.events(seen.at(-1)?.id ?? 0, 10 ** 6)));
+    onTestFinished(
+      store.watchEvents(() => {
+        reading = reading.then(catchUp).catch(() => {});
+      }),
+    );
+    const write = async ({ store, request, claim, commit }, who) => {
+      for (let at = 0; at < 20; at++) {
+        await request(`${who}-${at}`);
+        const crumb = { id: `${who}-${at}`, by: 'me', title: '', tags: [], context: '1', extras: '{}' };
+        await Promise.all([store.writer.createBreadcrumb(crumb), claim().then((batch) => batch && commit(batch))]);
+      }
+    };
+    await Promise.all(writers.map(write));
+    const { last } = await reader.eventRange();
+    await expect.poll(() => seen.map(({ id }) => id)).toEqual(Array.from({ length: last }, (_, at) => at + 1));
+    expect(seen.filter(({ type }) => type === 'breadcrumb.updated')).toHaveLength(40);
+  });
+});
+
+test('takes names of any length, and text with any characters', async () => {
+  const { store, reader, request, claim, commit } = await open();
+  const long = Array.from({ length: 600 }, (_, at) => String.fromCodePoint(0x4e00 + ((at * 7919) % 20_000))).join('');
+  await request('a.md');
+  await commit(
+    await claim(),
+    `---\ntitle: "a\\0b\\ud800"\naliases: [${long}${long}]\n---\n[[${long}]] \`${long}${long}.b\` ${long} :name + $1`,
+  );
+  await store.writer.resolveLinks(10);
+  expect(await reader.entry('s/a.md')).toMatchObject({
+    title: expect.stringMatching(/^a.b/s),
+    body: expect.stringContaining(':name + $1'),
+  });
+  expect(await reader.linksFrom(['s/a.md'])).toMatchObject([{ state: 'missing' }]);
 });

@@ -1,7 +1,6 @@
 import type { Kind, TableShape } from '../core/entry.js';
 import type { Drift, Memory, Mention, Note, Resolution, SourceFacts } from '../core/mentions.js';
 import type { StoredLink } from './reader.js';
-import type { Change } from './writer.js';
 
 export interface Mentioner {
   path: string;
@@ -44,8 +43,6 @@ export interface MentionReader {
   drift(paths: string[]): Promise<(Drift & { path: string })[]>;
   /** The links that lead to these paths, or did before those went away. Their `target` is that path. */
   dependents(paths: string[]): Promise<StoredLink[]>;
-  /** Of a table or tool, newest first. */
-  history(path: string, limit: number): Promise<Change[]>;
 }
 
 export interface MentionWriter {

@@ -1,11 +1,10 @@
 import type { EntryOutline, EntrySummary, Kind, ParseError, Passage } from '../core/entry.js';
-import type { InferredJoin } from '../core/inferred-joins.js';
 import type { Profile } from '../core/profile.js';
-import type { LinkState } from '../core/references.js';
 import type { StoredState } from '../core/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { DescriptionReader, Generated } from './descriptions.js';
 import type { EntryFilter } from './filter.js';
+import type { StoredLink } from './links.js';
 import type { MentionReader, StoredNote } from './mentions.js';
 import type { ShapeReader } from './shapes.js';
 import type { VectorReader } from './vectors.js';
@@ -20,21 +19,6 @@ export interface StoredEntry extends EntryOutline {
   /** Milliseconds since 1970. */
   readAt: number;
   modifiedAt?: number;
-}
-
-export interface StoredLink {
-  source: string;
-  target: string;
-  relation: string;
-  state: LinkState;
-  written: string;
-  anchor?: string;
-  line?: number;
-  /** What a missing target was when it last resolved. */
-  lastTarget?: string;
-  /** It comes from a mention, and its anchor is a column's name. */
-  isDerived: boolean;
-  inference?: Omit<InferredJoin, 'source' | 'target'>;
 }
 
 /** A document matches if it has every phrase and, where there is no phrase, any term or prefix. The store stems them. */
@@ -81,7 +65,7 @@ export interface ChangeRange {
   /** Milliseconds since 1970. */
   from?: number;
   pathPrefix?: string;
-  /** Of a table or tool. */
+  /** Of a table or tool, in place of the prefix. */
   path?: string;
 }
 

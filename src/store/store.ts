@@ -6,6 +6,8 @@ export interface Store {
   /** A view that holds these sources and nothing else. Their notes and drift may also rest on the other `permitted` ones. */
   reader(sources: readonly string[], permitted?: readonly string[]): CatalogReader;
   writer: CatalogWriter;
+  /** Calls the listener whenever there may be new events, of any process. Returns the function that stops that. */
+  watchEvents(listener: () => void): () => void;
   close(): Promise<void>;
 }
 
@@ -13,3 +15,6 @@ export interface StoreOptions {
   /** For a process that answers nobody meanwhile. Its writes then run in the main thread, which spares starting another. */
   mayBlock?: boolean;
 }
+
+/** A SQLite file, or a PostgreSQL database whose URL is without its password. */
+export type StoreLocation = { file: string } | { url: string; password?: string };

@@ -107,6 +107,8 @@ export interface AuditRecord {
 export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter, MentionWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
+  /** For work that several processes ask for by their own timers: queues each request at most once in a period. */
+  enqueueOnce(requests: JobRequest[], periodMs: number): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */
   claim(claim: Claim): Promise<Batch | undefined>;
   renewLeases(owner: string, leaseMs: number): Promise<void>;

@@ -1,14 +1,19 @@
 import { hasMoved } from '../core/profile.js';
 import type { Sighting, StoredState, Survey } from '../core/source.js';
 import type { Job, JobRequest, Plan } from '../store/writer.js';
+import { shorten } from '../text/wording.js';
 
 const CAUSES_NAMED = 3;
+/** A longer one would not fit PostgreSQL's indexes. */
+const MAX_PATH_BYTES = 1024;
 const PROFILE_LIFE_MS = 86_400_000;
 const PROFILE_ROW_SHARE = 0.1;
 
 /** Compares a survey with what is stored: what is new or changed gets read, and what is gone gets deleted. */
 export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, StoredState>, profiling: boolean): Plan {
-  const { sightings, attachments = [], unlisted = [], gaps = [], canWrite } = survey;
+  const { unlisted = [], gaps = [], canWrite } = survey;
+  const fits = ({ path }: { path: string }): boolean => Buffer.byteLength(path) <= MAX_PATH_BYTES;
+  const [sightings, attachments = []] = [survey.sightings.filter(fits), survey.attachments?.filter(fits)];
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
@@ -33,8 +38,12 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
     reads.push({ source, fingerprint, task: 'read', path, priority });
   }
 
-  const causes = gaps.slice(0, CAUSES_NAMED).map((gap) => gap.cause);
-  if (gaps.length > CAUSES_NAMED) causes.push(`And ${gaps.length - CAUSES_NAMED} more.`);
+  const tooLong = survey.sightings.flatMap((sighting) =>
+    fits(sighting) ? [] : `The path ${shorten(sighting.path, 100)} is longer than ${MAX_PATH_BYTES} bytes.`,
+  );
+  const causes = [...gaps.map((gap) => gap.cause), ...tooLong];
+  if (causes.length > CAUSES_NAMED)
+    causes.splice(CAUSES_NAMED, causes.length, `And ${causes.length - CAUSES_NAMED} more.`);
   return { reads, profiles, rowCounts, attachments, unlisted, kept, canWrite, error: causes.join(' ') || undefined };
 }
 

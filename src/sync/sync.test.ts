@@ -5,13 +5,13 @@ import { PassingFault } from '../core/errors.js';
 import { OpenSources } from '../core/open-sources.js';
 import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
-import { openSqliteStore } from '../store/sqlite/sqlite-store.js';
+import { openStore } from '../store/open.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
 
 /** Runs the loop over sources that do just what a test needs. */
 async function running(sources) {
-  const store = await openSqliteStore(new Project().path('catalog.db'));
+  const store = await openStore({ file: new Project().path('catalog.db') });
   const read = async (sightings) =>
     sightings.map(({ path, stamp }) => ({ path, stamp, entry: pack(parseDocument(path, 'plain', stamp)) }));
   const configured = Object.entries(sources).map(([name, source]) => ({

@@ -48,6 +48,8 @@ export class Sync extends EventEmitter<SyncEvents> {
   private progress = { read: 0, planned: 0, derived: 0 };
   private working?: Promise<void>;
   private fault?: { error: unknown };
+  /** Whether the store may still have leases of ours on which nothing runs. */
+  private mustRelease = false;
   private woken = false;
   private endNap?: () => void;
 
@@ -61,18 +63,23 @@ export class Sync extends EventEmitter<SyncEvents> {
 
   /** Queues a survey of each source, and starts working. */
   async request(names: readonly string[], priority: Priority, full = false): Promise<void> {
-    const surveys = this.sources.configured
-      .filter(({ name }) => names.includes(name))
-      .map(({ name, fingerprint }) => ({
-        source: name,
-        fingerprint,
-        task: 'survey' as const,
-        path: '',
-        priority,
-        full,
-      }));
-    await this.store.writer.enqueue(surveys);
+    await this.store.writer.enqueue(this.surveys(names, priority, full));
     this.wake();
+  }
+
+  /** The same, unless a process that shares the catalog has done so in this period. */
+  async requestOnce(names: readonly string[], periodMs: number): Promise<void> {
+    if (names.length > 0 && (await this.store.writer.enqueueOnce(this.surveys(names, 'NORMAL'), periodMs)).length > 0)
+      this.wake();
+  }
+
+  /** Starts working if there are jobs that others have queued or left, or that a fault of the store has interrupted. */
+  async resume(): Promise<void> {
+    if (
+      !this.working &&
+      (await this.store.reader(this.sources.names).busySources(this.fingerprints(), true)).length > 0
+    )
+      this.wake();
   }
 
   /** Queues a read of one path that passes waiting work and ignores its stamp. Returns the job's id. */
@@ -127,11 +134,11 @@ export class Sync extends EventEmitter<SyncEvents> {
     const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.stop), LEASE_MS / 3);
     this.progress = { read: 0, planned: 0, derived: 0 };
     try {
+      if (this.mustRelease) await this.release();
       while (await this.step()) if (!this.woken) await this.nap();
     } catch (error) {
       await Promise.all(this.running.keys());
-      // If the store is what failed, the leases run out instead.
-      await writer.release(this.owner).catch(() => {});
+      await this.release().catch(() => {});
       if (this.waiters.size === 0 && !this.closing.signal.aborted) this.emit('warning', messageOf(error));
       for (const waiter of this.waiters) waiter.reject(error);
       this.waiters.clear();
@@ -142,6 +149,12 @@ export class Sync extends EventEmitter<SyncEvents> {
     }
   }
 
+  private async release(): Promise<void> {
+    this.mustRelease = true;
+    await this.store.writer.release(this.owner);
+    this.mustRelease = false;
+  }
+
   /** Starts what can be started and tells those who wait. Returns whether there is more to do. */
   private async step(): Promise<boolean> {
     this.closing.signal.throwIfAborted();
@@ -149,10 +162,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     this.woken = false;
     const { writer } = this.store;
     const reader = this.store.reader(this.sources.names);
-    const fingerprints = [
-      ANY_SOURCE,
-      ...[...this.sources.configured, ...this.derivedJobs()].map(({ fingerprint }) => fingerprint),
-    ];
+    const fingerprints = this.fingerprints();
 
     for (const owner of (await reader.leaseOwners()).filter(hasDied)) await writer.release(owner);
     while (this.running.size < this.options.concurrency && !this.closing.signal.aborted) {
@@ -207,6 +217,23 @@ export class Sync extends EventEmitter<SyncEvents> {
         this.endNap?.();
       });
     this.running.set(run, batch.jobs[0]);
+  }
+
+  private surveys(names: readonly string[], priority: Priority, full = false): JobRequest[] {
+    return this.sources.configured
+      .filter(({ name }) => names.includes(name))
+      .map(({ name, fingerprint }) => ({
+        source: name,
+        fingerprint,
+        task: 'survey' as const,
+        path: '',
+        priority,
+        full,
+      }));
+  }
+
+  private fingerprints(): string[] {
+    return [ANY_SOURCE, ...[...this.sources.configured, ...this.derivedJobs()].map(({ fingerprint }) => fingerprint)];
   }
 
   private derivedJobs(): JobRequest[] {

@@ -6,6 +6,7 @@ import type { Sync } from './sync.js';
 /** Events that follow each other this closely make one survey, though none waits longer than the second figure. */
 const QUIET_MS = 50;
 const LONGEST_WAIT_MS = 500;
+const RESUME_MS = 2000;
 
 type Stop = () => Promise<void>;
 
@@ -14,6 +15,8 @@ export class Watcher {
   private readonly subscriptions = new Map<string, Promise<Stop | undefined>>();
   private readonly warned = new Set<string>();
   private readonly changed = new Set<string>();
+  /** The surveys that the store would not take. */
+  private readonly owed = new Set<string>();
   private readonly intervals: NodeJS.Timeout[];
   private quiet?: NodeJS.Timeout;
   private firstChangeAt = 0;
@@ -25,19 +28,17 @@ export class Watcher {
     refreshSecs: number,
   ) {
     this.intervals = [
-      setInterval(() => void this.reconcile('document'), reconcileSecs * 1000),
-      setInterval(() => void this.request(this.holding('table'), 'NORMAL'), refreshSecs * 1000),
+      setInterval(() => void this.onSchedule('document', reconcileSecs), reconcileSecs * 1000),
+      setInterval(() => void this.onSchedule('table', refreshSecs), refreshSecs * 1000),
+      // Its fault was told when it first came.
+      setInterval(() => this.resume().catch(() => {}), RESUME_MS),
     ];
   }
 
-  /** For all sources or one kind: subscribes anew, since they may have changed or a watch have failed, and surveys them. */
-  async reconcile(kind?: Kind): Promise<void> {
-    await this.unsubscribe(kind && this.holding(kind));
-    if (this.closed) return;
-    for (const name of this.holding('document', 'tool'))
-      if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
-    await Promise.all(this.subscriptions.values());
-    await this.request(kind ? this.holding(kind) : this.sync.sources.names, 'NORMAL');
+  /** Subscribes anew, since the sources may have changed, and surveys them all. */
+  async reconcile(): Promise<void> {
+    await this.resubscribe();
+    await this.request(this.sync.sources.names, 'NORMAL');
   }
 
   async close(): Promise<void> {
@@ -45,6 +46,30 @@ export class Watcher {
     for (const interval of this.intervals) clearInterval(interval);
     clearTimeout(this.quiet);
     await this.unsubscribe();
+  }
+
+  private async onSchedule(kind: Kind, seconds: number): Promise<void> {
+    // A watch may have failed meanwhile.
+    if (kind === 'document') await this.resubscribe(this.holding(kind));
+    if (!this.closed)
+      await this.sync
+        .requestOnce(this.holding(kind), seconds * 1000)
+        .catch((error) => this.sync.emit('warning', messageOf(error)));
+  }
+
+  private async resume(): Promise<void> {
+    const owed = [...this.owed];
+    if (owed.length === 0) return this.sync.resume();
+    await this.sync.request(owed, 'NORMAL');
+    for (const name of owed) this.owed.delete(name);
+  }
+
+  private async resubscribe(names?: string[]): Promise<void> {
+    await this.unsubscribe(names);
+    if (this.closed) return;
+    for (const name of this.holding('document', 'tool'))
+      if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
+    await Promise.all(this.subscriptions.values());
   }
 
   private holding(...kinds: Kind[]): string[] {
@@ -93,6 +118,9 @@ export class Watcher {
 
   private async request(names: string[], priority: Priority): Promise<void> {
     if (this.closed) return;
-    await this.sync.request(names, priority).catch((error) => this.sync.emit('warning', messageOf(error)));
+    await this.sync.request(names, priority).catch((error) => {
+      for (const name of names) this.owed.add(name);
+      this.sync.emit('warning', messageOf(error));
+    });
   }
 }

@@ -7,7 +7,7 @@ import type { ConfiguredSource } from '../core/source.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../core/tool.js';
 import type { BreadcrumbFields } from '../store/breadcrumbs.js';
 import { entryPages, type StoredEntry } from '../store/reader.js';
-import type { Store } from '../store/store.js';
+import type { Store, StoreLocation } from '../store/store.js';
 
 const MAX_WORKSPACES = 10_000;
 
@@ -40,7 +40,7 @@ export interface ToolCatalog {
 
 interface Settings {
   file?: string;
-  store: string;
+  store: { locate(): StoreLocation };
   sources: readonly ConfiguredSource[];
   breadcrumbs: { catalog_versions: number };
 }
@@ -111,7 +111,8 @@ export class ToolCatalogs {
   /** Each server, with the configuration that lists it. Several may share a store, and none drops the servers of another. */
   private publishers(workspace: string, stored: Record<string, string> = {}): Record<string, string> {
     const { file = '', store, sources } = this.settings();
-    const ours = file && relative(store, file);
+    const location = store.locate();
+    const ours = file && 'file' in location ? relative(location.file, file) : file;
     return Object.fromEntries([
       ...Object.entries(stored).filter(([server, by]) => by !== ours && !sources.some(({ name }) => name === server)),
       ...sources.filter(({ tools }) => tools?.workspace === workspace).map(({ name }) => [name, ours]),

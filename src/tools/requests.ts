@@ -47,6 +47,7 @@ export class ToolRequests {
   private readonly timer = setInterval(() => this.wake(), POLL_MS);
   private stepping: Promise<void> = Promise.resolve();
   private isDue = false;
+  private hasWarned = false;
   private renewedAt = 0;
 
   constructor(
@@ -60,7 +61,11 @@ export class ToolRequests {
   wake(): void {
     if (this.isDue) return;
     this.isDue = true;
-    this.stepping = this.stepping.then(() => this.step()).catch(this.warn);
+    this.stepping = this.stepping
+      .then(() => this.step())
+      .then(() => {
+        this.hasWarned = false;
+      }, this.warn);
   }
 
   /** What still runs after the grace is cancelled and answered. What waits is left for the next server. */
@@ -159,7 +164,11 @@ export class ToolRequests {
     await this.store.writer.answerRequest(request.id, request.owner, response);
   }
 
-  private readonly warn = (error: unknown): void => this.host.warn(`A tool request has to wait. ${messageOf(error)}`);
+  /** Once for each time that the store is away. */
+  private readonly warn = (error: unknown): void => {
+    if (!this.hasWarned) this.host.warn(`Tool requests have to wait. ${messageOf(error)}`);
+    this.hasWarned = true;
+  };
 }
 
 function outcomeOfResult(output: ToolResult): object {

@@ -1,6 +1,6 @@
 import type { AuditLog } from '../audit/audit-log.js';
 import { onAbort, unlessAborted } from '../core/abort.js';
-import type { Caller } from '../core/caller.js';
+import { type Caller, demandRole } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import type { OpenSources } from '../core/open-sources.js';
 import { leafOf, sourceOf } from '../core/paths.js';
@@ -79,7 +79,7 @@ export class Tools {
     user: ToolUser & { signal: AbortSignal },
   ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
-    if (caller.role !== 'admin') throw new PinaxError('forbidden', `${caller.name} may not call tools.`);
+    demandRole(caller, 'admin', 'call tools');
     if (this.running.size >= MAX_RUNNING)
       throw new PinaxError('busy', `${MAX_RUNNING} tools are running already.`, 'Try again when one has ended.');
     const name = sourceOf(path);

@@ -1,12 +1,14 @@
 export function setup() {
   for (const [suite, variable] of [
     ['PostgreSQL', 'PINAX_TEST_POSTGRES'],
+    ['PostgreSQL store', 'PINAX_TEST_STORE'],
     ['MySQL', 'PINAX_TEST_MYSQL'],
     ['MongoDB', 'PINAX_TEST_MONGODB'],
   ]) {
     if (!process.env[variable])
       console.log(`Skipping the ${suite} suites: ${variable} is not set. \`bash .ci/servers npm test\` runs them.`);
   }
-  if (!process.env.PINAX_TEST_CHROMIUM) console.log("Skipping the page: PINAX_TEST_CHROMIUM is not set to a browser's path.");
+  if (!process.env.PINAX_TEST_CHROMIUM)
+    console.log("Skipping the page: PINAX_TEST_CHROMIUM is not set to a browser's path.");
   if (!process.env.PINAX_TEST_MODEL) console.log('Skipping what downloads a model: PINAX_TEST_MODEL is not set.');
 }

@@ -10,13 +10,25 @@ import { tlsAttempts } from './tls.js';
 /** Connection faults, too many connections, a lock, a restart, a conflict on a standby, and DDL under our feet. */
 const PASSING = /^(?:08|53300|55P03|57P0|40|XX000)/;
 
+type ConnectionSettings = Pick<
+  ServerSettings,
+  'url' | 'password' | 'tls' | 'connect_timeout_secs' | 'read_timeout_secs'
+>;
+
 const CANCEL_REQUEST = 80877102;
 
 /** Connects to a server. Each of Pinax's own catalog queries has a connection of its own, so none lies idle. */
 export class Postgres {
   private readonly clients = new Set<pg.Client>();
+  private lastWorking: pg.ClientConfig = {};
 
-  constructor(private readonly settings: ServerSettings) {}
+  constructor(private readonly settings: ConnectionSettings) {}
+
+  /** For a pool: the first way in that works. */
+  async workingOptions(): Promise<pg.ClientConfig> {
+    await this.end(await this.connect().catch((error) => Promise.reject(this.explained(error))));
+    return this.lastWorking;
+  }
 
   async query<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
     // Set for this transaction alone, because a pooler refuses them at the start of a connection.
@@ -99,7 +111,7 @@ export class Postgres {
   private async connectWith(ssl: ConnectionOptions | false): Promise<pg.Client> {
     const { parameters, ...address } = addressOf(this.settings);
     const { password, connect_timeout_secs } = this.settings;
-    const client = new pg.Client({
+    const options = {
       ...address,
       password,
       // Without a name, Node would check an address's certificate against `localhost`.
@@ -107,7 +119,8 @@ export class Postgres {
       options: parameters.get('options') ?? undefined,
       application_name: APPLICATION_NAME,
       connectionTimeoutMillis: connect_timeout_secs * 1000,
-    });
+    };
+    const client = new pg.Client(options);
     // The call that is waiting gets the same error.
     client.on('error', () => {});
     this.clients.add(client);
@@ -116,6 +129,7 @@ export class Postgres {
       this.clients.delete(client);
       throw error;
     });
+    this.lastWorking = options;
     return client;
   }
 

@@ -1,5 +1,10 @@
-import { Connection, explainFault } from './connection.js';
-import { type Transactions, transactions } from './transactions.js';
+import { catalogWriter } from '../sql/catalog-writer.js';
+import type { CatalogWriter } from '../writer.js';
+import { SqliteDatabase } from './database.js';
+import { explainFault } from './faults.js';
+import { upgrade } from './file-format.js';
+
+export type Transactions = CatalogWriter & { upgrade(): Promise<void>; close(): Promise<void> };
 
 /** Where a catalog's transactions run. It starts with the first of them. */
 export interface Writer {
@@ -16,7 +21,7 @@ export function blockingWriter(file: string): Writer {
       await new Promise(setImmediate);
       try {
         writer ??= open(file);
-        return Reflect.apply(writer[name], writer, args);
+        return await Reflect.apply(writer[name], writer, args);
       } catch (error) {
         throw explainFault(error, file);
       }
@@ -26,7 +31,7 @@ export function blockingWriter(file: string): Writer {
 }
 
 function open(file: string): Transactions {
-  const sql = new Connection(file);
+  const sql = new SqliteDatabase(file);
   // In WAL mode this can lose the last commits to a power cut, but never damages the file.
   sql.db.pragma('synchronous = NORMAL');
   // A first scan rewrites the same index pages often, and each checkpoint would copy them again.
@@ -35,5 +40,5 @@ function open(file: string): Transactions {
   // An erased profile leaves no values in free space.
   sql.db.pragma('secure_delete = FAST');
   sql.db.pragma('temp_store = MEMORY');
-  return transactions(sql);
+  return { ...catalogWriter(sql), upgrade: () => upgrade(sql), close: async () => void sql.db.close() };
 }

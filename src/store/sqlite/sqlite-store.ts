@@ -1,32 +1,28 @@
 import { dirname } from 'node:path';
 import { createOwnFolder } from '../own-folder.js';
-import type { CatalogReader } from '../reader.js';
+import { catalogReader } from '../sql/catalog-reader.js';
+import { catalogWriter } from '../sql/catalog-writer.js';
+import { FORMAT } from '../sql/format.js';
 import type { Store, StoreOptions } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
 import { blockingWriter, type Writer } from './blocking-writer.js';
-import { Connection, explainFault } from './connection.js';
-import { descriptionReader } from './descriptions.js';
-import { eventReader } from './events.js';
-import { MIGRATIONS } from './migrations.js';
-import { breadcrumbReader } from './read-breadcrumbs.js';
-import { entryReader } from './read-entries.js';
-import { linkReader } from './read-links.js';
-import { mentionReader } from './read-mentions.js';
-import { progressReader } from './read-progress.js';
-import { searchReader } from './read-search.js';
-import { shapeReader } from './read-shapes.js';
-import { vectorReader } from './read-vectors.js';
-import { Scope } from './scope.js';
+import { SqliteDatabase } from './database.js';
+import { explainFault } from './faults.js';
+import { formatOf } from './file-format.js';
 import { threadedWriter } from './threaded-writer.js';
-import type { Transactions } from './transactions.js';
+
+/** How soon a commit is noticed, whichever process made it. */
+const POLL_MS = 40;
 
 /** Opens a catalog's file, creating or upgrading it if need be. */
 export async function openSqliteStore(file: string, { mayBlock = false }: StoreOptions = {}): Promise<Store> {
-  let store: SqliteStore | undefined;
+  let store: Store | undefined;
   try {
     createOwnFolder(dirname(file));
-    store = new SqliteStore(new Connection(file), mayBlock ? blockingWriter(file) : threadedWriter(file));
-    await store.migrate();
+    const [reads, writes] = [new SqliteDatabase(file), mayBlock ? blockingWriter(file) : threadedWriter(file)];
+    store = sqliteStore(reads, writes);
+    reads.db.pragma('query_only = ON');
+    if ((await formatOf(reads)) < FORMAT) await writes.call('upgrade', []);
     return store;
   } catch (error) {
     await store?.close();
@@ -34,66 +30,21 @@ export async function openSqliteStore(file: string, { mayBlock = false }: StoreO
   }
 }
 
-class SqliteStore implements Store {
-  readonly writer: CatalogWriter = {
-    enqueue: this.transaction('enqueue'),
-    claim: this.transaction('claim'),
-    renewLeases: this.transaction('renewLeases'),
-    release: this.transaction('release'),
-    commitPlan: this.transaction('commitPlan'),
-    commit: this.transaction('commit'),
-    resolveLinks: this.transaction('resolveLinks'),
-    putResolutions: this.transaction('putResolutions'),
-    inferJoins: this.transaction('inferJoins'),
-    putVectors: this.transaction('putVectors'),
-    pruneVectors: this.transaction('pruneVectors'),
-    takeModelCall: this.transaction('takeModelCall'),
-    putDescription: this.transaction('putDescription'),
-    putOverview: this.transaction('putOverview'),
-    removeSource: this.transaction('removeSource'),
-    audit: this.transaction('audit'),
-    createBreadcrumb: this.transaction('createBreadcrumb'),
-    updateBreadcrumb: this.transaction('updateBreadcrumb'),
-    deleteBreadcrumb: this.transaction('deleteBreadcrumb'),
-    pruneBreadcrumbs: this.transaction('pruneBreadcrumbs'),
-    claimRequests: this.transaction('claimRequests'),
-    answerRequest: this.transaction('answerRequest'),
+function sqliteStore(reads: SqliteDatabase, writes: Writer): Store {
+  const writer = catalogWriter(reads);
+  // Each call goes to the connection that writes.
+  for (const name of Object.keys(writer) as (keyof CatalogWriter)[])
+    Object.assign(writer, { [name]: (...args: unknown[]) => writes.call(name, args) });
+  return {
+    reader: (sources, permitted) => catalogReader(reads, sources, permitted),
+    writer,
+    watchEvents(listener) {
+      const timer = setInterval(listener, POLL_MS);
+      return () => clearInterval(timer);
+    },
+    async close() {
+      reads.db.close();
+      await writes.close();
+    },
   };
-
-  constructor(
-    private readonly sql: Connection,
-    private readonly writes: Writer,
-  ) {
-    sql.db.pragma('query_only = ON');
-  }
-
-  async migrate(): Promise<void> {
-    if (this.sql.format() < MIGRATIONS.length) await this.transaction('migrate')();
-  }
-
-  reader(sources: readonly string[], permitted = sources): CatalogReader {
-    const scope = new Scope(this.sql, sources, permitted);
-    return {
-      ...entryReader(scope),
-      ...linkReader(scope),
-      ...mentionReader(scope),
-      ...searchReader(scope),
-      ...shapeReader(scope),
-      ...vectorReader(scope),
-      ...descriptionReader(scope),
-      ...progressReader(scope),
-      ...eventReader(scope),
-      ...breadcrumbReader(scope),
-    };
-  }
-
-  async close(): Promise<void> {
-    this.sql.db.close();
-    await this.writes.close();
-  }
-
-  private transaction<Name extends keyof Transactions>(name: Name) {
-    return (...args: Parameters<Transactions[Name]>) =>
-      this.writes.call(name, args) as Promise<ReturnType<Transactions[Name]>>;
-  }
 }

@@ -1,6 +1,5 @@
 import { type Failure, PinaxError } from '../../core/errors.js';
-import { blockingWriter, type Writer } from './blocking-writer.js';
-import type { Transactions } from './transactions.js';
+import { blockingWriter, type Transactions, type Writer } from './blocking-writer.js';
 
 export interface WriterCall {
   file: string;

@@ -1,0 +1,34 @@
+import { PinaxError } from '../core/errors.js';
+import { parseAddress, schemeOf, splitPassword } from '../core/urls.js';
+import type { StoreLocation } from '../store/store.js';
+import { type Origin, resolvePath, untrusted, withAbsoluteFiles } from './source-settings.js';
+import { expandVariables, variablesIn } from './variables.js';
+
+export interface ConfiguredStore {
+  isUntrusted: boolean;
+  /** Throws if it lacks trust or a variable. */
+  locate(): StoreLocation;
+}
+
+export function isPostgresUrl(text: string): boolean {
+  return ['postgres', 'postgresql'].includes(schemeOf(text) ?? '');
+}
+
+export function configuredStore(written: string, origin: Origin): ConfiguredStore {
+  const isUntrusted = (isPostgresUrl(written) || variablesIn(written).length > 0) && !origin.isTrusted();
+  return {
+    isUntrusted,
+    locate() {
+      if (isUntrusted) throw untrusted();
+      return storeLocation(String(expandVariables(written, origin.folder)), origin.folder);
+    },
+  };
+}
+
+export function storeLocation(text: string, folder: string): StoreLocation {
+  if (!text.includes('://')) return { file: resolvePath(folder, text) };
+  const { url, password } = splitPassword(text);
+  if (!isPostgresUrl(url) || !parseAddress(url))
+    throw new PinaxError('invalid_config', "The store's URL is not of the form postgres://user@host:port/database.");
+  return { url: withAbsoluteFiles(url, folder), password };
+}

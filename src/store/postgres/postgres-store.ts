@@ -1,0 +1,32 @@
+import { catalogReader } from '../sql/catalog-reader.js';
+import { catalogWriter } from '../sql/catalog-writer.js';
+import type { Store } from '../store.js';
+import { PostgresDatabase } from './database.js';
+import { listenForEvents } from './notifications.js';
+import { upgrade } from './schema.js';
+
+/** Connects, and creates or upgrades the catalog if need be. */
+export async function openDatabase(location: { url: string; password?: string }): Promise<PostgresDatabase> {
+  const database = await PostgresDatabase.connect(location);
+  try {
+    await upgrade(database);
+    return database;
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+export async function openPostgresStore(location: { url: string; password?: string }): Promise<Store> {
+  const database = await openDatabase(location);
+  let closing: Promise<void> | undefined;
+  return {
+    reader: (sources, permitted) => catalogReader(database, sources, permitted),
+    writer: catalogWriter(database),
+    watchEvents: (listener) => listenForEvents(database.options, listener),
+    close() {
+      closing ??= database.close();
+      return closing;
+    },
+  };
+}

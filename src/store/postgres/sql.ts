@@ -1,0 +1,88 @@
+import type pg from 'pg';
+import { type Dialect, LOCKS, type Lock, type Parameters, type Row, type Transaction } from '../sql/database.js';
+import { searchIndex } from './search-index.js';
+import { vectorDialect } from './vectors.js';
+
+export const EVENT_CHANNEL = 'pinax_events';
+/** "PNAX": the first half of each advisory lock's key. */
+const LOCK_CLASS = 0x504e4158;
+const ROWS_AT_ONCE = 5000;
+const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+
+export type Send = (text: string, values?: unknown[]) => Promise<pg.QueryResult>;
+
+/** The store's SQL, put into PostgreSQL's words and sent on some connection. */
+export class PostgresSql implements Transaction {
+  readonly dialect: Dialect = { ...searchIndex, ...vectorDialect };
+
+  constructor(readonly send: Send) {}
+
+  async all<Result>(query: string, parameters?: Parameters): Promise<Result[]> {
+    return (await this.send(...translated(query, parameters))).rows;
+  }
+
+  async column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
+    const { rows, fields } = await this.send(...translated(query, parameters));
+    return rows.map((row) => row[fields[0]?.name ?? '']);
+  }
+
+  async run(query: string, parameters?: Parameters): Promise<number> {
+    return (await this.send(...translated(query, parameters))).rowCount ?? 0;
+  }
+
+  insert<Result>(table: string, rows: Row[], ending = ''): Promise<Result[]> {
+    const columns = Object.keys(rows[0] ?? {});
+    return this.sendRows(
+      `INSERT INTO ${table} (${columns}) SELECT ${columns} FROM ${givenRows(table)} ${ending}`,
+      rows,
+    );
+  }
+
+  async update(table: string, rows: (Row & { id: number })[]): Promise<void> {
+    const settings = Object.keys(rows[0] ?? {}).flatMap((column) =>
+      column === 'id' ? [] : `${column} = given.${column}`,
+    );
+    await this.sendRows(
+      `UPDATE ${table} SET ${settings} FROM ${givenRows(table)} given WHERE ${table}.id = given.id`,
+      rows,
+    );
+  }
+
+  async lock(name: Lock): Promise<void> {
+    await this.send(`SELECT pg_advisory_xact_lock(${LOCK_CLASS}, ${LOCKS.indexOf(name)})`);
+  }
+
+  async announce(): Promise<void> {
+    await this.send(`NOTIFY ${EVENT_CHANNEL}`);
+  }
+
+  private async sendRows<Result>(text: string, rows: Row[]): Promise<Result[]> {
+    const results: Result[][] = [];
+    for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) {
+      const json = JSON.stringify(rows.slice(from, from + ROWS_AT_ONCE), (_, value) => storable(value));
+      results.push((await this.send(text, [json])).rows);
+    }
+    return results.flat();
+  }
+}
+
+function givenRows(table: string): string {
+  return `json_populate_recordset(NULL::${table}, $1)`;
+}
+
+/** PostgreSQL's text can hold neither NUL nor half of a surrogate pair. */
+export function storable(value: unknown): unknown {
+  return typeof value === 'string' ? value.replace(UNSTORABLE, '\ufffd') : value;
+}
+
+function translated(query: string, parameters: Parameters = {}): [text: string, values: unknown[]] {
+  const names: string[] = [];
+  const text = query
+    .replace(/\bNOT IN (:\w+)/g, '<> ALL($1)')
+    .replace(/\bIN (:\w+)/g, '= ANY($1)')
+    .replace(/\bEACH (:\w+) (\w+)/g, 'unnest($1::text[]) $2 (value)')
+    .replace(/\bCROSS (?=JOIN)|\bINDEXED BY \w+|(?<=[\s(])\+(?=[a-z])/g, '')
+    .replace(/(?<!:):(\w+)/g, (_, name: string) => `$${names.indexOf(name) + 1 || names.push(name)}`);
+  const values = names.map((name) => parameters[name]);
+  return [text, values.map((value) => (Array.isArray(value) ? value.map(storable) : storable(value)))];
+}

@@ -1,0 +1,34 @@
+import type { ProgressReader } from '../reader.js';
+import type { AuditRecord } from '../writer.js';
+import type { Sql } from './database.js';
+import { type Scope, withoutNulls } from './scope.js';
+
+/** So that a shortened retention doesn't hold the lock for long. */
+const PRUNED_AT_ONCE = 1000;
+
+export async function addAuditRecords(sql: Sql, records: AuditRecord[], keptFrom: number): Promise<void> {
+  await sql.run(
+    `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < :keptFrom LIMIT ${PRUNED_AT_ONCE} FOR UPDATE SKIP LOCKED)`,
+    { keptFrom },
+  );
+  await sql.insert(
+    'audit',
+    records.map(({ at, caller, operation, sources, outcome, error, rows, durationMs, statement, params }) => ({
+      ...{ at, caller, operation, outcome, error, rows, statement, params },
+      sources: JSON.stringify(sources),
+      duration_ms: durationMs,
+    })),
+  );
+}
+
+export function auditLog(scope: Scope): ProgressReader['auditLog'] {
+  return async ({ beforeId = Number.MAX_SAFE_INTEGER, from, source, outcome }, limit) => {
+    const rows = await scope.all<Omit<AuditRecord, 'sources'> & { id: number; sources: string }>(
+      `SELECT id, at, caller, operation, sources, outcome, error, rows, duration_ms AS "durationMs", statement, params FROM audit
+       WHERE id < :beforeId AND +at >= :from AND outcome = coalesce(:outcome, outcome) AND instr(sources, :source) > 0
+       ORDER BY id DESC LIMIT :limit`,
+      { beforeId, from, source: JSON.stringify(source) ?? '[', outcome, limit },
+    );
+    return rows.map((row) => ({ ...withoutNulls(row), sources: JSON.parse(row.sources) }));
+  };
+}

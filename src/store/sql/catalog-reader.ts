@@ -1,0 +1,29 @@
+import type { CatalogReader } from '../reader.js';
+import type { Database } from './database.js';
+import { descriptionReader } from './descriptions.js';
+import { eventReader } from './events.js';
+import { breadcrumbReader } from './read-breadcrumbs.js';
+import { entryReader } from './read-entries.js';
+import { linkReader } from './read-links.js';
+import { mentionReader } from './read-mentions.js';
+import { progressReader } from './read-progress.js';
+import { searchReader } from './read-search.js';
+import { shapeReader } from './read-shapes.js';
+import { vectorReader } from './read-vectors.js';
+import { Scope } from './scope.js';
+
+export function catalogReader(database: Database, sources: readonly string[], permitted = sources): CatalogReader {
+  const scope = new Scope(database, sources, permitted);
+  return {
+    ...entryReader(scope),
+    ...linkReader(scope),
+    ...mentionReader(scope),
+    ...searchReader(scope),
+    ...shapeReader(scope),
+    ...vectorReader(scope),
+    ...descriptionReader(scope),
+    ...progressReader(scope),
+    ...eventReader(scope),
+    ...breadcrumbReader(scope),
+  };
+}

@@ -1,0 +1,58 @@
+import type { EventReader, StoredEvent } from '../reader.js';
+import type { Job, JobState } from '../writer.js';
+import type { Transaction } from './database.js';
+import type { Scope } from './scope.js';
+
+const EVENTS_KEPT = 100_000;
+
+export interface NewEvent {
+  type: string;
+  /** Without one, it is for every caller who may see its type. */
+  source: string;
+  data: object;
+}
+
+/** The lock is held until the commit, so ids become visible in their order and without gaps. So call this late, and wait for no other lock after it. */
+export async function addEvents(sql: Transaction, events: NewEvent[]): Promise<void> {
+  if (events.length === 0) return;
+  await sql.lock('events');
+  const [last = 0] = await sql.column<number>('SELECT coalesce(max(id), 0) FROM events');
+  const at = Date.now();
+  await sql.insert(
+    'events',
+    events.map(({ type, source, data }, place) => ({
+      id: last + place + 1,
+      at,
+      source,
+      type,
+      data: JSON.stringify(data),
+    })),
+  );
+  const lastDropped = last + events.length - EVENTS_KEPT;
+  if (lastDropped > 0) await sql.run('DELETE FROM events WHERE id <= :lastDropped', { lastDropped });
+  await sql.announce();
+}
+
+/** One event for all the jobs of a batch that came to the same state. */
+export function jobEvent(jobs: [Job, ...Job[]], state: JobState, error?: string): NewEvent {
+  const [{ id, source, task, priority, path }] = jobs;
+  const alone = jobs.length === 1 && { job: id, path };
+  return { type: 'job.updated', source, data: { source, task, priority, state, jobs: jobs.length, ...alone, error } };
+}
+
+export function eventReader(scope: Scope): EventReader {
+  return {
+    eventRange: async () =>
+      (await scope.one<{ first: number; last: number }>(
+        'SELECT coalesce((SELECT min(id) FROM events), 1) AS first, coalesce((SELECT max(id) FROM events), 0) AS last',
+      )) ?? { first: 1, last: 0 },
+
+    async events(after, upTo) {
+      const rows = await scope.all<Omit<StoredEvent, 'data'> & { data: string }>(
+        `SELECT id, at, type, data FROM events WHERE id > :after AND id <= :upTo AND (source = '' OR source IN :sources) ORDER BY id`,
+        { after, upTo },
+      );
+      return rows.map((row) => ({ ...row, data: JSON.parse(row.data) }));
+    },
+  };
+}

@@ -1,0 +1,312 @@
+/**
+ * Format N is what the first N scripts leave. A released script never changes: add another. Each engine puts the types in its own
+ * words, and adds its index of documents. `SERIAL` numbers rows, and with `AUTOINCREMENT` never repeats a number.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    surveyed_at INTEGER,
+    error TEXT,
+    can_write BOOLEAN NOT NULL DEFAULT false,
+    unlisted TEXT NOT NULL DEFAULT '[]',
+    facts TEXT
+  ) STRICT;
+
+  -- Narrow, because searches and surveys read many rows of it.
+  CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL UNIQUE,
+    leaf TEXT NOT NULL,
+    family TEXT,
+    type TEXT,
+    tags TEXT NOT NULL,
+    type_key TEXT,
+    tag_keys TEXT NOT NULL,
+    status TEXT,
+    trust TEXT,
+    stale_after INTEGER,
+    parse_status TEXT NOT NULL,
+    described BOOLEAN NOT NULL,
+    hash TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    stamp TEXT,
+    row_count INTEGER,
+    profiled_at INTEGER,
+    profiled_rows INTEGER,
+    modified_at INTEGER,
+    read_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX entries_by_source ON entries (source, kind, parse_status);
+  CREATE INDEX entries_by_leaf ON entries (leaf);
+  CREATE INDEX entries_by_family ON entries (family, length(path), path) WHERE family IS NOT NULL;
+
+  CREATE TABLE outlines (
+    id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL,
+    description TEXT,
+    parse_errors TEXT NOT NULL,
+    anchors TEXT NOT NULL,
+    metadata TEXT NOT NULL,
+    shape TEXT NOT NULL,
+    profile TEXT,
+    memo TEXT
+  ) STRICT;
+
+  CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
+
+  -- Tables and tools are ranked field by field, and a family of shards only by its newest: its head.
+  CREATE TABLE heads (
+    id INTEGER PRIMARY KEY,
+    family TEXT NOT NULL UNIQUE,
+    folder TEXT NOT NULL,
+    shards INTEGER NOT NULL,
+    name_length INTEGER NOT NULL,
+    description_length INTEGER NOT NULL,
+    parts_length INTEGER NOT NULL,
+    notes_length INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE postings (
+    term TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    counts INTEGER NOT NULL,
+    PRIMARY KEY (term, id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX postings_by_head ON postings (id);
+
+  CREATE TABLE name_words (
+    source TEXT NOT NULL,
+    term TEXT NOT NULL,
+    word TEXT NOT NULL,
+    PRIMARY KEY (source, term)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE models (model TEXT PRIMARY KEY, used_at INTEGER NOT NULL, size INTEGER) STRICT;
+
+  -- The key is a word, or the hash of a longer text.
+  CREATE TABLE vectors (
+    id SERIAL PRIMARY KEY,
+    model TEXT NOT NULL,
+    key TEXT NOT NULL,
+    unused_since INTEGER,
+    vector VECTOR NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX vectors_by_key ON vectors (model, key);
+
+  -- These outlast an entry's edit, and serve until it is embedded again.
+  CREATE TABLE embeddings (
+    id INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    chunk INTEGER NOT NULL,
+    passage INTEGER NOT NULL,
+    vector_id INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (id, model, chunk)
+  ) STRICT, WITHOUT ROWID;
+
+  -- What models have written. A description holds for as long as its table has this hash.
+  CREATE TABLE descriptions (
+    path TEXT PRIMARY KEY,
+    hash TEXT NOT NULL,
+    model TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE overviews (
+    key TEXT PRIMARY KEY,
+    sources TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    model TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE model_calls (day TEXT PRIMARY KEY, calls INTEGER NOT NULL) STRICT;
+
+  -- What references can name. A row without an entry is an attachment.
+  CREATE TABLE names (
+    key TEXT NOT NULL,
+    path TEXT NOT NULL,
+    rank INTEGER NOT NULL,
+    entry_id INTEGER,
+    PRIMARY KEY (key, path)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX names_by_entry ON names (entry_id);
+
+  CREATE TABLE links (
+    id SERIAL PRIMARY KEY,
+    entry_id INTEGER NOT NULL,
+    due BOOLEAN NOT NULL,
+    state TEXT NOT NULL,
+    target_id INTEGER,
+    target TEXT,
+    last_target TEXT,
+    relation TEXT NOT NULL,
+    line INTEGER,
+    written TEXT NOT NULL,
+    expected TEXT NOT NULL,
+    key TEXT,
+    anchor TEXT,
+    other_key TEXT,
+    other_anchor TEXT,
+    inference TEXT,
+    is_derived BOOLEAN NOT NULL DEFAULT false
+  ) STRICT;
+  CREATE INDEX links_by_entry ON links (entry_id);
+  -- Only links that have been resolved are looked up by key, which spares a first scan these indexes until its end.
+  CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL AND NOT due;
+  CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL AND NOT due;
+  CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
+  CREATE INDEX links_broken ON links (entry_id) WHERE state IN ('missing', 'missing_anchor');
+  CREATE INDEX links_inferred ON links (id) WHERE inference IS NOT NULL;
+  CREATE INDEX links_due ON links (id) WHERE due;
+
+  -- What a document or view says of tables and tools. Resolving it gives derived links, drift and a note.
+  CREATE TABLE mentions (
+    id INTEGER PRIMARY KEY,
+    due BOOLEAN NOT NULL,
+    turn INTEGER NOT NULL,
+    memory TEXT NOT NULL DEFAULT '{}',
+    written TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX mentions_due ON mentions (id) WHERE due;
+
+  CREATE TABLE mention_keys (leaf TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (leaf, id)) STRICT, WITHOUT ROWID;
+  CREATE INDEX mention_keys_by_entry ON mention_keys (id);
+
+  -- The source is that of the table or tool.
+  CREATE TABLE drift (
+    id INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    found TEXT NOT NULL,
+    PRIMARY KEY (id, place)
+  ) STRICT, WITHOUT ROWID;
+
+  -- By document, so that its words reach only those who may read it.
+  CREATE TABLE notes (id INTEGER PRIMARY KEY, target TEXT NOT NULL, note TEXT NOT NULL) STRICT;
+  CREATE INDEX notes_by_target ON notes (target);
+
+  CREATE TABLE note_postings (
+    term TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    counts INTEGER NOT NULL,
+    PRIMARY KEY (term, id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX note_postings_by_note ON note_postings (id);
+
+  CREATE TABLE changes (
+    seq INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    change TEXT NOT NULL,
+    details TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX changes_by_path ON changes (path) WHERE kind <> 'document';
+
+  CREATE TABLE audit (
+    id SERIAL PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    caller TEXT NOT NULL,
+    operation TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    error TEXT,
+    rows INTEGER,
+    duration_ms REAL NOT NULL,
+    statement TEXT NOT NULL,
+    params TEXT
+  ) STRICT;
+  CREATE INDEX audit_by_time ON audit (at);
+
+  CREATE TABLE catalog (id TEXT NOT NULL) STRICT;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    type TEXT NOT NULL,
+    data TEXT NOT NULL
+  ) STRICT;
+
+  -- "turn" orders them by their last write, also within a millisecond.
+  CREATE TABLE breadcrumbs (
+    turn INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    version INTEGER NOT NULL,
+    schema_name TEXT,
+    expires_at INTEGER,
+    unique_key TEXT UNIQUE,
+    created_at INTEGER NOT NULL,
+    created_by TEXT NOT NULL,
+    title TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    extras TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX breadcrumbs_by_schema ON breadcrumbs (schema_name, created_at);
+  CREATE INDEX breadcrumbs_by_expiry ON breadcrumbs (expires_at) WHERE expires_at IS NOT NULL;
+
+  CREATE TABLE breadcrumb_versions (
+    id TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    updated_by TEXT NOT NULL,
+    context TEXT NOT NULL,
+    PRIMARY KEY (id, version)
+  ) STRICT;
+
+  CREATE TABLE breadcrumb_tags (tag TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (tag, id)) STRICT, WITHOUT ROWID;
+  CREATE INDEX breadcrumb_tags_by_id ON breadcrumb_tags (id);
+
+  CREATE TABLE idempotency_keys (
+    caller TEXT NOT NULL,
+    key TEXT NOT NULL,
+    id TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (caller, key)
+  ) STRICT;
+  CREATE INDEX idempotency_keys_by_time ON idempotency_keys (at);
+
+  -- A row lasts from a request until its response.
+  CREATE TABLE tool_requests (
+    turn SERIAL PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    source TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    owner TEXT,
+    lease_until INTEGER,
+    payload TEXT NOT NULL
+  ) STRICT;
+
+  -- When work that recurs was last taken on, by whichever process.
+  CREATE TABLE schedules (key TEXT PRIMARY KEY, at INTEGER NOT NULL) STRICT;
+
+  CREATE TABLE jobs (
+    id SERIAL PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    task TEXT NOT NULL,
+    path TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    is_full BOOLEAN NOT NULL,
+    sighting TEXT,
+    state TEXT NOT NULL DEFAULT 'pending',
+    again BOOLEAN NOT NULL DEFAULT false,
+    failures INTEGER NOT NULL DEFAULT 0,
+    run_after INTEGER NOT NULL DEFAULT 0,
+    owner TEXT,
+    lease TEXT,
+    lease_until INTEGER,
+    error TEXT
+  ) STRICT;
+  CREATE UNIQUE INDEX jobs_open ON jobs (source, task, path) WHERE state <> 'completed';
+  CREATE INDEX jobs_waiting ON jobs (priority, id) WHERE state IN ('pending', 'retrying');
+  CREATE INDEX jobs_by_state ON jobs (state, fingerprint, priority);
+  `,
+];

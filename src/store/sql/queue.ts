@@ -1,0 +1,180 @@
+import { randomUUID } from 'node:crypto';
+import {
+  ANY_SOURCE,
+  type Batch,
+  type Claim,
+  type Job,
+  type JobRequest,
+  type JobState,
+  PRIORITIES,
+  type Priority,
+  type Task,
+} from '../writer.js';
+import type { Sql, Transaction } from './database.js';
+import { addEvents, jobEvent } from './events.js';
+
+const COMPLETED_JOBS_KEPT = 1000;
+
+interface JobRow {
+  id: number;
+  source: string;
+  fingerprint: string;
+  task: Task;
+  path: string;
+  priority: number;
+  is_full: number;
+  sighting: string | null;
+  failures: number;
+}
+
+export interface Ending {
+  job: Job;
+  failure?: { error: string; retryAt?: number };
+}
+
+/** A result is `isOutdated` if a later survey has seen something else there. */
+export type Ended<Given> = Given & { state: JobState; isOutdated: boolean };
+
+const RELEASED = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
+const RUNNING = `SELECT id FROM jobs WHERE state = 'in_progress'`;
+const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, sighting, failures FROM jobs INDEXED BY jobs_waiting
+             WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
+
+/** A waiting job takes the newer request's input and the higher priority. A running one is marked to run again. */
+export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[]> {
+  const rows = requests.map(({ source, task, path, fingerprint, priority, full, sighting }) => ({
+    ...{ source, task, path, fingerprint },
+    priority: PRIORITIES.indexOf(priority),
+    is_full: full ? 1 : 0,
+    sighting: JSON.stringify(sighting),
+  }));
+  const queued = await sql.insert<{ id: number }>(
+    'jobs',
+    // One statement may touch a row only once.
+    [...new Map(rows.map((row) => [`${row.source} ${row.task} ${row.path}`, row])).values()],
+    `ON CONFLICT (source, task, path) WHERE state <> 'completed' DO UPDATE SET
+       fingerprint = excluded.fingerprint,
+       sighting = excluded.sighting,
+       priority = CASE WHEN jobs.state = 'failed' OR excluded.priority < jobs.priority THEN excluded.priority ELSE jobs.priority END,
+       is_full = excluded.is_full OR (jobs.is_full AND jobs.state <> 'failed'),
+       failures = CASE WHEN jobs.state = 'failed' THEN 0 ELSE jobs.failures END,
+       again = jobs.state = 'in_progress',
+       state = CASE WHEN jobs.state = 'failed' THEN 'pending' ELSE jobs.state END
+     RETURNING id`,
+  );
+  return queued.map(({ id }) => id);
+}
+
+/** Time is cut into periods by the store's clock, and the first request in each is the one that counts. */
+export async function enqueueOnce(sql: Sql, requests: JobRequest[], periodMs: number): Promise<number[]> {
+  const keyOf = ({ fingerprint, task }: JobRequest): string => `${fingerprint} ${task}`;
+  const [at] = await sql.column<number>('SELECT now_ms()');
+  const taken = await sql.insert<{ key: string }>(
+    'schedules',
+    requests.map((request) => ({ key: keyOf(request), at })),
+    `ON CONFLICT (key) DO UPDATE SET at = excluded.at WHERE schedules.at / ${periodMs} <> excluded.at / ${periodMs} RETURNING key`,
+  );
+  return enqueue(
+    sql,
+    requests.filter((request) => taken.some(({ key }) => key === keyOf(request))),
+  );
+}
+
+/** Queues work on the whole catalog, which any process may do. */
+export async function queueForCatalog(sql: Sql, task: 'resolve' | 'infer', priority: Priority): Promise<void> {
+  await enqueue(sql, [{ source: ANY_SOURCE, fingerprint: ANY_SOURCE, task, path: '', priority }]);
+}
+
+export async function claim(
+  sql: Transaction,
+  { owner, fingerprints, leaseMs, maxJobs, maxBytes }: Claim,
+): Promise<Batch | undefined> {
+  const now = Date.now();
+  await sql.run(`${RELEASED} WHERE id IN (${RUNNING} AND lease_until < now_ms() FOR UPDATE SKIP LOCKED)`);
+  const [first, second] = await sql.all<JobRow>(
+    `${DUE} AND fingerprint IN :fingerprints ORDER BY priority, id LIMIT 2 FOR UPDATE SKIP LOCKED`,
+    { now, fingerprints },
+  );
+  // Inferring reads every table, so it lets the work pass that would make it run again.
+  const head = first?.task === 'infer' && second?.priority === first.priority ? second : first;
+  if (!head) return undefined;
+
+  const jobs: Batch['jobs'] = [toJob(head)];
+  let bytes = jobs[0].sighting?.bytes ?? 0;
+  const followers = await sql.all<JobRow>(
+    `${DUE} AND priority = :priority AND id > :id AND fingerprint = :fingerprint AND task = :task ORDER BY id LIMIT :limit FOR UPDATE SKIP LOCKED`,
+    { ...head, now, limit: head.task === 'read' && !jobs[0].sighting?.isSlow ? maxJobs - 1 : 0 },
+  );
+  for (const job of followers.map(toJob)) {
+    bytes += job.sighting?.bytes ?? 0;
+    if (bytes > maxBytes) break;
+    jobs.push(job);
+  }
+
+  const lease = randomUUID();
+  await sql.run(
+    `UPDATE jobs SET state = 'in_progress', owner = :owner, lease = :lease, lease_until = now_ms() + :leaseMs WHERE id IN :ids`,
+    {
+      ...{ owner, lease, leaseMs },
+      ids: jobs.map((job) => job.id),
+    },
+  );
+  await addEvents(sql, [jobEvent(jobs, 'in_progress')]);
+  return { lease, jobs };
+}
+
+export async function renewLeases(sql: Sql, owner: string, leaseMs: number): Promise<void> {
+  await sql.run(
+    `UPDATE jobs SET lease_until = now_ms() + :leaseMs WHERE id IN (${RUNNING} AND owner = :owner FOR UPDATE SKIP LOCKED)`,
+    { owner, leaseMs },
+  );
+}
+
+export async function release(sql: Sql, owner: string): Promise<void> {
+  await sql.run(`${RELEASED} WHERE state = 'in_progress' AND owner = :owner`, { owner });
+}
+
+/** Ends the runs that still have their lease, and returns them. A job that was asked for again meanwhile goes back in the queue. */
+export async function finish<Given extends Ending>(sql: Sql, lease: string, endings: Given[]): Promise<Ended<Given>[]> {
+  const rows = await sql.all<Pick<JobRow, 'id' | 'sighting' | 'fingerprint' | 'failures'> & { again: number }>(
+    'SELECT id, sighting, fingerprint, failures, again FROM jobs WHERE id IN :ids AND lease = :lease FOR UPDATE',
+    { ids: endings.map(({ job }) => job.id), lease },
+  );
+  const leased = new Map(rows.map((row) => [row.id, row]));
+  const ended = endings.flatMap((ending) => {
+    const { job, failure } = ending;
+    const row = leased.get(job.id);
+    if (!row) return [];
+    const state: JobState = !failure ? 'completed' : failure.retryAt === undefined ? 'failed' : 'retrying';
+    const isOutdated = row.sighting !== (JSON.stringify(job.sighting) ?? null) || row.fingerprint !== job.fingerprint;
+    return { ...ending, state, isOutdated, row };
+  });
+  await sql.update(
+    'jobs',
+    ended.map(({ row: { id, again, failures }, state, failure }) => ({
+      id,
+      state: again ? 'pending' : state,
+      failures: again ? 0 : failures + (failure ? 1 : 0),
+      run_after: again ? 0 : (failure?.retryAt ?? 0),
+      error: failure?.error,
+      ...{ again: 0, owner: null, lease: null, lease_until: null },
+    })),
+  );
+  return ended;
+}
+
+export async function forgetOldJobs(sql: Sql): Promise<void> {
+  await sql.run(
+    `DELETE FROM jobs WHERE state = 'completed'
+       AND +id <= (SELECT id FROM jobs WHERE state = 'completed' ORDER BY +id DESC LIMIT 1 OFFSET ${COMPLETED_JOBS_KEPT})`,
+  );
+}
+
+function toJob({ priority, is_full, sighting, ...row }: JobRow): Job {
+  return {
+    ...row,
+    priority: PRIORITIES[priority] ?? 'NORMAL',
+    full: Boolean(is_full),
+    sighting: sighting === null ? undefined : JSON.parse(sighting),
+  };
+}

@@ -1,0 +1,76 @@
+import type { NearEntry, VectorReader } from '../vectors.js';
+import type { Sql } from './database.js';
+import { filterConditions, numbered, type Scope, VISIBLE } from './scope.js';
+
+const SEARCHED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
+
+export async function vectorSize(sql: Sql, model: string): Promise<number | undefined> {
+  return (await sql.column<number | null>('SELECT size FROM models WHERE model = :model', { model }))[0] ?? undefined;
+}
+
+export function vectorReader(scope: Scope): VectorReader {
+  const { dialect } = scope.sql;
+  const hasVectors = async (model: string): Promise<boolean> => {
+    if ((await vectorSize(scope.sql, model)) === undefined) return false;
+    await dialect.prepareVectors(scope.sql, 'read');
+    return true;
+  };
+  return {
+    vectorSize: (model) => vectorSize(scope.sql, model),
+
+    unembeddedEntries: (model, kinds, limit) =>
+      scope.column(
+        `SELECT path FROM entries e WHERE kind IN :kinds AND ${VISIBLE} AND ${SEARCHED}
+           AND NOT EXISTS (SELECT 1 FROM embeddings WHERE id = e.id AND model = :model AND hash = e.hash) LIMIT :limit`,
+        { model, kinds, limit },
+      ),
+
+    unembeddedWords: (model, limit) =>
+      scope.column(
+        `SELECT DISTINCT word FROM name_words WHERE source IN :sources
+           AND NOT EXISTS (SELECT 1 FROM vectors WHERE model = :model AND key = word) LIMIT :limit`,
+        { model, limit },
+      ),
+
+    async unknownKeys(model, keys) {
+      const known = new Set(
+        await scope.column('SELECT key FROM vectors WHERE model = :model AND key IN :keys', { model, keys }),
+      );
+      return [...new Set(keys)].filter((key) => !known.has(key));
+    },
+
+    async nearEntries(model, vector, filter, limit) {
+      if (!(await hasVectors(model))) return [];
+      const { conditions, parameters } = filterConditions(filter);
+      const similarity = dialect.similarity(':vector');
+      return scope.all<NearEntry>(
+        `SELECT path, similarity, (
+           SELECT passage FROM embeddings m CROSS JOIN vectors v ON v.id = vector_id
+           WHERE m.id = near.id AND m.model = :model ORDER BY ${similarity} DESC, chunk LIMIT 1) AS passage
+         FROM (
+           SELECT e.id, path, max(${similarity}) AS similarity
+           FROM entries e CROSS JOIN embeddings m USING (id) CROSS JOIN vectors v ON v.id = vector_id
+           WHERE m.model = :model AND ${VISIBLE} AND ${SEARCHED} ${conditions}
+           GROUP BY e.id ORDER BY similarity DESC, path LIMIT :limit) near
+         ORDER BY similarity DESC, path`,
+        { ...parameters, model, vector: dialect.vectorValue(vector), limit },
+      );
+    },
+
+    async nearTerms(model, vectors, limit) {
+      if (vectors.length === 0 || !(await hasVectors(model))) return vectors.map(() => []);
+      const nearest = vectors.map(
+        (_, at) => `SELECT * FROM (SELECT ${at} AS place, term, ${dialect.similarity(`:vector${at}`)} AS similarity
+          FROM known ORDER BY 3 DESC, term LIMIT :limit) nearest`,
+      );
+      const rows = await scope.all<{ place: number; term: string; similarity: number }>(
+        `WITH known AS MATERIALIZED (
+           SELECT term, vector FROM (SELECT DISTINCT term, word FROM name_words WHERE source IN :sources) words
+           CROSS JOIN vectors ON model = :model AND key = word)
+         ${nearest.join(' UNION ALL ')} ORDER BY 1, 3 DESC, 2`,
+        { model, limit, ...numbered('vector', vectors.map(dialect.vectorValue)) },
+      );
+      return vectors.map((_, at) => rows.flatMap(({ place, ...near }) => (place === at ? near : [])));
+    },
+  };
+}
