@@ -57,6 +57,8 @@ export interface QueryColumn {
   holders: number[][];
   /** It may as well be a keyword, an alias, or a column of a subquery. */
   isDoubtful?: boolean;
+  /** The query itself gives this name to a value, so it may outlive a table's column of that name. */
+  mayBeAlias?: boolean;
 }
 
 export const ALL_COLUMNS = '*';

@@ -72,6 +72,35 @@ test('a renamed column is reported wherever it once resolved, until the pages or
   expect(await drift(catalog)).toEqual([expect.stringContaining('code.md:1 The column stage')]);
 });
 
+test.each([
+  ['WITH o AS (SELECT * FROM orders)\nSELECT max(status) AS status FROM o', 5],
+  ['SELECT o.status\nFROM (SELECT orders.* FROM orders JOIN customers USING (id)) o', 4],
+  [
+    "{{ config(tags=['a']) }} {# A model #}\nSELECT status, {{ cents('id') }} AS n_{{ unit }} FROM {{ ref('orders') }}",
+    5,
+  ],
+  ["SELECT id FROM {{ source('shop', 'orders') }}\n{% if full %} WHERE status = '{{ s }}' {% endif %}", 5],
+  ["SELECT id FROM orders WHERE id IN ('it\\'s', 'from Bo\\'s')\nAND status = 1 # from nowhere", 5],
+])('a renamed column is found in %s', async (sql, line) => {
+  const { catalog, project } = await scannedTables({ shop: SHOP }, { 'a.md': fenced(sql) });
+  project.sql('shop.sqlite', 'ALTER TABLE orders RENAME status TO stage');
+  await catalog.scan();
+  expect(await drift(catalog)).toEqual([expect.stringContaining(`a.md:${line} The column status`)]);
+});
+
+test.each([
+  fenced('SELECT stage AS status FROM orders ORDER BY status'),
+  fenced('WITH s AS (SELECT id, stage AS status FROM orders) SELECT status FROM orders JOIN s USING (id)'),
+  fenced('WITH s AS (SELECT *, stage AS status FROM orders), t AS (SELECT * FROM s) SELECT t.status FROM t'),
+])('a query may keep the old name as an alias: %s', async (page) => {
+  const { catalog, project } = await scannedTables({ shop: SHOP }, { 'a.md': PAGES['query.md'] });
+  project.sql('shop.sqlite', 'ALTER TABLE orders RENAME status TO stage');
+  await catalog.scan();
+  project.write({ 'docs/a.md': page });
+  await catalog.scan();
+  expect(await drift(catalog)).toEqual([]);
+});
+
 test('a table that is gone is reported once for each page', async () => {
   const { catalog, project } = await scannedTables({ shop: SHOP }, PAGES);
   project.sql('shop.sqlite', 'ALTER TABLE orders RENAME TO purchases');

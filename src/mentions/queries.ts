@@ -113,7 +113,7 @@ class QueryResolver {
   /** Where a table that was never seen would be, unless that is a schema which the catalog leaves out. */
   private expected(source: string, at: number): string | undefined {
     const names = this.query.tables[at]?.names ?? [];
-    const isBuiltIn = /^(?:pg|sqlite|duckdb)_/.test(folded(names.at(-1) ?? ''));
+    const isBuiltIn = /^(?:pg|sqlite|duckdb|pragma)_/.test(folded(names.at(-1) ?? ''));
     if (isBuiltIn || this.candidates[at]?.length) return undefined;
     const folders = this.known.foldersOf(source);
     const folder =
@@ -147,6 +147,7 @@ class QueryResolver {
   }
 
   private formerHolder(column: QueryColumn, placing: Placing): string | undefined {
+    if (column.mayBeAlias) return undefined;
     return pathsOf(column, placing).find((path) => this.found.recall('column', path, column.name) !== undefined);
   }
 }

@@ -26,6 +26,17 @@ test.each([
   ['SELECT a FROM t UNION SELECT b FROM u', 't u', 't.a u.b'],
   ['SELECT a FROM t WHERE b = @b AND c = :c AND d = $1', 't', 't.a t.b t.c t.d'],
   ['SELECT a FROM t WHERE b IS DISTINCT FROM c', 't', 't.a t.b t.c'],
+  ['SELECT sum(a) OVER w FROM t WINDOW w AS (PARTITION BY b), v AS (ORDER BY c)', 't', 't.a t.b t.c'],
+  ['SELECT date(a), count(*) FROM t GROUP BY date ORDER BY count', 't', 't.a'],
+  ["SELECT a AS 'x y', b zone FROM t ORDER BY `x y`, zone", 't', 't.a t.b'],
+  ['SELECT date_format(a, "%Y"), "paid" AS kind FROM t', 't', 't.a'],
+  ['SELECT a AT TIME ZONE b, c::timestamp with time zone d FROM t WHERE e SIMILAR TO f', 't', 't.a t.b t.c t.e t.f'],
+  ["SELECT a + INTERVAL '1' YEAR TO MONTH FROM t WHERE b > timestamp with time zone '2030-01-01'", 't', 't.a t.b'],
+  ['SELECT SQL_NO_CACHE a FROM t FORCE INDEX (i) STRAIGHT_JOIN u ON t.b = u.c', 't u', 't.b t|u.a u.c'],
+  ['SELECT a FROM t INDEXED BY i UNION ALL BY NAME SELECT b FROM u', 't u', 't.a u.b'],
+  ["SELECT paid FROM t PIVOT (sum(a) FOR b IN ('paid'))", 't', ''],
+  ['WITH RECURSIVE v AS (SELECT k FROM w), w AS (SELECT a k FROM t) SELECT k FROM v', 't', 't.a'],
+  ['WITH t AS (SELECT a FROM t) SELECT a FROM t', 't', 't.a'],
 ])('%s', (sql, tables, columns) => {
   expect(uses(sql)).toEqual([tables, columns]);
 });

@@ -1,19 +1,34 @@
 import { ALL_COLUMNS } from '../core/mentions.js';
 import { RESERVED_WORDS } from './sql-reserved.js';
+import {
+  columnOf,
+  type Item,
+  type Output,
+  outputOf,
+  outward,
+  type Scope,
+  scopeIn,
+  type Use,
+  type UsedColumn,
+} from './sql-scopes.js';
 import { keywordOf, type Token, unquote } from './sql-tokens.js';
+import {
+  ARGUMENT_WORDS,
+  BEFORE_A_VALUE,
+  BEFORE_OTHER_NAMES,
+  BUILT_IN,
+  CLAUSES,
+  COMPARISONS,
+  COMPOUNDS,
+  OPENS_QUERY,
+  PHRASES_BEFORE_A_VALUE,
+  PREFIXES,
+} from './sql-words.js';
 
 /** The tables and columns that one query reads, with their offsets. See `QueryColumn`. */
 export interface SqlUses {
   tables: { names: string[]; offset: number }[];
-  columns: { name: string; offset: number; holders: number[][]; isDoubtful?: boolean }[];
-}
-
-/** One SELECT. */
-interface Scope {
-  outer?: Scope;
-  /** Without `table`, it is a subquery or a function, and may have any column. */
-  items: { name?: string; table?: number; hasAlias?: boolean }[];
-  hasSelect?: boolean;
+  columns: UsedColumn[];
 }
 
 /** One pair of brackets. */
@@ -25,35 +40,15 @@ interface Frame {
   opener?: string;
   /** The common table expression that it is the body of. */
   defines?: string;
+  /** What it is to the query around it. */
+  item?: Item;
   inWith?: boolean;
+  inWindows?: boolean;
   isCompound?: boolean;
   /** A compound query sorts by the names of its first part. */
   sortsCompound?: boolean;
 }
 
-interface Use {
-  parts: string[];
-  offset: number;
-  scope: Scope;
-  isDoubtful: boolean;
-  among?: Scope['items'];
-}
-
-const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
-
-const BEFORE_A_VALUE = words(
-  'AND OR XOR WHEN THEN ELSE LIKE ILIKE GLOB REGEXP RLIKE MATCH IN BETWEEN ON BY TO DIV MOD ESCAPE ZONE SATISFIES',
-);
-const PREFIXES = words('NOT CASE WHEN DISTINCT ALL ON INTERVAL BINARY BOTH LEADING TRAILING RAW BY STRAIGHT_JOIN');
-const CLAUSES = words('WHERE HAVING QUALIFY LIMIT');
-const COMPOUNDS = words('UNION INTERSECT EXCEPT');
-const OPENS_QUERY = words('SELECT WITH VALUES FROM');
-const COMPARISONS = words('= > < LIKE THEN ELSE BETWEEN');
-const BUILT_IN = words('ROWID _ROWID_ OID CTID XMIN XMAX TABLEOID UNBOUNDED CURRENT SYSDATE');
-/** Some engines take these bare, as a function's argument. */
-const ARGUMENT_WORDS = words(
-  'YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MICROSECOND DATE TIME DATETIME SIGNED JSON NAME',
-);
 const MAX_NESTING = 200;
 
 /**
@@ -66,16 +61,20 @@ export function usesIn(tokens: Token[]): SqlUses {
 
 class UseReader {
   private readonly tables: SqlUses['tables'] = [];
-  private readonly uses: Use[] = [];
-  private readonly expressions = new Set<string>();
-  private readonly aliases = new Set<string>();
+  private readonly uses: (Use & { isQuoted?: boolean })[] = [];
+  private readonly expressions = new Map<string, Output | undefined>();
+  private readonly defined: Set<string>;
+  private readonly calls = new Set<string>();
   private readonly outer: Frame[] = [];
-  private frame: Frame = { scope: { items: [] }, isQuery: true };
+  private frame: Frame = { scope: scopeIn(), isQuery: true };
   private expects: 'value' | 'table' | 'definition' | 'operator' = 'value';
   private defining?: string;
+  private quotesNames = false;
   private at = 0;
 
-  constructor(private readonly tokens: Token[]) {}
+  constructor(private readonly tokens: Token[]) {
+    this.defined = definedIn(tokens);
+  }
 
   read(): SqlUses {
     for (; this.at < this.tokens.length; this.at++) {
@@ -86,7 +85,12 @@ class UseReader {
       else if (!this.isName(0)) this.opaqueValue();
       else if (!this.clause(this.key(1) === '.' ? '' : this.key())) this.name();
     }
-    return { tables: this.tables, columns: this.uses.flatMap(columnOf) };
+    const columns = this.uses.flatMap(({ isQuoted, ...use }) => {
+      // Two engines take "France" for a string, so double quotes prove nothing unless a table has them too.
+      const isDoubtful = use.isDoubtful || (isQuoted && !this.quotesNames);
+      return columnOf({ ...use, isDoubtful }) ?? [];
+    });
+    return { tables: this.tables, columns };
   }
 
   private key(ahead = 0): string {
@@ -111,7 +115,11 @@ class UseReader {
   }
 
   private opaqueValue(): void {
+    const token = this.tokens[this.at];
     if (this.expects === 'table') this.frame.scope.items.push({});
+    // As in `count(*) AS 'Orders'`.
+    const isAlias = this.expects === 'operator' && token?.kind === 'string';
+    if (isAlias) this.label(unquote(token).toLowerCase());
     this.expects = 'operator';
   }
 
@@ -119,10 +127,14 @@ class UseReader {
     const { frame, expects } = this;
     if ('([{'.includes(sign)) this.open();
     else if (')]}'.includes(sign)) this.close();
+    else if (sign === ',' && frame.inWindows) this.expects = 'operator';
     else if (sign === ',') this.expects = frame.inWith ? 'definition' : frame.inFrom ? 'table' : 'value';
     else if (sign === '.') this.expects = 'operator';
     else if (sign === '*' && expects === 'value') {
-      if (frame.isQuery) this.use([ALL_COLUMNS], this.at, false);
+      if (frame.isQuery) {
+        frame.scope.stars.push(undefined);
+        this.uses.push({ parts: [ALL_COLUMNS], offset: this.tokens[this.at]?.offset ?? 0, scope: frame.scope });
+      }
       this.expects = 'operator';
     } else this.expects = 'value';
   }
@@ -131,14 +143,18 @@ class UseReader {
     const { scope, inWith } = this.frame;
     const isQuery = OPENS_QUERY.has(this.key(1));
     const isJoin = this.expects === 'table' && !isQuery;
-    if (this.expects === 'table' && isQuery) scope.items.push({});
+    const isBody = inWith && ['AS', 'MATERIALIZED'].includes(this.key(-1));
+    const item: Item | undefined = this.expects === 'table' && isQuery ? {} : undefined;
+    if (item) scope.items.push(item);
     this.outer.push(this.frame);
     this.frame = {
-      scope: isQuery ? { outer: inWith ? scope.outer : scope, items: [] } : scope,
+      scope: isQuery ? scopeIn(inWith ? scope.outer : scope) : scope,
       isQuery: isQuery || isJoin,
       inFrom: isJoin,
       opener: this.key(-1),
-      defines: inWith && ['AS', 'MATERIALIZED'].includes(this.key(-1)) ? this.defining : undefined,
+      defines: isBody ? this.defining : undefined,
+      // With a list of names, it renames what it hands on.
+      item: isBody && this.key(-2) !== ')' ? {} : item,
       // The names of a common table expression's columns.
       inWith: inWith && !isQuery && this.key(-1) !== 'AS',
     };
@@ -146,8 +162,9 @@ class UseReader {
   }
 
   private close(): void {
-    const { defines, opener } = this.frame;
-    if (defines) this.expressions.add(defines);
+    const { defines, opener, item, scope } = this.frame;
+    if (item) item.output ??= outputOf(scope);
+    if (defines) this.expressions.set(defines, item?.output);
     this.frame = this.outer.pop() ?? this.frame;
     // After `DISTINCT ON (…)`, the list of values starts.
     this.expects = opener === 'ON' && !this.frame.inFrom ? 'value' : 'operator';
@@ -159,26 +176,36 @@ class UseReader {
     if (word === 'WITH' && this.expects === 'value') {
       [frame.inWith, this.expects] = [true, 'definition'];
     } else if (word === 'SELECT') {
-      if (frame.scope.hasSelect) frame.scope = { outer: frame.scope.outer, items: [] };
-      Object.assign(frame, { isQuery: true, inFrom: false, inWith: false });
+      if (frame.scope.hasSelect) frame.scope = scopeIn(frame.scope.outer);
+      Object.assign(frame, { isQuery: true, inFrom: false, inWith: false, inWindows: false });
       [frame.scope.hasSelect, this.expects] = [true, 'value'];
     } else if (word === 'FROM') {
       const namesTables = frame.isQuery && !(this.key(-1) === 'DISTINCT' && ['IS', 'NOT'].includes(this.key(-2)));
       if (namesTables) Object.assign(frame, { inFrom: true, inWith: false });
       this.expects = namesTables ? 'table' : 'value';
-    } else if (frame.inFrom && (word === 'JOIN' || (word === 'UNNEST' && this.key(1) !== '('))) {
+    } else if (
+      frame.inFrom &&
+      (['JOIN', 'STRAIGHT_JOIN'].includes(word) || (word === 'UNNEST' && this.key(1) !== '('))
+    ) {
       this.expects = 'table';
       if (word === 'UNNEST') this.opaqueValue();
+    } else if ((word === 'PIVOT' || word === 'UNPIVOT') && (frame.inFrom || this.key(-1) === '(')) {
+      // It makes columns out of values.
+      frame.scope.items.push({});
+      this.expects = 'operator';
     } else if (COMPOUNDS.has(word)) {
       // Only after its first part can an expression read itself.
-      if (frame.defines) this.expressions.add(frame.defines);
+      if (frame.defines) this.expressions.set(frame.defines, undefined);
+      // Its first part names its columns.
+      if (frame.item) frame.item.output ??= outputOf(frame.scope);
       Object.assign(frame, { isCompound: true, inFrom: false });
       this.expects = 'value';
     } else if (CLAUSES.has(word) || this.key(1) === 'BY' || word === 'WINDOW') {
       if (this.key(1) === 'BY' && !['ORDER', 'GROUP', 'PARTITION'].includes(word)) return false;
       frame.inFrom = false;
       frame.sortsCompound = frame.isCompound && word === 'ORDER';
-      this.expects = word === 'WINDOW' ? 'operator' : 'value';
+      frame.inWindows = word === 'WINDOW';
+      this.expects = frame.inWindows ? 'operator' : 'value';
     } else return false;
     return true;
   }
@@ -194,8 +221,15 @@ class UseReader {
       if (keyword === 'RECURSIVE') return;
       if (!this.outer.at(-1)?.inWith || this.frame.isQuery) this.defining = name;
       this.expects = 'operator';
-    } else if (BEFORE_A_VALUE.has(keyword) && keywordOf(this.tokens[first - 1]) !== 'AS') this.expects = 'value';
-    else if (!RESERVED_WORDS.has(keyword.toLowerCase()) || keywordOf(this.tokens[first - 1]) === 'AS') this.alias(name);
+    } else if (this.key(-1) === 'AS') this.alias(name);
+    else if (this.leadsToValue(keyword)) this.expects = 'value';
+    else if (!RESERVED_WORDS.has(keyword.toLowerCase())) this.alias(name);
+  }
+
+  private leadsToValue(keyword: string): boolean {
+    const endsHere = (phrase: string[]): boolean =>
+      phrase.every((word, at) => this.key(at + 1 - phrase.length) === word);
+    return BEFORE_A_VALUE.has(keyword) || PHRASES_BEFORE_A_VALUE.some(endsHere);
   }
 
   private dottedName(): string[] {
@@ -210,72 +244,83 @@ class UseReader {
   private alias(name: string): void {
     const item = this.frame.inFrom ? this.frame.scope.items.at(-1) : undefined;
     if (item && !item.hasAlias) Object.assign(item, { name, hasAlias: true });
-    else this.aliases.add(name);
+    else this.label(name);
     // As in `orders AS o (a, b)`, which renames its columns.
-    if (item && this.key(1) === '(') item.table = undefined;
+    if (item && this.key(1) === '(') Object.assign(item, { table: undefined, output: undefined });
+  }
+
+  private label(name: string): void {
+    this.frame.scope.aliases.add(name);
   }
 
   private table(parts: string[], first: number, keyword: string): void {
     if (keyword === 'LATERAL' || keyword === 'ONLY') return;
     const name = parts.at(-1)?.toLowerCase() ?? '';
-    const isTable = this.key(1) !== '(' && keyword !== 'DUAL' && !(parts.length === 1 && this.expressions.has(name));
+    // An expression may read a later one, and is often named after the table that it reads.
+    const isOwn = [...this.outer, this.frame].some(({ defines }) => defines === name);
+    const isExpression = parts.length === 1 && (this.expressions.has(name) || (this.defined.has(name) && !isOwn));
+    const isTable = !isExpression && !['(', ':'].includes(this.key(1)) && keyword !== 'DUAL';
     if (isTable) this.tables.push({ names: parts, offset: this.tokens[first]?.offset ?? 0 });
-    this.frame.scope.items.push({ name, table: isTable ? this.tables.length - 1 : undefined });
+    if (isTable && this.tokens[this.at]?.text.startsWith('"')) this.quotesNames = true;
+    this.frame.scope.items.push({
+      name,
+      table: isTable ? this.tables.length - 1 : undefined,
+      output: isExpression ? this.expressions.get(name) : undefined,
+    });
     this.expects = 'operator';
   }
 
   private value(parts: string[], first: number, keyword: string): void {
     if (PREFIXES.has(keyword)) return;
     this.expects = 'operator';
-    const { opener, isQuery, sortsCompound, scope } = this.frame;
+    const { opener, scope } = this.frame;
     const name = parts.join('.').toLowerCase();
+    if (this.key(1) === '(') this.calls.add(name);
     const isCallOrLiteral = this.key(1) === '(' || (keyword !== '' && this.tokens[this.at + 1]?.kind === 'string');
     if (isCallOrLiteral || (opener === 'EXTRACT' && this.key(1) === 'FROM')) return;
     const next = this.key(1) + this.key(2);
     const isLabel = next === '=>' || (this.key(1) === ':' && next !== '::') || (next === '->' && this.isName(3));
-    if (isLabel) this.aliases.add(name);
+    if (isLabel) this.label(name);
+    if (parts.at(-1) === ALL_COLUMNS) scope.stars.push(parts.at(-2)?.toLowerCase());
+    const standsAlone =
+      ['SELECT', 'DISTINCT', ','].includes(keywordOf(this.tokens[first - 1])) && [',', 'FROM'].includes(this.key(1));
+    if (standsAlone && this.frame.isQuery && scope.items.length === 0)
+      scope.listed.push(parts.at(-1)?.toLowerCase() ?? '');
 
-    const before = keywordOf(this.tokens[first - 1]);
-    // Two engines take "France" for a string where they find no such column.
-    const mayBeText = this.tokens[first]?.text.startsWith('"') && (COMPARISONS.has(before) || opener === 'IN');
-    const isDoubtful =
-      parts.length === 1 &&
-      (this.aliases.has(name) ||
-        RESERVED_WORDS.has(keyword.toLowerCase()) ||
-        BUILT_IN.has(keyword) ||
-        (!isQuery && ARGUMENT_WORDS.has(keyword) && [this.key(1), before].includes(',')) ||
-        (opener === 'OVER' && before === '(') ||
-        Boolean(mayBeText || sortsCompound));
-    if (opener !== 'USING') this.use(parts, first, isDoubtful);
-    else for (const among of [scope.items.slice(0, -1), scope.items.slice(-1)]) this.use(parts, first, false, among);
+    const use = { parts, offset: this.tokens[first]?.offset ?? 0, scope };
+    if (opener === 'USING')
+      for (const among of [scope.items.slice(0, -1), scope.items.slice(-1)]) this.uses.push({ ...use, among });
+    else if (parts.length > 1) this.uses.push(use);
+    else {
+      const mayBeAlias = this.frame.sortsCompound || outward(scope).some(({ aliases }) => aliases.has(name));
+      const isQuoted = this.tokens[first]?.text.startsWith('"');
+      this.uses.push({ ...use, mayBeAlias, isQuoted, isDoubtful: this.mayBeNoColumn(name, keyword) });
+    }
   }
 
-  private use(parts: string[], first: number, isDoubtful: boolean, among?: Scope['items']): void {
-    this.uses.push({ parts, offset: this.tokens[first]?.offset ?? 0, scope: this.frame.scope, isDoubtful, among });
+  private mayBeNoColumn(name: string, keyword: string): boolean {
+    const { opener = '', isQuery } = this.frame;
+    const [before, after, quote] = [this.key(-1), this.key(1), this.tokens[this.at]?.text[0]];
+    return (
+      RESERVED_WORDS.has(keyword.toLowerCase()) ||
+      BUILT_IN.has(keyword) ||
+      BEFORE_OTHER_NAMES.has(opener) ||
+      // As in `count(*) … ORDER BY count`.
+      this.calls.has(name) ||
+      (!isQuery && ARGUMENT_WORDS.test(keyword) && [after, before].includes(',')) ||
+      (opener === 'OVER' && before === '(') ||
+      // As in `UNION BY NAME`, `timestamp with time zone '…'` and `[x FOR x IN …]`.
+      (keyword === 'NAME' && OPENS_QUERY.has(after)) ||
+      (['WITH', 'WITHOUT'].includes(after) && this.key(2) === 'TIME') ||
+      quote === '[' ||
+      (quote === '"' && (COMPARISONS.has(before) || opener === 'IN'))
+    );
   }
 }
 
-/** Tables are named after the values that come from them, so this waits for the end of the query. */
-function columnOf({ parts, offset, scope, isDoubtful, among }: Use): SqlUses['columns'] {
-  const levels = [among ?? scope.items];
-  for (let { outer } = scope; outer && !among; outer = outer.outer) levels.push(outer.items);
-  const [first = ''] = parts;
-
-  for (const [at, part] of parts.slice(0, Math.max(1, parts.length - 1)).entries()) {
-    const item = levels.flat().find(({ name }) => name === part.toLowerCase());
-    if (!item) continue;
-    // A table's name alone is a column of that name, or else its whole row.
-    if (parts.length === 1) return [{ name: first, offset, holders: levels.map(tablesOf), isDoubtful: true }];
-    const name = parts[at + 1] ?? '';
-    const isBuiltIn = BUILT_IN.has(name.toUpperCase());
-    return item.table === undefined ? [] : [{ name, offset, holders: [[item.table]], isDoubtful: isBuiltIn }];
-  }
-  const open = levels.findIndex((items) => items.some(({ table }) => table === undefined));
-  const holders = levels.slice(0, first === ALL_COLUMNS ? 1 : open < 0 ? undefined : open + 1).map(tablesOf);
-  if (holders.flat().length === 0) return [];
-  return [{ name: first, offset, holders, isDoubtful: isDoubtful || open >= 0 || parts.length > 1 }];
-}
-
-function tablesOf(items: Scope['items']): number[] {
-  return items.flatMap(({ table }) => table ?? []);
+/** The names before `AS (`. */
+function definedIn(tokens: Token[]): Set<string> {
+  const opensBody = (at: number): boolean =>
+    keywordOf(tokens[at]) === 'AS' && ['(', 'MATERIALIZED'].includes(keywordOf(tokens[at + 1]));
+  return new Set(tokens.flatMap((token, at) => (opensBody(at + 1) ? unquote(token).toLowerCase() : [])));
 }
