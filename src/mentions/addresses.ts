@@ -1,5 +1,5 @@
 import type { AddressMention, SchemaRow, ServerUri } from '../core/mentions.js';
-import { folderOf, pathOfNames, sourceOf } from '../core/paths.js';
+import { folderOf, nameOf, pathOfNames, sourceOf } from '../core/paths.js';
 import { anchorKey, namesAnchor } from '../core/references.js';
 import type { MentionTarget } from '../store/mentions.js';
 import type { Findings } from './findings.js';
@@ -63,9 +63,16 @@ function describe(
   found.note = { target: target.path, description, keywords, columns };
 }
 
+/** Without the quotes, the table's name and the `[]` that people write around a column's. */
+function bareName(written: string, { path }: MentionTarget): string {
+  const [first = '', ...rest] = written.replace(/"|\[\]$/g, '').split('.');
+  return (rest.length > 0 && folded(first) === folded(nameOf(path)) ? rest : [first, ...rest]).join('.');
+}
+
 /** Returns the name of the row's column, if there is one. */
 function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findings): string | undefined {
-  const column = known.column(target, row.name);
+  const bare = bareName(row.name, target);
+  const column = known.column(target, row.name) ?? known.column(target, bare);
   const link = {
     relation: 'describes' as const,
     target: target.path,
@@ -76,12 +83,16 @@ function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findi
   if (!column) {
     const wasThere = found.recall(...key) !== undefined;
     if (wasThere) found.remember('', ...key);
-    if (wasThere ? !target.isPartial : !row.isDoubtful && known.listsAllColumns(target)) found.reportGone(link);
+    // A field inside a column, such as a JSON one.
+    const holder = wasThere ? undefined : known.column(target, bare.replace(/(?:\.|\[|->).*/, ''));
+    if (holder) found.link({ ...link, column: holder.name });
+    else if (wasThere ? !target.isPartial : !row.isDoubtful && known.listsAllColumns(target)) found.reportGone(link);
     return undefined;
   }
   found.remember('', ...key);
   found.link(link);
-  if (row.type === undefined) return column.name;
+  // The type of `tags[]` is that of one element.
+  if (row.type === undefined || (row.name.endsWith('[]') && !column.name.endsWith('[]'))) return column.name;
 
   const typeKey = ['type', target.path, row.name, row.type];
   const isSame = isSameType(row.type, column.type);

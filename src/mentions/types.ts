@@ -59,7 +59,9 @@ function parse(type: string): { name: string; size?: string; family?: Family } {
     .replace(/\b(?:not null|null|primary key|default|unique|unsigned|references)\b.*|[,?].*/s, '')
     .replace(/\s+/g, ' ')
     .trim();
-  return { name: bare, ...KNOWN.get(bare), size: /\(([\d, ]+)\)/.exec(lower)?.[1]?.replaceAll(' ', '') };
+  // A scale of 0 may be left out.
+  const size = /\(([\d, ]+)\)/.exec(lower)?.[1]?.replaceAll(' ', '').replace(/,0$/, '');
+  return { name: bare, ...KNOWN.get(bare), size };
 }
 
 export function isSameType(written: string, actual: string): boolean {
@@ -77,5 +79,6 @@ export function contradicts(written: string, actual: string): boolean {
   }
   if (said.name === 'string') return !['uuid', 'json', 'time'].includes(is.family);
   if (said.name === 'numeric' && !said.size && is.family === 'integer') return false;
+  if (said.family === 'integer' && is.name === 'numeric' && /^\d+$/.test(is.size ?? '')) return false;
   return !STORED_AS[said.family]?.includes(is.family);
 }
