@@ -2,6 +2,7 @@ import type { Cell } from '../core/cells.js';
 import type { Dialect, SqlStatement } from '../core/database.js';
 import { PinaxError } from '../core/errors.js';
 import { keywordOf, looseTokens, looseTokensWithEscapes, type Token, withoutComments } from '../text/sql-tokens.js';
+import { type Parameter, takesFractions } from './parameters.js';
 
 interface Hole {
   name: string;
@@ -11,11 +12,16 @@ interface Hole {
 }
 
 /** Puts the engine's own placeholders where the SQL has parameters. No value ever becomes a part of the text. */
-export function bindValues(sql: string, values: Map<string, Cell>, dialect?: Dialect): Required<SqlStatement> {
-  const tokens = withoutComments((dialect?.hasBackslashEscapes ? looseTokensWithEscapes : looseTokens)(sql));
+export function bindValues(
+  sql: string,
+  parameters: Parameter[],
+  values: Map<string, Cell>,
+  dialect?: Dialect,
+): Required<SqlStatement> {
+  const tokens = tokensOf(sql, dialect);
   const names = [...values.keys()];
   const named = holesIn(tokens, names);
-  const holes = named.length > 0 || dialect?.numbersParameters ? named : questionMarks(tokens, names);
+  const holes = named.length > 0 ? named : questionMarks(tokens, names);
   const unused = names.find((name) => !holes.some((hole) => hole.name === name));
   if (unused !== undefined)
     throw new PinaxError(
@@ -35,10 +41,22 @@ export function bindValues(sql: string, values: Map<string, Cell>, dialect?: Dia
     // The engine takes a parameter's type from its first use, and this one tells none.
     if (isTestedForNull) return `$${next()}::text`;
     numbers.set(name, numbers.get(name) ?? next());
-    return `$${numbers.get(name)}`;
+    // Beside a column of whole numbers, it would be taken for one.
+    const isFraction = parameters.some((parameter) => parameter.name === name && takesFractions(parameter));
+    return `$${numbers.get(name)}${isFraction ? '::numeric' : ''}`;
   };
   const pieces = holes.map((hole, at) => sql.slice(holes[at - 1]?.end ?? 0, hole.start) + placeholder(hole));
   return { sql: pieces.join('') + sql.slice(holes.at(-1)?.end ?? 0), params };
+}
+
+function tokensOf(sql: string, dialect?: Dialect): Token[] {
+  const tokenize = dialect?.hasBackslashEscapes ? looseTokensWithEscapes : looseTokens;
+  // A comment with `#` needs the end of its line.
+  return withoutComments(tokenize(`${sql}\n`)).flatMap((token) => {
+    // `[day + @shift]` is a list, and no name in brackets.
+    if (token.kind !== 'quoted' || !/^\[.*\W[@$]\w/.test(token.text)) return token;
+    return tokenize(token.text.slice(1)).map((inner) => ({ ...inner, offset: token.offset + 1 + inner.offset }));
+  });
 }
 
 /** `@name`, `:name`, `$name`, or `$1` for the first that is declared. */
@@ -56,6 +74,7 @@ function holesIn(tokens: Token[], names: string[]): Hole[] {
       throw new PinaxError(
         'invalid_input',
         `The computation's SQL has ${hasSign ? sign : ''}${token.text}, which its \`parameters\` don't declare.`,
+        token.text.includes('\u00a0') ? 'It has a no-break space. Put a plain one in its place.' : undefined,
       );
     }
     return { ...holeAt(tokens, at, name), start: token.offset - Number(hasSign) };

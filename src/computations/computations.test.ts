@@ -38,6 +38,29 @@ describe.each(SQL_ENGINES)('%s', (type) => {
     const { run } = await computing(page, { type });
     expect([(await run({})).rows, (await run({ least: 35 })).rows]).toEqual([[[3]], [[1]]]);
   });
+
+  test.skipIf(lacksServer(type))('a fraction can be compared with whole numbers', async () => {
+    const sql = 'SELECT name FROM singers WHERE age > ? ORDER BY name';
+    const page = computation({ runtime: type, sql, parameters: '[{ name: least, type: number }]' });
+    const { run } = await computing(page, { type });
+    expect((await run({ least: 29.5 })).rows).toEqual([['Ann'], ['Cy']]);
+  });
+
+  test.skipIf(lacksServer(type))("a time's offset counts beside a time without a zone", async () => {
+    const noon = "'2030-01-01 12:00:00'";
+    const isLater = type === 'sqlite' ? `${noon} > datetime(@at)` : `TIMESTAMP ${noon} > @at`;
+    const sql = `SELECT count(*) FROM singers WHERE ${isLater}`;
+    const page = computation({ runtime: type, sql, parameters: '[{ name: at, type: timestamp }]' });
+    const { run } = await computing(page, { type });
+    const { rows, receipt } = await run({ at: '2030-01-01T13:00:00.123456+02:00' });
+    expect([rows, receipt.values]).toEqual([[[3]], { at: '2030-01-01T11:00:00.123456Z' }]);
+  });
+});
+
+test('a parameter may stand in a list', async () => {
+  const sql = 'SELECT [age + @least][1] FROM singers WHERE city = @city';
+  const { run } = await computing(computation({ runtime: 'duckdb', sql }), { type: 'duckdb' });
+  expect((await run({ city: 'Rome', least: 2 })).rows).toEqual([[42]]);
 });
 
 test('the receipt tells how far the page can be trusted', async () => {

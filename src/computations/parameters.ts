@@ -11,15 +11,20 @@ const digits = (pattern: RegExp): z.ZodType<Cell> =>
     // What a JSON number would round stays text.
     .transform((text) => (text.replace(/\D/g, '').length <= 15 ? Number(text) : text));
 
+/** Beside a column without a zone, engines drop a value's offset in silence. */
+function inUtc(time: string): string {
+  if (!/[+-]\d\d:\d\d$/.test(time)) return time;
+  const seconds = new Date(time.replace(' ', 'T')).toISOString().replace(/\.\d+Z$/, '');
+  return `${seconds.replace('T', time.charAt(10))}${/\.\d+/.exec(time)?.[0] ?? ''}Z`;
+}
+
+const FRACTION = /^(?:number|numeric|decimal|float|float64|double|real)$/;
+
 /** By the names that a document may give them. Each has what a message calls it. */
 const TYPES: [names: RegExp, wanted: string, schema: z.ZodType<Cell>][] = [
   [/^(?:string|str|text|(?:var)?char)$/, 'text', z.string().refine((text) => !text.includes('\0'))],
   [/^(?:integer|int|int64|bigint|smallint)$/, 'a whole number', z.union([z.int(), digits(/^-?\d+$/)])],
-  [
-    /^(?:number|numeric|decimal|float|float64|double|real)$/,
-    'a number',
-    z.union([z.number(), digits(/^-?\d+(?:\.\d+)?$/)]),
-  ],
+  [FRACTION, 'a number', z.union([z.number(), digits(/^-?\d+(?:\.\d+)?$/)])],
   [/^bool(?:ean)?$/, 'true or false', z.boolean()],
   [/^date$/, 'a date such as 2030-06-30', z.iso.date()],
   [
@@ -27,7 +32,8 @@ const TYPES: [names: RegExp, wanted: string, schema: z.ZodType<Cell>][] = [
     'a time such as 2030-06-30T14:00:00Z',
     z
       .string()
-      .refine((text) => z.iso.datetime({ local: true, offset: true }).safeParse(text.replace(' ', 'T')).success),
+      .refine((text) => z.iso.datetime({ local: true, offset: true }).safeParse(text.replace(' ', 'T')).success)
+      .transform(inUtc),
   ],
   [/^uuid$/, 'a UUID', z.guid()],
 ];
@@ -52,6 +58,10 @@ export type Parameter = z.output<typeof parametersSchema>[number];
 
 function typeNamed(type: string): (typeof TYPES)[number] | undefined {
   return TYPES.find(([names]) => names.test(type.toLowerCase().replace(/\s*\(.*/, '')));
+}
+
+export function takesFractions({ type }: Parameter): boolean {
+  return typeNamed(type)?.[0] === FRACTION;
 }
 
 /** A value for each parameter, in their order. One that is left out gets its default, or null. */

@@ -29,7 +29,7 @@ export const runComputation = defineOperation({
     const sources = context.config.sources.filter(({ name }) => context.sources().includes(name));
     const { sql, parameters, source } = await contractOf(entry, sources, context.reader());
     const values = checkValues(parameters, given);
-    const statement = bindValues(sql, values, source.dialect);
+    const statement = bindValues(sql, parameters, values, source.dialect);
     const ranAt = new Date().toISOString();
     const request = parseInput(runQuery, { ...statement, source: source.name, ...limits });
     const result = await queryRows(context, request, 'run_computation').catch((error) => {
