@@ -1,5 +1,4 @@
 import { oneLine } from '../text/wording.js';
-import type { Column } from './entry.js';
 import { leafOf, pathOfNames } from './paths.js';
 import { groupBy } from './records.js';
 
@@ -129,7 +128,10 @@ export function leavesOf(mentions: Mention[]): string[] {
 }
 
 /** The columns, each with its own comment followed by what documents say of it. */
-export function describedBy(notes: Pick<Note, 'columns'>[], columns: Column[]): Column[] {
+export function describedBy<Column extends { name: string; description?: string }>(
+  notes: Pick<Note, 'columns'>[],
+  columns: Column[],
+): Column[] {
   const said = groupBy(
     notes.flatMap((note) => note.columns),
     ({ name }) => name,
