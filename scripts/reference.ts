@@ -71,6 +71,7 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
     `### ${name}`,
     usage(command),
     operation.description +
+      (operation.role ? ` A token needs the role \`${operation.role}\`.` : '') +
       (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
       (name === 'run_query'
         ? ' The command also takes `--format` and `--out PATH`, and `-` for SQL on standard input.'
@@ -92,9 +93,11 @@ function fieldList(schema: JsonSchema): string {
 
 function keyTable(schema: z.ZodType): string {
   const rows = (parent: JsonSchema, prefix: string): string[][] =>
-    propertiesOf(parent).flatMap(([key, field]) =>
-      field.properties ? rows(field, `${prefix}${key}.`) : [[`\`${prefix}${key}\``, ...describe(field)]],
-    );
+    propertiesOf(parent).flatMap(([key, field]) => {
+      const named: JsonSchema = Object(field.additionalProperties);
+      if (propertiesOf(named).length > 0) return rows(named, `${prefix}${key}.NAME.`);
+      return field.properties ? rows(field, `${prefix}${key}.`) : [[`\`${prefix}${key}\``, ...describe(field)]];
+    });
   return table(['Key', 'Type', 'Default', 'Meaning'], rows(compactSchema(schema, 'output'), ''));
 }
 

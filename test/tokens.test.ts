@@ -146,11 +146,10 @@ test('each token has its own rate and number of queries', async () => {
 });
 
 test('a token that is taken away loses its streams, and a bad one opens nothing', async () => {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: a variable of the configuration
   const { app, as, send, log, reconfigure } = await team({
     gone: { role: 'read' },
     short: { role: 'read', secret: 'abc' },
-    unset: { role: 'read', secret: '${NO_SUCH}' },
+    unset: { role: 'read', secret: `\${NO_SUCH}` },
   });
   expect(log.filter((line) => line.includes('opens nothing'))).toHaveLength(2);
   expect((await send('POST /api/browse', {}, { authorization: 'Bearer abc' })).status).toBe(401);

@@ -1,4 +1,5 @@
-import type { CatalogReader, StoredEntry, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { CatalogReader, StoredEntry } from '../store/reader.js';
 import type { CheckSettings } from './settings.js';
 
 export interface Finding {

@@ -4,7 +4,7 @@ import { groupBy } from '../core/records.js';
 import { isBroken, pathKey } from '../core/references.js';
 import { cycleGroups } from '../graph/cycles.js';
 import { reachesEntry } from '../graph/edges.js';
-import type { StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
 import { shorten } from '../text/wording.js';
 import type { CheckFactory } from './check.js';
 

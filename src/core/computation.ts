@@ -1,8 +1,6 @@
-import type { EntrySummary } from './entry.js';
-
 /** What an Attested Computation runs, or why that can't be told. */
 export type ComputationText = { sql: string } | { problem: string };
 
-export function isComputation({ type }: Pick<EntrySummary, 'type'>): boolean {
+export function isComputation({ type }: { type?: string }): boolean {
   return type?.toLowerCase() === 'attested computation';
 }

@@ -2,7 +2,8 @@ import type { RootContent } from 'mdast';
 import type { Column, ForeignKey, TableShape } from '../core/entry.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../core/paths.js';
 import type { ToolShape } from '../core/tool.js';
-import type { StoredEntry, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { StoredEntry } from '../store/reader.js';
 import { oneLine } from '../text/wording.js';
 import { code, codes, type Inline, link, list, page, section, table } from './markdown.js';
 

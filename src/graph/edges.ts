@@ -1,5 +1,5 @@
 import { isBroken } from '../core/references.js';
-import type { StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
 
 /** Whether a link leads to an entry, even if not to the anchor that it names. */
 export function reachesEntry({ state }: StoredLink): boolean {
@@ -18,10 +18,13 @@ export function withRelations(links: StoredLink[], relations: string[] | undefin
 /** The first of the links that say the same. */
 export function distinct(links: StoredLink[], { byAnchor }: { byAnchor: boolean }): StoredLink[] {
   const seen = new Set<string>();
-  return links.filter(({ source, target, relation, anchor, state, inference }) => {
-    const key = [source, target, relation, ...(byAnchor ? [anchor, isBroken(state), inference?.reason] : [])].join(
-      '\0',
-    );
+  return links.filter(({ source, target, relation, anchor, state, inference, written }) => {
+    const key = [
+      source,
+      target,
+      relation,
+      ...(byAnchor ? [anchor, isBroken(state), inference?.reason, relation === 'foreign_key' && written] : []),
+    ].join('\0');
     return !seen.has(key) && seen.add(key);
   });
 }

@@ -1,4 +1,5 @@
-import type { LinkReader, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { LinkReader } from '../store/reader.js';
 import { distinct, isWithinPage, reachesEntry, withRelations } from './edges.js';
 
 export interface Walk {

@@ -109,10 +109,12 @@ export function openApi(): object {
       ...Object.fromEntries(operations),
       ...breadcrumbPaths(),
       '/health': { get: { ...route('get_health', 'Tell whether the server runs.', TEXT), security: [] } },
+      '/ready': { get: { ...route('get_ready', 'Tell whether its store answers.', TEXT), security: [] } },
+      '/metrics': { get: route('get_metrics', 'Give figures for Prometheus.', TEXT) },
     },
     components: {
       securitySchemes: {
-        token: { type: 'http', scheme: 'bearer', description: "The server's PINAX_TOKEN, if it has one" },
+        token: { type: 'http', scheme: 'bearer', description: 'A named token or PINAX_TOKEN, if the server has any' },
       },
       responses: { Failure: { description: 'Why it failed', content: json(failureSchema, 'output') } },
     },

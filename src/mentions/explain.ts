@@ -1,7 +1,8 @@
 import type { Drift } from '../core/mentions.js';
 import { folderOf, leafOf, nameOf, sourceOf } from '../core/paths.js';
 import { anchorKey } from '../core/references.js';
-import type { CatalogReader, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { CatalogReader } from '../store/reader.js';
 import type { Change } from '../store/writer.js';
 import { nearest } from '../text/nearest.js';
 import { piecesOf } from '../text/terms.js';

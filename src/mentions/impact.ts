@@ -3,7 +3,8 @@ import { ALL_COLUMNS } from '../core/mentions.js';
 import { compareText } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
 import { anchorKey } from '../core/references.js';
-import type { CatalogReader, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { CatalogReader } from '../store/reader.js';
 
 export interface Affected {
   path: string;

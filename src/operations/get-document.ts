@@ -3,7 +3,8 @@ import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } 
 import { sourceOf } from '../core/paths.js';
 import { profileSchema } from '../core/profile.js';
 import { toolShapeSchema } from '../core/tool.js';
-import type { StoredEntry, StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
+import type { StoredEntry } from '../store/reader.js';
 import { lines, shorten } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';

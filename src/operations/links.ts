@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isBroken, LINK_STATES } from '../core/references.js';
 import { distinct, isWithinPage, withRelations } from '../graph/edges.js';
-import type { StoredLink } from '../store/reader.js';
+import type { StoredLink } from '../store/links.js';
 import { lines } from '../text/wording.js';
 import { findEntry } from './find-entry.js';
 import { listInput, pathInput } from './inputs.js';

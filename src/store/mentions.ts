@@ -1,6 +1,6 @@
 import type { Kind, TableShape } from '../core/entry.js';
 import type { Drift, Memory, Mention, Note, Resolution, SourceFacts } from '../core/mentions.js';
-import type { StoredLink } from './reader.js';
+import type { StoredLink } from './links.js';
 
 export interface Mentioner {
   path: string;

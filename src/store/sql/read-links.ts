@@ -1,5 +1,6 @@
 import type { LinkState } from '../../core/references.js';
-import type { LinkReader, StoredLink } from '../reader.js';
+import type { StoredLink } from '../links.js';
+import type { LinkReader } from '../reader.js';
 import { type Scope, VISIBLE } from './scope.js';
 
 export interface LinkRow {
