@@ -68,6 +68,18 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     expect(await page.getByRole('alert').textContent()).toMatch(/DELETE|read/);
   });
 
+  test('types over a selection within its policy', async () => {
+    const page = await visit(`${(await served(shop())).url}/#query?sql=SELECT+1`);
+    const editor = page.getByRole('textbox', { name: 'SQL' });
+    await editor.press('ControlOrMeta+a');
+    await page.keyboard.type('(');
+    expect(await editor.textContent()).toBe('(SELECT 1)');
+    const session = await page.context().newCDPSession(page);
+    await session.send('Input.imeSetComposition', { text: 'e', selectionStart: 1, selectionEnd: 1 });
+    await page.keyboard.insertText('é');
+    await expect.poll(() => editor.textContent()).toBe('(é)');
+  });
+
   test('asks, and shows the steps, the answer and its rows', async () => {
     const endpoint = await chatEndpoint(
       sql(BY_COUNTRY),

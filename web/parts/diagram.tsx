@@ -32,13 +32,11 @@ export default function Diagram({ label, centre, nodes, edges }: DiagramProps): 
   const lines = [
     ...groupBy(edges, ({ source, target, isDashed }) => JSON.stringify([source, target, isDashed])),
   ].flatMap(([name, alike]) =>
-    alike
-      .slice(0, 1)
-      .map((edge) => ({
-        ...edge,
-        name,
-        label: shorten([...new Set(alike.flatMap(({ label }) => label ?? []))].join(', '), MAX_CHARS),
-      })),
+    alike.slice(0, 1).map((edge) => ({
+      ...edge,
+      name,
+      label: shorten([...new Set(alike.flatMap(({ label }) => label ?? []))].join(', '), MAX_CHARS),
+    })),
   );
   for (const { source, target, name, label } of lines)
     graph.setEdge(source, target, { width: label.length * CHAR_WIDTH, height: label ? 14 : 0, labelpos: 'c' }, name);

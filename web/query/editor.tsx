@@ -7,6 +7,7 @@ import { EditorView, keymap, placeholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import { catalogCompletion, type Database, dialectOf } from './completion.js';
+import { typeOver } from './type-over.js';
 
 const language = new Compartment();
 const LOOKS = [
@@ -61,6 +62,7 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
         language.of([]),
         history(),
         closeBrackets(),
+        typeOver,
         bracketMatching(),
         placeholder('SELECT …'),
         EditorView.lineWrapping,
