@@ -32,6 +32,13 @@ async function servedShop(rest = {}) {
   return { ...server, project, tools };
 }
 
+/** A server of these files, as the source `docs`. */
+function servedDocs(files: Record<string, string>) {
+  const project = projectWith({ docs: { type: 'markdown', path: 'docs' } });
+  project.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [`docs/${name}`, text])));
+  return served(project);
+}
+
 describe.skipIf(!CHROMIUM)('the page', () => {
   test('leads from search to an entry and along its links, by keyboard', async () => {
     const page = await visit((await servedShop()).url);
@@ -182,6 +189,14 @@ describe.skipIf(!CHROMIUM)('the page', () => {
       expect([await planted(), await page.evaluate('window.ran')]).toEqual([0, undefined]);
     }
     expect((await fetch(url)).headers.get('content-security-policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  });
+
+  test('shows metadata and alerts in words', async () => {
+    const { url } = await servedDocs({
+      'a.md': '---\ntags: [red, blue]\nowners: [{ name: Ann, teams: [x, y] }]\n---\n> [!NOTE]\n> Mind this.',
+    });
+    const page = await visit(`${url}/#entry?path=docs/a.md`);
+    for (const text of ['red, blue', 'name: Ann, teams: (x, y)', 'Note: Mind this.']) await shows(page, text);
   });
 
   test('asks for the token', async () => {

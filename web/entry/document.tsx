@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { sourceOf } from '../../src/core/paths.js';
-import { shorten } from '../../src/text/wording.js';
 import { useOperation } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';
@@ -8,8 +7,7 @@ import { List, Section } from '../parts/bits.js';
 import { Notice } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
 import type { Entry } from './entry-view.js';
-
-const SHOWN_APART = ['title', 'type', 'description'];
+import { Metadata } from './metadata.js';
 
 export function DocumentBody({
   entry,
@@ -20,8 +18,7 @@ export function DocumentBody({
   anchor?: string;
   showMore?(): void;
 }): ReactNode {
-  const { path, body = '', headings = [], metadata = {}, next_offset } = entry;
-  const fields = Object.entries(metadata).filter(([key]) => !SHOWN_APART.includes(key));
+  const { path, body = '', headings = [], metadata, next_offset } = entry;
   const outline = headings.filter(({ level, offset }) => level <= 3 && offset < body.length);
   return (
     <div className="with-aside">
@@ -50,18 +47,7 @@ export function DocumentBody({
           </Section>
         )}
         <Backlinks title="Backlinks" path={path} empty="Nothing links here." />
-        {fields.length > 0 && (
-          <Section title="Metadata">
-            <dl>
-              {fields.map(([key, value]) => (
-                <div key={key}>
-                  <dt>{key}</dt>
-                  <dd>{shorten(typeof value === 'string' ? value : JSON.stringify(value), 300)}</dd>
-                </div>
-              ))}
-            </dl>
-          </Section>
-        )}
+        <Metadata metadata={metadata} />
       </div>
     </div>
   );

@@ -13,6 +13,8 @@ import type { Entry } from './entry-view.js';
 import { Joins } from './joins.js';
 
 const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
+/** Only a type as long as an enum or a struct may wrap. */
+const LONG_TYPE_CHARS = 24;
 
 export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
@@ -89,7 +91,7 @@ function cellsOf(
     <code key="name" id={`column-${anchorKey(name)}`}>
       {name}
     </code>,
-    <span key="type" className="muted">
+    <span key="type" className={type.length > LONG_TYPE_CHARS ? 'muted' : 'muted unbroken'}>
       {type}
       {!nullable && ' not\u00a0null'}
     </span>,
@@ -102,7 +104,13 @@ function cellsOf(
       ))}
     </span>,
     [(labels ?? sampled?.values)?.join(', '), nulls].filter(Boolean).join('; '),
-    description ?? '',
+    description ? (
+      <div key="description" className="sentence">
+        {description}
+      </div>
+    ) : (
+      ''
+    ),
   ];
 }
 
@@ -125,14 +133,11 @@ function Actions({ entry: { path, read_at } }: { entry: Entry }): ReactNode {
         <button type="button" disabled={refresh.isPending} onClick={() => refresh.mutate({ path, wait: true })}>
           {refresh.isPending ? 'Refreshing…' : 'Refresh'}
         </button>
+        <span className="muted">
+          Read <Ago at={read_at} />
+        </span>
         <span className="muted" role="status">
-          {refresh.data?.status === 'completed' ? (
-            'Refreshed.'
-          ) : (
-            <>
-              Read <Ago at={read_at} />
-            </>
-          )}
+          {refresh.data?.status === 'completed' && 'Refreshed.'}
         </span>
       </div>
       <Failure error={refresh.error} />

@@ -4,7 +4,7 @@ import rehypeRaw from 'rehype-raw';
 import rehypeSanitize, { defaultSchema } from 'rehype-sanitize';
 import remarkGfm from 'remark-gfm';
 import { anchorKey } from '../../src/core/references.js';
-import { type Page, placeInCatalog, wikiLinks } from './plugins.js';
+import { alerts, type Page, placeInCatalog, wikiLinks } from './plugins.js';
 
 const ID_PREFIX = 'user-content-';
 /** Without what would load or play something, or show its source as text. */
@@ -51,7 +51,7 @@ export default function Markdown({ text, page, anchor }: MarkdownProps): ReactNo
     () => (
       <div className="prose">
         <ReactMarkdown
-          remarkPlugins={[remarkGfm, wikiLinks]}
+          remarkPlugins={[remarkGfm, wikiLinks, alerts]}
           remarkRehypeOptions={{ clobberPrefix: '' }}
           rehypePlugins={[rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SCHEMA]]}
           components={COMPONENTS}

@@ -11,6 +11,7 @@ type Target = NonNullable<Page['targets']>[number];
 
 const WIKI_LINK = /!?\[\[([^[\]|\n]+)(?:\|([^[\]\n]*))?\]\]/g;
 const CUSTOM_ANCHOR = / ?\{:? ?#[^\s{}]+ ?\}$/;
+const ALERT = /^\[!(note|tip|important|warning|caution)\]/i;
 const OUTSIDE = /^(?:https?:|mailto:)/i;
 
 export function wikiLinks(): (tree: Root) => void {
@@ -23,6 +24,20 @@ export function wikiLinks(): (tree: Root) => void {
       ],
       { ignore: ['link', 'linkReference'] },
     );
+}
+
+/** A quote that starts with `[!NOTE]` gets that as its label. */
+export function alerts(): (tree: Root) => void {
+  return (tree) =>
+    visit(tree, 'blockquote', ({ children: [first] }) => {
+      const text = first?.type === 'paragraph' ? first.children[0] : undefined;
+      if (first?.type !== 'paragraph' || text?.type !== 'text') return;
+      const [marker, kind] = ALERT.exec(text.value) ?? [];
+      if (!marker || !kind) return;
+      text.value = text.value.slice(marker.length);
+      const value = `${kind.charAt(0).toUpperCase()}${kind.slice(1).toLowerCase()}:`;
+      first.children.unshift({ type: 'strong', children: [{ type: 'text', value }] });
+    });
 }
 
 /** Leads each link where the catalog has resolved it to, and gives headings the catalog's anchors. */

@@ -55,7 +55,13 @@ function Sources({ sources, notice }: Status): ReactNode {
     </Badge>,
     entries.toLocaleString('en-US'),
     surveyed_at ? <Ago key="age" at={surveyed_at} /> : 'never',
-    error ?? warning ?? '',
+    (error ?? warning) ? (
+      <div key="note" className="sentence">
+        {error ?? warning}
+      </div>
+    ) : (
+      ''
+    ),
   ]);
   return (
     <>
