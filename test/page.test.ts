@@ -199,6 +199,20 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     for (const text of ['red, blue', 'name: Ann, teams: (x, y)', 'Note: Mind this.']) await shows(page, text);
   });
 
+  test('draws every key of a table, with itself too, and inferred joins dashed', async () => {
+    const project = projectWith({ db: { type: 'sqlite', path: 'db' } });
+    project.sql(
+      'db',
+      `CREATE TABLE teams (id INTEGER PRIMARY KEY);
+      CREATE TABLE staff (id INTEGER PRIMARY KEY, boss REFERENCES staff, mentor REFERENCES staff, team_id INTEGER)`,
+    );
+    const page = await visit(`${(await served(project)).url}/#entry?path=db/main/staff`);
+    const loop = await page.locator('.edge', { hasText: 'boss, mentor' }).boundingBox();
+    const box = await page.locator('.diagram [aria-current] rect').boundingBox();
+    expect(Math.abs(loop.y + loop.height - box.y)).toBeLessThan(8);
+    expect(await page.locator('.edge:has([stroke-dasharray])').allTextContents()).toEqual(['team_id']);
+  });
+
   test('asks for the token', async () => {
     const page = await visit((await served(shop(), { token: 'open-sesame' })).url);
     for (const [given, text] of [

@@ -3,12 +3,13 @@ import { shortNamesOf } from '../../src/core/paths.js';
 import { useOperation } from '../data/api.js';
 import { Section } from '../parts/bits.js';
 import { Loaded, OnDemand } from '../parts/states.js';
+import type { Entry } from './entry-view.js';
 
 const Diagram = lazy(() => import('../parts/diagram.js'));
 const RELATIONS = ['foreign_key', 'inferred_join'];
 const MOST_EACH_WAY = 25;
 
-export function Joins({ path }: { path: string }): ReactNode {
+export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }): ReactNode {
   const input = { path, relations: RELATIONS, limit: MOST_EACH_WAY };
   const [outward, inward] = [useOperation('get_links', input), useOperation('get_backlinks', input)];
   return (
@@ -18,18 +19,23 @@ export function Joins({ path }: { path: string }): ReactNode {
           const links = [...own.links, ...(inward.data?.links ?? [])].filter(({ state }) => state === 'entry');
           if (links.length === 0) return <p className="muted">None is declared or inferred.</p>;
           const paths = new Set(links.flatMap(({ source, target }) => [source, target]));
+          // Several keys to one table are one link.
+          const keys = foreign_keys
+            .filter(({ target }) => paths.has(target))
+            .map(({ target, columns }) => ({ source: path, target, label: columns.join(', ') }));
+          const edges = links.map(({ source, target, on, columns, inferred }) => ({
+            source,
+            target,
+            label: on ?? columns?.join(', '),
+            isDashed: inferred,
+          }));
           return (
             <OnDemand>
               <Diagram
                 label="Diagram of joins"
                 centre={path}
                 nodes={[...paths].map((path) => ({ path, kind: 'table', title: shortNamesOf(path).join('.') }))}
-                edges={links.map(({ source, target, on, columns, inferred }) => ({
-                  source,
-                  target,
-                  label: on ?? columns?.join(', '),
-                  isDashed: inferred,
-                }))}
+                edges={[...edges, ...keys]}
               />
               <p className="muted">
                 {links.some(({ inferred }) => inferred) && 'Dashed joins are inferred. '}

@@ -47,7 +47,7 @@ export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }):
           rows={describedBy(notes, columns).map((column) => cellsOf(column, entry))}
         />
       </Section>
-      <Joins path={path} />
+      <Joins entry={entry} />
       {definition && (
         <Section title="Definition">
           <Code>{definition}</Code>

@@ -1,14 +1,17 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useEffect, useId, useRef } from 'react';
 import type { Kind } from '../../src/core/entry.js';
 import { groupBy } from '../../src/core/records.js';
 import { shorten } from '../../src/text/wording.js';
 import { entryHref } from '../data/route.js';
+import { curveThrough, loopOver } from './curves.js';
 
 /** The labels are in a fixed-width font. */
 const CHAR_WIDTH = 7.3;
 const MAX_CHARS = 36;
 const NODE_HEIGHT = 28;
+/** Of a join of a table with itself, with its label. */
+const LOOP_HEIGHT = 34;
 
 interface DiagramProps {
   label: string;
@@ -17,18 +20,21 @@ interface DiagramProps {
   edges: { source: string; target: string; label?: string; isDashed?: boolean }[];
 }
 
+function widthOf(text: string): number {
+  return shorten(text, MAX_CHARS).length * CHAR_WIDTH + 22;
+}
+
 export default function Diagram({ label, centre, nodes, edges }: DiagramProps): ReactNode {
   const arrow = useId();
+  const frame = useRef<HTMLElement>(null);
   const graph = new graphlib.Graph({ multigraph: true }).setGraph({
     rankdir: 'LR',
     nodesep: 10,
     edgesep: 8,
-    ranksep: 44,
+    ranksep: 72,
     marginx: 8,
     marginy: 8,
   });
-  for (const { path, title } of nodes)
-    graph.setNode(path, { width: shorten(title, MAX_CHARS).length * CHAR_WIDTH + 22, height: NODE_HEIGHT });
   const lines = [
     ...groupBy(edges, ({ source, target, isDashed }) => JSON.stringify([source, target, isDashed])),
   ].flatMap(([name, alike]) =>
@@ -38,29 +44,42 @@ export default function Diagram({ label, centre, nodes, edges }: DiagramProps): 
       label: shorten([...new Set(alike.flatMap(({ label }) => label ?? []))].join(', '), MAX_CHARS),
     })),
   );
-  for (const { source, target, name, label } of lines)
+  // Dagre misplaces loops, so they are drawn in room that is kept above their node.
+  const loopsOf = (path: string): typeof lines =>
+    lines.filter(({ source, target }) => source === path && target === path);
+  for (const { path, title } of nodes) {
+    const loops = loopsOf(path);
+    const width = Math.max(widthOf(title), ...loops.map(({ label }) => widthOf(label)));
+    graph.setNode(path, { width, height: NODE_HEIGHT + 2 * LOOP_HEIGHT * loops.length });
+  }
+  for (const { source, target, name, label } of lines.filter(({ source, target }) => source !== target))
     graph.setEdge(source, target, { width: label.length * CHAR_WIDTH, height: label ? 14 : 0, labelpos: 'c' }, name);
   layout(graph);
   const { width, height } = graph.graph();
+  const middle = graph.node(centre)?.x ?? 0;
+  useEffect(() => {
+    frame.current?.scrollTo({ left: middle - frame.current.clientWidth / 2 });
+  }, [middle]);
 
   return (
-    <section className="diagram" aria-label={label}>
+    <section ref={frame} className="diagram" aria-label={label}>
       {/* biome-ignore lint/a11y/noSvgWithoutTitle: a title would be the tooltip of all of it */}
       <svg width={width} height={height}>
         <marker id={arrow} viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
           <path d="M0 0L8 4L0 8z" />
         </marker>
-        {lines.map(({ source, target, name, label, isDashed }) => {
-          const { points, x: labelX, y: labelY } = graph.edge(source, target, name);
+        {lines.map((line) => {
+          const { source, target, name, label, isDashed } = line;
+          const from = graph.node(source);
+          const { d, x, y } =
+            source === target
+              ? loopOver(from.x, from.y - NODE_HEIGHT / 2, LOOP_HEIGHT * (loopsOf(source).indexOf(line) + 1))
+              : curveThrough(from, graph.edge(source, target, name), graph.node(target));
           return (
             <g key={name} className="edge">
-              <polyline
-                points={points.map(({ x, y }: { x: number; y: number }) => `${x},${y}`).join(' ')}
-                markerEnd={`url(#${arrow})`}
-                strokeDasharray={isDashed ? '5 4' : undefined}
-              />
+              <path d={d} markerEnd={`url(#${arrow})`} strokeDasharray={isDashed ? '5 4' : undefined} />
               {label && (
-                <text x={labelX} y={labelY}>
+                <text x={x} y={y}>
                   {label}
                 </text>
               )}
