@@ -101,6 +101,11 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await page.locator('.prose strong', { hasText: 'several' }).waitFor();
     for (const text of [/^execute_sql/, BY_COUNTRY, 'customers by country']) await shows(page, text);
     expect(await barriers(page)).toEqual([]);
+    await page.getByRole('link', { name: 'Edit this query' }).click();
+    await shows(page, 'Ctrl-Enter');
+    await page.goBack();
+    await shows(page, 'several');
+    expect(await page.getByLabel('Question').inputValue()).toBe('How many customers per country?');
   });
 
   test('shows an edit, a new tool and a migration without a reload', async () => {
@@ -211,6 +216,56 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     const box = await page.locator('.diagram [aria-current] rect').boundingBox();
     expect(Math.abs(loop.y + loop.height - box.y)).toBeLessThan(8);
     expect(await page.locator('.edge:has([stroke-dasharray])').allTextContents()).toEqual(['team_id']);
+  });
+
+  test('follows anchors, also past the first part of a long page, and goes back to where it was', async () => {
+    const filler = (paragraphs: number) => `${'word '.repeat(200)}\n\n`.repeat(paragraphs);
+    const { url } = await servedDocs({
+      'a.md': `# A\n\n${filler(20)}[near](b.md#near) [far](b.md#far)\n\n${filler(20)}`,
+      'b.md': `# B\n\n${filler(20)}## Near\n\n${filler(90)}## Far\n\n${filler(20)}`,
+    });
+    const page = await visit(`${url}/#entry?path=docs/a.md`);
+    const isInView = (selector: string) =>
+      expect.poll(async () => (await page.locator(selector).boundingBox()).y).toSatisfy((y) => y > 0 && y < 800);
+    // The second time, the page is at hand at once.
+    for (const name of ['near', 'near', 'far']) {
+      await page.getByRole('link', { name, exact: true }).click();
+      await isInView(`#user-content-${name}`);
+      await page.goBack();
+      await isInView(`.prose a:focus:text-is("${name}")`);
+    }
+    await page.goForward();
+    await page.locator('#user-content-near').scrollIntoViewIfNeeded();
+    await page.getByRole('link', { name: 'Far', exact: true }).click();
+    await isInView('#user-content-far');
+  });
+
+  test('opens the first result of all that was typed, and follows the address', async () => {
+    const { url } = await servedDocs({ 'apple.md': '# Apple', 'pear.md': '# Pear' });
+    const page = await visit(`${url}/#search?q=pear`);
+    await shows(page, 'docs/pear.md');
+    await page.goto(`${url}/#search?q=apple`);
+    await expect.poll(() => page.getByRole('searchbox').inputValue()).toBe('apple');
+    await page.locator('.hit', { hasText: 'Apple' }).waitFor();
+    await page.getByRole('searchbox').fill('pear');
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { level: 1, name: 'Pear' }).waitFor();
+  });
+
+  test('keeps a statement and its rows, until a link brings another', async () => {
+    const { url } = await served(shop());
+    const page = await visit(`${url}/#query`);
+    const editor = page.getByRole('textbox', { name: 'SQL' });
+    await editor.fill('SELECT 6 * 7 AS n');
+    await page.getByRole('button', { name: 'Run' }).click();
+    await shows(page, '42');
+    await page.getByRole('link', { name: 'Health' }).click();
+    await shows(page, 'Queue');
+    await page.getByRole('link', { name: 'Query' }).click();
+    for (const text of ['SELECT 6 * 7 AS n', '42']) await shows(page, text);
+    await page.goto(`${url}/#query?sql=SELECT+1`);
+    await expect.poll(() => editor.textContent()).toBe('SELECT 1');
+    expect(await page.getByText('42').count()).toBe(0);
   });
 
   test('asks for the token', async () => {

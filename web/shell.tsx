@@ -2,6 +2,7 @@ import { lazy, type ReactNode, useEffect, useRef, useState } from 'react';
 import { switchToken, token } from './data/api.js';
 import { useLiveUpdates } from './data/live.js';
 import { type Route, useRoute } from './data/route.js';
+import { useVisits } from './data/visits.js';
 import { EntryView } from './entry/entry-view.js';
 import { OnDemand } from './parts/states.js';
 import { AskView } from './views/ask.js';
@@ -20,11 +21,11 @@ export function Shell(): ReactNode {
   const place = path ?? TITLES[route.view] ?? 'Not found';
   const [treeOpenAt, setTreeOpenAt] = useState<string>();
   const main = useRef<HTMLElement>(null);
+  useVisits(main, `${route.view}?${route.params}`);
 
   useEffect(() => {
     document.title = `${place} · Pinax`;
     setTreeOpenAt(undefined);
-    main.current?.scrollTo(0, 0);
     // Whoever walks the tree stays in it, and a view may have taken the focus itself.
     if (!document.activeElement?.closest('main, .tree')) main.current?.focus();
   }, [place]);

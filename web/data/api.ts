@@ -96,3 +96,15 @@ export function useAction<Name extends OperationName>(name: Name): Action<Name> 
   });
   return { ...mutation, progress, cancel: () => running.current?.abort(new Error('you stopped it.')) };
 }
+
+const lastDone = new Map<OperationName, unknown>();
+
+/** Its result is still there after a look at another view, since it may have taken long to get. */
+export function useKeptAction<Name extends 'ask' | 'run_query'>(name: Name): Action<Name> {
+  const action = useAction(name);
+  useEffect(() => {
+    if (!action.isIdle) lastDone.set(name, action.isSuccess ? action : undefined);
+  });
+  const kept = lastDone.get(name) as Action<Name> | undefined;
+  return action.isIdle && kept ? { ...kept, mutate: action.mutate } : action;
+}

@@ -19,7 +19,7 @@ export function DocumentBody({
   showMore?(): void;
 }): ReactNode {
   const { path, body = '', headings = [], metadata, next_offset } = entry;
-  const outline = headings.filter(({ level, offset }) => level <= 3 && offset < body.length);
+  const outline = headings.filter(({ level }) => level <= 3);
   return (
     <div className="with-aside">
       <div>

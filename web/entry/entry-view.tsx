@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { anchorKey } from '../../src/core/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
 import { Marks } from '../parts/bits.js';
 import { Loaded, Notice } from '../parts/states.js';
@@ -17,6 +18,11 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
   const [maxChars, setMaxChars] = useState(FIRST_CHARS);
   const include = ['metadata', 'headings', 'body', 'columns', 'indexes', 'targets'] as const;
   const query = useOperation('get_document', { path, include: [...include], max_chars: maxChars });
+  const { next_offset: cut, headings = [] } = query.data ?? {};
+  const isBeforeCut = (name: string): boolean =>
+    cut === undefined || headings.some((heading) => heading.anchor === anchorKey(name) && heading.offset < cut);
+  const awaitsAnchor = anchor !== undefined && !isBeforeCut(anchor);
+  if (awaitsAnchor && maxChars < MOST_CHARS) setMaxChars(MOST_CHARS);
   return (
     <Loaded query={query}>
       {(entry) => (
@@ -33,7 +39,7 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
           {entry.kind === 'document' && (
             <DocumentBody
               entry={entry}
-              anchor={anchor}
+              anchor={query.isPlaceholderData && awaitsAnchor ? undefined : anchor}
               showMore={maxChars < MOST_CHARS ? () => setMaxChars(MOST_CHARS) : undefined}
             />
           )}

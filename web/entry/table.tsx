@@ -1,10 +1,11 @@
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import type { Column } from '../../src/core/entry.js';
 import { describedBy } from '../../src/core/mentions.js';
 import { namesOfPath, sourceOf } from '../../src/core/paths.js';
 import { anchorKey } from '../../src/core/references.js';
 import { useAction, useOperation } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
+import { useAnchor } from '../data/visits.js';
 import { Ago, Badge, Code, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
 import { Failure, Notice } from '../parts/states.js';
@@ -18,9 +19,7 @@ const LONG_TYPE_CHARS = 24;
 
 export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
-  useEffect(() => {
-    if (anchor) document.getElementById(`column-${anchorKey(anchor)}`)?.scrollIntoView({ block: 'center' });
-  }, [anchor]);
+  useAnchor(anchor, (name) => document.getElementById(`column-${anchorKey(name)}`) ?? undefined);
   return (
     <>
       {notes.map(

@@ -1,9 +1,10 @@
-import { type ReactNode, useEffect, useMemo } from 'react';
+import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeRaw from 'rehype-raw';
 import rehypeSanitize, { defaultSchema } from 'rehype-sanitize';
 import remarkGfm from 'remark-gfm';
 import { anchorKey } from '../../src/core/references.js';
+import { useAnchor } from '../data/visits.js';
 import { alerts, type Page, placeInCatalog, wikiLinks } from './plugins.js';
 
 const ID_PREFIX = 'user-content-';
@@ -39,27 +40,28 @@ export interface MarkdownProps {
   anchor?: string;
 }
 
+/** A long page takes seconds to parse, and React starts a first render anew whenever something else updates. */
+const rendered = new WeakMap<Page, ReactNode>();
+
 export default function Markdown({ text, page, anchor }: MarkdownProps): ReactNode {
-  useEffect(() => {
-    if (!anchor) return;
-    const found = [anchor, anchorKey(anchor)].map(
-      (id) => document.getElementById(ID_PREFIX + id) ?? document.getElementsByName(ID_PREFIX + id)[0],
-    );
-    found.find(Boolean)?.scrollIntoView();
-  }, [anchor]);
-  return useMemo(
-    () => (
-      <div className="prose">
-        <ReactMarkdown
-          remarkPlugins={[remarkGfm, wikiLinks, alerts]}
-          remarkRehypeOptions={{ clobberPrefix: '' }}
-          rehypePlugins={[rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SCHEMA]]}
-          components={COMPONENTS}
-        >
-          {text}
-        </ReactMarkdown>
-      </div>
-    ),
-    [text, page],
-  );
+  useAnchor(anchor, elementAt);
+  const content = (page && rendered.get(page)) ?? render(text, page);
+  if (page) rendered.set(page, content);
+  return <div className="prose">{content}</div>;
+}
+
+function render(text: string, page?: Page): ReactNode {
+  return ReactMarkdown({
+    children: text,
+    remarkPlugins: [remarkGfm, wikiLinks, alerts],
+    remarkRehypeOptions: { clobberPrefix: '' },
+    rehypePlugins: [rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SCHEMA]],
+    components: COMPONENTS,
+  });
+}
+
+function elementAt(anchor: string): HTMLElement | undefined {
+  return [anchor, anchorKey(anchor)]
+    .map((id) => document.getElementById(ID_PREFIX + id) ?? document.getElementsByName(ID_PREFIX + id)[0])
+    .find(Boolean);
 }

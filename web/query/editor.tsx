@@ -28,18 +28,19 @@ const LOOKS = [
 ];
 
 interface EditorProps {
-  /** What it starts with. */
-  text: string;
+  firstText?: string;
+  /** Replaces the text whenever it changes. */
+  linkedText?: string;
   databases: Database[];
   onChange(text: string): void;
   onRun(): void;
 }
 
-export function Editor({ text, databases, onChange, onRun }: EditorProps): ReactNode {
+export function Editor({ firstText, linkedText, databases, onChange, onRun }: EditorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const [changed, run] = [useEffectEvent(onChange), useEffectEvent(onRun)];
-  const firstText = useRef(text);
+  const first = useRef(firstText);
 
   useEffect(() => {
     // In a shadow root CodeMirror needs no inline style sheet, which the page's policy forbids.
@@ -51,7 +52,7 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
     view.current = new EditorView({
       root,
       parent: root,
-      doc: firstText.current,
+      doc: first.current,
       extensions: [
         keymap.of([
           { key: 'Mod-Enter', run: runKey },
@@ -74,6 +75,12 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
     view.current.focus();
     return () => view.current?.destroy();
   }, []);
+
+  useEffect(() => {
+    const doc = view.current?.state.doc;
+    if (doc && linkedText && linkedText !== doc.toString())
+      view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: linkedText } });
+  }, [linkedText]);
 
   const chosen = JSON.stringify(databases.map(({ name, dialect }) => ({ name, dialect })));
   useEffect(() => {

@@ -1,5 +1,5 @@
-import { type ReactNode, useState } from 'react';
-import { type ResultOf, useAction, useOperation } from '../data/api.js';
+import { type ReactNode, useEffect, useState } from 'react';
+import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
 import { hrefTo, replaceRoute } from '../data/route.js';
 import { Code } from '../parts/bits.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
@@ -7,6 +7,9 @@ import { Editor } from './editor.js';
 import { Rows } from './rows.js';
 
 const ROW_LIMITS = [200, 1000, 10_000];
+
+/** What was in the editor last, for whoever comes back from looking up a table. */
+let draft: { sql: string; source?: string } | undefined;
 
 export default function QueryView({ params }: { params: URLSearchParams }): ReactNode {
   return (
@@ -36,21 +39,31 @@ function Querying({
   databases: ResultOf<'get_catalog_status'>['sources'];
   params: URLSearchParams;
 }): ReactNode {
-  const [sql, setSql] = useState(params.get('sql') ?? '');
-  const [source, setSource] = useState(
-    params.get('source') ?? (databases.length === 1 ? databases[0]?.name : undefined),
-  );
+  const { sql: linkedSql, source: linkedSource } = Object.fromEntries(params);
+  const only = databases.length === 1 ? databases[0]?.name : undefined;
+  const [start] = useState(linkedSql || linkedSource ? { sql: linkedSql, source: linkedSource } : draft);
+  const [sql, setSql] = useState(start?.sql ?? '');
+  const [source, setSource] = useState(start?.source ?? only);
+  useEffect(() => {
+    if (linkedSql) setSource(linkedSource ?? only);
+  }, [linkedSql, linkedSource, only]);
+  useEffect(() => {
+    draft = { sql, source };
+  }, [sql, source]);
   const [maxRows, setMaxRows] = useState(200);
-  const query = useAction('run_query');
+  const query = useKeptAction('run_query');
   const run = (): void => {
     if (!sql.trim()) return;
     replaceRoute(hrefTo('query', { source, sql }));
     query.mutate({ sql, source, max_rows: maxRows });
   };
+  // Rows of another statement than the link's would pass for its own.
+  const result = !linkedSql || linkedSql === query.variables?.sql ? query.data : undefined;
   return (
     <>
       <Editor
-        text={sql}
+        firstText={start?.sql}
+        linkedText={linkedSql}
         databases={databases.filter(({ name }) => name === (source ?? name))}
         onChange={setSql}
         onRun={run}
@@ -86,8 +99,8 @@ function Querying({
         <span className="muted">{query.isPending ? 'Running…' : 'Ctrl-Enter runs it. Queries only read.'}</span>
       </div>
       <Failure error={query.error} />
-      {query.data && <Rows {...query.data} />}
-      <Notice>{query.data?.notice}</Notice>
+      {result && <Rows {...result} />}
+      <Notice>{result?.notice}</Notice>
     </>
   );
 }

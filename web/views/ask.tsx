@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
-import { type ResultOf, useAction, useOperation } from '../data/api.js';
+import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';
 import { Code, EntryLink, List, Section } from '../parts/bits.js';
+import { focusAtOnce } from '../parts/focus.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
 import { Rows } from '../query/rows.js';
 
@@ -33,7 +34,7 @@ function NoModel(): ReactNode {
 }
 
 function Asking(): ReactNode {
-  const ask = useAction('ask');
+  const ask = useKeptAction('ask');
   return (
     <>
       <form
@@ -44,7 +45,9 @@ function Asking(): ReactNode {
         }}
       >
         <input
+          ref={focusAtOnce}
           name="question"
+          defaultValue={ask.variables?.question}
           className="grow large"
           aria-label="Question"
           placeholder="Ask about your data, documents or tools"

@@ -1,8 +1,9 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Kind } from '../../src/core/entry.js';
 import { counted } from '../../src/text/wording.js';
-import { useOperation, usePages } from '../data/api.js';
+import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
+import { isReturn } from '../data/visits.js';
 import { Code, Marks, Section } from '../parts/bits.js';
 import { Highlighted } from '../parts/highlighted.js';
 import { Loaded, More, Notice } from '../parts/states.js';
@@ -15,19 +16,30 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
   const { q = '', kind = '', source = '' } = Object.fromEntries(params);
   const box = useRef<HTMLInputElement>(null);
   const typing = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const typed = useRef(q);
   const status = useOperation('get_catalog_status', {});
   const show = (change = {}): void => {
     clearTimeout(typing.current);
-    replaceRoute(hrefTo('search', { q: box.current?.value, kind, source, ...change }));
+    typed.current = box.current?.value ?? '';
+    replaceRoute(hrefTo('search', { q: typed.current, kind, source, ...change }));
   };
   useEffect(() => {
-    box.current?.focus();
+    if (!isReturn() || !document.activeElement?.closest('.hit')) box.current?.focus({ preventScroll: true });
     return () => clearTimeout(typing.current);
   }, []);
   useEffect(() => {
-    if (box.current && document.activeElement !== box.current) box.current.value = q;
+    // The address lags behind the typing, so only a change from elsewhere counts.
+    if (box.current && q !== typed.current) box.current.value = q;
+    typed.current = q;
   }, [q]);
   const sources = source ? [source] : undefined;
+  const kinds = kind ? [kind as Kind] : undefined;
+  // The results on the screen may be those of fewer letters.
+  const openFirst = async (query: string): Promise<void> => {
+    show();
+    const found = await call('search', { query, kinds, sources, limit: 1 }).catch(() => undefined);
+    if (found?.results[0] && box.current?.value === query) location.hash = hrefOfHit(found.results[0]);
+  };
 
   return (
     <search onKeyDown={moveFocus}>
@@ -40,6 +52,9 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
           aria-label="Search"
           placeholder="Search, or type a question"
           defaultValue={q}
+          onKeyDown={({ key, nativeEvent, currentTarget: { value } }) => {
+            if (key === 'Enter' && !nativeEvent.isComposing && value.trim()) void openFirst(value);
+          }}
           onChange={() => {
             clearTimeout(typing.current);
             typing.current = setTimeout(show, TYPING_MS);
@@ -62,7 +77,7 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
       </div>
       {q.trim() ? (
         <div className="halves">
-          <Results query={q} kinds={kind ? [kind as Kind] : undefined} sources={sources} />
+          <Results query={q} kinds={kinds} sources={sources} />
           <AgentContext question={q} sources={sources} />
         </div>
       ) : (
@@ -72,12 +87,15 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
   );
 }
 
-/** The arrows walk from the box through the results, and Enter in the box opens the first. */
+function hrefOfHit({ path, title, section, anchor }: ResultOf<'search'>['results'][number]): string {
+  return entryHref(path, section === title ? undefined : anchor);
+}
+
+/** The arrows walk from the box through the results. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input[type=search], .hit > a')];
   const at = stops.indexOf(event.target as HTMLElement);
   if (at < 0 || event.nativeEvent.isComposing) return;
-  if (event.key === 'Enter' && at === 0) stops[1]?.click();
   const next = { ArrowDown: at + 1, ArrowUp: at - 1, ...(at > 0 && { Escape: 0 }) }[event.key];
   if (next === undefined) return;
   event.preventDefault();
@@ -135,7 +153,7 @@ function Results(input: { query: string; kinds?: Kind[]; sources?: string[] }): 
                 .flatMap(({ results }) => results)
                 .map((hit) => (
                   <li key={hit.path} className="hit">
-                    <a href={entryHref(hit.path, hit.section === hit.title ? undefined : hit.anchor)}>
+                    <a href={hrefOfHit(hit)}>
                       <Highlighted text={hit.title} query={input.query} />
                     </a>{' '}
                     <Marks entry={hit} />

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { switchToken, token } from '../data/api.js';
+import { focusAtOnce } from '../parts/focus.js';
 
 export function TokenPrompt(): ReactNode {
   return (
@@ -19,6 +20,7 @@ export function TokenPrompt(): ReactNode {
         }}
       >
         <input
+          ref={focusAtOnce}
           name="token"
           type="password"
           aria-label="Token"
