@@ -268,6 +268,16 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     expect(await page.getByText('42').count()).toBe(0);
   });
 
+  test('shows the open entry in a long folder, and walks the tree by arrows', async () => {
+    const { url } = await servedDocs(
+      Object.fromEntries(Array.from({ length: 210 }, (_, at) => [`${100 + at}.md`, 'x'])),
+    );
+    const page = await visit(`${url}/#entry?path=docs/305.md`);
+    await page.locator('.tree [aria-current]', { hasText: '305.md' }).focus();
+    for (const key of ['ArrowLeft', 'ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+    await shows(page, 'docs/101.md');
+  });
+
   test('asks for the token', async () => {
     const page = await visit((await served(shop(), { token: 'open-sesame' })).url);
     for (const [given, text] of [

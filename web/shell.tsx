@@ -78,7 +78,7 @@ export function Shell(): ReactNode {
           </p>
         )}
       </header>
-      <Tree current={path} />
+      <Tree current={path} onChoose={() => setTreeOpenAt(undefined)} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <main ref={main} tabIndex={0}>
         <OnDemand key={place}>

@@ -1,6 +1,6 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { nameOf } from '../../src/core/paths.js';
-import { type ResultOf, usePages } from '../data/api.js';
+import { type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { Loaded, More } from '../parts/states.js';
 
@@ -9,12 +9,28 @@ const PAGE = 200;
 type Listing = ResultOf<'browse'>;
 
 /** A folder is read only once it is opened, and then a page at a time. */
-export function Tree({ current }: { current?: string }): ReactNode {
+export function Tree({ current, onChoose }: { current?: string; onChoose(): void }): ReactNode {
   return (
-    <nav className="tree" aria-label="Sources">
+    <nav
+      className="tree"
+      aria-label="Sources"
+      onKeyDown={walk}
+      onClick={({ target }) => (target as Element).closest('a') && onChoose()}
+    >
       <Contents path="" current={current} />
     </nav>
   );
+}
+
+/** Up and down go from line to line; right opens a folder, and left closes it or goes to the one around. */
+function walk(event: KeyboardEvent<HTMLElement>): void {
+  if (!event.key.startsWith('Arrow') || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  const line = event.target as HTMLElement;
+  const lines = [...event.currentTarget.querySelectorAll<HTMLElement>('a, button')];
+  if (line.ariaExpanded === { ArrowRight: 'false', ArrowLeft: 'true' }[event.key]) line.click();
+  else if (event.key === 'ArrowLeft') line.closest('ul')?.closest('li')?.querySelector('button')?.focus();
+  else lines[lines.indexOf(line) + (event.key === 'ArrowUp' ? -1 : 1)]?.focus();
 }
 
 function Contents({ path, current }: { path: string; current?: string }): ReactNode {
@@ -25,6 +41,8 @@ function Contents({ path, current }: { path: string; current?: string }): ReactN
         const folders = pages.flatMap((page) => page.folders);
         const entries = pages.flatMap((page) => page.entries);
         if (folders.length + entries.length === 0) return <p className="muted">Nothing is cataloged yet.</p>;
+        const isListed =
+          entries.some(({ path }) => path === current) || folders.some(({ path }) => current?.startsWith(path));
         return (
           <>
             <ul>
@@ -41,10 +59,23 @@ function Contents({ path, current }: { path: string; current?: string }): ReactN
               ))}
             </ul>
             <More query={query} />
+            {current && query.hasNextPage && !isListed && <Unlisted key={current} path={current} />}
           </>
         );
       }}
     </Loaded>
+  );
+}
+
+/** The open entry, where it lies past the pages that were read. */
+function Unlisted({ path }: { path: string }): ReactNode {
+  const { data } = useOperation('get_document', { path, include: ['metadata'] });
+  return (
+    data && (
+      <ul>
+        <Leaf entry={data} isCurrent />
+      </ul>
+    )
   );
 }
 
@@ -74,7 +105,7 @@ function Leaf({
   entry: { path, kind, title },
   isCurrent,
 }: {
-  entry: Listing['entries'][number];
+  entry: Pick<Listing['entries'][number], 'path' | 'kind' | 'title'>;
   isCurrent: boolean;
 }): ReactNode {
   const link = useRef<HTMLAnchorElement>(null);
