@@ -278,6 +278,31 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await shows(page, 'docs/101.md');
   });
 
+  test('takes calmly what a token may not do', async () => {
+    const { url } = await servedShop();
+    const page = await visit(url);
+    const json = { error: { code: 'forbidden', message: 'This token only reads.' } };
+    await page.route(/api\/scan|breadcrumbs/, (route) => route.fulfill({ status: 403, json }));
+    await page.getByRole('link', { name: 'Health' }).click();
+    await page.getByRole('button', { name: 'Scan now' }).click();
+    for (const text of ['This token only reads.', '0 errors']) await shows(page, text);
+    expect(await page.getByRole('alert').or(page.getByText('Tool catalog')).count()).toBe(0);
+  });
+
+  test('holds no stream while its tab is hidden, and catches up', async () => {
+    const { url, project, client } = await servedShop();
+    const page = await visit(url);
+    await shows(page, '12 documents');
+    const hide = (value: boolean) =>
+      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+    await Promise.all([page.waitForEvent('requestfailed', (request) => request.url().endsWith('/stream')), hide(true)]);
+    project.write({ 'handbook/new.md': '# New' });
+    await client.scan();
+    await hide(false);
+    await shows(page, '13 documents');
+  });
+
   test('asks for the token', async () => {
     const page = await visit((await served(shop(), { token: 'open-sesame' })).url);
     for (const [given, text] of [

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { PinaxError } from '../../src/core/errors.js';
 import { queryClient, server } from './api.js';
 
@@ -9,7 +9,10 @@ const BUSY_SHARE = 0.2;
 /** Reads what is on the screen anew whenever the catalog changes. Returns why the stream is broken, while it is. */
 export function useLiveUpdates(): PinaxError | undefined {
   const [fault, setFault] = useState<PinaxError>();
+  // A browser opens six connections to a server, so a stream in each of six tabs would stall them all.
+  const isHidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
   useEffect(() => {
+    if (isHidden) return;
     const stop = new AbortController();
     const refresh = refresher();
     let isFollowing = false;
@@ -35,8 +38,13 @@ export function useLiveUpdates(): PinaxError | undefined {
       stop.signal,
     );
     return () => stop.abort();
-  }, []);
+  }, [isHidden]);
   return fault;
+}
+
+function onVisibilityChange(listener: () => void): () => void {
+  document.addEventListener('visibilitychange', listener);
+  return () => document.removeEventListener('visibilitychange', listener);
 }
 
 function refresher(): () => void {

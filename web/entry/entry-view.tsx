@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { nameOf } from '../../src/core/paths.js';
 import { anchorKey } from '../../src/core/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
+import { hrefTo } from '../data/route.js';
 import { Marks } from '../parts/bits.js';
-import { Loaded, Notice } from '../parts/states.js';
+import { hasCode, Loaded, Notice } from '../parts/states.js';
 import { DocumentBody } from './document.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { TableBody } from './table.js';
@@ -23,6 +25,7 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
     cut === undefined || headings.some((heading) => heading.anchor === anchorKey(name) && heading.offset < cut);
   const awaitsAnchor = anchor !== undefined && !isBeforeCut(anchor);
   if (awaitsAnchor && maxChars < MOST_CHARS) setMaxChars(MOST_CHARS);
+  if (hasCode(query.error, 'not_found', 'ambiguous', 'invalid_input')) return <NoEntry path={path} />;
   return (
     <Loaded query={query}>
       {(entry) => (
@@ -49,5 +52,17 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
         </article>
       )}
     </Loaded>
+  );
+}
+
+function NoEntry({ path }: { path: string }): ReactNode {
+  return (
+    <>
+      <div className="path">{path}</div>
+      <h1>The catalog has no entry at this path</h1>
+      <p>
+        It may have moved, or not be scanned yet. <a href={hrefTo('search', { q: nameOf(path) })}>Search for it</a>
+      </p>
+    </>
   );
 }

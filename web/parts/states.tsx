@@ -1,6 +1,6 @@
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import { Component, type ReactNode, Suspense } from 'react';
-import { PinaxError } from '../../src/core/errors.js';
+import { type ErrorCode, PinaxError } from '../../src/core/errors.js';
 
 export function Loading(): ReactNode {
   return (
@@ -10,10 +10,16 @@ export function Loading(): ReactNode {
   );
 }
 
+export function hasCode(error: Error | null, ...codes: ErrorCode[]): boolean {
+  return error instanceof PinaxError && codes.includes(error.code);
+}
+
 export function Failure({ error }: { error: Error | null }): ReactNode {
+  // Nothing has gone wrong when a token may not do a thing, or a person has stopped it.
+  const isCalm = hasCode(error, 'forbidden', 'cancelled');
   return (
     error && (
-      <p className="failure" role="alert">
+      <p className={isCalm ? 'notice' : 'failure'} role={isCalm ? 'status' : 'alert'}>
         {error.message} {error instanceof PinaxError && error.hint}
       </p>
     )
@@ -31,10 +37,10 @@ interface LoadedProps<Data> {
 
 /** What was read last stays while the server can't be reached, since the banner says so. */
 export function Loaded<Data>({ query: { data, error, refetch }, children }: LoadedProps<Data>): ReactNode {
-  const isPassing =
-    error instanceof PinaxError && ['source_unavailable', 'store_unavailable', 'busy'].includes(error.code);
+  const isPassing = hasCode(error, 'source_unavailable', 'store_unavailable', 'busy');
   if (data !== undefined && (!error || isPassing)) return children(data);
   if (!error) return <Loading />;
+  if (hasCode(error, 'forbidden', 'not_found', 'ambiguous', 'invalid_input')) return <Failure error={error} />;
   return (
     <>
       <Failure error={error} />

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { counted } from '../../src/text/wording.js';
 import type { ToolCatalog } from '../../src/tools/catalog.js';
 import { type ResultOf, server, useAction, useOperation, usePages } from '../data/api.js';
 import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
-import { Failure, Loaded, More, Notice } from '../parts/states.js';
+import { Failure, hasCode, Loaded, More, Notice } from '../parts/states.js';
 
 type Status = ResultOf<'get_catalog_status'>;
 const STATE_TONES = { current: 'good', scanning: undefined, stale: 'bad', never_scanned: 'warn' } as const;
@@ -29,10 +29,10 @@ export function HealthView(): ReactNode {
             <div className="halves">
               <div>
                 <Queue {...status} />
+                {status.sources.some(({ holds }) => holds === 'tool') && <ToolVersions />}
                 <Section title="Findings">
                   <Findings sources={status.sources} />
                 </Section>
-                {status.sources.some(({ holds }) => holds === 'tool') && <ToolVersions />}
               </div>
               <Section title="Recent changes">
                 <Changes />
@@ -78,12 +78,15 @@ function Sources({ sources, notice }: Status): ReactNode {
 
 function Queue({ queue }: Status): ReactNode {
   const open = queue.pending + queue.in_progress;
+  // The count of completed jobs is capped and includes earlier scans, so the bar goes by the most that were open.
+  const [most, setMost] = useState(open);
+  if (open > most || (open === 0 && most > 0)) setMost(open);
   const counts = Object.entries(queue).flatMap(([state, jobs]) =>
     jobs > 0 && state !== 'completed' ? `${jobs.toLocaleString('en-US')} ${state.replace('_', ' ')}` : [],
   );
   return (
     <Section title="Queue">
-      {open > 0 && <progress aria-label="Jobs done" value={queue.completed} max={queue.completed + open} />}
+      {open > 0 && <progress aria-label="Jobs done" value={most - open} max={most} />}
       <p className="muted">{counts.join(', ') || 'Nothing is waiting.'}</p>
     </Section>
   );
@@ -105,6 +108,15 @@ function Issues({ sources }: { sources?: string[] }): ReactNode {
           <p className="muted">
             {counted(pages[0]?.errors ?? 0, 'error')}, {counted(pages[0]?.warnings ?? 0, 'warning')}
             {sources && ' in the sources that could be read'}
+          </p>
+          <Notice>{pages[0]?.notice}</Notice>
+          <p className="marks">
+            {Object.entries(pages[0]?.summary ?? {}).map(
+              ([check, count]) =>
+                count > 0 && (
+                  <Badge key={check}>{`${check.replaceAll('_', ' ')}: ${count.toLocaleString('en-US')}`}</Badge>
+                ),
+            )}
           </p>
           <List
             items={pages
@@ -137,6 +149,8 @@ function ToolVersions(): ReactNode {
       return (await Promise.all(histories)).flat();
     },
   });
+  // It lists the tools of all sources, which a token for some of them may not see.
+  if (query.isPending || hasCode(query.error, 'forbidden')) return null;
   return (
     <Section title="Tool catalog">
       <Loaded query={query}>
