@@ -12,7 +12,7 @@ type Curve = Point & { d: string };
 const ARROW_ROOM = 8;
 const LABEL_ROOM = 16;
 
-/** From the side of one box to the side of another. It runs level under its label, so as to cross no other. */
+/** From the side of one box to the side of another. It is level on both sides of its label, so as to cross no other. */
 export function curveThrough(from: Box, { points, width = 0 }: { points: Point[]; width?: number }, to: Box): Curve {
   const { x, y } = points[Math.floor(points.length / 2)] ?? from;
   const way = Math.sign(to.x - from.x);
@@ -27,7 +27,7 @@ export function curveThrough(from: Box, { points, width = 0 }: { points: Point[]
     { x: x + (way * width) / 2, y },
   ];
   const bent = bend(after, { ...end, x: end.x - way * ARROW_ROOM });
-  return { d: `M${start.x} ${start.y}${bend(start, before)}H${after.x}${bent}H${end.x}`, x, y };
+  return { d: `M${start.x} ${start.y}${bend(start, before)}M${after.x} ${y}${bent}H${end.x}`, x, y };
 }
 
 function bend(from: Point, to: Point): string {
