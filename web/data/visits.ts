@@ -17,7 +17,6 @@ export function isReturn(): boolean {
 
 /** Starts each new address at the top, and puts an earlier one back as it was. */
 export function useVisits(main: RefObject<HTMLElement | null>, address: string): void {
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the history has moved when the address has
   useLayoutEffect(() => {
     const element = main.current;
     if (!element) return;

@@ -53,7 +53,12 @@ export default function Diagram({ label, centre, nodes, edges }: DiagramProps): 
     graph.setNode(path, { width, height: NODE_HEIGHT + 2 * LOOP_HEIGHT * loops.length });
   }
   for (const { source, target, name, label } of lines.filter(({ source, target }) => source !== target))
-    graph.setEdge(source, target, { width: label ? label.length * CHAR_WIDTH + 8 : 0, height: label ? 14 : 0, labelpos: 'c' }, name);
+    graph.setEdge(
+      source,
+      target,
+      { width: label ? label.length * CHAR_WIDTH + 8 : 0, height: label ? 14 : 0, labelpos: 'c' },
+      name,
+    );
   layout(graph);
   const { width, height } = graph.graph();
   const middle = graph.node(centre)?.x ?? 0;

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
 import { hrefTo, replaceRoute } from '../data/route.js';
 import { Code } from '../parts/bits.js';
@@ -42,18 +42,29 @@ function Querying({
   const { sql: linkedSql, source: linkedSource } = Object.fromEntries(params);
   const only = databases.length === 1 ? databases[0]?.name : undefined;
   const [start] = useState(linkedSql || linkedSource ? { sql: linkedSql, source: linkedSource } : draft);
-  const [sql, setSql] = useState(start?.sql ?? '');
+  // State could lag behind a quick Ctrl-Enter.
+  const typed = useRef(start?.sql ?? '');
+  /** The address follows a run a moment later, and must not undo what was typed since. */
+  const ran = useRef<string>(undefined);
   const [source, setSource] = useState(start?.source ?? only);
   useEffect(() => {
     if (linkedSql) setSource(linkedSource ?? only);
   }, [linkedSql, linkedSource, only]);
   useEffect(() => {
-    draft = { sql, source };
-  }, [sql, source]);
+    if (linkedSql !== ran.current) ran.current = undefined;
+  }, [linkedSql]);
+  useEffect(
+    () => () => {
+      draft = { sql: typed.current, source };
+    },
+    [source],
+  );
   const [maxRows, setMaxRows] = useState(200);
   const query = useKeptAction('run_query');
   const run = (): void => {
+    const sql = typed.current;
     if (!sql.trim()) return;
+    ran.current = sql;
     replaceRoute(hrefTo('query', { source, sql }));
     query.mutate({ sql, source, max_rows: maxRows });
   };
@@ -63,9 +74,11 @@ function Querying({
     <>
       <Editor
         firstText={start?.sql}
-        linkedText={linkedSql}
+        linkedText={linkedSql === ran.current ? undefined : linkedSql}
         databases={databases.filter(({ name }) => name === (source ?? name))}
-        onChange={setSql}
+        onChange={(text) => {
+          typed.current = text;
+        }}
         onRun={run}
       />
       <div className="row">
