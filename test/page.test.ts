@@ -61,7 +61,10 @@ describe.skipIf(!CHROMIUM)('the page', () => {
   test('runs a query with completion, a chart and a download', async () => {
     const page = await visit(`${(await servedShop()).url}/#query`);
     await page.getByRole('textbox', { name: 'SQL' }).click();
-    await page.keyboard.type('SELECT * FROM customers c WHERE c.sig');
+    await page.keyboard.type('S');
+    await page.getByRole('listbox').waitFor();
+    expect(await barriers(page)).toEqual([]);
+    await page.keyboard.type('ELECT * FROM customers c WHERE c.sig');
     await page.getByRole('option', { name: /signed_up_on/ }).waitFor();
     await page.keyboard.press('ControlOrMeta+a');
     await page.keyboard.insertText("SELECT '=1+1' AS name, 2 AS total UNION ALL SELECT 'é', 3");

@@ -3,6 +3,7 @@ import type { Column } from '../../src/core/entry.js';
 import { describedBy } from '../../src/core/mentions.js';
 import { namesOfPath, sourceOf } from '../../src/core/paths.js';
 import { anchorKey } from '../../src/core/references.js';
+import { shorten } from '../../src/text/wording.js';
 import { useAction, useOperation } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
 import { useAnchor } from '../data/visits.js';
@@ -16,6 +17,7 @@ import { Joins } from './joins.js';
 const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
 /** Only a type as long as an enum or a struct may wrap. */
 const LONG_TYPE_CHARS = 24;
+const VALUES_CHARS = 120;
 
 export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
@@ -85,6 +87,7 @@ function cellsOf(
 ): ReactNode[] {
   const sampled = profile?.columns.find(({ column }) => column === name);
   const targets = new Set(foreign_keys.flatMap(({ columns, target }) => (columns.includes(name) ? target : [])));
+  const values = (labels ?? sampled?.values ?? []).join(', ');
   const nulls = sampled?.null_share ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null` : undefined;
   return [
     <code key="name" id={`column-${anchorKey(name)}`}>
@@ -102,7 +105,9 @@ function cellsOf(
         </a>
       ))}
     </span>,
-    [(labels ?? sampled?.values)?.join(', '), nulls].filter(Boolean).join('; '),
+    <span key="values" title={values.length > VALUES_CHARS ? values : undefined}>
+      {[shorten(values, VALUES_CHARS), nulls].filter(Boolean).join('; ')}
+    </span>,
     description ? (
       <div key="description" className="sentence">
         {description}

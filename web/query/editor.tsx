@@ -23,6 +23,7 @@ const LOOKS = [
     '.cm-scroller': { font: 'var(--code-font)' },
     '.cm-content': { minHeight: '9rem', padding: '0.6rem 0.3rem', caretColor: 'var(--text) !important' },
     '.cm-placeholder': { color: 'var(--muted)' },
+    '.cm-tooltip.cm-tooltip-autocomplete > ul': { maxHeight: 'none', font: 'var(--code-font)' },
     '.cm-tooltip': { background: 'var(--ground) !important', border: '1px solid var(--rule) !important' },
   }),
 ];
@@ -94,6 +95,12 @@ function languageOf(databases: Database[]): Extension {
   const dialect = dialectOf(databases);
   return [
     dialect,
-    autocompletion({ override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)] }),
+    autocompletion({
+      override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)],
+      // Many systems have no font for the icons.
+      icons: false,
+      // The arrows turn its pages, so that the list needn't scroll.
+      maxRenderedOptions: 8,
+    }),
   ];
 }
