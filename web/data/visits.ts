@@ -46,7 +46,8 @@ export function useVisits(main: RefObject<HTMLElement | null>, address: string):
 export function useAnchor(anchor: string | undefined, find: (anchor: string) => HTMLElement | undefined): void {
   const reveal = useEffectEvent(() => {
     const found = anchor ? find(anchor) : undefined;
-    found?.setAttribute('tabindex', '-1');
+    // The keyboard goes on from there. A link can take the focus as it is.
+    if (!found?.hasAttribute('href')) found?.setAttribute('tabindex', '-1');
     found?.focus({ preventScroll: true });
     found?.scrollIntoView();
   });
