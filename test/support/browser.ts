@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import axe from 'axe-core';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 
@@ -31,7 +31,7 @@ export function shows(page: Page, text: string | RegExp) {
 
 /** What axe finds serious or critical. */
 export async function barriers(page: Page) {
-  await page.evaluate(createRequire(import.meta.url)('axe-core').source);
+  await page.evaluate(axe.source);
   const { violations } = await page.evaluate('axe.run({ preload: false })');
   return violations
     .filter(({ impact }) => ['serious', 'critical'].includes(impact))
