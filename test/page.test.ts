@@ -32,6 +32,13 @@ async function servedShop(rest = {}) {
   return { ...server, project, tools };
 }
 
+/** A server of these files, as the source `docs`. */
+function servedDocs(files: Record<string, string>) {
+  const project = projectWith({ docs: { type: 'markdown', path: 'docs' } });
+  project.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [`docs/${name}`, text])));
+  return served(project);
+}
+
 describe.skipIf(!CHROMIUM)('the page', () => {
   test('leads from search to an entry and along its links, by keyboard', async () => {
     const page = await visit((await servedShop()).url);
@@ -54,7 +61,10 @@ describe.skipIf(!CHROMIUM)('the page', () => {
   test('runs a query with completion, a chart and a download', async () => {
     const page = await visit(`${(await servedShop()).url}/#query`);
     await page.getByRole('textbox', { name: 'SQL' }).click();
-    await page.keyboard.type('SELECT * FROM customers c WHERE c.sig');
+    await page.keyboard.type('S');
+    await page.getByRole('listbox').waitFor();
+    expect(await barriers(page)).toEqual([]);
+    await page.keyboard.type('ELECT * FROM customers c WHERE c.sig');
     await page.getByRole('option', { name: /signed_up_on/ }).waitFor();
     await page.keyboard.press('ControlOrMeta+a');
     await page.keyboard.insertText("SELECT '=1+1' AS name, 2 AS total UNION ALL SELECT 'é', 3");
@@ -66,6 +76,18 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await page.getByRole('textbox', { name: 'SQL' }).fill('DELETE FROM orders');
     await page.getByRole('button', { name: 'Run' }).click();
     expect(await page.getByRole('alert').textContent()).toMatch(/DELETE|read/);
+  });
+
+  test('types over a selection within its policy', async () => {
+    const page = await visit(`${(await served(shop())).url}/#query?sql=SELECT+1`);
+    const editor = page.getByRole('textbox', { name: 'SQL' });
+    await editor.press('ControlOrMeta+a');
+    await page.keyboard.type('(');
+    expect(await editor.textContent()).toBe('(SELECT 1)');
+    const session = await page.context().newCDPSession(page);
+    await session.send('Input.imeSetComposition', { text: 'e', selectionStart: 1, selectionEnd: 1 });
+    await page.keyboard.insertText('é');
+    await expect.poll(() => editor.textContent()).toBe('(é)');
   });
 
   test('asks, and shows the steps, the answer and its rows', async () => {
@@ -82,6 +104,11 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await page.locator('.prose strong', { hasText: 'several' }).waitFor();
     for (const text of [/^execute_sql/, BY_COUNTRY, 'customers by country']) await shows(page, text);
     expect(await barriers(page)).toEqual([]);
+    await page.getByRole('link', { name: 'Edit this query' }).click();
+    await shows(page, 'Ctrl-Enter');
+    await page.goBack();
+    await shows(page, 'several');
+    expect(await page.getByLabel('Question').inputValue()).toBe('How many customers per country?');
   });
 
   test('shows an edit, a new tool and a migration without a reload', async () => {
@@ -170,6 +197,113 @@ describe.skipIf(!CHROMIUM)('the page', () => {
       expect([await planted(), await page.evaluate('window.ran')]).toEqual([0, undefined]);
     }
     expect((await fetch(url)).headers.get('content-security-policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  });
+
+  test('shows metadata and alerts in words', async () => {
+    const { url } = await servedDocs({
+      'a.md': '---\ntags: [red, blue]\nowners: [{ name: Ann, teams: [x, y] }]\n---\n> [!NOTE]\n> Mind this.',
+    });
+    const page = await visit(`${url}/#entry?path=docs/a.md`);
+    for (const text of ['red, blue', 'name: Ann, teams: (x, y)', 'Note: Mind this.']) await shows(page, text);
+  });
+
+  test('draws every key of a table, with itself too, and inferred joins dashed', async () => {
+    const project = projectWith({ db: { type: 'sqlite', path: 'db' } });
+    project.sql(
+      'db',
+      `CREATE TABLE teams (id INTEGER PRIMARY KEY);
+      CREATE TABLE staff (id INTEGER PRIMARY KEY, boss REFERENCES staff, mentor REFERENCES staff, team_id INTEGER)`,
+    );
+    const page = await visit(`${(await served(project)).url}/#entry?path=db/main/staff`);
+    const loop = await page.locator('.edge', { hasText: 'boss, mentor' }).boundingBox();
+    const box = await page.locator('.diagram [aria-current] rect').boundingBox();
+    expect(Math.abs(loop.y + loop.height - box.y)).toBeLessThan(8);
+    expect(await page.locator('.edge:has([stroke-dasharray])').allTextContents()).toEqual(['team_id']);
+  });
+
+  test('follows anchors, also past the first part of a long page, and goes back to where it was', async () => {
+    const filler = (paragraphs: number) => `${'word '.repeat(200)}\n\n`.repeat(paragraphs);
+    const { url } = await servedDocs({
+      'a.md': `# A\n\n${filler(20)}[near](b.md#near) [far](b.md#far)\n\n${filler(20)}`,
+      'b.md': `# B\n\n${filler(20)}## Near\n\n${filler(90)}## Far\n\n${filler(20)}`,
+    });
+    const page = await visit(`${url}/#entry?path=docs/a.md`);
+    const isInView = (selector: string) =>
+      expect.poll(async () => (await page.locator(selector).boundingBox()).y).toSatisfy((y) => y > 0 && y < 800);
+    // The second time, the page is at hand at once.
+    for (const name of ['near', 'near', 'far']) {
+      await page.getByRole('link', { name, exact: true }).click();
+      await isInView(`#user-content-${name}`);
+      await page.goBack();
+      await isInView(`.prose a:focus:text-is("${name}")`);
+    }
+    await page.goForward();
+    await page.locator('#user-content-near').scrollIntoViewIfNeeded();
+    await page.getByRole('link', { name: 'Far', exact: true }).click();
+    await isInView('#user-content-far');
+  });
+
+  test('opens the first result of all that was typed, and follows the address', async () => {
+    const { url } = await servedDocs({ 'apple.md': '# Apple', 'pear.md': '# Pear' });
+    const page = await visit(`${url}/#search?q=pear`);
+    await shows(page, 'docs/pear.md');
+    await page.goto(`${url}/#search?q=apple`);
+    await expect.poll(() => page.getByRole('searchbox').inputValue()).toBe('apple');
+    await page.locator('.hit', { hasText: 'Apple' }).waitFor();
+    await page.getByRole('searchbox').fill('pear');
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { level: 1, name: 'Pear' }).waitFor();
+  });
+
+  test('keeps a statement and its rows, until a link brings another', async () => {
+    const { url } = await served(shop());
+    const page = await visit(`${url}/#query`);
+    const editor = page.getByRole('textbox', { name: 'SQL' });
+    await editor.fill('SELECT 6 * 7 AS n');
+    await page.getByRole('button', { name: 'Run' }).click();
+    await shows(page, '42');
+    await page.getByRole('link', { name: 'Health' }).click();
+    await shows(page, 'Queue');
+    await page.getByRole('link', { name: 'Query' }).click();
+    for (const text of ['SELECT 6 * 7 AS n', '42']) await shows(page, text);
+    await page.goto(`${url}/#query?sql=SELECT+1`);
+    await expect.poll(() => editor.textContent()).toBe('SELECT 1');
+    expect(await page.getByText('42').count()).toBe(0);
+  });
+
+  test('shows the open entry in a long folder, and walks the tree by arrows', async () => {
+    const { url } = await servedDocs(
+      Object.fromEntries(Array.from({ length: 210 }, (_, at) => [`${100 + at}.md`, 'x'])),
+    );
+    const page = await visit(`${url}/#entry?path=docs/305.md`);
+    await page.locator('.tree [aria-current]', { hasText: '305.md' }).focus();
+    for (const key of ['ArrowLeft', 'ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+    await shows(page, 'docs/101.md');
+  });
+
+  test('takes calmly what a token may not do', async () => {
+    const { url } = await servedShop();
+    const page = await visit(url);
+    const json = { error: { code: 'forbidden', message: 'This token only reads.' } };
+    await page.route(/api\/scan|breadcrumbs/, (route) => route.fulfill({ status: 403, json }));
+    await page.getByRole('link', { name: 'Health' }).click();
+    await page.getByRole('button', { name: 'Scan now' }).click();
+    for (const text of ['This token only reads.', '0 errors']) await shows(page, text);
+    expect(await page.getByRole('alert').or(page.getByText('Tool catalog')).count()).toBe(0);
+  });
+
+  test('holds no stream while its tab is hidden, and catches up', async () => {
+    const { url, project, client } = await servedShop();
+    const page = await visit(url);
+    await shows(page, '12 documents');
+    const hide = (value: boolean) =>
+      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+    await Promise.all([page.waitForEvent('requestfailed', (request) => request.url().endsWith('/stream')), hide(true)]);
+    project.write({ 'handbook/new.md': '# New' });
+    await client.scan();
+    await hide(false);
+    await shows(page, '13 documents');
   });
 
   test('asks for the token', async () => {

@@ -1,7 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { nameOf } from '../../src/core/paths.js';
+import { anchorKey } from '../../src/core/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
+import { hrefTo } from '../data/route.js';
 import { Marks } from '../parts/bits.js';
-import { Loaded, Notice } from '../parts/states.js';
+import { hasCode, Loaded, Notice } from '../parts/states.js';
 import { DocumentBody } from './document.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { TableBody } from './table.js';
@@ -17,6 +20,12 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
   const [maxChars, setMaxChars] = useState(FIRST_CHARS);
   const include = ['metadata', 'headings', 'body', 'columns', 'indexes', 'targets'] as const;
   const query = useOperation('get_document', { path, include: [...include], max_chars: maxChars });
+  const { next_offset: cut, headings = [] } = query.data ?? {};
+  const isBeforeCut = (name: string): boolean =>
+    cut === undefined || headings.some((heading) => heading.anchor === anchorKey(name) && heading.offset < cut);
+  const awaitsAnchor = anchor !== undefined && !isBeforeCut(anchor);
+  if (awaitsAnchor && maxChars < MOST_CHARS) setMaxChars(MOST_CHARS);
+  if (hasCode(query.error, 'not_found', 'ambiguous', 'invalid_input')) return <NoEntry path={path} />;
   return (
     <Loaded query={query}>
       {(entry) => (
@@ -33,7 +42,7 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
           {entry.kind === 'document' && (
             <DocumentBody
               entry={entry}
-              anchor={anchor}
+              anchor={query.isPlaceholderData && awaitsAnchor ? undefined : anchor}
               showMore={maxChars < MOST_CHARS ? () => setMaxChars(MOST_CHARS) : undefined}
             />
           )}
@@ -43,5 +52,17 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
         </article>
       )}
     </Loaded>
+  );
+}
+
+function NoEntry({ path }: { path: string }): ReactNode {
+  return (
+    <>
+      <div className="path">{path}</div>
+      <h1>The catalog has no entry at this path</h1>
+      <p>
+        It may have moved, or not be scanned yet. <a href={hrefTo('search', { q: nameOf(path) })}>Search for it</a>
+      </p>
+    </>
   );
 }

@@ -1,10 +1,12 @@
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import type { Column } from '../../src/core/entry.js';
 import { describedBy } from '../../src/core/mentions.js';
 import { namesOfPath, sourceOf } from '../../src/core/paths.js';
 import { anchorKey } from '../../src/core/references.js';
+import { shorten } from '../../src/text/wording.js';
 import { useAction, useOperation } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
+import { useAnchor } from '../data/visits.js';
 import { Ago, Badge, Code, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
 import { Failure, Notice } from '../parts/states.js';
@@ -13,12 +15,13 @@ import type { Entry } from './entry-view.js';
 import { Joins } from './joins.js';
 
 const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
+/** Only a type as long as an enum or a struct may wrap. */
+const LONG_TYPE_CHARS = 24;
+const VALUES_CHARS = 120;
 
 export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
-  useEffect(() => {
-    if (anchor) document.getElementById(`column-${anchorKey(anchor)}`)?.scrollIntoView({ block: 'center' });
-  }, [anchor]);
+  useAnchor(anchor, (name) => document.getElementById(`column-${anchorKey(name)}`) ?? undefined);
   return (
     <>
       {notes.map(
@@ -45,7 +48,7 @@ export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }):
           rows={describedBy(notes, columns).map((column) => cellsOf(column, entry))}
         />
       </Section>
-      <Joins path={path} />
+      <Joins entry={entry} />
       {definition && (
         <Section title="Definition">
           <Code>{definition}</Code>
@@ -84,12 +87,13 @@ function cellsOf(
 ): ReactNode[] {
   const sampled = profile?.columns.find(({ column }) => column === name);
   const targets = new Set(foreign_keys.flatMap(({ columns, target }) => (columns.includes(name) ? target : [])));
+  const values = (labels ?? sampled?.values ?? []).join(', ');
   const nulls = sampled?.null_share ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null` : undefined;
   return [
     <code key="name" id={`column-${anchorKey(name)}`}>
       {name}
     </code>,
-    <span key="type" className="muted">
+    <span key="type" className={type.length > LONG_TYPE_CHARS ? 'muted' : 'muted unbroken'}>
       {type}
       {!nullable && ' not\u00a0null'}
     </span>,
@@ -101,8 +105,16 @@ function cellsOf(
         </a>
       ))}
     </span>,
-    [(labels ?? sampled?.values)?.join(', '), nulls].filter(Boolean).join('; '),
-    description ?? '',
+    <span key="values" title={values.length > VALUES_CHARS ? values : undefined}>
+      {[shorten(values, VALUES_CHARS), nulls].filter(Boolean).join('; ')}
+    </span>,
+    description ? (
+      <div key="description" className="sentence">
+        {description}
+      </div>
+    ) : (
+      ''
+    ),
   ];
 }
 
@@ -125,14 +137,11 @@ function Actions({ entry: { path, read_at } }: { entry: Entry }): ReactNode {
         <button type="button" disabled={refresh.isPending} onClick={() => refresh.mutate({ path, wait: true })}>
           {refresh.isPending ? 'Refreshing…' : 'Refresh'}
         </button>
+        <span className="muted">
+          Read <Ago at={read_at} />
+        </span>
         <span className="muted" role="status">
-          {refresh.data?.status === 'completed' ? (
-            'Refreshed.'
-          ) : (
-            <>
-              Read <Ago at={read_at} />
-            </>
-          )}
+          {refresh.data?.status === 'completed' && 'Refreshed.'}
         </span>
       </div>
       <Failure error={refresh.error} />

@@ -7,6 +7,7 @@ import { EditorView, keymap, placeholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import { catalogCompletion, type Database, dialectOf } from './completion.js';
+import { typeOver } from './type-over.js';
 
 const language = new Compartment();
 const LOOKS = [
@@ -22,23 +23,25 @@ const LOOKS = [
     '.cm-scroller': { font: 'var(--code-font)' },
     '.cm-content': { minHeight: '9rem', padding: '0.6rem 0.3rem', caretColor: 'var(--text) !important' },
     '.cm-placeholder': { color: 'var(--muted)' },
+    '.cm-tooltip.cm-tooltip-autocomplete > ul': { maxHeight: 'none', font: 'var(--code-font)' },
     '.cm-tooltip': { background: 'var(--ground) !important', border: '1px solid var(--rule) !important' },
   }),
 ];
 
 interface EditorProps {
-  /** What it starts with. */
-  text: string;
+  firstText?: string;
+  /** Replaces the text whenever it changes. */
+  linkedText?: string;
   databases: Database[];
   onChange(text: string): void;
   onRun(): void;
 }
 
-export function Editor({ text, databases, onChange, onRun }: EditorProps): ReactNode {
+export function Editor({ firstText, linkedText, databases, onChange, onRun }: EditorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const [changed, run] = [useEffectEvent(onChange), useEffectEvent(onRun)];
-  const firstText = useRef(text);
+  const first = useRef(firstText);
 
   useEffect(() => {
     // In a shadow root CodeMirror needs no inline style sheet, which the page's policy forbids.
@@ -50,7 +53,7 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
     view.current = new EditorView({
       root,
       parent: root,
-      doc: firstText.current,
+      doc: first.current,
       extensions: [
         keymap.of([
           { key: 'Mod-Enter', run: runKey },
@@ -61,6 +64,7 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
         language.of([]),
         history(),
         closeBrackets(),
+        typeOver,
         bracketMatching(),
         placeholder('SELECT …'),
         EditorView.lineWrapping,
@@ -72,6 +76,12 @@ export function Editor({ text, databases, onChange, onRun }: EditorProps): React
     view.current.focus();
     return () => view.current?.destroy();
   }, []);
+
+  useEffect(() => {
+    const doc = view.current?.state.doc;
+    if (doc && linkedText && linkedText !== doc.toString())
+      view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: linkedText } });
+  }, [linkedText]);
 
   const chosen = JSON.stringify(databases.map(({ name, dialect }) => ({ name, dialect })));
   useEffect(() => {
@@ -85,6 +95,12 @@ function languageOf(databases: Database[]): Extension {
   const dialect = dialectOf(databases);
   return [
     dialect,
-    autocompletion({ override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)] }),
+    autocompletion({
+      override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)],
+      // Many systems have no font for the icons.
+      icons: false,
+      // The arrows turn its pages, so that the list needn't scroll.
+      maxRenderedOptions: 8,
+    }),
   ];
 }

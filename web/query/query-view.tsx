@@ -1,5 +1,5 @@
-import { type ReactNode, useState } from 'react';
-import { type ResultOf, useAction, useOperation } from '../data/api.js';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
 import { hrefTo, replaceRoute } from '../data/route.js';
 import { Code } from '../parts/bits.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
@@ -7,6 +7,9 @@ import { Editor } from './editor.js';
 import { Rows } from './rows.js';
 
 const ROW_LIMITS = [200, 1000, 10_000];
+
+/** What was in the editor last, for whoever comes back from looking up a table. */
+let draft: { sql: string; source?: string } | undefined;
 
 export default function QueryView({ params }: { params: URLSearchParams }): ReactNode {
   return (
@@ -36,23 +39,46 @@ function Querying({
   databases: ResultOf<'get_catalog_status'>['sources'];
   params: URLSearchParams;
 }): ReactNode {
-  const [sql, setSql] = useState(params.get('sql') ?? '');
-  const [source, setSource] = useState(
-    params.get('source') ?? (databases.length === 1 ? databases[0]?.name : undefined),
+  const { sql: linkedSql, source: linkedSource } = Object.fromEntries(params);
+  const only = databases.length === 1 ? databases[0]?.name : undefined;
+  const [start] = useState(linkedSql || linkedSource ? { sql: linkedSql, source: linkedSource } : draft);
+  // State could lag behind a quick Ctrl-Enter.
+  const typed = useRef(start?.sql ?? '');
+  /** The address follows a run a moment later, and must not undo what was typed since. */
+  const ran = useRef<string>(undefined);
+  const [source, setSource] = useState(start?.source ?? only);
+  useEffect(() => {
+    if (linkedSql) setSource(linkedSource ?? only);
+  }, [linkedSql, linkedSource, only]);
+  useEffect(() => {
+    if (linkedSql !== ran.current) ran.current = undefined;
+  }, [linkedSql]);
+  useEffect(
+    () => () => {
+      draft = { sql: typed.current, source };
+    },
+    [source],
   );
   const [maxRows, setMaxRows] = useState(200);
-  const query = useAction('run_query');
+  const query = useKeptAction('run_query');
   const run = (): void => {
+    const sql = typed.current;
     if (!sql.trim()) return;
+    ran.current = sql;
     replaceRoute(hrefTo('query', { source, sql }));
     query.mutate({ sql, source, max_rows: maxRows });
   };
+  // Rows of another statement than the link's would pass for its own.
+  const result = !linkedSql || linkedSql === query.variables?.sql ? query.data : undefined;
   return (
     <>
       <Editor
-        text={sql}
+        firstText={start?.sql}
+        linkedText={linkedSql === ran.current ? undefined : linkedSql}
         databases={databases.filter(({ name }) => name === (source ?? name))}
-        onChange={setSql}
+        onChange={(text) => {
+          typed.current = text;
+        }}
         onRun={run}
       />
       <div className="row">
@@ -86,8 +112,8 @@ function Querying({
         <span className="muted">{query.isPending ? 'Running…' : 'Ctrl-Enter runs it. Queries only read.'}</span>
       </div>
       <Failure error={query.error} />
-      {query.data && <Rows {...query.data} />}
-      <Notice>{query.data?.notice}</Notice>
+      {result && <Rows {...result} />}
+      <Notice>{result?.notice}</Notice>
     </>
   );
 }
