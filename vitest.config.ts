@@ -4,7 +4,8 @@ import { defineConfig } from 'vitest/config';
 /** What rests on the store runs on both of its engines. */
 const ON_POSTGRES = [
   'src/store/contract.test.ts',
-  'src/{checks,context,enrich,graph,meaning,mentions,operations,search,sync}/*.test.ts',
+  'src/{checks,context,graph,meaning,mentions,operations,search,sync}/*.test.ts',
+  'src/enrich/describe.test.ts',
   'src/http/breadcrumbs.test.ts',
   'src/sources/markdown/links.test.ts',
   'test/tokens.test.ts',

@@ -1,6 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
@@ -72,15 +73,33 @@ export async function serve(program: Program, ...args: string[]): Promise<Server
   };
 }
 
+export interface HttpServer {
+  url: string;
+  child: ChildProcess;
+}
+
+export function serveHttp(program: Program, ...nodeOptions: string[]): Promise<HttpServer> {
+  const args = [...nodeOptions, program.script, 'serve', '--config', 'pinax.yaml', '--port', '0'];
+  const child = spawn(process.execPath, args, { cwd: program.home, env: environment(program) });
+  return new Promise((resolve, reject) => {
+    createInterface({ input: child.stderr }).on('line', (line) => {
+      const url = /^Pinax is at ([^,]+)/.exec(line)?.[1];
+      if (url) resolve({ url, child });
+      else if (/^\s+at /.test(line)) console.error(line);
+    });
+    child.once('exit', () => reject(new Error('The server has ended.')));
+  });
+}
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
 /** Empties a program's folder, but for a configuration with these sources. */
-export function configure({ home }: Program, sources: object): void {
+export function configure({ home }: Program, sources: object, rest: object = {}): void {
   rmSync(home, { recursive: true, force: true });
   mkdirSync(home);
-  writeFileSync(join(home, 'pinax.yaml'), JSON.stringify({ sources }));
+  writeFileSync(join(home, 'pinax.yaml'), JSON.stringify({ sources, ...rest }));
 }
 
 export function jsonLines<Item>(file: string): Item[] {

@@ -12,9 +12,11 @@ export function printRow(
   other: string,
   result: string,
   target: string,
-  met: boolean,
+  met?: boolean,
 ): void {
-  console.log(`| ${[measure, ours, other, result, target, met ? 'yes' : '**no**'].join(' | ')} |`);
+  console.log(
+    `| ${[measure, ours, other, result, target, met === undefined ? '' : met ? 'yes' : '**no**'].join(' | ')} |`,
+  );
 }
 
 export function printRatio(

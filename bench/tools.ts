@@ -1,12 +1,10 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { createClient } from '../src/http/client.js';
-import { configure, environment, median, type Program, serve } from './measure.js';
+import { configure, median, type Program, serve, serveHttp } from './measure.js';
 import { figure, printRow } from './report.js';
 import { replayTools } from './tool-replay.js';
 
@@ -19,12 +17,16 @@ const LOAD = { clients: 50, seconds: 30 };
 
 export async function toolCatalog(pinax: Program, data: string): Promise<void> {
   const replay = await replayTools(join(data, 'retrieval/tools-livemcp/tools.json'));
-  configure(pinax, {
-    ...replay.sources,
-    demo: { type: 'mcp', command: process.execPath, args: [EVERYTHING] },
-    // So that `run_query` is listed too.
-    music: { type: 'sqlite', path: resolve(data, 'chinook/chinook.sqlite') },
-  });
+  configure(
+    pinax,
+    {
+      ...replay.sources,
+      demo: { type: 'mcp', command: process.execPath, args: [EVERYTHING] },
+      // So that `run_query` is listed too, as `ask` is for the model.
+      music: { type: 'sqlite', path: resolve(data, 'chinook/chinook.sqlite') },
+    },
+    { models: { chat: { provider: 'openai', base_url: 'http://127.0.0.1:9/v1', model: 'never-called' } } },
+  );
   const tokensOf = (tools: object[]): number => countTokens(JSON.stringify(tools));
   const behind = tokensOf(replay.tools.map(({ server: _, ...tool }) => tool));
   for (const [set, budget] of [
@@ -81,12 +83,7 @@ async function addedTime(pinax: Program): Promise<void> {
 /** Half of the clients speak MCP, and half the API. Whenever a scan ends, a full one starts. */
 export async function searchesUnderLoad(pinax: Program, corpus: string, queries: string[]): Promise<void> {
   configure(pinax, { docs: { type: 'markdown', path: corpus } });
-  const child = spawn(process.execPath, [pinax.script, ...SERVE, '--port', '0'], {
-    cwd: pinax.home,
-    env: environment(pinax),
-  });
-  const [line] = await once(createInterface({ input: child.stderr }), 'line');
-  const url = /http:[^,]+/.exec(line)?.[0] ?? '';
+  const { url, child } = await serveHttp(pinax);
   const api = createClient(url);
   const deadline = Date.now() + LOAD.seconds * 1000;
   const times: number[] = [];

@@ -39,6 +39,17 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     expect((await run('pinax.yaml', 'migrate', '--to', url)).json().error.code).toBe('conflict');
   });
 
+  test('holds after a scan what a file would, profiles included', async () => {
+    const project = shop();
+    project.write({ 'team.yaml': `${readFileSync(project.path('pinax.yaml'), 'utf8')}store: ${await emptyStore()}\n` });
+    const exported = async (config) => {
+      await pinax(project, 'scan', '--config', config);
+      return (await pinax(project, 'export', '--values', '--config', config)).stdout.replace(/"taken_at":\s*"[^"]+"/g, '');
+    };
+    expect(await exported('team.yaml')).toSatisfy((text) => text.includes('null_share'));
+    expect(await exported('team.yaml')).toBe(await exported('pinax.yaml'));
+  });
+
   test('is served alike by several servers, which run each request once and outlast their connections', async () => {
     const [store, tools] = [await emptyStore(), scriptedServer({ tools: [tool('sum')] })];
     const project = projectWith({ docs: { type: 'markdown', path: 'docs' }, maths: tools.source }, { store });

@@ -1,12 +1,15 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { splitPassword } from '../../src/core/urls.js';
 import { type Catalog, openCatalog } from '../../src/index.js';
+import { copyCatalog } from '../../src/store/copy.js';
+import { withDatabase } from '../databases.js';
 
 /** Scans a catalog in `folder`, waits for its vectors, and lends it to `work`. */
 export async function withCatalog<Result>(
   folder: string,
-  settings: { sources: object; models?: object },
+  settings: { sources: object; models?: object; store?: string },
   work: (catalog: Catalog) => Promise<Result>,
 ): Promise<Result> {
   const config = join(folder, 'pinax.yaml');
@@ -24,4 +27,14 @@ export async function withCatalog<Result>(
   } finally {
     await catalog.close();
   }
+}
+
+/** The same in a new database of this server. With a model, it starts as a copy of the folder's SQLite catalog, to spare embedding again. */
+export function onPostgres(server: string): typeof withCatalog {
+  return (folder, settings, work) =>
+    withDatabase(server, async (store) => {
+      const file = join(folder, '.pinax/catalog.db');
+      if (settings.models && existsSync(file)) await copyCatalog(file, splitPassword(store));
+      return withCatalog(folder, { ...settings, store }, work);
+    });
 }

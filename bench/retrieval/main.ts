@@ -15,9 +15,17 @@ const options = new Command('npm run bench:retrieval --')
   .option('--embeddings [model]', 'Also score with a local model, by default the one that Pinax chooses')
   .option('--cross-validate', 'Also score each database with the weights that suit the others best', false)
   .option('--keep <folder>', 'Keep the catalogs here, and with them what was embedded')
+  .option('--store <url>', 'Score on this PostgreSQL server, in databases of its own')
   .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
   .parse()
-  .opts<{ data: string; embeddings?: string | true; crossValidate: boolean; keep?: string; only: string[] }>();
+  .opts<{
+    data: string;
+    embeddings?: string | true;
+    crossValidate: boolean;
+    keep?: string;
+    store?: string;
+    only: string[];
+  }>();
 
 const work = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'pinax-retrieval-'));
 const place = (name: string): [data: string, folder: string] => {

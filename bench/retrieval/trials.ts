@@ -1,6 +1,6 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import type { Catalog } from '../../src/index.js';
-import { withCatalog } from './catalog.js';
+import { onPostgres, withCatalog } from './catalog.js';
 import { crossValidated } from './cross-validation.js';
 import { complete, type Measure, mean, ndcg, recall } from './measures.js';
 import { type DataSet, documentSet, familySet, type Question, tableSet, toolSet } from './sets.js';
@@ -65,7 +65,7 @@ export async function runTrial(
   trial: Trial,
   data: string,
   folder: string,
-  { embeddings, crossValidate }: { embeddings?: string | true; crossValidate: boolean },
+  { embeddings, crossValidate, store }: { embeddings?: string | true; crossValidate: boolean; store?: string },
 ): Promise<void> {
   const { sources, questions, idOf, close } = await trial.set(data, folder);
 
@@ -84,7 +84,7 @@ export async function runTrial(
   }
 
   const column = (target: 3 | 4, models?: object): Promise<string[]> =>
-    withCatalog(folder, { sources, models }, async (catalog) => {
+    (store ? onPostgres(store) : withCatalog)(folder, { sources, models }, async (catalog) => {
       const cells: string[] = [];
       for (const row of trial.rows) cells.push(await cell(catalog, row, row[target]));
       return cells;

@@ -48,6 +48,7 @@ test('says when nothing or little fits', async () => {
   const catalog = await scannedExample();
   expect(await catalog.getContext({ question: 'What is the weather on Mars?' })).toEqual({
     text: 'Nothing in the catalog fits this question.',
+    tokens: 8,
     paths: [],
     truncated: false,
   });

@@ -1,0 +1,19 @@
+import { randomUUID } from 'node:crypto';
+import pg from 'pg';
+
+export async function rowsAt<Row>(url: string, sql: string): Promise<Row[]> {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(sql).finally(() => client.end())).rows;
+}
+
+/** Lends the URL of an empty database. `server` is a superuser's URL without one. */
+export async function withDatabase<Result>(server: string, work: (url: string) => Promise<Result>): Promise<Result> {
+  const name = `pinax_${randomUUID().slice(0, 8)}`;
+  await rowsAt(`${server}/postgres`, `CREATE DATABASE ${name}`);
+  try {
+    return await work(`${server}/${name}`);
+  } finally {
+    await rowsAt(`${server}/postgres`, `DROP DATABASE ${name} WITH (FORCE)`);
+  }
+}
