@@ -31,6 +31,15 @@ test('answers with its SQL, rows and paths, and says that rows were cut', async 
   expect(endpoint.prompts()[2]).toMatch(/not complete.*\nname\nAnn\n/);
 });
 
+test.each([
+  ['It takes 30.0 days.', ''],
+  ['1. Ask. 2. Wait 30 days for the 1,200.', ''],
+  ['30 days, and $1,000,000.', '\nNo query ran, and nothing that the model was shown says 1,000,000.'],
+])('an answer from the documents is checked for made-up figures: %s', async (reply, caveat) => {
+  const { catalog } = await asking([reply], { ask: { databases: false } });
+  expect((await catalog.ask({ question: 'How long does a refund of 1200 take?' })).answer).toBe(reply + caveat);
+});
+
 test('without a model it names the command, and the rest works', async () => {
   const { catalog } = await scannedTables({ db: 'CREATE TABLE t (x)' });
   await expect(catalog.ask({ question })).rejects.toMatchObject({

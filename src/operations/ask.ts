@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Outcome } from '../ask/graph.js';
+import { unfoundedFigures } from '../ask/grounding.js';
 import { loosening } from '../ask/loosening.js';
 import type { Means } from '../ask/means.js';
 import { receiptSchema, renderReceipt } from '../computations/receipt.js';
@@ -166,6 +167,7 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
   const caveats = [
     loosened,
     outcome.computationFault,
+    !ran && unfoundedFigures(outcome.answer ?? '', outcome.prompt ?? []),
     outcome.receipt?.stale && 'The computation is past its date for review.',
     outcome.hasSomeRows && 'The model saw only the first of the rows.',
     truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`,
