@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import type { Given, JsonPage, Range } from '../breadcrumbs/breadcrumbs.js';
 import { creationSchema, MAX_LISTED, MAX_TAG_CHARS, patchSchema } from '../breadcrumbs/wire.js';
+import { PinaxError } from '../core/errors.js';
 import type { Frame } from '../events/feed.js';
 import type { Exchange } from '../exchange.js';
 import { parseInput } from '../operations/parse-input.js';
@@ -50,7 +51,12 @@ export function breadcrumbRoutes(exchange: Exchange): Hono<Env> {
 
 /** Clients of this protocol drop a frame that has an event name. */
 async function* asServerSentEvents(frames: AsyncIterable<Frame>): AsyncGenerator<string> {
-  for await (const { id, json } of frames) yield `id: ${id}\ndata: ${json}\n\n`;
+  try {
+    for await (const { id, json } of frames) yield `id: ${id}\ndata: ${json}\n\n`;
+  } catch (error) {
+    // The store is away. The client comes back with its last id.
+    if (!(error instanceof PinaxError)) throw error;
+  }
 }
 
 async function readFields(c: Context<Env>, input: typeof patchSchema | typeof creationSchema): Promise<Given> {
