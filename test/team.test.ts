@@ -44,7 +44,10 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     project.write({ 'team.yaml': `${readFileSync(project.path('pinax.yaml'), 'utf8')}store: ${await emptyStore()}\n` });
     const exported = async (config) => {
       await pinax(project, 'scan', '--config', config);
-      return (await pinax(project, 'export', '--values', '--config', config)).stdout.replace(/"taken_at":\s*"[^"]+"/g, '');
+      return (await pinax(project, 'export', '--values', '--config', config)).stdout.replace(
+        /"taken_at":\s*"[^"]+"/g,
+        '',
+      );
     };
     expect(await exported('team.yaml')).toSatisfy((text) => text.includes('null_share'));
     expect(await exported('team.yaml')).toBe(await exported('pinax.yaml'));
