@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, onTestFinished, test } from 'vitest';
+import { App } from '../src/app.js';
+import { loadConfig } from '../src/config/file.js';
+import { FORMAT } from '../src/store/sql/format.js';
+import { shop } from './support/program.js';
+import { contentsOf } from './support/stored.js';
+import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
+
+/** Each has the example's catalog as one format left it, in both engines, and what was read from it then. They never change. */
+const FOLDER = new URL('data/upgrade/', import.meta.url);
+const formats = readdirSync(FOLDER);
+
+test('the current format has its catalog', () => {
+  expect(formats).toContain(`format-${FORMAT}`);
+});
+
+const cases = formats.flatMap((format) =>
+  ['sqlite', ...(STORE_SERVER ? ['postgres'] : [])].map((engine) => [format, engine]),
+);
+
+test.each(cases)('a catalog of %s opens whole in %s, and takes a scan', async (format, engine) => {
+  const file = (name) => gunzipSync(readFileSync(new URL(`${format}/${name}.gz`, FOLDER)));
+  const project = shop();
+  const store = engine === 'postgres' ? await emptyStore() : 'old.db';
+  if (engine === 'postgres') await sqlAt(store, file('catalog.sql').toString());
+  project.write({ 'old.db': file('catalog.db'), 'pinax.yaml': `${file('pinax.yaml')}store: ${store}\n` });
+  const app = await App.open(loadConfig(project.path('pinax.yaml')));
+  onTestFinished(() => app.close());
+
+  const expected = JSON.parse(file('contents.json').toString());
+  expect(await contentsOf(app)).toMatchObject(expected);
+  await app.run('scan', {}, { name: 'test', role: 'admin' });
+  const { changes, audit, breadcrumbs } = await contentsOf(app);
+  expect({ changes: changes.slice(-expected.changes.length).map(({ seq }) => seq), audit, breadcrumbs }).toMatchObject({
+    changes: expected.changes.map(({ seq }) => seq),
+    audit: expected.audit,
+    breadcrumbs: expected.breadcrumbs,
+  });
+});
