@@ -2,7 +2,7 @@ import { catalogWriter } from '../sql/catalog-writer.js';
 import type { CatalogWriter } from '../writer.js';
 import { SqliteDatabase } from './database.js';
 import { explainFault } from './faults.js';
-import { upgrade } from './file-format.js';
+import { upgrade, useWriteAheadLog } from './file-format.js';
 
 export type Transactions = CatalogWriter & { upgrade(): Promise<void>; close(): Promise<void> };
 
@@ -32,6 +32,10 @@ export function blockingWriter(file: string): Writer {
 
 function open(file: string): Transactions {
   const sql = new SqliteDatabase(file);
+  // Most pages of text then fit in one. It has an effect only on a new file.
+  sql.db.pragma('page_size = 8192');
+  // Not only for a new file: a restored backup comes without it.
+  useWriteAheadLog(sql);
   // In WAL mode this can lose the last commits to a power cut, but never damages the file.
   sql.db.pragma('synchronous = NORMAL');
   // A first scan rewrites the same index pages often, and each checkpoint would copy them again.

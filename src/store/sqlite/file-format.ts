@@ -24,9 +24,6 @@ export async function formatOf(database: SqliteDatabase): Promise<number> {
 
 export async function upgrade(database: SqliteDatabase): Promise<void> {
   const { db } = database;
-  // Most pages of text then fit in one. It has an effect only on a new file.
-  db.pragma('page_size = 8192');
-  useWriteAheadLog(database);
   await database.write('schema', async () => {
     db.exec(upgradeScript(await formatOf(database), inOwnWords, SEARCH_TABLES));
     db.pragma(`application_id = ${APPLICATION_ID}`);
@@ -39,7 +36,7 @@ function inOwnWords(script: string): string {
 }
 
 /** SQLite doesn't wait for the lock that this needs, and two processes may create a catalog together. */
-function useWriteAheadLog({ db }: SqliteDatabase): void {
+export function useWriteAheadLog({ db }: SqliteDatabase): void {
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
   for (;;) {
     try {

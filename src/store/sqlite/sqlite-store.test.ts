@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { Project } from '../../../test/support/project.js';
 import { openSqliteStore } from './sqlite-store.js';
@@ -9,6 +9,17 @@ describe("a catalog's file", () => {
     await (await openSqliteStore(project.path('c.db'))).close();
     project.sql('c.db', 'PRAGMA user_version = 99');
     await expect(openSqliteStore(project.path('c.db'))).rejects.toThrow(/c\.db has format 99/);
+  });
+
+  test('gets its write-ahead log back when a backup is restored', async () => {
+    const project = new Project();
+    await (await openSqliteStore(project.path('c.db'))).close();
+    project.sql('c.db', `VACUUM INTO '${project.path('backup.db')}'`);
+    const store = await openSqliteStore(project.path('backup.db'));
+    await store.writer.release('nobody');
+    expect(await store.reader([]).leaseOwners()).toEqual([]);
+    expect(existsSync(project.path('backup.db-wal'))).toBe(true);
+    await store.close();
   });
 
   test("is never another program's database", async () => {
