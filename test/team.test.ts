@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { chatEndpoint, modelAt } from './support/chat.js';
-import { served, serving } from './support/http.js';
+import { serving } from './support/http.js';
 import { pinax, shop } from './support/program.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
 import { projectWith, scriptedServer, tool } from './support/tools.js';
@@ -17,9 +18,12 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     const run = (config, ...args) => pinax(project, ...args, '--config', config, '--json');
     await run('pinax.yaml', 'scan');
     await run('pinax.yaml', 'query', 'SELECT count(*) FROM orders');
-    const { client } = await served(project);
+    const { client, child } = await serving(project);
     const { id } = await client.createBreadcrumb({ context: { step: 1 }, tags: ['kept'] });
     const breadcrumb = await client.updateBreadcrumb(id, 1, { context: { step: 2 } });
+    expect((await run('pinax.yaml', 'migrate', '--to', url)).json().error.message).toContain('is in use');
+    child.kill();
+    await once(child, 'exit');
 
     expect((await run('pinax.yaml', 'migrate', '--to', url)).json()).toMatchObject({
       entries: 18,
@@ -105,3 +109,10 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     expect(stdout).not.toContain('mistaken');
   });
 });
+
+test.each(['postgres:/me:pw@db/catalog', 'postgres//me:pw@db/catalog', 'host=db password=pw', `\${UNSET:-}`])(
+  'the store %s is not taken for a file',
+  async (store) => {
+    await expect(projectWith({}, { store }).open()).rejects.toMatchObject({ code: 'invalid_config' });
+  },
+);

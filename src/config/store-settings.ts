@@ -4,6 +4,9 @@ import type { StoreLocation } from '../store/store.js';
 import { type Origin, resolvePath, untrusted, withAbsoluteFiles } from './source-settings.js';
 import { expandVariables, variablesIn } from './variables.js';
 
+/** Taken for a path, a mistyped URL would give each server a catalog of its own, in a file named after the password. */
+const MEANT_FOR_A_SERVER = /:\/\/|^\s*postgres(?:ql)?(?::|\/\/)|(?:^|\s)(?:host|dbname)=/i;
+
 export interface ConfiguredStore {
   isUntrusted: boolean;
   /** Throws if it lacks trust or a variable. */
@@ -26,7 +29,8 @@ export function configuredStore(written: string, origin: Origin): ConfiguredStor
 }
 
 export function storeLocation(text: string, folder: string): StoreLocation {
-  if (!text.includes('://')) return { file: resolvePath(folder, text) };
+  if (text.trim() === '') throw new PinaxError('invalid_config', "The store's name is empty.");
+  if (!MEANT_FOR_A_SERVER.test(text)) return { file: resolvePath(folder, text) };
   const { url, password } = splitPassword(text);
   if (!isPostgresUrl(url) || !parseAddress(url))
     throw new PinaxError('invalid_config', "The store's URL is not of the form postgres://user@host:port/database.");

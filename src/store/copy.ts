@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { PinaxError } from '../core/errors.js';
+import { codeOf, PinaxError } from '../core/errors.js';
 import type { SearchFields } from '../core/packed-entry.js';
-import { SCHEMA } from './postgres/database.js';
+import { type PostgresDatabase, SCHEMA } from './postgres/database.js';
 import { openDatabase } from './postgres/postgres-store.js';
 import { type PostgresSql, storable } from './postgres/sql.js';
 import { LOCKS, type Row } from './sql/database.js';
 import { MIGRATIONS } from './sql/migrations.js';
 import { SqliteDatabase } from './sqlite/database.js';
+import { explainFault } from './sqlite/faults.js';
 import { openSqliteStore } from './sqlite/sqlite-store.js';
 
 const ROWS_AT_ONCE = 500;
@@ -15,7 +16,7 @@ const TABLES = MIGRATIONS.flatMap((script) =>
   Array.from(script.matchAll(/CREATE TABLE (\w+)/g), ([, name = '']) => name),
 );
 
-/** Copies a catalog as it is at one moment, and commits only if every table reads back the same. Returns the rows in each. */
+/** Copies a catalog that nobody else has open, and commits only if every table reads back the same. Returns the rows in each. */
 export async function copyCatalog(
   file: string,
   to: { url: string; password?: string },
@@ -23,8 +24,30 @@ export async function copyCatalog(
   if (!existsSync(file))
     throw new PinaxError('not_found', `There is no catalog at ${file}.`, 'Set `store` to the URL, and scan.');
   await (await openSqliteStore(file, { mayBlock: true })).close();
-  const target = await openDatabase(to);
   const source = new SqliteDatabase(file);
+  try {
+    takeForItself(source);
+    return await copyTo(source, await openDatabase(to));
+  } finally {
+    source.db.close();
+  }
+}
+
+/** What a server wrote to the file after the copy would be lost, and a request that waits in it would run twice. */
+function takeForItself({ db, file }: SqliteDatabase): void {
+  try {
+    db.exec('PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
+  } catch (error) {
+    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw explainFault(error, file);
+    throw new PinaxError(
+      'conflict',
+      `The catalog ${file} is in use.`,
+      'Stop each `pinax serve` and `pinax watch` on it, also those that editors have started.',
+    );
+  }
+}
+
+async function copyTo(source: SqliteDatabase, target: PostgresDatabase): Promise<Record<string, number>> {
   try {
     const counts = await source.read(() =>
       target.write(LOCKS[0], async (sql) => {
@@ -43,7 +66,6 @@ export async function copyCatalog(
     await target.sql.run(`VACUUM ANALYZE ${TABLES}, search_postings, search_documents`);
     return counts;
   } finally {
-    source.db.close();
     await target.close();
   }
 }
