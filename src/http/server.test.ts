@@ -42,9 +42,9 @@ test('bad requests are refused with their cause', async () => {
     expect(await send(...request), request[0]).toMatchObject({ status, text: expect.stringContaining(words) });
 });
 
-test('other hosts and origins are refused on every route', async () => {
-  const { send, url } = await served(projectWith({}, { allowed_hosts: ['pinax.example.com'] }));
-  for (const route of [...WITH_DATA, 'GET /health', 'GET /openapi.json', 'GET /unknown'])
+test('other hosts and origins are refused on every route but the probes', async () => {
+  const { send, url, log } = await served(projectWith({}, { allowed_hosts: ['pinax.example.com'] }));
+  for (const route of [...WITH_DATA, 'GET /openapi.json', 'GET /unknown'])
     for (const headers of [
       { host: 'other.example.com' },
       { host: '127.0.0.1.example.com' },
@@ -58,7 +58,10 @@ test('other hosts and origins are refused on every route', async () => {
     { host: 'Pinax.example.com' },
     { origin: 'https://pinax.example.com' },
   ])
-    expect((await send('GET /health', undefined, headers)).text).toBe('ok');
+    expect((await send('GET /openapi.json', undefined, headers)).status).toBe(200);
+  for (const route of ['GET /health', 'GET /ready'])
+    expect((await send(route, undefined, { host: 'pinax-2:7462' })).text).toBe('ok');
+  expect(log[0]).toContain('Whoever reaches pinax.example.com is an admin');
 });
 
 test('a token guards all data, and stays out of the log', async () => {

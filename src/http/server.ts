@@ -23,7 +23,7 @@ const POLLED = ['/health', '/ready', '/metrics'];
 const GRACE_MS = 5000;
 const LAST_WORDS_MS = 500;
 /** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
-const KEEP_ALIVE_MS = 75_000;
+const KEEP_ALIVE_MS = 130_000;
 
 export interface HttpOptions extends McpOptions {
   host: string;
@@ -90,10 +90,12 @@ function routes(
   const tokens = new Tokens(() => app.config, options.token, options.log);
   tokens.review();
   app.reloadListeners.add(tokens.review);
+  // The probes come first: they hold no data, and a load balancer asks them under each server's own name.
   return new Hono<Env>({ strict: false })
-    .use(attend(options, open, metrics), checkSite(access))
+    .use(attend(options, open, metrics))
     .get('/health', (c) => c.text('ok'))
     .get('/ready', readiness(app))
+    .use(checkSite(access))
     .get('/openapi.json', (c) => c.json(openApi()))
     .route('/', pageRoutes())
     .use(tokens.check)

@@ -40,8 +40,10 @@ export class Tokens {
 
   /** For each new configuration: says what is wrong with its tokens, and ends the streams and requests of those that have changed. */
   readonly review = (): void => {
-    const { tokens, sources } = this.config();
+    const { tokens, sources, allowed_hosts } = this.config();
     this.areNeeded ||= tokens.length > 0;
+    if (!this.areNeeded && allowed_hosts.length > 0)
+      this.log(`Whoever reaches ${allowed_hosts.join(' or ')} is an admin, since there are no tokens.`);
     for (const { caller, problem } of tokens) {
       const unknown = caller.sources?.filter((name) => !sources.some((source) => source.name === name)) ?? [];
       if (problem) this.log(`The token ${caller.name} opens nothing. ${problem}`);
