@@ -15,6 +15,9 @@ import { addEvents, jobEvent } from './events.js';
 
 const COMPLETED_JOBS_KEPT = 1000;
 
+/** It stays only for whoever asked. No survey tries it again, and its path may be a typo, so it is no fault of the catalog. */
+export const FAILED_REFRESH = `(state = 'failed' AND task = 'refresh')`;
+
 interface JobRow {
   id: number;
   source: string;
@@ -165,7 +168,7 @@ export async function finish<Given extends Ending>(sql: Sql, lease: string, endi
 
 export async function forgetOldJobs(sql: Sql): Promise<void> {
   await sql.run(
-    `DELETE FROM jobs WHERE state = 'completed'
+    `DELETE FROM jobs WHERE (state = 'completed' OR ${FAILED_REFRESH})
        AND +id <= (SELECT id FROM jobs WHERE state = 'completed' ORDER BY +id DESC LIMIT 1 OFFSET ${COMPLETED_JOBS_KEPT})`,
   );
 }

@@ -2,6 +2,7 @@ import type { StoredState } from '../../core/source.js';
 import type { JobRecord, ProgressReader, SourceCount } from '../reader.js';
 import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js';
 import { auditLog } from './audit.js';
+import { FAILED_REFRESH } from './queue.js';
 import { TARGET_VISIBLE } from './read-links.js';
 import { type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
 
@@ -96,7 +97,7 @@ export function progressReader(scope: Scope): ProgressReader {
     async jobCounts() {
       const counts = { pending: 0, in_progress: 0, retrying: 0, completed: 0, failed: 0 };
       const rows = await scope.all<{ state: JobState; jobs: number }>(
-        `SELECT state, count(*) AS jobs FROM jobs WHERE ${VISIBLE_JOB} GROUP BY state`,
+        `SELECT state, count(*) AS jobs FROM jobs WHERE ${VISIBLE_JOB} AND NOT ${FAILED_REFRESH} GROUP BY state`,
       );
       for (const { state, jobs } of rows) counts[state] = jobs;
       return counts;
