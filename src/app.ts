@@ -70,19 +70,25 @@ export class App {
     return this.perform(OPERATIONS[name] as Operation, input, caller, options) as Promise<ResultOf<Name>>;
   }
 
-  async perform(
+  perform(operation: Operation, input: unknown, caller: Caller, options?: Calling): Promise<Record<string, unknown>> {
+    return this.admit(operation, input, caller, options, operation.run);
+  }
+
+  /** The one way into an operation. `work` is its `run`, or its `stream`, which is timed only to its start. */
+  async admit<Result>(
     operation: Operation,
     input: unknown,
     caller: Caller,
-    options?: Calling,
-  ): Promise<Record<string, unknown>> {
+    options: Calling | undefined,
+    work: (...args: Parameters<Operation['run']>) => Result | Promise<Result>,
+  ): Promise<Result> {
     const name = OPERATION_LIST.find(([, listed]) => listed === operation)?.[0] ?? operation.command;
     const started = performance.now();
     let outcome = 'ok';
     try {
       const context = this.context(caller, options);
       if (!hasRole(caller, operation.role)) await this.refuse(caller, name, operation.role, input);
-      return await operation.run(context, parseInput(operation, input));
+      return await work(context, parseInput(operation, input));
     } catch (error) {
       outcome = error instanceof PinaxError ? error.code : 'internal';
       throw error;

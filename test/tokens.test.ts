@@ -162,8 +162,10 @@ test('a token that is taken away loses its streams, and a bad one opens nothing'
 });
 
 test('metrics and readiness tell the state of the server', async () => {
-  const { send, as } = await team({ scraper: { role: 'read' } });
+  const { send, as } = await team({ scraper: { role: 'read' }, ops: { role: 'admin' } });
   await as('scraper').search({ query: 'orders' });
+  await send('POST /api/export', {}, bearing('scraper'));
+  await send('POST /api/refresh_collection_schema', { path: 'shop/main/mistyped', wait: true }, bearing('ops'));
   expect([(await send('GET /ready')).status, (await send('GET /metrics')).status]).toEqual([200, 401]);
   expect((await send('GET /metrics', undefined, bearing('scraper'))).text.split('\n')).toEqual(
     expect.arrayContaining([
@@ -171,6 +173,8 @@ test('metrics and readiness tell the state of the server', async () => {
       'pinax_entries{source="docs",kind="document"} 2',
       'pinax_source_stale{source="shop"} 0',
       'pinax_operation_duration_seconds_count{operation="search",outcome="ok"} 1',
+      'pinax_operation_duration_seconds_count{operation="export",outcome="ok"} 1',
+      'pinax_jobs{state="failed"} 0',
     ]),
   );
 });

@@ -2,7 +2,6 @@ import { Hono } from 'hono';
 import type { App } from '../app.js';
 import { PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
-import { parseInput } from '../operations/parse-input.js';
 import { OPERATION_LIST } from '../operations/registry.js';
 import { suggest } from '../text/nearest.js';
 import { withProgress } from './progress.js';
@@ -26,7 +25,7 @@ export function operationRoutes(app: App): Hono<Env> {
     if (operation.reportsProgress && c.req.header('accept')?.includes('text/event-stream'))
       return withProgress(c, perform);
     if (!operation.stream) return c.json(await perform());
-    const pieces = operation.stream(app.context(caller), parseInput(operation, value));
+    const pieces = await app.admit(operation, value, caller, { signal: ending.signal }, operation.stream);
     return c.body(bodyOf(pieces), 200, { 'Content-Type': 'application/json' });
   });
 }
