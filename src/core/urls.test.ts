@@ -8,6 +8,9 @@ test.each([
   ['postgres://h:5432/db?user=me@corp', 'postgres://h:5432/db?user=me@corp', undefined],
   ['jdbc:postgresql://h:5432/db?user=u&password=s3&ssl=true', 'jdbc:postgresql://h:5432/db?user=u&ssl=true', 's3'],
   ['mysql://u@h:3306/db', 'mysql://u@h:3306/db', undefined],
+  ['http://h:3000/@scope/server/mcp', 'http://h:3000/@scope/server/mcp', undefined],
+  ['https://u:p@h/@scope/mcp', 'https://u@h/@scope/mcp', 'p'],
+  ['http://u:pass/@h:8093', 'http://u@h:8093', 'pass/'],
   ['mysql://u:@h/db', 'mysql://u@h/db', undefined],
 ])('%s', (written, url, password) => {
   expect(splitPassword(written)).toEqual({ url, password });

@@ -9,10 +9,13 @@ export function schemeOf(target: string): string | undefined {
 
 /** Takes the password out of a connection string, even one with an `@`, `/` or `#` that nobody encoded. */
 export function splitPassword(written: string): { url: string; password?: string } {
-  const [, start, inUser, rest] = /^([^/]*\/\/[^:/]*):(.*)(@[^@]*)$/s.exec(written) ?? [];
+  // In `http://host:3000/@scope/server`, the `@` ends no login.
+  const scoped = (/^https?:/i.test(written) && URL.canParse(written) && /\/@.*/s.exec(written)?.[0]) || '';
+  const head = written.slice(0, written.length - scoped.length);
+  const [, start, inUser, rest] = /^([^/]*\/\/[^:/]*):(.*)(@[^@]*)$/s.exec(head) ?? [];
   // In `//host:5432/db?user=me@corp`, what follows the colon is a port.
   const hasUser = inUser !== undefined && !/^\d+(?:\/[^?]*)?\?\w+=/.test(inUser);
-  const url = hasUser ? `${start}${rest}` : written;
+  const url = hasUser ? `${start}${rest}${scoped}` : written;
   const [parameter, inQuery] = /(?<=[?&])password=([^&]*)&?/.exec(url) ?? [];
   const password = inQuery ?? (hasUser ? inUser : undefined);
   return {
