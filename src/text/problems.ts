@@ -38,7 +38,8 @@ export function problemOf(error: z.ZodError, schema: z.ZodType, input: unknown):
     case 'invalid_type':
       return { path, message: `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}` };
     case 'too_small':
-      return { path, message: issue.origin === 'number' ? `must be at least ${issue.minimum}` : "can't be empty" };
+      if (typeof value !== 'number') return { path, message: "can't be empty" };
+      return { path, message: `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}` };
     case 'too_big':
       return {
         path,
