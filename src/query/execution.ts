@@ -1,19 +1,18 @@
 import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement, Workspace } from '../core/database.js';
 import { codeOf, PinaxError } from '../core/errors.js';
 import { namesOfPath, sourceOf } from '../core/paths.js';
-import { columnsRead, noReads, type Reads } from '../core/reads.js';
+import type { Reads } from '../core/reads.js';
 import type { ConfiguredSource } from '../core/source.js';
 import { lookUp } from '../search/lookup.js';
 import { WORKSPACE } from '../sources/registry.js';
 import type { EntryReader } from '../store/reader.js';
 import { suggest } from '../text/nearest.js';
-import { counted, listed } from '../text/wording.js';
-import { refuseDenied, topField } from './deny.js';
+import { listed } from '../text/wording.js';
+import { refuseDenied } from './deny.js';
 import { withHint } from './hints.js';
+import { fromInput, fromTable, type Incoming, loadAll } from './loading.js';
 import type { Part, Request } from './request.js';
 import { type Load, type Route, route } from './route.js';
-
-const MAX_INPUT_CHARS = 512 * 2 ** 20;
 
 /** What one caller's query may reach. */
 export interface Reach {
@@ -110,99 +109,25 @@ export class Execution {
     maxRows: number,
   ): Promise<Answer> {
     const { signal } = this.limits;
+    const { maxInputRows } = this.reach;
     const workspace = await this.workspace();
     const reads = await workspace.check(statement, signal);
     // No rows move until every part has passed its checks.
-    const parts: [Load['table'], Cursor, string][] = [];
+    const parts: Incoming[] = [];
     for (const [name, input] of Object.entries(inputs))
-      parts.push([['main', name], await this.input(name, input, reads), `The input ${name}`]);
-    for (const load of loads) parts.push([load.table, await this.neededOf(load, reads), load.path]);
-    const untyped: string[] = [];
-    for (const [table, cursor, label] of parts) {
-      const columns = await workspace.load(table, { ...cursor, rows: this.whole(cursor.rows, label) }, signal);
-      untyped.push(...columns.map((column) => `${table[1]}.${column}`));
+      parts.push(await fromInput(name, () => this.open(input, maxInputRows + 1), reads));
+    for (const load of loads) {
+      const source = this.source(sourceOf(load.path));
+      const { database } = await this.opened(source);
+      const run = (selection: Statement): Promise<Cursor> => this.onSource(source, selection, maxInputRows + 1);
+      parts.push(await fromTable(load, { database, reader: this.readerOf([source]), run, signal }, reads));
     }
+    const untyped = await loadAll(workspace, parts, maxInputRows, signal);
     const reader = this.reach.reader([...this.sources]);
     const answer = this.answer(workspace.run(statement, { ...this.limits, maxRows }), WORKSPACE.dialect, reads, reader);
     if (untyped.length === 0) return answer;
     const notice = `Compared and sorted as text, since no DuckDB type holds all their values: ${listed(untyped)}. Cast them, or use \`inputs\`.`;
     return { ...answer, notice };
-  }
-
-  /** The rows of one of `inputs`. Its failures say which. */
-  private async input(name: string, part: Part, reads: Reads): Promise<Cursor> {
-    const blame = (error: unknown): never => {
-      throw error instanceof PinaxError
-        ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
-        : error;
-    };
-    const cursor = await this.open(part, this.reach.maxInputRows + 1).catch(blame);
-    async function* rows(): Cursor['rows'] {
-      try {
-        yield* cursor.rows;
-      } catch (error) {
-        blame(error);
-      }
-      if (cursor.columns.length > 0) return;
-      // Without a document there are no fields, so it gets those that the query expects of it.
-      const aliases = reads.tables
-        .filter((table) => table.name.at(-1) === name.toLowerCase())
-        .map(({ alias }) => alias ?? name.toLowerCase());
-      const fields = reads.references.flatMap(([table = '', field = '*']) =>
-        aliases.includes(table) && field !== '*' ? field : [],
-      );
-      cursor.columns.push(...[...new Set(fields)].map((field) => ({ name: field, type: 'null' })));
-    }
-    return { columns: cursor.columns, rows: rows() };
-  }
-
-  /** All rows of a table, with only the columns that the query may read. */
-  private async neededOf({ path, table }: Load, reads: Reads): Promise<Cursor> {
-    const source = this.source(sourceOf(path));
-    const { database } = await this.opened(source);
-    const names = namesOfPath(path);
-    const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
-    const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
-    const read = uses.map((use) => columnsRead(use, reads));
-
-    const live = await database.lookUp({ ...noReads(), tables: [{ name: lower(names) }] }, this.limits.signal);
-    const fixed = live.find((object) => object.names.join('\0') === names.join('\0'))?.columns;
-    const all = fixed ?? [
-      ...new Set((await this.readerOf([source]).entry(path))?.table?.columns.map(({ name }) => topField(name))),
-    ];
-    const needed = read.includes(undefined)
-      ? undefined
-      : all.filter((column) => read.some((columns) => columns?.has(column.toLowerCase())));
-    const { columns, rows } = await this.onSource(
-      source,
-      database.selectAll(names, needed),
-      this.reach.maxInputRows + 1,
-    );
-    if (fixed) return { columns, rows };
-    // A field that none of the documents has is a column of nulls.
-    async function* withAllFields(): Cursor['rows'] {
-      yield* rows;
-      const absent = (needed ?? all).filter((field) => field !== '*' && !columns.some(({ name }) => name === field));
-      columns.push(...absent.map((name) => ({ name, type: 'null' })));
-    }
-    return { columns, rows: withAllFields() };
-  }
-
-  /** Fails rather than give a part of the rows. */
-  private async *whole(rows: Cursor['rows'], label: string): Cursor['rows'] {
-    const { maxInputRows } = this.reach;
-    let [count, chars] = [0, 0];
-    for await (const row of rows) {
-      for (const cell of row) chars += typeof cell === 'string' ? cell.length : 8;
-      if (++count > maxInputRows || chars > MAX_INPUT_CHARS) {
-        throw new PinaxError(
-          'too_large',
-          `${label} has over ${count > maxInputRows ? counted(maxInputRows, 'row') : '512 MiB'}, too much to join across sources.`,
-          'Filter or aggregate it on its own engine first, with `inputs`: {name: {source, sql}}.',
-        );
-      }
-      yield row;
-    }
   }
 
   private answer(cursor: Cursor, dialect: Dialect, reads: Reads, reader: EntryReader): Answer {

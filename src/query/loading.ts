@@ -1,0 +1,112 @@
+import type { Cursor, Database, Statement, Workspace } from '../core/database.js';
+import { PinaxError } from '../core/errors.js';
+import { namesOfPath } from '../core/paths.js';
+import { columnsRead, noReads, type Reads } from '../core/reads.js';
+import type { EntryReader } from '../store/reader.js';
+import { counted } from '../text/wording.js';
+import { topField } from './deny.js';
+import type { Load } from './route.js';
+
+const MAX_INPUT_CHARS = 512 * 2 ** 20;
+
+/** Rows on their way into the workspace of a query across sources. */
+export interface Incoming extends Pick<Cursor, 'columns' | 'rows'> {
+  table: Load['table'];
+  /** What a message calls it. */
+  label: string;
+}
+
+/** The source of a table. */
+interface Origin {
+  database: Pick<Database, 'lookUp' | 'selectAll'>;
+  reader: EntryReader;
+  /** Checks the statement first, as any other. */
+  run(statement: Statement): Promise<Cursor>;
+  signal: AbortSignal;
+}
+
+/** The rows of one of `inputs`. Its failures say which. */
+export async function fromInput(name: string, open: () => Promise<Cursor>, reads: Reads): Promise<Incoming> {
+  const blame = (error: unknown): never => {
+    throw error instanceof PinaxError
+      ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
+      : error;
+  };
+  const cursor = await open().catch(blame);
+  async function* rows(): Cursor['rows'] {
+    try {
+      yield* cursor.rows;
+    } catch (error) {
+      blame(error);
+    }
+    if (cursor.columns.length > 0) return;
+    // Without a document there are no fields, so it gets those that the query expects of it.
+    const aliases = reads.tables
+      .filter((table) => table.name.at(-1) === name.toLowerCase())
+      .map(({ alias }) => alias ?? name.toLowerCase());
+    const fields = reads.references.flatMap(([table = '', field = '*']) =>
+      aliases.includes(table) && field !== '*' ? field : [],
+    );
+    cursor.columns.push(...[...new Set(fields)].map((field) => ({ name: field, type: 'null' })));
+  }
+  return { table: ['main', name], label: `The input ${name}`, columns: cursor.columns, rows: rows() };
+}
+
+/** All rows of a table, with only the columns that the query may read. */
+export async function fromTable(
+  { path, table }: Load,
+  { database, reader, run, signal }: Origin,
+  reads: Reads,
+): Promise<Incoming> {
+  const names = namesOfPath(path);
+  const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
+  const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
+  const read = uses.map((use) => columnsRead(use, reads));
+
+  const live = await database.lookUp({ ...noReads(), tables: [{ name: lower(names) }] }, signal);
+  const fixed = live.find((object) => object.names.join('\0') === names.join('\0'))?.columns;
+  const all = fixed ?? [...new Set((await reader.entry(path))?.table?.columns.map(({ name }) => topField(name)))];
+  const needed = read.includes(undefined)
+    ? undefined
+    : all.filter((column) => read.some((columns) => columns?.has(column.toLowerCase())));
+  const { columns, rows } = await run(database.selectAll(names, needed));
+  // A field that none of the documents has is a column of nulls.
+  async function* withAllFields(): Cursor['rows'] {
+    yield* rows;
+    const absent = (needed ?? all).filter((field) => field !== '*' && !columns.some(({ name }) => name === field));
+    columns.push(...absent.map((name) => ({ name, type: 'null' })));
+  }
+  return { table, label: path, columns, rows: fixed ? rows : withAllFields() };
+}
+
+/** Returns the columns that had to stay text. */
+export async function loadAll(
+  workspace: Workspace,
+  parts: Incoming[],
+  maxInputRows: number,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const untyped: string[] = [];
+  for (const part of parts) {
+    const { table, columns } = part;
+    const asText = await workspace.load(table, { columns, rows: whole(part, maxInputRows) }, signal);
+    untyped.push(...asText.map((column) => `${table[1]}.${column}`));
+  }
+  return untyped;
+}
+
+/** Fails rather than give a part of the rows. */
+async function* whole({ rows, label }: Incoming, maxInputRows: number): Cursor['rows'] {
+  let [count, chars] = [0, 0];
+  for await (const row of rows) {
+    for (const cell of row) chars += typeof cell === 'string' ? cell.length : 8;
+    if (++count > maxInputRows || chars > MAX_INPUT_CHARS) {
+      throw new PinaxError(
+        'too_large',
+        `${label} has over ${count > maxInputRows ? counted(maxInputRows, 'row') : '512 MiB'}, too much to join across sources.`,
+        'Filter or aggregate it on its own engine first, with `inputs`: {name: {source, sql}}.',
+      );
+    }
+    yield row;
+  }
+}
