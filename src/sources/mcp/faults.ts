@@ -1,8 +1,8 @@
-import { SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
-import { codeOf, messageOf } from '../../core/errors.js';
+import { INVALID_PARAMS, ProtocolError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
+import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import { masking } from '../../text/masking.js';
 import { oneLine, shorten } from '../../text/wording.js';
-import type { ChildTransport } from './child.js';
+import type { Connection } from './connection.js';
 import type { McpSettings } from './settings.js';
 
 const MAX_CAUSE_CHARS = 400;
@@ -11,24 +11,44 @@ export function isTimeout(error: unknown): boolean {
   return codeOf(error) === SdkErrorCode.RequestTimeout;
 }
 
+/** The server is there, and has refused a call or returned what is no result. */
+export function isAnswer(error: unknown): boolean {
+  return error instanceof ProtocolError || codeOf(error) === SdkErrorCode.InvalidResult;
+}
+
 /** Puts a server's faults into words, without the secrets that it may have repeated. */
 export class Faults {
-  readonly hidden: (text: string) => string;
+  private readonly hidden: (text: string) => string;
 
   constructor(
+    private readonly name: string,
     private readonly settings: McpSettings,
     variables: string[],
   ) {
     this.hidden = masking([...variables, ...Object.values(settings.headers), settings.password ?? '']);
   }
 
-  cause(error: unknown, child?: ChildTransport): string {
+  timedOut(): PinaxError {
+    return new PinaxError(
+      'timeout',
+      `The tool was cancelled after ${this.settings.timeout_secs} s. It may have done part of its work.`,
+      `To allow more, raise \`timeout_secs\` of ${this.name}.`,
+    );
+  }
+
+  answered(error: unknown): PinaxError {
+    const code = codeOf(error) === String(INVALID_PARAMS) ? 'invalid_input' : 'tool_failed';
+    return new PinaxError(code, `${this.name} answered: ${this.hidden(messageOf(error))}`);
+  }
+
+  unavailable(error: unknown, { child }: Connection, hint?: string): PinaxError {
     const cause = shorten(oneLine(this.hidden(child?.cause ?? this.explained(error))), MAX_CAUSE_CHARS).replace(
       /\.$/,
       '',
     );
     const said = this.lastWords(child?.stderr ?? '');
-    return `${cause}.${said && ` It wrote: ${said}`}`;
+    const message = `The server ${this.name} is unavailable: ${cause}.${said && ` It wrote: ${said}`}`;
+    return new PinaxError('source_unavailable', message, hint);
   }
 
   private explained(error: unknown): string {

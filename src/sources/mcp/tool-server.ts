@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { INVALID_PARAMS, ProtocolError, SdkErrorCode } from '@modelcontextprotocol/client';
-import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
+import { PinaxError } from '../../core/errors.js';
 import type { CallOptions, ToolResult } from '../../core/tool.js';
 import { Connection, type ListedTool } from './connection.js';
-import { Faults, isSessionRefused, isTimeout } from './faults.js';
+import { Faults, isAnswer, isSessionRefused, isTimeout } from './faults.js';
 import type { McpSettings } from './settings.js';
 
 const BACKOFF_MS = { first: 1000, longest: 600_000 };
@@ -48,7 +47,7 @@ export class ToolServer {
     private readonly settings: McpSettings,
     secrets: string[],
   ) {
-    this.faults = new Faults(settings, secrets);
+    this.faults = new Faults(name, settings, secrets);
   }
 
   /** Asks the server anew. */
@@ -63,7 +62,9 @@ export class ToolServer {
     return this.use((running) =>
       listOn(running).catch((error) => {
         // A program that does one thing at a time may only be busy.
-        throw this.uses > 1 && isTimeout(error) ? this.unavailable(error, running) : this.fail(running, error);
+        throw this.uses > 1 && isTimeout(error)
+          ? this.faults.unavailable(error, running.connection)
+          : this.fail(running, error);
       }),
     );
   }
@@ -161,22 +162,19 @@ export class ToolServer {
     if (isTimeout(error)) {
       // Tells a slow tool from a server that hangs, once this call has left.
       setImmediate(() => this.list().catch(() => {}));
-      return new PinaxError(
-        'timeout',
-        `The tool was cancelled after ${this.settings.timeout_secs} s. It may have done part of its work.`,
-        `To allow more, raise \`timeout_secs\` of ${this.name}.`,
-      );
+      return this.faults.timedOut();
     }
-    if (error instanceof ProtocolError || codeOf(error) === SdkErrorCode.InvalidResult) {
-      const code = codeOf(error) === String(INVALID_PARAMS) ? 'invalid_input' : 'tool_failed';
-      return new PinaxError(code, `${this.name} answered: ${this.faults.hidden(messageOf(error))}`);
-    }
+    if (isAnswer(error)) return this.faults.answered(error);
     this.doubt(running);
-    return this.unavailable(error, running, 'The call may or may not have run, and was not repeated.');
+    return this.faults.unavailable(
+      error,
+      running.connection,
+      'The call may or may not have run, and was not repeated.',
+    );
   }
 
   private fail(running: Running, cause: unknown): PinaxError {
-    const error = this.unavailable(cause, running);
+    const error = this.faults.unavailable(cause, running.connection);
     if (running !== this.running) return error;
     this.end(running);
     if (Date.now() - running.startedAt > SOUND_AFTER_MS + this.settings.connect_timeout_secs * 1000) this.failures = 0;
@@ -188,11 +186,6 @@ export class ToolServer {
     });
     this.onChange?.();
     return error;
-  }
-
-  private unavailable(cause: unknown, { connection }: Running, hint?: string): PinaxError {
-    const message = `The server ${this.name} is unavailable: ${this.faults.cause(cause, connection.child)}`;
-    return new PinaxError('source_unavailable', message, hint);
   }
 
   private end(running: Running): void {
