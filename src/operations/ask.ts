@@ -1,7 +1,6 @@
 import * as z from 'zod';
+import { caveatsOn, looseningIn } from '../ask/caveats.js';
 import type { Outcome } from '../ask/graph.js';
-import { unfoundedFigures } from '../ask/grounding.js';
-import { loosening } from '../ask/loosening.js';
 import type { Means } from '../ask/means.js';
 import { receiptSchema, renderReceipt } from '../computations/receipt.js';
 import { onAbort } from '../core/abort.js';
@@ -159,23 +158,14 @@ function reachOf(
 }
 
 function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeof output> {
-  const { status = 'failed', reason, statement, empty, toolUses, steps, usage } = outcome;
+  const { status = 'failed', reason, statement, toolUses, steps, usage } = outcome;
   const { columns = [], rows = [], truncated = false } = outcome.rows ?? {};
   const ran = outcome.rows && statement;
-  const loosened = ran && empty && loosening(empty.statement.sql, ran.sql);
-  // These must be said whatever the model has written.
-  const caveats = [
-    loosened,
-    outcome.computationFault,
-    !ran && unfoundedFigures(outcome.answer ?? '', outcome.prompt ?? []),
-    outcome.receipt?.stale && 'The computation is past its date for review.',
-    outcome.hasSomeRows && 'The model saw only the first of the rows.',
-    truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`,
-  ];
   const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
   return {
     status,
-    answer: settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, ...caveats) : null,
+    answer:
+      settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, caveatsOn(outcome)) : null,
     reason,
     sql: statement?.sql ?? null,
     source: statement?.source,
@@ -183,7 +173,7 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
     rows,
     truncated,
     receipt: outcome.receipt,
-    loosened,
+    loosened: looseningIn(outcome),
     tool_results: toolUses,
     prompt:
       settings.prompt && !settings.response ? outcome.prompt?.map(({ content }) => content).join('\n\n') : undefined,
