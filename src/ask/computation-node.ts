@@ -22,7 +22,7 @@ export function onward({ tools, tables }: Pick<State, 'tools' | 'tables'>): keyo
 
 /** Those of the documents that are computations which may run. */
 export async function computationsAmong(documents: string[], run: Run): Promise<State['computations']> {
-  if (!run.settings.databases || !run.mayQuery) return [];
+  if (!run.settings.databases) return [];
   const offers = await Promise.all(
     documents.map(async (path) => {
       const entry = await run.reader.entry(path);

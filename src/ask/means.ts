@@ -37,7 +37,6 @@ export interface Means {
   signal: AbortSignal;
   sources: readonly ConfiguredSource[];
   reader: CatalogReader;
-  mayQuery: boolean;
   mayCall: boolean;
   context(request: Omit<BriefingRequest, 'sources' | 'notice'>): Promise<Briefing>;
   check(statement: Statement): Promise<void>;

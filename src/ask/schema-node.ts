@@ -58,8 +58,8 @@ export async function schemaFor(
   };
 }
 
-function queryableIn({ sources, settings, mayQuery }: Run): string[] {
-  return sources.flatMap(({ name, isQueryable }) => (isQueryable && settings.databases && mayQuery ? name : []));
+function queryableIn({ sources, settings }: Run): string[] {
+  return sources.flatMap(({ name, isQueryable }) => (isQueryable && settings.databases ? name : []));
 }
 
 /** The context counts in o200k, and the model's own count may be far higher. */

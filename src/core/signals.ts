@@ -1,7 +1,7 @@
 import type { EntrySummary } from './entry.js';
 
-export function isStale({ staleAfter }: Pick<EntrySummary, 'staleAfter'>, now: number = Date.now()): boolean {
-  return staleAfter !== undefined && now >= staleAfter;
+export function isStale({ staleAfter }: Pick<EntrySummary, 'staleAfter'>): boolean {
+  return staleAfter !== undefined && Date.now() >= staleAfter;
 }
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;

@@ -39,7 +39,7 @@ export interface Reply {
 
 export interface Chat {
   name: string;
-  /** The most that a prompt may take, by `promptTokens`. */
+  /** The most that a prompt may take, by `promptMeasure`. */
   maxPromptTokens: number;
   reply(messages: Message[], options: ReplyOptions): Promise<Reply>;
 }

@@ -147,7 +147,6 @@ function reachOf(
   return {
     sources: config.sources.filter(({ name }) => context.sources().includes(name)),
     reader: context.reader(),
-    mayQuery: hasRole(caller, 'query'),
     mayCall: hasRole(caller, 'admin'),
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
