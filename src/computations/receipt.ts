@@ -1,14 +1,13 @@
 import * as z from 'zod';
 import { trustSchema } from '../core/entry.js';
-
-const cell = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+import { cellSchema } from '../query/request.js';
 
 export const receiptSchema = z.object({
   path: z.string(),
   content_hash: z.string().describe('Of the document as last scanned, with the file that it names'),
   executed_sql: z.string(),
-  values: z.record(z.string(), cell).describe('Of every parameter, after checking'),
-  params: z.array(cell).describe('As they were bound'),
+  values: z.record(z.string(), cellSchema).describe('Of every parameter, after checking'),
+  params: z.array(cellSchema).describe('As they were bound'),
   source: z.string(),
   ran_at: z.string(),
   status: z.string(),

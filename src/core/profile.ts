@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { quoteNames } from './database.js';
 import type { Column, Passage } from './entry.js';
 
 export const profileSetting = z
@@ -25,10 +26,10 @@ export const profileSchema = z.object({
 export type Profile = z.infer<typeof profileSchema>;
 
 /** From rows whose cells are in the order of the columns. */
-export function sampleOf(columns: string[], rows: unknown[][]): Sample {
+export function sampleOf(columns: Column[], rows: unknown[][]): Sample {
   const cell = (value: unknown): string | null | undefined =>
     value === null || typeof value === 'string' ? value : undefined;
-  return new Map(columns.map((column, at) => [column, rows.map((row) => cell(row[at]))]));
+  return new Map(columns.map(({ name }, at) => [name, rows.map((row) => cell(row[at]))]));
 }
 
 /** Whether a count has left zero or moved by a share. An unknown count has not moved. */
@@ -43,12 +44,12 @@ export function sampleQuery(
   quote: string,
   asText: (quoted: string) => string,
 ): string {
-  const quoted = (name: string): string => quote + name.replaceAll(quote, quote + quote) + quote;
   const cells = columns.map(({ name, type }, at) => {
+    const quoted = quoteNames([name], quote);
     const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
-    return `${isBulky ? `CASE WHEN ${quoted(name)} IS NOT NULL THEN 0 END` : asText(quoted(name))} AS c${at}`;
+    return `${isBulky ? `CASE WHEN ${quoted} IS NOT NULL THEN 0 END` : asText(quoted)} AS c${at}`;
   });
-  return `SELECT ${cells.join(', ')} FROM ${table.map(quoted).join('.')} LIMIT ${SAMPLE_ROWS}`;
+  return `SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)} LIMIT ${SAMPLE_ROWS}`;
 }
 
 export function valuePassages({ columns }: Profile): Passage[] {

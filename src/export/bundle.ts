@@ -30,7 +30,7 @@ export async function* bundleFiles(reader: CatalogReader, sources: readonly stri
       // It has come since the export began.
       if (place === undefined) return [];
       const wayTo = (path: string): string | undefined =>
-        places.has(path) ? `${posix.relative(`/${folderOf(place)}`, `/${places.get(path)}.md`)}` : undefined;
+        places.has(path) ? posix.relative(`/${folderOf(place)}`, `/${places.get(path)}.md`) : undefined;
       const description = descriptionOf(entry);
       const mark = entry.description === undefined ? ' (model-written)' : '';
       items.set(entry.path, [

@@ -15,6 +15,7 @@ import { parseInput } from './parse-input.js';
 import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
 import { completenessNotice } from './source-states.js';
+import { configuredSources } from './visible-sources.js';
 
 const ROWS_BESIDE_AN_ANSWER = 20;
 
@@ -143,11 +144,10 @@ function reachOf(
   context: Context,
   max_rows: number,
 ): Omit<Means, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
-  const { caller, config } = context;
   return {
-    sources: config.sources.filter(({ name }) => context.sources().includes(name)),
+    sources: configuredSources(context),
     reader: context.reader(),
-    mayCall: hasRole(caller, 'admin'),
+    mayCall: hasRole(context.caller, 'admin'),
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),

@@ -11,7 +11,8 @@ import { pathInput } from './inputs.js';
 import { notesOf, notesSchema } from './notes.js';
 import { type Context, defineOperation } from './operation.js';
 import { renderTable } from './render-table.js';
-import { completenessNotice, databases, sourceStates } from './source-states.js';
+import { completenessNotice, sourceStates } from './source-states.js';
+import { databases } from './visible-sources.js';
 
 const name = z.string().min(1).max(1024).optional();
 const tableInputs = { path: pathInput.optional(), bucket_name: name, scope_name: name, collection_name: name };

@@ -5,6 +5,7 @@ import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
 import { type Context, defineOperation } from './operation.js';
+import { configuredSources } from './visible-sources.js';
 
 const input = z.strictObject({
   format: z
@@ -103,13 +104,8 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
 
 async function* files(context: Context, named?: string[]): AsyncGenerator<BundleFile[]> {
   const { bundleFiles } = await import('../export/bundle.js');
-  const sources = context.config.sources.filter(
-    ({ name, holds }) => holds !== 'document' && context.sources(named).includes(name),
-  );
-  yield* bundleFiles(
-    context.reader(named),
-    sources.map(({ name }) => name),
-  );
+  const sources = configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'document' ? [] : name));
+  yield* bundleFiles(context.reader(named), sources);
 }
 
 async function* jsonItems(pages: AsyncIterable<unknown[]>): AsyncGenerator<string> {

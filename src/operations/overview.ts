@@ -8,7 +8,8 @@ import { tokenCounter } from '../text/tokens.js';
 import { lines, oneLine, shorten } from '../text/wording.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
-import { completenessNotice, databases } from './source-states.js';
+import { completenessNotice } from './source-states.js';
+import { databases } from './visible-sources.js';
 
 const BORROWED = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
 const INSTRUCTION =

@@ -11,6 +11,7 @@ import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { parseInput } from './parse-input.js';
 import { queryRows, runQuery } from './run-query.js';
+import { configuredSources } from './visible-sources.js';
 
 export const runComputation = defineOperation({
   command: 'compute',
@@ -27,8 +28,7 @@ export const runComputation = defineOperation({
 
   async run(context, { path, values: given, ...limits }) {
     const entry = await findEntry(context, path);
-    const sources = context.config.sources.filter(({ name }) => context.sources().includes(name));
-    const { sql, parameters, source } = await contractOf(entry, sources, context.reader());
+    const { sql, parameters, source } = await contractOf(entry, configuredSources(context), context.reader());
     const values = checkValues(parameters, given);
     const statement = bindValues(sql, parameters, values, source.dialect);
     const ranAt = new Date().toISOString();

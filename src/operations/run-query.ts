@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { firstRows } from '../query/first-rows.js';
-import { requestSchema } from '../query/request.js';
+import { cellSchema, requestSchema } from '../query/request.js';
 import { tabbed } from '../text/delimited.js';
 import { counted } from '../text/wording.js';
 import { type Context, defineOperation } from './operation.js';
@@ -12,9 +12,7 @@ const input = requestSchema.extend({
 
 const output = z.object({
   columns: z.array(z.object({ name: z.string(), type: z.string() })),
-  rows: z
-    .array(z.array(z.union([z.string(), z.number(), z.boolean(), z.null()])))
-    .describe('What a JSON number would round is text'),
+  rows: z.array(z.array(cellSchema)).describe('What a JSON number would round is text'),
   truncated: z.boolean(),
   notice: z.string().optional().describe('What was cut, or compared as text'),
   sources: z.array(z.string()),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Context } from './operation.js';
+import { configuredSources } from './visible-sources.js';
 
 export const sourceStateSchema = z.object({
   name: z.string(),
@@ -13,8 +14,7 @@ export const sourceStateSchema = z.object({
 export type SourceState = z.infer<typeof sourceStateSchema>;
 
 export async function sourceStates(context: Context, named?: readonly string[]): Promise<SourceState[]> {
-  const names = context.sources(named);
-  const configured = context.config.sources.filter(({ name }) => names.includes(name));
+  const configured = configuredSources(context, named);
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
@@ -40,12 +40,4 @@ export async function completenessNotice(context: Context, named?: readonly stri
       : `${name} has not been scanned yet: run \`scan\`.`;
   });
   return notices.join(' ') || undefined;
-}
-
-/** Those of the named sources, or of all the caller's, that hold tables. */
-export function databases(context: Context, named?: readonly string[]): string[] {
-  const visible = context.sources(named);
-  return context.config.sources
-    .filter(({ name, holds }) => holds === 'table' && visible.includes(name))
-    .map(({ name }) => name);
 }

@@ -18,6 +18,8 @@ function faultIn(value: unknown, depth = 0): string | undefined {
     .find(Boolean);
 }
 
+export const cellSchema = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
 const partSchema = z.strictObject({
   // Some engines stop reading at a NUL, and others go on.
   sql: z
@@ -27,11 +29,7 @@ const partSchema = z.strictObject({
     .optional(),
   source: z.string().optional().describe('Run it there unchanged. Without it, the tables decide'),
   params: z
-    .array(
-      z
-        .union([z.string(), z.number(), z.boolean(), z.null()])
-        .refine((value) => !isRounded(value), `${ROUNDED}: give it as text`),
-    )
+    .array(cellSchema.refine((value) => !isRounded(value), `${ROUNDED}: give it as text`))
     .max(10_000)
     .optional()
     .describe('For $1 in PostgreSQL, and ? elsewhere'),

@@ -85,10 +85,7 @@ export class RelationalSource implements Source {
   }
 
   async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
-    return sampleOf(
-      columns.map(({ name }) => name),
-      await this.engine.sample(JSON.parse(locator), columns),
-    );
+    return sampleOf(columns, await this.engine.sample(JSON.parse(locator), columns));
   }
 
   async close(): Promise<void> {

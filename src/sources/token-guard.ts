@@ -36,3 +36,8 @@ export function refuseFunctions(functions: string[], refused: RegExp): void {
   const found = functions.find((name) => refused.test(name));
   if (found) throw notReadOnly(`the function ${found}(), which does more than read`);
 }
+
+/** Fits a whole name by any of these patterns, which white space separates. */
+export function anyOf(patterns: string): RegExp {
+  return new RegExp(`^(?:${patterns.split(/\s+/).join('|')})$`);
+}

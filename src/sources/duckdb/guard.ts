@@ -3,15 +3,11 @@ import { notReadOnly, queryFailed } from '../../core/database.js';
 import { noReads, type Reads, type TableRead, withRowValues } from '../../core/reads.js';
 import { isRecord, listOf } from '../../core/records.js';
 import { keywordOf, looseTokens, withoutComments } from '../../text/sql-tokens.js';
-import { refuseFunctions } from '../token-guard.js';
+import { anyOf, refuseFunctions } from '../token-guard.js';
 
-const TABLE_FUNCTIONS = new RegExp(
-  `^(?:${`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
+const TABLE_FUNCTIONS = anyOf(`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
     pragma_(?:table_info|show|version|database_size|collations)
-    duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|settings|tables|types|views)`
-    .split(/\s+/)
-    .join('|')})$`,
-);
+    duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|settings|tables|types|views)`);
 const EFFECTS = /^(?:sleep_ms|pg_sleep|nextval|setval|setseed|write_log|json_serialize_plan|getenv)$/;
 const EXPLAIN_OPTIONS = /^EXPLAIN(?: ANALY[SZ]E| \( (?:(?:ANALY[SZ]E|FORMAT \w+|,) )+\))?/;
 

@@ -2,7 +2,7 @@ import { notReadOnly } from '../../core/database.js';
 import { noReads, type Reads } from '../../core/reads.js';
 import { namesIn, readsOf } from '../../text/sql-names.js';
 import { keywordOf, type Token, tokenizer, withoutComments } from '../../text/sql-tokens.js';
-import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { anyOf, oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
 
 /** True to a server whose `sql_mode` has neither ANSI_QUOTES nor NO_BACKSLASH_ESCAPES. */
 const tokenize = tokenizer({
@@ -21,14 +21,10 @@ const EXPLAINS = ['EXPLAIN', 'DESCRIBE', 'DESC'];
 const EXPLAIN_OPTIONS = ['ANALYZE', 'EXTENDED', 'PARTITIONS', 'FORMAT', '=', 'JSON', 'TREE', 'TRADITIONAL'];
 const WRITES = ['INSERT', 'REPLACE', 'DELETE'];
 const REFUSED = ['INTO', 'FOR UPDATE', 'FOR SHARE', 'LOCK IN', ': =', 'NEXT VALUE FOR', 'UPDATE', ...WRITES];
-const EFFECTS = new RegExp(
-  `^(?:${`sleep benchmark get_lock release_(?:lock|all_locks) load_file last_insert_id nextval setval
+const EFFECTS = anyOf(`sleep benchmark get_lock release_(?:lock|all_locks) load_file last_insert_id nextval setval
     (?:master|source)_(?:pos|gtid)_wait wait_(?:for_executed_gtid_set|until_sql_thread_after_gtids) wsrep_sync_wait_upto_gtid
     sys_(?:exec|eval|get|set) spider_\\w+ mroonga_command service_\\w+_locks version_tokens_\\w+ keyring_\\w+ audit_(?:log|api)_\\w+
-    group_replication_\\w+ asynchronous_connection_failover_\\w+`
-    .split(/\s+/)
-    .join('|')})$`,
-);
+    group_replication_\\w+ asynchronous_connection_failover_\\w+`);
 /** What SHOW may show while `deny` has rules: all but other sessions' statements and the logs. */
 const SHOWN_VALUES = ['PROCESSLIST', 'BINLOG', 'RELAYLOG', 'ENGINE', 'EXPLAIN', 'ANALYZE'];
 

@@ -1,15 +1,13 @@
 import { notReadOnly } from '../../core/database.js';
+import { anyOf } from '../token-guard.js';
 import type { Calls } from './guard.js';
 
 /** Volatile only because their answer differs from call to call. */
-const HARMLESS = new RegExp(
-  `^(?:${`random(?:_normal)? gen_random_(?:uuid|bytes) uuidv[47] uuid_generate_v\\w+ array_(?:shuffle|sample) clock_timestamp
+const HARMLESS =
+  anyOf(`random(?:_normal)? gen_random_(?:uuid|bytes) uuidv[47] uuid_generate_v\\w+ array_(?:shuffle|sample) clock_timestamp
     timeofday current_query pg_\\w+_size pg_is_in_recovery pg_is_wal_replay_paused pg_current_wal_\\w*lsn pg_last_\\w+ pg_lock_status
     pg_blocking_pids pg_partition_(?:tree|ancestors) pg_stat_get_\\w+ pg_stat_statements pg_sequence_last_value
-    pg_xact_commit_timestamp pg_control_\\w+ pg_jit_available normal_rand`
-    .split(/\s+/)
-    .join('|')})$`,
-);
+    pg_xact_commit_timestamp pg_control_\\w+ pg_jit_available normal_rand`);
 
 /** Marked stable, though they run SQL text, read a table that no FROM names, or use up a transaction id. */
 const HARMFUL = /^(?:\w+_to_xml\w*|txid_current|pg_current_xact_id|crosstab\d?|connectby|xpath_table|dblink\w*)$/;

@@ -50,10 +50,7 @@ export class SqliteSource implements Source {
         .raw()
         .all(),
     );
-    return sampleOf(
-      columns.map(({ name }) => name),
-      rows,
-    );
+    return sampleOf(columns, rows);
   }
 
   private pathOf({ name }: SchemaObject): string {

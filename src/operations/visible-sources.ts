@@ -1,0 +1,13 @@
+import type { ConfiguredSource } from '../core/source.js';
+import type { Context } from './operation.js';
+
+/** The named sources, or all of the caller's. `config.sources` also has those that the caller may not see. */
+export function configuredSources(context: Context, named?: readonly string[]): ConfiguredSource[] {
+  const visible = context.sources(named);
+  return context.config.sources.filter(({ name }) => visible.includes(name));
+}
+
+/** The names of those that hold tables. */
+export function databases(context: Context, named?: readonly string[]): string[] {
+  return configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'table' ? name : []));
+}
