@@ -2,7 +2,7 @@ import { Command, END, START, StateGraph } from '@langchain/langgraph';
 import { messageWithHint, PinaxError } from '../core/errors.js';
 import { promptMeasure } from '../llm/prompt-size.js';
 import { untraced } from '../llm/untraced.js';
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { shorten } from '../text/wording.js';
 import { buildPrompt, writeAnswer } from './answer-nodes.js';
 import { useComputation } from './computation-node.js';

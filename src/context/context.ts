@@ -2,7 +2,7 @@ import type { Kind } from '../core/entry.js';
 import type { ConfiguredSource } from '../core/source.js';
 import { type Index, rank } from '../search/rank.js';
 import { shardsFor } from '../search/shards.js';
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { lines, shorten } from '../text/wording.js';
 import type { Card } from './card.js';
 import { cardMaker } from './card-maker.js';

@@ -4,7 +4,7 @@ import { shortNamesOf, sourceOf } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
 import type { ConfiguredSource } from '../core/source.js';
 import { type CatalogReader, entryPages } from '../store/reader.js';
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { counted, lines, listed, oneLine, shorten } from '../text/wording.js';
 
 const COLUMNS_NAMED = 8;

@@ -1,7 +1,7 @@
 import type { Kind } from '../core/entry.js';
 import { sourceOf } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
-import type { TokenCounter } from '../text/tokens.js';
+import type { TokenCounter } from '../text/token-count.js';
 import { lines } from '../text/wording.js';
 import type { Card } from './card.js';
 

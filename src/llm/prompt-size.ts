@@ -1,4 +1,4 @@
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { shorten } from '../text/wording.js';
 import type { Message } from './chat.js';
 

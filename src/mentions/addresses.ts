@@ -2,9 +2,9 @@ import type { AddressMention, SchemaRow, ServerUri } from '../core/mentions.js';
 import { folderOf, nameOf, pathOfNames, sourceOf } from '../core/paths.js';
 import { anchorKey, namesAnchor } from '../core/references.js';
 import type { MentionTarget } from '../store/mentions.js';
+import { contradicts, isSameType } from './column-types.js';
 import type { Findings } from './findings.js';
 import { folded, type Known } from './known.js';
-import { contradicts, isSameType } from './types.js';
 
 /** An address leaves no doubt, so what it names must exist, in a fresh catalog too. */
 export function resolveAddress({ address, line, about }: AddressMention, known: Known, found: Findings): void {

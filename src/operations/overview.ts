@@ -4,7 +4,7 @@ import { hasRole } from '../core/caller.js';
 import { withoutThinking } from '../llm/chat.js';
 import { promptMeasure } from '../llm/prompt-size.js';
 import type { Generated } from '../store/descriptions.js';
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { lines, oneLine, shorten } from '../text/wording.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
