@@ -1,7 +1,6 @@
 import * as z from 'zod';
+import { caveatsOn, looseningIn } from '../ask/caveats.js';
 import type { Outcome } from '../ask/graph.js';
-import { unfoundedFigures } from '../ask/grounding.js';
-import { loosening } from '../ask/loosening.js';
 import type { Means } from '../ask/means.js';
 import { receiptSchema, renderReceipt } from '../computations/receipt.js';
 import { onAbort } from '../core/abort.js';
@@ -16,6 +15,7 @@ import { parseInput } from './parse-input.js';
 import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
 import { completenessNotice } from './source-states.js';
+import { configuredSources } from './visible-sources.js';
 
 const ROWS_BESIDE_AN_ANSWER = 20;
 
@@ -144,12 +144,10 @@ function reachOf(
   context: Context,
   max_rows: number,
 ): Omit<Means, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
-  const { caller, config } = context;
   return {
-    sources: config.sources.filter(({ name }) => context.sources().includes(name)),
+    sources: configuredSources(context),
     reader: context.reader(),
-    mayQuery: hasRole(caller, 'query'),
-    mayCall: hasRole(caller, 'admin'),
+    mayCall: hasRole(context.caller, 'admin'),
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),
@@ -159,23 +157,14 @@ function reachOf(
 }
 
 function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeof output> {
-  const { status = 'failed', reason, statement, empty, toolUses, steps, usage } = outcome;
+  const { status = 'failed', reason, statement, toolUses, steps, usage } = outcome;
   const { columns = [], rows = [], truncated = false } = outcome.rows ?? {};
   const ran = outcome.rows && statement;
-  const loosened = ran && empty && loosening(empty.statement.sql, ran.sql);
-  // These must be said whatever the model has written.
-  const caveats = [
-    loosened,
-    outcome.computationFault,
-    !ran && unfoundedFigures(outcome.answer ?? '', outcome.prompt ?? []),
-    outcome.receipt?.stale && 'The computation is past its date for review.',
-    outcome.hasSomeRows && 'The model saw only the first of the rows.',
-    truncated && `The result was cut, and has ${counted(rows.length, 'row')}.`,
-  ];
   const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
   return {
     status,
-    answer: settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, ...caveats) : null,
+    answer:
+      settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, caveatsOn(outcome)) : null,
     reason,
     sql: statement?.sql ?? null,
     source: statement?.source,
@@ -183,7 +172,7 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
     rows,
     truncated,
     receipt: outcome.receipt,
-    loosened,
+    loosened: looseningIn(outcome),
     tool_results: toolUses,
     prompt:
       settings.prompt && !settings.response ? outcome.prompt?.map(({ content }) => content).join('\n\n') : undefined,

@@ -4,11 +4,12 @@ import { hasRole } from '../core/caller.js';
 import { withoutThinking } from '../llm/chat.js';
 import { promptMeasure } from '../llm/prompt-size.js';
 import type { Generated } from '../store/descriptions.js';
-import { tokenCounter } from '../text/tokens.js';
+import { tokenCounter } from '../text/token-count.js';
 import { lines, oneLine, shorten } from '../text/wording.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
-import { completenessNotice, databases } from './source-states.js';
+import { completenessNotice } from './source-states.js';
+import { databases } from './visible-sources.js';
 
 const BORROWED = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
 const INSTRUCTION =
