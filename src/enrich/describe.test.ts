@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { chatEndpoint, modelAt } from '../../test/support/chat.js';
@@ -45,6 +46,19 @@ test('describes only what has no comment and has changed, marked and searchable'
 test.each([false, true])('with `values: %s`, the model sees values or not', async (values) => {
   const { endpoint } = await enriched(TABLES, { values }, 'Parcels.');
   expect(endpoint.prompts()[0].includes('okapi')).toBe(values);
+});
+
+test('the model sees nothing of the pages about a table', async () => {
+  const page =
+    '---\nresource: pinax://db/main/t_ship\n---\n# Schema\n| Column | Description |\n| - | - |\n| st | Zebra |\n';
+  const { catalog, project } = await scannedTables({ db: TABLES }, { 'secret.md': page });
+  expect((await catalog.getContext({ question: 't_ship st' })).text).toMatch(/st TEXT.*Zebra/);
+  const endpoint = await chatEndpoint('Parcels.');
+  const rest = `models: ${JSON.stringify({ chat: modelAt(endpoint) })}\nenrich: { enabled: true }`;
+  project.write({ 'enriched.yaml': readFileSync(project.path('pinax.yaml'), 'utf8') + rest });
+  await (await project.open('enriched.yaml')).scan();
+  await expect.poll(endpoint.prompts).toEqual([expect.stringContaining('t_ship')]);
+  expect(endpoint.prompts()[0]).not.toMatch(/Zebra|secret/);
 });
 
 test('a table that the model refuses or leaves blank is named, and holds up no other', async () => {

@@ -31,7 +31,8 @@ export async function describeOne({ model, settings, reader, writer, signal }: D
   if (!entry) return 0;
   if (!(await writer.takeModelCall(settings.max_calls_per_day))) return 0;
 
-  const shown = { ...entry, profile: settings.values ? entry.profile : undefined };
+  // Whoever may see the table reads the reply, also one who may not see the pages about it.
+  const shown = { ...entry, notes: [], profile: settings.values ? entry.profile : undefined };
   const { texts, joins = [] } = tableCard(shown, undefined, [], {
     interest: new Map(),
     notation: COMPACT,
