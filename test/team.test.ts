@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { chatEndpoint, modelAt } from './support/chat.js';
-import { serving } from './support/http.js';
+import { served, serving } from './support/http.js';
 import { pinax, shop } from './support/program.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
 import { projectWith, scriptedServer, tool } from './support/tools.js';
@@ -87,6 +87,22 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
       );
     for (const events of streams) await expect.poll(() => told(events).at(-1)).toContain('tool.response.v1');
     expect(new Set(streams.map((events) => told(events).join())).size).toBe(1);
+  });
+
+  test("keeps a tool's result while the store won't take it", async () => {
+    const [store, tools] = [await emptyStore(), scriptedServer({ tools: [tool('sum')] })];
+    const { client, responses } = await served(projectWith({ maths: tools.source }, { store }));
+    await sqlAt(
+      store,
+      `CREATE SEQUENCE tries;
+       CREATE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql AS
+         'BEGIN IF nextval(''public.tries'') < 6 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF; RETURN OLD; END';
+       CREATE TRIGGER cut BEFORE DELETE ON pinax.tool_requests FOR EACH ROW EXECUTE FUNCTION cut()`,
+    );
+    const { id } = await client.createBreadcrumb({ schema_name: 'tool.request.v1', context: { tool: 'maths/sum' } });
+    await expect.poll(() => responses(id)).toMatchObject([{ context: { status: 'success' } }]);
+    expect(await sqlAt(store, 'SELECT last_value FROM tries')).toEqual([{ last_value: '6' }]);
+    expect(tools.logged('call')).toHaveLength(1);
   });
 
   test.each([

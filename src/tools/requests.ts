@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestPayload } from '../breadcrumbs/tool-records.js';
 import { type Caller, PINAX_ITSELF } from '../core/caller.js';
-import { messageOf, PinaxError } from '../core/errors.js';
+import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS, type ToolPolicy, type ToolResult } from '../core/tool.js';
 import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../store/breadcrumbs.js';
@@ -161,7 +162,21 @@ export class ToolRequests {
         execution_time_ms: Math.round(performance.now() - started),
       }),
     };
-    await this.store.writer.answerRequest(request.id, request.owner, response);
+    await this.keep(request, response);
+  }
+
+  /** The tool won't run again, so its result waits out a store that is away. */
+  private async keep({ id, owner }: OpenRequest, response: NewBreadcrumb): Promise<void> {
+    const deadline = Date.now() + EXPIRY_MS;
+    for (;;) {
+      try {
+        return await this.store.writer.answerRequest(id, owner, response);
+      } catch (error) {
+        if (codeOf(error) !== 'store_unavailable' || this.cutOff.signal.aborted || Date.now() > deadline) throw error;
+        this.warn(error);
+        await sleep(POLL_MS);
+      }
+    }
   }
 
   /** Once for each time that the store is away. */
