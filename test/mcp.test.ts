@@ -144,5 +144,5 @@ test.each(Object.keys(CLIENTS))('the client %s can cancel a query', async (kind)
   };
   const options = { signal: AbortSignal.timeout(1000) };
   await expect(client.callTool(request, ...(kind === 'v1' ? [undefined, options] : [options]))).rejects.toThrow();
-  await expect.poll(async () => (await pinax(project, 'audit')).stdout).toMatch(/local on shop: cancelled/);
+  await expect.poll(async () => (await pinax(project, 'audit')).stdout).toMatch(/local run_query on shop: cancelled/);
 });

@@ -57,11 +57,12 @@ export const auditLog = defineOperation({
 
   render: (result) =>
     lines(
-      ...result.records.map(({ at, caller, sources, outcome, rows, duration_ms, statement, params, error }) =>
-        lines(
-          `${at} ${caller} on ${sources.join(', ') || 'no source'}: ${outcome}, ${rows === undefined || error ? '' : `${counted(rows, 'row')}, `}${duration_ms} ms`,
-          ...[statement, params, error].map((text) => text && `  ${shorten(oneLine(text), 300)}`),
-        ),
+      ...result.records.map(
+        ({ at, caller, operation, sources, outcome, rows, duration_ms, statement, params, error }) =>
+          lines(
+            `${at} ${caller} ${operation} on ${sources.join(', ') || 'no source'}: ${outcome}, ${rows === undefined || error ? '' : `${counted(rows, 'row')}, `}${duration_ms} ms`,
+            ...[statement, params, error].map((text) => text && `  ${shorten(oneLine(text), 300)}`),
+          ),
       ),
       result.records.length === 0 && 'The audit log has no such record.',
       renderPageEnd(result),

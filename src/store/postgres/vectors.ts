@@ -9,7 +9,8 @@ export const vectorDialect: Pick<Dialect, 'prepareVectors' | 'vectorValue' | 'si
       `SELECT atttypid = 'text'::regtype FROM pg_attribute WHERE attrelid = 'vectors'::regclass AND attname = 'vector'`,
     );
     if (!isText) return;
-    await sql.run('CREATE EXTENSION IF NOT EXISTS vector').catch((error) => {
+    // In the catalog's own schema, it would keep a dump of that from being restored.
+    await sql.run('CREATE EXTENSION IF NOT EXISTS vector SCHEMA public').catch((error) => {
       throw new PinaxError(
         'store_unavailable',
         `Embeddings need pgvector: have a superuser run \`CREATE EXTENSION vector\` in the catalog's database. ${messageOf(error)}`,

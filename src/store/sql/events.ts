@@ -37,7 +37,11 @@ export async function addEvents(sql: Transaction, events: NewEvent[]): Promise<v
 export function jobEvent(jobs: [Job, ...Job[]], state: JobState, error?: string): NewEvent {
   const [{ id, source, task, priority, path }] = jobs;
   const alone = jobs.length === 1 && { job: id, path };
-  return { type: 'job.updated', source, data: { source, task, priority, state, jobs: jobs.length, ...alone, error } };
+  return {
+    type: 'job.updated',
+    source,
+    data: { source: source || undefined, task, priority, state, jobs: jobs.length, ...alone, error },
+  };
 }
 
 export function eventReader(scope: Scope): EventReader {
