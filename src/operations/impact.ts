@@ -32,7 +32,7 @@ export const getImpact = defineOperation({
     path: z.string(),
     column: z.string().optional(),
     affects: z.array(affectedSchema),
-    total: z.number(),
+    total_matches: z.number(),
     ...pageOutputs,
     notice: z.string().optional(),
   }),
@@ -59,7 +59,7 @@ export const getImpact = defineOperation({
       path,
       column: columns?.[0],
       affects: pageOf(affects, input),
-      total: affects.length,
+      total_matches: affects.length,
       ...pageEnd(input, affects.length),
       notice: await completenessNotice(context),
     };
@@ -68,9 +68,9 @@ export const getImpact = defineOperation({
   render(result) {
     const subject = result.column === undefined ? result.path : `the column ${result.column} of ${result.path}`;
     return lines(
-      result.total === 0 ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
+      result.total_matches === 0 ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
       ...result.affects.map((affected) => `  ${renderAffected(affected)}`),
-      renderPageEnd(result, result.total),
+      renderPageEnd(result, result.total_matches),
       result.notice,
     );
   },

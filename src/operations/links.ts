@@ -42,7 +42,7 @@ export function linkResult({ source, target, relation, state, anchor, line, infe
 }
 
 const input = z.strictObject({ path: pathInput, relations: relationsInput, ...pageInputs(100, 1000) });
-const output = z.object({ path: z.string(), links: z.array(linkSchema), total: z.number(), ...pageOutputs });
+const output = z.object({ path: z.string(), links: z.array(linkSchema), total_matches: z.number(), ...pageOutputs });
 type Links = z.infer<typeof output>;
 
 async function listLinks(
@@ -52,7 +52,12 @@ async function listLinks(
 ): Promise<Links> {
   const { path } = await findEntry(context, given.path);
   const links = distinct(withRelations(await load(path), given.relations), { byAnchor: true });
-  return { path, links: pageOf(links, given).map(linkResult), total: links.length, ...pageEnd(given, links.length) };
+  return {
+    path,
+    links: pageOf(links, given).map(linkResult),
+    total_matches: links.length,
+    ...pageEnd(given, links.length),
+  };
 }
 
 function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
@@ -62,9 +67,9 @@ function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
     file: ' (no entry)',
   };
   return lines(
-    `${result.path}${result.total === 0 ? ' has none.' : ''}`,
+    `${result.path}${result.total_matches === 0 ? ' has none.' : ''}`,
     ...result.links.map((link) => `  ${otherEnd(link)}${link.reason ? `: ${link.reason}` : (notes[link.state] ?? '')}`),
-    renderPageEnd(result, result.total),
+    renderPageEnd(result, result.total_matches),
   );
 }
 
