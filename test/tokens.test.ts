@@ -83,6 +83,7 @@ test('a source outside the list shows nowhere', async () => {
         'get_links',
         'get_backlinks',
         'get_impact',
+        'get_changes',
         'get_collection_schema_from_catalog',
         'call_tool',
       ].map((name) => [name, { path }]),

@@ -2,6 +2,7 @@ import { FOLDER_PAGES, isReservedPage } from '../core/okf.js';
 import { leafOf } from '../core/paths.js';
 import { groupBy } from '../core/records.js';
 import { isBroken, pathKey } from '../core/references.js';
+import { keyColumnsOf } from '../core/table.js';
 import { cycleGroups } from '../graph/cycles.js';
 import { reachesEntry } from '../graph/edges.js';
 import type { StoredLink } from '../store/links.js';
@@ -36,7 +37,7 @@ export const drift: CheckFactory = (_, reader) => ({
 function whyBroken({ state, relation, written, target, anchor, lastTarget }: StoredLink): string {
   if (state === 'missing_anchor') return `"${written}" leads to ${target}, which has no "${anchor}".`;
   if (relation === 'foreign_key')
-    return `The foreign key on ${written} leads to ${target}, which is not in the catalog.`;
+    return `The foreign key on ${keyColumnsOf({ written }).join(', ')} leads to ${target}, which is not in the catalog.`;
   return `"${written}" leads nowhere.${lastTarget ? ` It used to lead to ${lastTarget}.` : ''}`;
 }
 

@@ -16,7 +16,9 @@ export type ErrorCode =
   | 'busy'
   | 'unauthorized'
   | 'forbidden'
-  | 'no_model';
+  | 'no_model'
+  /** A bug, as a server reports it. */
+  | 'internal';
 
 export interface Failure {
   code: ErrorCode;

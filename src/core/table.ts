@@ -43,10 +43,15 @@ export function tableEntry(facts: TableFacts): Entry {
     references: table.foreign_keys.map(
       ({ columns, target }): Reference => ({
         relation: 'foreign_key',
-        written: columns.join(', '),
+        written: JSON.stringify(columns),
         expected: target,
         readings: [{ key: pathKey(target) }],
       }),
     ),
   };
+}
+
+/** The own columns of the foreign key that a link stands for. */
+export function keyColumnsOf(link: Pick<Reference, 'written'>): string[] {
+  return JSON.parse(link.written);
 }

@@ -16,6 +16,7 @@ const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   query_failed: 422,
   busy: 429,
   invalid_config: 500,
+  internal: 500,
   no_model: 501,
   source_unavailable: 502,
   tool_failed: 502,

@@ -6,9 +6,10 @@ import { instantOf } from '../core/signals.js';
 import { impactOf } from '../mentions/impact.js';
 import { tidyPath } from '../search/lookup.js';
 import { lines } from '../text/wording.js';
+import { findEntry } from './find-entry.js';
 import { affectedSchema, renderAffected } from './impact.js';
 import { filterInputs, filterOf } from './inputs.js';
-import { defineOperation } from './operation.js';
+import { type Context, defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 
 const MAX_AFFECTED = 20;
@@ -22,7 +23,7 @@ export const getChanges = defineOperation({
       .optional()
       .describe('After this seq, or from this ISO time on'),
     path_prefix: filterInputs.path_prefix,
-    path: z.string().max(4096).optional().describe('Of one table or tool, in full'),
+    path: z.string().max(4096).optional().describe('Of one entry; in full if it is gone'),
     ...pageInputs(50, 1000),
   }),
   output: z.object({
@@ -48,7 +49,12 @@ export const getChanges = defineOperation({
     const { pathPrefix } = isLogged ? { pathPrefix: tidyPath(path_prefix) } : await filterOf(context, { path_prefix });
     // The cursor is a `seq`, since an offset would slip as the log grows.
     const found = await reader.changes(
-      { ...startOf(since), beforeSeq: cursor ? Number(cursor) : undefined, pathPrefix, path: path && tidyPath(path) },
+      {
+        ...startOf(since),
+        beforeSeq: cursor ? Number(cursor) : undefined,
+        pathPrefix,
+        path: path && (await loggedPath(context, path)),
+      },
       limit + 1,
     );
     const page = found.slice(0, limit);
@@ -87,6 +93,11 @@ export const getChanges = defineOperation({
       renderPageEnd(result),
     ),
 });
+
+async function loggedPath(context: Context, typed: string): Promise<string> {
+  const path = tidyPath(typed);
+  return (await context.reader().changes({ path }, 1)).length > 0 ? path : (await findEntry(context, typed)).path;
+}
 
 function startOf(since: string | number = 0): { afterSeq?: number; from?: number } {
   if (/^\d+$/.test(String(since))) return { afterSeq: Number(since) };

@@ -107,9 +107,10 @@ export const getDocument = defineOperation({
       next_offset: window?.next_offset,
       columns: part('columns', columns),
       indexes: part('indexes', indexes),
-      targets: input.include?.includes('targets')
-        ? targetsOf(await context.reader().linksFrom([entry.path]))
-        : undefined,
+      targets:
+        input.include?.includes('targets') && entry.kind === 'document'
+          ? targetsOf(await context.reader().linksFrom([entry.path]))
+          : undefined,
     };
   },
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isBroken, LINK_STATES } from '../core/references.js';
+import { keyColumnsOf } from '../core/table.js';
 import { distinct, isWithinPage, withRelations } from '../graph/edges.js';
 import type { StoredLink } from '../store/links.js';
 import { lines } from '../text/wording.js';
@@ -19,10 +20,9 @@ export const linkSchema = z.object({
   state: z.enum(LINK_STATES),
   anchor: z.string().optional(),
   line: z.number().optional(),
-  on: z.string().optional().describe("A foreign key's own columns"),
   inferred: z.boolean().optional(),
-  columns: z.array(z.string()).optional().describe('Of an inferred join'),
-  target_columns: z.array(z.string()).optional(),
+  columns: z.array(z.string()).optional().describe('Of a foreign key or an inferred join'),
+  target_columns: z.array(z.string()).optional().describe('Of an inferred join'),
   reason: z.string().optional().describe('Why it was inferred'),
 });
 type Link = z.infer<typeof linkSchema>;
@@ -36,7 +36,7 @@ export function linkResult({ source, target, relation, state, anchor, line, infe
     state,
     anchor,
     line,
-    ...(relation === 'foreign_key' && { on: written }),
+    ...(relation === 'foreign_key' && { columns: keyColumnsOf({ written }) }),
     ...(inference && { inferred: true, ...inference }),
   };
 }

@@ -11,6 +11,14 @@ async function scannedShop() {
 }
 const pathsOf = (items) => items.map(({ path }) => path);
 
+test("an entry's changes are found by the ending of its path", async () => {
+  const catalog = await scannedShop();
+  const changed = async (path) => pathsOf((await catalog.getChanges({ path })).changes);
+  expect(await changed('main.orders')).toEqual(['shop/main/orders']);
+  expect(await changed('metrics/revenue.md')).toEqual(['handbook/metrics/revenue.md']);
+  await expect(changed('nothing')).rejects.toMatchObject({ code: 'not_found' });
+});
+
 test('the example answers its questions, and is valid', async () => {
   const catalog = await scannedShop();
   expect((await found(catalog, 'When does an order count as revenue?'))[0]).toBe('handbook/metrics/revenue.md');

@@ -23,10 +23,10 @@ export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }):
           const keys = foreign_keys
             .filter(({ target }) => paths.has(target))
             .map(({ target, columns }) => ({ source: path, target, label: columns.join(', ') }));
-          const edges = links.map(({ source, target, on, columns, inferred }) => ({
+          const edges = links.map(({ source, target, columns, inferred }) => ({
             source,
             target,
-            label: on ?? columns?.join(', '),
+            label: columns?.join(', '),
             isDashed: inferred,
           }));
           return (

@@ -31,7 +31,7 @@ test('reads columns, keys and indexes', async () => {
     ],
   });
   expect((await catalog.getBacklinks({ path: 'Parent' })).links).toMatchObject([
-    { source: 'db/main/child', relation: 'foreign_key', broken: false },
+    { source: 'db/main/child', relation: 'foreign_key', broken: false, columns: ['x', 'y'] },
   ]);
 });
 

@@ -1,3 +1,4 @@
+import { isDocumentName } from '../../core/paths.js';
 import type { StoredState } from '../../core/source.js';
 import type { JobRecord, ProgressReader, SourceCount } from '../reader.js';
 import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js';
@@ -116,10 +117,12 @@ export function progressReader(scope: Scope): ProgressReader {
     failedReads: (limit) => jobs(`state = 'failed' AND task = 'read' ORDER BY path LIMIT :limit`, { limit }),
 
     async changes({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '', path }, limit) {
+      // Only tables and tools have an index.
+      const ofPath = `path = :path ${isDocumentName(path ?? '') ? '' : `AND kind <> 'document'`}`;
       const rows = await scope.all<ChangeRow>(
         `SELECT seq, at, path, kind, change, details FROM changes e
          WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${VISIBLE}
-           AND ${path ? `path = :path AND kind <> 'document'` : UNDER_PREFIX} ORDER BY seq DESC LIMIT :limit`,
+           AND ${path ? ofPath : UNDER_PREFIX} ORDER BY seq DESC LIMIT :limit`,
         { afterSeq, beforeSeq, from, prefix: pathPrefix, path, limit },
       );
       return rows.map((row) => ({ ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) }));
