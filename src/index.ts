@@ -3,6 +3,7 @@ import { App } from './app.js';
 import { loadConfig } from './config/file.js';
 import { configForTargets } from './config/targets.js';
 import { LOCAL_USER } from './core/caller.js';
+import { PinaxError } from './core/errors.js';
 import type { CallOptions } from './core/tool.js';
 import { type Methods, methodsFor } from './operations/methods.js';
 import { parseInput } from './operations/parse-input.js';
@@ -28,7 +29,7 @@ export type CatalogOptions =
       config?: string;
     }
   | {
-      /** Folders and database files to catalog without a configuration, in the user's cache folder. */
+      /** Folders, database files and URLs to catalog without a configuration, in the user's cache folder. */
       targets: string[];
     };
 
@@ -37,6 +38,8 @@ const optionsSchema = z.strictObject({ config: z.string().optional(), targets: z
 /** Opens a catalog as it is stored. Call `scan` or `watch` to bring it up to date. */
 export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog> {
   const { config, targets } = parseInput({ input: optionsSchema }, options);
+  if (config !== undefined && targets)
+    throw new PinaxError('invalid_input', 'Give either `targets` or `config`, not both.');
   const app = await App.open(targets ? await configForTargets(targets) : loadConfig(config));
   return {
     ...methodsFor<CallOptions>((name, input, call) => app.run(name, input, LOCAL_USER, call)),

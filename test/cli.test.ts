@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { pinax, shop, start } from './support/program.js';
+import { openCatalog } from '../src/index.js';
+import { chatEndpoint } from './support/chat.js';
+import { environment, MAIN, pinax, shop, start } from './support/program.js';
 import { Project } from './support/project.js';
 
 test('from nothing to an answer, and back', async () => {
@@ -94,4 +97,45 @@ test('watch prints each change, and ends cleanly', async () => {
   await expect.poll(() => seen.stdout).toBe('added handbook/new.md\n');
   child.kill('SIGINT');
   expect(await once(child, 'close')).toEqual([0, null]);
+});
+
+test('a driver that was built for another Node gets a message', () => {
+  const project = shop();
+  project.write({
+    'other-node.cjs':
+      "process.dlopen = () => { throw Object.assign(new Error('another\\nversion'), { code: 'ERR_DLOPEN_FAILED' }); };",
+  });
+  const { status, stderr } = spawnSync(process.execPath, ['--require', './other-node.cjs', MAIN, 'status'], {
+    cwd: project.root,
+    env: environment(project),
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^pinax: .*another version\n.*npm rebuild.*\n$/)]);
+});
+
+test("a file's name tells its format, also under --json", async () => {
+  const project = shop();
+  const query = (out) => pinax(project, 'query', 'SELECT 1 AS a', '--json', '--out', out);
+  await query('rows.csv');
+  expect(readFileSync(project.path('rows.csv'), 'utf8')).toMatch(/^a\r?\n1\r?\n$/);
+  expect((await query('-')).json().rows).toEqual([[1]]);
+});
+
+test("a new model keeps a context size that was set by hand, but not the former model's own", async () => {
+  const [project, { url }] = [shop(), await chatEndpoint('OK')];
+  const sizeAfter = async (...args) => {
+    await pinax(project, 'model', url, ...args);
+    return readFileSync(project.path('pinax.yaml'), 'utf8').match(/context_tokens: (\d+)/)?.[1];
+  };
+  expect(await sizeAfter('small')).toBe('8192');
+  expect(await sizeAfter('large')).toBeUndefined();
+  await sizeAfter('small', '--context-tokens', '5000');
+  expect(await sizeAfter('large')).toBe('5000');
+});
+
+test('the library takes targets or a configuration, not both', async () => {
+  const project = shop();
+  await expect(
+    openCatalog({ config: project.path('pinax.yaml'), targets: [project.path('handbook')] }),
+  ).rejects.toMatchObject({ code: 'invalid_input' });
 });

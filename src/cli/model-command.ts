@@ -27,14 +27,19 @@ export function modelCommand(): Command {
     .description(`List an endpoint's models, or try one and save it in ${CONFIG_NAME} for \`ask\`.`)
     .argument('<url>', 'Such as http://localhost:11434/v1, https://api.openai.com/v1 or https://api.anthropic.com')
     .argument('[name]', 'Default: the only one, or the one that you choose')
-    .addOption(new Option('--provider <name>', 'Default: from the URL').choices(Object.keys(BASE_URLS)))
+    .addOption(
+      new Option(
+        '--provider <name>',
+        'openai for any compatible endpoint, or anthropic. Default: from the URL',
+      ).choices(Object.keys(BASE_URLS)),
+    )
     .option(
       '--key-variable <NAME>',
       'The environment variable that holds the key. Without it, a terminal asks if one is needed',
     )
     .option('--context-tokens <number>', 'How much the server takes. Default: what it says, or else 4096', Number)
     .option('--enrich', 'Let it describe the tables that have no comment')
-    .option('--no-enrich', 'Do not')
+    .option('--no-enrich', 'Stop describing tables')
     .action(async (url: string, name: string | undefined, options: ModelOptions, command: Command) => {
       const { config, json } = globalOptions(command);
       const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
@@ -70,7 +75,8 @@ export function modelCommand(): Command {
       await tryModel(parseInput({ input: chatSettingsSchema }, { ...written, api_key: key }), names);
 
       const enrich = options.enrich ?? (await ask?.enrich());
-      await save(file, written, keyVariable ? `\${${keyVariable}}` : key ? new Secret('key', key) : undefined, enrich);
+      const savedKey = keyVariable ? `\${${keyVariable}}` : key ? new Secret('key', key) : undefined;
+      await save(file, written, savedKey, enrich, models);
       if (json) printJson({ ...written, enrich });
       else print(`${model} answers, and is in ${relative('.', file)}. Try \`pinax ask\`.`);
       if (enrich) note('The next scan describes the tables.');
@@ -98,6 +104,7 @@ async function save(
   settings: Partial<ChatSettings>,
   key: string | Secret | undefined,
   enrich: boolean | undefined,
+  listed: Listing['models'],
 ): Promise<void> {
   const [{ editFile, mapAt }, { storeSecret }] = await Promise.all([
     import('../config/edit-file.js'),
@@ -107,7 +114,10 @@ async function save(
     const former: Partial<ChatSettings> = document.toJS()?.models?.chat ?? {};
     const api_key = key instanceof Secret ? storeSecret(dirname(file), 'model', key, variablesIn(former.api_key)) : key;
     // What was set by hand holds for as long as the server is the same.
-    const kept = former.base_url === settings.base_url ? former : {};
+    const kept = former.base_url === settings.base_url ? { ...former } : {};
+    // What the server said of the former model says nothing of this one.
+    const reported = listed.find(({ name }) => name === former.model)?.contextTokens;
+    if (kept.context_tokens === reported) delete kept.context_tokens;
     const given = Object.entries({ ...settings, api_key }).filter(([, value]) => value !== undefined);
     mapAt(document, 'models').set('chat', document.createNode({ ...kept, ...Object.fromEntries(given) }));
     if (enrich !== undefined) mapAt(document, 'enrich').set('enabled', enrich);

@@ -21,7 +21,7 @@ export function queryCommand(): Command {
     .option('--out <file>', 'Write every row, uncut, to this file. Its name tells the format, else csv')
     .action(async () => {
       const { config, json } = globalOptions(command);
-      const { format = json ? 'json' : undefined, out } = command.opts<{ format?: Format; out?: string }>();
+      const { format, out } = command.opts<{ format?: Format; out?: string }>();
       const given = readInput();
       if (given.sql === '-') given.sql = await text(process.stdin);
       const input = parseInput(runQuery, {
@@ -39,10 +39,12 @@ export function queryCommand(): Command {
       const signal = interruption();
       await withApp(loadConfig(config), async (app) => {
         const context = app.context(LOCAL_USER, { signal });
-        if (out === undefined)
-          return printResult(await runQuery.run(context, input), format ?? (process.stdout.isTTY ? 'table' : 'tsv'));
+        if (out === undefined) {
+          const byDefault = json ? 'json' : process.stdout.isTTY ? 'table' : 'tsv';
+          return printResult(await runQuery.run(context, input), format ?? byDefault);
+        }
         const { writeRows } = await import('./rows-file.js');
-        const fileFormat = format && format !== 'table' ? format : formatOf(out);
+        const fileFormat = format && format !== 'table' ? format : formatOf(out, json);
         const end = await context.query(input, {
           maxRows: Number.POSITIVE_INFINITY,
           read: async (answer) =>
@@ -53,9 +55,11 @@ export function queryCommand(): Command {
     });
 }
 
-function formatOf(file: string): 'csv' | 'tsv' | 'json' {
+/** A file's name goes before `--json`, which a script may give to every command. */
+function formatOf(file: string, json?: boolean): 'csv' | 'tsv' | 'json' {
   const ending = extname(file).toLowerCase().slice(1);
   if (ending === 'csv' || ending === 'tsv' || ending === 'json') return ending;
+  if (json) return 'json';
   if (ending === '' || ending === 'txt') return 'csv';
   throw new PinaxError('invalid_input', `Pinax does not write .${ending} files.`, 'Give --format csv, tsv or json.');
 }

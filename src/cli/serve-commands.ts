@@ -38,7 +38,7 @@ export function serveCommand(): Command {
         .implies({ http: true }),
     )
     .addOption(
-      new Option('--tools <set>', 'Which MCP tools to list: all, or core for the fewest tokens')
+      new Option('--tools <set>', 'Which MCP tools to list: all (the default), or core for the fewest tokens')
         .choices(['all', 'core'])
         .default('all'),
     )
