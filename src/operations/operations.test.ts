@@ -22,6 +22,8 @@ test("an entry's changes are found by the ending of its path", async () => {
 test('the example answers its questions, and is valid', async () => {
   const catalog = await scannedShop();
   expect((await found(catalog, 'When does an order count as revenue?'))[0]).toBe('handbook/metrics/revenue.md');
+  for (const query of ['revenue', 'What is Revenue?'])
+    expect((await found(catalog, query, { kinds: ['document'] }))[0]).toBe('handbook/metrics/revenue.md');
   expect((await found(catalog, 'AOV'))[0]).toBe('handbook/metrics/average-order-value.md');
   expect(await found(catalog, 'products in an order', { limit: 2 })).toContain('shop/main/order_lines');
   expect((await catalog.validate({ strict: true })).issues).toEqual([]);

@@ -58,7 +58,7 @@ export async function rank(
   if (wantsDocuments)
     found.push({
       kind: 'document',
-      ...(await rankDocuments(reader, query, filter, wanted, meaning?.entries.get('document'))),
+      ...(await rankDocuments(reader, { text, query }, filter, wanted, meaning?.entries.get('document'))),
     });
   const shapes = populations.length > 0 ? await scoreShapes(reader, question, filter, populations, meaning) : undefined;
   // In a question, quotes mark a value, which no schema has.
