@@ -27,6 +27,7 @@ test("a found file reads variables only while it is trusted, and Pinax's own edi
   await pinax(project, 'remove', 'c');
   expect(await failures(project)).toEqual([]);
   project.write({ 'pinax.yaml': `${CONFIG}# edited\n` });
+  expect((await pinax(project, 'status')).stdout).toMatch(/variable .*`pinax trust`/);
   expect(await failures(project)).toEqual(UNTRUSTED);
 });
 

@@ -18,14 +18,15 @@ export async function sourceStates(context: Context, named?: readonly string[]):
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
-  return configured.map(({ name, type, isQueryable }) => {
+  return configured.map(({ name, type, isQueryable, isUntrusted }) => {
     const { surveyedAt, canWrite, error } = records.find((record) => record.name === name) ?? {};
     const state = error ? 'stale' : busy.includes(name) ? 'scanning' : surveyedAt ? 'current' : 'never_scanned';
     const surveyed = surveyedAt && {
       surveyed_at: new Date(surveyedAt).toISOString(),
       age_secs: Math.round((Date.now() - surveyedAt) / 1000),
     };
-    const warning = canWrite && isQueryable ? 'Its login can write. Give Pinax one that only reads.' : undefined;
+    const writing = canWrite && isQueryable ? 'Its login can write. Give Pinax one that only reads.' : undefined;
+    const warning = isUntrusted ? 'It is not contacted until you run `pinax trust`.' : writing;
     return { name, type, state, ...surveyed, error, warning };
   });
 }
