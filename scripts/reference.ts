@@ -9,6 +9,8 @@ import { OPERATION_LIST } from '../src/operations/registry.js';
 import { SOURCE_TYPES } from '../src/sources/registry.js';
 
 export const REFERENCE_FILE = new URL('../docs/reference.md', import.meta.url);
+/** Leaves out only the one that every integer has. */
+const LARGEST_MAXIMUM = Number.MAX_SAFE_INTEGER - 1;
 
 /** The text of the reference, from the same definitions that the program runs on. */
 export function reference(): string {
@@ -60,7 +62,7 @@ function commandBlocks(command: Command): string[] {
 
 function operationBlocks(name: string, operation: Operation, program: Command): string[] {
   const command = program.commands.find((candidate) => candidate.name() === operation.command) ?? program;
-  const inputs = propertiesOf(compactSchema(operation.input, 'input')).map(([key, schema]) => [
+  const inputs = propertiesOf(compactSchema(operation.input, 'input', LARGEST_MAXIMUM)).map(([key, schema]) => [
     `\`${key}\``,
     operation.commandDefaults?.[key] === undefined
       ? `\`${operation.positional?.includes(key) ? `<${key}>` : flagFor(key, schema)}\``
@@ -74,7 +76,7 @@ function operationBlocks(name: string, operation: Operation, program: Command): 
       (operation.role ? ` A token needs the role \`${operation.role}\`.` : '') +
       (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
       (name === 'run_query'
-        ? ' The command also takes `--format` and `--out PATH`, and `-` for SQL on standard input.'
+        ? ' The command also takes `--format` (`table`, `tsv`, `csv` or `json`) and `--out PATH`, and `-` for SQL on standard input.'
         : '') +
       (operation.stream ? ' It is no MCP tool. The command takes `--out FILE`.' : ''),
     table(['Input', 'In the CLI', 'Type', 'Default', 'Meaning'], inputs),
@@ -98,7 +100,7 @@ function keyTable(schema: z.ZodType): string {
       if (propertiesOf(named).length > 0) return rows(named, `${prefix}${key}.NAME.`);
       return field.properties ? rows(field, `${prefix}${key}.`) : [[`\`${prefix}${key}\``, ...describe(field)]];
     });
-  return table(['Key', 'Type', 'Default', 'Meaning'], rows(compactSchema(schema, 'output'), ''));
+  return table(['Key', 'Type', 'Default', 'Meaning'], rows(compactSchema(schema, 'output', LARGEST_MAXIMUM), ''));
 }
 
 function describe(schema: JsonSchema): [type: string, byDefault: string, meaning: string] {
@@ -107,7 +109,7 @@ function describe(schema: JsonSchema): [type: string, byDefault: string, meaning
     item.enum?.map((value) => `\`${value}\``).join(', ') ??
     String(item.type ?? item.anyOf?.map((choice) => choice.type).join(' or '));
   return [
-    `${schema.type === 'array' ? 'list of ' : ''}${type}${schema.maximum ? `, at most ${schema.maximum}` : ''}`,
+    `${schema.type === 'array' ? 'list of ' : ''}${type}${schema.maximum ? `, at most ${schema.maximum.toLocaleString('en-US')}` : ''}`,
     schema.default === undefined
       ? ''
       : `\`${JSON.stringify(schema.default).replaceAll('"', '').replaceAll(',', ', ')}\``,

@@ -131,7 +131,7 @@ export class App {
   /** Scans in the background, and from then on follows the sources and the configuration file. */
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
-    this.watcher = new Watcher(this.sync, this.config.sync.reconcile_secs, this.config.sync.refresh_secs);
+    this.watcher = new Watcher(this.sync, this.config.sync.folder_secs, this.config.sync.database_secs);
     if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reloadConfig);
     await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }

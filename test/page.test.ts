@@ -26,7 +26,7 @@ async function servedShop(rest = {}) {
     shop: { type: 'sqlite', path: 'shop.sqlite' },
     maths: tools.source,
   };
-  project.write({ 'pinax.yaml': JSON.stringify({ sources, sync: { refresh_secs: 1 }, ...rest }) });
+  project.write({ 'pinax.yaml': JSON.stringify({ sources, sync: { database_secs: 1 }, ...rest }) });
   const server = await serving(project);
   await server.client.scan();
   return { ...server, project, tools };

@@ -48,7 +48,7 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     project.write({ 'team.yaml': `${readFileSync(project.path('pinax.yaml'), 'utf8')}store: ${await emptyStore()}\n` });
     const exported = async (config) => {
       await pinax(project, 'scan', '--config', config);
-      return (await pinax(project, 'export', '--values', '--config', config)).stdout.replace(
+      return (await pinax(project, 'export', '--profiles', '--config', config)).stdout.replace(
         /"taken_at":\s*"[^"]+"/g,
         '',
       );

@@ -37,7 +37,7 @@ async function exportBundle(
   const { writeBundle } = await import('../export/write-bundle.js');
   // What a source lacks before it has been read in full is not gone.
   const pruned = (await sourceStates(context, sources)).flatMap(({ name, state }) => (state === 'current' ? name : []));
-  const { files = [] } = await exportCatalog.run(context, { format: 'okf', sources, values: false });
+  const { files = [] } = await exportCatalog.run(context, { format: 'okf', sources, profiles: false });
   const report = await writeBundle(files, folder, pruned).catch((error) => {
     throw cantWrite(folder, error);
   });

@@ -76,13 +76,8 @@ export const configSchema = z.strictObject({
   sync: z
     .strictObject({
       concurrency: z.int().min(1).max(64).default(5).describe('How many jobs run at once'),
-      reconcile_secs: z
-        .int()
-        .min(1)
-        .max(86_400)
-        .default(600)
-        .describe('How often `serve` and `watch` survey each folder'),
-      refresh_secs: z.int().min(1).max(86_400).default(300).describe('How often they survey each database'),
+      folder_secs: z.int().min(1).max(86_400).default(600).describe('How often `serve` and `watch` survey each folder'),
+      database_secs: z.int().min(1).max(86_400).default(300).describe('How often they survey each database'),
     })
     .prefault({}),
   query: z

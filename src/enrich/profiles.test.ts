@@ -21,12 +21,12 @@ describe.each(['sqlite', 'duckdb', 'postgres', 'mysql'].filter((type) => !lacksS
       { column: 'n', null_share: 0, values: ['1'] },
     ]);
     expect(JSON.stringify(await catalog.export())).not.toContain('refunded');
-    expect(JSON.stringify(await catalog.export({ values: true }))).toContain('refunded');
+    expect(JSON.stringify(await catalog.export({ profiles: true }))).toContain('refunded');
 
     const without = await open({ profile: false });
     await without.scan();
     expect(await found(without, 'refunded')).toEqual([]);
-    expect(JSON.stringify(await without.export({ values: true }))).not.toContain('refunded');
+    expect(JSON.stringify(await without.export({ profiles: true }))).not.toContain('refunded');
     expect((await without.getChanges()).changes).toHaveLength(2);
   });
 

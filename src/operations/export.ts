@@ -13,7 +13,7 @@ const input = z.strictObject({
     .default('json')
     .describe('`okf` is a bundle of Markdown pages for the tables and tools'),
   sources: sourcesInput,
-  values: z.boolean().default(false).describe('Include profiles in JSON, which hold values from the data'),
+  profiles: z.boolean().default(false).describe('In JSON, also the profiles, which hold values from the data'),
 });
 
 export const exportCatalog = defineOperation({
@@ -45,7 +45,7 @@ export const exportCatalog = defineOperation({
       };
     return {
       version: 1 as const,
-      entries: await gather(entries(reader, counts, given.values)),
+      entries: await gather(entries(reader, counts, given.profiles)),
       links: await gather(links(reader, counts)),
       counts,
     };
@@ -62,20 +62,20 @@ interface Counts {
 
 export function exportPieces(
   context: Context,
-  { format, sources, values }: z.output<typeof input>,
+  { format, sources, profiles }: z.output<typeof input>,
 ): AsyncIterable<string> {
-  return stream(context.reader(sources), values, format === 'okf' ? files(context, sources) : undefined);
+  return stream(context.reader(sources), profiles, format === 'okf' ? files(context, sources) : undefined);
 }
 
 /** One entry, link or file to a line, so that two exports diff well. */
 async function* stream(
   reader: CatalogReader,
-  values: boolean,
+  profiles: boolean,
   bundle?: AsyncIterable<BundleFile[]>,
 ): AsyncGenerator<string> {
   const counts = { entries: 0, links: 0, broken_links: 0 };
   yield '{"version":1,"entries":[';
-  if (!bundle) yield* jsonItems(entries(reader, counts, values));
+  if (!bundle) yield* jsonItems(entries(reader, counts, profiles));
   yield '\n],"links":[';
   if (bundle) yield '\n],"files":[';
   yield* jsonItems(bundle ?? links(reader, counts));
@@ -85,11 +85,11 @@ async function* stream(
 async function* entries(
   reader: CatalogReader,
   counts: Counts,
-  values: boolean,
+  profiles: boolean,
 ): AsyncGenerator<z.infer<typeof entrySchema>[]> {
   for await (const page of entryPages(reader, { bodies: true })) {
     counts.entries += page.length;
-    yield page.map((entry) => entryResult(values ? entry : { ...entry, profile: undefined }));
+    yield page.map((entry) => entryResult(profiles ? entry : { ...entry, profile: undefined }));
   }
 }
 

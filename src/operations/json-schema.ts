@@ -3,7 +3,7 @@ import * as z from 'zod';
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 /** A schema without the bounds that only guard against abuse. An agent pays for every token of it in every request. */
-export function compactSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSchema {
+export function compactSchema(schema: z.ZodType, io: 'input' | 'output', largestMaximum = 1000): JsonSchema {
   const { $schema: _, ...compact } = z.toJSONSchema(schema, {
     io,
     override({ jsonSchema }) {
@@ -11,7 +11,7 @@ export function compactSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSc
         delete jsonSchema[key];
       // Its description says the same in fewer words.
       if (jsonSchema.isOutlined) for (const key of ['isOutlined', 'additionalProperties']) delete jsonSchema[key];
-      if ((jsonSchema.maximum ?? 0) > 1000) delete jsonSchema.maximum;
+      if ((jsonSchema.maximum ?? 0) > largestMaximum) delete jsonSchema.maximum;
       if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
     },
   });

@@ -24,12 +24,12 @@ export class Watcher {
 
   constructor(
     private readonly sync: Sync,
-    private readonly reconcileSecs: number,
-    refreshSecs: number,
+    private readonly folderSecs: number,
+    databaseSecs: number,
   ) {
     this.intervals = [
-      setInterval(() => void this.onSchedule('document', reconcileSecs), reconcileSecs * 1000),
-      setInterval(() => void this.onSchedule('table', refreshSecs), refreshSecs * 1000),
+      setInterval(() => void this.onSchedule('document', folderSecs), folderSecs * 1000),
+      setInterval(() => void this.onSchedule('table', databaseSecs), databaseSecs * 1000),
       // Its fault was told when it first came.
       setInterval(() => this.resume().catch(() => {}), RESUME_MS),
     ];
@@ -82,7 +82,7 @@ export class Watcher {
       this.warned.add(name);
       this.sync.emit(
         'warning',
-        `Can't watch ${name}: ${messageOf(error)}. It is checked every ${this.reconcileSecs} s instead.`,
+        `Can't watch ${name}: ${messageOf(error)}. It is checked every ${this.folderSecs} s instead.`,
       );
     };
     try {

@@ -9,7 +9,7 @@ export async function contentsOf(app: App) {
   const crumbs = new Breadcrumbs(app.store, LOCAL_USER, {});
   const range = { offset: 0, limit: 100 };
   const listed = JSON.parse((await crumbs.list({ tag: 'kept' }, range, false)).json);
-  const { entries, links } = await run('export', { values: true });
+  const { entries, links } = await run('export', { profiles: true });
   const contents = {
     // Whether a page is stale depends on the day.
     entries: entries.map(({ stale: _, ...entry }) => entry),
