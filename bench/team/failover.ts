@@ -9,6 +9,7 @@ import type { OwnPostgres } from './postgres.js';
 const KILL_AT_ENTRIES = 2000;
 const CRASH_AT_ENTRIES = 6000;
 const PAUSE_MS = 200;
+const HELD_BY_VICTIM = `owner LIKE 'victim%'`;
 
 interface Setting {
   pinax: Program;
@@ -46,9 +47,9 @@ export async function failover({ pinax, postgres, sources, queries }: Setting): 
       const killedAt = performance.now();
       stopFollowing();
       stopFollowing = follow(heir);
-      const takenOver = until(
-        async () => (await count(`jobs WHERE id IN (${held}) AND owner LIKE 'victim/%'`)) === 0,
-      ).then(() => (performance.now() - killedAt) / 1000);
+      const takenOver = until(async () => (await count(`jobs WHERE id IN (${held}) AND ${HELD_BY_VICTIM}`)) === 0).then(
+        () => (performance.now() - killedAt) / 1000,
+      );
 
       await until(async () => (await count('entries')) >= CRASH_AT_ENTRIES);
       await postgres.crashAndRestart();
@@ -118,7 +119,7 @@ async function until(isDone: () => Promise<boolean>): Promise<void> {
 /** Returns the ids of the jobs that it held. */
 async function killWhileWorking({ child }: HttpServer, store: string): Promise<string[]> {
   const held = async (): Promise<string[]> =>
-    (await rowsAt<{ id: string }>(store, `SELECT id FROM pinax.jobs WHERE owner LIKE 'victim/%'`)).map(({ id }) => id);
+    (await rowsAt<{ id: string }>(store, `SELECT id FROM pinax.jobs WHERE ${HELD_BY_VICTIM}`)).map(({ id }) => id);
   await until(async () => (await held()).length > 0);
   child.kill('SIGKILL');
   await once(child, 'exit');
