@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 
 export async function rowsAt<Row>(url: string, sql: string): Promise<Row[]> {
-  const client = new pg.Client(url);
+  // A lost connection also fails the query.
+  const client = new pg.Client(url).on('error', () => {});
   await client.connect();
   return (await client.query(sql).finally(() => client.end())).rows;
 }

@@ -56,6 +56,7 @@ export async function failover({ pinax, postgres, sources, queries }: Setting): 
       const seconds = await takenOver;
       await until(async () => (await count(`jobs WHERE state NOT IN ('completed', 'failed')`)) === 0);
       const { acknowledged, searches, refused } = await load.stop();
+      for (const { url } of survivors) await createClient(url).search({ query: 'driver' });
 
       const stored = new Set((await heir.searchBreadcrumbs({ tag: 'load' })).map(({ id }) => id));
       const lost = acknowledged.filter((id) => !stored.has(id)).length;
