@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createClient } from '../src/http/client.js';
 import { pinax, start } from './support/program.js';
 import { Project } from './support/project.js';
 
@@ -43,4 +44,19 @@ test('a killed scan goes on from where it was', async () => {
     expect((await pinax(project, 'scan', '--json')).json()).toMatchObject({ added: PAGES - kept, unchanged: kept });
     expect(await isClean()).toBe(true);
   }
+});
+
+test('a server outlives the reader of its log', async () => {
+  const project = new Project({
+    'docs/a.md': '# A',
+    'pinax.yaml': 'sources: { docs: { type: markdown, path: docs } }',
+  });
+  await pinax(project, 'scan');
+  const child = start(project, 'serve', '--port', '0');
+  const [line] = await once(child.stderr, 'data');
+  const client = createClient(/http[^,]+/.exec(line)[0]);
+  child.stderr.destroy();
+  project.remove('docs');
+  expect((await client.scan({})).failed_sources).toHaveLength(1);
+  expect((await client.search({ query: 'A' })).results).toHaveLength(1);
 });

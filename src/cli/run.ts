@@ -10,6 +10,8 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
   process.exit();
 });
+// The work goes on without a log.
+process.stderr.on('error', () => {});
 
 const program = createProgram(process.argv[2]);
 try {
