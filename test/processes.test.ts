@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { renameSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createClient } from '../src/http/client.js';
@@ -56,7 +57,7 @@ test('a server outlives the reader of its log', async () => {
   const [line] = await once(child.stderr, 'data');
   const client = createClient(/http[^,]+/.exec(line)[0]);
   child.stderr.destroy();
-  project.remove('docs');
+  renameSync(project.path('docs'), project.path('moved'));
   expect((await client.scan({})).failed_sources).toHaveLength(1);
   expect((await client.search({ query: 'A' })).results).toHaveLength(1);
 });
