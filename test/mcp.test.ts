@@ -134,7 +134,9 @@ test('the server ends with its input, and has printed nothing', async () => {
 
 test.each(Object.keys(CLIENTS))('the client %s can cancel a query', async (kind) => {
   const project = shop();
-  const { client } = await connect(kind, serving(project));
+  const { client, call } = await connect(kind, serving(project));
+  // A server that is still starting would cancel it before it has a source.
+  await call('run_query', { sql: 'SELECT 1' });
   const request = {
     name: 'run_query',
     arguments: {
