@@ -88,6 +88,11 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await session.send('Input.imeSetComposition', { text: 'e', selectionStart: 1, selectionEnd: 1 });
     await page.keyboard.insertText('é');
     await expect.poll(() => editor.textContent()).toBe('(é)');
+    // Each selects and types at once, before the editor has heard of the selection.
+    for (let n = 0; n < 10; n++) {
+      await editor.fill(`SELECT ${n}`);
+      expect(await editor.textContent()).toBe(`SELECT ${n}`);
+    }
   });
 
   test('asks, and shows the steps, the answer and its rows', async () => {

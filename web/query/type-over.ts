@@ -7,8 +7,11 @@ import { EditorView } from '@codemirror/view';
  */
 export const typeOver = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null) return false;
+    // The browser tells of a new selection only later, which may be after this input.
+    document.dispatchEvent(new Event('selectionchange'));
     const { from, to, empty } = view.state.selection.main;
-    if (empty || inputType !== 'insertText' || data === null) return false;
+    if (empty) return false;
     const insert = (): Transaction =>
       view.state.update(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
     // One of them puts brackets around the selection.
