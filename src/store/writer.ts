@@ -114,10 +114,10 @@ export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, Descripti
   renewLeases(owner: string, leaseMs: number): Promise<void>;
   /** Puts an owner's running jobs back in the queue. */
   release(owner: string): Promise<void>;
-  /** Completes a survey job, and queues the reads that it found due. */
-  commitPlan(lease: string, job: Job, plan: Plan): Promise<void>;
-  /** Writes entries, search rows and the change log, ends the jobs, and queues resolving. */
-  commit(lease: string, outcomes: [Job, Outcome][]): Promise<Change[]>;
+  /** Completes a survey job, and queues the reads that it found due and the `next` jobs. */
+  commitPlan(lease: string, job: Job, plan: Plan, next?: JobRequest[]): Promise<void>;
+  /** Writes entries, search rows and the change log, ends the jobs, and queues resolving and the `next` jobs. */
+  commit(lease: string, outcomes: [Job, Outcome][], next?: JobRequest[]): Promise<Change[]>;
   /** Binds up to `limit` references that are due, and returns how many there were. */
   resolveLinks(limit: number): Promise<number>;
   /** Brings the links for joins that nobody declared up to date, in the whole catalog. */

@@ -6,11 +6,12 @@ import { OpenSources } from '../core/open-sources.js';
 import { pack } from '../core/packed-entry.js';
 import { parseDocument } from '../sources/markdown/document.js';
 import { openStore } from '../store/open.js';
+import { derivedJob } from './derived.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
 
 /** Runs the loop over sources that do just what a test needs. */
-async function running(sources) {
+async function running(sources, options = {}) {
   const store = await openStore({ file: new Project().path('catalog.db') });
   const read = async (sightings) =>
     sightings.map(({ path, stamp }) => ({ path, stamp, entry: pack(parseDocument(path, 'plain', stamp)) }));
@@ -25,6 +26,7 @@ async function running(sources) {
   const sync = new Sync(store, new OpenSources(configured, (source) => source.open()), {
     concurrency: 5,
     firstRetryMs: 1,
+    ...options,
   });
   onTestFinished(() => sync.close().then(() => store.close()));
   const names = Object.keys(sources);
@@ -93,6 +95,23 @@ test('reads in batches, and again only what failed', async () => {
   await scan();
   expect(read.mock.calls.map(([sightings]) => sightings.length)).toEqual([400, 400, 200, 1]);
   expect(await reader.failedReads(10)).toMatchObject([{ path: 's/7', error: 'No access.' }]);
+});
+
+test("a model's work is queued by the very commit that makes it due", async () => {
+  const job = derivedJob('describe', 'small', []);
+  const isQueued = [];
+  let release;
+  const gate = new Promise((resolve) => (release = resolve));
+  const { scan, reader } = await running(
+    { s: { survey: async () => listing('s/a') } },
+    {
+      derived: () => [{ job, runSome: () => gate, consequence: '' }],
+      afterCommit: async () => isQueued.push(Boolean(await reader.openJob(job.task, job.path))),
+    },
+  );
+  await scan();
+  release(0);
+  expect(isQueued).toEqual([true, true]);
 });
 
 test('watching that fails says so once, and the reconcile takes over', async () => {

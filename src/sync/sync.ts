@@ -192,7 +192,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     const run = runBatch(batch, {
       store: this.store,
       source: (name) => this.sources.get(name),
-      derived: this.options.derived?.() ?? [],
+      derived: () => this.options.derived?.() ?? [],
       profiling: configured?.profiles ?? false,
       deny: configured?.deny,
       facts: configured?.facts,
@@ -206,9 +206,7 @@ export class Sync extends EventEmitter<SyncEvents> {
         this.emit('progress', { ...this.progress });
         if (warning) this.emit('warning', warning);
         for (const change of changes) this.emit('change', change);
-        if (!configured) return;
-        await this.options.afterCommit?.(configured);
-        if (this.derivedJobs().length > 0) await this.store.writer.enqueue(this.derivedJobs());
+        if (configured) await this.options.afterCommit?.(configured);
       })
       .catch(this.stop)
       .finally(() => {
@@ -233,11 +231,8 @@ export class Sync extends EventEmitter<SyncEvents> {
   }
 
   private fingerprints(): string[] {
-    return [ANY_SOURCE, ...[...this.sources.configured, ...this.derivedJobs()].map(({ fingerprint }) => fingerprint)];
-  }
-
-  private derivedJobs(): JobRequest[] {
-    return this.options.derived?.().map(({ job }) => job) ?? [];
+    const derived = this.options.derived?.().map(({ job }) => job) ?? [];
+    return [ANY_SOURCE, ...[...this.sources.configured, ...derived].map(({ fingerprint }) => fingerprint)];
   }
 
   private readonly stop = (error: unknown): void => {

@@ -6,7 +6,7 @@ import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
-import type { Batch, Change, Job, Outcome } from '../store/writer.js';
+import type { Batch, Change, Job, JobRequest, Outcome } from '../store/writer.js';
 import type { DerivedWork } from './derived.js';
 import { plan, profileRequest } from './plan.js';
 
@@ -16,7 +16,7 @@ const LINKS_PER_TRANSACTION = 5000;
 export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
-  derived: DerivedWork[];
+  derived(): DerivedWork[];
   profiling: boolean;
   deny?: DenyList;
   facts?: SourceFacts;
@@ -47,11 +47,11 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
   const stored = await store.reader([job.source]).storedStates(job.source, job.fingerprint);
   const found = await attempt(job, context, (source) => source.survey(stored));
   if ('result' in found) {
-    await store.writer.commit(lease, [[job, found]]);
+    await store.writer.commit(lease, [[job, found]], derivedJobs(context));
     return { warning: found.retryAt === undefined ? `${job.source}: ${found.error}` : undefined };
   }
   const planned = plan(job, found, stored, context.profiling);
-  await store.writer.commitPlan(lease, job, { ...planned, facts: context.facts });
+  await store.writer.commitPlan(lease, job, { ...planned, facts: context.facts }, derivedJobs(context));
   return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
 }
 
@@ -67,7 +67,7 @@ async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskR
     if (!job.sighting) return [job, { result: 'deleted' }];
     return [job, Array.isArray(results) ? outcomeOf(job, job.sighting, byPath.get(job.path), context) : results];
   });
-  return { changes: await store.writer.commit(lease, outcomes) };
+  return { changes: await store.writer.commit(lease, outcomes, derivedJobs(context)) };
 }
 
 /** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
@@ -95,7 +95,7 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
     if (isKnown && !gap) return { result: 'deleted' };
     return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
   });
-  return { changes: await context.store.writer.commit(lease, [[job, outcome]]) };
+  return { changes: await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context)) };
 }
 
 async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -108,8 +108,13 @@ async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
     const sample = (columns.length > 0 && (await source.sample?.(job.sighting, columns))) || new Map();
     return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });
-  await context.store.writer.commit(lease, [[job, outcome]]);
+  await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context));
   return {};
+}
+
+/** Queued with each commit for a source, so that the queue never looks empty while a model has work due. */
+function derivedJobs({ derived }: TaskContext): JobRequest[] {
+  return derived().map(({ job }) => job);
 }
 
 function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { profiling }: TaskContext): Outcome {
@@ -135,7 +140,8 @@ async function infer({ lease, jobs: [job] }: Batch, { store }: TaskContext): Pro
 
 /** Does a little and queues itself again, so that other work can pass. It may make the work that is listed after it due. */
 async function derive({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
-  const { store, derived, signal } = context;
+  const { store, signal } = context;
+  const derived = context.derived();
   const work = derived.find((candidate) => candidate.job.fingerprint === job.fingerprint);
   const done = await retrying(job, context, async () => ({ derived: (await work?.runSome(signal)) ?? 0 }));
   if ('result' in done) {

@@ -1,5 +1,5 @@
 import { groupBy } from '../../core/records.js';
-import type { Change, Job, Outcome, Plan, Priority } from '../writer.js';
+import type { Change, Job, JobRequest, Outcome, Plan, Priority } from '../writer.js';
 import type { Sql, Transaction } from './database.js';
 import { dropDescriptions } from './descriptions.js';
 import { addEvents, jobEvent, type NewEvent } from './events.js';
@@ -9,7 +9,13 @@ import { replaceAttachments } from './write-links.js';
 import { putFacts } from './write-mentions.js';
 import { putProfile } from './write-profiles.js';
 
-export async function commitPlan(sql: Transaction, lease: string, job: Job, plan: Plan): Promise<void> {
+export async function commitPlan(
+  sql: Transaction,
+  lease: string,
+  job: Job,
+  plan: Plan,
+  next: JobRequest[] = [],
+): Promise<void> {
   const [ended] = await queue.finish(sql, lease, [{ job }]);
   if (!ended) return;
   const { source } = job;
@@ -19,13 +25,18 @@ export async function commitPlan(sql: Transaction, lease: string, job: Job, plan
     await putFacts(sql, source, plan.facts && { ...plan.facts, gaps: plan.kept });
     await replaceAttachments(sql, source, plan);
     await putRowCounts(sql, plan.rowCounts);
-    await queue.enqueue(sql, [...plan.reads, ...plan.profiles]);
+    await queue.enqueue(sql, [...plan.reads, ...plan.profiles, ...next]);
     await queueResolving(sql, job.priority);
   }
   await addEvents(sql, [jobEvent([job], ended.state)]);
 }
 
-export async function commit(sql: Transaction, lease: string, outcomes: [Job, Outcome][]): Promise<Change[]> {
+export async function commit(
+  sql: Transaction,
+  lease: string,
+  outcomes: [Job, Outcome][],
+  next: JobRequest[] = [],
+): Promise<Change[]> {
   const ended = await queue.finish(
     sql,
     lease,
@@ -41,6 +52,7 @@ export async function commit(sql: Transaction, lease: string, outcomes: [Job, Ou
   }
   const changes = await writeEntries(sql, edits);
   await queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
+  if (ended.length > 0) await queue.enqueue(sql, next);
   await queue.forgetOldJobs(sql);
   const jobEvents = [...groupBy(ended, ({ state }) => state).values()].flatMap(([first, ...others]) =>
     first ? jobEvent([first.job, ...others.map(({ job }) => job)], first.state, first.failure?.error) : [],
