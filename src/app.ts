@@ -5,6 +5,7 @@ import { loadConfigFile } from './config/file.js';
 import { followConfig } from './config/follow.js';
 import { type Caller, demandRole, hasRole, type Role, seesSource } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
+import { explainNativeModule } from './core/native-modules.js';
 import { OpenSources } from './core/open-sources.js';
 import { derivedWork } from './derived-work.js';
 import { EmbeddingModel } from './meaning/model.js';
@@ -89,7 +90,8 @@ export class App {
       const context = this.context(caller, options);
       if (!hasRole(caller, operation.role)) await this.refuse(caller, name, operation.role, input);
       return await work(context, parseInput(operation, input));
-    } catch (error) {
+    } catch (thrown) {
+      const error = explainNativeModule(thrown);
       outcome = error instanceof PinaxError ? error.code : 'internal';
       throw error;
     } finally {

@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { PinaxError } from '../../src/core/errors.js';
+import { explainNativeModule } from '../../src/core/native-modules.js';
 import { createShopDatabase } from './database.js';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -9,7 +11,14 @@ function pinax(...args: string[]): void {
   execFileSync(process.execPath, [here('../../dist/bin/main.js'), ...args], { cwd: here('.'), stdio: 'inherit' });
 }
 
-createShopDatabase(here('shop.sqlite'));
+try {
+  createShopDatabase(here('shop.sqlite'));
+} catch (thrown) {
+  const error = explainNativeModule(thrown);
+  if (!(error instanceof PinaxError)) throw error;
+  console.error(`${error.message}\n${error.hint}`);
+  process.exit(1);
+}
 pinax('scan');
 pinax('context', 'What was our revenue in each country?', '--max-tokens', '500');
 pinax('search', 'When does an order count as revenue?', '--limit', '3');

@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, PinaxError } from '../core/errors.js';
+import { codeOf, PinaxError } from '../core/errors.js';
+import { explainNativeModule } from '../core/native-modules.js';
 import { printFailure } from './output.js';
 import { createProgram } from './program.js';
 
@@ -19,7 +20,7 @@ try {
   const isQuery = process.argv.includes('query');
   await program.parseAsync(process.argv.map((word) => (isQuery && /^--[\w-]*\s/.test(word) ? ` ${word}` : word)));
 } catch (thrown) {
-  const error = codeOf(thrown) === 'ERR_DLOPEN_FAILED' ? unloadable(thrown) : thrown;
+  const error = explainNativeModule(thrown);
   const json = process.argv.includes('--json');
   if (error instanceof CommanderError) {
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
@@ -32,13 +33,4 @@ try {
   } else {
     throw error;
   }
-}
-
-/** The SQLite driver is built for one major version of Node, so a switch of Node breaks every command. */
-function unloadable(error: unknown): PinaxError {
-  return new PinaxError(
-    'store_unavailable',
-    `Node ${process.versions.node} can't load a native module: ${messageOf(error).replaceAll('\n', ' ')}`,
-    'Use the Node that installed Pinax, or run `npm rebuild` in the folder of Pinax.',
-  );
 }

@@ -1,6 +1,7 @@
 import type { DenyList } from '../core/access.js';
-import { messageOf, PassingFault } from '../core/errors.js';
+import { messageOf, messageWithHint, PassingFault, type PinaxError } from '../core/errors.js';
 import type { SourceFacts } from '../core/mentions.js';
+import { explainNativeModule } from '../core/native-modules.js';
 import { namesOfPath } from '../core/paths.js';
 import type { ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
@@ -171,9 +172,10 @@ async function retrying<Result>(job: Job, context: TaskContext, work: () => Prom
   } catch (error) {
     const retries = error instanceof PassingFault && job.failures < RETRIES;
     const backoff = context.firstRetryMs * 2 ** job.failures * (0.5 + Math.random());
+    const explained = explainNativeModule(error);
     result = {
       result: 'failed',
-      error: messageOf(error),
+      error: explained === error ? messageOf(error) : messageWithHint(explained as PinaxError),
       retryAt: retries ? Date.now() + Math.round(backoff) : undefined,
     };
   }

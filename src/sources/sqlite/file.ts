@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
+import { explainNativeModule } from '../../core/native-modules.js';
 
 /** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
 export function withDatabase<Result>(file: string, work: (db: Database.Database) => Result): Result {
@@ -9,6 +10,8 @@ export function withDatabase<Result>(file: string, work: (db: Database.Database)
     db = new Database(file, { readonly: true, fileMustExist: true, timeout: 0 });
     return work(db);
   } catch (error) {
+    const explained = explainNativeModule(error);
+    if (explained !== error) throw explained;
     const cause = existsSync(file) ? messageOf(error) : 'it does not exist';
     const message = `Can't read the database ${file}: ${cause}.`;
     throw /^SQLITE_(?:BUSY|LOCKED)/.test(codeOf(error))

@@ -1,4 +1,5 @@
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
+import { explainNativeModule } from '../../core/native-modules.js';
 
 /** Turns a fault of the file or its disk into a message for the user. Anything else is a bug, and stays as it is. */
 export function explainFault(error: unknown, file: string): unknown {
@@ -13,5 +14,5 @@ export function explainFault(error: unknown, file: string): unknown {
   if (/^(SQLITE_(BUSY|FULL|IOERR|CANTOPEN|READONLY|PERM)|E[A-Z]+$)/.test(code)) {
     return new PinaxError('store_unavailable', `Can't use the catalog ${file}: ${messageOf(error)}.`);
   }
-  return error;
+  return explainNativeModule(error);
 }

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { explainNativeModule } from './native-modules.js';
+
+test.each([
+  ['Could not locate the bindings file. Tried:\n → a.node', 'npm rebuild better-sqlite3 --ignore-scripts=false'],
+  [
+    "Cannot find module '@duckdb/node-bindings-linux-x64/duckdb.node'\nRequire stack:",
+    'npm install --include=optional',
+  ],
+  ["Cannot find package 'sqlite-vec-linux-x64' imported from index.mjs", 'npm install --include=optional'],
+  ['Cannot find native binding. npm has a bug related to optional dependencies', 'npm install --include=optional'],
+])('names the command and its folder for: %s', (message, command) => {
+  expect(explainNativeModule(new Error(message)).hint).toBe(`Run \`${command}\` in ${process.cwd()}.`);
+});
+
+test('leaves other errors alone', () => {
+  const error = new Error("Cannot find module './typo.js'");
+  expect(explainNativeModule(error)).toBe(error);
+});
