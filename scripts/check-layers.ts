@@ -43,7 +43,7 @@ const rules: IForbiddenRuleType[] = [
   {
     // The PostgreSQL store connects as that source does.
     name: 'only-the-registry-names-a-source-type',
-    from: { path: '^src/', pathNot: '^src/(sources/([^/]+/|registry)|store/postgres/database)' },
+    from: { path: '^src/', pathNot: '^src/(sources/([^/]+/|registry)|store/postgres/)' },
     to: { path: '^src/sources/[^/]+/' },
   },
   {

@@ -66,7 +66,10 @@ async function* delimited(
   if (!hasHeader) yield header();
 }
 
-async function* json({ columns, sources, dialect, notice }: Answer, batches: Batches): AsyncGenerator<string> {
+async function* json(
+  { columns, sources, dialect, notice, warnings }: Answer,
+  batches: Batches,
+): AsyncGenerator<string> {
   let separator = '\n';
   yield '{"rows":[';
   for await (const batch of batches) {
@@ -77,6 +80,7 @@ async function* json({ columns, sources, dialect, notice }: Answer, batches: Bat
     columns: columns.map(({ name, type }) => ({ name, type })),
     truncated: false,
     notice,
+    warnings,
     sources,
     dialect,
   };

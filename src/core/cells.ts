@@ -1,9 +1,13 @@
 import { isRecord } from './records.js';
+import type { Warning } from './warnings.js';
 
 /** A value in a result. What a JSON number would round, and all that is no number or boolean, is text. */
 export type Cell = string | number | boolean | null;
 
-/** What a column's values are in any engine. An `exact` one holds integers or decimals. An `irregular` one has mixed types, or text that sorts unlike its values. */
+/**
+ * What a column's values are in any engine. An `exact` one holds integers or decimals, an `irregular` one has mixed types, and
+ * `other` is a type that DuckDB lacks.
+ */
 export type ValueKind =
   | 'exact'
   | 'float'
@@ -13,7 +17,11 @@ export type ValueKind =
   | 'timestamp'
   | 'instant'
   | 'interval'
+  | 'uuid'
+  | 'enum'
+  | 'array'
   | 'irregular'
+  | 'other'
   | 'binary'
   | 'json'
   | 'text';
@@ -24,6 +32,17 @@ export interface ResultColumn {
   type: string;
   /** Absent for as long as a column without a fixed type has had only nulls. */
   kind?: ValueKind;
+}
+
+export interface Cursor<Column extends ResultColumn = ResultColumn> {
+  /** Filled in by the time of the first row, or of the end. */
+  columns: Column[];
+  /** Complete once the rows have been read or left. */
+  warnings: Warning[];
+  /** Whether any row may add columns, which earlier rows then lack. */
+  isOpenEnded?: boolean;
+  /** Leaving it early ends the statement. */
+  rows: AsyncGenerator<Cell[], void>;
 }
 
 export function integerCell(value: bigint | string): Cell {
@@ -63,28 +82,13 @@ export function widen(column: ResultColumn, type: string, kind: ValueKind): void
     return;
   }
   if (column.type !== type && !column.type.split(' | ').includes(type)) column.type += ` | ${type}`;
-  const isNumeric = (either: ValueKind): boolean => either === 'exact' || either === 'float';
-  if (column.kind !== kind) column.kind = isNumeric(kind) && isNumeric(column.kind) ? 'float' : 'irregular';
+  column.kind = widerKind(column.kind, kind);
+}
+
+/** The kind that holds the values of both. */
+export function widerKind(a: ValueKind, b: ValueKind): ValueKind {
+  if (a === b) return a;
+  return [a, b].every((kind) => kind === 'exact' || kind === 'float') ? 'float' : 'irregular';
 }
 
 export type TypedCell = [cell: Cell, type: string, kind: ValueKind] | null;
-
-/** Returns the function that makes a row of a document's fields, and adds a column for each new one. */
-export function documentRows(
-  columns: ResultColumn[],
-  cellOf: (value: unknown) => TypedCell,
-): (document: object) => Cell[] {
-  const places = new Map<string, number>();
-  return (document) => {
-    const row: Cell[] = [];
-    for (const [name, value] of Object.entries(document)) {
-      const place = places.get(name) ?? columns.push({ name, type: 'null' }) - 1;
-      places.set(name, place);
-      const typed = cellOf(value);
-      const column = columns[place];
-      if (typed && column) widen(column, typed[1], typed[2]);
-      row[place] = typed?.[0] ?? null;
-    }
-    return Array.from(columns, (_, place) => row[place] ?? null);
-  };
-}

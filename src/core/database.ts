@@ -1,6 +1,10 @@
-import type { Cell, ResultColumn } from './cells.js';
+import type { Cell, Cursor, ResultColumn } from './cells.js';
 import { PinaxError } from './errors.js';
+import type { Extract } from './extract.js';
 import type { Reads } from './reads.js';
+import type { Warning } from './warnings.js';
+
+export type { Cursor };
 
 export interface SqlStatement {
   sql: string;
@@ -22,15 +26,6 @@ export interface RunLimits {
   timeoutMs: number;
   /** How many rows the caller may take, so that no more are fetched. */
   maxRows: number;
-}
-
-export interface Cursor {
-  /** Filled in by the time of the first row, or of the end. */
-  columns: ResultColumn[];
-  /** Whether any row may add columns, which earlier rows then lack. */
-  isOpenEnded?: boolean;
-  /** Leaving it early ends the statement. */
-  rows: AsyncGenerator<Cell[], void>;
 }
 
 /** A table, view or routine as the database has it now. The catalog may be behind, or may leave it out. */
@@ -56,6 +51,8 @@ export interface Database<Language extends Statement = Statement> {
   check(statement: Language, signal: AbortSignal): Promise<Reads>;
   /** The second layer: runs a checked statement in the engine's read-only mode. */
   run(statement: Language, limits: RunLimits): Cursor;
+  /** The same for a query across sources, with what it needs to know of the columns. */
+  extract(statement: Language, limits: RunLimits): Extract;
   /** Everything that these names could stand for. */
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]>;
   /** A statement for all rows of a table. Without `columns`, it has all of those too. */
@@ -75,21 +72,43 @@ export interface Dialect {
   lowersNames?: boolean;
   /** Whether a backslash escapes the next character of a string. */
   hasBackslashEscapes?: boolean;
+  /** Whether ORDER BY takes a null for the lowest value or for the highest. Without it, nulls come last. */
+  nullsSort?: 'lowest' | 'highest';
+  /** Whether LIKE ignores case, whatever the collation. */
+  likeIgnoresCase?: boolean;
   /** Tables and functions that show the values of other tables, by their dotted names. */
   statistics: RegExp;
   /** Finds the name in the engine's complaint about a missing one. */
   missing?: { table: RegExp; column?: RegExp };
 }
 
-/** An empty database in memory, in which rows from several sources meet. */
-export interface Workspace extends Pick<Database<SqlStatement>, 'check' | 'run' | 'close'> {
-  /** Returns the columns that had to stay text, because no type holds all their values unaltered. */
-  load(table: [schema: string, name: string], cursor: Cursor, signal: AbortSignal): Promise<string[]>;
+/** Rows for a workspace, and where they come from. */
+export interface Input extends Pick<Extract, 'columns' | 'rows'> {
+  table: [schema: string, name: string];
+  dialect: Dialect;
 }
 
-export function cursorOf(produce: (columns: ResultColumn[]) => Cursor['rows']): Cursor {
-  const columns: ResultColumn[] = [];
-  return { columns, rows: produce(columns) };
+/** An empty database in memory, in which rows from several sources meet. */
+export interface Workspace extends Pick<Database<SqlStatement>, 'check' | 'close'> {
+  load(input: Input): Promise<void>;
+  /** Gives each column its own engine's type, order and collation, or refuses the statement if that can't be done. */
+  run(statement: SqlStatement): Promise<Cursor & { notice?: string }>;
+  /** The same for an input that itself joins sources. */
+  extract(statement: SqlStatement): Promise<Extract>;
+}
+
+export function cursorOf<Column extends ResultColumn = ResultColumn>(
+  produce: (columns: Column[], warnings: Warning[]) => Cursor['rows'],
+): Cursor<Column> {
+  const columns: Column[] = [];
+  const warnings: Warning[] = [];
+  return { columns, warnings, rows: produce(columns, warnings) };
+}
+
+export async function allRows({ rows }: Cursor): Promise<Cell[][]> {
+  const all: Cell[][] = [];
+  for await (const row of rows) all.push(row);
+  return all;
 }
 
 export function notReadOnly(construct: string, hint = 'Send one statement that only reads.'): PinaxError {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { warningLines, warningSchema } from '../core/warnings.js';
 import { firstRows } from '../query/first-rows.js';
 import { cellSchema, requestSchema } from '../query/request.js';
 import { tabbed } from '../text/delimited.js';
@@ -14,7 +15,8 @@ const output = z.object({
   columns: z.array(z.object({ name: z.string(), type: z.string() })),
   rows: z.array(z.array(cellSchema)).describe('What a JSON number would round is text'),
   truncated: z.boolean(),
-  notice: z.string().optional().describe('What was cut, or compared as text'),
+  notice: z.string().optional().describe('What was cut, or read in a zone other than UTC'),
+  warnings: z.array(warningSchema).describe('Why the rows may not be what was meant'),
   sources: z.array(z.string()),
   dialect: z.string(),
 });
@@ -43,9 +45,16 @@ export function queryRows(context: Context, request: z.output<typeof input>, ope
     maxRows: request.max_rows + 1,
     async read(answer) {
       const first = await firstRows(answer, request);
-      const { columns, sources, dialect } = answer;
+      const { columns, sources, dialect, warnings } = answer;
       const notice = [first.notice, answer.notice].filter(Boolean).join(' ') || undefined;
-      return { columns: columns.map(({ name, type }) => ({ name, type })), ...first, notice, sources, dialect };
+      return {
+        columns: columns.map(({ name, type }) => ({ name, type })),
+        ...first,
+        notice,
+        warnings,
+        sources,
+        dialect,
+      };
     },
   });
 }
@@ -55,6 +64,8 @@ export function renderQueryEnd({
   sources,
   dialect,
   notice,
+  warnings,
 }: Omit<QueryResult, 'rows'> & { rows: { length: number } }): string {
-  return `[${counted(rows.length, 'row')}${sources.length > 0 ? ` from ${sources.join(', ')}` : ''}, in ${dialect}.${notice ? ` ${notice}` : ''}]`;
+  const end = `[${counted(rows.length, 'row')}${sources.length > 0 ? ` from ${sources.join(', ')}` : ''}, in ${dialect}.${notice ? ` ${notice}` : ''}]`;
+  return [end, ...warningLines(warnings)].join('\n');
 }

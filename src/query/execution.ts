@@ -3,14 +3,14 @@ import { codeOf, PinaxError } from '../core/errors.js';
 import { namesOfPath, sourceOf } from '../core/paths.js';
 import type { Reads } from '../core/reads.js';
 import type { ConfiguredSource } from '../core/source.js';
+import { addWarning } from '../core/warnings.js';
 import { lookUp } from '../search/lookup.js';
 import { WORKSPACE } from '../sources/registry.js';
 import type { EntryReader } from '../store/reader.js';
 import { suggest } from '../text/nearest.js';
-import { listed } from '../text/wording.js';
 import { refuseDenied } from './deny.js';
 import { withHint } from './hints.js';
-import { fromInput, fromTable, type Incoming, loadAll } from './loading.js';
+import { type Extracted, fromInput, fromTable, type Incoming, loadAll } from './loading.js';
 import type { Part, Request } from './request.js';
 import { type Load, type Route, route } from './route.js';
 
@@ -25,9 +25,12 @@ export interface Reach {
 
 export interface Answer extends Cursor {
   dialect: string;
-  /** Why it may not be what was meant. */
+  /** How it was read, where a caller might assume otherwise. */
   notice?: string;
 }
+
+/** Whether rows are for the caller, or for a workspace. */
+type Method = 'run' | 'extract';
 
 /** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `checked`. */
 export class Execution {
@@ -40,20 +43,9 @@ export class Execution {
     private readonly limits: Omit<RunLimits, 'maxRows'>,
   ) {}
 
-  async open(
-    { source, sql = '', params, collection, pipeline = [], inputs = {} }: Part & Pick<Request, 'inputs'>,
-    maxRows: number,
-  ): Promise<Answer> {
-    const named = source === undefined ? undefined : this.source(source);
-    if (collection !== undefined) {
-      const [home, names] = await this.findCollection(collection, named);
-      return this.onSource(home, { collection: names, pipeline }, maxRows);
-    }
-    const routed = named ? { source: named, sql } : await this.route(sql, Object.keys(inputs));
-    const statement = { sql: routed.sql, params };
-    return 'source' in routed
-      ? this.onSource(routed.source, statement, maxRows)
-      : this.inWorkspace(statement, routed.loads, inputs, maxRows);
+  async open(request: Part & Pick<Request, 'inputs'>, maxRows: number): Promise<Answer> {
+    const { dialect, ...cursor } = await this.cursor(request, 'run', maxRows);
+    return { ...cursor, dialect: dialect.name };
   }
 
   /** Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is met only when rows are loaded. */
@@ -68,6 +60,23 @@ export class Execution {
     for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
   }
 
+  private async cursor(
+    { source, sql = '', params, collection, pipeline = [], inputs = {} }: Part & Pick<Request, 'inputs'>,
+    method: Method,
+    maxRows: number,
+  ): Promise<Extracted & Pick<Answer, 'notice'>> {
+    const named = source === undefined ? undefined : this.source(source);
+    if (collection !== undefined) {
+      const [home, names] = await this.findCollection(collection, named);
+      return this.onSource(home, { collection: names, pipeline }, method, maxRows);
+    }
+    const routed = named ? { source: named, sql } : await this.route(sql, Object.keys(inputs));
+    const statement = { sql: routed.sql, params };
+    return 'source' in routed
+      ? this.onSource(routed.source, statement, method, maxRows)
+      : this.inWorkspace(statement, routed.loads, inputs, method);
+  }
+
   private route(sql: string, inputs: string[]): Promise<Route> {
     const { sources } = this.reach;
     if (sources.length === 0)
@@ -76,14 +85,24 @@ export class Execution {
   }
 
   private async workspace(): Promise<Workspace> {
-    const workspace = await WORKSPACE.open();
+    const workspace = await WORKSPACE.open(this.limits.signal);
     this.cleanUps.push(() => workspace.close());
     return workspace;
   }
 
-  private async onSource(source: ConfiguredSource, statement: Statement, maxRows: number): Promise<Answer> {
+  private async onSource(
+    source: ConfiguredSource,
+    statement: Statement,
+    method: Method,
+    maxRows: number,
+  ): Promise<Extracted> {
     const { database, dialect, reads } = await this.checked(source, statement);
-    return this.answer(database.run(statement, { ...this.limits, maxRows }), dialect, reads, this.readerOf([source]));
+    return this.tracked(
+      database[method](statement, { ...this.limits, maxRows }),
+      dialect,
+      reads,
+      this.readerOf([source]),
+    );
   }
 
   private async checked(
@@ -106,8 +125,8 @@ export class Execution {
     statement: SqlStatement,
     loads: Load[],
     inputs: Record<string, Part>,
-    maxRows: number,
-  ): Promise<Answer> {
+    method: Method,
+  ): Promise<Extracted & Pick<Answer, 'notice'>> {
     const { signal } = this.limits;
     const { maxInputRows } = this.reach;
     const workspace = await this.workspace();
@@ -115,22 +134,31 @@ export class Execution {
     // No rows move until every part has passed its checks.
     const parts: Incoming[] = [];
     for (const [name, input] of Object.entries(inputs))
-      parts.push(await fromInput(name, () => this.open(input, maxInputRows + 1), reads));
+      parts.push(await fromInput(name, () => this.cursor(input, 'extract', maxInputRows + 1), reads));
     for (const load of loads) {
       const source = this.source(sourceOf(load.path));
       const { database } = await this.opened(source);
-      const run = (selection: Statement): Promise<Cursor> => this.onSource(source, selection, maxInputRows + 1);
-      parts.push(await fromTable(load, { database, reader: this.readerOf([source]), run, signal }, reads));
+      const extract = (selection: Statement): Promise<Extracted> =>
+        this.onSource(source, selection, 'extract', maxInputRows + 1);
+      parts.push(await fromTable(load, { database, reader: this.readerOf([source]), extract, signal }, reads));
     }
-    const untyped = await loadAll(workspace, parts, maxInputRows, signal);
+    await loadAll(workspace, parts, maxInputRows);
     const reader = this.reach.reader([...this.sources]);
-    const answer = this.answer(workspace.run(statement, { ...this.limits, maxRows }), WORKSPACE.dialect, reads, reader);
-    if (untyped.length === 0) return answer;
-    const notice = `Compared and sorted as text, since no DuckDB type holds all their values: ${listed(untyped)}. Cast them, or use \`inputs\`.`;
-    return { ...answer, notice };
+    const cursor = await workspace[method](statement).catch(async (error) => {
+      throw await withHint(error, WORKSPACE.dialect, reads, reader);
+    });
+    for (const { code, message } of parts.flatMap(({ warnings }) => warnings))
+      addWarning(cursor.warnings, code, message);
+    return this.tracked(cursor, WORKSPACE.dialect, reads, reader);
   }
 
-  private answer(cursor: Cursor, dialect: Dialect, reads: Reads, reader: EntryReader): Answer {
+  /** Ends the cursor with the request, and adds hints to its errors. */
+  private tracked<Rows extends Cursor>(
+    cursor: Rows,
+    dialect: Dialect,
+    reads: Reads,
+    reader: EntryReader,
+  ): Rows & { dialect: Dialect } {
     const { signal } = this.limits;
     async function* rows(): Cursor['rows'] {
       try {
@@ -143,7 +171,7 @@ export class Execution {
       }
     }
     this.cleanUps.push(() => cursor.rows.return());
-    return { ...cursor, rows: rows(), dialect: dialect.name };
+    return { ...cursor, rows: rows(), dialect };
   }
 
   private async findCollection(typed: string, named?: ConfiguredSource): Promise<[ConfiguredSource, string[]]> {

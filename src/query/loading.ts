@@ -1,5 +1,6 @@
-import type { Cursor, Database, Statement, Workspace } from '../core/database.js';
+import type { Cursor, Database, Dialect, Input, Statement, Workspace } from '../core/database.js';
 import { PinaxError } from '../core/errors.js';
+import type { Extract } from '../core/extract.js';
 import { namesOfPath } from '../core/paths.js';
 import { columnsRead, noReads, type Reads } from '../core/reads.js';
 import type { EntryReader } from '../store/reader.js';
@@ -10,23 +11,25 @@ import type { Load } from './route.js';
 const MAX_INPUT_CHARS = 512 * 2 ** 20;
 
 /** Rows on their way into the workspace of a query across sources. */
-export interface Incoming extends Pick<Cursor, 'columns' | 'rows'> {
-  table: Load['table'];
+export interface Incoming extends Input, Pick<Cursor, 'warnings'> {
   /** What a message calls it. */
   label: string;
 }
+
+/** The rows of a statement, with its engine's dialect. */
+export type Extracted = Extract & { dialect: Dialect };
 
 /** The source of a table. */
 interface Origin {
   database: Pick<Database, 'lookUp' | 'selectAll'>;
   reader: EntryReader;
   /** Checks the statement first, as any other. */
-  run(statement: Statement): Promise<Cursor>;
+  extract(statement: Statement): Promise<Extracted>;
   signal: AbortSignal;
 }
 
 /** The rows of one of `inputs`. Its failures say which. */
-export async function fromInput(name: string, open: () => Promise<Cursor>, reads: Reads): Promise<Incoming> {
+export async function fromInput(name: string, open: () => Promise<Extracted>, reads: Reads): Promise<Incoming> {
   const blame = (error: unknown): never => {
     throw error instanceof PinaxError
       ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
@@ -49,13 +52,13 @@ export async function fromInput(name: string, open: () => Promise<Cursor>, reads
     );
     cursor.columns.push(...[...new Set(fields)].map((field) => ({ name: field, type: 'null' })));
   }
-  return { table: ['main', name], label: `The input ${name}`, columns: cursor.columns, rows: rows() };
+  return { ...cursor, table: ['main', name], label: `The input ${name}`, rows: rows() };
 }
 
 /** All rows of a table, with only the columns that the query may read. */
 export async function fromTable(
   { path, table }: Load,
-  { database, reader, run, signal }: Origin,
+  { database, reader, extract, signal }: Origin,
   reads: Reads,
 ): Promise<Incoming> {
   const names = namesOfPath(path);
@@ -69,30 +72,19 @@ export async function fromTable(
   const needed = read.includes(undefined)
     ? undefined
     : all.filter((column) => read.some((columns) => columns?.has(column.toLowerCase())));
-  const { columns, rows } = await run(database.selectAll(names, needed));
+  const cursor = await extract(database.selectAll(names, needed));
+  const { columns, rows } = cursor;
   // A field that none of the documents has is a column of nulls.
   async function* withAllFields(): Cursor['rows'] {
     yield* rows;
     const absent = (needed ?? all).filter((field) => field !== '*' && !columns.some(({ name }) => name === field));
     columns.push(...absent.map((name) => ({ name, type: 'null' })));
   }
-  return { table, label: path, columns, rows: fixed ? rows : withAllFields() };
+  return { ...cursor, table, label: path, rows: fixed ? rows : withAllFields() };
 }
 
-/** Returns the columns that had to stay text. */
-export async function loadAll(
-  workspace: Workspace,
-  parts: Incoming[],
-  maxInputRows: number,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const untyped: string[] = [];
-  for (const part of parts) {
-    const { table, columns } = part;
-    const asText = await workspace.load(table, { columns, rows: whole(part, maxInputRows) }, signal);
-    untyped.push(...asText.map((column) => `${table[1]}.${column}`));
-  }
-  return untyped;
+export async function loadAll(workspace: Workspace, parts: Incoming[], maxInputRows: number): Promise<void> {
+  for (const part of parts) await workspace.load({ ...part, rows: whole(part, maxInputRows) });
 }
 
 /** Fails rather than give a part of the rows. */

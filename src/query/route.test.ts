@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { createDatabase, lacksServer, querying } from '../../test/support/databases.js';
-import { Project } from '../../test/support/project.js';
+import { catalogOf, lacksServer } from '../../test/support/databases.js';
 
 const SHOP = `CREATE TABLE orders (id INTEGER, customer_id INTEGER, total DECIMAL(10, 2), day DATE); CREATE TABLE notes (text TEXT);
   INSERT INTO orders VALUES (1, 1, 0.10, '2024-01-31'), (2, 1, 0.20, '2024-02-01'), (3, 2, 5.00, '2024-02-02')`;
@@ -9,17 +8,6 @@ const CRM = `CREATE TABLE "Customers" (id INTEGER, name TEXT, secret TEXT); CREA
 const JOIN =
   'SELECT c.name, sum(shop.orders.total), max(month(day)) FROM shop.orders JOIN crm.customers c ON c.id = orders.customer_id GROUP BY ALL ORDER BY 1';
 
-async function catalogOf(databases, rest = {}) {
-  const sources = {};
-  for (const [name, [type, content, settings]] of Object.entries(databases)) {
-    const { sql, source } = await createDatabase(type);
-    await sql(content);
-    sources[name] = { ...source, ...settings };
-  }
-  const catalog = await new Project({ 'pinax.yaml': JSON.stringify({ sources, ...rest }) }).open();
-  await catalog.scan();
-  return querying(catalog);
-}
 const twoFiles = (rest?) => catalogOf({ shop: ['sqlite', SHOP], crm: ['sqlite', CRM, { deny: ['secret'] }] }, rest);
 
 test('the tables decide the source', async () => {
@@ -100,12 +88,17 @@ test('a table past the limit is refused, and can be narrowed as an input', async
   expect((await failure(sql, { inputs: { counts: { sql: 'DELETE FROM orders' } } })).code).toBe('not_read_only');
 });
 
-test('a column of mixed types stays text, and the result says so', async () => {
-  const { run } = await catalogOf({
+test('a column of mixed types can be selected or cast, but not compared', async () => {
+  const { run, query, failure } = await catalogOf({
     a: ['sqlite', "CREATE TABLE mixed (n REAL, m REAL); INSERT INTO mixed VALUES (9, 9), (100, 100), ('', NULL)"],
     b: ['sqlite', 'CREATE TABLE one (x); INSERT INTO one VALUES (NULL)'],
   });
-  expect((await run('SELECT max(n) FROM mixed, one')).notice).toMatch(/as text.*: mixed\.n\./);
+  expect(await failure('SELECT max(n) FROM mixed, one')).toMatchObject({
+    message: expect.stringMatching(/orders mixed\.n, .* its mixed types/),
+    hint: expect.stringContaining('`inputs`'),
+  });
+  expect(await query('SELECT n FROM mixed, one')).toEqual([['9'], ['100'], ['']]);
+  expect(await query('SELECT max(TRY_CAST(n AS INTEGER)), max(n::VARCHAR) FROM mixed, one')).toEqual([[100, '9']]);
   expect(await run("SELECT max(m), max(coalesce(x, 0)), max(coalesce(x, 'none')) FROM mixed, one")).toMatchObject({
     rows: [[100, 0, 'none']],
     notice: undefined,
@@ -113,7 +106,7 @@ test('a column of mixed types stays text, and the result says so', async () => {
 });
 
 test.skipIf(lacksServer('postgres'))('decimals and intervals keep their meaning across sources', async () => {
-  const { run, query } = await catalogOf({
+  const { failure, query } = await catalogOf({
     a: [
       'postgres',
       `CREATE TABLE t (amount numeric(12, 2), rate numeric(18, 10), took interval, wide numeric, price money);
@@ -124,7 +117,8 @@ test.skipIf(lacksServer('postgres'))('decimals and intervals keep their meaning 
   expect(await query('SELECT max(amount * rate), max(took) FROM t, one')).toEqual([
     ['2708641.972750000000', '1 year 2 months -3 days 04:05:06'],
   ]);
-  expect((await run('SELECT wide, price FROM t, one')).notice).toContain('t.wide, t.price');
+  expect(await query('SELECT max(wide), sum(price) FROM t, one')).toEqual([['25000000000', '19.00']]);
+  expect((await failure('SELECT sum(wide) FROM t, one')).hint).toMatch(/no type for t\.wide.*`inputs`/);
 });
 
 test('a failure names its input', async () => {

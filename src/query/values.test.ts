@@ -86,6 +86,8 @@ describe.each(SQL_ENGINES)('%s', (type) => {
     expect(
       await query(marks('SELECT id FROM t WHERE name = ? AND id = ? LIMIT ?'), { params: ["x'; --", BIG, 5] }),
     ).toEqual([[BIG]]);
+    if (type === 'sqlite')
+      expect(await query('SELECT count(*) FROM t WHERE id + 0 = ?', { params: [BIG] })).toEqual([[1]]);
     expect((await failure(marks('SELECT id FROM t WHERE id = ? OR id = ?'), { params: [1] })).code).toBe(
       'query_failed',
     );

@@ -34,8 +34,18 @@ export const serverSettings = {
 };
 export type ServerSettings = z.output<z.ZodObject<typeof serverSettings>>;
 
-export function recognizeUrl(target: string, schemes: string[]): Settings | undefined {
-  return schemes.includes(schemeOf(target) ?? '') ? splitPassword(target) : undefined;
+/** `check` refuses the parameters that the type can't honour, before the URL is written anywhere. */
+export function recognizeUrl(
+  target: string,
+  schemes: string[],
+  check?: (parameters: URLSearchParams) => unknown,
+): Settings | undefined {
+  if (!schemes.includes(schemeOf(target) ?? '')) return undefined;
+  const settings = splitPassword(target);
+  // A variable gets its value later.
+  const address = settings.url.includes('${') ? undefined : parseAddress(settings.url);
+  if (address) check?.(address.parameters);
+  return settings;
 }
 
 export function addressOf({ url }: Pick<ServerSettings, 'url'>): ServerAddress {

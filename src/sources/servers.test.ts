@@ -40,10 +40,18 @@ describe.each(['postgres', 'mysql', 'mongodb', 'couchbase'])('a %s server', (typ
 });
 
 test.each([
-  ['ssl-mode=VERIFY_IDENTITY', 'against an IP address'],
-  ['ssl_ca=ca.crt', '"ssl_ca"'],
-])('MySQL refuses %s, which it could not honour', async (parameter, cause) => {
-  const sources = { db: { type: 'mysql', url: `mysql://u@127.0.0.1:1/db?${parameter}` } };
+  ['mysql', 'ssl-mode=VERIFY_IDENTITY', 'against an IP address'],
+  ['mysql', 'ssl_ca=ca.crt', '"ssl_ca"'],
+  ['mysql', 'serverTimezone=UTC', '"serverTimezone"'],
+  ['mysql', 'charset=latin1', 'this value of the URL\'s "charset"'],
+  ['postgres', 'sslpassword=x', '"sslpassword"'],
+  ['postgres', 'target_session_attrs=standby', '"target_session_attrs"'],
+  ['postgres', 'sslmode=require&sslmode=disable', 'a second "sslmode"'],
+  ['postgres', 'schema=a&search_path=b', 'disagree'],
+  ['mongodb', 'nonsense=1', 'nonsense'],
+  ['couchbase', 'network=external', '"network"'],
+])('%s refuses %s, which it could not honour', async (type, parameter, cause) => {
+  const sources = { db: { type, url: `${type}://u@127.0.0.1:1/db?${parameter}`, password: 'x' } };
   const scan = await (await new Project({ 'pinax.yaml': JSON.stringify({ sources }) }).open()).scan();
   expect(scan.failed_sources).toMatchObject([{ message: expect.stringContaining(cause) }]);
 });

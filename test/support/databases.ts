@@ -11,8 +11,11 @@ import { Project } from './project.js';
 export const SERVERS = {
   postgres: process.env.PINAX_TEST_POSTGRES,
   mysql: process.env.PINAX_TEST_MYSQL,
+  'oracle-mysql': process.env.PINAX_TEST_ORACLE_MYSQL,
+  'spare-mysql': process.env.PINAX_TEST_SPARE_MYSQL,
   mongodb: process.env.PINAX_TEST_MONGODB,
 };
+export const POOLER = process.env.PINAX_TEST_POOLER;
 export const SERVER_FILES = process.env.PINAX_TEST_SERVER_FILES;
 
 export const SQL_ENGINES = ['sqlite', 'duckdb', 'postgres', 'mysql'];
@@ -29,7 +32,9 @@ const RUNNERS = {
     await client.query(sql).finally(() => client.end());
   },
   async mysql(uri: string, sql: string) {
-    const connection = await createConnection({ uri, multipleStatements: true });
+    // Oracle's MySQL takes a first login only over TLS.
+    const ssl = uri.startsWith(SERVERS['oracle-mysql']) ? { rejectUnauthorized: false } : undefined;
+    const connection = await createConnection({ uri, ssl, multipleStatements: true });
     await connection.query(`SET sql_mode = 'ANSI_QUOTES'; ${sql}`).finally(() => connection.end());
   },
   async duckdb(file: string, sql: string) {
@@ -43,9 +48,10 @@ const RUNNERS = {
 };
 
 /** An empty database that lasts for one test. `target` is what `pinax add` would be given. */
-export async function createDatabase(type: string, project = new Project()) {
+export async function createDatabase(engine: string, project = new Project()) {
+  const type = engine.replace(/.*-/, '');
   const name = `t${randomUUID().slice(0, 8)}`;
-  const server = SERVERS[type];
+  const server = SERVERS[engine];
   const target = server ? `${server}/${name}` : project.path('target');
   const administer = (sql: string) => RUNNERS[type](`${server}/${type}`, sql);
   if (server) {
@@ -89,6 +95,19 @@ export async function queryable(type: string, content = 'CREATE TABLE t (id INTE
   const catalog = await database.open(settings);
   await catalog.scan();
   return { ...database, ...querying(catalog, { source: 'db' }) };
+}
+
+/** A catalog of several databases, each given by its name as its engine, its content and further settings. */
+export async function catalogOf(databases, rest = {}) {
+  const sources = {};
+  for (const [name, [type, content, settings]] of Object.entries(databases)) {
+    const { sql, source } = await createDatabase(type);
+    await sql(content);
+    sources[name] = { ...source, ...settings };
+  }
+  const catalog = await new Project({ 'pinax.yaml': JSON.stringify({ sources, ...rest }) }).open();
+  await catalog.scan();
+  return querying(catalog);
 }
 
 export function querying(catalog, defaults = {}) {

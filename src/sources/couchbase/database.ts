@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Tokenizer, TokenParser } from '@streamparser/json';
-import { Digits, documentRows, jsonText, type TypedCell } from '../../core/cells.js';
+import { Digits, jsonText, type TypedCell } from '../../core/cells.js';
 import {
   type Cursor,
+  cursorOf,
   type Database,
   type LiveObject,
   MAX_FETCH_BYTES,
@@ -13,8 +14,12 @@ import {
   type SqlStatement,
 } from '../../core/database.js';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
+import type { Extract } from '../../core/extract.js';
 import type { Reads } from '../../core/reads.js';
-import { isRecord } from '../../core/records.js';
+import { isRecord, listOf } from '../../core/records.js';
+import { holdsValues, type Inspect } from '../../core/shape.js';
+import { addWarning, type Warning } from '../../core/warnings.js';
+import { documentRows } from '../documents.js';
 import { checkSqlpp } from './guard.js';
 import { type CouchbaseSettings, QueryService, quoted, readReply } from './service.js';
 
@@ -34,8 +39,15 @@ export class CouchbaseDatabase implements Database<SqlStatement> {
   }
 
   run(statement: SqlStatement, limits: RunLimits): Cursor {
-    const columns: Cursor['columns'] = [];
-    return { columns, rows: this.rows(statement, limits, columns), isOpenEnded: true };
+    return {
+      ...cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings })),
+      isOpenEnded: true,
+    };
+  }
+
+  extract(statement: SqlStatement, limits: RunLimits): Extract {
+    const inspect: Inspect = (value) => holdsValues(value) ?? cellOf(value);
+    return cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings }, inspect));
   }
 
   /** Couchbase has no views, so a name can stand only for its own collection. */
@@ -58,7 +70,8 @@ export class CouchbaseDatabase implements Database<SqlStatement> {
   private async *rows(
     { sql, params = [] }: SqlStatement,
     { signal, timeoutMs }: RunLimits,
-    columns: Cursor['columns'],
+    { columns, warnings }: Omit<Cursor, 'rows'>,
+    inspect?: Inspect,
   ): Cursor['rows'] {
     const { bucket, scope = '_default' } = this.settings;
     const request = {
@@ -66,11 +79,11 @@ export class CouchbaseDatabase implements Database<SqlStatement> {
       args: params.length > 0 ? params : undefined,
       query_context: bucket && `default:${quoted([bucket, scope])}`,
     };
-    const rowOf = documentRows(columns, cellOf);
+    const rowOf = documentRows(columns, cellOf, inspect);
     let response: IncomingMessage | undefined;
     try {
       response = await this.service.send(request, timeoutMs, signal);
-      for await (const part of partsOf(response)) {
+      for await (const part of partsOf(response, warnings)) {
         // The signature has the fields that no row may have.
         if ('signature' in part)
           rowOf(
@@ -100,14 +113,22 @@ class ExactTokenizer extends Tokenizer {
 }
 
 /** Rows as they arrive. Errors may follow them, so the end of the body is judged too. */
-async function* partsOf(response: IncomingMessage): AsyncGenerator<{ row: unknown } | { signature: object }> {
+async function* partsOf(
+  response: IncomingMessage,
+  warnings: Warning[],
+): AsyncGenerator<{ row: unknown } | { signature: object }> {
   const tokenizer = new ExactTokenizer();
-  const parser = new TokenParser({ paths: ['$.results.*', '$.signature', '$.status', '$.errors'], keepStack: false });
+  const parser = new TokenParser({
+    paths: ['$.results.*', '$.signature', '$.status', '$.errors', '$.warnings'],
+    keepStack: false,
+  });
   const ready: ({ row: unknown } | { signature: object })[] = [];
   const rest: Record<string, unknown> = {};
   tokenizer.onToken = (token) => parser.write(token);
   parser.onValue = ({ key, value }) => {
-    if (typeof key === 'number') ready.push({ row: value });
+    if (key === 'warnings')
+      for (const { code, msg } of listOf(value).map(Object)) addWarning(warnings, 'engine', `${msg} (code ${code})`);
+    else if (typeof key === 'number') ready.push({ row: value });
     else if (key === 'signature' && isRecord(value)) ready.push({ signature: value });
     else rest[String(key)] = value;
   };

@@ -4,9 +4,10 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
-import { codeOf, type PinaxError } from '../../core/errors.js';
+import { codeOf, PinaxError } from '../../core/errors.js';
 import { schemeOf } from '../../core/urls.js';
 import { APPLICATION_NAME, addressOf, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+import { checkParameters } from './parameters.js';
 
 export type CouchbaseSettings = ServerSettings & { username?: string; bucket?: string; scope?: string };
 
@@ -78,6 +79,7 @@ export class QueryService {
   }
 
   fault(error: unknown, response?: IncomingMessage): PinaxError {
+    if (error instanceof PinaxError) return error;
     const status = response?.statusCode ?? 0;
     return serverFault(
       `Couchbase at ${addressOf(this.settings).host}`,
@@ -92,6 +94,7 @@ export class QueryService {
 
   private async endpoint(): Promise<URL> {
     const { url } = this.settings;
+    checkParameters(addressOf(this.settings).parameters);
     const scheme = schemeOf(url) ?? '';
     if (scheme.startsWith('http')) {
       const { origin, pathname } = new URL(url);

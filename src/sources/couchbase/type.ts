@@ -3,6 +3,7 @@ import { defineSourceType } from '../../core/source.js';
 import { parseAddress, schemeOf } from '../../core/urls.js';
 import { CollectionSource, inferenceSettings } from '../collections.js';
 import { recognizeUrl, serverSettings } from '../server.js';
+import { checkParameters } from './parameters.js';
 
 const QUERY_PORTS = [8093, 18093];
 
@@ -24,6 +25,7 @@ export const couchbaseType = defineSourceType({
     aliases: ['couchbase', 'n1ql', 'sqlpp'],
     quote: '`',
     hasBackslashEscapes: true,
+    nullsSort: 'lowest',
     statistics: /^#?system\.(?:dictionary|prepareds|\w+_requests|awr)|\._system\./,
     missing: { table: /Keyspace not found.*?default:(\S+)/ },
   },
@@ -32,7 +34,7 @@ export const couchbaseType = defineSourceType({
     const isQueryService =
       /^https?$/.test(schemeOf(target) ?? '') &&
       (QUERY_PORTS.includes(parseAddress(target)?.port ?? 0) || target.endsWith('/query/service'));
-    return recognizeUrl(target, isQueryService ? ['http', 'https'] : ['couchbase', 'couchbases']);
+    return recognizeUrl(target, isQueryService ? ['http', 'https'] : ['couchbase', 'couchbases'], checkParameters);
   },
 
   async open(settings, context) {

@@ -10,8 +10,8 @@ export interface Opened {
   close(): void;
 }
 
-/** Opens a file to read, or else an empty database in memory. Neither can reach another file, or change a setting. */
-export async function openLocked(file?: string): Promise<Opened> {
+/** Opens a file to read, or else an empty database in memory. Neither can reach another file. */
+export async function openDatabase(file?: string): Promise<Opened> {
   let instance: DuckDBInstance | undefined;
   try {
     instance = await DuckDBInstance.create(file, {
@@ -24,7 +24,8 @@ export async function openLocked(file?: string): Promise<Opened> {
       max_temp_directory_size: '8GiB',
     });
     const connection = await instance.connect();
-    await connection.run(`SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true`);
+    await connection.run(`SET TimeZone = 'UTC'; SET enable_external_access = false`);
+    if (file) await lockSettings(connection);
     return {
       connection,
       close() {
@@ -38,12 +39,17 @@ export async function openLocked(file?: string): Promise<Opened> {
   }
 }
 
+/** It comes before any statement of a user. */
+export async function lockSettings(connection: DuckDBConnection): Promise<void> {
+  await connection.run('SET lock_configuration = true');
+}
+
 /** The file is open only meanwhile, since even a reader locks its owner out. */
 export async function withFile<Result>(
   file: string,
   work: (connection: DuckDBConnection) => Promise<Result>,
 ): Promise<Result> {
-  const { connection, close } = await openLocked(file);
+  const { connection, close } = await openDatabase(file);
   try {
     return await work(connection);
   } catch (error) {

@@ -9,9 +9,11 @@ import {
   type SqlStatement,
   selectAllIn,
 } from '../../core/database.js';
+import type { Extract } from '../../core/extract.js';
 import { type Reads, tableNames } from '../../core/reads.js';
 import { keywordOf, looseTokens } from '../../text/sql-tokens.js';
-import { openLocked, withFile } from './connection.js';
+import { openDatabase, withFile } from './connection.js';
+import { extractedRows } from './extract.js';
 import { parseRead } from './guard.js';
 import { rowsOf } from './rows.js';
 
@@ -32,15 +34,11 @@ export class DuckdbDatabase implements Database<SqlStatement> {
   }
 
   run(statement: SqlStatement, { signal }: RunLimits): Cursor {
-    const { file } = this;
-    return cursorOf(async function* (columns) {
-      const { connection, close } = await openLocked(file);
-      try {
-        yield* rowsOf(connection, statement, signal, columns);
-      } finally {
-        close();
-      }
-    });
+    return this.cursor((connection, columns) => rowsOf(connection, statement, signal, columns));
+  }
+
+  extract(statement: SqlStatement, { signal }: RunLimits): Extract {
+    return this.cursor((connection, columns) => extractedRows(connection, statement, signal, columns));
   }
 
   lookUp(reads: Reads): Promise<LiveObject[]> {
@@ -62,6 +60,18 @@ export class DuckdbDatabase implements Database<SqlStatement> {
   }
 
   async close(): Promise<void> {}
+
+  private cursor(produce: (connection: DuckDBConnection, columns: Cursor['columns']) => Cursor['rows']): Cursor {
+    const { file } = this;
+    return cursorOf(async function* (columns) {
+      const { connection, close } = await openDatabase(file);
+      try {
+        yield* produce(connection, columns);
+      } finally {
+        close();
+      }
+    });
+  }
 }
 
 /** DuckDB takes an unknown table whose name looks like a file's for that file. */

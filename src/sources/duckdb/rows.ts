@@ -1,7 +1,7 @@
 import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBResult } from '@duckdb/node-api';
 import { onAbort } from '../../core/abort.js';
 import { type Cursor, notReadOnly, queryFailed, type SqlStatement } from '../../core/database.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf, type PinaxError } from '../../core/errors.js';
 import { cellOf, columnOf } from './values.js';
 
 /** Returns the function that stops listening. An interrupt is lost if it comes between two steps, so it is repeated. */
@@ -21,6 +21,7 @@ export async function* rowsOf(
   { sql, params = [] }: SqlStatement,
   signal: AbortSignal,
   columns: Cursor['columns'],
+  typeName = (type: string): string => type,
 ): Cursor['rows'] {
   const stopListening = interruptOnAbort(connection, signal);
   let statement: DuckDBPreparedStatement | undefined;
@@ -35,7 +36,9 @@ export async function* rowsOf(
     );
     result = await statement.stream();
     const names = result.columnNames();
-    columns.push(...result.columnTypes().map((type, at) => columnOf(names[at] ?? '', type)));
+    columns.push(
+      ...result.columnTypes().map((type, at) => columnOf(names[at] ?? '', typeName(type.alias ?? String(type)))),
+    );
     for await (const chunk of result) {
       for (let row = 0; row < chunk.rowCount; row++) {
         yield columns.map((column, at) => cellOf(chunk.getColumnVector(at).getItem(row), column));
@@ -43,13 +46,17 @@ export async function* rowsOf(
     }
     signal.throwIfAborted();
   } catch (error) {
-    const message = messageOf(error)
-      .replace(/\s*\nLINE \d+:.*/s, '')
-      .replace(/\s*\n\s*/g, ' ');
-    throw /^Permission Error/.test(message) ? notReadOnly('a statement that reads a file') : queryFailed(message);
+    throw statementFault(error);
   } finally {
     stopListening();
     result?.closeSync();
     statement?.destroySync();
   }
+}
+
+export function statementFault(error: unknown): PinaxError {
+  const message = messageOf(error)
+    .replace(/\s*\nLINE \d+:.*/s, '')
+    .replace(/\s*\n\s*/g, ' ');
+  return /^Permission Error/.test(message) ? notReadOnly('a statement that reads a file') : queryFailed(message);
 }

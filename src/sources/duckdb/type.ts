@@ -18,7 +18,8 @@ const dialect: Dialect = {
 
 export const duckdbWorkspace = {
   dialect,
-  open: async (): Promise<Workspace> => (await import('./workspace.js')).openWorkspace(),
+  open: async (signal: AbortSignal): Promise<Workspace> =>
+    (await import('./federation/workspace.js')).openWorkspace(signal),
 };
 
 export const duckdbType = defineSourceType({

@@ -10,7 +10,6 @@ import {
   DuckDBTimestampTZValue,
   DuckDBTimestampValue,
   DuckDBTupleValue,
-  type DuckDBType,
   DuckDBUnionValue,
   type DuckDBValue,
   DuckDBVariantValue,
@@ -41,9 +40,8 @@ const KINDS: [RegExp, ValueKind][] = [
   [/^BLOB/, 'binary'],
 ];
 
-export function columnOf(name: string, type: DuckDBType): ResultColumn {
-  const typeName = type.alias ?? String(type);
-  return { name, type: typeName, kind: KINDS.find(([pattern]) => pattern.test(typeName))?.[1] ?? 'text' };
+export function columnOf(name: string, type: string): ResultColumn {
+  return { name, type, kind: KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? 'text' };
 }
 
 export function cellOf(value: DuckDBValue, { type }: ResultColumn): Cell {

@@ -11,12 +11,17 @@ export function createClient(
   const withPassword = password
     ? url.replace(/^([^/]*\/\/[^/]*)@/, (_, user) => `${user}:${encodeURIComponent(password)}@`)
     : url;
-  return new MongoClient(withPassword, {
-    ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
+  const defaults: MongoClientOptions = {
     appName: APPLICATION_NAME,
     connectTimeoutMS: connect_timeout_secs * 1000,
     serverSelectionTimeoutMS: connect_timeout_secs * 1000,
     ...options,
+  };
+  // The driver refuses a parameter that it doesn't know, but lets these options overrule one in silence.
+  const inUrl = [...new URLSearchParams(url.split('?')[1]).keys()].map((name) => name.toLowerCase());
+  return new MongoClient(withPassword, {
+    ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
+    ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !inUrl.includes(name.toLowerCase()))),
   });
 }
 

@@ -1,8 +1,9 @@
 import { BSON, type CollectionInfo, type Document, type MongoClient, MongoServerError } from 'mongodb';
 import { unlessAborted } from '../../core/abort.js';
-import { documentRows } from '../../core/cells.js';
+import type { Cell } from '../../core/cells.js';
 import {
   type Cursor,
+  cursorOf,
   type Database,
   type LiveObject,
   type PipelineStatement,
@@ -10,13 +11,16 @@ import {
   type RunLimits,
 } from '../../core/database.js';
 import { messageOf, PinaxError } from '../../core/errors.js';
+import { type Collation, describedAfterwards, type Extract } from '../../core/extract.js';
 import { type Reads, tableNames } from '../../core/reads.js';
 import { suggest } from '../../text/nearest.js';
+import { documentRows } from '../documents.js';
 import type { ServerSettings } from '../server.js';
+import { collationOf } from './collation.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { withTypes } from './extended-json.js';
 import { checkPipeline } from './guard.js';
-import { cellOf } from './values.js';
+import { cellOf, inspect } from './values.js';
 
 const AUTHENTICATION_FAILED = 18;
 const BATCH_ROWS = 5000;
@@ -50,8 +54,20 @@ export class MongoDatabase implements Database<PipelineStatement> {
   }
 
   run(statement: PipelineStatement, limits: RunLimits): Cursor {
-    const columns: Cursor['columns'] = [];
-    return { columns, rows: this.rows(statement, limits, columns), isOpenEnded: true };
+    return { ...cursorOf((columns) => this.rows(statement, limits, documentRows(columns, cellOf))), isOpenEnded: true };
+  }
+
+  extract(statement: PipelineStatement, limits: RunLimits): Extract {
+    const cursor = cursorOf((columns) => this.rows(statement, limits, documentRows(columns, cellOf, inspect)));
+    const [database, name] = this.namesOf(statement.collection);
+    const collation = async (): Promise<Collation | undefined> => {
+      const [listed] = await this.collections(database, false, limits.signal, name);
+      return collationOf(listed?.options?.collation);
+    };
+    return describedAfterwards(cursor, (column) => {
+      // An id is written as text, but no collation applies to it.
+      if (column.type === 'string' || column.shape) column.collation = collation;
+    });
   }
 
   async lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
@@ -80,11 +96,10 @@ export class MongoDatabase implements Database<PipelineStatement> {
   private async *rows(
     { collection, pipeline }: PipelineStatement,
     { signal, timeoutMs, maxRows }: RunLimits,
-    columns: Cursor['columns'],
+    rowOf: (document: object) => Cell[],
   ): Cursor['rows'] {
     const [database, name] = this.namesOf(collection);
     const session = this.client.startSession();
-    const rowOf = documentRows(columns, cellOf);
     // MongoDB has no read-only mode, but it refuses a writing stage that is not the last.
     const stages = [...withTypes(pipeline), { $match: {} }];
     const cursor = this.client
@@ -133,10 +148,15 @@ export class MongoDatabase implements Database<PipelineStatement> {
     return databases.flatMap(({ name }) => (tables.some((table) => table.name[0] === name.toLowerCase()) ? name : []));
   }
 
-  private collections(database: string, nameOnly: boolean, signal: AbortSignal): Promise<CollectionInfo[]> {
+  private collections(
+    database: string,
+    nameOnly: boolean,
+    signal: AbortSignal,
+    name?: string,
+  ): Promise<CollectionInfo[]> {
     const listing = this.client
       .db(database)
-      .listCollections<CollectionInfo>({}, { nameOnly, authorizedCollections: true })
+      .listCollections<CollectionInfo>(name === undefined ? {} : { name }, { nameOnly, authorizedCollections: true })
       .toArray();
     return unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
   }

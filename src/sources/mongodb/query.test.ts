@@ -126,7 +126,7 @@ describe.skipIf(lacksServer('mongodb'))('MongoDB', () => {
       [['Bo', 2]],
     );
     expect(await query('SELECT nick, card.pin FROM users ORDER BY _id')).toEqual([
-      [null, '1234'],
+      [null, 1234],
       ['b', null],
     ]);
   });

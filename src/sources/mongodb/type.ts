@@ -10,7 +10,7 @@ export const mongodbType = defineSourceType({
   uris: { schemes: ['mongodb'], port: 27017, pathsHaveDatabase: true },
   takes: 'a mongodb:// URL',
   settings: { ...serverSettings, ...inferenceSettings },
-  dialect: { name: 'mongodb', statistics: /(?:^|\.)system\./ },
+  dialect: { name: 'mongodb', nullsSort: 'lowest', statistics: /(?:^|\.)system\./ },
   recognize: async (target) => recognizeUrl(target, ['mongodb']),
 
   async open(settings, context) {

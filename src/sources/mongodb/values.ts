@@ -1,5 +1,6 @@
 import { Binary, BSON } from 'mongodb';
 import { binaryCell, Digits, floatCell, integerCell, jsonText, type TypedCell } from '../../core/cells.js';
+import type { Inspect } from '../../core/shape.js';
 import { typeOf } from './documents.js';
 
 /** Numbers must still have their BSON types. */
@@ -11,9 +12,18 @@ export function cellOf(value: unknown): TypedCell {
   if (type === 'double') return [floatCell(Number(value)), type, 'float'];
   if (type === 'decimal') return [String(value), type, 'exact'];
   const plain = plainOf(value);
+  if (value instanceof Date && !/^\d{4}-/.test(String(plain))) return [String(plain), type, 'irregular'];
   if (typeof plain !== 'string') return [jsonText(plain), type, 'json'];
   return [plain, type, type === 'date' ? 'instant' : type === 'binData' && plain.startsWith('\\x') ? 'binary' : 'text'];
 }
+
+export const inspect: Inspect = (value) => {
+  const type = typeOf(value);
+  if (type === 'array' || type === 'object') return type;
+  const typed = cellOf(value);
+  // Inside JSON, bytes are text and a type such as a regular expression is an object.
+  return typed?.[2] === 'json' || typed?.[2] === 'binary' ? [typed[0], type, 'irregular'] : typed;
+};
 
 function plainOf(value: unknown): unknown {
   const type = typeOf(value);

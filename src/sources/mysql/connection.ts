@@ -11,10 +11,9 @@ import {
   tlsOptions,
   type Verification,
 } from '../server.js';
+import { readParameters } from './parameters.js';
 
 const PASSING = ['PROTOCOL_CONNECTION_LOST', 'ER_CON_COUNT_ERROR', 'ER_LOCK_WAIT_TIMEOUT', 'ER_SERVER_SHUTDOWN'];
-
-const TLS_PARAMETERS = ['ssl-mode', 'sslMode', 'ssl-ca', 'ssl-cert', 'ssl-key'];
 
 /** By `ssl-mode`, as the `mysql` client names them. */
 const VERIFICATIONS: Record<string, Verification> = {
@@ -65,11 +64,8 @@ export class Mysql {
 
   async connect(): Promise<Session> {
     const { parameters } = addressOf(this.settings);
-    const mode = (
-      parameters.get('ssl-mode') ??
-      parameters.get('sslMode') ??
-      (this.settings.tls ? 'VERIFY_IDENTITY' : 'PREFERRED')
-    ).toUpperCase();
+    const { sslMode = this.settings.tls ? 'VERIFY_IDENTITY' : 'PREFERRED' } = readParameters(parameters);
+    const mode = sslMode.toUpperCase();
     return this.connectWith(this.tlsFor(mode, parameters)).catch((error) => {
       if (mode !== 'PREFERRED' || codeOf(error) !== 'HANDSHAKE_NO_SSL_SUPPORT') throw error;
       return this.connectWith(undefined);
@@ -85,7 +81,7 @@ export class Mysql {
     if (error instanceof PinaxError) return error;
     const { host = 'localhost', port = 3306 } = addressOf(this.settings);
     const limit = {
-      ETIMEDOUT: this.settings.connect_timeout_secs,
+      ETIMEDOUT: this.connectTimeoutSecs,
       PROTOCOL_SEQUENCE_TIMEOUT: this.settings.read_timeout_secs,
     }[codeOf(error)];
     return serverFault(
@@ -99,10 +95,11 @@ export class Mysql {
     for (const session of this.sessions) session.drop();
   }
 
+  private get connectTimeoutSecs(): number {
+    return readParameters(addressOf(this.settings).parameters).connectTimeoutSecs ?? this.settings.connect_timeout_secs;
+  }
+
   private tlsFor(mode: string, parameters: URLSearchParams): SslOptions | undefined {
-    // Ignoring one would connect with less protection than its writer asked for.
-    const unknown = [...parameters.keys()].find((name) => /ssl|tls|cert/i.test(name) && !TLS_PARAMETERS.includes(name));
-    if (unknown) throw new Error(`Pinax doesn't know the URL's "${unknown}". Use ${TLS_PARAMETERS.join(', ')}`);
     if (mode === 'DISABLED') return undefined;
     const verification = VERIFICATIONS[mode];
     if (!verification) throw new Error(`there is no ssl-mode "${mode}"`);
@@ -121,13 +118,13 @@ export class Mysql {
 
   private async connectWith(ssl: SslOptions | undefined): Promise<Session> {
     const { parameters, ...address } = addressOf(this.settings);
-    const { password, connect_timeout_secs, read_timeout_secs } = this.settings;
+    const { password, read_timeout_secs } = this.settings;
     const connection = createConnection({
       ...address,
-      socketPath: parameters.get('socket') ?? parameters.get('socketPath') ?? undefined,
+      socketPath: readParameters(parameters).socket,
       password,
       ssl,
-      connectTimeout: connect_timeout_secs * 1000,
+      connectTimeout: this.connectTimeoutSecs * 1000,
       connectAttributes: { program_name: APPLICATION_NAME },
       flags: ['-LOCAL_FILES'],
       jsonStrings: true,

@@ -13,24 +13,33 @@ import {
   selectAllIn,
 } from '../../core/database.js';
 import { codeOf, messageOf } from '../../core/errors.js';
+import type { Extract } from '../../core/extract.js';
 import type { Reads } from '../../core/reads.js';
+import { addWarning, type Warning } from '../../core/warnings.js';
 import type { ServerSettings } from '../server.js';
 import { Spares } from '../spares.js';
-import { Mysql, type Session, timeLimits } from './connection.js';
-import { checkMysql, isShow } from './guard.js';
+import { Mysql, type Query, type Session, timeLimits } from './connection.js';
+import { extract } from './extract.js';
+import { checkMysql, isShow, queryText } from './guard.js';
 import { liveObjects } from './live-objects.js';
+import { DEFAULT_QUOTING, dependsOnQuoting, otherGrammarIn, type Quoting, quotingOf, sqlModeWith } from './sql-mode.js';
 import { bound, cellOf, columnOf, EXACT_VALUES } from './values.js';
 
-/** Of the server's modes, only those that leave strings and comments as the guard reads them. */
-const SQL_MODE = `CONCAT_WS(',', ${['ONLY_FULL_GROUP_BY', 'PIPES_AS_CONCAT'].map((mode) => `IF(FIND_IN_SET('${mode}', @@sql_mode), '${mode}', NULL)`)})`;
 const READ_ONLY_TRANSACTION = 'ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION';
 /** How long a statement that is left early gets to end by itself, which spares a new connection. */
 const GRACE_MS = 50;
+const KILL_MS = 2000;
+const QUERY_INTERRUPTED = 1317;
 
 export class MysqlDatabase implements Database<SqlStatement> {
-  readonly selectAll = selectAllIn('`');
   private readonly server: Mysql;
   private readonly sessions: Spares<Session>;
+  /** How the guard has read each statement, where that depends on the server's mode. */
+  private readonly quotings = new WeakMap<SqlStatement, Quoting>();
+  /** The table of each statement that `selectAll` has made. */
+  private readonly tables = new WeakMap<SqlStatement, string[]>();
+  /** As the server had it at the first statement, or at the last one that depended on it. */
+  private sqlMode?: string;
 
   constructor(private readonly settings: ServerSettings) {
     this.server = new Mysql(settings);
@@ -40,28 +49,37 @@ export class MysqlDatabase implements Database<SqlStatement> {
     );
   }
 
-  async check({ sql }: SqlStatement): Promise<Reads> {
-    return checkMysql(sql);
+  async check(statement: SqlStatement, signal: AbortSignal): Promise<Reads> {
+    if (dependsOnQuoting(statement.sql)) {
+      await this.using(signal, ({ query }) => this.readSqlMode(query));
+      this.quotings.set(statement, quotingOf(this.sqlMode ?? ''));
+    }
+    return checkMysql(statement.sql, this.quotings.get(statement));
   }
 
   run(statement: SqlStatement, limits: RunLimits): Cursor {
-    return cursorOf((columns) => this.rows(statement, limits, columns));
+    return this.cursor(statement, limits, this.quotings.get(statement));
   }
 
-  async lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
-    const session = await this.begin({
-      signal,
-      timeoutMs: this.settings.read_timeout_secs * 1000,
-      maxRows: Number.POSITIVE_INFINITY,
+  extract(statement: SqlStatement, limits: RunLimits): Extract {
+    const quoting = this.quotings.get(statement) ?? DEFAULT_QUOTING;
+    const sql = queryText(statement.sql, quoting);
+    if (sql === undefined) return this.run(statement, limits);
+    return extract({ ...statement, sql }, this.tables.get(statement), {
+      run: (derived) => this.cursor(derived, limits, quoting),
+      fields: (query) => this.using(limits.signal, (session) => fieldsOf(query, session), quoting),
+      using: (work) => this.using(limits.signal, ({ query }) => work(query)),
     });
-    try {
-      const objects = await unlessAborted(liveObjects(reads, session.query), signal);
-      this.sessions.keep(session);
-      return objects;
-    } catch (error) {
-      session.drop();
-      throw this.server.fault(error);
-    }
+  }
+
+  selectAll(table: string[], columns?: string[]): SqlStatement {
+    const statement = selectAllIn('`')(table, columns);
+    this.tables.set(statement, table);
+    return statement;
+  }
+
+  lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
+    return this.using(signal, ({ query }) => liveObjects(reads, query));
   }
 
   async close(): Promise<void> {
@@ -69,12 +87,41 @@ export class MysqlDatabase implements Database<SqlStatement> {
     this.server.close();
   }
 
+  /** For Pinax's own statements. */
+  private async using<Result>(
+    signal: AbortSignal,
+    work: (session: Session) => Promise<Result>,
+    quoting?: Quoting,
+  ): Promise<Result> {
+    const timeoutMs = this.settings.read_timeout_secs * 1000;
+    const session = await this.begin({ signal, timeoutMs, maxRows: Number.POSITIVE_INFINITY }, quoting);
+    try {
+      const result = await unlessAborted(work(session), signal);
+      await this.release(session);
+      return result;
+    } catch (error) {
+      session.drop();
+      throw this.explained(error);
+    }
+  }
+
+  private async readSqlMode(query: Query): Promise<void> {
+    this.sqlMode = (await query<{ mode: string }>('SELECT @@GLOBAL.sql_mode AS mode'))[0]?.mode ?? '';
+  }
+
+  private cursor(statement: SqlStatement, limits: RunLimits, quoting?: Quoting): Cursor {
+    return cursorOf((columns, warnings) => this.rows(statement, limits, quoting, { columns, warnings }));
+  }
+
   private async *rows(
     { sql, params = [] }: SqlStatement,
     limits: RunLimits,
-    columns: Cursor['columns'],
+    quoting: Quoting | undefined,
+    { columns, warnings }: Omit<Cursor, 'rows'>,
   ): Cursor['rows'] {
-    const session = await this.begin(limits);
+    const session = await this.begin(limits, quoting);
+    const grammar = otherGrammarIn(this.sqlMode ?? '');
+    if (grammar) addWarning(warnings, 'engine', `The server's sql_mode has ${grammar}, and the query ran without it.`);
     const { connection, lost } = session;
     const options = { sql, ...EXACT_VALUES };
     // Only a prepared statement's floats come with all their digits.
@@ -91,14 +138,16 @@ export class MysqlDatabase implements Database<SqlStatement> {
     } catch (error) {
       throw this.explained(stopped.reason ?? error);
     } finally {
-      await this.finish(session, ended);
+      await this.finish(session, ended, stopped, warnings);
     }
   }
 
-  private begin({ signal, timeoutMs, maxRows }: RunLimits): Promise<Session> {
+  private begin({ signal, timeoutMs, maxRows }: RunLimits, quoting = DEFAULT_QUOTING): Promise<Session> {
     const prepare = async ({ query }: Session): Promise<void> => {
+      if (this.sqlMode === undefined) await this.readSqlMode(query);
+      const rowLimit = Number.isFinite(maxRows) ? maxRows : 'DEFAULT';
       await query(
-        `SET NAMES utf8mb4, SESSION sql_mode = ${SQL_MODE}, sql_select_limit = ${Number.isFinite(maxRows) ? maxRows : 'DEFAULT'}, ${timeLimits(timeoutMs)}`,
+        `SET NAMES utf8mb4, SESSION sql_mode = ${sqlModeWith(quoting)}, sql_select_limit = ${rowLimit}, ${timeLimits(timeoutMs)}`,
       );
       // For the session, because DDL would end a transaction and then run.
       await query('SET SESSION TRANSACTION READ ONLY');
@@ -106,25 +155,48 @@ export class MysqlDatabase implements Database<SqlStatement> {
     return this.sessions.take(signal, prepare).catch((error) => Promise.reject(this.server.fault(error)));
   }
 
-  private async finish(session: Session, ended: Promise<void>): Promise<void> {
-    try {
-      await unlessAborted(ended, AbortSignal.timeout(GRACE_MS));
-      await unlessAborted(
-        session.connection.promise().reset(),
-        AbortSignal.any([session.lost, AbortSignal.timeout(1000)]),
+  /** Ends a statement that was left early, and collects the server's warnings, which may be about the rows that were taken. */
+  private async finish(
+    session: Session,
+    ended: Promise<void>,
+    stopped: AbortSignal,
+    warnings: Warning[],
+  ): Promise<void> {
+    const endsWithin = (ms: number): Promise<boolean> =>
+      unlessAborted(ended, AbortSignal.any([session.lost, AbortSignal.timeout(ms)])).then(
+        () => true,
+        () => false,
       );
-      this.sessions.keep(session);
-    } catch {
-      const { threadId } = session.connection;
-      const isLost = session.lost.aborted;
-      session.drop();
-      // After a restart the id may be another session's. If this fails, the statement's own time limit ends it.
-      if (!isLost)
-        await unlessAborted(
-          this.server.using((query) => query(`KILL QUERY ${threadId}`)),
-          AbortSignal.timeout(2000),
-        ).catch(() => {});
+    let hasEnded = await endsWithin(GRACE_MS);
+    if (!hasEnded) {
+      await this.kill(session);
+      hasEnded = !stopped.aborted && (await endsWithin(KILL_MS));
     }
+    try {
+      if (!hasEnded) throw new Error('the statement did not end');
+      for (const { Code, Message } of await session.query<{ Code: number; Message: string }>('SHOW WARNINGS'))
+        if (Code !== QUERY_INTERRUPTED) addWarning(warnings, 'engine', `${Message} (code ${Code})`);
+      await this.release(session);
+    } catch (error) {
+      session.drop();
+      addWarning(warnings, 'engine', `The server's warnings could not be read: ${messageOf(error)}.`);
+    }
+  }
+
+  /** If this fails, the statement's own time limit ends it. */
+  private async kill({ connection, lost }: Session): Promise<void> {
+    // After a restart the id may be another session's.
+    if (lost.aborted) return;
+    const killing = this.server.using((query) => query(`KILL QUERY ${connection.threadId}`));
+    await unlessAborted(killing, AbortSignal.timeout(KILL_MS)).catch(() => {});
+  }
+
+  private async release(session: Session): Promise<void> {
+    const deadline = AbortSignal.any([session.lost, AbortSignal.timeout(1000)]);
+    await unlessAborted(session.connection.promise().reset(), deadline).then(
+      () => this.sessions.keep(session),
+      () => session.drop(),
+    );
   }
 
   private explained(error: unknown): unknown {
@@ -132,4 +204,13 @@ export class MysqlDatabase implements Database<SqlStatement> {
     const { sqlState, fatal } = Object(error);
     return sqlState && !fatal ? queryFailed(messageOf(error)) : this.server.fault(error);
   }
+}
+
+function fieldsOf(sql: string, { connection, lost }: Session): Promise<FieldPacket[]> {
+  const prepared = new Promise<FieldPacket[]>((resolve, reject) =>
+    connection.prepare(sql, (error, statement) =>
+      error ? reject(error) : resolve((statement as unknown as { columns: FieldPacket[] }).columns),
+    ),
+  );
+  return unlessAborted(prepared, lost);
 }

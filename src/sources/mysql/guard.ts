@@ -3,18 +3,25 @@ import { noReads, type Reads } from '../../core/reads.js';
 import { namesIn, readsOf } from '../../text/sql-names.js';
 import { keywordOf, type Token, tokenizer, withoutComments } from '../../text/sql-tokens.js';
 import { anyOf, oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { DEFAULT_QUOTING, type Quoting } from './sql-mode.js';
 
-/** True to a server whose `sql_mode` has neither ANSI_QUOTES nor NO_BACKSLASH_ESCAPES. */
-const tokenize = tokenizer({
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: any of them after the dashes starts a comment
-  comment: /(?:#|--(?=[\x00-\x20\x7f]|$))[^\n]*|\/\*.*?\*\//,
-  string: /'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"/,
-  quoted: /(?:`[^`]*`)+/,
-  // These numbers end without a space, as in `1.0INTO`, where `1INTO` would be one name.
-  value:
-    /\\N|@+[\w$.\u0080-\uffff]*|(?<![\w$\u0080-\uffff`]\.)(?:\d+\.\d*(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)|(?<![\w$\u0080-\uffff`])\.\d+(?:[eE][+-]?\d+)?/,
-  word: /[\w$\u0080-\uffff]+/,
-});
+function tokenize(sql: string, { ansiQuotes, noBackslashEscapes }: Quoting): Token[] {
+  const inQuotes = (quote: string): string =>
+    noBackslashEscapes
+      ? `(?:${quote}[^${quote}]*${quote})+`
+      : `${quote}(?:[^${quote}\\\\]|\\\\.|${quote}${quote})*${quote}`;
+  return tokenizer({
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: any of them after the dashes starts a comment
+    comment: /(?:#|--(?=[\x00-\x20\x7f]|$))[^\n]*|\/\*.*?\*\//,
+    string: new RegExp(ansiQuotes ? inQuotes("'") : `${inQuotes("'")}|${inQuotes('"')}`),
+    // A backslash is no escape in a name.
+    quoted: ansiQuotes ? /(?:`[^`]*`)+|(?:"[^"]*")+/ : /(?:`[^`]*`)+/,
+    // These numbers end without a space, as in `1.0INTO`, where `1INTO` would be one name.
+    value:
+      /\\N|@+[\w$.\u0080-\uffff]*|(?<![\w$\u0080-\uffff`]\.)(?:\d+\.\d*(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)|(?<![\w$\u0080-\uffff`])\.\d+(?:[eE][+-]?\d+)?/,
+    word: /[\w$\u0080-\uffff]+/,
+  })(sql);
+}
 
 const QUERIES = ['SELECT', 'WITH', 'VALUES', 'TABLE'];
 const EXPLAINS = ['EXPLAIN', 'DESCRIBE', 'DESC'];
@@ -28,8 +35,8 @@ const EFFECTS = anyOf(`sleep benchmark get_lock release_(?:lock|all_locks) load_
 /** What SHOW may show while `deny` has rules: all but other sessions' statements and the logs. */
 const SHOWN_VALUES = ['PROCESSLIST', 'BINLOG', 'RELAYLOG', 'ENGINE', 'EXPLAIN', 'ANALYZE'];
 
-export function checkMysql(sql: string): Reads {
-  const all = tokenize(sql);
+export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Reads {
+  const all = tokenize(sql, quoting);
   const comment = all.find(({ kind, text }) => kind === 'comment' && /^\/\*(?:M?!|\+)/.test(text));
   if (comment) throw notReadOnly(comment.text[2] === '+' ? 'an optimizer hint' : 'an executable comment');
   if (all.some((token, at) => keywordOf(token) === '/' && sql[token.offset + 1] === '*' && all[at + 1]))
@@ -55,12 +62,19 @@ export function checkMysql(sql: string): Reads {
 }
 
 export function readsOfView(definition: string): Reads {
-  return readsOf(namesIn(withoutComments(tokenize(definition))));
+  return readsOf(namesIn(withoutComments(tokenize(definition, DEFAULT_QUOTING))));
 }
 
 /** The server can prepare every query, but not every SHOW. */
 export function isShow(sql: string): boolean {
-  return keywordOf(withoutComments(tokenize(sql))[0]) === 'SHOW';
+  return keywordOf(withoutComments(tokenize(sql, DEFAULT_QUOTING))[0]) === 'SHOW';
+}
+
+/** A checked query without its closing semicolon, to stand inside another. Nothing for SHOW and EXPLAIN, which can't. */
+export function queryText(sql: string, quoting: Quoting): string | undefined {
+  const tokens = withoutComments(tokenize(sql, quoting));
+  if (!['(', ...QUERIES].includes(keywordOf(tokens[0]))) return undefined;
+  return sql.slice(0, tokens.find((token) => keywordOf(token) === ';')?.offset);
 }
 
 function isOneName(tokens: Token[]): boolean {

@@ -1,6 +1,7 @@
 import { defineSourceType } from '../../core/source.js';
 import { RelationalSource } from '../relational.js';
 import { recognizeUrl, serverSettings } from '../server.js';
+import { readParameters } from './parameters.js';
 
 const SCHEMES = ['mysql', 'mariadb'];
 
@@ -17,11 +18,12 @@ export const mysqlType = defineSourceType({
     aliases: ['mariadb'],
     quote: '`',
     hasBackslashEscapes: true,
+    nullsSort: 'lowest',
     statistics:
       /^(?:performance_schema|sys)\.|(?:^|\.)(?:column_stat(?:istic)?s|processlist|innodb_(?:trx|locks|ft_\w+)|general_log|slow_log|optimizer_trace|query_cache_info|events_statements_\w+|data_locks)$/,
     missing: { table: /^Table '(.+)' doesn't exist/, column: /^Unknown column '(.+?)'/ },
   },
-  recognize: async (target) => recognizeUrl(target, SCHEMES),
+  recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {
     const { MysqlEngine } = await import('./engine.js');

@@ -5,6 +5,8 @@ import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import { APPLICATION_NAME, addressOf, LOCK_TIMEOUT_SECS, type ServerSettings, serverFault } from '../server.js';
+import { Client, type ClientOptions } from './client.js';
+import { readParameters, type UrlParameters } from './parameters.js';
 import { tlsAttempts } from './tls.js';
 
 /** Connection faults, too many connections, a lock, a restart, a conflict on a standby, and DDL under our feet. */
@@ -19,15 +21,25 @@ const CANCEL_REQUEST = 80877102;
 
 /** Connects to a server. Each of Pinax's own catalog queries has a connection of its own, so none lies idle. */
 export class Postgres {
-  private readonly clients = new Set<pg.Client>();
-  private lastWorking: pg.ClientConfig = {};
+  private readonly clients = new Set<Client>();
+  private lastWorking: ClientOptions = {};
 
   constructor(private readonly settings: ConnectionSettings) {}
 
-  /** For a pool: the first way in that works. */
-  async workingOptions(): Promise<pg.ClientConfig> {
-    await this.end(await this.connect().catch((error) => Promise.reject(this.explained(error))));
-    return this.lastWorking;
+  get parameters(): UrlParameters {
+    return readParameters(addressOf(this.settings).parameters);
+  }
+
+  /** For a pool of connections: the first way in that works, and whether it leads through a pooler. */
+  async wayIn(): Promise<{ options: ClientOptions; isPooled: boolean }> {
+    const client = await this.connect().catch((error) => Promise.reject(this.explained(error)));
+    try {
+      const answer = client.query('SELECT pg_catalog.pg_backend_pid() AS pid');
+      const { rows } = await this.within(this.connectTimeoutSecs, client, answer);
+      return { options: this.lastWorking, isPooled: client.isPooled(rows[0]?.pid) };
+    } finally {
+      await this.end(client);
+    }
   }
 
   async query<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
@@ -39,8 +51,15 @@ export class Postgres {
       search_path: 'pg_catalog',
       jit: 'off',
     };
-    const setUp = Object.entries(limits).map(([name, value]) => `pg_catalog.set_config('${name}', '${value}', true)`);
-    let client: pg.Client | undefined;
+    const setter = ([name, value]: [string, string]): string =>
+      `pg_catalog.set_config('${name}', ${pg.escapeLiteral(value)}, true)`;
+    // The schemas in which a query looks for a bare name are noted before this transaction leaves them.
+    const setUp = [
+      ...Object.entries(this.parameters.settings).map(setter),
+      `pg_catalog.set_config('pinax.schemas', pg_catalog.current_schemas(false)::text, true)`,
+      ...Object.entries(limits).map(setter),
+    ];
+    let client: Client | undefined;
     try {
       client = await this.connect();
       const answer = this.within(this.settings.read_timeout_secs + 1, client, client.query(`SELECT ${setUp}; ${sql}`));
@@ -54,7 +73,7 @@ export class Postgres {
   }
 
   /** Drops a connection that is silent for too long, which fails the work. */
-  within<Result>(seconds: number, client: pg.Client, work: Promise<Result>): Promise<Result> {
+  within<Result>(seconds: number, client: Client, work: Promise<Result>): Promise<Result> {
     const hung = setTimeout(() => client.connection.stream.destroy(new Error('it stopped answering')), seconds * 1000);
     return work.finally(() => clearTimeout(hung));
   }
@@ -71,8 +90,8 @@ export class Postgres {
   }
 
   /** Stops what a client is running, and drops it. The protocol's own request needs no login, and passes a pooler. */
-  async cancel(client: pg.Client): Promise<void> {
-    const { host, port, processID, secretKey } = client as pg.Client & { processID: number; secretKey: number };
+  async cancel(client: Client): Promise<void> {
+    const { host, port, processID, secretKey } = client as Client & { secretKey: number };
     const request = Buffer.alloc(16);
     for (const [at, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
       request.writeInt32BE(word, at * 4);
@@ -93,11 +112,12 @@ export class Postgres {
     this.clients.delete(client);
   }
 
-  async connect(): Promise<pg.Client> {
+  async connect(): Promise<Client> {
     const { host = process.env.PGHOST, parameters } = addressOf(this.settings);
+    const needsTls = this.parameters.channelBinding === 'require' || parameters.get('sslnegotiation') === 'direct';
     const [first = false, second] = host?.startsWith('/')
       ? [false as const]
-      : tlsAttempts(parameters, this.settings.tls);
+      : tlsAttempts(parameters, this.settings.tls, needsTls);
     try {
       return await this.connectWith(first);
     } catch (error) {
@@ -108,19 +128,22 @@ export class Postgres {
     }
   }
 
-  private async connectWith(ssl: ConnectionOptions | false): Promise<pg.Client> {
+  private async connectWith(ssl: ConnectionOptions | false): Promise<Client> {
     const { parameters, ...address } = addressOf(this.settings);
-    const { password, connect_timeout_secs } = this.settings;
-    const options = {
+    const { applicationName = APPLICATION_NAME, channelBinding } = this.parameters;
+    const options: ClientOptions = {
       ...address,
-      password,
+      password: this.settings.password,
       // Without a name, Node would check an address's certificate against `localhost`.
       ssl: ssl && { ...ssl, host: address.host },
       options: parameters.get('options') ?? undefined,
-      application_name: APPLICATION_NAME,
-      connectionTimeoutMillis: connect_timeout_secs * 1000,
+      sslnegotiation: parameters.get('sslnegotiation') === 'direct' ? 'direct' : undefined,
+      enableChannelBinding: channelBinding !== 'disable',
+      requireChannelBinding: channelBinding === 'require',
+      application_name: applicationName,
+      connectionTimeoutMillis: this.connectTimeoutSecs * 1000,
     };
-    const client = new pg.Client(options);
+    const client = new Client(options);
     // The call that is waiting gets the same error.
     client.on('error', () => {});
     this.clients.add(client);
@@ -133,16 +156,20 @@ export class Postgres {
     return client;
   }
 
-  async end(client: pg.Client): Promise<void> {
+  async end(client: Client): Promise<void> {
     const hung = setTimeout(() => client.connection.stream.destroy(), 1000);
     await client.end();
     clearTimeout(hung);
     this.clients.delete(client);
   }
 
+  private get connectTimeoutSecs(): number {
+    return this.parameters.connectTimeoutSecs ?? this.settings.connect_timeout_secs;
+  }
+
   private explained(error: unknown): unknown {
     const message = messageOf(error);
-    if (message === 'timeout expired') return `it did not answer within ${this.settings.connect_timeout_secs} s`;
+    if (message === 'timeout expired') return `it did not answer within ${this.connectTimeoutSecs} s`;
     return /password must be a/.test(message) ? 'it asks for a password' : error;
   }
 }

@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type pg from 'pg';
 import { onAbort, unlessAborted } from '../../core/abort.js';
-import type { Cell } from '../../core/cells.js';
+import type { Cell, ResultColumn } from '../../core/cells.js';
 import {
   type Cursor,
   cursorOf,
@@ -17,14 +17,19 @@ import {
   selectAllIn,
 } from '../../core/database.js';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
-import type { Reads } from '../../core/reads.js';
+import type { Extract } from '../../core/extract.js';
+import { type Reads, tableNames } from '../../core/reads.js';
+import { addWarning, type Warning } from '../../core/warnings.js';
 import type { ServerSettings } from '../server.js';
 import { Spares } from '../spares.js';
+import type { Client } from './client.js';
 import { Postgres } from './connection.js';
+import { extract } from './extract.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';
 import { liveObjects } from './live-objects.js';
-import { ReadOnlyTransaction } from './transaction.js';
+import { FILTERED_TABLES, rowSecurityMessage } from './row-security.js';
+import { ReadOnlyTransaction, type Work } from './transaction.js';
 import { readerOf, TYPE_NAMES } from './values.js';
 
 /** The first fetch is small, since nothing tells yet how large a row is. */
@@ -34,8 +39,10 @@ const END_SECS = 2;
 export class PostgresDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
   private readonly server: Postgres;
-  private readonly clients: Spares<pg.Client>;
+  private readonly clients: Spares<Client>;
   private readonly endings = new Set<Promise<void>>();
+  /** What the guard has found each statement to read. */
+  private readonly checked = new WeakMap<SqlStatement, Reads>();
   private typeNames?: Map<number, string>;
 
   constructor(private readonly settings: ServerSettings & { allow_functions: string[] }) {
@@ -46,20 +53,30 @@ export class PostgresDatabase implements Database<SqlStatement> {
     );
   }
 
-  async check({ sql }: SqlStatement, signal: AbortSignal): Promise<Reads> {
-    const { reads, calls } = await parseRead(sql);
+  async check(statement: SqlStatement, signal: AbortSignal): Promise<Reads> {
+    const { reads, calls } = await parseRead(statement.sql);
     const callsAny = Object.values(calls).some((names) => names.length > 0);
-    const volatile = callsAny ? await this.all(VOLATILE_FUNCTIONS, calls, signal) : [];
+    const volatile = callsAny ? await this.all(withJson(VOLATILE_FUNCTIONS, calls), signal) : [];
     refuseEffects(calls, volatile as VolatileFunction[], this.settings.allow_functions);
+    this.checked.set(statement, reads);
     return reads;
   }
 
   run(statement: SqlStatement, limits: RunLimits): Cursor {
-    return cursorOf((columns) => this.rows(statement, limits, columns));
+    return cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings }));
+  }
+
+  extract(statement: SqlStatement, limits: RunLimits): Extract {
+    // The style that DuckDB reads.
+    const settings = { IntervalStyle: 'postgres' };
+    const cursor = cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings }, settings));
+    return extract(statement, cursor, (own) => this.all(own, limits.signal));
   }
 
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
-    return liveObjects(reads, this.settings.allow_functions, (sql, argument) => this.all(sql, argument, signal));
+    return liveObjects(reads, this.settings.allow_functions, (sql, argument) =>
+      this.all(withJson(sql, argument), signal),
+    );
   }
 
   async close(): Promise<void> {
@@ -68,21 +85,29 @@ export class PostgresDatabase implements Database<SqlStatement> {
     this.server.close();
   }
 
-  private async all(sql: string, argument: unknown, signal: AbortSignal): Promise<Cell[][]> {
-    const statement = { sql, params: [JSON.stringify(argument)] };
-    const transaction = await this.begin(statement, 0, { signal, timeoutMs: this.settings.read_timeout_secs * 1000 });
+  private async all(statement: SqlStatement, signal: AbortSignal): Promise<Cell[][]> {
+    const limits = { signal, timeoutMs: this.settings.read_timeout_secs * 1000 };
+    const transaction = await this.begin({ statement, firstRows: 0, settings: {} }, limits);
     try {
       return (await unlessAborted(transaction.fetched, signal)).rows;
     } catch (error) {
-      throw this.server.fault(error);
+      throw this.explained(error);
     } finally {
       await this.finish(transaction, signal.aborted);
     }
   }
 
-  private async *rows(statement: SqlStatement, limits: RunLimits, columns: Cursor['columns']): Cursor['rows'] {
+  private async *rows(
+    statement: SqlStatement,
+    limits: RunLimits,
+    { columns, warnings }: { columns: (ResultColumn & { oid?: number })[]; warnings: Warning[] },
+    settings: Work['settings'] = {},
+  ): Cursor['rows'] {
     const { signal, maxRows } = limits;
-    const transaction = await this.begin(statement, FETCH.first, limits);
+    const reads = this.checked.get(statement);
+    const readsRows = reads && reads.tables.length + reads.functions.length > 0;
+    const followUp = readsRows ? withJson(FILTERED_TABLES, tableNames(reads)) : undefined;
+    const transaction = await this.begin({ statement, firstRows: FETCH.first, settings, followUp, warnings }, limits);
     const socket: Duplex = transaction.client.connection.stream;
     let [bytes, isStopped] = [0, false];
     const stop = (reason: unknown): void => {
@@ -97,12 +122,14 @@ export class PostgresDatabase implements Database<SqlStatement> {
     socket.on('data', count);
     const stopListening = onAbort(signal, () => stop(signal.reason));
     try {
+      const filtered = (await transaction.followedUp).rows.map(String);
+      if (filtered.length > 0) addWarning(warnings, 'row_security', rowSecurityMessage(filtered));
       let readers: ((text: string) => Cell)[] | undefined;
       for (let [wanted, taken] = [FETCH.first, 0]; ; transaction.fetch(wanted)) {
         const { rows, hasMore } = await transaction.fetched;
         readers ??= transaction.fields.map(({ name, dataTypeID }) => {
           const { kind, read } = readerOf(dataTypeID);
-          columns.push({ name, type: this.typeNames?.get(dataTypeID) ?? 'unknown', kind });
+          columns.push({ name, type: this.typeNames?.get(dataTypeID) ?? 'unknown', kind, oid: dataTypeID });
           return read;
         });
         for (const row of rows) yield readers.map((read, at) => (typeof row[at] === 'string' ? read(row[at]) : null));
@@ -121,18 +148,16 @@ export class PostgresDatabase implements Database<SqlStatement> {
     }
   }
 
-  private async begin(
-    statement: SqlStatement,
-    firstRows: number,
-    { signal, timeoutMs }: Omit<RunLimits, 'maxRows'>,
-  ): Promise<ReadOnlyTransaction> {
-    // The parser assumes the first of these, and results need the last three.
+  private async begin(work: Work, { signal, timeoutMs }: Omit<RunLimits, 'maxRows'>): Promise<ReadOnlyTransaction> {
+    // The parser assumes the first of these, and results need the three after the time limit.
     const settings = {
       standard_conforming_strings: 'on',
       statement_timeout: Math.ceil(timeoutMs),
       DateStyle: 'ISO',
       extra_float_digits: 3,
       bytea_output: 'hex',
+      ...this.server.parameters.settings,
+      ...work.settings,
     };
     const { connect_timeout_secs } = this.settings;
     let transaction!: ReadOnlyTransaction;
@@ -143,7 +168,7 @@ export class PostgresDatabase implements Database<SqlStatement> {
           this.typeNames = new Map((await this.server.within(connect_timeout_secs, client, names)).rows);
         }
         signal.throwIfAborted();
-        transaction = new ReadOnlyTransaction(client, settings, statement, firstRows);
+        transaction = new ReadOnlyTransaction(client, { ...work, settings });
         await this.server.within(connect_timeout_secs, client, transaction.opened);
       });
       return transaction;
@@ -177,4 +202,8 @@ export class PostgresDatabase implements Database<SqlStatement> {
       ? notReadOnly(messageOf(error))
       : queryFailed(messageOf(error), (error as pg.DatabaseError).hint);
   }
+}
+
+function withJson(sql: string, argument: unknown): SqlStatement {
+  return { sql, params: [JSON.stringify(argument)] };
 }

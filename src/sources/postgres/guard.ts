@@ -38,6 +38,13 @@ export async function parseRead(sql: string): Promise<{ reads: Reads; calls: Cal
   return { reads: withRowValues(walk.reads), calls: walk.calls };
 }
 
+/** A checked query without its closing semicolon, to stand inside another. Nothing for EXPLAIN and SHOW, which can't. */
+export async function queryText(sql: string): Promise<string | undefined> {
+  const [{ stmt, stmt_location: start = 0, stmt_len: length } = {}] = (await parse(sql)).stmts ?? [];
+  if (!stmt || !('SelectStmt' in stmt)) return undefined;
+  return Buffer.from(sql).toString('utf8', start, length ? start + length : undefined);
+}
+
 type Fields = Record<string, unknown>;
 
 class Walk {

@@ -4,10 +4,15 @@ import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { type ServerSettings, tlsOptions } from '../server.js';
 
+/** Drivers other than libpq have `ssl`, which takes these beside the values of `sslmode`. */
+const MODES_OF_SSL: Record<string, string> = { true: 'verify-full', 1: 'verify-full', false: 'disable', 0: 'disable' };
+const PLAIN_MODES = ['disable', 'allow', 'prefer'];
+
 /** The ways to connect, in the order that psql would try them. `false` is without TLS. */
 export function tlsAttempts(
   parameters: URLSearchParams,
   configured: ServerSettings['tls'],
+  isRequired: boolean,
 ): (ConnectionOptions | false)[] {
   const setting = (name: string): string | undefined => parameters.get(name) ?? process.env[`PG${name.toUpperCase()}`];
   const root =
@@ -18,12 +23,21 @@ export function tlsAttempts(
     cert: configured?.cert ?? setting('sslcert'),
     key: configured?.key ?? setting('sslkey'),
   };
-  const isAsked = configured !== undefined || isSystem || parameters.get('ssl') === 'true';
-  const mode = setting('sslmode') ?? (isAsked ? 'verify-full' : 'prefer');
+  const ssl = parameters.get('ssl');
+  const isAsked = configured !== undefined || isSystem;
+  const mode =
+    parameters.get('sslmode') ??
+    (ssl === null ? undefined : (MODES_OF_SSL[ssl] ?? ssl)) ??
+    process.env.PGSSLMODE ??
+    (isAsked ? 'verify-full' : 'prefer');
+  const mayBePlain = PLAIN_MODES.includes(mode);
+  if (ssl !== null && mayBePlain !== PLAIN_MODES.includes(MODES_OF_SSL[ssl] ?? ssl))
+    throw new Error("the URL's ssl and sslmode disagree");
+  if (isRequired && mode === 'disable') throw new Error('channel_binding=require needs TLS, which sslmode turns off');
   // Given an authority, psql checks the certificate in every mode.
   const lenient = (): ConnectionOptions => tlsOptions(files, isSystem ? 'full' : files.ca ? 'authority' : 'none');
 
-  switch (mode) {
+  switch (isRequired && mayBePlain ? 'require' : mode) {
     case 'disable':
       return [false];
     case 'allow':

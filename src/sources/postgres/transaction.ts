@@ -1,6 +1,8 @@
 import type pg from 'pg';
 import type { SqlStatement } from '../../core/database.js';
-import { deferred } from '../../core/deferred.js';
+import { type Deferred, deferred } from '../../core/deferred.js';
+import { addWarning, type Warning } from '../../core/warnings.js';
+import type { Client } from './client.js';
 
 export type TextRow = (string | null)[];
 
@@ -9,8 +11,19 @@ export interface Fetched {
   hasMore: boolean;
 }
 
-/** BEGIN, and the settings. */
-const OPENING_STATEMENTS = 2;
+export interface Work {
+  settings: Record<string, string | number>;
+  statement: SqlStatement;
+  /** 0 asks for all. */
+  firstRows: number;
+  /** Runs after the first fetch, in the same round trip. */
+  followUp?: SqlStatement;
+  /** Gets the server's notices. */
+  warnings?: Warning[];
+}
+
+/** The statement has a portal of its own, so that others can run between its fetches. */
+const PORTAL = 'rows';
 
 /**
  * One statement in a read-only transaction, opened and first fetched in a single round trip. After an error the server skips
@@ -19,23 +32,24 @@ const OPENING_STATEMENTS = 2;
  */
 export class ReadOnlyTransaction implements pg.Submittable {
   fields: pg.FieldDef[] = [];
-  private readonly opening = deferred<void>();
+  private readonly opening = deferred<Fetched>();
+  private readonly following = deferred<Fetched>();
   private readonly ending = deferred<void>();
   private fetching = deferred<Fetched>();
+  /** Those that were sent, in the order in which the server answers. */
+  private readonly awaited: Deferred<Fetched>[] = [];
   private rows: TextRow[] = [];
-  private completed = 0;
   private failure?: unknown;
 
   constructor(
-    readonly client: pg.Client,
-    private readonly settings: Record<string, string | number>,
-    private readonly statement: SqlStatement,
-    private readonly firstRows: number,
+    readonly client: Client,
+    private readonly work: Work,
   ) {
+    client.on('notice', ({ message = '' }) => addWarning(work.warnings ?? [], 'engine', message));
     client.query(this);
   }
 
-  get opened(): Promise<void> {
+  get opened(): Promise<unknown> {
     return this.opening.promise;
   }
 
@@ -44,34 +58,48 @@ export class ReadOnlyTransaction implements pg.Submittable {
     return this.fetching.promise;
   }
 
+  get followedUp(): Promise<Fetched> {
+    return this.following.promise;
+  }
+
   fetch(rows: number): void {
     this.fetching = deferred();
     if (this.failure) this.fetching.reject(this.failure);
-    else this.inOneWrite(() => this.execute(rows), 'flush');
+    else this.inOneWrite(() => this.execute(this.fetching, PORTAL, rows), 'flush');
   }
 
-  /** Leaves the connection as it was new. No fetch may be under way. */
+  /** Leaves the connection as it was found. No fetch may be under way. */
   async end(): Promise<void> {
-    const resets = ['ROLLBACK', 'DISCARD ALL'];
+    this.client.removeAllListeners('notice');
+    const { rows } = await this.opening.promise;
+    // Behind a pooler, DISCARD would reach a session of other programs, and reset their settings.
+    const resets = this.client.isPooled(rows[0]?.[0]) ? ['ROLLBACK'] : ['ROLLBACK', 'DISCARD ALL'];
     if (this.failure) {
       this.client.connection.sync();
       for (const sql of resets) await this.client.query(sql);
       return;
     }
-    this.inOneWrite(() => this.runAll(resets), 'sync');
+    this.inOneWrite(() => {
+      for (const sql of resets) this.run({ sql });
+    }, 'sync');
     await this.ending.promise;
   }
 
   submit(connection: pg.Connection): void {
-    const settings = Object.entries(this.settings).map(
-      ([name, value]) => `pg_catalog.set_config('${name}', '${value}', true)`,
-    );
+    const { settings, statement, firstRows, followUp } = this.work;
+    const setters = Object.keys(settings).map((name, at) => `pg_catalog.set_config('${name}', $${at + 1}, true)`);
     this.inOneWrite(() => {
-      this.runAll(['BEGIN READ ONLY', `SELECT ${settings}`]);
+      this.run({ sql: 'BEGIN READ ONLY' });
+      this.run(
+        { sql: `SELECT pg_catalog.pg_backend_pid(), ${setters}`, params: Object.values(settings) },
+        this.opening,
+      );
       connection.flush();
-      this.bind(this.statement);
-      connection.describe({ type: 'P' }, true);
-      this.execute(this.firstRows);
+      this.bind(statement, PORTAL);
+      connection.describe({ type: 'P', name: PORTAL }, true);
+      this.execute(this.fetching, PORTAL, firstRows);
+      if (followUp) this.run(followUp, this.following);
+      else this.following.resolve({ rows: [], hasMore: false });
     }, 'flush');
   }
 
@@ -80,7 +108,7 @@ export class ReadOnlyTransaction implements pg.Submittable {
   }
 
   handleDataRow({ fields }: { fields: TextRow }): void {
-    if (this.completed >= OPENING_STATEMENTS) this.rows.push(fields);
+    this.rows.push(fields);
   }
 
   handlePortalSuspended(): void {
@@ -88,12 +116,11 @@ export class ReadOnlyTransaction implements pg.Submittable {
   }
 
   handleCommandComplete(): void {
-    if (++this.completed === OPENING_STATEMENTS) this.opening.resolve();
-    else if (this.completed === OPENING_STATEMENTS + 1) this.deliver(false);
+    this.deliver(false);
   }
 
   handleEmptyQuery(): void {
-    this.handleCommandComplete();
+    this.deliver(false);
   }
 
   handleReadyForQuery(): void {
@@ -102,29 +129,28 @@ export class ReadOnlyTransaction implements pg.Submittable {
 
   handleError(error: unknown): void {
     this.failure = error;
-    for (const step of [this.opening, this.fetching, this.ending]) step.reject(error);
+    for (const step of [this.opening, this.fetching, this.following, this.ending]) step.reject(error);
   }
 
   private deliver(hasMore: boolean): void {
-    this.fetching.resolve({ rows: this.rows, hasMore });
+    this.awaited.shift()?.resolve({ rows: this.rows, hasMore });
     this.rows = [];
   }
 
-  private runAll(statements: string[]): void {
-    for (const sql of statements) {
-      this.bind({ sql });
-      this.execute(0);
-    }
+  private run(statement: SqlStatement, answer = deferred<Fetched>()): void {
+    this.bind(statement, '');
+    this.execute(answer, '', 0);
   }
 
-  private bind({ sql, params = [] }: SqlStatement): void {
+  private bind({ sql, params = [] }: SqlStatement, portal: string): void {
+    const values = params.map((value) => (value === null ? null : String(value)));
     this.client.connection.parse({ name: '', text: sql, types: [] }, true);
-    this.client.connection.bind({ values: params.map((value) => (value === null ? null : String(value))) }, true);
+    this.client.connection.bind({ portal, values }, true);
   }
 
-  /** 0 asks for all rows. */
-  private execute(rows: number): void {
-    this.client.connection.execute({ rows: String(rows) }, true);
+  private execute(answer: Deferred<Fetched>, portal: string, rows: number): void {
+    this.awaited.push(answer);
+    this.client.connection.execute({ portal, rows: String(rows) }, true);
   }
 
   private inOneWrite(send: () => void, last: 'flush' | 'sync'): void {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { defineSourceType } from '../../core/source.js';
 import { RelationalSource } from '../relational.js';
 import { recognizeUrl, serverSettings } from '../server.js';
+import { readParameters } from './parameters.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
 
@@ -25,11 +26,12 @@ export const postgresType = defineSourceType({
     numbersParameters: true,
     quote: '"',
     lowersNames: true,
+    nullsSort: 'highest',
     statistics:
       /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
     missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
   },
-  recognize: async (target) => recognizeUrl(target, SCHEMES),
+  recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {
     const { PostgresEngine } = await import('./engine.js');

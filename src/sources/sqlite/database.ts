@@ -11,10 +11,12 @@ import {
   selectAllIn,
 } from '../../core/database.js';
 import { PinaxError } from '../../core/errors.js';
+import type { Extract } from '../../core/extract.js';
 import { noReads, type Reads, tableNames } from '../../core/reads.js';
 import { namesIn, readsOf } from '../../text/sql-names.js';
 import { withoutComments } from '../../text/sql-tokens.js';
 import { Spares } from '../spares.js';
+import { extract } from './extract.js';
 import { withDatabase } from './file.js';
 import { checkSqlite } from './guard.js';
 import type { Reply, Request } from './query-process.js';
@@ -32,7 +34,7 @@ export class SqliteDatabase implements Database<SqlStatement> {
 
   run(statement: SqlStatement, { signal, maxRows }: RunLimits): Cursor {
     const { children, file } = this;
-    return cursorOf(async function* (columns) {
+    return cursorOf(async function* (columns, warnings) {
       const child = await children.take(signal, (spare) => ask(spare, 'stop'));
       const stopListening = onAbort(signal, () => child.kill('SIGKILL'));
       try {
@@ -40,6 +42,7 @@ export class SqliteDatabase implements Database<SqlStatement> {
           const reply: Reply = await ask(child, request);
           if ('failure' in reply) throw PinaxError.from(reply.failure);
           columns.splice(0, columns.length, ...reply.columns);
+          warnings.splice(0, warnings.length, ...reply.warnings);
           yield* reply.rows;
           request = reply.isLast ? undefined : 'next';
         }
@@ -52,6 +55,10 @@ export class SqliteDatabase implements Database<SqlStatement> {
         stopListening();
       }
     });
+  }
+
+  extract(statement: SqlStatement, limits: RunLimits): Extract {
+    return extract(statement, (derived) => this.run(derived, limits));
   }
 
   async lookUp(reads: Reads): Promise<LiveObject[]> {

@@ -1,4 +1,5 @@
 // Runs queries in a process of its own, because nothing can stop a thread that is inside SQLite.
+
 import { existsSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import Database from 'better-sqlite3';
@@ -13,10 +14,13 @@ import {
 } from '../../core/cells.js';
 import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../core/database.js';
 import { codeOf, type Failure, messageOf, PinaxError } from '../../core/errors.js';
+import type { Warning } from '../../core/warnings.js';
+import { StoredText } from './stored-text.js';
 import { tokenize } from './tokens.js';
 
 export type Request = { start: SqlStatement & { file: string; maxRows: number } } | 'next' | 'stop';
-export type Reply = { columns: ResultColumn[]; rows: Cell[][]; isLast: boolean } | { failure: Failure };
+export type Reply =
+  { columns: ResultColumn[]; warnings: Warning[]; rows: Cell[][]; isLast: boolean } | { failure: Failure };
 
 const BATCH = { rows: 2000, chars: 1_000_000 };
 
@@ -26,6 +30,7 @@ function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>[
   if (!existsSync(file))
     throw new PinaxError('source_unavailable', `Can't read the database ${file}: it does not exist.`);
   const db = new Database(file, { readonly: true, fileMustExist: true });
+  let storedText: StoredText | undefined;
   try {
     db.pragma('query_only = ON');
     const statement = db.prepare<unknown[], unknown[]>(sql);
@@ -39,27 +44,39 @@ function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>[
         kind: kindOf(kind, declared[at]?.type ?? ''),
       }));
     let [rows, chars]: [Cell[][], number] = [[], 0];
-    for (const values of statement.raw().safeIntegers().iterate(bound(sql, params))) {
+    const warnings: Warning[] = [];
+    const parameters = bound(sql, params);
+    const names = declared.map(({ name }) => name);
+    storedText = new StoredText(db, sql, parameters, names, warnings);
+    let count = 0;
+    for (const read of statement.raw().safeIntegers().iterate(parameters)) {
+      const values = storedText.recovered(read, ++count);
       const row = seen.map((column, at) => cellOf(values[at], column));
       for (const cell of row) if (typeof cell === 'string') chars += cell.length;
       if (chars > MAX_FETCH_BYTES) throw rowsTooLarge();
       if (rows.push(row) < Math.min(BATCH.rows, maxRows) && chars < BATCH.chars) continue;
-      yield { columns: columns(), rows, isLast: false };
+      yield { columns: columns(), warnings, rows, isLast: false };
       [rows, chars] = [[], 0];
     }
-    yield { columns: columns(), rows, isLast: true };
+    yield { columns: columns(), warnings, rows, isLast: true };
   } finally {
+    storedText?.close();
     db.close();
   }
 }
 
 /** The driver binds every number as a float, and takes `?1` and `$1` for names. */
 function bound(sql: string, params: Cell[]): unknown {
-  const values = params.map((value) =>
-    typeof value === 'boolean' || Number.isInteger(value) ? BigInt(value ?? 0) : value,
-  );
+  const values = params.map((value) => (typeof value === 'boolean' || isInteger(value) ? BigInt(value ?? 0) : value));
   const isNumbered = tokenize(sql).some(({ kind, text }) => kind === 'value' && /^[?$]\d/.test(text));
   return isNumbered ? Object.fromEntries(values.map((value, at) => [at + 1, value])) : values;
+}
+
+/** An integer past 2^53 travels as text, in results and in parameters alike. SQLite would compare it as text. */
+function isInteger(value: Cell): boolean {
+  if (typeof value === 'number') return Number.isInteger(value) && Math.abs(value) < 2 ** 63;
+  if (typeof value !== 'string' || !/^-?[1-9]\d{15,18}$/.test(value)) return false;
+  return !Number.isSafeInteger(Number(value)) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
 }
 
 function cellOf(value: unknown, column: ResultColumn): Cell {
@@ -93,6 +110,7 @@ function answer(request: Request): Reply {
     if (typeof request === 'object') running = batches(request.start);
     const reply = (request === 'stop' ? running?.return() : running?.next())?.value ?? {
       columns: [],
+      warnings: [],
       rows: [],
       isLast: true,
     };

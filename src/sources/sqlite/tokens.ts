@@ -1,4 +1,4 @@
-import { type Token, tokenizer, unquote, WORD } from '../../text/sql-tokens.js';
+import { keywordOf, type Token, tokenizer, unquote, WORD, withoutComments } from '../../text/sql-tokens.js';
 
 export const tokenize = tokenizer({
   comment: /--[^\n]*|\/\*.*?(?:\*\/|$)/,
@@ -17,4 +17,15 @@ export function nameKey(token: Pick<Token, 'kind' | 'text'>): string {
 /** SQLite ignores case in ASCII letters only. */
 export function foldName(name: string): string {
   return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+/** A checked query as a common table with the columns `c0`, `c1` and so on. Nothing for PRAGMA and EXPLAIN, which can't be one. */
+export function asCommonTable(sql: string, width: number): { name: string; definition: string } | undefined {
+  const tokens = withoutComments(tokenize(sql)).filter((token) => keywordOf(token) !== ';');
+  const last = tokens.at(-1);
+  if (!last || ['PRAGMA', 'EXPLAIN'].includes(keywordOf(tokens[0]))) return undefined;
+  const name = '"pinax result"';
+  const columns = Array.from({ length: width }, (_, at) => `c${at}`);
+  const query = sql.slice(0, last.offset + last.text.length);
+  return { name, definition: `WITH ${name} (${columns}) AS NOT MATERIALIZED (${query})` };
 }

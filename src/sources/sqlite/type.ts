@@ -20,6 +20,8 @@ export const sqliteType = defineSourceType({
     name: 'sqlite',
     aliases: ['sqlite3'],
     quote: '"',
+    nullsSort: 'lowest',
+    likeIgnoresCase: true,
     statistics: /(?:^|\.)sqlite_(?:stat[34]|dbpage|dbdata|sequence)$/,
     missing: { table: /no such table: (.+)/, column: /no such column: "?([^"]+)/ },
   },

@@ -2,6 +2,7 @@ import pg from 'pg';
 import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
 import { memoize } from '../../core/records.js';
 import { parseAddress } from '../../core/urls.js';
+import { Client, type ClientOptions } from '../../sources/postgres/client.js';
 import { Postgres } from '../../sources/postgres/connection.js';
 import type { Database, Lock } from '../sql/database.js';
 import { takingTurns } from '../turns.js';
@@ -12,6 +13,7 @@ const MAX_CONNECTIONS = 10;
 const CONNECT_SECS = 10;
 /** For a server that has gone without a word. */
 const SILENCE_MS = 600_000;
+const BEGIN = 'BEGIN ISOLATION LEVEL READ COMMITTED';
 const DEADLOCK = '40P01';
 const DEADLOCK_RETRIES = 5;
 /** Data exceptions, broken constraints and mistakes in SQL, but for a missing privilege or table. */
@@ -26,7 +28,6 @@ const SESSION = {
   random_page_cost: '1.1',
   // Small statements are the rule, and large ones run beside others.
   max_parallel_workers_per_gather: '0',
-  default_transaction_isolation: 'read committed',
 };
 
 const { INT8, NUMERIC, BOOL } = pg.types.builtins;
@@ -37,20 +38,27 @@ const PARSERS: Record<number, (text: string) => number> = {
 };
 
 export class PostgresDatabase implements Database {
-  readonly sql = new PostgresSql((text, values) => this.connected((send) => send(text, values)));
+  readonly sql = new PostgresSql((text, values) =>
+    this.isPooled
+      ? this.transaction(BEGIN, (sql) => sql.send(text, values))
+      : this.connected((send) => send(text, values)),
+  );
   private readonly pool: pg.Pool;
   private readonly prepared = new WeakSet<pg.PoolClient>();
   /** Only one of a process's transactions waits for a lock, so that they never take all its connections. */
   private readonly turnsFor = memoize((_: Lock) => takingTurns());
 
   private constructor(
-    readonly options: pg.ClientConfig,
+    readonly options: ClientOptions,
+    /** A pooler shares its sessions with other programs, so nothing may be set for longer than a transaction. */
+    readonly isPooled: boolean,
     /** For messages. */
     readonly name: string,
   ) {
     const types = { getTypeParser: (type: number) => PARSERS[type] ?? pg.types.getTypeParser(type) };
     this.pool = new pg.Pool({
       ...options,
+      Client,
       types,
       max: MAX_CONNECTIONS,
       query_timeout: SILENCE_MS,
@@ -63,14 +71,14 @@ export class PostgresDatabase implements Database {
   static async connect(location: { url: string; password?: string }): Promise<PostgresDatabase> {
     const { host = 'localhost', port = 5432, database = '' } = parseAddress(location.url) ?? {};
     const name = `${host}:${port}/${database}`;
-    const options = await new Postgres({
-      ...location,
-      connect_timeout_secs: CONNECT_SECS,
-      read_timeout_secs: CONNECT_SECS,
-    })
-      .workingOptions()
-      .catch((error) => Promise.reject(unavailable(name, error)));
-    return new PostgresDatabase({ ...options, keepAlive: true, keepAliveInitialDelayMillis: 10_000 }, name);
+    const server = new Postgres({ ...location, connect_timeout_secs: CONNECT_SECS, read_timeout_secs: CONNECT_SECS });
+    if (server.parameters.settings.search_path)
+      throw new PinaxError(
+        'invalid_config',
+        `The catalog is always in the schema ${SCHEMA}. Take the schema out of its URL.`,
+      );
+    const { options, isPooled } = await server.wayIn().catch((error) => Promise.reject(unavailable(name, error)));
+    return new PostgresDatabase({ ...options, keepAlive: true, keepAliveInitialDelayMillis: 10_000 }, isPooled, name);
   }
 
   read<Result>(work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
@@ -79,7 +87,7 @@ export class PostgresDatabase implements Database {
 
   write<Result>(lock: Lock | undefined, work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
     const attempt = (retries = DEADLOCK_RETRIES): Promise<Result> =>
-      this.transaction('BEGIN', async (sql) => {
+      this.transaction(BEGIN, async (sql) => {
         if (lock) await sql.lock(lock);
         return work(sql);
       }).catch((error) =>
@@ -94,7 +102,7 @@ export class PostgresDatabase implements Database {
 
   private transaction<Result>(begin: string, work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
     return this.connected(async (send) => {
-      await send(begin);
+      await send(this.isPooled ? `${begin}; ${settingsFor('transaction')}` : begin);
       const result = await work(new PostgresSql(send));
       await send('COMMIT');
       return result;
@@ -110,10 +118,7 @@ export class PostgresDatabase implements Database {
     const send: Send = (text, values) => client.query(text, values).catch(explain);
     let hasFailed = true;
     try {
-      if (!this.prepared.has(client))
-        await send(
-          `SELECT ${Object.entries(SESSION).map(([name, value]) => `set_config('${name}', '${value}', false)`)}`,
-        );
+      if (!this.isPooled && !this.prepared.has(client)) await send(settingsFor('session'));
       this.prepared.add(client);
       const result = await work(send);
       hasFailed = false;
@@ -122,6 +127,11 @@ export class PostgresDatabase implements Database {
       client.release(hasFailed);
     }
   }
+}
+
+function settingsFor(scope: 'session' | 'transaction'): string {
+  const isLocal = scope === 'transaction';
+  return `SELECT ${Object.entries(SESSION).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`)}`;
 }
 
 function unavailable(name: string, cause: unknown): PinaxError {

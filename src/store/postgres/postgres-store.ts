@@ -23,7 +23,7 @@ export async function openPostgresStore(location: { url: string; password?: stri
   return {
     reader: (sources, permitted) => catalogReader(database, sources, permitted),
     writer: catalogWriter(database),
-    watchEvents: (listener) => listenForEvents(database.options, listener),
+    watchEvents: (listener) => listenForEvents(database, listener),
     close() {
       closing ??= database.close();
       return closing;

@@ -1,0 +1,54 @@
+import { Digits, type TypedCell, type ValueKind, widerKind } from './cells.js';
+
+/** An object with more keys than this is a map, whose keys are data. */
+const MAX_FIELDS = 200;
+const MAX_DEPTH = 20;
+
+/** The types that documents have at one place. It has none of the first three while only nulls were seen there. */
+export interface Shape {
+  kind?: ValueKind;
+  fields?: Map<string, Shape>;
+  items?: Shape;
+  /** The most digits that an exact number had before its point, and after it. */
+  digits?: [whole: number, fraction: number];
+}
+
+/** Gives a value's cell, or says that it holds other values. */
+export type Inspect = (value: unknown) => TypedCell | 'object' | 'array';
+
+/** Widens a shape, so that it holds this value too. */
+export function addToShape(shape: Shape, value: unknown, inspect: Inspect, depth = 0): void {
+  const found = inspect(value);
+  if (found === null || shape.kind === 'irregular') return;
+  if (found === 'array') {
+    shape.items ??= {};
+    for (const item of value as unknown[]) addToShape(shape.items, item, inspect, depth + 1);
+  } else if (found === 'object') {
+    shape.fields ??= new Map();
+    for (const [key, item] of Object.entries(value as object)) {
+      const field = shape.fields.get(key) ?? {};
+      shape.fields.set(key, field);
+      addToShape(field, item, inspect, depth + 1);
+    }
+  } else {
+    addScalar(shape, found);
+  }
+  const isMixed = [shape.kind, shape.fields, shape.items].filter(Boolean).length > 1;
+  if (isMixed || depth > MAX_DEPTH || (shape.fields?.size ?? 0) > MAX_FIELDS)
+    Object.assign(shape, { kind: 'irregular', fields: undefined, items: undefined });
+}
+
+function addScalar(shape: Shape, [cell, , kind]: NonNullable<TypedCell>): void {
+  shape.kind = widerKind(shape.kind ?? kind, kind);
+  if (kind !== 'exact') return;
+  const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d+))?$/.exec(String(cell)) ?? [];
+  const [mostWhole, mostFraction] = shape.digits ?? [0, 0];
+  if (whole === undefined) shape.kind = 'irregular';
+  else shape.digits = [Math.max(mostWhole, whole.length), Math.max(mostFraction, fraction.length)];
+}
+
+/** For values that were parsed from JSON, with long numbers as `Digits`. */
+export function holdsValues(value: unknown): 'object' | 'array' | undefined {
+  if (Array.isArray(value)) return 'array';
+  return typeof value === 'object' && value !== null && !(value instanceof Digits) ? 'object' : undefined;
+}

@@ -1,0 +1,24 @@
+import * as z from 'zod';
+
+export const warningSchema = z.object({
+  code: z.enum(['engine', 'row_security', 'lossy_value', 'engines_differ']),
+  message: z.string(),
+});
+
+/** Why a result may not be what was meant, although the query ran. */
+export type Warning = z.infer<typeof warningSchema>;
+
+const MAX_WARNINGS = 10;
+const MAX_MESSAGE_CHARS = 500;
+
+/** A server may warn once for each row, so repeats are dropped and the list stays short. */
+export function addWarning(warnings: Warning[], code: Warning['code'], text: string): void {
+  const message = text.slice(0, MAX_MESSAGE_CHARS);
+  const alike = warnings.filter((warning) => warning.code === code);
+  if (alike.length < MAX_WARNINGS && !alike.some((warning) => warning.message === message))
+    warnings.push({ code, message });
+}
+
+export function warningLines(warnings: Warning[] = []): string[] {
+  return warnings.map(({ code, message }) => `Warning (${code}): ${message}`);
+}

@@ -1,0 +1,124 @@
+import type { FieldPacket } from 'mysql2';
+import { allRows, type Cursor, quoteNames, type SqlStatement } from '../../core/database.js';
+import type { Collation, Extract, ExtractedColumn } from '../../core/extract.js';
+import { addWarning } from '../../core/warnings.js';
+import { textCollation, typeCollation } from './collations.js';
+import type { Query } from './connection.js';
+import { columnOf } from './values.js';
+
+/** The server's offset from UTC in a January and in a July, in minutes. */
+const OFFSETS = [1_705_320_000, 1_721_044_800].map(
+  (seconds, at) =>
+    `TIMESTAMPDIFF(MINUTE, '1970-01-01' + INTERVAL ${seconds} SECOND, FROM_UNIXTIME(${seconds})) AS o${at}`,
+);
+
+const AMBIGUOUS_HOUR =
+  'A TIMESTAMP lies in the hour that came twice when summer time ended, and may be an hour off. Select UNIX_TIMESTAMP() of it.';
+
+export interface Server {
+  run(statement: SqlStatement): Cursor;
+  /** The columns that a query would have. */
+  fields(sql: string): Promise<FieldPacket[]>;
+  using<Result>(work: (query: Query) => Promise<Result>): Promise<Result>;
+}
+
+/**
+ * Runs a query, and tells how the server compares each of its columns. Its text has no closing semicolon.
+ * `table` is given if it only selects columns of that table.
+ */
+export function extract(statement: SqlStatement, table: string[] | undefined, server: Server): Extract {
+  const columns: ExtractedColumn[] = [];
+  const warnings: Cursor['warnings'] = [];
+  async function* rows(): Cursor['rows'] {
+    const fields = await server.fields(statement.sql);
+    columns.push(...fields.map((field) => described(field, statement, server)));
+    const instants = columns.filter(({ kind }) => kind === 'instant');
+    const timeZone = instants.length > 0 ? await server.using(timeZoneOf) : undefined;
+    for (const column of instants) column.timeZone = timeZone;
+
+    const places = instants.map((column) => columns.indexOf(column));
+    const sql = instants.length > 0 ? withEpochs(statement.sql, table, columns, instants) : statement.sql;
+    const cursor = server.run({ ...statement, sql });
+    for await (const row of cursor.rows) {
+      const [isAmbiguous, ...seconds] = row.splice(columns.length);
+      if (isAmbiguous === 1) addWarning(warnings, 'lossy_value', AMBIGUOUS_HOUR);
+      for (const [nth, at] of places.entries()) if (row[at] !== null) row[at] = instantOf(String(seconds[nth]));
+      yield row;
+    }
+    warnings.push(...cursor.warnings);
+    // Only with its value does the server know the type of a parameter.
+    for (const [at, column] of columns.entries())
+      if (column.kind === 'text' && cursor.columns[at]?.kind !== 'text') Object.assign(column, cursor.columns[at]);
+  }
+  return { columns, warnings, rows: rows() };
+}
+
+/**
+ * Adds whether a row has an instant that can't be told, and then each instant in seconds. A TIMESTAMP is shown in the session's
+ * zone, where the hour in which summer time ends comes twice. MySQL keeps the two apart only straight from a table.
+ */
+function withEpochs(
+  sql: string,
+  table: string[] | undefined,
+  columns: ExtractedColumn[],
+  instants: ExtractedColumn[],
+): string {
+  const epochs = instants.map(({ name }) => `UNIX_TIMESTAMP(${inSubquery(name)})`);
+  const repeated = epochs.map(
+    (epoch) => `FROM_UNIXTIME(${epoch}) IN (FROM_UNIXTIME(${epoch} - 3600), FROM_UNIXTIME(${epoch} + 3600))`,
+  );
+  const own = columns.map(({ name }) => inSubquery(name));
+  return table
+    ? `SELECT ${own}, 0, ${epochs} FROM ${quoteNames(table, '`')} q`
+    : `SELECT ${own}, ${repeated.join(' OR ')}, ${epochs} FROM (${sql}\n) q`;
+}
+
+function described(field: FieldPacket, statement: SqlStatement, server: Server): ExtractedColumn {
+  const column = columnOf(field);
+  const { extendedTypeName: ownType = '', extendedFormat } = field;
+  const ofOwnType = async (): Promise<Collation> => typeCollation(ownType, server.using);
+  if (column.type === 'timestamp') return { ...column, kind: 'instant' };
+  if (column.type === 'float') return { ...column, duckdbType: 'FLOAT' };
+  if (column.type === 'geometry') return { ...column, kind: 'other' };
+  // MariaDB sorts most UUIDs by their last part first.
+  if (ownType === 'uuid') return { ...column, kind: 'uuid', isTypeApproximate: true, collation: ofOwnType };
+  if (ownType.startsWith('inet')) return { ...column, kind: 'other', collation: ofOwnType };
+  if (extendedFormat === 'json') return { ...column, kind: 'json' };
+  return column.kind === 'text' ? { ...column, collation: () => collationOf(field, statement, server) } : column;
+}
+
+async function collationOf(
+  field: FieldPacket,
+  statement: SqlStatement,
+  server: Server,
+): Promise<Collation | undefined> {
+  const value = inSubquery(field.name);
+  const sql = `SELECT COLLATION(${value}), CHARSET(${value})
+    FROM (SELECT 1) one LEFT JOIN (SELECT * FROM (${statement.sql}\n) q LIMIT 0) q ON true`;
+  const [[name, charset] = []] = await allRows(server.run({ ...statement, sql }));
+  return charset === 'binary' ? undefined : textCollation(field, String(name), String(charset), server.using);
+}
+
+function inSubquery(column: string): string {
+  return quoteNames(['q', column], '`');
+}
+
+/** The zone's name or its fixed offset. Of a system's zone with summer time, the server tells only an abbreviation. */
+async function timeZoneOf(query: Query): Promise<string> {
+  const [{ zone = '', abbreviation = '', o0 = 0, o1 = 0 } = {}] = await query<Record<string, string | number>>(
+    `SELECT @@time_zone AS zone, @@system_time_zone AS abbreviation, ${OFFSETS}`,
+  );
+  if (String(zone).includes('/')) return String(zone);
+  if (o0 !== o1) return `the system's zone ${zone === 'SYSTEM' ? abbreviation : zone}`;
+  const minutes = Math.abs(Number(o0));
+  const twoDigits = (number: number): string => String(Math.floor(number)).padStart(2, '0');
+  return `${Number(o0) < 0 ? '-' : '+'}${twoDigits(minutes / 60)}:${twoDigits(minutes % 60)}`;
+}
+
+/** The epoch itself stands for the zero date, which is no instant. */
+function instantOf(epoch: string): string {
+  const [seconds, fraction] = epoch.split('.');
+  if (!(Number(seconds) > 0)) return '0000-00-00 00:00:00';
+  const utc = new Date(Number(seconds) * 1000).toISOString().slice(0, 19).replace('T', ' ');
+  return `${utc}${fraction ? `.${fraction}` : ''}+00`;
+}

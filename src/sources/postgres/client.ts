@@ -1,0 +1,42 @@
+import pg from 'pg';
+
+export interface ClientOptions extends pg.ClientConfig {
+  /** The driver only prefers channel binding, and would send the password to a server that offers none. */
+  requireChannelBinding?: boolean;
+}
+
+export class Client extends pg.Client {
+  /** What the server called this connection at its start. */
+  declare processID: number;
+
+  constructor(options?: ClientOptions) {
+    super(options);
+    if (options?.requireChannelBinding) this.requireChannelBinding();
+  }
+
+  /** Whether a pooler stands in between, which makes up the id that it tells. The session is then shared with other programs. */
+  isPooled(backendPid: unknown): boolean {
+    return Number(backendPid) !== this.processID;
+  }
+
+  /** These listeners come before the driver's own, which find the socket closed. */
+  private requireChannelBinding(): void {
+    const { connection } = this;
+    const refuse = (): void =>
+      void connection.stream.destroy(new Error('it offers no channel binding, which the URL requires'));
+    let isBound = false;
+    connection
+      .on('authenticationCleartextPassword', refuse)
+      .on('authenticationMD5Password', refuse)
+      .on('authenticationSASL', ({ mechanisms }) => mechanisms.includes('SCRAM-SHA-256-PLUS') || refuse())
+      .on('authenticationSASLFinal', () => {
+        isBound = true;
+      })
+      .on('authenticationOk', () => {
+        if (isBound) return;
+        // The messages that complete the login may have arrived with this one.
+        connection.removeAllListeners('readyForQuery');
+        refuse();
+      });
+  }
+}

@@ -1,0 +1,175 @@
+import { parse as parseArray } from 'postgres-array';
+import type { Cell, ValueKind } from '../../core/cells.js';
+import type { Cursor, SqlStatement } from '../../core/database.js';
+import { BINARY, type Collation, type Extract, type ExtractedColumn, type Items } from '../../core/extract.js';
+import { queryText } from './guard.js';
+import { readerOf } from './values.js';
+
+/** The session's settings, and the types that a result's column can have, without the row type of every table. */
+const FACTS = `
+  SELECT current_setting('TimeZone'), scale(0::money::numeric), json_agg(json_build_object(
+    'oid', t.oid::bigint, 'name', t.typname, 'sql', format_type(t.oid, -1), 'isEnum', t.typtype = 'e', 'isText', t.typcategory = 'S',
+    'isCollatable', t.typcollation <> 0, 'base', t.typbasetype::bigint,
+    'item', CASE WHEN e.typarray = t.oid AND e.typdelim = ',' THEN e.oid::bigint END))
+  FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem
+  WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid IN (t.typrelid, e.typrelid) AND relkind <> 'c')`;
+
+/** The columns that name a collation's locale differ between versions, so they are read as JSON. */
+const COLLATION = (query: string, columns: string, column: string): string => `
+  SELECT name, to_jsonb(c), to_jsonb(d), current_setting('server_encoding')
+  FROM (SELECT pg_collation_for(${column}) AS name FROM (SELECT) one LEFT JOIN (SELECT * FROM (${query}\n) q (${columns}) LIMIT 0) q ON true) found
+  JOIN pg_catalog.pg_collation c ON c.oid = name::regcollation JOIN pg_catalog.pg_database d ON datname = current_database()`;
+
+interface Type {
+  oid: number;
+  name: string;
+  /** As a cast spells it. */
+  sql: string;
+  isEnum: boolean;
+  isText: boolean;
+  isCollatable: boolean;
+  /** What a domain rests on, else 0. */
+  base: number;
+  item: number | null;
+}
+
+type Convert = (cell: Cell) => Cell;
+
+type All = (statement: SqlStatement) => Promise<Cell[][]>;
+
+/** Completes the cursor of a statement with how PostgreSQL compares each column. Its columns have the oid of their type. */
+export function extract(
+  statement: SqlStatement,
+  cursor: Cursor<ExtractedColumn & { oid?: number }>,
+  all: All,
+): Extract {
+  async function* rows(): Cursor['rows'] {
+    const describe = await describer(statement, all);
+    let converters: Convert[] | undefined;
+    const describeAll = (): Convert[] =>
+      cursor.columns.map((column, at) => describe(column, column.oid ?? 0, at, cursor.columns.length));
+    for await (const row of cursor.rows) {
+      converters ??= describeAll();
+      yield converters.map((convert, at) => (row[at] === null ? null : convert(row[at] ?? null)));
+    }
+    converters ??= describeAll();
+  }
+  return { ...cursor, rows: rows() };
+}
+
+/** Returns the function that completes a column, and gives what turns its cells into values that DuckDB reads. */
+async function describer(
+  statement: SqlStatement,
+  all: All,
+): Promise<(column: ExtractedColumn, oid: number, at: number, width: number) => Convert> {
+  const [[timeZone, moneyScale, listed] = []] = await all({ sql: FACTS });
+  const types = new Map((JSON.parse(String(listed)) as Type[]).map((type) => [type.oid, type]));
+  const baseOf = (oid: number): Type | undefined => {
+    const type = types.get(oid);
+    return type?.base ? baseOf(type.base) : type;
+  };
+
+  return (column, oid, at, width) => {
+    const own = baseOf(oid);
+    const item = own?.item ? baseOf(own.item) : undefined;
+    const type = item ?? own;
+    const kind = type ? kindOf(type) : 'other';
+    const convert = converterFor(type?.name, Number(moneyScale));
+    if (kind === 'instant') column.timeZone = String(timeZone);
+    if (type?.name === 'float4') column.duckdbType = 'FLOAT';
+    if (type && kind !== 'json' && type.name !== 'money')
+      column.collation = () => collationOf(type, statement, at, width, all);
+    if (!item) {
+      column.kind = kind;
+      return convert;
+    }
+    const { read } = readerOf(item.oid);
+    column.kind = 'array';
+    column.array = { itemKind: kind, parse: (text) => itemsOf(text, (written) => convert(read(written))) };
+    return (cell) => cell;
+  };
+}
+
+function kindOf({ oid, name, isEnum, isText }: Type): ValueKind {
+  if (isEnum) return 'enum';
+  if (isText) return 'text';
+  if (name === 'money') return 'exact';
+  const { kind } = readerOf(oid);
+  return kind === 'text' ? 'other' : kind;
+}
+
+function converterFor(type: string | undefined, moneyScale: number): Convert {
+  // PostgreSQL ignores the padding of char(n), and drops it on the way to text.
+  if (type === 'bpchar') return (cell) => String(cell).replace(/(?<! ) +$/, '');
+  // It signs the parts that follow a negative one.
+  if (type === 'interval') return (cell) => String(cell).replaceAll('+', '');
+  if (type === 'money') return (cell) => amountOf(String(cell), moneyScale);
+  return (cell) => cell;
+}
+
+/** The signs and separators follow the server's locale, but the digits are always all there. */
+function amountOf(money: string, scale: number): string {
+  const digits = money.replace(/\D/g, '').padStart(scale + 1, '0');
+  const point = digits.length - scale;
+  return `${/[-(]/.test(money) ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? '.' : ''}${digits.slice(point)}`;
+}
+
+/** An array whose subscripts don't start at 1 is written with its bounds, and no DuckDB list is like it. */
+function itemsOf(text: string, read: (written: string) => Cell): Items | undefined {
+  return text.startsWith('[') ? undefined : parseArray(text, read);
+}
+
+async function collationOf(
+  type: Type,
+  statement: SqlStatement,
+  at: number,
+  width: number,
+  all: All,
+): Promise<Collation | undefined> {
+  const rankUnder =
+    (collate: string): Collation['rank'] =>
+    async (values) => {
+      const sql = `SELECT dense_rank() OVER (ORDER BY value::${type.sql} ${collate})
+        FROM json_array_elements_text($1::json) WITH ORDINALITY given (value, place) ORDER BY place`;
+      return (await all({ sql, params: [JSON.stringify(values)] })).map(Number);
+    };
+  if (!type.isText) return { name: type.sql, isDeterministic: type.isEnum, approximations: [], rank: rankUnder('') };
+
+  const query = await queryText(statement.sql);
+  if (!query || !type.isCollatable) return undefined;
+  const columns = Array.from({ length: width }, (_, place) => `c${place}`).join();
+  const [[name, collation, database, encoding] = []] = await all({
+    ...statement,
+    sql: COLLATION(query, columns, `c${at}`),
+  });
+  if (name === undefined) return undefined;
+  const { locale, isDeterministic } = localeOf(JSON.parse(String(collation)), JSON.parse(String(database)));
+  const isBytewise = /^(?:C|POSIX)$/.test(locale) && encoding === 'UTF8';
+  if (isBytewise && type.name !== 'citext' && type.name !== 'bpchar') return undefined;
+
+  const language = isBytewise ? [] : [locale.split(/[_.@-]/, 1)[0]?.toLowerCase() ?? '', 'en'];
+  const ignoresCase = type.name === 'citext' || !isDeterministic;
+  return {
+    name: type.name === 'citext' ? 'citext' : `the collation ${locale}`,
+    isDeterministic: !ignoresCase,
+    approximations: ignoresCase ? caseless(locale, language) : [...language, BINARY],
+    rank: rankUnder(`COLLATE ${name}`),
+  };
+}
+
+function localeOf(
+  collation: Record<string, unknown>,
+  database: Record<string, unknown>,
+): { locale: string; isDeterministic: boolean } {
+  const locale =
+    collation.collprovider === 'd'
+      ? (database.datlocale ?? database.daticulocale ?? database.datcollate)
+      : (collation.colllocale ?? collation.colliculocale ?? collation.collcollate);
+  return { locale: String(locale), isDeterministic: collation.collisdeterministic !== false };
+}
+
+/** An ICU locale of the first strength ignores accents as well as case. */
+function caseless(locale: string, languages: string[]): string[] {
+  const base = /ks-level1|strength=primary/i.test(locale) ? 'nocase.noaccent' : 'nocase';
+  return [base, ...languages.map((language) => `${base}.${language}`)];
+}

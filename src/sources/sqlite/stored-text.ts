@@ -1,0 +1,61 @@
+import type Database from 'better-sqlite3';
+import { addWarning, type Warning } from '../../core/warnings.js';
+import { REPLACEMENT, withEscapedBytes } from './invalid-text.js';
+import { asCommonTable } from './tokens.js';
+
+/**
+ * Recovers text that the driver has altered. Few results have any, so only then is the query run a second time, for its bytes.
+ * Both runs are open together, and so see the same data.
+ */
+export class StoredText {
+  private second?: Iterator<unknown[]>;
+  private position = 0;
+
+  constructor(
+    private readonly db: Database.Database,
+    private readonly sql: string,
+    private readonly params: unknown,
+    private readonly columns: string[],
+    private readonly warnings: Warning[],
+  ) {}
+
+  /** `number` counts rows from 1. */
+  recovered(row: unknown[], number: number): unknown[] {
+    const isAltered = (value: unknown): boolean => typeof value === 'string' && value.includes(REPLACEMENT);
+    if (!row.some(isAltered)) return row;
+    const again = this.rowAt(number);
+    // A query that uses `random()` gives other rows the second time.
+    const isSameRow = row.every((value, at) => String(value) === String(again?.[at]));
+    return row.map((value, at) => {
+      if (!isAltered(value)) return value;
+      const bytes = again?.[at];
+      const text = isSameRow && Buffer.isBuffer(bytes) ? withEscapedBytes(bytes) : undefined;
+      if (text === value) return value;
+      const shown = text === undefined ? 'U+FFFD, so different values may look alike' : '\\x and two hex digits';
+      addWarning(
+        this.warnings,
+        'lossy_value',
+        `${this.columns[at]} has text that is not UTF-8. Each such byte is shown as ${shown}.`,
+      );
+      return text ?? value;
+    });
+  }
+
+  close(): void {
+    this.second?.return?.();
+  }
+
+  private rowAt(number: number): unknown[] | undefined {
+    const table = asCommonTable(this.sql, this.columns.length);
+    if (!table) return undefined;
+    const cells = this.columns.map((_, at) => `iif(typeof(c${at}) = 'text', CAST(c${at} AS BLOB), c${at})`);
+    this.second ??= this.db
+      .prepare<unknown[], unknown[]>(`${table.definition} SELECT ${cells} FROM ${table.name}`)
+      .raw()
+      .safeIntegers()
+      .iterate(this.params);
+    let row: unknown[] | undefined;
+    for (; this.position < number; this.position++) row = this.second.next().value;
+    return row;
+  }
+}
