@@ -45,7 +45,8 @@ export class Watcher {
     this.closed = true;
     for (const interval of this.intervals) clearInterval(interval);
     clearTimeout(this.quiet);
-    await this.unsubscribe();
+    const unsubscribe = this.detach();
+    await unsubscribe();
   }
 
   private async onSchedule(kind: Kind, seconds: number): Promise<void> {
@@ -64,12 +65,14 @@ export class Watcher {
     for (const name of owed) this.owed.delete(name);
   }
 
+  /** The former subscriptions end last, so that no change falls between the two. */
   private async resubscribe(names?: string[]): Promise<void> {
-    await this.unsubscribe(names);
     if (this.closed) return;
+    const unsubscribe = this.detach(names);
     for (const name of this.holding('document', 'tool'))
       if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
     await Promise.all(this.subscriptions.values());
+    await unsubscribe();
   }
 
   private holding(...kinds: Kind[]): string[] {
@@ -95,10 +98,11 @@ export class Watcher {
     }
   }
 
-  private async unsubscribe(names = [...this.subscriptions.keys()]): Promise<void> {
+  /** Forgets these subscriptions, and returns the function that ends them. */
+  private detach(names = [...this.subscriptions.keys()]): Stop {
     const subscriptions = names.map((name) => this.subscriptions.get(name));
     for (const name of names) this.subscriptions.delete(name);
-    await Promise.allSettled(subscriptions.map(async (stop) => (await stop)?.()));
+    return async () => void (await Promise.allSettled(subscriptions.map(async (stop) => (await stop)?.())));
   }
 
   private noteChange(name: string): void {

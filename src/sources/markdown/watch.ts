@@ -1,14 +1,32 @@
-import { existsSync, realpathSync, type Stats, unwatchFile, watchFile } from 'node:fs';
-import { basename, relative, sep } from 'node:path';
-import type { AsyncSubscription, Event } from '@parcel/watcher';
+import { existsSync, type FSWatcher, readdirSync, type WatchEventType, watch } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
+import { basename, join, sep } from 'node:path';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../core/errors.js';
 import { isDocumentName } from '../../core/paths.js';
 import { isSkippedFolder } from './files.js';
 
 const ROOT_POLL_MS = 500;
+/** Folders often arrive many at once, and one renewal then serves for all. */
+const RENEWAL_DELAY_MS = 50;
+const FOLDERS_PER_TURN = 100;
+/** These systems watch a whole tree. Elsewhere, Node's `recursive` would watch every file, also in `node_modules`. */
+const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
+/** The folder has just vanished, or can't be read, which the survey reports. */
+const UNREADABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG'];
+
+interface Root {
+  realPath: string;
+  /** Differs once the path leads to another folder, or its permissions have changed. */
+  identity: string;
+}
 
 /** Reports that something under a folder may have changed. What did is for the survey to find out. */
 export class FolderWatch {
-  private subscription?: AsyncSubscription;
+  private readonly watchers = new Map<string, FSWatcher>();
+  /** The root as the last renewal found it. Absent if it was missing. */
+  private watched?: Root;
+  private poll?: NodeJS.Timeout;
   private renewals: Promise<void> = Promise.resolve();
   private renewalWaits = false;
   private stopped = false;
@@ -20,61 +38,101 @@ export class FolderWatch {
   ) {}
 
   async start(): Promise<void> {
-    // No event tells that the folder itself has come back, or that a link to it leads elsewhere.
-    watchFile(this.root, { interval: ROOT_POLL_MS }, this.onRootChange);
-    this.renewals = this.subscribe().catch(this.failed);
+    this.renewals = this.watchTree();
     await this.renewals;
+    this.poll = setTimeout(() => void this.checkRoot(), ROOT_POLL_MS);
   }
 
   async stop(): Promise<void> {
     this.stopped = true;
-    unwatchFile(this.root, this.onRootChange);
+    clearTimeout(this.poll);
     await this.renewals;
-    await this.subscription?.unsubscribe();
+    this.closeAllBut(new Set());
   }
 
-  private readonly onRootChange = (now: Stats, before: Stats): void => {
-    if (now.ino !== before.ino || now.birthtimeMs !== before.birthtimeMs) this.renew();
-  };
-
-  private onEvents(realRoot: string, events: Event[]): void {
-    const seen = events.filter(({ path }) => !relative(realRoot, path).split(sep).slice(0, -1).some(isSkippedFolder));
-    if (seen.some(({ type, path }) => type !== 'update' || isDocumentName(path) || basename(path) === '.gitignore'))
-      this.changed();
-    // On Linux, the folders inside one that has just arrived go unwatched.
-    if (seen.some(({ type, path }) => (type === 'delete' ? path === realRoot : isFolder(path)))) this.renew();
+  /** No event tells that the root has come back, or that a link to it leads elsewhere. */
+  private async checkRoot(): Promise<void> {
+    if ((await findRoot(this.root))?.identity !== this.watched?.identity) this.renew();
+    if (!this.stopped) this.poll?.refresh();
   }
 
-  /** Subscribes anew, and then reports a change for whatever happened in between. */
+  private onEvent(folder: string, type: WatchEventType, name: string | null): void {
+    if (name?.split(sep).slice(0, -1).some(isSkippedFolder)) return;
+    if (name === null || type === 'rename' || isDocumentName(name) || basename(name) === '.gitignore') this.changed();
+    if (IS_RECURSIVE || name === null || type !== 'rename' || this.renewalWaits) return;
+    // A folder reports its own move or deletion under its own name.
+    const isRoot = folder === this.watched?.realPath && name === basename(folder);
+    const path = join(folder, name);
+    if (isRoot || this.watchers.has(path) || isFolder(path)) this.renew();
+  }
+
+  /** Watches the tree as it is now, and then reports a change for whatever happened in folders that had no watch. */
   private renew(): void {
     if (this.renewalWaits || this.stopped) return;
     this.renewalWaits = true;
-    this.renewals = this.renewals
-      .then(async () => {
-        this.renewalWaits = false;
-        // Ending the watch of a folder that is gone fails, and is not needed.
-        await this.subscription?.unsubscribe().catch(() => {});
-        this.subscription = undefined;
-        await this.subscribe();
-      })
-      .catch(this.failed)
-      .then(this.changed);
+    this.renewals = this.renewals.then(async () => {
+      await sleep(RENEWAL_DELAY_MS);
+      this.renewalWaits = false;
+      await this.watchTree();
+      if (!this.stopped) this.changed();
+    });
   }
 
-  private async subscribe(): Promise<void> {
-    const { subscribe } = await import('@parcel/watcher');
-    if (this.stopped || !isFolder(this.root)) return;
-    const realRoot = realpathSync(this.root);
-    this.subscription = await subscribe(
-      realRoot,
-      (error, events) => {
-        if (!error) return this.onEvents(realRoot, events);
+  private async watchTree(): Promise<void> {
+    this.watched = await findRoot(this.root);
+    const pending = this.watched ? [this.watched.realPath] : [];
+    const found = new Set<string>();
+    for (let folder = pending.pop(); folder !== undefined && !this.stopped; folder = pending.pop()) {
+      try {
+        // It is watched before it is listed, so that no subfolder can arrive unseen in between.
+        this.watchFolder(folder);
+        found.add(folder);
+        if (!IS_RECURSIVE) for (const subfolder of subfoldersOf(folder)) pending.push(subfolder);
+      } catch (error) {
+        if (UNREADABLE.includes(codeOf(error))) continue;
+        // The system has run out of watches, which other programs need too.
         this.failed(error);
-        this.changed();
-      },
-      { ignore: ['**/node_modules/**', '**/.*/*/**'] },
-    );
+        found.clear();
+        break;
+      }
+      if (found.size % FOLDERS_PER_TURN === 0) await nextTurn();
+    }
+    this.closeAllBut(found);
   }
+
+  /** A watch follows its folder and not the path, so an earlier one may be on a folder that was moved or deleted. */
+  private watchFolder(folder: string): void {
+    const watcher = watch(folder, { recursive: IS_RECURSIVE }, (type, name) => this.onEvent(folder, type, name));
+    // Windows reports the deletion of the root as an error.
+    watcher.on('error', () => this.renew());
+    this.watchers.get(folder)?.close();
+    this.watchers.set(folder, watcher);
+  }
+
+  private closeAllBut(kept: Set<string>): void {
+    for (const [folder, watcher] of this.watchers) {
+      if (kept.has(folder)) continue;
+      watcher.close();
+      this.watchers.delete(folder);
+    }
+  }
+}
+
+async function findRoot(path: string): Promise<Root | undefined> {
+  try {
+    const realPath = await realpath(path);
+    const stats = await stat(realPath);
+    const identity = [realPath, stats.dev, stats.ino, stats.birthtimeMs, stats.mode].join(':');
+    return stats.isDirectory() ? { realPath, identity } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function subfoldersOf(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((child) => child.isDirectory() && !isSkippedFolder(child.name))
+    .map(({ name }) => join(folder, name));
 }
 
 function isFolder(path: string): boolean {
