@@ -3,7 +3,17 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 /** Every command needs these. All other packages stay outside, and load on first use. */
-const JOINED = ['commander', 'dotenv', 'env-paths', 'fastest-levenshtein', 'github-slugger', 'stemmer', 'yaml', 'zod'];
+const JOINED = [
+  'commander',
+  'dotenv',
+  'env-paths',
+  'fastest-levenshtein',
+  'github-slugger',
+  'lossless-json',
+  'stemmer',
+  'yaml',
+  'zod',
+];
 const FOLDER = 'dist/bin';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
