@@ -17,6 +17,7 @@ import { openStore } from './store/open.js';
 import type { Store, StoreOptions } from './store/store.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
+import { exactJson } from './text/exact-json.js';
 import { suggest } from './text/nearest.js';
 import { shorten } from './text/wording.js';
 import { ToolCatalogs } from './tools/catalog.js';
@@ -150,7 +151,7 @@ export class App {
   }
 
   private refuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
-    const statement = shorten(JSON.stringify(input) ?? '', MAX_REFUSED_CHARS);
+    const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
     return this.audit.record(
       caller,
       async () => demandRole(caller, role, `use ${operation}`),

@@ -9,6 +9,7 @@ import { type Methods, methodsFor } from './operations/methods.js';
 import { parseInput } from './operations/parse-input.js';
 import type { InputOf, ResultOf } from './operations/registry.js';
 import type { Change } from './store/writer.js';
+import { withBigInts } from './text/exact-json.js';
 
 export { type ErrorCode, PinaxError } from './core/errors.js';
 export { type Client, createClient } from './http/client.js';
@@ -42,7 +43,7 @@ export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog
     throw new PinaxError('invalid_input', 'Give either `targets` or `config`, not both.');
   const app = await App.open(targets ? await configForTargets(targets) : loadConfig(config));
   return {
-    ...methodsFor<CallOptions>((name, input, call) => app.run(name, input, LOCAL_USER, call)),
+    ...methodsFor<CallOptions>((name, input, call) => app.run(name, input, LOCAL_USER, call).then(withBigInts)),
     watch: () => app.keepCurrent(),
     onChange(listener) {
       // What a listener throws is its own program's affair, and must not stop the scan.

@@ -5,6 +5,7 @@ import { barriers, CHROMIUM, shows, visit } from './support/browser.js';
 import { chatEndpoint, modelAt, sql } from './support/chat.js';
 import { served, serving } from './support/http.js';
 import { shop } from './support/program.js';
+import { RAW_PROGRAM } from './support/raw-tools.js';
 import { projectWith, scriptedServer, tool } from './support/tools.js';
 
 const SUM = tool('sum', {
@@ -141,6 +142,20 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await page.getByLabel('more').fill('[2]');
     await page.getByRole('button', { name: 'Call' }).click();
     await shows(page, '{"first":1.5,"more":[2]}');
+  });
+
+  test("keeps the digits of long numbers in a tool's form and result", async () => {
+    const { url } = await served(projectWith({ it: RAW_PROGRAM }));
+    const page = await visit(`${url}/#entry?path=it/echo`);
+    await page.getByLabel('id').first().fill('09007199254740993');
+    await page.getByLabel('ids').fill('[18446744073709551615]');
+    await page.getByLabel('ratio').fill('-.5');
+    await page.getByLabel('shard').fill('9007199254740995');
+    await page.getByRole('button', { name: 'Call' }).click();
+    await shows(page, '{"id":9007199254740993,"ids":[18446744073709551615],"ratio":-0.5,"shard":9007199254740995}');
+    await page.getByLabel('reply').fill('{"structuredContent":{"next":9007199254740997}}');
+    await page.getByRole('button', { name: 'Call' }).click();
+    await expect.poll(() => page.locator('form [role=status]').textContent()).toBe('{"next":9007199254740997}');
   });
 
   test.each([

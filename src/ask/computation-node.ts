@@ -1,5 +1,6 @@
 import { offerOf } from '../computations/contract.js';
 import { messageOf, PinaxError } from '../core/errors.js';
+import { withDoubles } from '../text/exact-json.js';
 import { counted, oneLine, shorten } from '../text/wording.js';
 import { type Change, defineNode, type Run } from './node.js';
 import { place } from './placing.js';
@@ -42,7 +43,7 @@ export const useComputation = defineNode(
     const chosen = call && state.computations.find(({ path }) => `/${path}`.endsWith(`/${call.path}`));
     if (!chosen) return { next: onward(state), detail: 'None answers the question.' };
     try {
-      const { receipt, ...rows } = await run.compute(chosen.path, call.input);
+      const { receipt, ...rows } = await run.compute(chosen.path, withDoubles(call.input));
       const { tables } = await place(receipt.executed_sql, [`${receipt.source}/`], run);
       return {
         rows,

@@ -1,6 +1,7 @@
 import type { Message } from '../llm/chat.js';
 import type { Measure } from '../llm/prompt-size.js';
 import { tabbed } from '../text/delimited.js';
+import { exactJson } from '../text/exact-json.js';
 import { counted, lines } from '../text/wording.js';
 import type { Rows } from './means.js';
 import type { Run } from './node.js';
@@ -159,7 +160,7 @@ function toolResults({ toolUses }: State, { chat, measure, settings }: Run, shar
   if (settings.tool_results === 'user' || toolUses.length === 0) return undefined;
   const tokens = Math.min(MAX_RESULT_TOKENS, chat.maxPromptTokens * share);
   const textOf = (use: ToolUse): string =>
-    `${use.path} ${JSON.stringify(use.arguments)} ${use.is_error ? 'failed' : 'returned'}:\n${use.text}`;
+    `${use.path} ${exactJson(use.arguments)} ${use.is_error ? 'failed' : 'returned'}:\n${use.text}`;
   return measure.cut(lines(...toolUses.map((use) => measure.cut(textOf(use), tokens / toolUses.length - 1))), tokens);
 }
 

@@ -1,4 +1,5 @@
 import { isRecord, listOf } from '../core/records.js';
+import { isExactNumber, parseExactJson } from '../text/exact-json.js';
 import { keywordOf, looseTokens, withoutComments } from '../text/sql-tokens.js';
 
 const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
@@ -24,11 +25,12 @@ export function essenceOf(sql: string): string {
 /** Nothing, if the reply is no list of calls. */
 export function callsIn(text: string): { path: string; input: Record<string, unknown> }[] | undefined {
   try {
-    return listOf(JSON.parse(FENCED.exec(text)?.[1] ?? text)).map((call) => {
+    return listOf(parseExactJson(FENCED.exec(text)?.[1] ?? text)).map((call) => {
       const { computation, name, tool = computation, values, arguments: given = values } = Object(call);
       // OpenAI's own form has them as a string.
-      const input = (typeof given === 'string' ? JSON.parse(given) : given) ?? {};
-      if (typeof (tool ?? name) !== 'string' || !isRecord(input)) throw new TypeError('This is no call.');
+      const input = (typeof given === 'string' ? parseExactJson(given) : given) ?? {};
+      if (typeof (tool ?? name) !== 'string' || !isRecord(input) || isExactNumber(input))
+        throw new TypeError('This is no call.');
       return { path: tool ?? name, input };
     });
   } catch {

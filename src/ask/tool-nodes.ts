@@ -3,6 +3,7 @@ import { toolCard } from '../context/tool-card.js';
 import { PinaxError } from '../core/errors.js';
 import { sourceOf } from '../core/paths.js';
 import { isReadOnly } from '../core/tool.js';
+import { exactJson } from '../text/exact-json.js';
 import { resultText } from '../text/tool-result.js';
 import { lines, listed, shorten } from '../text/wording.js';
 import type { ToolCall } from '../tools/tools.js';
@@ -87,13 +88,13 @@ async function chosenCalls(state: State, run: Run): Promise<{ calls: ToolCall[];
     }));
     ({ text } = await run.reply(run.toolChat, again, { isEnough: isOneBlock, isVaried: true }));
   }
-  const made = new Set(state.toolUses.map((use) => JSON.stringify([use.path, use.arguments])));
+  const made = new Set(state.toolUses.map((use) => exactJson([use.path, use.arguments])));
   const calls = (callsIn(text) ?? [])
     .map(({ path, input }) => ({
       path: state.tools.find((tool) => tool === path) ?? state.tools.find((tool) => tool.endsWith(`/${path}`)) ?? path,
       input,
     }))
-    .filter(({ path, input }) => !made.has(JSON.stringify([path, input])) && made.add(JSON.stringify([path, input])));
+    .filter(({ path, input }) => !made.has(exactJson([path, input])) && made.add(exactJson([path, input])));
   return { calls: calls.slice(0, 4 * MAX_CALLS_AT_ONCE), text };
 }
 

@@ -3,6 +3,7 @@ import { PinaxError } from '../core/errors.js';
 import { sourceOf } from '../core/paths.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../core/tool.js';
 import type { BreadcrumbFields, NewBreadcrumb } from '../store/breadcrumbs.js';
+import { exactJson, parseExactJson } from '../text/exact-json.js';
 import { shorten } from '../text/wording.js';
 import { MAX_TAG_CHARS } from './wire.js';
 
@@ -45,7 +46,7 @@ export function withRequest(
   workspaceOf: (source: string) => string | undefined,
 ): NewBreadcrumb {
   if (breadcrumb.schemaName !== TOOL_RECORDS.request) return breadcrumb;
-  const { tool, input, requestId: given } = Object(JSON.parse(breadcrumb.context));
+  const { tool, input, requestId: given } = Object(parseExactJson(breadcrumb.context));
   const requestId = given === '' ? breadcrumb.id : (given ?? breadcrumb.id);
   if (
     !(typeof requestId === 'string' || Number.isSafeInteger(requestId)) ||
@@ -58,6 +59,6 @@ export function withRequest(
   return {
     ...breadcrumb,
     tags: breadcrumb.tags.length > 0 ? breadcrumb.tags : ['tool:request', workspaceOf(source) ?? DEFAULT_WORKSPACE],
-    request: { source, payload: JSON.stringify(payload) },
+    request: { source, payload: exactJson(payload) },
   };
 }

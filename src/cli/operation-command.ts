@@ -9,6 +9,7 @@ import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../operati
 import { derivedNotice } from '../operations/notices.js';
 import type { Operation } from '../operations/operation.js';
 import { parseInput } from '../operations/parse-input.js';
+import { parseExactJson } from '../text/exact-json.js';
 import { note, print, printJson } from './output.js';
 import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
 
@@ -39,7 +40,7 @@ export function commandWithInputs(operation: Operation): [Command, () => Record<
       command.addArgument(new Argument(schema.required?.includes(key) ? `<${key}>` : `[${key}]`, property.description));
       continue;
     }
-    const option = optionFor(key, property);
+    const option = optionFor(key, property, operation.forwards ? parseExactJson : JSON.parse);
     command.addOption(option);
     flags.set(key, option.attributeName());
   }
@@ -89,17 +90,19 @@ function takesJson(property: JsonSchema): boolean {
   return itemOf(property).type === 'object';
 }
 
-function parseJson(text: string): unknown {
+function parseJson(text: string, parse: (json: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch (error) {
     throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`);
   }
 }
 
-function optionFor(key: string, property: JsonSchema): Option {
+function optionFor(key: string, property: JsonSchema, parse: (json: string) => unknown): Option {
   if (takesJson(property))
-    return new Option(`${flagFor(key, property)} <json>`, property.description).argParser(parseJson);
+    return new Option(`${flagFor(key, property)} <json>`, property.description).argParser((text) =>
+      parseJson(text, parse),
+    );
   const isList = property.type === 'array';
   const item = itemOf(property);
   const flag = flagFor(key, property);

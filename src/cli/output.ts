@@ -1,4 +1,5 @@
 import type { PinaxError } from '../core/errors.js';
+import { exactJson } from '../text/exact-json.js';
 
 /** Standard output carries only results. */
 export function print(text: string): void {
@@ -6,7 +7,7 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${exactJson(value, 2)}\n`);
 }
 
 export function note(text: string): void {

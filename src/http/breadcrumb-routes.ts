@@ -7,9 +7,8 @@ import type { Frame } from '../events/feed.js';
 import type { Exchange } from '../exchange.js';
 import { parseInput } from '../operations/parse-input.js';
 import { rawMember } from '../text/json.js';
-import { BadRequest, bodyOf, type Env, readJson, wholeNumber } from './requests.js';
+import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson, wholeNumber } from './requests.js';
 
-const JSON_TYPE = { 'Content-Type': 'application/json' };
 const uuid = z.guid();
 
 export function breadcrumbRoutes(exchange: Exchange): Hono<Env> {

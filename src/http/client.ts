@@ -6,10 +6,12 @@ import type {
   fullViewSchema,
   versionSchema,
 } from '../breadcrumbs/wire.js';
-import type { CallOptions } from '../core/tool.js';
+import { type CallOptions, TOOL_RECORDS } from '../core/tool.js';
 import { type Methods, methodsFor } from '../operations/methods.js';
+import { exactJson, mayLoseDigits, refuseUnsafeIntegers, withBigInts } from '../text/exact-json.js';
 import type { ToolCatalog } from '../tools/catalog.js';
 import { Remote, type Search, type StreamEvent, type StreamOptions } from './remote.js';
+import { parseBreadcrumbs } from './responses.js';
 
 type With<Schema extends z.ZodType, Context> = Omit<z.output<Schema>, 'context'> & { context: Context };
 
@@ -40,18 +42,25 @@ export function createClient(url: string, { token }: { token?: string } = {}): C
   const ifMatch = (version?: number): Record<string, string> =>
     version === undefined ? {} : { 'If-Match': String(version) };
   return {
-    ...methodsFor<CallOptions>((name, input, options) => server.perform(name, input, options)),
+    ...methodsFor<CallOptions>((name, input, options) => server.perform(name, input, options).then(withBigInts)),
     searchBreadcrumbs: (search: Search = {}) => server.list<never>('breadcrumbs', search),
-    createBreadcrumb: (body, key) =>
-      server.json('breadcrumbs', { method: 'POST', body, headers: key ? { 'Idempotency-Key': key } : {} }),
+    async createBreadcrumb(breadcrumb, key) {
+      if (breadcrumb?.schema_name === TOOL_RECORDS.request) refuseUnsafeIntegers(Object(breadcrumb.context).input);
+      const body = exactJson(breadcrumb);
+      return server.json('breadcrumbs', { method: 'POST', body, headers: key ? { 'Idempotency-Key': key } : {} });
+    },
     getBreadcrumb: (id) => server.json(`${at(id)}/full`),
-    async updateBreadcrumb(id, version, body) {
-      await server.json(at(id), { method: 'PATCH', body, headers: ifMatch(version) });
+    async updateBreadcrumb(id, version, patch) {
+      await server.json(at(id), { method: 'PATCH', body: exactJson(patch), headers: ifMatch(version) });
       return server.json(`${at(id)}/full`);
     },
     deleteBreadcrumb: async (id, version) =>
       void (await server.json(at(id), { method: 'DELETE', headers: ifMatch(version) })),
-    getBreadcrumbHistory: (id) => server.list(`${at(id)}/history`, {}),
+    getBreadcrumbHistory: (id) =>
+      // A version does not name its schema, which decides how a long number is read.
+      server.list(`${at(id)}/history`, {}, async (json) =>
+        mayLoseDigits(json) ? parseBreadcrumbs(json, await server.json(at(id))) : JSON.parse(json),
+      ),
     startEventStream(listener, options = {}) {
       const stop = new AbortController();
       void server.follow(listener, options, stop.signal);

@@ -4,8 +4,11 @@ import type { Context } from 'hono';
 import type { App } from '../app.js';
 import { onAbort } from '../core/abort.js';
 import type { Caller } from '../core/caller.js';
+import { listOf } from '../core/records.js';
 import { createMcpServer } from '../mcp/server.js';
 import type { McpOptions } from '../mcp/tool-list.js';
+import { decodeMessage, encodeMessage } from '../text/exact-messages.js';
+import { mapMessages } from '../text/map-messages.js';
 import { type Env, readJson } from './requests.js';
 
 const SESSION = 'mcp-session-id';
@@ -30,7 +33,9 @@ export class McpRoute {
 
   async handle(c: Context<Env>): Promise<Response> {
     const { caller, ending } = c.var;
-    const { value: message } = await readJson(c);
+    const { value, text } = await readJson(c);
+    const encoded = encodeMessage(text);
+    const message: unknown = encoded === text ? value : JSON.parse(encoded);
     const { method, id, params } = Object(message);
     const session = c.req.header(SESSION);
     const keyOf = (requestId: unknown): string => JSON.stringify([caller.name, session, requestId]);
@@ -46,7 +51,7 @@ export class McpRoute {
     const authInfo = { token: '', clientId: caller.name, scopes: [], extra: { caller } };
     const response = await this.handler.fetch(request, { parsedBody: message, authInfo });
     if (method === 'initialize') response.headers.set(SESSION, randomUUID());
-    return response;
+    return listOf(message).some(mayCallTool) ? mapMessages(response, decodeMessage) : response;
   }
 
   /** Ends the streams that would never end by themselves. */
@@ -58,4 +63,9 @@ export class McpRoute {
   close(): Promise<void> {
     return this.handler.close();
   }
+}
+
+/** Only the results of these can hold exact numbers. */
+function mayCallTool(message: unknown): boolean {
+  return ['call_tool', 'ask'].includes(Object(message).params?.name);
 }

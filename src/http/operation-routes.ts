@@ -3,9 +3,10 @@ import type { App } from '../app.js';
 import { PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
 import { OPERATION_LIST } from '../operations/registry.js';
+import { exactJson, mayLoseDigits, parseExactJson } from '../text/exact-json.js';
 import { suggest } from '../text/nearest.js';
 import { withProgress } from './progress.js';
-import { BadRequest, bodyOf, type Env, readJson } from './requests.js';
+import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson } from './requests.js';
 
 export function operationRoutes(app: App): Hono<Env> {
   const operations = new Map<string, (typeof OPERATION_LIST)[number][1]>(OPERATION_LIST);
@@ -18,14 +19,16 @@ export function operationRoutes(app: App): Hono<Env> {
       c.header('Allow', 'POST');
       throw new BadRequest('Send a POST, with the input as its JSON body.', 405);
     }
-    const { value } = await readJson(c);
+    const body = await readJson(c);
+    // Only what goes on to a tool's server keeps numbers that a double would alter.
+    const value = operation.forwards && mayLoseDigits(body.text) ? parseExactJson(body.text) : body.value;
     const { caller, ending } = c.var;
     const perform = (onProgress?: CallOptions['onProgress']): Promise<Record<string, unknown>> =>
       app.perform(operation, value, caller, { signal: ending.signal, onProgress });
     if (operation.reportsProgress && c.req.header('accept')?.includes('text/event-stream'))
       return withProgress(c, perform);
-    if (!operation.stream) return c.json(await perform());
+    if (!operation.stream) return c.body(exactJson(await perform()), 200, JSON_TYPE);
     const pieces = await app.admit(operation, value, caller, { signal: ending.signal }, operation.stream);
-    return c.body(bodyOf(pieces), 200, { 'Content-Type': 'application/json' });
+    return c.body(bodyOf(pieces), 200, JSON_TYPE);
   });
 }

@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import { PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
+import { exactJson } from '../text/exact-json.js';
 import type { Env } from './requests.js';
 
 /** Proxies and clients give up on a response that is silent for long, as while a model loads. */
@@ -15,7 +16,7 @@ export function withProgress(
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
       const write = (text: string): unknown => signal.aborted || controller.enqueue(Buffer.from(`${text}\n\n`));
-      const send = (event: string, data: object): void => void write(`event: ${event}\ndata: ${JSON.stringify(data)}`);
+      const send = (event: string, data: object): void => void write(`event: ${event}\ndata: ${exactJson(data)}`);
       const pings = setInterval(write, PING_MS, ': ping');
       void work((progress) => send('progress', progress))
         .then(

@@ -1,6 +1,8 @@
 import { onAbort } from '../core/abort.js';
 import { type ErrorCode, messageOf, PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
+import { exactJson, refuseUnsafeIntegers } from '../text/exact-json.js';
+import { parseBreadcrumbs, parseResult } from './responses.js';
 
 const RECONNECT_MS = 1000;
 /** The server pings every five seconds. */
@@ -29,7 +31,7 @@ export interface StreamOptions {
 
 interface Call {
   method?: string;
-  body?: unknown;
+  body?: string;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -48,15 +50,19 @@ export class Remote {
   }
 
   json<Result>(path: string, call: Call = {}): Promise<Result> {
-    return this.send(path, call, (response) => response.json() as Promise<Result>);
+    return this.send(path, call, async (response) => parseBreadcrumbs(await response.text()) as Result);
   }
 
-  perform(name: string, body: unknown, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
+  /** A tool's numbers that a double would alter come as `LosslessNumber`. */
+  async perform(name: string, input: unknown, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
+    if (name === 'call_tool') refuseUnsafeIntegers(input);
+    const body = name === 'call_tool' ? exactJson(input) : JSON.stringify(input);
     const headers = { Accept: 'text/event-stream, application/json' };
     return this.send(`api/${name}`, { method: 'POST', body, headers, signal }, async (response) => {
-      if (!response.headers.get('content-type')?.includes('event-stream')) return response.json();
+      if (!response.headers.get('content-type')?.includes('event-stream'))
+        return parseResult(name, await response.text());
       for await (const { event, data } of eventsIn(response)) {
-        if (event === 'result') return JSON.parse(data);
+        if (event === 'result') return parseResult(name, data);
         if (event === 'error') throw PinaxError.from(JSON.parse(data).error);
         queueMicrotask(() => onProgress?.(JSON.parse(data)));
       }
@@ -67,6 +73,7 @@ export class Remote {
   async list<Item>(
     path: string,
     { limit = Number.POSITIVE_INFINITY, offset = 0, ...filters }: Search,
+    parse: (json: string) => unknown = parseBreadcrumbs,
   ): Promise<Item[]> {
     const items: Item[] = [];
     for (let hasMore = true; hasMore && items.length < limit; ) {
@@ -79,7 +86,7 @@ export class Remote {
         value === undefined ? [] : [[key, String(value)]],
       );
       hasMore = await this.send(`${path}?${new URLSearchParams(query)}`, {}, async (response) => {
-        items.push(...((await response.json()) as Item[]));
+        items.push(...((await parse(await response.text())) as Item[]));
         return response.headers.has('link');
       });
     }
@@ -104,7 +111,7 @@ export class Remote {
           clearTimeout(timer);
           timer = wait();
           // What a listener throws is its own program's affair.
-          queueMicrotask(() => stop.aborted || listener(JSON.parse(data), id));
+          queueMicrotask(() => stop.aborted || listener(parseBreadcrumbs(data) as StreamEvent, id));
         }
       }).catch((error: PinaxError) => error);
       clearTimeout(timer);
@@ -117,12 +124,11 @@ export class Remote {
 
   private async send<Result>(
     path: string,
-    { body, headers, ...call }: Call,
+    { headers, ...call }: Call,
     read: (response: Response) => Promise<Result>,
   ): Promise<Result> {
     const init = {
       ...call,
-      body: JSON.stringify(body),
       headers: {
         'Content-Type': 'application/json',
         ...(this.token && { Authorization: `Bearer ${this.token}` }),

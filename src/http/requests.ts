@@ -7,6 +7,8 @@ import { isTooDeep, MAX_DEPTH } from '../core/records.js';
 
 const MAX_BODY_MIB = 4;
 
+export const JSON_TYPE = { 'Content-Type': 'application/json' };
+
 export interface Env {
   Bindings: HttpBindings;
   Variables: {

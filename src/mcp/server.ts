@@ -11,6 +11,8 @@ import { PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
 import { VERSION } from '../core/version.js';
 import type { Operation } from '../operations/operation.js';
+import { decodeNumbers, encodeNumbers } from '../text/exact-messages.js';
+import { forwardedResult } from './forwarded-result.js';
 import { borrowing, InputNeeded } from './sampling.js';
 import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
 
@@ -34,14 +36,14 @@ export function createMcpServer(app: App, caller: Caller, options: McpOptions): 
       const operation = served().get(params.name);
       if (!operation) throw new ProtocolError(INVALID_PARAMS, `There is no tool "${params.name}".`);
       try {
-        const result = await app.perform(operation, params.arguments, caller, {
+        const result = await app.perform(operation, decodeNumbers(params.arguments), caller, {
           ...callOptions(context),
           borrowModel: borrowing(server, context),
         });
-        if (operation.forwards) return server.projectCallToolResult({ content: [], ...result }, undefined);
+        if (operation.forwards) return forwardedResult(server, result);
         return {
           content: [{ type: 'text', text: operation.render(result) }],
-          ...(options.structured && { structuredContent: result }),
+          ...(options.structured && { structuredContent: encodeNumbers(result) }),
         };
       } catch (error) {
         if (error instanceof InputNeeded) return error.result;

@@ -3,6 +3,7 @@ import type { App } from '../app.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { messageOf } from '../core/errors.js';
 import { createMcpServer } from './server.js';
+import { ExactStdioTransport } from './stdio-transport.js';
 import type { McpOptions } from './tool-list.js';
 
 export function startStdioServer(
@@ -19,6 +20,6 @@ export function startStdioServer(
       server.onclose = () => app.reloadListeners.delete(announce);
       return server;
     },
-    { onerror },
+    { onerror, transport: new ExactStdioTransport() },
   );
 }

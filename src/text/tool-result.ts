@@ -1,8 +1,9 @@
 import type { ToolResult } from '../core/tool.js';
+import { exactJson } from './exact-json.js';
 
 /** What of a result can be read as text. Anything else is only named. */
 export function resultText({ content = [], structuredContent }: ToolResult): string {
-  if (content.length === 0) return JSON.stringify(structuredContent) ?? '';
+  if (content.length === 0) return exactJson(structuredContent);
   return content
     .map(({ type, text, mimeType, uri, resource }) => {
       const inner: Record<string, unknown> = Object(resource);

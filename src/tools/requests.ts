@@ -9,6 +9,7 @@ import { DEFAULT_WORKSPACE, TOOL_RECORDS, type ToolPolicy, type ToolResult } fro
 import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../store/breadcrumbs.js';
 import type { Store } from '../store/store.js';
 import { hasDied, newOwner } from '../sync/owner.js';
+import { exactJson, isExactNumber, mapScalars, parseExactJson } from '../text/exact-json.js';
 import { resultText } from '../text/tool-result.js';
 import { shorten } from '../text/wording.js';
 import type { ToolCall } from './tools.js';
@@ -125,22 +126,20 @@ export class ToolRequests {
     const given = input ?? {};
     if (typeof tool !== 'string')
       throw new PinaxError('invalid_input', "`tool` must be a tool's name from the catalog.");
-    if (!isRecord(given)) throw new PinaxError('invalid_input', '`input` must be an object.');
+    if (!isRecord(given) || isExactNumber(given)) throw new PinaxError('invalid_input', '`input` must be an object.');
     const home = this.host.policyOf(source)?.workspace;
     if (home && workspaces && !workspaces.includes(home))
       throw new PinaxError('not_found', `There is no tool "${tool}" in ${workspaces.join(' or ')}.`);
     const result = await this.host.call({ path: tool, input: given }, caller, this.cutOff.signal);
     // A server that refuses a key often repeats it, and a response is stored.
     const mask = result.isError && this.host.policyOf(source)?.withoutSecrets;
-    return mask
-      ? JSON.parse(JSON.stringify(result), (_, value) => (typeof value === 'string' ? mask(value) : value))
-      : result;
+    return mask ? mapScalars(result, (value) => (typeof value === 'string' ? mask(value) : value)) : result;
   }
 
   private async answer(request: OpenRequest, work: (payload: RequestPayload) => Promise<ToolResult>): Promise<void> {
     const written = await this.reader.requestPayload(request.id);
     if (written === undefined) return;
-    const payload: RequestPayload = JSON.parse(written);
+    const payload = parseExactJson(written) as RequestPayload;
     const started = performance.now();
     const outcome = await work(payload).then(outcomeOfResult, outcomeOfError);
     const tool = typeof payload.tool === 'string' ? payload.tool : null;
@@ -155,7 +154,7 @@ export class ToolRequests {
       ],
       schemaName: TOOL_RECORDS.response,
       extras: '{}',
-      context: JSON.stringify({
+      context: exactJson({
         request_id: payload.requestId,
         tool,
         ...outcome,

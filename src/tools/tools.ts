@@ -8,6 +8,7 @@ import { isTooDeep, MAX_DEPTH } from '../core/records.js';
 import type { Source } from '../core/source.js';
 import { type CallOptions, isReadOnly, type ToolPolicy, type ToolResult } from '../core/tool.js';
 import type { CatalogReader } from '../store/reader.js';
+import { exactJson, refuseUnsafeIntegers } from '../text/exact-json.js';
 import { nearest } from '../text/nearest.js';
 import { resultText } from '../text/tool-result.js';
 import { listed, shorten } from '../text/wording.js';
@@ -49,7 +50,7 @@ export class Tools {
       (answer) => ({
         operation: 'call_tool',
         statement: path,
-        params: shorten(JSON.stringify(input), MAX_AUDITED_CHARS),
+        params: shorten(exactJson(input), MAX_AUDITED_CHARS),
         sources: user.sources.filter((name) => name === sourceOf(path)),
         ...(answer?.isError && {
           outcome: 'tool_failed',
@@ -80,6 +81,7 @@ export class Tools {
   ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
     demandRole(caller, 'admin', 'call tools');
+    refuseUnsafeIntegers(input);
     if (this.running.size >= MAX_RUNNING)
       throw new PinaxError('busy', `${MAX_RUNNING} tools are running already.`, 'Try again when one has ended.');
     const name = sourceOf(path);

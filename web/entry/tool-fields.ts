@@ -1,4 +1,5 @@
 import { messageOf } from '../../src/core/errors.js';
+import { mayLoseDigits, parseExactJson } from '../../src/text/exact-json.js';
 
 export interface Field {
   name: string;
@@ -13,7 +14,13 @@ export interface Field {
 export function fieldsOf({ properties, required }: Record<string, unknown> = {}): Field[] {
   return Object.entries(Object(properties)).map(([name, schema]) => {
     const { type, enum: listed, description, default: fallback } = Object(schema);
-    const choices = Array.isArray(listed) ? listed : type === 'boolean' ? [true, false] : [];
+    // The catalog holds a schema's long integers rounded, so they are typed rather than chosen.
+    const choices =
+      Array.isArray(listed) && !mayLoseDigits(JSON.stringify(listed))
+        ? listed
+        : type === 'boolean'
+          ? [true, false]
+          : [];
     const isNumber = type === 'number' || type === 'integer';
     return {
       name,
@@ -32,10 +39,15 @@ export function argumentsOf(fields: Field[], form: FormData): Record<string, unk
     const text = String(form.get(`.${name}`) ?? '');
     if (text === '') return [];
     try {
-      return [[name, kind === 'text' ? text : kind === 'number' ? Number(text) : JSON.parse(text)]];
+      return [[name, kind === 'text' ? text : parseExactJson(kind === 'number' ? asJsonNumber(text) : text)]];
     } catch (error) {
       throw new Error(`${name} is not JSON: ${messageOf(error)}`);
     }
   });
   return Object.fromEntries(values);
+}
+
+/** A number field also takes `007` and `.5`. */
+function asJsonNumber(text: string): string {
+  return text.replace(/^(-?)0*(?=\d)/, '$1').replace(/(?<!\d)\./, '0.');
 }

@@ -2,10 +2,14 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { messageOf, PinaxError } from '../../core/errors.js';
 import { isRecord } from '../../core/records.js';
+import { hasExactNumber, withDoubles } from '../../text/exact-json.js';
 import { signatureOf } from '../../text/signature.js';
 
 /** A format is only a note, and servers add keywords of their own. */
 const LENIENT = { strict: false, logger: false, validateFormats: false, validateSchema: false, meta: false } as const;
+
+/** Rounding can break these rules where the exact numbers keep them. */
+const NEED_EXACT_NUMBERS = ['uniqueItems', 'multipleOf', 'exclusiveMinimum', 'exclusiveMaximum', 'not', 'oneOf'];
 
 /** A tool's input schema, ready to judge arguments. */
 export class InputSchema {
@@ -29,10 +33,19 @@ export class InputSchema {
     }
   }
 
+  /** Ajv knows only doubles, so what depends on the further digits is left to the server. */
   check(input: Record<string, unknown>): void {
-    const error = this.validate?.(input) === false && this.validate.errors?.[0];
-    if (error) throw new PinaxError('invalid_input', describe(error), `It takes ${signatureOf(Object(this.schema))}`);
+    const errors = (this.validate?.(withDoubles(input)) === false && this.validate.errors) || [];
+    const [error] = errors;
+    if (error && !errors.some((each) => mayComeFromRounding(each, input)))
+      throw new PinaxError('invalid_input', describe(error), `It takes ${signatureOf(Object(this.schema))}`);
   }
+}
+
+function mayComeFromRounding({ keyword, instancePath }: ErrorObject, input: unknown): boolean {
+  const keys = instancePath.split('/').slice(1);
+  const value = keys.reduce((parent, key) => Object(parent)[key.replaceAll('~1', '/').replaceAll('~0', '~')], input);
+  return NEED_EXACT_NUMBERS.includes(keyword) && hasExactNumber(value);
 }
 
 function describe({ instancePath, params, message }: ErrorObject): string {

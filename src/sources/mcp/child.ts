@@ -2,10 +2,12 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { decodeMessage, encodeMessage } from '../../text/exact-messages.js';
+import { LineBuffer } from '../../text/line-buffer.js';
 import type { McpSettings } from './settings.js';
 
 const MAX_MESSAGE_MIB = 32;
@@ -48,7 +50,7 @@ export class ChildTransport implements Transport {
         env: { PATH: '/usr/bin:/bin' },
       }).on('error', () => {});
     }
-    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_MIB * 2 ** 20 });
+    const buffer = new LineBuffer(MAX_MESSAGE_MIB * 2 ** 20);
     child.stdout?.on('data', (chunk) => this.receive(buffer, chunk));
     child.stderr?.setEncoding('utf8').on('data', (text) => {
       this.stderr = (this.stderr + text).slice(-STDERR_KEPT);
@@ -66,7 +68,7 @@ export class ChildTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.child?.stdin?.write(serializeMessage(message));
+    this.child?.stdin?.write(`${decodeMessage(JSON.stringify(message))}\n`);
   }
 
   close(): Promise<void> {
@@ -79,20 +81,19 @@ export class ChildTransport implements Transport {
     void this.close();
   }
 
-  private receive(buffer: ReadBuffer, chunk: Buffer): void {
+  private receive(buffer: LineBuffer, chunk: Buffer): void {
     try {
-      buffer.append(chunk);
+      for (const line of buffer.lines(chunk)) this.deliver(line);
     } catch {
       this.end(`it sent a message of over ${MAX_MESSAGE_MIB} MiB`);
     }
-    for (;;) {
-      try {
-        const message = buffer.readMessage();
-        if (message === null) return;
-        this.onmessage?.(message);
-      } catch {
-        // A log line in JSON.
-      }
+  }
+
+  private deliver(line: string): void {
+    try {
+      this.onmessage?.(deserializeMessage(encodeMessage(line)));
+    } catch {
+      // A log line.
     }
   }
 

@@ -12,6 +12,8 @@ import * as z from 'zod';
 import { isRecord, listOf } from '../../core/records.js';
 import { type CallOptions, type ToolResult, toolResultSchema } from '../../core/tool.js';
 import { VERSION } from '../../core/version.js';
+import { decodeMessage, decodeNumbers, encodeMessage, encodeNumbers } from '../../text/exact-messages.js';
+import { mapMessages } from '../../text/map-messages.js';
 import { ChildTransport } from './child.js';
 import type { McpSettings } from './settings.js';
 
@@ -92,16 +94,17 @@ export class Connection {
     input: Record<string, unknown>,
     { signal, onProgress }: CallOptions,
   ): Promise<ToolResult> {
-    const params = { name: tool.name, arguments: input };
+    const params = { name: tool.name, arguments: encodeNumbers(input) };
     const options = { signal, onprogress: onProgress, timeout: this.settings.timeout_secs * 1000 };
     // Only `callTool` repeats arguments as headers, where a schema asks for that. It also reshapes the result.
-    const { _meta, ...result } =
+    const answer =
       this.settings.url && JSON.stringify(tool.inputSchema ?? {}).includes('"x-mcp-header"')
         ? await this.client.callTool(params, {
             ...options,
             toolDefinition: { name: tool.name, inputSchema: tool.inputSchema } as Tool,
           })
         : await this.client.request({ method: 'tools/call', params }, toolResultSchema, options);
+    const { _meta, ...result } = decodeNumbers(answer);
     const { [SERVER_INFO_META_KEY]: _, ...meta } = Object(_meta);
     return Object.keys(meta).length > 0 ? { ...result, _meta: meta } : result;
   }
@@ -148,6 +151,11 @@ function isNamed(tool: unknown): tool is ListedTool {
   return isRecord(tool) && typeof tool.name === 'string' && tool.name !== '';
 }
 
+async function exactFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+  const body = typeof init?.body === 'string' ? decodeMessage(init.body) : init?.body;
+  return mapMessages(await fetch(url, { ...init, body }), encodeMessage);
+}
+
 function httpTransport({ url = '', password = '', headers, sse }: McpSettings): Transport {
   const address = new URL(url);
   const login = address.username && `${decodeURIComponent(address.username)}:${password}`;
@@ -156,6 +164,6 @@ function httpTransport({ url = '', password = '', headers, sse }: McpSettings): 
     headers: { ...(login && { Authorization: `Basic ${Buffer.from(login).toString('base64')}` }), ...headers },
   };
   return sse
-    ? new SSEClientTransport(address, { requestInit })
-    : new StreamableHTTPClientTransport(address, { requestInit });
+    ? new SSEClientTransport(address, { requestInit, fetch: exactFetch })
+    : new StreamableHTTPClientTransport(address, { requestInit, fetch: exactFetch });
 }
