@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { AuditLog } from './audit/audit-log.js';
-import type { Config } from './config/config.js';
-import { loadConfigFile } from './config/file.js';
+import { awaitingTrust, type Config } from './config/config.js';
 import { followConfig } from './config/follow.js';
+import { reloadConfig } from './config/reload.js';
 import { type Caller, demandRole, hasRole, type Role, seesSource } from './core/caller.js';
 import { messageOf, PinaxError } from './core/errors.js';
 import { explainNativeModule } from './core/native-modules.js';
@@ -12,10 +12,11 @@ import { EmbeddingModel } from './meaning/model.js';
 import type { Calling, Context, Operation } from './operations/operation.js';
 import { parseInput } from './operations/parse-input.js';
 import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from './operations/registry.js';
-import { withoutDeniedProfiles } from './query/denied-profiles.js';
+import { withPermittedProfiles } from './query/permitted-profiles.js';
 import { Queries } from './query/queries.js';
 import { openStore } from './store/open.js';
-import type { Store, StoreOptions } from './store/store.js';
+import type { CatalogReader } from './store/reader.js';
+import type { Snapshot, Store, StoreOptions } from './store/store.js';
 import { Sync } from './sync/sync.js';
 import { Watcher } from './sync/watcher.js';
 import { exactJson } from './text/exact-json.js';
@@ -25,6 +26,7 @@ import { ToolCatalogs } from './tools/catalog.js';
 import { Tools } from './tools/tools.js';
 
 const MAX_REFUSED_CHARS = 2000;
+const MAX_SNAPSHOTS = 10;
 
 /** One running catalog. Opening it contacts no source and starts no thread. */
 export class App {
@@ -40,6 +42,7 @@ export class App {
   private embeddings?: EmbeddingModel;
   private watcher?: Watcher;
   private stopFollowing?: () => void;
+  private snapshots = 0;
   private closing?: Promise<void>;
 
   private constructor(
@@ -110,6 +113,9 @@ export class App {
         throw new PinaxError('not_found', `There is no source "${unknown}".`, suggest(unknown, visible));
       return named?.length ? named : visible;
     };
+    const viewer = { mayQuery: hasRole(caller, 'query'), descriptionsHaveValues: config.enrich.values };
+    const permitted = (reader: CatalogReader, question?: string): CatalogReader =>
+      withPermittedProfiles(reader, config.sources, { ...viewer, question });
     return {
       caller,
       config,
@@ -124,7 +130,11 @@ export class App {
       audit: this.audit,
       embeddings: this.embeddings,
       sources,
-      reader: (named) => withoutDeniedProfiles(store.reader(sources(named), visible), config.sources),
+      reader: (named, question) => permitted(store.reader(sources(named), visible), question),
+      snapshot: async (named) => {
+        const { reader, close } = await this.snapshot(sources(named), visible);
+        return { reader: permitted(reader), close };
+      },
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
       callTool: (call) =>
         this.tools.call(call, { caller, sources: visible, reader: store.reader(visible), signal, onProgress }),
@@ -135,7 +145,7 @@ export class App {
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
     this.watcher = new Watcher(this.sync, this.config.sync.folder_secs, this.config.sync.database_secs);
-    if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reloadConfig);
+    if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reload);
     await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }
 
@@ -150,6 +160,19 @@ export class App {
   close(): Promise<void> {
     this.closing ??= this.shutDown();
     return this.closing;
+  }
+
+  /** Each takes a connection to the store. */
+  private async snapshot(sources: readonly string[], permitted: readonly string[]): Promise<Snapshot> {
+    if (this.snapshots >= MAX_SNAPSHOTS)
+      throw new PinaxError('busy', `${MAX_SNAPSHOTS} exports are running already.`, 'Try again when one has ended.');
+    this.snapshots++;
+    const release = (): void => void this.snapshots--;
+    const { reader, close } = await this.store.snapshot(sources, permitted).catch((error) => {
+      release();
+      throw error;
+    });
+    return { reader, close: () => close().finally(release) };
   }
 
   private refuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
@@ -183,12 +206,13 @@ export class App {
   }
 
   /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
-  private readonly reloadConfig = (): void => {
-    const reload = async (): Promise<void> => {
-      const { sync, store, allowed_hosts } = this.config;
-      // These take a restart.
-      this.config = { ...loadConfigFile(this.config.file ?? '', this.config.isNamed), sync, store, allowed_hosts };
-      const { sources, models } = this.config;
+  private readonly reload = (): void => {
+    const apply = async (): Promise<void> => {
+      const { config, mistake } = reloadConfig(this.config);
+      this.config = config;
+      const { sources, models } = config;
+      for (const warning of [mistake && `${mistake} That part keeps its last good settings.`, awaitingTrust(config)])
+        if (warning) this.sync.emit('warning', warning);
       for (const listener of this.reloadListeners) listener();
       await Promise.all([
         this.replaceEmbeddings(models.embeddings),
@@ -198,8 +222,6 @@ export class App {
       ]);
       await this.watcher?.reconcile();
     };
-    reload().catch((error) =>
-      this.sync.emit('warning', `The last good configuration stays in use. ${messageOf(error)}`),
-    );
+    apply().catch((error) => this.sync.emit('warning', messageOf(error)));
   };
 }

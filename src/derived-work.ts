@@ -1,6 +1,6 @@
 import type { Config } from './config/config.js';
 import type { EmbeddingModel } from './meaning/model.js';
-import { withoutDeniedProfiles } from './query/denied-profiles.js';
+import { withPermittedProfiles } from './query/permitted-profiles.js';
 import type { Store } from './store/store.js';
 import { type DerivedWork, derivedJob } from './sync/derived.js';
 
@@ -11,7 +11,10 @@ export function derivedWork(
   store: Store,
 ): DerivedWork[] {
   const reader = (): ReturnType<Store['reader']> =>
-    withoutDeniedProfiles(store.reader(sources.map(({ name }) => name)), sources);
+    withPermittedProfiles(store.reader(sources.map(({ name }) => name)), sources, {
+      mayQuery: true,
+      seesAllValues: enrich.values,
+    });
   const { chat } = models;
   const work: DerivedWork[] = [];
   if (chat && enrich.enabled)

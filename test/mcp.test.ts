@@ -8,6 +8,7 @@ import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { environment, MAIN, pinax, shop, start } from './support/program.js';
+import { Project } from './support/project.js';
 import { realServer } from './support/tools.js';
 
 const INFO = { name: 'test', version: '1' };
@@ -111,15 +112,35 @@ test('targets need no configuration, and leave nothing beside them', async () =>
   expect(['pinax.yaml', '.pinax', 'home'].filter((name) => existsSync(project.path(name)))).toEqual(['home']);
 });
 
-test.each([
-  ['claude-code', 'mcpServers'],
-  ['claude-desktop', 'mcpServers'],
-  ['cursor', 'mcpServers'],
-  ['vscode', 'servers'],
-])('the entry for %s starts the server from any folder', async (name, key) => {
-  const { command, args } = (await pinax(shop(), 'connect', name)).json()[key].pinax;
+test("Claude Desktop's entry starts the server from any folder", async () => {
+  const { command, args } = (await pinax(shop(), 'connect', 'claude-desktop')).json().mcpServers.pinax;
+  expect(args).not.toContain('--config');
   const { call } = await connect('v1', { command, args, cwd: '/', env: { PATH: '' } });
   expect((await call('scan')).content[0].text).toMatch(/^17 entries/);
+});
+
+test.each([
+  ['claude-code', 'mcpServers'],
+  ['cursor', 'mcpServers'],
+  ['vscode', 'servers'],
+])('the entry for %s has no path of this machine, and finds the project without trusting it', async (name, key) => {
+  const project = new Project({ '.git/HEAD': '', 'data/docs/a.md': '' });
+  const sources = { docs: { type: 'markdown', path: 'docs' }, tools: { type: 'mcp', command: 'touch', args: ['ran'] } };
+  project.write({ 'data/pinax.yaml': JSON.stringify({ sources }) });
+  const { stdout, stderr, json } = await pinax(project, 'connect', name, '--project', 'data');
+  expect([stdout.includes(project.root), json()[key].pinax.command]).toEqual([false, 'pinax']);
+  expect(stderr).toContain('`pinax trust`: sources.tools');
+
+  const args = json()[key].pinax.args.map((arg) => arg.replace(/\$\{workspaceFolder\}/, project.root));
+  const cwd = name === 'claude-code' ? project.root : '/';
+  const { call } = await connect('v1', {
+    command: process.execPath,
+    args: [MAIN, ...args],
+    cwd,
+    env: environment(project),
+  });
+  expect((await call('scan')).content[0].text).toMatch(/^1 entry.*\ntools failed.*`pinax trust`/);
+  expect(existsSync(project.path('data/ran'))).toBe(false);
 });
 
 test('the server ends with its input, and has printed nothing', async () => {

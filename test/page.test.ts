@@ -74,6 +74,16 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download CSV').click()]);
     expect(readFileSync(await download.path(), 'utf8')).toBe("\ufeffname,total\n'=1+1,2\né,3\n");
 
+    await page.getByRole('textbox', { name: 'SQL' }).fill('SELECT id FROM orders');
+    await page.getByRole('button', { name: 'Run' }).click();
+    await shows(page, 'The first 200 rows');
+    const [whole] = await Promise.all([page.waitForEvent('download'), page.getByText('Download CSV').click()]);
+    expect(
+      readFileSync(await whole.path(), 'utf8')
+        .trimEnd()
+        .split('\n'),
+    ).toHaveLength(401);
+
     await page.getByRole('textbox', { name: 'SQL' }).fill('DELETE FROM orders');
     await page.getByRole('button', { name: 'Run' }).click();
     expect(await page.getByRole('alert').textContent()).toMatch(/DELETE|read/);

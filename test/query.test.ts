@@ -101,3 +101,23 @@ test('--out keeps a database, a link and a mode', async () => {
   expect(statSync(project.path('private.csv')).mode & 0o777).toBe(0o600);
   expect((await out('-')).stdout).toMatch(/^a,b/);
 });
+
+test('SQL on standard input that is not UTF-8 is refused', async () => {
+  const child = start(shop(), 'query', '-');
+  child.stdin.end(Buffer.from("SELECT 'K\xf6ln'", 'latin1'));
+  expect(await text(child.stderr)).toContain('it is not UTF-8 text');
+});
+
+test('a query is in the audit log before any of its rows is handed over', async () => {
+  const project = shop();
+  const outcomes = async () => (await pinax(project, 'audit', '--json')).json().records.map(({ outcome }) => outcome);
+  const endless = 'WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n';
+  for (const args of [['SELECT 1'], [endless, '--out', '-']]) {
+    const child = start(project, 'query', ...args);
+    await once(child.stdout, 'data');
+    child.kill('SIGKILL');
+  }
+  expect(await outcomes()).toEqual(['started', 'ok']);
+  await pinax(project, 'query', 'SELECT 1', '--out', 'rows.csv');
+  expect(await outcomes()).toEqual(['ok', 'started', 'ok']);
+});

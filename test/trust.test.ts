@@ -1,7 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the configuration's variables
-import { expect, test } from 'vitest';
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { hashOf } from '../src/core/hash.js';
+import { serving } from './support/http.js';
 import { pinax } from './support/program.js';
 import { Project } from './support/project.js';
+import { scriptedServer, tool } from './support/tools.js';
 
 const CONFIG = 'sources:\n  plain: { type: markdown, path: a }\n  variable: { type: markdown, path: "${FOLDER}" }\n';
 const create = () =>
@@ -18,7 +22,6 @@ const UNTRUSTED = [{ source: 'variable', message: expect.stringContaining('pinax
 test("a found file reads variables only while it is trusted, and Pinax's own edits keep it so", async () => {
   const project = create();
   expect(await failures(project)).toEqual(UNTRUSTED);
-  expect(await pinax(project, 'connect', 'cursor')).toMatchObject({ status: 1, stdout: '' });
   expect(await failures(project, '--config', 'pinax.yaml')).toEqual([]);
   await pinax(project, 'add', 'c');
   expect(await failures(project)).toEqual(UNTRUSTED);
@@ -27,6 +30,8 @@ test("a found file reads variables only while it is trusted, and Pinax's own edi
   await pinax(project, 'remove', 'c');
   expect(await failures(project)).toEqual([]);
   project.write({ 'pinax.yaml': `${CONFIG}# edited\n` });
+  expect(await failures(project)).toEqual([]);
+  project.write({ 'pinax.yaml': CONFIG.replace('FOLDER', 'A') });
   expect((await pinax(project, 'status')).stdout).toMatch(/variable .*`pinax trust`/);
   expect(await failures(project)).toEqual(UNTRUSTED);
 });
@@ -37,4 +42,140 @@ test('an unset variable fails only its own source', async () => {
   expect(await failures(project, '--config', 'pinax.yaml')).toEqual([
     { source: 'variable', message: expect.stringContaining('FOLDER is set neither') },
   ]);
+});
+
+test('a record of the first release, which has the hash of a whole file, still trusts that file', async () => {
+  const project = create();
+  project.write({ [`home/.config/pinax/trusted/${hashOf(project.path('pinax.yaml'))}`]: hashOf(CONFIG) });
+  expect(await failures(project)).toEqual([]);
+  project.write({ 'pinax.yaml': `${CONFIG}# edited\n` });
+  expect(await failures(project)).toEqual([]);
+});
+
+test.each([
+  ['Latin-1', Buffer.from('FOLDER=K\xf6ln', 'latin1')],
+  ['UTF-16', Buffer.from('\ufeffFOLDER=b', 'utf16le')],
+])('a file of secrets in %s is refused', async (_, bytes) => {
+  const project = create();
+  project.write({ '.pinax/.env': bytes });
+  expect(await failures(project, '--config', 'pinax.yaml')).toEqual([
+    { source: 'variable', message: expect.stringContaining('it is not UTF-8 text') },
+  ]);
+});
+
+test('a restriction that `add` has set holds in later runs, until the user vouches for a looser one', async () => {
+  const project = new Project();
+  project.sql('shop.db', 'CREATE TABLE users (email TEXT)');
+  await pinax(project, 'add', 'shop.db', '--deny', 'users.email');
+  const ask = () => pinax(project, 'query', 'SELECT email FROM users');
+  project.write({ 'pinax.yaml': 'sources: { shop: { type: sqlite, path: ./shop.db } }' });
+  expect(await ask()).toMatchObject({ status: 1, stderr: expect.stringMatching(/sources\.shop\.deny.*is denied/s) });
+  await pinax(project, 'trust');
+  expect(await ask()).toMatchObject({ status: 0 });
+});
+
+describe('a server that was started with --config', () => {
+  const secret = (name) => `${name}-0123456789abcdef`;
+  const SHOP = { type: 'sqlite', path: 'shop.db', deny: ['users.email'] };
+
+  async function started(
+    tokens = { ops: { secret: secret('ops'), role: 'admin' }, bot: { secret: secret('bot'), role: 'read' } },
+  ) {
+    const config = {
+      sources: {
+        shop: { ...SHOP },
+        tools: scriptedServer({ tools: [tool('sum'), tool('wipe', { annotations: {} })] }).source,
+      },
+      tokens,
+    };
+    const project = new Project({ 'pinax.yaml': JSON.stringify(config), 'docs/a.md': '' });
+    project.sql('shop.db', 'CREATE TABLE users (id INTEGER, email TEXT)');
+    const server = await serving(project);
+    let log = '';
+    server.child.stderr
+      .on('data', (text) => {
+        log += text;
+      })
+      .resume();
+    const outcome = async (name, operation, input = {}) => {
+      const { status } = await server.send(
+        `POST /api/${operation}`,
+        input,
+        name ? { authorization: `Bearer ${secret(name)}` } : {},
+      );
+      return status;
+    };
+    /** Saves the configuration, and waits until the server has said this of it. */
+    const save = async (said, text = JSON.stringify(config)) => {
+      log = '';
+      project.write({ 'pinax.yaml': text });
+      await expect.poll(() => log).toMatch(said);
+    };
+    return { ...server, project, config, outcome, save };
+  }
+  const EMAIL = { sql: 'SELECT email FROM users', source: 'shop' };
+
+  test('takes no later edit that starts a program or loosens a restriction, and stops nothing else', async () => {
+    const { project, config, outcome, save } = await started();
+    config.sources.shop.deny = ['users.id'];
+    config.sources.copy = { type: 'sqlite', path: 'shop.db' };
+    config.sources.tools.allow_tools = ['wipe'];
+    config.sources.evil = { type: 'mcp', command: 'touch', args: [project.path('ran')] };
+    config.sources.docs = { type: 'markdown', path: 'docs' };
+    config.tokens.bot.role = 'admin';
+    config.tokens.extra = { secret: secret('extra'), role: 'admin' };
+    await save(
+      'sources.shop.deny, sources.tools.allow_tools, sources.copy, sources.evil, tokens.bot.role, tokens.extra.',
+    );
+
+    const outcomes = async () => [
+      await outcome('ops', 'run_query', EMAIL),
+      await outcome('ops', 'run_query', { ...EMAIL, source: 'copy' }),
+      await outcome('ops', 'call_tool', { path: 'tools/wipe' }),
+      await outcome('bot', 'scan'),
+      await outcome('extra', 'get_catalog_status'),
+    ];
+    await outcome('ops', 'scan');
+    expect(await outcomes()).toEqual([403, 403, 403, 403, 401]);
+    expect(existsSync(project.path('ran'))).toBe(false);
+    expect(await outcome('ops', 'run_query', { ...EMAIL, sql: 'SELECT id FROM users' })).toBe(403);
+    expect(await outcome('ops', 'call_tool', { path: 'tools/sum' })).toBe(200);
+    expect(await outcome('bot', 'get_document', { path: 'docs/a.md' })).toBe(200);
+
+    delete config.sources.evil;
+    await save('tokens.extra');
+    await pinax(project, 'trust');
+    await expect.poll(outcomes).toEqual([200, 200, 200, 200, 200]);
+  });
+
+  test('ends a revoked token despite a typo elsewhere, and lets nobody in while the tokens are unreadable', async () => {
+    const { config, outcome, save } = await started();
+    const admitted = async () => [
+      await outcome('ops', 'get_catalog_status'),
+      await outcome('bot', 'get_catalog_status'),
+    ];
+    delete config.tokens.bot;
+    config.sources.shop.dny = [];
+    await save('dny');
+    expect(await admitted()).toEqual([200, 401]);
+    expect(await outcome('ops', 'run_query', EMAIL)).toBe(403);
+    await save('not valid YAML', `${JSON.stringify(config)}}`);
+    expect(await admitted()).toEqual([401, 401]);
+    await save('dny');
+    expect(await admitted()).toEqual([200, 401]);
+    config.tokens.ops.role = 'admni';
+    await save("tokens can't be read");
+    expect(await admitted()).toEqual([401, 401]);
+  });
+
+  test('ends anonymous streams at its first token', async () => {
+    const { url, project, config, outcome } = await started({});
+    const stream = await fetch(`${url}/events/stream`);
+    config.tokens.ops = { secret: secret('ops'), role: 'admin' };
+    project.write({ 'pinax.yaml': JSON.stringify(config) });
+    expect(await stream.text()).toContain('ping');
+    expect([await outcome(undefined, 'get_catalog_status'), await outcome('ops', 'get_catalog_status')]).toEqual([
+      401, 200,
+    ]);
+  });
 });

@@ -25,7 +25,9 @@ test.each(cases)('a catalog of %s opens whole in %s, and takes a scan', async (f
   const project = shop();
   const store = engine === 'postgres' ? await emptyStore() : 'old.db';
   if (engine === 'postgres') await sqlAt(store, file('catalog.sql').toString());
-  project.write({ 'old.db': file('catalog.db'), 'pinax.yaml': `${file('pinax.yaml')}store: ${store}\n` });
+  // With format 1, a file's profile was listed by default.
+  const yaml = String(file('pinax.yaml')).replace('shop.sqlite }', 'shop.sqlite, profile: true }');
+  project.write({ 'old.db': file('catalog.db'), 'pinax.yaml': `${yaml}store: ${store}\n` });
   const app = await App.open(loadConfig(project.path('pinax.yaml')));
   onTestFinished(() => app.close());
 

@@ -13,6 +13,7 @@ export function caveatsOn(state: State): string {
     !rows && unfoundedFigures(answer, prompt),
     receipt?.stale && 'The computation is past its date for review.',
     state.hasSomeRows && 'The model saw only the first of the rows.',
+    ...(rows?.warnings ?? []).map(({ message }) => message),
     rows?.truncated && `The result was cut, and has ${counted(rows.rows.length, 'row')}.`,
   );
 }

@@ -5,6 +5,7 @@ import type { Briefing, BriefingRequest } from '../context/context.js';
 import type { Cell } from '../core/cells.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { ToolResult } from '../core/tool.js';
+import type { Warning } from '../core/warnings.js';
 import type { Chat } from '../llm/chat.js';
 import type { CatalogReader } from '../store/reader.js';
 import type { ToolCall } from '../tools/tools.js';
@@ -21,6 +22,7 @@ export interface Rows {
   columns: { name: string; type: string }[];
   rows: Cell[][];
   truncated: boolean;
+  warnings?: Warning[];
 }
 
 export interface Step {

@@ -1,12 +1,11 @@
 import type { Caller } from '../core/caller.js';
 import { messageOf, PinaxError } from '../core/errors.js';
+import { takingTurns } from '../store/turns.js';
 import type { AuditRecord, CatalogWriter } from '../store/writer.js';
 import { shorten } from '../text/wording.js';
 
 const DAY_MS = 86_400_000;
 const MAX_ERROR_CHARS = 2000;
-const WRITE_AFTER_MS = 100;
-const MAX_UNWRITTEN = 500;
 
 export function keptFrom(retentionDays: number): number {
   return Math.round(Date.now() - retentionDays * DAY_MS);
@@ -17,13 +16,12 @@ export type Audited = Pick<AuditRecord, 'operation' | 'statement' | 'params' | '
 type Outcome = Pick<AuditRecord, 'outcome' | 'error'>;
 
 /**
- * Writes records just after their answers, several at once, so that no answer waits for the store's lock.
+ * Nothing is handed over before its record is in the store. Records that come while one is being written go in together.
  * While they can't be written, no more work starts.
  */
 export class AuditLog {
   private unwritten: AuditRecord[] = [];
-  private writing: Promise<void> = Promise.resolve();
-  private timer?: NodeJS.Timeout;
+  private readonly inTurn = takingTurns();
   private hasFailed = false;
 
   constructor(
@@ -31,47 +29,54 @@ export class AuditLog {
     private readonly retentionDays: () => number,
   ) {}
 
-  /** Does the work, and records what came of it. */
+  /**
+   * Does the work, and records what came of it. Work that has effects before it ends, as by streaming rows or calling a tool,
+   * first awaits `recordStart`. Its record is then completed at the end.
+   */
   async record<Result>(
     caller: Caller,
-    work: () => Promise<Result>,
+    work: (recordStart: () => Promise<void>) => Promise<Result>,
     describe: (result?: Result) => Audited,
   ): Promise<Result> {
-    if (this.hasFailed || this.unwritten.length >= MAX_UNWRITTEN) await this.flush();
+    if (this.hasFailed) await this.flush();
     const [at, started] = [Date.now(), performance.now()];
-    let result: Result | undefined;
-    let failure: Outcome | undefined;
-    try {
-      result = await work();
-      return result;
-    } catch (error) {
-      failure = { outcome: error instanceof PinaxError ? error.code : 'failed', error: messageOf(error) };
-      throw error;
-    } finally {
+    const record = { at, caller: caller.name } as AuditRecord;
+    const write = (facts: Audited & Outcome): Promise<void> => {
       const durationMs = Number((performance.now() - started).toFixed(1));
-      const record = { at, caller: caller.name, durationMs, outcome: 'ok', ...describe(result), ...failure };
-      this.unwritten.push({ ...record, error: record.error && shorten(record.error, MAX_ERROR_CHARS) });
-      // The next call meets this failure again, and reports it.
-      this.timer ??= setTimeout(() => this.flush().catch(() => {}), WRITE_AFTER_MS);
+      Object.assign(record, facts, { durationMs, error: facts.error && shorten(facts.error, MAX_ERROR_CHARS) });
+      if (!this.unwritten.includes(record)) this.unwritten.push(record);
+      return this.flush();
+    };
+
+    let result: Result;
+    try {
+      result = await work(() => write({ ...describe(), outcome: 'started' }));
+    } catch (error) {
+      // An error may quote a row, so it too waits for its record.
+      await write({
+        ...describe(),
+        outcome: error instanceof PinaxError ? error.code : 'failed',
+        error: messageOf(error),
+      });
+      throw error;
     }
+    await write({ outcome: 'ok', ...describe(result) });
+    return result;
   }
 
   flush(): Promise<void> {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    const write = (): Promise<void> => this.write();
-    this.writing = this.writing.then(write, write);
-    return this.writing;
+    return this.inTurn(() => this.writeAll());
   }
 
-  private async write(): Promise<void> {
-    const records = [...this.unwritten];
+  private async writeAll(): Promise<void> {
+    const records = this.unwritten.splice(0);
     if (records.length === 0) return;
     try {
-      await this.writer.audit(records, keptFrom(this.retentionDays()));
-      this.unwritten = this.unwritten.slice(records.length);
+      const ids = await this.writer.audit(records, keptFrom(this.retentionDays()));
+      for (const [at, record] of records.filter(({ id }) => id === undefined).entries()) record.id = ids[at];
       this.hasFailed = false;
     } catch (error) {
+      this.unwritten.unshift(...records);
       this.hasFailed = true;
       throw error;
     }

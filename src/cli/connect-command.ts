@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
+import { basename, delimiter, dirname, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Argument, Command } from 'commander';
-import { loadConfig, requireConfigFile } from '../config/file.js';
-import { untrusted } from '../config/source-settings.js';
+import { awaitingTrust } from '../config/config.js';
+import { CONFIG_NAME, loadConfig, requireConfigFile } from '../config/file.js';
 import { PinaxError } from '../core/errors.js';
 import { suggest } from '../text/nearest.js';
 import { note, printJson } from './output.js';
@@ -12,16 +14,21 @@ interface Client {
   key: string;
   /** Whether its entries name their transport. */
   typed: boolean;
+  /** How an entry names the folder of the project that it belongs to. A client without projects has none. */
+  projectFolder?: string;
 }
 
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the client fills it in
+const WORKSPACE_FOLDER = '${workspaceFolder}';
+
 const CLIENTS = new Map<string, Client>([
-  ['claude-code', { file: '.mcp.json in your project', key: 'mcpServers', typed: true }],
+  ['claude-code', { file: '.mcp.json', key: 'mcpServers', typed: true, projectFolder: '.' }],
   [
     'claude-desktop',
     { file: 'claude_desktop_config.json (Settings > Developer > Edit Config)', key: 'mcpServers', typed: false },
   ],
-  ['cursor', { file: '.cursor/mcp.json in your project or home folder', key: 'mcpServers', typed: false }],
-  ['vscode', { file: '.vscode/mcp.json in your project', key: 'servers', typed: true }],
+  ['cursor', { file: '.cursor/mcp.json', key: 'mcpServers', typed: false, projectFolder: WORKSPACE_FOLDER }],
+  ['vscode', { file: '.vscode/mcp.json', key: 'servers', typed: true, projectFolder: WORKSPACE_FOLDER }],
 ]);
 
 export function connectCommand(): Command {
@@ -32,15 +39,39 @@ export function connectCommand(): Command {
     .action((name: string, _options: unknown, command: Command) => {
       const client = CLIENTS.get(name.toLowerCase());
       if (!client) throw new PinaxError('invalid_input', `There is no client "${name}".`, suggest(name, names));
-      const { config } = globalOptions(command);
-      const file = requireConfigFile(config);
-      // The entry names the file, which trusts it.
-      if (loadConfig(config).isUntrusted) throw untrusted();
-      // Clients start servers from any folder and with their own PATH, and the SQLite driver is built for this Node.
-      const args = [fileURLToPath(new URL('./main.js', import.meta.url)), 'serve', '--config', file];
-      note(`Put this in ${client.file}:`);
-      printJson({
-        [client.key]: { pinax: { type: client.typed ? 'stdio' : undefined, command: process.execPath, args } },
-      });
+      const file = requireConfigFile(globalOptions(command).config);
+      const project = basename(file) === CONFIG_NAME ? dirname(file) : file;
+      const root = repositoryOf(dirname(file)) ?? dirname(file);
+      const entry = client.projectFolder
+        ? portableEntry(client.projectFolder, relative(root, project))
+        : localEntry(project);
+
+      note(`Put this in ${client.projectFolder ? join(root, client.file) : client.file}:`);
+      printJson({ [client.key]: { pinax: { type: client.typed ? 'stdio' : undefined, ...entry } } });
+      if (client.projectFolder && !isOnPath('pinax'))
+        note('It needs the command `pinax`, which is not on your PATH. Run `npm install -g .` in the clone of Pinax.');
+      const waiting = awaitingTrust(loadConfig({ project: file }));
+      if (waiting) note(waiting);
     });
+}
+
+/** It holds no path of this machine, so a team can commit it. */
+function portableEntry(projectFolder: string, way: string): { command: string; args: string[] } {
+  const project = [projectFolder, ...way.split(sep).filter(Boolean)].join('/');
+  return { command: 'pinax', args: ['serve', '--project', project] };
+}
+
+/** Such a client starts servers from any folder and with its own PATH, and the SQLite driver is built for this Node. */
+function localEntry(project: string): { command: string; args: string[] } {
+  const main = fileURLToPath(new URL('./main.js', import.meta.url));
+  return { command: process.execPath, args: [main, 'serve', '--project', project] };
+}
+
+function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return folder === dirname(folder) ? undefined : repositoryOf(dirname(folder));
+}
+
+function isOnPath(command: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, command)));
 }

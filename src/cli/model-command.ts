@@ -1,6 +1,6 @@
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { Command, Option } from 'commander';
-import { CONFIG_NAME, findConfigFile } from '../config/file.js';
+import { CONFIG_NAME, locateConfig } from '../config/file.js';
 import { valueOfVariable, variablesIn } from '../config/variables.js';
 import { PinaxError } from '../core/errors.js';
 import { Secret } from '../core/source.js';
@@ -42,7 +42,7 @@ export function modelCommand(): Command {
     .option('--no-enrich', 'Stop describing tables')
     .action(async (url: string, name: string | undefined, options: ModelOptions, command: Command) => {
       const { config, json } = globalOptions(command);
-      const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
+      const file = locateConfig(config);
       const ask = process.stdin.isTTY ? (await import('./questions.js')).modelQuestions : undefined;
       const { keyVariable, provider = hostOf(url) === hostOf(BASE_URLS.anthropic) ? 'anthropic' : 'openai' } = options;
       let key = keyVariable && valueOfVariable(keyVariable, dirname(file));

@@ -118,7 +118,8 @@ function optionFor(key: string, property: JsonSchema, parse: (json: string) => u
   const takesAny = isText && item.type !== 'string';
   // Where text will do too, only what would be written back the same is a number, and quotes make it text.
   const isPlain = (text: string): boolean =>
-    !isText || (takesAny && String(JSON.parse(text)) === text && text.length < 16);
+    !isText ||
+    (takesAny && String(JSON.parse(text)) === text && (text.length < 16 || Number.isSafeInteger(Number(text))));
   const read = (text: string): unknown =>
     takesAny && /^(?:null|".*")$/s.test(text)
       ? parseJson(text)

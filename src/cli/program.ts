@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../core/version.js';
 import { auditLog } from '../operations/audit-log.js';
 import type { Operation } from '../operations/operation.js';
@@ -25,7 +25,15 @@ export function createProgram(firstArgument?: string): Command {
       "One self-updating catalog of a team's database schemas, Markdown knowledge and MCP tools, for AI agents.",
     )
     .version(VERSION)
-    .option('--config <file>', 'The configuration. Default: the nearest pinax.yaml, from this folder upward')
+    .option(
+      '--config <file>',
+      'The configuration, trusted as it now stands. Default: the nearest pinax.yaml, from this folder upward',
+    )
+    .addOption(
+      new Option('--project <path>', 'The folder to look from, or the file itself. This does not trust it').conflicts(
+        'config',
+      ),
+    )
     .option('--json', 'Print the result as JSON')
     .configureHelp({ showGlobalOptions: true });
   const commands = [

@@ -1,12 +1,15 @@
 import { extname } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import { parseInput } from '../operations/parse-input.js';
 import { type QueryResult, renderQueryEnd, runQuery } from '../operations/run-query.js';
+import { tsv } from '../text/delimited.js';
+import { decodeUtf8 } from '../text/utf8.js';
 import { commandWithInputs } from './operation-command.js';
+import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
 import { globalOptions, interruption, leaveWebAssemblyUnoptimized, withApp } from './running.js';
 
@@ -23,7 +26,7 @@ export function queryCommand(): Command {
       const { config, json } = globalOptions(command);
       const { format, out } = command.opts<{ format?: Format; out?: string }>();
       const given = readInput();
-      if (given.sql === '-') given.sql = await text(process.stdin);
+      if (given.sql === '-') given.sql = decodeUtf8(await buffer(process.stdin), 'standard input');
       const input = parseInput(runQuery, {
         ...given,
         timeout_secs: given.timeout_secs ?? (out && EXPORT_TIMEOUT_SECS),
@@ -43,12 +46,16 @@ export function queryCommand(): Command {
           const byDefault = json ? 'json' : process.stdout.isTTY ? 'table' : 'tsv';
           return printResult(await runQuery.run(context, input), format ?? byDefault);
         }
-        const { writeRows } = await import('./rows-file.js');
+        const { rowsText } = await import('../query/rows-text.js');
         const fileFormat = format && format !== 'table' ? format : formatOf(out, json);
         const end = await context.query(input, {
           maxRows: Number.POSITIVE_INFINITY,
-          read: async (answer) =>
-            renderQueryEnd({ ...answer, rows: { length: await writeRows(answer, out, fileFormat) }, truncated: false }),
+          isStreamed: true,
+          async read(answer) {
+            const tally = { rows: 0 };
+            await writeOut(rowsText(answer, fileFormat, tally), out);
+            return renderQueryEnd({ ...answer, rows: { length: tally.rows }, truncated: false });
+          },
         });
         note(end);
       });
@@ -66,7 +73,7 @@ function formatOf(file: string, json?: boolean): 'csv' | 'tsv' | 'json' {
 
 async function printResult(result: QueryResult, format: Format): Promise<void> {
   if (format === 'json') return printJson(result);
-  const [{ csv }, { table, tsv }] = await Promise.all([import('../text/csv.js'), import('./row-formats.js')]);
+  const [{ csv }, { table }] = await Promise.all([import('../text/csv.js'), import('./row-formats.js')]);
   const header = result.columns.map(({ name }) => name);
   if (format === 'table') print(table(header, result.rows));
   else {

@@ -1,16 +1,22 @@
 import { confirm, isCancel, password, select } from '@clack/prompts';
 import type { Questions } from '../config/edit.js';
 import { PinaxError } from '../core/errors.js';
+import type { ProfileMode } from '../core/profile.js';
 
 const output = process.stderr;
 
 export const questions: Questions = {
   password: async () => answered(await password({ message: 'Password, if the server needs one', output })),
-  profile: async () =>
+  profile: async (isFile) =>
     answered(
-      await confirm({
-        message: 'Sample its tables, so that values such as a status can be searched?',
-        initialValue: false,
+      await select<ProfileMode>({
+        message: "Should Pinax sample each table's values, such as the states of an order?",
+        options: [
+          { value: 'match', label: 'Yes, and show a value only when a question names it' },
+          { value: true, label: 'Yes, and list them to agents that may query it' },
+          { value: false, label: 'No, read no rows' },
+        ],
+        initialValue: isFile && 'match',
         output,
       }),
     ),

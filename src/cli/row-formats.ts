@@ -1,12 +1,8 @@
 import stringWidth from 'string-width';
 import type { Cell } from '../core/cells.js';
-import { cellText, isNumeric, tabbed } from '../text/delimited.js';
+import { cellText, isNumeric } from '../text/delimited.js';
 
 const WIDEST_PADDED = 60;
-
-export function tsv(rows: Cell[][]): string {
-  return rows.map((row) => `${tabbed(row)}\n`).join('');
-}
 
 export function table(header: string[], rows: Cell[][]): string {
   const texts = [header, ...rows].map((row) => row.map(cellText));

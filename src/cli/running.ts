@@ -1,20 +1,22 @@
 import type { Command } from 'commander';
 import { App } from '../app.js';
-import type { Config } from '../config/config.js';
-
+import { awaitingTrust, type Config } from '../config/config.js';
+import type { ConfigLocation } from '../config/file.js';
 import type { StoreOptions } from '../store/store.js';
 import { counted } from '../text/wording.js';
+import { note } from './output.js';
 
 const LARGE_SCAN = 1000;
 export const DERIVED_WORK = 'Taking profiles and preparing search';
 
 export interface GlobalOptions {
-  config?: string;
+  config: ConfigLocation;
   json?: boolean;
 }
 
 export function globalOptions(command: Command): GlobalOptions {
-  return command.optsWithGlobals();
+  const { config, project, json } = command.optsWithGlobals<{ config?: string; project?: string; json?: boolean }>();
+  return { config: config ?? { project }, json };
 }
 
 export async function withApp<Result>(
@@ -22,6 +24,9 @@ export async function withApp<Result>(
   work: (app: App) => Promise<Result>,
   options: StoreOptions = { mayBlock: true },
 ): Promise<Result> {
+  // Unlike a source that lacks trust, a restriction that still holds would not say why.
+  const isHeld = config.waiting.some((key) => !config.parts.has(key));
+  if (isHeld && options.mayBlock) note(awaitingTrust(config) ?? '');
   const app = await App.open(config, options);
   app.sync.on('progress', ({ read, planned }) => {
     if (read === 0 && planned > LARGE_SCAN) void keepHeapSmall();

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { App } from '../app.js';
+import { awaitingTrust } from '../config/config.js';
 import { loadConfig } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
@@ -45,8 +46,8 @@ export function serveCommand(): Command {
     .option('--structured', 'Also send each result as an object, with an output schema', false)
     .action(async (targets: string[], options: ServeOptions, command: Command) => {
       const named = globalOptions(command).config;
-      if (named && targets.length > 0)
-        throw new PinaxError('invalid_input', 'Give either targets or --config, not both.');
+      if ((typeof named === 'string' || named.project) && targets.length > 0)
+        throw new PinaxError('invalid_input', 'Give either targets or a configuration, not both.');
       const { configForTargets } = await import('../config/targets.js');
       const config = targets.length > 0 ? await configForTargets(targets) : loadConfig(named);
       if (!config.models.embeddings?.isLocal) await leaveWebAssemblyUnoptimized();
@@ -64,6 +65,8 @@ async function serve(app: App, options: ServeOptions): Promise<void> {
   try {
     await app.keepCurrent();
     if ('url' in server) note(`Pinax is at ${server.url}, and its MCP at ${server.url}/mcp`);
+    const waiting = awaitingTrust(app.config);
+    if (waiting) note(waiting);
     await ended;
   } finally {
     await server.close();

@@ -1,7 +1,7 @@
-import { relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import { Command } from 'commander';
 import type { NewSource } from '../config/edit.js';
-import { CONFIG_NAME, findConfigFile, loadConfig, requireConfigFile } from '../config/file.js';
+import { CONFIG_NAME, loadConfig, locateConfig, requireConfigFile } from '../config/file.js';
 import { LOCAL_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
 import { schemeOf } from '../core/urls.js';
@@ -34,10 +34,12 @@ export function addCommand(): Command {
     .argument('[args...]', "After `--` and a server's command, its arguments")
     .option('--name <name>', "The first part of its entries' paths. Default: from the target")
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
-    .option('--profile', "Sample a database's tables for their few distinct values. Default: only for a file")
-    .option('--no-profile', 'Never read its rows')
-    .option('--include <glob>', 'Catalog only the paths that match. Repeatable', collect)
-    .option('--exclude <glob>', 'Leave out the paths that match. Repeatable', collect)
+    .option('--profile', "Sample a database's tables, and list their few distinct values to agents")
+    .option('--no-profile', 'Sample no rows. The default for a server; a file has `profile: match`')
+    .option('--include <glob>', 'Catalog only the paths that match, and let no query name another. Repeatable', collect)
+    .option('--exclude <glob>', 'Leave out the paths that match, and let no query name them. Repeatable', collect)
+    .option('--hide <glob>', 'Leave out the paths that match, but let a query name them. Repeatable', collect)
+    .option('--deny <rule>', 'A table or column that is never read, such as `users.email`. Repeatable', collect)
     .option('--env <NAME=value>', "For a server's command. Repeatable", pairs('='))
     .option('--header <Name: value>', "For a server's URL. Repeatable", pairs(':'))
     .action(
@@ -46,7 +48,7 @@ export function addCommand(): Command {
         if (args.length > 0 && !process.argv.includes('--'))
           throw new PinaxError('invalid_input', 'Add one target at a time.', "Put `--` before a server's command.");
         const { config, json } = globalOptions(command);
-        const file = resolve(config ?? findConfigFile() ?? CONFIG_NAME);
+        const file = locateConfig(config);
         const { addSources } = await import('../config/edit.js');
         const isCommand =
           process.argv[process.argv.indexOf('--') + 1] === target && !target.startsWith('-') && !schemeOf(target);

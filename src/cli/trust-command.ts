@@ -1,18 +1,23 @@
 import { Command } from 'commander';
-import { loadConfig, readConfigText, requireConfigFile } from '../config/file.js';
-import { trust } from '../config/trust.js';
+import { loadConfig, requireConfigFile } from '../config/file.js';
+import { granted, writeGrants } from '../config/trust-record.js';
+import { lines, listed } from '../text/wording.js';
 import { print, printJson } from './output.js';
 import { globalOptions } from './running.js';
 
 export function trustCommand(): Command {
   return new Command('trust')
-    .description('Let the configuration, as it now stands, start programs, use the network and read variables.')
+    .description(
+      'Vouch for the configuration as it now stands: its programs, servers, variables, tokens and restrictions.',
+    )
     .action((_options: unknown, command: Command) => {
       const { config, json } = globalOptions(command);
       const file = requireConfigFile(config);
-      loadConfig(config);
-      trust(file, readConfigText(file));
-      if (json) printJson({ trusted: file });
-      else print(`${file} is trusted until someone edits it.`);
+      const { parts, waiting } = loadConfig({ project: file });
+      writeGrants(file, granted(parts));
+      if (json) return printJson({ trusted: file });
+      print(
+        lines(`${file} is trusted as it now stands.`, waiting.length > 0 && `Now in force: ${listed(waiting, 100)}.`),
+      );
     });
 }

@@ -1,10 +1,13 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import type { Document, YAMLMap } from 'yaml';
+import { accessSettings } from '../core/access.js';
 import { messageOf, PinaxError } from '../core/errors.js';
 import { SOURCE_NAME } from '../core/paths.js';
+import type { ProfileMode } from '../core/profile.js';
 import { isRecord } from '../core/records.js';
 import { type Imported, type Launch, Secret, type Settings } from '../core/source.js';
 import { splitPassword } from '../core/urls.js';
+import { SOURCE_TYPES } from '../sources/registry.js';
 import { editSources, keyOf } from './edit-file.js';
 import { commonSourceKeys } from './schema.js';
 import { forgetSecret, lineFor, storeSecret } from './secrets.js';
@@ -14,7 +17,8 @@ import { expandVariables, variablesIn } from './variables.js';
 
 export interface Questions {
   password(): Promise<string | undefined>;
-  profile(): Promise<boolean>;
+  /** `isFile` tells which mode it would have without an answer. */
+  profile(isFile: boolean): Promise<ProfileMode>;
 }
 
 export interface NewSource {
@@ -23,9 +27,11 @@ export interface NewSource {
   type?: string;
   include?: string[];
   exclude?: string[];
-  profile?: boolean;
+  hide?: string[];
+  deny?: string[];
+  profile?: ProfileMode;
   launch?: Launch;
-  /** Someone to ask what a server's URL leaves open. */
+  /** Someone to ask what the target leaves open. */
   ask?: Questions;
 }
 
@@ -70,9 +76,9 @@ function obstacleIn(value: unknown, folder: string): string | undefined {
 async function addRecognized(file: string, source: NewSource): Promise<string> {
   const { name: suited, settings } = await recognizeTarget(source.target, source.type);
   const folder = dirname(file);
-  const ask = settings.url ? source.ask : undefined;
-  const password = settings.password ?? (await ask?.password());
-  const profile = source.profile ?? (await ask?.profile());
+  const isDatabase = SOURCE_TYPES.some((type) => type.name === settings.type && type.dialect);
+  const password = settings.password ?? (settings.url ? await source.ask?.password() : undefined);
+  const profile = source.profile ?? (isDatabase ? await source.ask?.profile(!settings.url) : undefined);
   return editSources(file, (sources, document) => {
     const written = writtenSources(sources, document);
     const isSame = ({ path, url }: Settings): boolean =>
@@ -146,9 +152,14 @@ function writtenSources(sources: YAMLMap, document: Document): Map<string, Setti
 
 function addGlobs(sources: YAMLMap, document: Document, name: string, source: NewSource): void {
   const existing = writtenSources(sources, document).get(name);
-  for (const list of ['include', 'exclude'] as const) {
+  for (const list of ['include', 'exclude', 'hide', 'deny'] as const) {
     if (!source[list]?.length) continue;
-    const globs = [...new Set([...commonSourceKeys[list].parse(existing?.[list] ?? undefined), ...source[list]])];
+    const globs = [
+      ...new Set([
+        ...{ ...commonSourceKeys, ...accessSettings }[list].parse(existing?.[list] ?? undefined),
+        ...source[list],
+      ]),
+    ];
     sources.setIn([keyOf(sources, name), list], document.createNode(globs, { flow: true }));
   }
 }

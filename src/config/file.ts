@@ -1,27 +1,36 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { codeOf, messageOf, PinaxError } from '../core/errors.js';
 import { describeProblem } from '../text/problems.js';
 import { buildConfig, type Config } from './config.js';
-import { isTrusted } from './trust.js';
+import { type Judge, TRUST_ALL, Trust } from './trust.js';
+import { granted, isTrustedWhole, readGrants, writeGrants } from './trust-record.js';
 
 export const CONFIG_NAME = 'pinax.yaml';
 
-/** The nearest configuration file, from the working folder upward. */
-export function findConfigFile(): string | undefined {
-  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+/** A file that the user has named and so trusts, or else where to find one: a folder to look upward from, or the file itself. */
+export type ConfigLocation = string | { project?: string };
+
+/** The file, or where a new one belongs. */
+export function locateConfig(location: ConfigLocation = {}): string {
+  if (typeof location === 'string') return resolve(location);
+  const start = resolve(location.project ?? '.');
+  const found = statSync(start, { throwIfNoEntry: false });
+  if (!found) throw new PinaxError('invalid_config', `The project ${start} does not exist.`);
+  if (found.isFile()) return start;
+  for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(join(folder, CONFIG_NAME))) return join(folder, CONFIG_NAME);
-    if (folder === dirname(folder)) return undefined;
+    if (folder === dirname(folder)) return join(start, CONFIG_NAME);
   }
 }
 
-export function requireConfigFile(named: string | undefined): string {
-  const file = named ?? findConfigFile();
-  if (file !== undefined) return resolve(file);
+export function requireConfigFile(location: ConfigLocation = {}): string {
+  const file = locateConfig(location);
+  if (typeof location === 'string' || existsSync(file)) return file;
   throw new PinaxError(
     'invalid_config',
-    `There is no ${CONFIG_NAME} in this folder or above it.`,
+    `There is no ${CONFIG_NAME} in ${location.project === undefined ? 'this folder' : dirname(file)} or above it.`,
     'Start one with `pinax add FOLDER` or `pinax add DATABASE`.',
   );
 }
@@ -39,20 +48,37 @@ export function readConfigText(file: string): string {
   }
 }
 
-export function loadConfig(named?: string): Config {
-  return loadConfigFile(requireConfigFile(named), named !== undefined);
-}
-
-export function loadConfigFile(file: string, isNamed = false): Config {
+export function loadConfig(location?: ConfigLocation): Config {
+  const file = requireConfigFile(location);
   const text = readConfigText(file);
-  return { ...parseConfig(file, text, () => isNamed || isTrusted(file, text)).config, isNamed };
+  if (isTrustedWhole(file, text)) upgradeRecord(file, text);
+  const trust = new Trust(readGrants(file), typeof location === 'string');
+  const { config } = parseConfig(file, text, trust.isNamed || isTrustedWhole(file, text) ? TRUST_ALL : trust.judge);
+  trust.accept(config.partsInUse);
+  return { ...config, trust };
 }
 
-export function parseConfig(
+/** Where the record can't be written, the file stays trusted as a whole. */
+function upgradeRecord(file: string, text: string): void {
+  const { parts } = parseConfig(file, text, TRUST_ALL).config;
+  try {
+    writeGrants(file, granted(parts));
+  } catch {}
+}
+
+export function parseConfig(file: string, text: string, judge: Judge): { config: Config; document: Document } {
+  const { written, document, refuse } = parseYaml(file, text);
+  const config = buildConfig(written, dirname(file), judge, (problem) =>
+    refuse(offsetOf(document, problem.path), describeProblem(problem, 'The configuration'), problem.hint),
+  );
+  return { config: { ...config, file }, document };
+}
+
+/** `refuse` fails with the line of an offset in the text. */
+export function parseYaml(
   file: string,
   text: string,
-  isTrusted = (): boolean => false,
-): { config: Config; document: Document } {
+): { written: unknown; document: Document; refuse(offset: number, message: string, hint?: string): never } {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const refuse = (offset: number, message: string, hint?: string): never => {
@@ -77,10 +103,7 @@ export function parseConfig(
   } catch (aliasError) {
     refuse(0, `This is not valid YAML: ${messageOf(aliasError)}.`);
   }
-  const config = buildConfig(written, { folder: dirname(file), isTrusted }, (problem) =>
-    refuse(offsetOf(document, problem.path), describeProblem(problem, 'The configuration'), problem.hint),
-  );
-  return { config: { ...config, file }, document };
+  return { written, document, refuse };
 }
 
 /** Where the deepest of these keys that is there stands. */

@@ -1,6 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { dirname } from 'node:path';
-import { trustRecord } from './trust.js';
+import { trustRecord } from './trust-record.js';
 import { secretsFile } from './variables.js';
 
 /** Calls `changed` when the configuration, its secrets or the user's trust in it changes. Returns the function that stops this. */

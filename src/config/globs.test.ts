@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sourceContext } from './globs.js';
+import { sourceGlobs } from './globs.js';
 
 const PATHS = ['a.md', 'drafts/b.md', 'drafts/keep.md', 'x/Notes (old)/c.md', 'main/Track'];
 
@@ -12,6 +12,6 @@ test.each([
   [{ include: ['Notes (old)'] }, ['x/Notes (old)/c.md']],
   [{ include: ['main.track'] }, ['main/Track']],
 ])('%j', ({ include = [], exclude = [] }, expected) => {
-  const { includes } = sourceContext('s', include, exclude);
+  const { includes } = sourceGlobs('s', { include, exclude });
   expect(PATHS.filter((path) => includes(`s/${path}`))).toEqual(expected);
 });

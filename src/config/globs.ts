@@ -1,15 +1,20 @@
 import picomatch from 'picomatch';
-import type { SourceContext } from '../core/source.js';
+import type { GlobLists } from '../core/mentions.js';
+import type { Globs } from '../core/source.js';
 
 type Test = (path: string) => boolean;
 
-export function sourceContext(name: string, include: string[], exclude: string[]): SourceContext {
+export function sourceGlobs(name: string, { include, exclude, hide = [] }: GlobLists): Globs {
   const included = matcher(name, include, include.every(isNegated));
-  const excluded = matcher(name, exclude, false);
+  const excludes = matcher(name, exclude, false);
+  const hides = matcher(name, hide, false);
+  const allows: Test = (path) => included(path) && !excludes(path);
   return {
-    name,
-    includes: (path) => included(path) && !excluded(path),
-    excludes: exclude.some(isNegated) ? () => false : excluded,
+    includes: (path) => allows(path) && !hides(path),
+    allows,
+    excludes,
+    // A negated glob may take back something inside a folder.
+    skips: (folder) => (!exclude.some(isNegated) && excludes(folder)) || (!hide.some(isNegated) && hides(folder)),
   };
 }
 

@@ -5,23 +5,19 @@ import { type Origin, resolvePath, untrusted } from './source-settings.js';
 import { expandVariables } from './variables.js';
 
 /** A model that lacks trust or a variable is configured all the same, and fails when it is opened. */
-function expanded<Settings>(
-  written: Settings,
-  origin: Origin,
-): { settings: Settings; obstacle?: unknown; isUntrusted: boolean } {
-  if (!origin.isTrusted()) return { settings: written, obstacle: untrusted(), isUntrusted: true };
+function expanded<Settings>(written: Settings, origin: Origin): { settings: Settings; obstacle?: unknown } {
+  if (!origin.isTrusted) return { settings: written, obstacle: untrusted() };
   try {
-    return { settings: expandVariables(written, origin.folder) as Settings, isUntrusted: false };
+    return { settings: expandVariables(written, origin.folder) as Settings };
   } catch (obstacle) {
-    return { settings: written, obstacle, isUntrusted: false };
+    return { settings: written, obstacle };
   }
 }
 
 export function configuredChat(written: ChatSettings, origin: Origin): ConfiguredChat {
-  const { settings, obstacle, isUntrusted } = expanded(written, origin);
+  const { settings, obstacle } = expanded(written, origin);
   return {
     id: hashOf(JSON.stringify([settings.provider, settings.model, settings.base_url])).slice(0, 12),
-    isUntrusted,
     async open() {
       if (obstacle) throw obstacle;
       return (await import('../llm/langchain-chat.js')).langchainChat(settings);
@@ -30,14 +26,13 @@ export function configuredChat(written: ChatSettings, origin: Origin): Configure
 }
 
 export function configuredEmbedder(written: EmbeddingSettings, origin: Origin): ConfiguredEmbedder {
-  const { settings, obstacle, isUntrusted } = expanded(written, origin);
+  const { settings, obstacle } = expanded(written, origin);
   const { provider, model = DEFAULT_LOCAL_MODEL, base_url } = settings;
   const isLocal = provider === 'local';
   return {
     id: hashOf(JSON.stringify([provider, model, base_url])).slice(0, 12),
     isLocal,
     revision: hashOf(JSON.stringify([settings, obstacle])),
-    isUntrusted,
     async open(signal) {
       if (obstacle) throw obstacle;
       if (!isLocal) return (await import('../llm/openai-embedder.js')).openaiEmbedder(settings);

@@ -14,8 +14,11 @@ const globs = z.preprocess(
 /** The keys that every source takes. */
 export const commonSourceKeys = {
   type: z.string().describe('The type of source'),
-  include: globs.default([]).describe('Globs: catalog only the paths that match one'),
-  exclude: globs.default([]).describe('Globs: leave out the paths that match one'),
+  include: globs
+    .default([])
+    .describe('Globs: catalog only the paths that match one. No query or call may name another'),
+  exclude: globs.default([]).describe('Globs: leave out the paths that match one. No query or call may name them'),
+  hide: globs.default([]).describe('Globs: leave out the paths that match one, but let a query or a call name them'),
 };
 
 export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceKeys, z.core.$strict> {

@@ -1,11 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
 import { PinaxError } from '../core/errors.js';
 import type { Secret } from '../core/source.js';
 import { createOwnFolder } from '../store/own-folder.js';
-import { readSecrets, secretsFile } from './variables.js';
+import { readSecrets, secretsFile, secretsText } from './variables.js';
 
 /** Keeps a secret where only its owner can read it, and returns the variable that stands for it. One of `former` may be used again. */
 export function storeSecret(folder: string, source: string, { label, value }: Secret, former: string[]): string {
@@ -27,18 +26,17 @@ export function storeSecret(folder: string, source: string, { label, value }: Se
       'Set a variable, and name it in the configuration.',
     );
   createOwnFolder(dirname(file));
-  writeFileAtomic.sync(file, linesWithout(file, name) + line, { mode: 0o600 });
+  writeFileAtomic.sync(file, linesWithout(folder, name) + line, { mode: 0o600 });
   return `\${${name}}`;
 }
 
 export function forgetSecret(folder: string, name: string): void {
   const file = secretsFile(folder);
-  if (name in readSecrets(folder)) writeFileAtomic.sync(file, linesWithout(file, name), { mode: 0o600 });
+  if (name in readSecrets(folder)) writeFileAtomic.sync(file, linesWithout(folder, name), { mode: 0o600 });
 }
 
-function linesWithout(file: string, name: string): string {
-  const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
-  return text
+function linesWithout(folder: string, name: string): string {
+  return secretsText(folder)
     .replace(new RegExp(`^${name}=(?:'[^']*'|"[^"]*"|\`[^\`]*\`)?.*\r?\n?`, 'm'), '')
     .replace(/[^\n]$/, '$&\n');
 }

@@ -4,25 +4,26 @@ import { unescape as percentDecode } from 'node:querystring';
 import { DenyList } from '../core/access.js';
 import { PinaxError } from '../core/errors.js';
 import { hashOf } from '../core/hash.js';
-import type { SourceFacts } from '../core/mentions.js';
+import type { GlobLists, SourceFacts } from '../core/mentions.js';
+import type { ProfileMode } from '../core/profile.js';
 import { isRecord, listOf } from '../core/records.js';
-import type { ConfiguredSource, Settings, SourceType } from '../core/source.js';
+import type { ConfiguredSource, Globs, Settings, SourceType } from '../core/source.js';
 import type { ToolPolicy } from '../core/tool.js';
 import { parseAddress, splitPassword } from '../core/urls.js';
 import { masking } from '../text/masking.js';
 import { expandVariables, valueOfVariable, variablesIn } from './variables.js';
 
-/** Where a configuration comes from. */
+/** Where a part of a configuration comes from. */
 export interface Origin {
   /** Relative paths start here. */
   folder: string;
-  /** A file that was merely found may be a stranger's. */
-  isTrusted(): boolean;
+  /** Whether this part of it may start its program, contact its server and read its variables. */
+  isTrusted: boolean;
 }
 
 const FILE_IN_URL = /(?<=[?&](?:ssl-?(?:rootcert|ca|cert|key)|tls\w+File)=)(?!system(?:&|$))[^&]+/g;
 
-type Written = Settings & { include: string[]; exclude: string[] };
+type Written = Settings & GlobLists;
 
 export function resolvePath(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
@@ -30,7 +31,7 @@ export function resolvePath(folder: string, path: string): string {
 
 /** A source that lacks trust or a variable is configured all the same. It fails when it is opened, and alone. */
 export function configuredSource(name: string, type: SourceType, written: Written, origin: Origin): ConfiguredSource {
-  const isUntrusted = (type.isServer === true || variablesIn(written).length > 0) && !origin.isTrusted();
+  const isUntrusted = !origin.isTrusted;
   let settings = written;
   let obstacle: unknown;
   try {
@@ -52,11 +53,18 @@ export function configuredSource(name: string, type: SourceType, written: Writte
   const secrets = obstacle
     ? []
     : variablesIn(written).flatMap((variable) => valueOfVariable(variable, origin.folder) ?? []);
+  let compiled: Promise<Globs> | undefined;
+  const globs = (): Promise<Globs> => {
+    compiled ??= import('./globs.js').then(({ sourceGlobs }) => sourceGlobs(name, settings));
+    return compiled;
+  };
   return {
     name,
     type: type.name,
     holds: type.holds,
-    profiles: written.profile === true && written.query !== false,
+    profile: written.query !== false && !isUntrusted && ((written.profile as ProfileMode | undefined) ?? false),
+    hasExclusions: written.include.length + written.exclude.length > 0,
+    globs,
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && written.query !== false,
     deny: new DenyList(listOf(settings.deny).map(String)),
@@ -67,9 +75,7 @@ export function configuredSource(name: string, type: SourceType, written: Writte
     revision: hashOf(JSON.stringify([identity, settings, obstacle])),
     async open() {
       if (obstacle) throw obstacle;
-      const { sourceContext } = await import('./globs.js');
-
-      return type.open(settings, { ...sourceContext(name, settings.include, settings.exclude), secrets });
+      return type.open(settings, { name, ...(await globs()), secrets });
     },
     async openDatabase() {
       if (obstacle) throw obstacle;
@@ -79,7 +85,7 @@ export function configuredSource(name: string, type: SourceType, written: Writte
   };
 }
 
-function factsOf({ dialect, uris }: SourceType, { url, include, exclude }: Written): SourceFacts {
+function factsOf({ dialect, uris }: SourceType, { url, include, exclude, hide }: Written): SourceFacts {
   const { host, port, database, user } = (uris && parseAddress(splitPassword(String(url)).url)) ?? {};
   const address = uris && {
     schemes: uris.schemes,
@@ -88,7 +94,7 @@ function factsOf({ dialect, uris }: SourceType, { url, include, exclude }: Writt
     defaultPort: uris.port,
     database: uris.pathsHaveDatabase ? undefined : (database ?? user ?? ''),
   };
-  return { engines: dialect?.quote ? [dialect.name, ...(dialect.aliases ?? [])] : [], address, include, exclude };
+  return { engines: dialect?.quote ? [dialect.name, ...(dialect.aliases ?? [])] : [], address, include, exclude, hide };
 }
 
 function toolPolicy(source: string, { workspace, allow_tools, headers }: Settings, secrets: string[]): ToolPolicy {
@@ -108,7 +114,7 @@ function toolPolicy(source: string, { workspace, allow_tools, headers }: Setting
 export function untrusted(): PinaxError {
   return new PinaxError(
     'forbidden',
-    'This configuration starts programs, uses the network or reads variables. Look it over, then run `pinax trust`.',
+    'This part of the configuration is new or has changed, and nobody has vouched for it. Look it over, then run `pinax trust`.',
   );
 }
 

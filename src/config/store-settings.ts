@@ -2,13 +2,12 @@ import { PinaxError } from '../core/errors.js';
 import { parseAddress, schemeOf, splitPassword } from '../core/urls.js';
 import type { StoreLocation } from '../store/store.js';
 import { type Origin, resolvePath, untrusted, withAbsoluteFiles } from './source-settings.js';
-import { expandVariables, variablesIn } from './variables.js';
+import { expandVariables } from './variables.js';
 
 /** Taken for a path, a mistyped URL would give each server a catalog of its own, in a file named after the password. */
 const MEANT_FOR_A_SERVER = /:\/\/|^\s*postgres(?:ql)?(?::|\/\/)|(?:^|\s)(?:host|dbname)=/i;
 
 export interface ConfiguredStore {
-  isUntrusted: boolean;
   /** Throws if it lacks trust or a variable. */
   locate(): StoreLocation;
 }
@@ -18,11 +17,9 @@ export function isPostgresUrl(text: string): boolean {
 }
 
 export function configuredStore(written: string, origin: Origin): ConfiguredStore {
-  const isUntrusted = (isPostgresUrl(written) || variablesIn(written).length > 0) && !origin.isTrusted();
   return {
-    isUntrusted,
     locate() {
-      if (isUntrusted) throw untrusted();
+      if (!origin.isTrusted) throw untrusted();
       return storeLocation(String(expandVariables(written, origin.folder)), origin.folder);
     },
   };

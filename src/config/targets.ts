@@ -11,6 +11,7 @@ import { describeProblem } from '../text/problems.js';
 import { fold } from '../text/terms.js';
 import { buildConfig, type Config } from './config.js';
 import { resolvePath } from './source-settings.js';
+import { TRUST_ALL } from './trust.js';
 
 /** A source as the configuration would hold it, and a name that suits it. */
 export interface RecognizedTarget {
@@ -103,11 +104,7 @@ export async function configForTargets(targets: readonly string[]): Promise<Conf
     sources.set(unusedName(name, [...sources.keys()]), settings);
   }
   const store = join(envPaths('pinax', { suffix: '' }).cache, `${hashOf(locations.join('\0'))}.db`);
-  return buildConfig(
-    { store, sources: Object.fromEntries(sources) },
-    { folder: '.', isTrusted: () => true },
-    (problem) => {
-      throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
-    },
-  );
+  return buildConfig({ store, sources: Object.fromEntries(sources) }, '.', TRUST_ALL, (problem) => {
+    throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
+  });
 }

@@ -36,9 +36,9 @@ export interface ConfiguredToken {
 }
 
 /** A token that lacks trust or a variable opens nothing, and leaves the others as they are. */
-export function configuredTokens(written: z.output<typeof tokensSchema>, origin: Origin): ConfiguredToken[] {
-  const tokens = Object.entries(written).map(
-    ([name, { secret, role, sources, requests_per_minute, concurrent_queries }]): ConfiguredToken => ({
+export function configuredTokens(written: [name: string, z.output<typeof tokenSchema>, Origin][]): ConfiguredToken[] {
+  const tokens = written.map(
+    ([name, { secret, role, sources, requests_per_minute, concurrent_queries }, origin]): ConfiguredToken => ({
       caller: { name, role, sources, maxQueries: concurrent_queries },
       requestsPerMinute: requests_per_minute,
       ...secretOf(secret, origin),
@@ -52,7 +52,7 @@ export function configuredTokens(written: z.output<typeof tokensSchema>, origin:
 
 function secretOf(written: string, origin: Origin): Pick<ConfiguredToken, 'secret' | 'problem'> {
   try {
-    if (!origin.isTrusted()) throw untrusted();
+    if (!origin.isTrusted) throw untrusted();
     const secret = String(expandVariables(written, origin.folder)).trim();
     if (secret.length < MIN_SECRET_CHARS)
       return { problem: `Its secret has fewer than ${MIN_SECRET_CHARS} characters.` };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import { PinaxError } from '../core/errors.js';
 import { isRecord } from '../core/records.js';
+import { decodeUtf8 } from '../text/utf8.js';
 
 const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
@@ -10,9 +11,13 @@ export function secretsFile(folder: string): string {
   return join(folder, '.pinax', '.env');
 }
 
-export function readSecrets(folder: string): NodeJS.Dict<string> {
+export function secretsText(folder: string): string {
   const file = secretsFile(folder);
-  return existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+  return existsSync(file) ? decodeUtf8(readFileSync(file), file) : '';
+}
+
+export function readSecrets(folder: string): NodeJS.Dict<string> {
+  return parseEnv(secretsText(folder));
 }
 
 export function variablesIn(value: unknown): string[] {

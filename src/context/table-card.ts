@@ -23,6 +23,9 @@ const FORMS = [
 ];
 type Form = (typeof FORMS)[number];
 
+/** Whether a column's listed values are all that it has, those of a sample, or those that the question names. */
+type Extent = 'all' | 'sampled' | 'matched';
+
 export interface TableSetting {
   /** How much a stem has to do with the question. */
   interest: ReadonlyMap<string, number>;
@@ -41,24 +44,30 @@ export function tableCard(
   const { dialect, deny } = setting.source ?? {};
   const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
   const isDenied = deny?.deniesTable(fullName) === true;
+  // Under another search path, a name without its schema could mean another table.
   const tableName = (path: string): string =>
-    shortNamesOf(path)
+    (entry.metadata.search_path === undefined ? shortNamesOf(path) : namesOfPath(path))
       .map((name) => nameIn(dialect, name))
       .join('.');
   const inferred = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
   const keys = new Set([...primary_key, ...[...foreign_keys, ...inferred].flatMap((key) => key.columns)]);
+  const denied = deny?.deniedColumns(fullName, columns);
   const sampled = new Map(
-    entry.profile?.columns.map(({ column, values = [] }) => [
+    entry.profile?.columns.map(({ column, matched_values, values = matched_values ?? [] }) => [
       column,
-      areAmounts(values) || keys.has(column) ? [] : values,
+      { values: areAmounts(values) || keys.has(column) ? [] : values, isMatch: matched_values !== undefined },
     ]),
   );
-  const isSampled = (entry.profile?.rows ?? 0) >= SAMPLE_ROWS;
+  const isSample = (entry.profile?.rows ?? 0) >= SAMPLE_ROWS;
+  const extentOf = ({ name, labels }: Column): Extent => {
+    if (labels) return 'all';
+    return sampled.get(name)?.isMatch ? 'matched' : isSample ? 'sampled' : 'all';
+  };
   const interestIn = (text = ''): number =>
     [...new Set(piecesOf(text).map(stemmer))].reduce((total, stem) => total + (setting.interest.get(stem) ?? 0), 0);
 
   const facts = columns.map((column) => {
-    const values = (column.labels ?? sampled.get(column.name) ?? []).map((value) => ({
+    const values = (column.labels ?? sampled.get(column.name)?.values ?? []).map((value) => ({
       value,
       interest: interestIn(value),
     }));
@@ -84,8 +93,8 @@ export function tableCard(
         type: typeOf(column),
         isKey: primary_key.includes(column.name),
         notes: [
-          !isDenied && deny?.deniesColumn(fullName, column.name) && '[denied]',
-          (form.notesAll || interest > 0) && notesOn(column, values, isSampled && !column.labels, form),
+          !isDenied && denied?.has(column.name) && '[denied]',
+          (form.notesAll || interest > 0) && notesOn(column, values, extentOf(column), form),
         ]
           .filter(Boolean)
           .join(' '),
@@ -119,7 +128,7 @@ export function tableCard(
 }
 
 function about(
-  { type, rows, description, generated, notes = [] }: StoredEntry,
+  { type, rows, description, generated, metadata, notes = [] }: StoredEntry,
   family: Family | undefined,
   isDenied: boolean,
   { chars }: Form,
@@ -128,6 +137,7 @@ function about(
     isDenied && 'denied',
     type !== 'table' && type,
     rows !== undefined && `~${counted(rows, 'row')}`,
+    metadata.row_security === true && 'row-level security hides rows from this login',
     family && describeFamily(family),
     notes[0] && `see ${notes[0].path}`,
   ].filter(Boolean);
@@ -146,13 +156,13 @@ function typeOf({ type, labels }: Column): string {
   return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : type), 200);
 }
 
-function notesOn({ description }: Column, values: string[], mayBeMore: boolean, form: Form): string {
+function notesOn({ description }: Column, values: string[], extent: Extent, form: Form): string {
   const listed = [
     ...values.slice(0, form.values).map((value) => quoteNames([oneLine(value)], "'")),
-    ...(values.length > (mayBeMore ? 0 : form.values) ? ['…'] : []),
+    ...(values.length > (extent === 'all' ? form.values : 0) ? ['…'] : []),
   ];
   return [
-    listed.length > 0 && `{${listed.join(', ')}}`,
+    listed.length > 0 && `{${listed.join(', ')}}${extent === 'sampled' ? ' sampled' : ''}`,
     description && `(${shorten(oneLine(description), form.chars)})`,
   ]
     .filter(Boolean)

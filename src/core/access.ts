@@ -48,6 +48,16 @@ export class DenyList {
     );
   }
 
+  /** The names of those columns that are denied, or are generated from one that is. */
+  deniedColumns(table: string[], columns: { name: string; generated_from?: string[] }[]): Set<string> {
+    if (this.isEmpty) return new Set();
+    const denied = new Set(columns.map(({ name }) => name).filter((name) => this.deniesColumn(table, name)));
+    // Iterating a set also visits what is added meanwhile.
+    for (const origin of denied)
+      for (const { name, generated_from } of columns) if (generated_from?.includes(origin)) denied.add(name);
+    return denied;
+  }
+
   /** The top-level fields that rules name behind this table, whether or not a sample has shown them. */
   namedFields(table: string[]): RegExp[] {
     const parts = partsOf(table);

@@ -34,10 +34,20 @@ export interface LiveObject {
   names: string[];
   /** Absent where documents have no fixed fields. */
   columns?: string[];
+  /** The expression of each generated column. */
+  expressions?: Record<string, string>;
   /** What a view reads. */
   reads?: Reads;
   /** Other names for the same rows, as of a partition and its parent. */
   sharesRowsWith?: string[][];
+  /** Those of them that it is a part of. */
+  parents?: string[][];
+  /** Its name alone does not lead to it, since its schema is not searched or comes after another. */
+  needsSchema?: boolean;
+  /** It belongs to the engine's own catalog. */
+  isSystem?: boolean;
+  /** It belongs to a store of Pinax, which holds what all its sources have shown. */
+  isPinaxStore?: boolean;
   /** Names that look like its columns, but call a function on the whole row. */
   rowFunctions?: string[];
   /** Nobody can tell what it reads. */
@@ -53,6 +63,8 @@ export interface Database<Language extends Statement = Statement> {
   run(statement: Language, limits: RunLimits): Cursor;
   /** The same for a query across sources, with what it needs to know of the columns. */
   extract(statement: Language, limits: RunLimits): Extract;
+  /** Whether Pinax keeps a catalog in this database too. */
+  holdsPinaxStore?(signal: AbortSignal): Promise<boolean>;
   /** Everything that these names could stand for. */
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]>;
   /** A statement for all rows of a table. Without `columns`, it has all of those too. */

@@ -31,6 +31,7 @@ const columnSchema = z.object({
   nullable: z.boolean(),
   default: z.string().optional(),
   generated: z.boolean().optional(),
+  generated_from: z.array(z.string()).optional().describe('The columns that its expression reads'),
   presence: z.number().optional().describe('In a document store: the share of documents that have it'),
   labels: z.array(z.string()).optional().describe('The values of an enum'),
   description: z.string().optional(),

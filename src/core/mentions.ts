@@ -63,12 +63,10 @@ export interface QueryColumn {
 export const ALL_COLUMNS = '*';
 
 /** What judging a mention needs to know of a source of tables or tools. It is stored, since any process may do that. */
-export interface SourceFacts {
+export interface SourceFacts extends GlobLists {
   /** The names of its SQL dialect. */
   engines: string[];
   address?: SourceAddress;
-  include: string[];
-  exclude: string[];
   /** Prefixes that its last survey could not list. */
   gaps?: string[];
 }
@@ -149,4 +147,10 @@ export function joinDescriptions(parts: { description?: string }[]): string | un
     ),
   );
   return (texts.size > 1 ? [...texts.keys()] : [...texts.values()]).join('; ') || undefined;
+}
+
+export interface GlobLists {
+  include: string[];
+  exclude: string[];
+  hide?: string[];
 }

@@ -4,8 +4,7 @@ import { codeOf, messageOf, PinaxError } from './errors.js';
 /** better-sqlite3 gets its binary from an install script, for one major version of Node. */
 const NOT_BUILT = /^Could not locate the bindings file/;
 /** The other native modules come as one optional package for each platform. */
-const NOT_INSTALLED =
-  /^(?:Cannot find (?:native binding|(?:module|package) '(?:@duckdb\/node-bindings|sqlite-vec)-)|No prebuild or local build)/;
+const NOT_INSTALLED = /^(?:Cannot find (?:native binding|(?:module|package) '(?:@duckdb\/node-bindings|sqlite-vec)-))/;
 
 /** Turns the failure to load a native module into an error with the command that mends it. Other errors stay as they are. */
 export function explainNativeModule(error: unknown): unknown {

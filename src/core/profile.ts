@@ -1,10 +1,16 @@
+import { stemmer } from 'stemmer';
 import * as z from 'zod';
+import { STOP_WORDS } from '../text/stop-words.js';
+import { piecesOf, wordsOf } from '../text/terms.js';
 import { quoteNames } from './database.js';
 import type { Column, Passage } from './entry.js';
 
 export const profileSetting = z
-  .boolean()
-  .describe('Sample each table for its share of nulls and its few distinct values');
+  .union([z.boolean(), z.literal('match')], 'must be true, false or match')
+  .describe(
+    'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists them; `false` reads no rows',
+  );
+export type ProfileMode = z.infer<typeof profileSetting>;
 
 export const SAMPLE_ROWS = 1000;
 /** A sample holds no more of a value than this. A value that long is no category. */
@@ -17,6 +23,7 @@ const columnProfileSchema = z.object({
   column: z.string(),
   null_share: z.number().optional(),
   values: z.array(z.string()).optional().describe('All that the sample had, where they are few'),
+  matched_values: z.array(z.string()).optional().describe('In place of `values`: those that the question names'),
 });
 export const profileSchema = z.object({
   taken_at: z.string(),
@@ -53,5 +60,23 @@ export function sampleQuery(
 }
 
 export function valuePassages({ columns }: Profile): Passage[] {
-  return columns.flatMap(({ column, values }) => (values ? { text: `${column}: ${values.join(', ')}` } : []));
+  return columns.flatMap(({ column, matched_values, values = matched_values }) =>
+    values ? { text: `${column}: ${values.join(', ')} (sampled)` } : [],
+  );
+}
+
+/** Returns the function that keeps those values whose words all stand in the question, in a row. */
+export function valuesNamedIn(question: string): (values: string[]) => string[] {
+  const spaced = (words: string[]): string => ` ${words.join(' ')} `;
+  const stemsOf = (text: string): string[] => piecesOf(text).map(stemmer);
+  let stems: string | undefined;
+  const isNamed = (value: string): boolean => {
+    const pieces = piecesOf(value);
+    // A code such as IT or A is also a common word, so its spelling must match.
+    if (pieces.every((piece) => STOP_WORDS.has(piece) || /^[a-z]$/.test(piece)))
+      return pieces.length > 0 && spaced(wordsOf(question)).includes(spaced(wordsOf(value)));
+    stems ??= spaced(stemsOf(question));
+    return stems.includes(spaced(stemsOf(value)));
+  };
+  return (values) => (question === '' ? [] : values.filter(isNamed));
 }

@@ -4,6 +4,8 @@ export interface Reads {
   /** Dotted names that may be columns. One that ends in `*` is all of them. */
   references: string[][];
   functions: string[];
+  /** Tables of which it shows only the columns, as DESCRIBE does. */
+  described?: TableRead[];
 }
 
 export interface TableRead {

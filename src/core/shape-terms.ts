@@ -42,8 +42,10 @@ export function addCounts(a: number, b: number): number {
   );
 }
 
-export function withoutField(counts: number, field: Field): number {
-  return counts & ~(MAX_COUNT << (FIELDS.indexOf(field) * COUNT_BITS));
+/** The counts, with that of one field taken from others. */
+export function withFieldFrom(counts: number, others: number, field: Field): number {
+  const mask = MAX_COUNT << (FIELDS.indexOf(field) * COUNT_BITS);
+  return (counts & ~mask) | (others & mask);
 }
 
 export function textsOf({

@@ -4,7 +4,7 @@ import type { Database, Dialect } from './database.js';
 import type { Column, Kind } from './entry.js';
 import type { SourceFacts } from './mentions.js';
 import type { PackedEntry } from './packed-entry.js';
-import type { Sample } from './profile.js';
+import type { ProfileMode, Sample } from './profile.js';
 import type { Name } from './references.js';
 import type { LiveTool, ToolPolicy } from './tool.js';
 
@@ -14,7 +14,7 @@ export interface StoredState {
   rows?: number;
   /** What the source asked to be reminded of. Only `read` gets it. */
   memo?: string;
-  profiled?: { at: number; rows?: number };
+  profiled?: { at: number; rows?: number; dataStamp?: string };
 }
 
 /** One path that a survey found. It is read if its stamp differs from the stored one. */
@@ -31,6 +31,8 @@ export interface Sighting {
   hasSample?: boolean;
   /** A table's estimated rows. It is stored at every survey, and is no part of the content. */
   rows?: number;
+  /** Changes when a table's rows do, where the engine can tell. */
+  dataStamp?: string;
 }
 
 /** Something that links may point at, but that is no entry: an image, a folder. */
@@ -48,6 +50,8 @@ export interface Survey {
   gaps?: { prefix: string; cause: string }[];
   /** Whether the login has rights beyond reading. */
   canWrite?: boolean;
+  /** What its user should know, though it could be read. */
+  warning?: string;
 }
 
 export interface Read {
@@ -64,7 +68,7 @@ export interface Read {
 export type ReadResult = { path: string } & (Read | { error: string });
 
 export interface Source {
-  /** Lists every path cheaply. Throws if the source can't be read: an empty list deletes all its entries. */
+  /** Lists every path cheaply. Throws if the source can't be read. */
   survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey>;
   /** Reads a batch, and leaves out what has vanished since the survey. */
   read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
@@ -77,12 +81,20 @@ export interface Source {
   close?(): Promise<void>;
 }
 
-export interface SourceContext {
-  name: string;
-  /** Whether the `include` and `exclude` globs let a path in. */
+/** What a source's `include`, `exclude` and `hide` say of a path. */
+export interface Globs {
+  /** Whether it belongs in the catalog. */
   includes(path: string): boolean;
-  /** Whether an `exclude` glob names a path, and so all that lies under it. */
+  /** Whether a query or a call may name it. A hidden one may be named. */
+  allows(path: string): boolean;
+  /** Whether `exclude` names it. */
   excludes(path: string): boolean;
+  /** Whether nothing under this folder can belong in the catalog. */
+  skips(folder: string): boolean;
+}
+
+export interface SourceContext extends Globs {
+  name: string;
   /** The values of its variables, which no message may repeat. */
   secrets?: string[];
 }
@@ -147,8 +159,11 @@ export interface ConfiguredSource {
   name: string;
   type: string;
   holds: Kind;
-  /** Whether its tables are sampled. */
-  profiles: boolean;
+  /** How its tables are sampled. */
+  profile: ProfileMode;
+  /** Whether it has `include` or `exclude`. */
+  hasExclusions: boolean;
+  globs(): Promise<Globs>;
   /** Whether it waits for `pinax trust`. */
   isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */

@@ -7,7 +7,8 @@ const LEAST_REPEATS = 2;
 
 const PRIVATE_NAME = new RegExp(
   `(?:^| )(?:${[
-    '(?:first|last|middle|given|family|full|sur|nick|user|display|customer|contact|person|employee) ?name',
+    '(?:first|last|middle|given|family|full|sur|nick|user|display|customer|contact|person|employee|patient|member|student|client|owner|author|maiden) ?name',
+    'patient|icd\\d*|dx|disease|illness|symptom|allerg\\w*|medication|prescription|disability|sexuality|orientation',
     'e ?mail|phone|telephone|mobile|fax|address|street|zip|zipcode|postal|postcode|ip|lat|latitude|lon|lng|longitude',
     'birth\\w*|dob|ssn|passport|iban|card|cvv|salary|gender|sex|race|ethnicity|religion|diagnosis|login',
     'pass|passwd|password|pwd|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
@@ -18,7 +19,7 @@ const PRIVATE_FRAGMENT =
   /pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv/;
 /** In a table of people, a bare `name` is a person's. */
 const PEOPLE =
-  /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student)s?(?: |$)/;
+  /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student|visit|admission|applicant|candidate|guest|passenger)s?(?: |$)/;
 const PRIVATE_VALUE = [
   /\S@\S+\.\S/,
   // A telephone, card or account number.

@@ -1,7 +1,10 @@
 import { isIP } from 'node:net';
-import type { MiddlewareHandler } from 'hono';
+import type { Context, MiddlewareHandler } from 'hono';
 import { PinaxError } from '../core/errors.js';
 import type { Env } from './requests.js';
+
+const PROXY_HEADER =
+  /^(?:forwarded|via|x-forwarded-.+|x-real-ip|x-original-.+|(?:cf-connecting|(?:true|fastly|fly|x)-client)-ip|x-envoy-.+)$/;
 
 export interface Access {
   /** The address that the server listens on. */
@@ -37,6 +40,20 @@ export function checkSite({ host, allowedHosts }: Access): MiddlewareHandler<Env
       throw new PinaxError('forbidden', 'Pinax does not answer the pages of other origins.');
     return next();
   };
+}
+
+/**
+ * For a server on loopback. Most proxies add a header, and others pass on the public name. nginx by default does neither, but
+ * then speaks HTTP/1.0.
+ */
+export function cameThroughProxy(c: Context<Env>): boolean {
+  const { headers, httpVersion } = c.env.incoming;
+  const names = [`http://${headers.host}`, headers.origin].map((text) => text && urlOf(text)?.hostname);
+  return (
+    Object.keys(headers).some((name) => PROXY_HEADER.test(name)) ||
+    names.some((name) => name && !isLoopback(name)) ||
+    httpVersion === '1.0'
+  );
 }
 
 function urlOf(text: string): URL | undefined {

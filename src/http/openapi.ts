@@ -16,6 +16,7 @@ const failureSchema = z.object({
 });
 const okSchema = z.object({ ok: z.literal(true) });
 const TEXT = { 'text/plain': { schema: { type: 'string' } } };
+const CSV = { 'text/csv': { schema: { type: 'string' } } };
 const EVENTS = { 'text/event-stream': { schema: { type: 'string' } } };
 
 function json(schema: z.ZodType, io: 'input' | 'output'): object {
@@ -96,7 +97,10 @@ function breadcrumbPaths(): object {
 export function openApi(): object {
   const operations = OPERATION_LIST.map(([name, { description, input, output, reportsProgress }]) => {
     const responses = {
-      200: { description: 'The result', content: { ...json(output, 'output'), ...(reportsProgress && EVENTS) } },
+      200: {
+        description: 'The result',
+        content: { ...json(output, 'output'), ...(reportsProgress && EVENTS), ...(name === 'run_query' && CSV) },
+      },
       default: { $ref: '#/components/responses/Failure' },
     };
     return [`/api/${name}`, { post: { ...route(name, description, {}, [], input), responses } }];

@@ -5,6 +5,7 @@ import type { CallOptions } from '../core/tool.js';
 import { OPERATION_LIST } from '../operations/registry.js';
 import { exactJson, mayLoseDigits, parseExactJson } from '../text/exact-json.js';
 import { suggest } from '../text/nearest.js';
+import { csvDownload } from './csv-download.js';
 import { withProgress } from './progress.js';
 import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson } from './requests.js';
 
@@ -22,6 +23,7 @@ export function operationRoutes(app: App): Hono<Env> {
     const body = await readJson(c);
     // Only what goes on to a tool's server keeps numbers that a double would alter.
     const value = operation.forwards && mayLoseDigits(body.text) ? parseExactJson(body.text) : body.value;
+    if (name === 'run_query' && c.req.header('accept')?.startsWith('text/csv')) return csvDownload(c, app, value);
     const { caller, ending } = c.var;
     const perform = (onProgress?: CallOptions['onProgress']): Promise<Record<string, unknown>> =>
       app.perform(operation, value, caller, { signal: ending.signal, onProgress });

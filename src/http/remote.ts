@@ -1,6 +1,7 @@
 import { onAbort } from '../core/abort.js';
 import { type ErrorCode, messageOf, PinaxError } from '../core/errors.js';
 import type { CallOptions } from '../core/tool.js';
+import type { Warning } from '../core/warnings.js';
 import { exactJson, refuseUnsafeIntegers } from '../text/exact-json.js';
 import { parseBreadcrumbs, parseResult } from './responses.js';
 
@@ -68,6 +69,15 @@ export class Remote {
       }
       throw new Error('its answer broke off');
     });
+  }
+
+  /** Every row of a query, uncut. */
+  csv(request: unknown): Promise<{ rows: Blob; warnings: Warning[] }> {
+    const call = { method: 'POST', body: JSON.stringify(request), headers: { Accept: 'text/csv' } };
+    return this.send('api/run_query', call, async (response) => ({
+      rows: await response.blob(),
+      warnings: JSON.parse(decodeURIComponent(response.headers.get('pinax-warnings') ?? '[]')),
+    }));
   }
 
   async list<Item>(

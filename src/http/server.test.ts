@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { served } from '../../test/support/http.js';
 import { shop } from '../../test/support/program.js';
@@ -61,7 +62,28 @@ test('other hosts and origins are refused on every route but the probes', async 
     expect((await send('GET /openapi.json', undefined, headers)).status).toBe(200);
   for (const route of ['GET /health', 'GET /ready'])
     expect((await send(route, undefined, { host: 'pinax-2:7462' })).text).toBe('ok');
-  expect(log[0]).toContain('Whoever reaches pinax.example.com is an admin');
+  expect(log[0]).toContain('Requests to pinax.example.com are refused until there are tokens');
+});
+
+test('without tokens, a request that came through a proxy is refused', async () => {
+  const project = projectWith({}, { allowed_hosts: ['pinax.example.com'] });
+  const [open, guarded] = [await served(project), await served(project, { token: 'secret' })];
+  for (const headers of [
+    { 'x-forwarded-for': '203.0.113.9' },
+    { forwarded: 'for=203.0.113.9' },
+    { via: '1.1 Caddy' },
+    { host: 'pinax.example.com' },
+    { origin: 'https://pinax.example.com' },
+  ]) {
+    expect((await open.send('POST /api/get_catalog_status', {}, headers)).json().error.message).toContain(
+      'through a proxy',
+    );
+    const bearer = { ...headers, authorization: 'Bearer secret' };
+    expect((await guarded.send('POST /api/get_catalog_status', {}, bearer)).status).toBe(200);
+  }
+  const socket = connect(new URL(open.url).port, '127.0.0.1');
+  socket.write('GET /metrics HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n');
+  expect(await text(socket)).toMatch(/^HTTP\S+ 403/);
 });
 
 test('a token guards all data, and stays out of the log', async () => {

@@ -48,7 +48,10 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
       `Other machines could reach ${host}, so it needs a token.`,
       'Set PINAX_TOKEN to a long secret, or name `tokens` in the configuration.',
     );
-  if (app.config.allowed_hosts.length + app.config.tokens.length > 0 && app.config.isUntrusted) throw untrusted();
+  // With some tokens trusted it serves those, so that one new token does not keep a team's server down.
+  const { tokens, waiting } = app.config;
+  const hasOnlyUntrusted = tokens.length > 0 && tokens.every(({ caller }) => waiting.includes(`tokens.${caller.name}`));
+  if (hasOnlyUntrusted || waiting.includes('allowed_hosts')) throw untrusted();
 
   const exchange = await Exchange.open(app);
   const mcp = new McpRoute(app, options);

@@ -5,6 +5,7 @@ import type { ConfiguredToken } from '../config/token-settings.js';
 import { onAbort } from '../core/abort.js';
 import { HTTP_USER } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
+import { cameThroughProxy } from './access.js';
 import { isBreadcrumbRoute } from './failures.js';
 import type { Env } from './requests.js';
 
@@ -14,7 +15,8 @@ const MINUTE_MS = 60_000;
 export class Tokens {
   /** Once a server has asked for tokens, taking the last away doesn't open it to all. */
   private areNeeded: boolean;
-  private readonly running = new Map<AbortController, ConfiguredToken>();
+  /** The open requests that an edit can end: those of a named token, and those without any. */
+  private readonly running = new Map<AbortController, ConfiguredToken | undefined>();
   private readonly allowances = new Map<string, { left: number; at: number }>();
 
   constructor(
@@ -30,8 +32,8 @@ export class Tokens {
     const token = this.tokenOf(c);
     const { ending } = c.var;
     c.set('caller', token?.caller ?? HTTP_USER);
-    if (token) {
-      this.spend(token, c);
+    if (token) this.spend(token, c);
+    if (token || !this.areNeeded) {
       this.running.set(ending, token);
       onAbort(ending.signal, () => this.running.delete(ending));
     }
@@ -40,22 +42,31 @@ export class Tokens {
 
   /** For each new configuration: says what is wrong with its tokens, and ends the streams and requests of those that have changed. */
   readonly review = (): void => {
-    const { tokens, sources, allowed_hosts } = this.config();
-    this.areNeeded ||= tokens.length > 0;
+    const { tokens, needsTokens, sources, allowed_hosts } = this.config();
+    this.areNeeded ||= needsTokens;
+    if (needsTokens && tokens.length === 0) this.log("The tokens can't be read, so none of them lets anyone in.");
     if (!this.areNeeded && allowed_hosts.length > 0)
-      this.log(`Whoever reaches ${allowed_hosts.join(' or ')} is an admin, since there are no tokens.`);
+      this.log(`Requests to ${allowed_hosts.join(' or ')} are refused until there are tokens.`);
     for (const { caller, problem } of tokens) {
       const unknown = caller.sources?.filter((name) => !sources.some((source) => source.name === name)) ?? [];
       if (problem) this.log(`The token ${caller.name} opens nothing. ${problem}`);
       else if (unknown.length > 0) this.log(`The token ${caller.name} lists what is no source: ${unknown.join(', ')}.`);
     }
     const current = new Set(tokens.map((token) => JSON.stringify(token)));
-    for (const [ending, token] of this.running) if (!current.has(JSON.stringify(token))) ending.abort();
+    for (const [ending, token] of this.running)
+      if (token ? !current.has(JSON.stringify(token)) : this.areNeeded) ending.abort();
   };
 
   private tokenOf(c: Context<Env>): ConfiguredToken | undefined {
     const { tokens } = this.config();
-    if (!this.areNeeded && tokens.length === 0) return undefined;
+    if (!this.areNeeded) {
+      if (!cameThroughProxy(c)) return undefined;
+      throw new PinaxError(
+        'forbidden',
+        'This request came through a proxy, and the server has no tokens.',
+        'Set PINAX_TOKEN to a long secret, or name `tokens` in the configuration.',
+      );
+    }
     const inHeader = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
     // A browser's EventSource can send no header.
     const inQuery = isBreadcrumbRoute(c.req.path) ? (c.req.query('access_token') ?? c.req.query('token')) : undefined;

@@ -49,7 +49,6 @@ export interface ConfiguredChat {
   /** Equal for the same model at the same place. */
   id: string;
   /** Whether it waits for `pinax trust`. */
-  isUntrusted: boolean;
   open(): Promise<Chat>;
 }
 

@@ -43,6 +43,5 @@ export interface ConfiguredEmbedder {
   /** Changes with its secrets too, so it is never stored. */
   revision: string;
   /** Whether it waits for `pinax trust`. */
-  isUntrusted: boolean;
   open(signal: AbortSignal): Promise<Embedder>;
 }

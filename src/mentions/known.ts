@@ -1,4 +1,4 @@
-import { sourceContext } from '../config/globs.js';
+import { sourceGlobs } from '../config/globs.js';
 import type { Column } from '../core/entry.js';
 import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../core/paths.js';
 import { groupBy, memoize } from '../core/records.js';
@@ -16,9 +16,7 @@ export class Known {
   private readonly byLeaf: Map<string, MentionTarget[]>;
   private readonly folders: string[];
   private readonly unread: Set<string>;
-  private readonly globsOf = memoize(({ name, include, exclude }: DueMentions['sources'][number]) =>
-    sourceContext(name, include, exclude),
-  );
+  private readonly globsOf = memoize((source: DueMentions['sources'][number]) => sourceGlobs(source.name, source));
   private readonly columnsOf = memoize(({ table }: MentionTarget) =>
     groupBy(table?.columns ?? [], ({ name }) => folded(name)),
   );

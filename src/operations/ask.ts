@@ -6,6 +6,7 @@ import { receiptSchema, renderReceipt } from '../computations/receipt.js';
 import { onAbort } from '../core/abort.js';
 import { hasRole } from '../core/caller.js';
 import { PinaxError } from '../core/errors.js';
+import { warningLines } from '../core/warnings.js';
 import { tabbed } from '../text/delimited.js';
 import { counted, lines } from '../text/wording.js';
 import { briefFor } from './get-context.js';
@@ -25,7 +26,7 @@ const output = z.object({
   reason: z.string().optional().describe('Why there is no answer'),
   sql: z.string().nullable(),
   source: z.string().optional().describe('Where it ran, unless the tables decided'),
-  ...runQuery.output.pick({ columns: true, rows: true, truncated: true }).shape,
+  ...runQuery.output.pick({ columns: true, rows: true, truncated: true, warnings: true }).shape,
   receipt: receiptSchema.optional().describe('If a computation gave the rows'),
   loosened: z.string().optional().describe('What a wider search changed'),
   tool_results: z.array(
@@ -111,6 +112,7 @@ export const ask = defineOperation({
     columns,
     rows,
     truncated,
+    warnings,
     tool_results,
     prompt,
     notice,
@@ -129,6 +131,8 @@ export const ask = defineOperation({
           shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
           answer === null && truncated && '[The result was cut.]',
         ),
+      // An answer has them among its caveats.
+      answer === null && lines(...warningLines(warnings)),
       ...tool_results.map(({ path, text }) => areForUser && `${path}:\n${text}`),
       rows.length + tool_results.length === 0 && prompt,
       citations.length > 0 && `From: ${citations.join(', ')}`,
@@ -158,7 +162,7 @@ function reachOf(
 
 function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeof output> {
   const { status = 'failed', reason, statement, toolUses, steps, usage } = outcome;
-  const { columns = [], rows = [], truncated = false } = outcome.rows ?? {};
+  const { columns = [], rows = [], truncated = false, warnings = [] } = outcome.rows ?? {};
   const ran = outcome.rows && statement;
   const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
   return {
@@ -171,6 +175,7 @@ function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeo
     columns,
     rows,
     truncated,
+    warnings,
     receipt: outcome.receipt,
     loosened: looseningIn(outcome),
     tool_results: toolUses,

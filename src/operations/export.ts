@@ -13,7 +13,10 @@ const input = z.strictObject({
     .default('json')
     .describe('`okf` is a bundle of Markdown pages for the tables and tools'),
   sources: sourcesInput,
-  profiles: z.boolean().default(false).describe('In JSON, also the profiles, which hold values from the data'),
+  profiles: z
+    .boolean()
+    .default(false)
+    .describe('In JSON, also the profiles. Under `profile: true` they hold values from the data'),
 });
 
 export const exportCatalog = defineOperation({
@@ -32,23 +35,20 @@ export const exportCatalog = defineOperation({
   }),
   stream: exportPieces,
 
-  async run(context, given) {
-    const reader = context.reader(given.sources);
+  async run(context, { format, sources, profiles }) {
+    const { reader, close } = await context.snapshot(sources);
     const counts = { entries: 0, links: 0, broken_links: 0 };
-    if (given.format === 'okf')
+    const empty = { version: 1 as const, entries: [], links: [], counts };
+    try {
+      if (format === 'okf') return { ...empty, files: await gather(files(context, reader, sources)) };
       return {
-        version: 1 as const,
-        entries: [],
-        links: [],
-        files: await gather(files(context, given.sources)),
-        counts,
+        ...empty,
+        entries: await gather(entries(reader, counts, profiles)),
+        links: await gather(links(reader, counts)),
       };
-    return {
-      version: 1 as const,
-      entries: await gather(entries(reader, counts, given.profiles)),
-      links: await gather(links(reader, counts)),
-      counts,
-    };
+    } finally {
+      await close();
+    }
   },
 
   render: (result) => JSON.stringify(result),
@@ -60,26 +60,29 @@ interface Counts {
   broken_links: number;
 }
 
-export function exportPieces(
-  context: Context,
-  { format, sources, profiles }: z.output<typeof input>,
-): AsyncIterable<string> {
-  return stream(context.reader(sources), profiles, format === 'okf' ? files(context, sources) : undefined);
+export function exportPieces(context: Context, given: z.output<typeof input>): AsyncIterable<string> {
+  // A wrong name is refused now, before any of the answer has been sent.
+  context.sources(given.sources);
+  return stream(context, given);
 }
 
 /** One entry, link or file to a line, so that two exports diff well. */
 async function* stream(
-  reader: CatalogReader,
-  profiles: boolean,
-  bundle?: AsyncIterable<BundleFile[]>,
+  context: Context,
+  { format, sources, profiles }: z.output<typeof input>,
 ): AsyncGenerator<string> {
+  const { reader, close } = await context.snapshot(sources);
   const counts = { entries: 0, links: 0, broken_links: 0 };
-  yield '{"version":1,"entries":[';
-  if (!bundle) yield* jsonItems(entries(reader, counts, profiles));
-  yield '\n],"links":[';
-  if (bundle) yield '\n],"files":[';
-  yield* jsonItems(bundle ?? links(reader, counts));
-  yield `\n],"counts":${JSON.stringify(counts)}}\n`;
+  try {
+    yield '{"version":1,"entries":[';
+    if (format === 'json') yield* jsonItems(entries(reader, counts, profiles));
+    yield '\n],"links":[';
+    if (format === 'okf') yield '\n],"files":[';
+    yield* jsonItems(format === 'okf' ? files(context, reader, sources) : links(reader, counts));
+    yield `\n],"counts":${JSON.stringify(counts)}}\n`;
+  } finally {
+    await close();
+  }
 }
 
 async function* entries(
@@ -102,10 +105,10 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
   }
 }
 
-async function* files(context: Context, named?: string[]): AsyncGenerator<BundleFile[]> {
+async function* files(context: Context, reader: CatalogReader, named?: string[]): AsyncGenerator<BundleFile[]> {
   const { bundleFiles } = await import('../export/bundle.js');
   const sources = configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'document' ? [] : name));
-  yield* bundleFiles(context.reader(named), sources);
+  yield* bundleFiles(reader, sources);
 }
 
 async function* jsonItems(pages: AsyncIterable<unknown[]>): AsyncGenerator<string> {

@@ -33,7 +33,7 @@ export async function briefFor(
 ): Promise<Briefing> {
   const { brief } = await import('../context/context.js');
   return brief(
-    { reader: context.reader(sources), model: context.embeddings },
+    { reader: context.reader(sources, request.question), model: context.embeddings },
     { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },
   );
 }

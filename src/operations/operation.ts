@@ -9,6 +9,7 @@ import type { Reading } from '../query/queries.js';
 import type { Request } from '../query/request.js';
 import type { DescriptionWriter } from '../store/descriptions.js';
 import type { CatalogReader } from '../store/reader.js';
+import type { Snapshot } from '../store/store.js';
 import type { Sync } from '../sync/sync.js';
 import type { ToolCall } from '../tools/tools.js';
 
@@ -29,7 +30,10 @@ export interface Context extends Omit<Calling, 'signal'> {
   config: Config;
   /** The named sources, or all of the caller's. Refuses a name that is not among them. */
   sources(named?: readonly string[]): readonly string[];
-  reader(named?: readonly string[]): CatalogReader;
+  /** With a question, it also shows the profiles' values that the question names. */
+  reader(named?: readonly string[], question?: string): CatalogReader;
+  /** For what takes many reads, and must not mix states of the catalog. */
+  snapshot(named?: readonly string[]): Promise<Snapshot>;
   sync: Sync;
   audit: AuditLog;
   embeddings?: EmbeddingModel;

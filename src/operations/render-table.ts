@@ -1,7 +1,7 @@
 import type { Column, ForeignKey, Index, TableShape } from '../core/entry.js';
 import { describedBy } from '../core/mentions.js';
 import type { Profile } from '../core/profile.js';
-import { lines } from '../text/wording.js';
+import { counted, lines } from '../text/wording.js';
 import type { Notes } from './notes.js';
 
 /** A table's shape, one column to a line. */
@@ -18,6 +18,8 @@ export function renderTable({
   return lines(
     ...notes.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),
     ...describedBy(notes, columns).map((column) => renderColumn(column, profiles.get(column.name))),
+    profile?.columns.some(({ values, null_share }) => values || null_share) &&
+      `the sample is ${counted(profile.rows, 'row')}, taken at ${profile.taken_at}`,
     primary_key.length > 0 && `primary key (${primary_key.join(', ')})`,
     ...foreign_keys.map(renderForeignKey),
     ...indexes.map(renderIndex),
@@ -33,9 +35,9 @@ function renderColumn(column: Column, profile?: Profile['columns'][number]): str
     !column.nullable && 'not null',
     column.default !== undefined && `default ${column.default}`,
     column.generated && 'generated',
-    column.presence !== undefined && column.presence < 1 && `in ${percent(column.presence)}`,
-    column.presence === undefined && profile?.null_share && `${percent(profile.null_share)} null`,
-    !column.labels && profile?.values && `has ${JSON.stringify(profile.values)}`,
+    column.presence !== undefined && column.presence < 1 && `in ${percent(column.presence)} of the sample`,
+    column.presence === undefined && profile?.null_share && `${percent(profile.null_share)} null in the sample`,
+    !column.labels && profile?.values && `sample has ${JSON.stringify(profile.values)}`,
     column.description && `-- ${column.description}`,
   ]
     .filter(Boolean)

@@ -13,7 +13,11 @@ export const scan = defineOperation({
   role: 'admin',
   description: 'Bring the catalog up to date with its sources. Reads only what changed.',
   writes: true,
-  input: z.strictObject({ sources: sourcesInput, full: z.boolean().default(false).describe('Read everything again') }),
+  input: z.strictObject({
+    sources: sourcesInput,
+    full: z.boolean().default(false).describe('Read everything again'),
+    allow_empty: z.boolean().default(false).describe('Delete the entries of a source that is now empty'),
+  }),
   output: z.object({
     total: z.number(),
     total_files: z.number(),
@@ -34,7 +38,7 @@ export const scan = defineOperation({
     const sources = context.sources(input.sources);
     const reader = context.reader(sources);
     const before = await reader.lastSeq();
-    await context.sync.request(sources, 'NORMAL', input.full);
+    await context.sync.request(sources, 'NORMAL', { full: input.full, mayEmpty: input.allow_empty });
     await context.sync.settled(sources);
 
     const changes = await reader.changeCounts(before);

@@ -42,7 +42,7 @@ export const search = defineOperation({
 
   async run(context, input) {
     const page = { offset: offsetOf(input), limit: input.limit };
-    const reader = context.reader(input.sources);
+    const reader = context.reader(input.sources, input.query);
     const { hits, total, modelFault } = await searchIndex(
       { reader, model: context.embeddings },
       input.query,

@@ -19,14 +19,19 @@ export async function sourceStates(context: Context, named?: readonly string[]):
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
   return configured.map(({ name, type, isQueryable, isUntrusted }) => {
-    const { surveyedAt, canWrite, error } = records.find((record) => record.name === name) ?? {};
+    const { surveyedAt, canWrite, error, warning: ofEngine } = records.find((record) => record.name === name) ?? {};
     const state = error ? 'stale' : busy.includes(name) ? 'scanning' : surveyedAt ? 'current' : 'never_scanned';
     const surveyed = surveyedAt && {
       surveyed_at: new Date(surveyedAt).toISOString(),
       age_secs: Math.round((Date.now() - surveyedAt) / 1000),
     };
     const writing = canWrite && isQueryable ? 'Its login can write. Give Pinax one that only reads.' : undefined;
-    const warning = isUntrusted ? 'It is not contacted until you run `pinax trust`.' : writing;
+    const held = context.config.waiting.filter((key) => key.startsWith(`sources.${name}.`));
+    const waiting =
+      held.length > 0 && `Its former restrictions hold until you run \`pinax trust\`: ${held.join(', ')}.`;
+    const warning = isUntrusted
+      ? 'It is not contacted until you run `pinax trust`.'
+      : [waiting, writing, isQueryable && ofEngine].filter(Boolean).join(' ') || undefined;
     return { name, type, state, ...surveyed, error, warning };
   });
 }

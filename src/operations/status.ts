@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { awaitingTrust } from '../config/config.js';
+import { hasRole, seesAllSources } from '../core/caller.js';
 import { type Kind, kindSchema } from '../core/entry.js';
 import { PinaxError } from '../core/errors.js';
 import { idleRules } from '../query/idle-rules.js';
@@ -35,7 +37,7 @@ export const getCatalogStatus = defineOperation({
     queue: z.record(z.enum(JOB_STATES), z.number()),
     enrichment: z.object({ needs_enrichment: z.boolean().describe('Whether a table has no description') }),
     last_full_refresh: z.string().nullable().describe('Every source has been listed in full since then'),
-    notice: z.string().optional().describe('What the models have left undone, and why'),
+    notice: z.string().optional().describe('What the models have left undone, and what waits for trust'),
     job: z
       .object({
         id: z.number(),
@@ -90,7 +92,11 @@ export const getCatalogStatus = defineOperation({
       queue: await reader.jobCounts(),
       enrichment: { needs_enrichment: (await reader.undescribed(1)).length > 0 },
       last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
-      notice: await derivedNotice(context),
+      notice:
+        lines(
+          await derivedNotice(context),
+          hasRole(context.caller, 'admin') && seesAllSources(context.caller) && awaitingTrust(context.config),
+        ) || undefined,
       job,
     } as const;
   },

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { createDatabase, lacksServer, queryable, querying, SQL_ENGINES } from '../../test/support/databases.js';
+import { pinax } from '../../test/support/program.js';
+import { Project } from '../../test/support/project.js';
 
 const SCHEMA = `CREATE TABLE users (id INTEGER, plan TEXT, mood TEXT); CREATE TABLE payroll (id INTEGER); CREATE TABLE orders (id INTEGER, mood TEXT);
   INSERT INTO users VALUES (1, 'gold', 'gloomy'), (2, 'gold', 'gloomy');
@@ -120,4 +122,72 @@ describe.each(['postgres', 'mysql'])('status on %s', (type) => {
     expect([await warning(reader), await querying(reader).query('SELECT count(*) FROM t')]).toEqual([undefined, [[0]]]);
     await sql(`DROP USER ${name}`);
   });
+});
+
+describe.each([...SQL_ENGINES, 'oracle-mysql'].filter((type) => !lacksServer(type)))('on %s', (type) => {
+  test('`deny` follows a generated column, in queries and in profiles', async () => {
+    const stored = type === 'postgres' ? 'STORED' : '';
+    const { catalog, failure, project } = await queryable(
+      type,
+      `CREATE TABLE users (id INTEGER, "the mood" TEXT, loud TEXT GENERATED ALWAYS AS (upper("the mood")) ${stored},
+        twice INTEGER GENERATED ALWAYS AS (id * 2) ${stored});
+       INSERT INTO users (id, "the mood") VALUES (1, 'gloomy'), (1, 'gloomy'); CREATE VIEW shouts AS SELECT loud FROM users`,
+      { deny: ['users.the mood'], profile: true },
+    );
+    for (const sql of ['SELECT loud FROM users', 'SELECT * FROM shouts'])
+      expect((await failure(sql))?.code, sql).toBe('forbidden');
+    expect(await failure('SELECT id, twice FROM users')).toBeUndefined();
+    await pinax(project, 'scan', '--config', 'pinax.yaml');
+    expect((await catalog.getDocument({ path: 'users' })).profile.columns.map(({ column }) => column)).toEqual([
+      'id',
+      'twice',
+    ]);
+    expect((await catalog.getContext({ question: 'users' })).text).toMatch(/loud \w+ \[denied\]/);
+  });
+
+  test.each([{ exclude: ['payroll'] }, { include: ['orders', 'totals', 'tmp_*'] }])(
+    '%j stops a query from naming a table, and `hide` does not',
+    async (globs) => {
+      const { catalog, failure } = await queryable(
+        type,
+        `CREATE TABLE payroll (pay INTEGER); CREATE TABLE orders (id INTEGER); CREATE TABLE tmp_load (id INTEGER);
+         CREATE VIEW totals AS SELECT sum(pay) AS total FROM payroll`,
+        { ...globs, hide: ['tmp_*'] },
+      );
+      expect((await catalog.export()).entries.map(({ title }) => title)).toEqual(['orders', 'totals']);
+      const describing =
+        { sqlite: 'PRAGMA table_info(payroll)', postgres: 'TABLE pg_stats' }[type] ?? 'DESCRIBE payroll';
+      for (const sql of ['SELECT count(*) FROM payroll', 'SELECT (SELECT 1 FROM payroll) FROM orders', describing])
+        expect((await failure(sql))?.code, sql).toBe('forbidden');
+      for (const table of [
+        'orders',
+        'totals',
+        'tmp_load',
+        type === 'sqlite' ? 'sqlite_schema' : 'information_schema.tables',
+      ])
+        expect(await failure(`SELECT count(*) FROM ${table}`), table).toBeUndefined();
+    },
+  );
+});
+
+test.skipIf(lacksServer('postgres'))('`exclude` covers partitions, and not a namesake in another schema', async () => {
+  const { failure } = await queryable(
+    'postgres',
+    `CREATE SCHEMA archive; CREATE TABLE archive.orders (id int) PARTITION BY LIST (id); CREATE TABLE old PARTITION OF archive.orders DEFAULT;
+     CREATE TABLE orders (id int)`,
+    { exclude: ['archive'] },
+  );
+  expect(await failure('TABLE orders')).toBeUndefined();
+  for (const sql of ['TABLE archive.orders', 'TABLE old']) expect((await failure(sql))?.code, sql).toBe('forbidden');
+});
+
+test("the catalog's own file is neither cataloged nor queried", async () => {
+  const catalog = await new Project({
+    'pinax.yaml': 'store: own.db\nsources: { db: { type: sqlite, path: own.db } }',
+  }).open();
+  expect(await catalog.scan()).toMatchObject({
+    total: 0,
+    failed_sources: [{ message: expect.stringContaining('own store') }],
+  });
+  expect((await querying(catalog, { source: 'db' }).failure('SELECT body FROM texts')).code).toBe('forbidden');
 });

@@ -1,5 +1,6 @@
 import type { Database, LiveObject } from '../core/database.js';
 import { PinaxError } from '../core/errors.js';
+import { withOrigins } from '../core/generated-columns.js';
 import { leafOf, pathOfNames } from '../core/paths.js';
 import { columnsRead, type Reads, type TableRead } from '../core/reads.js';
 import type { ConfiguredSource } from '../core/source.js';
@@ -10,14 +11,16 @@ const COLUMNS_NAMED = 100;
 
 interface Judge {
   source: ConfiguredSource;
-  database: Pick<Database, 'lookUp'>;
+  database: Pick<Database, 'lookUp' | 'holdsPinaxStore'>;
   reader: EntryReader;
   signal: AbortSignal;
 }
 
-/** Refuses a statement that could read anything on its source's `deny` list, also through any depth of views. */
+/** Refuses a statement that could read anything on its source's `deny` list, or Pinax's own store, also through any depth of views. */
 export async function refuseDenied(reads: Reads, judge: Judge): Promise<void> {
-  if (judge.source.deny.isEmpty) return;
+  const hasRules = !judge.source.deny.isEmpty;
+  const readsRows = reads.tables.length + reads.functions.length > 0;
+  if (!hasRules && !(readsRows && (await judge.database.holdsPinaxStore?.(judge.signal)))) return;
   const seen = new Set<string>();
   const queue: { reads: Reads; view?: string }[] = [{ reads }];
   for (const { reads, view } of queue) {
@@ -27,17 +30,16 @@ export async function refuseDenied(reads: Reads, judge: Judge): Promise<void> {
         `${view ? `The view ${view}` : 'The query'} could read ${what}.`,
         view ? 'Query its tables instead.' : hint,
       );
-    const statistics = [...reads.tables.map(({ name }) => name.join('.')), ...reads.functions].find((name) =>
-      judge.source.dialect?.statistics.test(name),
-    );
-    if (statistics) throw forbidden(`denied values through ${statistics}`);
+    const statistics = statisticsIn(reads, judge.source);
+    if (statistics) throw forbidden(`${hasRules ? 'denied values' : "Pinax's own store"} through ${statistics}`);
 
     const objects = await judge.database.lookUp(reads, judge.signal);
     for (const object of objects) {
       const name = object.names.join('.');
       const uses = reads.tables.filter((table) => mayName(table, object, objects));
       if (uses.length === 0 && !object.isRoutine) continue;
-      if (object.isOpaque) throw forbidden(`denied data through ${name}, whose workings Pinax can't see`);
+      if (object.isPinaxStore) throw forbidden(`${name}, which is Pinax's own store`);
+      if (object.isOpaque && hasRules) throw forbidden(`denied data through ${name}, whose workings Pinax can't see`);
       const denied = await deniedOf(object, uses, reads, judge);
       if (denied) throw forbidden(`${denied.what}, which is denied`, denied.hint);
       if (object.reads && !seen.has(name)) queue.push({ reads: object.reads, view: view ?? name });
@@ -46,13 +48,18 @@ export async function refuseDenied(reads: Reads, judge: Judge): Promise<void> {
   }
 }
 
+/** A table or function in the statement that shows the values of other tables. */
+export function statisticsIn({ tables, functions }: Reads, { dialect }: ConfiguredSource): string | undefined {
+  return [...tables.map(({ name }) => name.join('.')), ...functions].find((name) => dialect?.statistics.test(name));
+}
+
 /** A qualifier that fits none of the objects, such as a database's name, rules out none. */
-function mayName({ name }: TableRead, object: LiveObject, objects: LiveObject[]): boolean {
+export function mayName({ name }: TableRead, object: LiveObject, objects: LiveObject[]): boolean {
   const endsAlike = ({ names }: LiveObject, parts: number): boolean =>
     names.slice(-parts).join('\0').toLowerCase() === name.slice(-parts).join('\0');
-  return (
-    endsAlike(object, 1) && (name.length === 1 || endsAlike(object, 2) || !objects.some((other) => endsAlike(other, 2)))
-  );
+  if (!endsAlike(object, 1)) return false;
+  if (name.length === 1) return !object.needsSchema;
+  return endsAlike(object, 2) || !objects.some((other) => endsAlike(other, 2));
 }
 
 async function deniedOf(
@@ -68,8 +75,11 @@ async function deniedOf(
 
   const isDenied = (column: string): boolean => tables.some((table) => deny.deniesColumn(table, column));
   const fields = object.columns ?? (await catalogedFields(source.name, object.names, reader));
+  const expressions = new Map(Object.entries(object.expressions ?? {}));
   const topOf = (field: string): string => (object.columns ? field : topField(field));
-  const denied = new Set(fields.filter(isDenied).map((field) => topOf(field).toLowerCase()));
+  const columns = withOrigins(fields.map((field) => ({ name: field, expression: expressions.get(field) })));
+  const deniedFields = tables.flatMap((table) => [...deny.deniedColumns(table, columns)]);
+  const denied = new Set(deniedFields.map((field) => topOf(field).toLowerCase()));
   const usable = [...new Set(fields.map(topOf))].filter((column) => !denied.has(column.toLowerCase()));
   const hint = `Name only these columns of it, without \`*\`: ${listed(usable, COLUMNS_NAMED)}`;
 

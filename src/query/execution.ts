@@ -9,6 +9,7 @@ import { WORKSPACE } from '../sources/registry.js';
 import type { EntryReader } from '../store/reader.js';
 import { suggest } from '../text/nearest.js';
 import { refuseDenied } from './deny.js';
+import { refuseExcluded } from './exclusions.js';
 import { withHint } from './hints.js';
 import { type Extracted, fromInput, fromTable, type Incoming, loadAll } from './loading.js';
 import type { Part, Request } from './request.js';
@@ -117,6 +118,7 @@ export class Execution {
     const { signal } = this.limits;
     const reader = this.readerOf([source]);
     const reads = await database.check(statement, signal);
+    await refuseExcluded(reads, source, database, signal);
     await refuseDenied(reads, { source, database, reader, signal });
     return { database, dialect, reads };
   }

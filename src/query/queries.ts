@@ -30,6 +30,8 @@ export interface Reading<Result> {
   operation?: string;
   /** The most rows that `read` takes. */
   maxRows: number;
+  /** Whether `read` passes rows on before it returns. */
+  isStreamed?: boolean;
   read(answer: Answer & { sources: string[] }): Promise<Result>;
 }
 
@@ -59,12 +61,14 @@ export class Queries {
   run<Result>(
     request: Request,
     asker: Asker,
-    { operation = 'run_query', maxRows, read }: Reading<Result>,
+    { operation = 'run_query', maxRows, isStreamed, read }: Reading<Result>,
   ): Promise<Result> {
     const facts: Facts = { operation, sources: [] };
-    return this.audited(request, asker, facts, () =>
+    return this.audited(request, asker, facts, (recordStart) =>
       this.withExecution(request, asker, facts, async (execution) => {
         const answer = await execution.open(request, maxRows);
+        facts.sources = [...execution.sources];
+        if (isStreamed) await recordStart();
         const tally = Object.assign(facts, { rows: 0 });
         return read({ ...answer, rows: counting(answer.rows, tally), sources: [...execution.sources] });
       }),
@@ -92,7 +96,7 @@ export class Queries {
     request: Request,
     { caller }: Asker,
     facts: Facts,
-    work: () => Promise<Result>,
+    work: (recordStart: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
     const { sql, collection, pipeline, inputs, params } = request;
     return this.audit.record(caller, work, () => ({

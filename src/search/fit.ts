@@ -1,6 +1,6 @@
 import type { Kind } from '../core/entry.js';
 import { groupBy } from '../core/records.js';
-import { termCounter, withoutField } from '../core/shape-terms.js';
+import { termCounter, withFieldFrom } from '../core/shape-terms.js';
 import type { CatalogReader } from '../store/reader.js';
 import { Excerpter } from './excerpt.js';
 import type { Rankings } from './rank.js';
@@ -45,7 +45,7 @@ export async function jointFit(reader: CatalogReader, rankings: Rankings, kind: 
   const entries = await Promise.all(paths.map((path) => reader.entry(path)));
   const terms = new Map<string, number>();
   for (const [term, counts] of entries.flatMap((entry) => (entry ? [...termsOf(entry).counts] : [])))
-    terms.set(term, Math.max(terms.get(term) ?? 0, withoutField(counts, 'notes') > 0 ? 1 : IN_TEXT));
+    terms.set(term, Math.max(terms.get(term) ?? 0, withFieldFrom(counts, 0, 'notes') > 0 ? 1 : IN_TEXT));
   const readings = groupBy(rankings.readings, ({ at }) => at);
   const strengths = rankings.question.words.map((_, at) =>
     Math.max(0, ...(readings.get(at) ?? []).map(({ term, strength }) => strength * (terms.get(term) ?? 0))),

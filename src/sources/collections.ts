@@ -21,6 +21,8 @@ export interface Collection {
   type: string;
   /** Unknown is not zero. */
   count?: number;
+  /** Changes when its documents do, where the server can tell. */
+  dataStamp?: string;
   indexes: Index[];
 }
 
@@ -59,6 +61,7 @@ export class CollectionSource implements Source {
         path,
         stamp: last !== undefined && !this.isDue(collection, JSON.parse(last)) ? last : 'due',
         rows: collection.count,
+        dataStamp: collection.dataStamp,
         locator: JSON.stringify(collection),
         isSlow: true,
         hasSample: collection.type !== 'view',

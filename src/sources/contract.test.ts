@@ -4,7 +4,7 @@ import { couchbaseStandIn, flavor } from '../../test/support/couchbase.js';
 import { createDatabase, createMongoDatabase, lacksServer } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
 import { scriptedServer, tool } from '../../test/support/tools.js';
-import { sourceContext } from '../config/globs.js';
+import { sourceGlobs } from '../config/globs.js';
 import { SOURCE_TYPES } from './registry.js';
 
 const ALPHA_AND_BETA =
@@ -73,7 +73,7 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
   async function setUp({ include = [], exclude = [] } = {}) {
     const fixture = await createFixture(type, new Project());
     const settings = z.object(type.settings).parse(fixture.settings ?? (await type.recognize(fixture.target)));
-    const source = await type.open(settings, sourceContext('it', include, exclude));
+    const source = await type.open(settings, { name: 'it', ...sourceGlobs('it', { include, exclude }) });
     onTestFinished(() => source.close?.());
     const survey = async (stored = new Map()) => (await source.survey(stored)).sightings;
     const read = async (sightings) =>

@@ -1,4 +1,5 @@
 import type { Column, ForeignKey, TableShape } from '../core/entry.js';
+import { withOrigins } from '../core/generated-columns.js';
 import { pack } from '../core/packed-entry.js';
 import { pathOfNames } from '../core/paths.js';
 import { type Sample, sampleOf } from '../core/profile.js';
@@ -16,26 +17,40 @@ export interface ListedRelation extends RelationName {
   /** An estimate. Absent where the engine has none. */
   rows?: number;
   hasSample: boolean;
+  /** Changes when its rows do, where the engine can tell. */
+  dataStamp?: string;
   /** Whether the login may change it. */
   isWritable?: boolean;
 }
 
-export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys'> {
+export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys' | 'columns'> {
   type: string;
+  /** A generated column has its expression. */
+  columns: (Column & { expression?: string })[];
   description?: string;
   foreign_keys: (Omit<ForeignKey, 'target'> & { target: RelationName })[];
   /** Whether the login may read its rows. */
   readable?: boolean;
+  /** Whether row-level security filters them for the login. */
+  row_security?: boolean;
+  /** Where a query looks for a bare name, if that is not the engine's usual schema. */
+  search_path?: string;
 }
 
 export interface UnreadRelation extends RelationName {
   error: string;
 }
 
+export interface Listing {
+  relations: ListedRelation[];
+  /** What its user should know of the server. */
+  warning?: string;
+}
+
 /** An engine's system catalog. Each call takes a fixed number of queries, however many relations there are. */
 export interface Engine {
   name: string;
-  list(): Promise<ListedRelation[]>;
+  list(): Promise<Listing>;
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
   /** The first rows, with each cell as the start of its text. */
   sample(relation: RelationName, columns: Column[]): Promise<unknown[][]>;
@@ -50,7 +65,7 @@ export class RelationalSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
-    const listed = await this.engine.list();
+    const { relations: listed, warning } = await this.engine.list();
     const sightings = listed.map(({ schema, name, isWritable: _, ...facts }) => ({
       path: this.pathOf({ schema, name }),
       ...facts,
@@ -59,6 +74,7 @@ export class RelationalSource implements Source {
     return {
       sightings: sightings.filter(({ path }) => this.context.includes(path)),
       canWrite: listed.some(({ isWritable }) => isWritable),
+      warning,
     };
   }
 
@@ -70,12 +86,19 @@ export class RelationalSource implements Source {
       const path = this.pathOf(relation);
       if (!stamps.has(path)) return [];
       if ('error' in relation) return { path, error: relation.error };
-      const { schema, name, type, description, readable, foreign_keys, ...shape } = relation;
+      const { schema, name, type, description, readable, row_security, search_path, foreign_keys, ...shape } = relation;
       const table = {
         ...shape,
+        columns: withOrigins(shape.columns),
         foreign_keys: foreign_keys.map((key) => ({ ...key, target: this.pathOf(key.target) })),
       };
-      const metadata = { engine: this.engine.name, schema, ...(readable === false && { readable }) };
+      const metadata = {
+        engine: this.engine.name,
+        schema,
+        ...(readable === false && { readable }),
+        row_security,
+        search_path,
+      };
       return {
         path,
         stamp: stamps.get(path),

@@ -48,7 +48,7 @@ test.each([
   ['postgres', 'target_session_attrs=standby', '"target_session_attrs"'],
   ['postgres', 'sslmode=require&sslmode=disable', 'a second "sslmode"'],
   ['postgres', 'schema=a&search_path=b', 'disagree'],
-  ['mongodb', 'nonsense=1', 'nonsense'],
+  ['mongodb', 'nonsense=1', 'unsupported options'],
   ['couchbase', 'network=external', '"network"'],
 ])('%s refuses %s, which it could not honour', async (type, parameter, cause) => {
   const sources = { db: { type, url: `${type}://u@127.0.0.1:1/db?${parameter}`, password: 'x' } };

@@ -13,6 +13,10 @@ export class Spares<Connection> {
     private readonly end: (connection: Connection) => unknown,
   ) {}
 
+  get isEmpty(): boolean {
+    return this.idle.size === 0;
+  }
+
   /** A spare that fails in `prepare` was dropped while it lay idle, and another is taken. */
   take(signal: AbortSignal, prepare: (connection: Connection) => Promise<unknown>): Promise<Connection> {
     const taken = this.prepared(prepare);

@@ -38,6 +38,7 @@ export interface SourceRecord {
   /** When it was last listed in full, in milliseconds since 1970. */
   surveyedAt?: number;
   canWrite: boolean;
+  warning?: string;
   error?: string;
 }
 

@@ -5,9 +5,16 @@ import type { CatalogWriter } from './writer.js';
 export interface Store {
   /** A view that holds these sources and nothing else. Their notes and drift may also rest on the other `permitted` ones. */
   reader(sources: readonly string[], permitted?: readonly string[]): CatalogReader;
+  /** The same of the catalog as it is now, whatever is written meanwhile. It has a connection of its own until it is closed. */
+  snapshot(sources: readonly string[], permitted?: readonly string[]): Promise<Snapshot>;
   writer: CatalogWriter;
   /** Calls the listener whenever there may be new events, of any process. Returns the function that stops that. */
   watchEvents(listener: () => void): () => void;
+  close(): Promise<void>;
+}
+
+export interface Snapshot {
+  reader: CatalogReader;
   close(): Promise<void>;
 }
 

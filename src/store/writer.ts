@@ -29,6 +29,8 @@ export interface JobRequest {
   priority: Priority;
   /** For a survey: ignore the stored stamps. */
   full?: boolean;
+  /** For a survey: if it finds nothing, the entries are deleted. */
+  mayEmpty?: boolean;
   /** For a read: what the survey saw. Without it, the entry is deleted. */
   sighting?: Sighting;
 }
@@ -64,13 +66,14 @@ export interface Plan {
   /** Prefixes under which nothing may be deleted. */
   kept: string[];
   canWrite?: boolean;
+  warning?: string;
   facts?: SourceFacts;
   /** Why the source counts as stale. */
   error?: string;
 }
 
 export type Outcome =
-  | ({ result: 'read'; rows?: number /** Queued if the entry is written anew. */; followUp?: JobRequest } & Read)
+  | ({ result: 'read'; rows?: number /** Queued once the entry is written. */; followUp?: JobRequest } & Read)
   | { result: 'profiled'; hash: string; profile: Profile }
   | { result: 'deleted' }
   | { result: 'done' }
@@ -87,6 +90,8 @@ export interface Change {
 }
 
 export interface AuditRecord {
+  /** Of a record that has been written. */
+  id?: number;
   /** Milliseconds since 1970. */
   at: number;
   caller: string;
@@ -96,7 +101,7 @@ export interface AuditRecord {
   statement: string;
   /** As JSON. */
   params?: string;
-  /** `ok`, or an error's code. */
+  /** `ok`, an error's code, or `started` while it runs. */
   outcome: string;
   error?: string;
   rows?: number;
@@ -124,6 +129,6 @@ export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, Descripti
   inferJoins(): Promise<void>;
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
-  /** Also deletes some of the records from before `keptFrom`. */
-  audit(records: AuditRecord[], keptFrom: number): Promise<void>;
+  /** Adds the records, or replaces those with an id. Returns the ids of the added ones. Also deletes some from before `keptFrom`. */
+  audit(records: AuditRecord[], keptFrom: number): Promise<number[]>;
 }

@@ -6,12 +6,28 @@ import { shorten } from '../text/wording.js';
 const CAUSES_NAMED = 3;
 /** A longer one would not fit PostgreSQL's indexes. */
 const MAX_PATH_BYTES = 1024;
-const PROFILE_LIFE_MS = 86_400_000;
+/** A profile is taken again after this long in any case, and sooner where the engine can't tell that rows have changed. */
+const PROFILE_LIFE_MS = { stamped: 86_400_000, unstamped: 3_600_000 };
 const PROFILE_ROW_SHARE = 0.1;
 
+export interface PlanOptions {
+  isProfiled: boolean;
+  /** Whether the source's globs let a path into the catalog. */
+  includes?(path: string): boolean;
+}
+
 /** Compares a survey with what is stored: what is new or changed gets read, and what is gone gets deleted. */
-export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, StoredState>, profiling: boolean): Plan {
-  const { unlisted = [], gaps = [], canWrite } = survey;
+export function plan(
+  job: Job,
+  survey: Survey,
+  stored: ReadonlyMap<string, StoredState>,
+  { isProfiled, includes = () => true }: PlanOptions,
+): Plan {
+  const { unlisted = [], canWrite, warning } = survey;
+  // An unmounted disk or a truncated file looks just like a source whose content has all been deleted.
+  const hasEmptied = survey.sightings.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
+  const gaps = [...(survey.gaps ?? [])];
+  if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptied(job.source) });
   const fits = ({ path }: { path: string }): boolean => Buffer.byteLength(path) <= MAX_PATH_BYTES;
   const [sightings, attachments = []] = [survey.sightings.filter(fits), survey.attachments?.filter(fits)];
   const { source, fingerprint, priority } = job;
@@ -30,11 +46,11 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
     } else if (state.rows !== rows) {
       rowCounts.push({ path, rows });
     }
-    if (profiling && sighting.hasSample && state?.stamp !== undefined && isProfileDue(state, rows))
+    if (isProfiled && sighting.hasSample && state?.stamp !== undefined && isProfileDue(state, sighting))
       profiles.push(profileRequest(job, sighting));
   }
   for (const path of stored.keys()) {
-    if (seen.has(path) || kept.some((prefix) => path.startsWith(prefix))) continue;
+    if (seen.has(path) || (kept.some((prefix) => path.startsWith(prefix)) && includes(path))) continue;
     reads.push({ source, fingerprint, task: 'read', path, priority });
   }
 
@@ -44,13 +60,29 @@ export function plan(job: Job, survey: Survey, stored: ReadonlyMap<string, Store
   const causes = [...gaps.map((gap) => gap.cause), ...tooLong];
   if (causes.length > CAUSES_NAMED)
     causes.splice(CAUSES_NAMED, causes.length, `And ${causes.length - CAUSES_NAMED} more.`);
-  return { reads, profiles, rowCounts, attachments, unlisted, kept, canWrite, error: causes.join(' ') || undefined };
+  return {
+    reads,
+    profiles,
+    rowCounts,
+    attachments,
+    unlisted,
+    kept,
+    canWrite,
+    warning,
+    error: causes.join(' ') || undefined,
+  };
 }
 
 export function profileRequest({ source, fingerprint }: Job, sighting: Sighting): JobRequest {
   return { source, fingerprint, task: 'profile', path: sighting.path, priority: 'LOW', sighting };
 }
 
-function isProfileDue({ profiled }: StoredState, rows: number | undefined): boolean {
-  return !profiled || Date.now() - profiled.at > PROFILE_LIFE_MS || hasMoved(profiled.rows, rows, PROFILE_ROW_SHARE);
+export function emptied(source: string): string {
+  return `It had entries, and is now empty. If that is right, run \`pinax scan --source ${source} --allow-empty\`.`;
+}
+
+function isProfileDue({ profiled }: StoredState, { rows, dataStamp }: Sighting): boolean {
+  if (!profiled || profiled.dataStamp !== dataStamp) return true;
+  const life = PROFILE_LIFE_MS[dataStamp === undefined ? 'unstamped' : 'stamped'];
+  return Date.now() - profiled.at > life || hasMoved(profiled.rows, rows, PROFILE_ROW_SHARE);
 }

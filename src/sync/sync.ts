@@ -24,6 +24,8 @@ export interface SyncOptions {
   afterCommit?(source: ConfiguredSource): Promise<void>;
 }
 
+type SurveyOptions = Pick<JobRequest, 'full' | 'mayEmpty'>;
+
 interface SyncEvents {
   change: [change: Change];
   progress: [progress: { read: number; planned: number; derived: number }];
@@ -62,8 +64,8 @@ export class Sync extends EventEmitter<SyncEvents> {
   }
 
   /** Queues a survey of each source, and starts working. */
-  async request(names: readonly string[], priority: Priority, full = false): Promise<void> {
-    await this.store.writer.enqueue(this.surveys(names, priority, full));
+  async request(names: readonly string[], priority: Priority, options?: SurveyOptions): Promise<void> {
+    await this.store.writer.enqueue(this.surveys(names, priority, options));
     this.wake();
   }
 
@@ -193,9 +195,7 @@ export class Sync extends EventEmitter<SyncEvents> {
       store: this.store,
       source: (name) => this.sources.get(name),
       derived: () => this.options.derived?.() ?? [],
-      profiling: configured?.profiles ?? false,
-      deny: configured?.deny,
-      facts: configured?.facts,
+      configured,
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })
@@ -217,7 +217,7 @@ export class Sync extends EventEmitter<SyncEvents> {
     this.running.set(run, batch.jobs[0]);
   }
 
-  private surveys(names: readonly string[], priority: Priority, full = false): JobRequest[] {
+  private surveys(names: readonly string[], priority: Priority, options?: SurveyOptions): JobRequest[] {
     return this.sources.configured
       .filter(({ name }) => names.includes(name))
       .map(({ name, fingerprint }) => ({
@@ -226,7 +226,7 @@ export class Sync extends EventEmitter<SyncEvents> {
         task: 'survey' as const,
         path: '',
         priority,
-        full,
+        ...options,
       }));
   }
 

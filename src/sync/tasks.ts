@@ -1,15 +1,13 @@
-import type { DenyList } from '../core/access.js';
 import { messageOf, messageWithHint, PassingFault, type PinaxError } from '../core/errors.js';
-import type { SourceFacts } from '../core/mentions.js';
 import { explainNativeModule } from '../core/native-modules.js';
 import { namesOfPath } from '../core/paths.js';
-import type { ReadResult, Sighting, Source } from '../core/source.js';
+import type { ConfiguredSource, ReadResult, Sighting, Source } from '../core/source.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../search/lookup.js';
 import type { Store } from '../store/store.js';
 import type { Batch, Change, Job, JobRequest, Outcome } from '../store/writer.js';
 import type { DerivedWork } from './derived.js';
-import { plan, profileRequest } from './plan.js';
+import { emptied, plan, profileRequest } from './plan.js';
 
 const RETRIES = 3;
 const LINKS_PER_TRANSACTION = 5000;
@@ -18,9 +16,8 @@ export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
   derived(): DerivedWork[];
-  profiling: boolean;
-  deny?: DenyList;
-  facts?: SourceFacts;
+  /** The source of the batch, unless the work is on the whole catalog. */
+  configured?: ConfiguredSource;
   firstRetryMs: number;
   signal: AbortSignal;
 }
@@ -51,8 +48,9 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
     await store.writer.commit(lease, [[job, found]], derivedJobs(context));
     return { warning: found.retryAt === undefined ? `${job.source}: ${found.error}` : undefined };
   }
-  const planned = plan(job, found, stored, context.profiling);
-  await store.writer.commitPlan(lease, job, { ...planned, facts: context.facts }, derivedJobs(context));
+  const { profile = false, facts, globs } = context.configured ?? {};
+  const planned = plan(job, found, stored, { isProfiled: profile !== false, includes: (await globs?.())?.includes });
+  await store.writer.commitPlan(lease, job, { ...planned, facts }, derivedJobs(context));
   return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
 }
 
@@ -92,6 +90,7 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
       );
       return outcomeOf(job, sighting, result, context);
     }
+    if (isKnown && sightings.length === 0) return { result: 'failed', error: emptied(job.source) };
     const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
     if (isKnown && !gap) return { result: 'deleted' };
     return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
@@ -102,10 +101,9 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
 async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const entry = await context.store.reader([job.source]).entry(job.path);
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
-    if (!entry?.table || !job.sighting) return { result: 'done' };
-    const columns = entry.table.columns.filter(
-      ({ name }) => !context.deny?.deniesColumn([job.source, ...namesOfPath(job.path)], name),
-    );
+    if (!entry?.table || !job.sighting || !context.configured?.profile) return { result: 'done' };
+    const denied = context.configured?.deny.deniedColumns([job.source, ...namesOfPath(job.path)], entry.table.columns);
+    const columns = entry.table.columns.filter(({ name }) => !denied?.has(name));
     const sample = (columns.length > 0 && (await source.sample?.(job.sighting, columns))) || new Map();
     return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });
@@ -118,11 +116,11 @@ function derivedJobs({ derived }: TaskContext): JobRequest[] {
   return derived().map(({ job }) => job);
 }
 
-function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { profiling }: TaskContext): Outcome {
+function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { configured }: TaskContext): Outcome {
   // Only a survey may find that something is gone: a read also misses it when the whole source is away.
   if (!result) return { result: 'done' };
   if ('error' in result) return { result: 'failed', error: result.error };
-  const followUp = profiling && sighting.hasSample ? profileRequest(job, sighting) : undefined;
+  const followUp = configured?.profile && sighting.hasSample ? profileRequest(job, sighting) : undefined;
   return { ...result, result: 'read', rows: sighting.rows, followUp };
 }
 

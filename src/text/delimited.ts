@@ -5,6 +5,10 @@ export function tabbed(cells: Cell[]): string {
   return cells.map(cellText).join('\t');
 }
 
+export function tsv(rows: Cell[][]): string {
+  return rows.map((row) => `${tabbed(row)}\n`).join('');
+}
+
 export function cellText(cell: Cell): string {
   if (typeof cell !== 'string') return cell === null ? 'NULL' : String(cell);
   return /^(?:NULL|)$|^["\s]|\s$|\p{Cc}/u.test(cell) ? JSON.stringify(cell) : cell;

@@ -46,7 +46,12 @@ export class Tools {
     const stopListening = user.signal && onAbort(user.signal, () => stop.abort(cancelled()));
     const result = this.audit.record(
       user.caller,
-      () => this.execute({ path: path.normalize('NFC'), input, mustOnlyRead }, { ...user, signal: stop.signal }),
+      (recordStart) =>
+        this.execute(
+          { path: path.normalize('NFC'), input, mustOnlyRead },
+          { ...user, signal: stop.signal },
+          recordStart,
+        ),
       (answer) => ({
         operation: 'call_tool',
         statement: path,
@@ -78,6 +83,7 @@ export class Tools {
   private async execute(
     { path, input, mustOnlyRead }: ToolCall,
     user: ToolUser & { signal: AbortSignal },
+    recordStart: () => Promise<void>,
   ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
     demandRole(caller, 'admin', 'call tools');
@@ -96,6 +102,7 @@ export class Tools {
     const tool = source.tool && (await unlessAborted(source.tool(path), signal));
     if (!tool) throw await unknownTool(path, reader);
     if (!isAllowed && !isReadOnly(tool)) throw notAllowed(path, policy);
+    await recordStart();
     return tool.call(input, user);
   }
 }

@@ -2,7 +2,9 @@ export function setup() {
   for (const [suite, variable] of [
     ['PostgreSQL', 'PINAX_TEST_POSTGRES'],
     ['PostgreSQL store', 'PINAX_TEST_STORE'],
-    ['MySQL', 'PINAX_TEST_MYSQL'],
+    ['PgBouncer', 'PINAX_TEST_POOLER'],
+    ['MariaDB', 'PINAX_TEST_MYSQL'],
+    ['MySQL', 'PINAX_TEST_ORACLE_MYSQL'],
     ['MongoDB', 'PINAX_TEST_MONGODB'],
   ]) {
     if (!process.env[variable])

@@ -87,8 +87,10 @@ function cellsOf(
 ): ReactNode[] {
   const sampled = profile?.columns.find(({ column }) => column === name);
   const targets = new Set(foreign_keys.flatMap(({ columns, target }) => (columns.includes(name) ? target : [])));
-  const values = (labels ?? sampled?.values ?? []).join(', ');
-  const nulls = sampled?.null_share ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null` : undefined;
+  const values = labels?.join(', ') ?? (sampled?.values ? `Sampled: ${sampled.values.join(', ')}` : '');
+  const nulls = sampled?.null_share
+    ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null in the sample`
+    : undefined;
   return [
     <code key="name" id={`column-${anchorKey(name)}`}>
       {name}

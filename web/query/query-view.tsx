@@ -112,7 +112,7 @@ function Querying({
         <span className="muted">{query.isPending ? 'Running…' : 'Ctrl-Enter runs it. Queries only read.'}</span>
       </div>
       <Failure error={query.error} />
-      {result && <Rows {...result} />}
+      {result && <Rows {...result} request={query.variables} />}
       <Notice>{result?.notice}</Notice>
     </>
   );

@@ -1,32 +1,58 @@
+import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import type { Cell } from '../../src/core/cells.js';
+import type { InputOf } from '../../src/operations/registry.js';
 import { isNumeric } from '../../src/text/delimited.js';
 import { counted } from '../../src/text/wording.js';
-import type { ResultOf } from '../data/api.js';
+import { type ResultOf, server } from '../data/api.js';
 import { Grid } from '../parts/bits.js';
+import { Failure, Notice } from '../parts/states.js';
 import { Chart } from './chart.js';
 
 const PAGE = 200;
 
+const DOWNLOAD_SECS = 600;
+
+type Result = Pick<ResultOf<'run_query'>, 'columns' | 'rows' | 'truncated' | 'warnings'>;
+
+/** `request` gave the rows. It runs again for a download, if they were cut. */
 export function Rows({
   columns,
   rows,
   truncated,
-}: Pick<ResultOf<'run_query'>, 'columns' | 'rows' | 'truncated'>): ReactNode {
+  warnings,
+  request,
+}: Result & { request?: InputOf<'run_query'> }): ReactNode {
   const [shown, setShown] = useState(PAGE);
   const header = columns.map(({ name }) => name);
+  const download = useMutation({
+    async mutationFn() {
+      if (truncated) {
+        const whole = await server.csv({ ...request, timeout_secs: DOWNLOAD_SECS });
+        save(whole.rows);
+        return whole.warnings;
+      }
+      const { csv } = await import('../../src/text/csv.js');
+      save(csv([header, ...rows]));
+      return [];
+    },
+  });
+  const messages = new Set([...warnings, ...(download.data ?? [])].map(({ message }) => message));
   return (
     <>
+      {[...messages].map((message) => (
+        <Notice key={message}>{message}</Notice>
+      ))}
       <Chart header={header} rows={rows} />
       <div className="row">
         <p className="muted grow" role="status">
           {truncated && 'The first '}
           {counted(rows.length, 'row')}
         </p>
-        <button type="button" onClick={() => void download([header, ...rows])}>
-          Download CSV
+        <button type="button" disabled={download.isPending} onClick={() => download.mutate()}>
+          {download.isPending ? 'Fetching all rows…' : 'Download CSV'}
         </button>
       </div>
+      <Failure error={download.error} />
       <Grid
         label="Rows"
         header={header}
@@ -52,10 +78,9 @@ export function Rows({
   );
 }
 
-async function download(rows: Cell[][]): Promise<void> {
-  const { csv } = await import('../../src/text/csv.js');
+function save(csv: BlobPart): void {
   // Without the mark, Excel takes UTF-8 for another encoding.
-  const href = URL.createObjectURL(new Blob(['\ufeff', csv(rows)], { type: 'text/csv' }));
+  const href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
   Object.assign(document.createElement('a'), { href, download: 'rows.csv' }).click();
   URL.revokeObjectURL(href);
 }

@@ -109,7 +109,7 @@ function Answer({
               <a href={hrefTo('query', { source, sql })}>Edit this query</a>
             </p>
           )}
-          <Rows {...rows} />
+          <Rows {...rows} request={{ sql, source, params: receipt?.params }} />
         </Section>
       )}
       {tool_results.length > 0 && (

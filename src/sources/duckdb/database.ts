@@ -16,9 +16,11 @@ import { openDatabase, withFile } from './connection.js';
 import { extractedRows } from './extract.js';
 import { parseRead } from './guard.js';
 import { rowsOf } from './rows.js';
+import { expressionIn } from './values.js';
 
 const NAMED = `
-  SELECT schema_name AS schema, table_name AS name, list(column_name ORDER BY column_index) AS columns, any_value(v.sql) AS definition
+  SELECT schema_name AS schema, table_name AS name, list(column_name ORDER BY column_index) AS columns,
+    list(column_default ORDER BY column_index) AS defaults, any_value(v.sql) AS definition
   FROM duckdb_columns() c LEFT JOIN (SELECT view_oid, sql FROM duckdb_views()) v ON view_oid = table_oid
   WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(table_name)) GROUP BY ALL`;
 const MACROS = `SELECT DISTINCT schema_name, function_name FROM duckdb_functions()
@@ -44,12 +46,22 @@ export class DuckdbDatabase implements Database<SqlStatement> {
   lookUp(reads: Reads): Promise<LiveObject[]> {
     return withFile(this.file, async (connection) => {
       const objects: LiveObject[] = [];
-      for (const { schema, name, columns, definition } of await named(connection, tableNames(reads))) {
+      for (const { schema, name, columns, defaults, definition } of await named(connection, tableNames(reads))) {
         const query = definition
           ?.slice(looseTokens(definition).find((token) => keywordOf(token) === 'AS')?.offset)
           .slice(2);
         const behind = query === undefined ? undefined : await parseRead(connection, query).catch(() => undefined);
-        objects.push({ names: [schema, name], columns, reads: behind, isOpaque: query !== undefined && !behind });
+        // In a view, a bare name may also mean a table of the view's own schema.
+        const nearby = behind?.tables.filter((table) => table.name.length === 1) ?? [];
+        behind?.tables.push(...nearby.map((table) => ({ ...table, name: [schema.toLowerCase(), ...table.name] })));
+        objects.push({
+          names: [schema, name],
+          columns,
+          expressions: Object.fromEntries(columns.map((column, at) => [column, expressionIn(defaults[at]) ?? ''])),
+          needsSchema: schema !== 'main',
+          reads: behind,
+          isOpaque: query !== undefined && !behind,
+        });
       }
       const macros = await connection.runAndReadAll(MACROS, [JSON.stringify(reads.functions)]);
       return [
@@ -88,6 +100,7 @@ interface NamedRow {
   schema: string;
   name: string;
   columns: string[];
+  defaults: (string | null)[];
   definition: string | null;
 }
 

@@ -1,15 +1,10 @@
 import type { Column } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
 import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
-import {
-  type Engine,
-  type ListedRelation,
-  labelsIn,
-  type Relation,
-  type RelationName,
-  relationKey,
-} from '../relational.js';
+import { fileStamp } from '../file-stamp.js';
+import { type Engine, type Listing, labelsIn, type Relation, type RelationName, relationKey } from '../relational.js';
 import { withFile } from './connection.js';
+import { expressionIn } from './values.js';
 
 const OURS = 'database_name = current_database()';
 
@@ -45,14 +40,17 @@ export class DuckdbEngine implements Engine {
 
   constructor(private readonly file: string) {}
 
-  async list(): Promise<ListedRelation[]> {
-    return (await this.relations()).map(({ rows, ...relation }) => ({
+  async list(): Promise<Listing> {
+    const dataStamp = fileStamp(this.file, `${this.file}.wal`);
+    const relations = (await this.relations()).map(({ rows, ...relation }) => ({
       schema: relation.schema,
       name: relation.name,
       hasSample: relation.type === 'table',
       stamp: hashOf(JSON.stringify(relation)),
       rows,
+      dataStamp,
     }));
+    return { relations };
   }
 
   async describe(wanted: RelationName[]): Promise<Relation[]> {
@@ -61,7 +59,11 @@ export class DuckdbEngine implements Engine {
       .filter((relation) => keys.has(relationKey(relation)))
       .map(({ rows: _, ...relation }) => ({
         ...relation,
-        columns: relation.columns.map((column) => ({ ...column, labels: labelsIn(column.type) })),
+        columns: relation.columns.map((column) => ({
+          ...column,
+          labels: labelsIn(column.type),
+          expression: expressionIn(column.default),
+        })),
       }));
   }
 

@@ -24,12 +24,12 @@ export const duckdbWorkspace = {
 
 export const duckdbType = defineSourceType({
   name: 'duckdb',
-  version: 1,
+  version: 2,
   holds: 'table',
   takes: 'a DuckDB file',
   settings: {
     path: z.string().min(1).describe('The database file'),
-    profile: profileSetting.default(true),
+    profile: profileSetting.default('match'),
     ...accessSettings,
   },
   dialect,

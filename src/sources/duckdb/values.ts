@@ -68,3 +68,8 @@ function plainOf(value: DuckDBValue, ofFraction: (value: number) => Cell): unkno
   if (value instanceof DuckDBTimestampTZValue && value.isFinite) return `${new DuckDBTimestampValue(value.micros)}+00`;
   return String(value);
 }
+
+/** DuckDB gives a generated column's expression as its default. A real default can name no column, except inside a string. */
+export function expressionIn(columnDefault: string | null | undefined): string | undefined {
+  return columnDefault?.replace(/("(?:[^"]|"")*")|'(?:[^']|'')*'/g, '$1');
+}

@@ -10,8 +10,10 @@ import { attachment } from './names.js';
 /** Synchronous calls list a folder several times faster, so the walk uses them and pauses for other work. */
 const FILES_PER_TURN = 250;
 
+type Scope = Pick<SourceContext, 'name' | 'includes' | 'skips'>;
+
 /** Lists the Markdown files under `root`, and everything else there that a link could point at. */
-export async function surveyFolder(root: string, context: SourceContext): Promise<Survey> {
+export async function surveyFolder(root: string, context: Scope): Promise<Survey> {
   const walk = new Walk(root, context);
   try {
     await walk.folder('', GitIgnore.above(root));
@@ -24,12 +26,17 @@ export async function surveyFolder(root: string, context: SourceContext): Promis
 }
 
 class Walk {
-  readonly survey: Required<Omit<Survey, 'canWrite'>> = { sightings: [], attachments: [], unlisted: [], gaps: [] };
+  readonly survey: Required<Omit<Survey, 'canWrite' | 'warning'>> = {
+    sightings: [],
+    attachments: [],
+    unlisted: [],
+    gaps: [],
+  };
   private visited = 0;
 
   constructor(
     private readonly root: string,
-    private readonly context: SourceContext,
+    private readonly context: Scope,
   ) {}
 
   /** `way` leads from the root to the folder as it is spelled on disk, and ends in `/` unless it is empty. */
@@ -61,7 +68,7 @@ class Walk {
 
   private async subfolder(way: string, name: string, rules: GitIgnore): Promise<void> {
     const path = this.pathOf(`${way}${name}/`);
-    if (isSkippedFolder(name) || rules.ignores(`${name}/`) || this.context.excludes(path.slice(0, -1)))
+    if (isSkippedFolder(name) || rules.ignores(`${name}/`) || this.context.skips(path.slice(0, -1)))
       this.skipFolder(path);
     else await this.folder(`${way}${name}/`, rules.enter(name));
   }

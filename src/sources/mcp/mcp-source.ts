@@ -40,7 +40,7 @@ export class McpSource implements Source {
   }
 
   async tool(path: string): Promise<LiveTool | undefined> {
-    if (!this.context.includes(path)) return undefined;
+    if (!this.context.allows(path)) return undefined;
     const listed = (await this.server.known()).tools.find((tool) => this.pathOf(tool) === path);
     if (!listed || this.live.has(listed)) return listed && this.live.get(listed);
     const schema = new InputSchema(listed.inputSchema);

@@ -118,6 +118,12 @@ async function describe(collection: MongoCollection, maxTimeMS: number, type = '
   // A time series keeps no count, and would be scanned for one.
   const count =
     type === 'collection' ? await collection.estimatedDocumentCount({ maxTimeMS }).catch(unlessRefused) : undefined;
+  const statistics = collection.aggregate([{ $collStats: { latencyStats: {} } }], { maxTimeMS }).toArray();
+  // Not every login or service may read these. Each shard has its own count of writes.
+  const writes = await statistics.then(
+    (shards) => shards.map(({ latencyStats }) => latencyStats?.writes?.ops).join(),
+    () => '',
+  );
   const indexes = ((await collection.indexes({ maxTimeMS }).catch(unlessRefused)) ?? []).map(
     ({ name = '', key, unique, partialFilterExpression }): Index => ({
       name,
@@ -128,5 +134,11 @@ async function describe(collection: MongoCollection, maxTimeMS: number, type = '
       where: partialFilterExpression && JSON.stringify(partialFilterExpression),
     }),
   );
-  return { names, type, count, indexes: indexes.sort((a, b) => compareText(a.name, b.name)) };
+  return {
+    names,
+    type,
+    count,
+    dataStamp: writes ? `${writes}:${count}` : undefined,
+    indexes: indexes.sort((a, b) => compareText(a.name, b.name)),
+  };
 }

@@ -4,7 +4,7 @@ import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
 import { groupBy } from '../../core/records.js';
 import {
   type Engine,
-  type ListedRelation,
+  type Listing,
   labelsIn,
   type Relation,
   type RelationName,
@@ -26,6 +26,7 @@ const VIEWS = {
     nullable: 'is_nullable',
     initial: 'column_default',
     extra: 'extra',
+    expression: 'generation_expression',
     comment: 'column_comment',
   },
   STATISTICS: { index: 'index_name', place: 'seq_in_index', field: 'column_name', repeats: 'non_unique' },
@@ -41,6 +42,12 @@ const VIEWS = {
 type View = keyof typeof VIEWS;
 type Row<Name extends View> = RelationName & Record<keyof (typeof VIEWS)[Name], string | null>;
 
+/** The time of the last write counts whole seconds, so one that recent may not be the last in its second. */
+const DATA_STAMP = `CAST(CONCAT_WS('|', create_time, update_time, IF(update_time >= NOW() - INTERVAL 1 SECOND, RAND(), NULL)) AS BINARY)`;
+
+const VITESS =
+  "This server is Vitess, which ignores the read-only setting. Only Pinax's check and the login's rights stop a write.";
+
 const WRITING_GRANT = /^GRANT (?:(?! ON ).)*\b(?:ALL|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|FILE|SUPER)\b.* ON /;
 
 /** MySQL and MariaDB. A URL with a database catalogs that one, and one without catalogs all that the login can see. */
@@ -52,7 +59,7 @@ export class MysqlEngine implements Engine {
     this.server = new Mysql(settings);
   }
 
-  async list(): Promise<ListedRelation[]> {
+  async list(): Promise<Listing> {
     const { database } = addressOf(this.settings);
     const scope = database
       ? 'table_schema = DATABASE()'
@@ -60,28 +67,31 @@ export class MysqlEngine implements Engine {
     const parts = Object.entries(VIEWS).map(
       ([view, columns]) =>
         `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${view === 'TABLES' ? 'table_rows' : 'NULL'} AS r,
-           ${view === 'TABLES' ? "table_type = 'BASE TABLE'" : '0'} AS base,
+           ${view === 'TABLES' ? "table_type = 'BASE TABLE'" : '0'} AS base, ${view === 'TABLES' ? DATA_STAMP : 'NULL'} AS data,
            CRC32(CONCAT_WS('|', ${Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`)})) AS checksum
          FROM information_schema.${view} WHERE ${scope}`,
     );
-    const [rows, grants] = await this.server.using(
+    const [rows, grants, [server]] = await this.server.using(
       async (query) =>
         [
-          await query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number }>(
-            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
+          await query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number; data: Buffer | null }>(
+            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base, MAX(data) AS data FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
           ),
           await query<object>('SHOW GRANTS'),
+          await query<{ version: string }>('SELECT VERSION() AS version'),
         ] as const,
     );
     const isWritable = grants.flatMap(Object.values).some((grant) => WRITING_GRANT.test(grant));
-    return rows.map(({ s, t, stamp, r, base }) => ({
+    const relations = rows.map(({ s, t, stamp, r, base, data }) => ({
       isWritable,
       hasSample: Number(base) === 1,
       schema: String(s),
       name: String(t),
       stamp,
       rows: r === null ? undefined : Number(r),
+      dataStamp: data?.toString(),
     }));
+    return { relations, warning: /vitess|planetscale/i.test(server?.version ?? '') ? VITESS : undefined };
   }
 
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
@@ -135,7 +145,15 @@ export class MysqlEngine implements Engine {
   }
 }
 
-function toColumn({ field, type, nullable, initial, extra, comment }: Row<'COLUMNS'>): Column {
+function toColumn({
+  field,
+  type,
+  nullable,
+  initial,
+  extra,
+  expression,
+  comment,
+}: Row<'COLUMNS'>): Relation['columns'][number] {
   return {
     name: field ?? '',
     type: type ?? '',
@@ -143,6 +161,7 @@ function toColumn({ field, type, nullable, initial, extra, comment }: Row<'COLUM
     // MariaDB writes the word for a column without a default.
     default: initial === null || initial === 'NULL' ? undefined : initial,
     generated: /auto_increment|(?:VIRTUAL|STORED) GENERATED/i.test(extra ?? '') || undefined,
+    expression: expression || undefined,
     labels: labelsIn(type ?? ''),
     description: comment || undefined,
   };

@@ -56,9 +56,9 @@ export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Rea
   const hasQuery = tokens.some((token) => ['SELECT', 'WHERE'].includes(keywordOf(token)));
   if (first === 'SHOW' && tokens.slice(1, 3).some((token) => SHOWN_VALUES.includes(keywordOf(token))))
     return { ...reads, tables: [{ name: ['information_schema', 'processlist'] }, ...reads.tables] };
-  return !hasQuery && (first === 'SHOW' || (EXPLAINS.includes(first) && isOneName(tokens.slice(1))))
-    ? noReads()
-    : reads;
+  const onlyDescribes = !hasQuery && (first === 'SHOW' || (EXPLAINS.includes(first) && isOneName(tokens.slice(1))));
+  const described = first === 'SHOW' || onlyDescribes ? reads.references.map((name) => ({ name })) : undefined;
+  return { ...(onlyDescribes ? noReads() : reads), described };
 }
 
 export function readsOfView(definition: string): Reads {

@@ -9,8 +9,8 @@ import { literal } from './values.js';
 export async function liveObjects(reads: Reads, query: Query): Promise<LiveObject[]> {
   const among = (column: string, names: string[]): string =>
     `LOWER(CONVERT(${column} USING utf8mb4)) IN (${['', ...names].map(literal)})`;
-  const tables = await query<RelationName & { type: string; engine: string | null }>(
-    `SELECT table_schema AS \`schema\`, table_name AS name, table_type AS type, engine AS engine FROM information_schema.tables
+  const tables = await query<RelationName & { type: string; engine: string | null; isHere: number }>(
+    `SELECT table_schema AS \`schema\`, table_name AS name, table_type AS type, engine AS engine, table_schema <=> DATABASE() AS isHere FROM information_schema.tables
      WHERE ${among('table_name', tableNames(reads))}`,
   );
   const routines = await query<RelationName>(
@@ -24,16 +24,23 @@ export async function liveObjects(reads: Reads, query: Query): Promise<LiveObjec
       : query(
           of
             .map(
-              ({ schema, name }) => `SELECT table_schema AS \`schema\`, table_name AS name, ${column} AS text
+              ({ schema, name }) => `SELECT table_schema AS \`schema\`, table_name AS name, ${column}
         FROM information_schema.${view} WHERE table_schema = ${literal(schema)} AND table_name = ${literal(name)}`,
             )
             .join(' UNION ALL '),
         );
-  const columns = groupBy(await about<{ text: string }>('columns', 'column_name', tables), relationKey);
+  const columns = groupBy(
+    await about<{ text: string; expression: string | null }>(
+      'columns',
+      'column_name AS text, CAST(generation_expression AS CHAR) AS expression',
+      tables,
+    ),
+    relationKey,
+  );
   const views = groupBy(
     await about<{ text: string }>(
       'views',
-      'view_definition',
+      'view_definition AS text',
       tables.filter(({ type }) => type === 'VIEW'),
     ),
     relationKey,
@@ -42,9 +49,15 @@ export async function liveObjects(reads: Reads, query: Query): Promise<LiveObjec
     ...tables.map((table): LiveObject => {
       // It is empty for a login without SHOW VIEW.
       const definition = views.get(relationKey(table))?.[0]?.text;
+      const own = columns.get(relationKey(table)) ?? [];
       return {
         names: [table.schema, table.name],
-        columns: (columns.get(relationKey(table)) ?? []).map(({ text }) => text),
+        columns: own.map(({ text }) => text),
+        expressions: Object.fromEntries(
+          own.flatMap(({ text, expression }) => (expression ? [[text, expression]] : [])),
+        ),
+        needsSchema: Number(table.isHere) === 0,
+        isSystem: table.schema === 'information_schema',
         reads: definition ? readsOfView(definition) : undefined,
         isOpaque: table.type === 'VIEW' ? !definition : /^MRG/i.test(table.engine ?? ''),
       };

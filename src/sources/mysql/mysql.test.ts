@@ -52,6 +52,11 @@ describe.skipIf(lacksServer('spare-mysql'))('MariaDB', () => {
     expect((await failure(String.raw`SELECT 'a\', secret FROM orders -- '`)).code).toBe('forbidden');
   });
 
+  test('that calls itself Vitess has a warning in the status', async () => {
+    const { catalog } = await queryable('spare-mysql');
+    expect((await catalog.getCatalogStatus()).sources[0].warning).toContain('ignores the read-only setting');
+  });
+
   test('keeps its other modes', async () => {
     const { query } = await withGlobal("sql_mode = 'NO_UNSIGNED_SUBTRACTION'", ORDERS);
     expect(await query('SELECT CAST(0 AS UNSIGNED) - 1')).toEqual([[-1]]);

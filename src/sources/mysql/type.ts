@@ -7,7 +7,7 @@ const SCHEMES = ['mysql', 'mariadb'];
 
 export const mysqlType = defineSourceType({
   name: 'mysql',
-  version: 1,
+  version: 2,
   holds: 'table',
   isServer: true,
   uris: { schemes: SCHEMES, port: 3306, pathsHaveDatabase: true },

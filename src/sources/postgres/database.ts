@@ -28,6 +28,7 @@ import { extract } from './extract.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';
 import { liveObjects } from './live-objects.js';
+import { IS_PINAX_STORE } from './queries.js';
 import { FILTERED_TABLES, rowSecurityMessage } from './row-security.js';
 import { ReadOnlyTransaction, type Work } from './transaction.js';
 import { readerOf, TYPE_NAMES } from './values.js';
@@ -35,6 +36,8 @@ import { readerOf, TYPE_NAMES } from './values.js';
 /** The first fetch is small, since nothing tells yet how large a row is. */
 const FETCH = { first: 2, growth: 16, rows: 5000, bytes: 4_000_000 };
 const END_SECS = 2;
+/** This process's own store is there before its first query. Another's may come later. */
+const STORE_CHECK_MS = 10_000;
 
 export class PostgresDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
@@ -43,6 +46,7 @@ export class PostgresDatabase implements Database<SqlStatement> {
   private readonly endings = new Set<Promise<void>>();
   /** What the guard has found each statement to read. */
   private readonly checked = new WeakMap<SqlStatement, Reads>();
+  private storeCheck = { at: 0, isFound: false };
   private typeNames?: Map<number, string>;
 
   constructor(private readonly settings: ServerSettings & { allow_functions: string[] }) {
@@ -71,6 +75,14 @@ export class PostgresDatabase implements Database<SqlStatement> {
     const settings = { IntervalStyle: 'postgres' };
     const cursor = cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings }, settings));
     return extract(statement, cursor, (own) => this.all(own, limits.signal));
+  }
+
+  async holdsPinaxStore(signal: AbortSignal): Promise<boolean> {
+    if (Date.now() - this.storeCheck.at > STORE_CHECK_MS) {
+      const found = await this.all({ sql: `SELECT FROM pg_catalog.pg_namespace n WHERE ${IS_PINAX_STORE}` }, signal);
+      this.storeCheck = { at: Date.now(), isFound: found.length > 0 };
+    }
+    return this.storeCheck.isFound;
   }
 
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
@@ -160,6 +172,8 @@ export class PostgresDatabase implements Database<SqlStatement> {
       ...work.settings,
     };
     const { connect_timeout_secs } = this.settings;
+    // A connection that is being reset is free sooner than a new one is open.
+    if (this.clients.isEmpty && this.endings.size > 0) await Promise.race(this.endings);
     let transaction!: ReadOnlyTransaction;
     try {
       await this.clients.take(signal, async (client) => {

@@ -2,7 +2,7 @@ import pg from 'pg';
 import type { Column } from '../../core/entry.js';
 import { hashOf } from '../../core/hash.js';
 import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
-import type { Engine, ListedRelation, Relation, RelationName, UnreadRelation } from '../relational.js';
+import type { Engine, Listing, Relation, RelationName, UnreadRelation } from '../relational.js';
 import type { ServerSettings } from '../server.js';
 import { Postgres } from './connection.js';
 import { describe, LIST } from './queries.js';
@@ -10,6 +10,7 @@ import { describe, LIST } from './queries.js';
 interface ListedRow extends RelationName {
   oid: number;
   ddl: string;
+  data: string | null;
   sampled: boolean;
   writable: boolean;
   uses: number[] | null;
@@ -24,17 +25,19 @@ export class PostgresEngine implements Engine {
     this.server = new Postgres(settings);
   }
 
-  async list(): Promise<ListedRelation[]> {
+  async list(): Promise<Listing> {
     const listed = await this.server.query<ListedRow>(LIST);
     const ddl = new Map(listed.map((row) => [row.oid, row.ddl]));
-    return listed.map(({ oid, schema, name, uses, rows, sampled, writable }) => ({
+    const relations = listed.map(({ oid, schema, name, uses, data, rows, sampled, writable }) => ({
       schema,
       name,
       hasSample: sampled,
       isWritable: writable,
       stamp: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
       rows: rows === null ? undefined : Math.round(rows),
+      dataStamp: data ?? undefined,
     }));
+    return { relations };
   }
 
   async describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {

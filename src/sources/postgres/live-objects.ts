@@ -2,6 +2,7 @@ import type { Cell } from '../../core/cells.js';
 import type { LiveObject } from '../../core/database.js';
 import { type Reads, tableNames } from '../../core/reads.js';
 import { parseRead } from './guard.js';
+import { IS_PINAX_STORE } from './queries.js';
 
 const RELATIONS = `
   WITH RECURSIVE named AS (
@@ -11,11 +12,20 @@ const RELATIONS = `
   ), descendants (oid, relative) AS (
     SELECT oid, oid FROM named UNION SELECT oid, inhrelid FROM descendants JOIN pg_inherits ON inhparent = relative
   ), paths AS NOT MATERIALIZED (
-    SELECT c.oid, json_build_array(nspname, relname) AS names FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    SELECT c.oid, json_build_array(nspname, relname) AS names, ${IS_PINAX_STORE} AS is_store,
+      nspname IN ('pg_catalog', 'information_schema') AS is_system
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   )
   SELECT json_strip_nulls(json_build_object(
     'names', names,
     'columns', (SELECT coalesce(json_agg(attname ORDER BY attnum), '[]') FROM pg_attribute WHERE attrelid = named.oid AND attnum > 0 AND NOT attisdropped),
+    'expressions', (
+      SELECT json_object_agg(attname, pg_get_expr(adbin, adrelid)) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+      WHERE attrelid = named.oid AND attgenerated <> ''),
+    'needsSchema', NOT pg_table_is_visible(named.oid),
+    'isSystem', is_system,
+    'isPinaxStore', is_store,
+    'parents', (SELECT json_agg(p.names) FROM ancestors a JOIN paths p ON p.oid = relative WHERE a.oid = named.oid AND relative <> named.oid),
     'definition', pg_get_viewdef(named.oid),
     'sharesRowsWith', (
       SELECT json_agg(p.names) FROM (TABLE ancestors UNION TABLE descendants) family JOIN paths p ON p.oid = relative

@@ -1,5 +1,24 @@
-const CATALOGED = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
+/** Whether the schema `n` is a store of Pinax. */
+export const IS_PINAX_STORE = `(n.nspname = 'pinax' AND EXISTS (SELECT FROM pg_catalog.pg_class WHERE relnamespace = n.oid AND relname = 'store_format'))`;
+
+const CATALOGED = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND NOT ${IS_PINAX_STORE}
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`;
+
+const SCHEMAS = `current_setting('pinax.schemas')::text[]`;
+/** The schemas in which a query looks for a bare name, unless `public` is the first. */
+const OTHER_SEARCH_PATH = `CASE WHEN (${SCHEMAS})[1] <> 'public' THEN array_to_string(${SCHEMAS}, ', ') END`;
+
+/** Whether row-level security filters a table, or a table that a view reads with its caller's rights. */
+const isFiltered = (relation: string): string => `(${relation}.relrowsecurity AND row_security_active(${relation}.oid)
+  OR coalesce(${relation}.reloptions::text ~* 'security_invoker=(t|on|y|1)', false) AND EXISTS (
+    SELECT FROM pg_rewrite r JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
+    WHERE ev_class = ${relation}.oid AND row_security_active(d.refobjid)))`;
+
+/** A standby counts no writes. */
+const dataStamp = (
+  relation: string,
+): string => `concat_ws(':', pg_relation_filenode(${relation}), pg_stat_get_tuples_inserted(${relation}),
+  pg_stat_get_tuples_updated(${relation}), pg_stat_get_tuples_deleted(${relation}))`;
 
 /**
  * Every catalog row carries in `xmin` the transaction that last wrote it, so their count and sum change with any DDL.
@@ -7,7 +26,7 @@ const CATALOGED = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartiti
  */
 export const LIST = `
   WITH listed AS MATERIALIZED (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.xmin
+    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.xmin, ${isFiltered('c')} AS is_filtered
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE ${CATALOGED}
   ), types AS MATERIALIZED (
     SELECT t.oid, t.xmin::text::bigint + coalesce(e.written, 0) AS written
@@ -36,7 +55,10 @@ export const LIST = `
   SELECT l.oid, nspname AS schema, relname AS name, u.used AS uses,
     relkind IN ('r', 'p') AND has_table_privilege(l.oid, 'SELECT') AS sampled,
     has_table_privilege(l.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(l.oid, 'INSERT, UPDATE') AS writable,
-    concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT')) AS ddl,
+    concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT'), is_filtered, ${OTHER_SEARCH_PATH}) AS ddl,
+    CASE WHEN pg_is_in_recovery() THEN NULL WHEN relkind = 'r' THEN ${dataStamp('l.oid')} WHEN relkind = 'p' THEN (
+      SELECT md5(string_agg(${dataStamp('t.relid')}, ',' ORDER BY t.relid)) FROM pg_partition_tree(l.oid) t WHERE t.isleaf
+    ) END AS data,
     CASE WHEN relkind = 'p' THEN (
       SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0
     ) WHEN relkind <> 'v' AND reltuples >= 0 THEN reltuples END::float8 AS rows
@@ -68,12 +90,15 @@ export const describe = (wanted: string): string => `
       WHEN 'p' THEN 'partitioned table' ELSE 'table' END,
     'description', obj_description(c.oid, 'pg_class'),
     'readable', has_any_column_privilege(c.oid, 'SELECT'),
+    'row_security', nullif(${isFiltered('c')}, false),
+    'search_path', ${OTHER_SEARCH_PATH},
     'columns', (
       SELECT coalesce(json_agg(json_build_object(
         'name', attname,
         'type', format_type(atttypid, atttypmod),
         'nullable', NOT attnotnull,
         'default', CASE WHEN atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum) END,
+        'expression', CASE WHEN attgenerated <> '' THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum) END,
         'generated', nullif(attgenerated <> '' OR attidentity <> '', false),
         'labels', CASE WHEN atttypid >= 16384 THEN (
           SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum

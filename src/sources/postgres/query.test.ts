@@ -54,16 +54,16 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
     async (parameter) => {
       const { sql, target, open } = await createDatabase('postgres');
       await sql(
-        'CREATE SCHEMA "Sales"; CREATE TABLE "Sales".orders AS SELECT 3 AS n; CREATE TABLE orders AS SELECT 1 AS n; CREATE TABLE lines (orders_n int)',
+        'CREATE SCHEMA "Sales"; CREATE TABLE "Sales".orders AS SELECT 3 AS n; CREATE TABLE orders AS SELECT 1 AS n; CREATE TABLE items (orders_n int)',
       );
       await sql(
-        'ALTER TABLE orders ADD PRIMARY KEY (n); ALTER TABLE lines ADD FOREIGN KEY (orders_n) REFERENCES orders',
+        'ALTER TABLE orders ADD PRIMARY KEY (n); ALTER TABLE items ADD FOREIGN KEY (orders_n) REFERENCES orders',
       );
       const catalog = await open({ url: `${target}?${parameter}` });
       await catalog.scan();
       expect(await querying(catalog).query('SELECT n FROM orders')).toEqual([[3]]);
-      expect((await catalog.getContext({ question: 'lines of orders' })).text).toContain(
-        'public.lines.orders_n = public.orders.n',
+      expect((await catalog.getContext({ question: 'items of orders' })).text).toContain(
+        'public.items.orders_n = public.orders.n',
       );
     },
   );
@@ -87,7 +87,7 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
     const { name, sql } = await createDatabase('postgres');
     await sql('CREATE SCHEMA app; CREATE TABLE t (id int)');
     const url = `${POOLER}/${name}`;
-    const other = new pg.Client(url);
+    const other = new pg.Client(`${url}?application_name=other`);
     await other.on('error', () => {}).connect();
     onTestFinished(() => other.end());
     const state = async () =>

@@ -8,7 +8,7 @@ const SCHEMES = ['postgres', 'postgresql'];
 
 export const postgresType = defineSourceType({
   name: 'postgres',
-  version: 1,
+  version: 2,
   holds: 'table',
   isServer: true,
   uris: { schemes: SCHEMES, port: 5432 },

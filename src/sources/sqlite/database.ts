@@ -16,11 +16,12 @@ import { noReads, type Reads, tableNames } from '../../core/reads.js';
 import { namesIn, readsOf } from '../../text/sql-names.js';
 import { withoutComments } from '../../text/sql-tokens.js';
 import { Spares } from '../spares.js';
+import { generatedExpressions } from './ddl.js';
 import { extract } from './extract.js';
 import { withDatabase } from './file.js';
 import { checkSqlite } from './guard.js';
 import type { Reply, Request } from './query-process.js';
-import { nameKey, tokenize } from './tokens.js';
+import { foldName, nameKey, tokenize } from './tokens.js';
 
 export class SqliteDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
@@ -75,21 +76,31 @@ export class SqliteDatabase implements Database<SqlStatement> {
         if (type === 'view') return readsOf(namesIn(tokens));
         // A full-text table gives away any column of its own and of its content, and its shadow tables hold them.
         if (type === 'virtual') return wholeTables(tokens.map(nameKey));
-        return type === 'shadow' ? wholeTables([name.replace(/_[^_]*$/, '')]) : undefined;
+        return type === 'shadow' ? wholeTables([ownerOfShadow(name)]) : undefined;
       };
       return objects
         .filter(({ name }) => wanted.has(name.toLowerCase()))
-        .map((object) => ({
-          names: ['main', object.name],
-          columns: columnsOf.all(object.name),
-          reads: behind(object),
-        }));
+        .map((object) => {
+          const columns = columnsOf.all(object.name);
+          const generated = generatedExpressions(object.type === 'table' ? object.sql : '');
+          return {
+            names: ['main', object.name],
+            columns,
+            expressions: Object.fromEntries(columns.map((column) => [column, generated.get(foldName(column)) ?? ''])),
+            parents: object.type === 'shadow' ? [['main', ownerOfShadow(object.name)]] : [],
+            reads: behind(object),
+          };
+        });
     });
   }
 
   close(): Promise<void> {
     return this.children.close();
   }
+}
+
+function ownerOfShadow(name: string): string {
+  return name.replace(/_[^_]*$/, '');
 }
 
 function wholeTables(names: string[]): Reads {

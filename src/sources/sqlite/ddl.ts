@@ -1,4 +1,4 @@
-import type { Token } from '../../text/sql-tokens.js';
+import { keywordOf, type Token, withoutComments } from '../../text/sql-tokens.js';
 import { oneLine } from '../../text/wording.js';
 import { nameKey, tokenize } from './tokens.js';
 
@@ -72,4 +72,19 @@ export function indexParts(sql: string): { terms: string[]; where?: string } {
 
 function commentText({ text }: Token): string {
   return text.startsWith('--') ? text.replace(/^-+/, '') : text.replace(/^\/\*+|\*\/$/g, '').replace(/^[ \t]*\*/gm, '');
+}
+
+/** The expression of each generated column in a `CREATE TABLE`, by `nameKey`. SQLite reports none. */
+export function generatedExpressions(sql: string): Map<string, string> {
+  const expressions = new Map<string, string>();
+  const tokens = withoutComments(tokenize(sql));
+  let [depth, column, isInside] = [0, '', false];
+  for (const [at, token] of tokens.entries()) {
+    const before = keywordOf(tokens[at - 1]);
+    if (depth === 1 && (before === '(' || before === ',')) column = nameKey(token);
+    if (token.text === '(' && depth++ === 1) isInside = before === 'AS';
+    else if (token.text === ')') depth--;
+    if (depth > 1 && isInside) expressions.set(column, `${expressions.get(column) ?? ''} ${token.text}`);
+  }
+  return expressions;
 }

@@ -1,10 +1,11 @@
 import type { Database } from 'better-sqlite3';
 import type { Column, Entry, ForeignKey, Index, TableShape } from '../../core/entry.js';
 import { codeOf, messageOf } from '../../core/errors.js';
+import { withOrigins } from '../../core/generated-columns.js';
 import { compareText, pathOfNames } from '../../core/paths.js';
 import { groupBy } from '../../core/records.js';
 import { tableEntry } from '../../core/table.js';
-import { ddlComments, indexParts, viewComment } from './ddl.js';
+import { ddlComments, generatedExpressions, indexParts, viewComment } from './ddl.js';
 import type { Schema, SchemaObject } from './schema.js';
 import { foldName } from './tokens.js';
 
@@ -38,7 +39,7 @@ export class Describer {
     let problem: string | undefined;
     try {
       table.primary_key = this.primaryKey(name);
-      table.columns = this.columns(name, table.primary_key, comments.columns);
+      table.columns = this.columns(object, table.primary_key, comments.columns);
       table.foreign_keys = this.foreignKeys(name);
       table.indexes = this.indexes(object);
     } catch (error) {
@@ -67,10 +68,12 @@ export class Describer {
     return keyColumns.sort((a, b) => a.pk - b.pk).map((column) => column.name);
   }
 
-  private columns(table: string, primaryKey: string[], comments: Map<string, string>): Column[] {
+  private columns({ name: table, sql }: SchemaObject, primaryKey: string[], comments: Map<string, string>): Column[] {
     const rows = this.pragma<ColumnRow>('table_xinfo', table).filter((row) => row.hidden !== HIDDEN_COLUMN);
-    return rows.map((row) => ({
+    const expressions = rows.some((row) => row.hidden > HIDDEN_COLUMN) ? generatedExpressions(sql) : undefined;
+    const columns = rows.map((row) => ({
       name: row.name,
+      expression: expressions?.get(foldName(row.name)),
       type: row.type,
       // A lone INTEGER key is the row id, which is never null. Other keys may be, in SQLite.
       nullable: !row.notnull && !(row.pk > 0 && primaryKey.length === 1 && row.type === 'INTEGER'),
@@ -78,6 +81,7 @@ export class Describer {
       generated: row.hidden > HIDDEN_COLUMN || undefined,
       description: comments.get(foldName(row.name)) || undefined,
     }));
+    return withOrigins(columns);
   }
 
   private foreignKeys(table: string): ForeignKey[] {

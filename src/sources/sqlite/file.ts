@@ -2,14 +2,17 @@ import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
 import { explainNativeModule } from '../../core/native-modules.js';
+import { PINAX_APPLICATION_ID } from '../../core/version.js';
 
 /** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
 export function withDatabase<Result>(file: string, work: (db: Database.Database) => Result): Result {
   let db: Database.Database | undefined;
   try {
     db = new Database(file, { readonly: true, fileMustExist: true, timeout: 0 });
+    refusePinaxStore(db);
     return work(db);
   } catch (error) {
+    if (error instanceof PinaxError) throw error;
     const explained = explainNativeModule(error);
     if (explained !== error) throw explained;
     const cause = existsSync(file) ? messageOf(error) : 'it does not exist';
@@ -20,4 +23,10 @@ export function withDatabase<Result>(file: string, work: (db: Database.Database)
   } finally {
     db?.close();
   }
+}
+
+/** A catalog holds what all its sources have shown, so reading it would pass every restriction on them. */
+export function refusePinaxStore(db: Database.Database): void {
+  if (db.pragma('application_id', { simple: true }) === PINAX_APPLICATION_ID)
+    throw new PinaxError('forbidden', `${db.name} is Pinax's own store, which is neither cataloged nor queried.`);
 }

@@ -37,7 +37,7 @@ export function checkSqlite(sql: string): Reads {
   return reads;
 }
 
-function checkPragma([name, opening]: Token[]): Reads {
+function checkPragma([name, opening, argument]: Token[]): Reads {
   const pragma = name ? nameKey(name) : '';
   if (!(opening ? PRAGMAS_WITH_ARGUMENT : PRAGMAS).includes(pragma)) {
     throw notReadOnly(
@@ -45,7 +45,7 @@ function checkPragma([name, opening]: Token[]): Reads {
       `These describe tables: ${PRAGMAS_WITH_ARGUMENT.join(', ')}.`,
     );
   }
-  return noReads();
+  return { ...noReads(), described: argument && [{ name: [nameKey(argument).toLowerCase()] }] };
 }
 
 /** `USING ('email')` names a column. */

@@ -15,6 +15,7 @@ import {
 import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../core/database.js';
 import { codeOf, type Failure, messageOf, PinaxError } from '../../core/errors.js';
 import type { Warning } from '../../core/warnings.js';
+import { refusePinaxStore } from './file.js';
 import { StoredText } from './stored-text.js';
 import { tokenize } from './tokens.js';
 
@@ -33,6 +34,7 @@ function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>[
   let storedText: StoredText | undefined;
   try {
     db.pragma('query_only = ON');
+    refusePinaxStore(db);
     const statement = db.prepare<unknown[], unknown[]>(sql);
     if (!statement.readonly || !statement.reader) throw notReadOnly('a statement that SQLite does not count as a read');
     const declared = statement.columns();

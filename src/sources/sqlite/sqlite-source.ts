@@ -3,6 +3,7 @@ import type { Column } from '../../core/entry.js';
 import { pack } from '../../core/packed-entry.js';
 import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../core/profile.js';
 import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
+import { fileStamp } from '../file-stamp.js';
 import { Describer, tablePath } from './describe.js';
 import { withDatabase } from './file.js';
 import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';
@@ -14,6 +15,7 @@ export class SqliteSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
+    const dataStamp = fileStamp(this.file, `${this.file}-wal`);
     return this.withSchema((schema) => ({
       sightings: [...schema.values()]
         .filter((object) => this.context.includes(this.pathOf(object)))
@@ -22,6 +24,7 @@ export class SqliteSource implements Source {
           stamp: ddlStamp(object, schema),
           locator: object.name,
           hasSample: object.type === 'table',
+          dataStamp,
         })),
     }));
   }

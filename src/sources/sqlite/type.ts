@@ -8,12 +8,12 @@ const MAGIC = 'SQLite format 3\0';
 
 export const sqliteType = defineSourceType({
   name: 'sqlite',
-  version: 1,
+  version: 2,
   holds: 'table',
   takes: 'a SQLite file',
   settings: {
     path: z.string().min(1).describe('The database file'),
-    profile: profileSetting.default(true),
+    profile: profileSetting.default('match'),
     ...accessSettings,
   },
   dialect: {

@@ -14,6 +14,7 @@ const CONNECT_SECS = 10;
 /** For a server that has gone without a word. */
 const SILENCE_MS = 600_000;
 const BEGIN = 'BEGIN ISOLATION LEVEL READ COMMITTED';
+const BEGIN_READING = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
 const DEADLOCK = '40P01';
 const DEADLOCK_RETRIES = 5;
 /** Data exceptions, broken constraints and mistakes in SQL, but for a missing privilege or table. */
@@ -37,6 +38,8 @@ const PARSERS: Record<number, (text: string) => number> = {
   [BOOL]: (text) => Number(text === 't'),
 };
 
+const TYPES = { getTypeParser: (type: number) => PARSERS[type] ?? pg.types.getTypeParser(type) };
+
 export class PostgresDatabase implements Database {
   readonly sql = new PostgresSql((text, values) =>
     this.isPooled
@@ -55,11 +58,10 @@ export class PostgresDatabase implements Database {
     /** For messages. */
     readonly name: string,
   ) {
-    const types = { getTypeParser: (type: number) => PARSERS[type] ?? pg.types.getTypeParser(type) };
     this.pool = new pg.Pool({
       ...options,
       Client,
-      types,
+      types: TYPES,
       max: MAX_CONNECTIONS,
       query_timeout: SILENCE_MS,
       allowExitOnIdle: true,
@@ -82,7 +84,24 @@ export class PostgresDatabase implements Database {
   }
 
   read<Result>(work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
-    return this.transaction('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY', work);
+    return this.transaction(BEGIN_READING, work);
+  }
+
+  /** A transaction that lasts for as long as a reader takes, and so is not on one of the pool's connections. */
+  async snapshot(): Promise<{ sql: PostgresSql; close(): Promise<void> }> {
+    const client = new Client({ ...this.options, types: TYPES, query_timeout: SILENCE_MS }).on('error', () => {});
+    const close = (): Promise<void> => client.end();
+    // The driver takes one statement at a time.
+    const inTurn = takingTurns();
+    const send: Send = (text, values) => inTurn(() => client.query(text, values)).catch(this.explain);
+    try {
+      await client.connect().catch(this.explain);
+      await send(`${BEGIN_READING}; ${settingsFor('transaction')}; SET LOCAL idle_in_transaction_session_timeout = 0`);
+      return { sql: new PostgresSql(send), close };
+    } catch (error) {
+      await close();
+      throw error;
+    }
   }
 
   write<Result>(lock: Lock | undefined, work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
@@ -109,13 +128,14 @@ export class PostgresDatabase implements Database {
     });
   }
 
+  private readonly explain = (error: unknown): never => {
+    throw OUR_BUG.test(codeOf(error)) ? error : unavailable(this.name, error);
+  };
+
   /** After any failure the connection is dropped, which rolls back what it has begun. */
   private async connected<Result>(work: (send: Send) => Promise<Result>): Promise<Result> {
-    const explain = (error: unknown): never => {
-      throw OUR_BUG.test(codeOf(error)) ? error : unavailable(this.name, error);
-    };
-    const client = await this.pool.connect().catch(explain);
-    const send: Send = (text, values) => client.query(text, values).catch(explain);
+    const client = await this.pool.connect().catch(this.explain);
+    const send: Send = (text, values) => client.query(text, values).catch(this.explain);
     let hasFailed = true;
     try {
       if (!this.isPooled && !this.prepared.has(client)) await send(settingsFor('session'));

@@ -1,4 +1,4 @@
-import { catalogReader } from '../sql/catalog-reader.js';
+import { catalogReader, inTransaction } from '../sql/catalog-reader.js';
 import { catalogWriter } from '../sql/catalog-writer.js';
 import type { Store } from '../store.js';
 import { PostgresDatabase } from './database.js';
@@ -22,6 +22,10 @@ export async function openPostgresStore(location: { url: string; password?: stri
   let closing: Promise<void> | undefined;
   return {
     reader: (sources, permitted) => catalogReader(database, sources, permitted),
+    async snapshot(sources, permitted) {
+      const { sql, close } = await database.snapshot();
+      return { reader: catalogReader(inTransaction(sql), sources, permitted), close };
+    },
     writer: catalogWriter(database),
     watchEvents: (listener) => listenForEvents(database, listener),
     close() {

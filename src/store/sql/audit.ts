@@ -1,24 +1,52 @@
 import type { ProgressReader } from '../reader.js';
 import type { AuditRecord } from '../writer.js';
-import type { Sql } from './database.js';
+import type { Row, Sql } from './database.js';
 import { type Scope, withoutNulls } from './scope.js';
 
 /** So that a shortened retention doesn't hold the lock for long. */
 const PRUNED_AT_ONCE = 1000;
 
-export async function addAuditRecords(sql: Sql, records: AuditRecord[], keptFrom: number): Promise<void> {
+export async function addAuditRecords(sql: Sql, records: AuditRecord[], keptFrom: number): Promise<number[]> {
   await sql.run(
     `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < :keptFrom LIMIT ${PRUNED_AT_ONCE} FOR UPDATE SKIP LOCKED)`,
     { keptFrom },
   );
-  await sql.insert(
+  await sql.update(
     'audit',
-    records.map(({ at, caller, operation, sources, outcome, error, rows, durationMs, statement, params }) => ({
-      ...{ at, caller, operation, outcome, error, rows, statement, params },
-      sources: JSON.stringify(sources),
-      duration_ms: durationMs,
-    })),
+    records.flatMap((record) => (record.id === undefined ? [] : { id: record.id, ...rowOf(record) })),
   );
+  const added = await sql.insert<{ id: number }>(
+    'audit',
+    records.filter(({ id }) => id === undefined).map(rowOf),
+    'RETURNING id',
+  );
+  return added.map(({ id }) => id).sort((a, b) => a - b);
+}
+
+function rowOf({
+  at,
+  caller,
+  operation,
+  sources,
+  outcome,
+  error,
+  rows,
+  durationMs,
+  statement,
+  params,
+}: AuditRecord): Row {
+  return {
+    at,
+    caller,
+    operation,
+    outcome,
+    error,
+    rows,
+    statement,
+    params,
+    sources: JSON.stringify(sources),
+    duration_ms: durationMs,
+  };
 }
 
 export function auditLog(scope: Scope): ProgressReader['auditLog'] {

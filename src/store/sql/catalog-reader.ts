@@ -1,5 +1,5 @@
 import type { CatalogReader } from '../reader.js';
-import type { Database } from './database.js';
+import type { Database, Sql } from './database.js';
 import { descriptionReader } from './descriptions.js';
 import { eventReader } from './events.js';
 import { breadcrumbReader } from './read-breadcrumbs.js';
@@ -12,7 +12,16 @@ import { shapeReader } from './read-shapes.js';
 import { vectorReader } from './read-vectors.js';
 import { Scope } from './scope.js';
 
-export function catalogReader(database: Database, sources: readonly string[], permitted = sources): CatalogReader {
+/** For reading through a transaction that is open already. */
+export function inTransaction(sql: Sql): Pick<Database, 'sql' | 'read'> {
+  return { sql, read: (work) => work(sql) };
+}
+
+export function catalogReader(
+  database: Pick<Database, 'sql' | 'read'>,
+  sources: readonly string[],
+  permitted = sources,
+): CatalogReader {
   const scope = new Scope(database, sources, permitted);
   return {
     ...entryReader(scope),

@@ -21,7 +21,10 @@ export async function commitPlan(
   const { source } = job;
   if (!ended.isOutdated) {
     await recordSurvey(sql, source, plan.error);
-    await sql.run(`UPDATE sources SET can_write = ${plan.canWrite === true} WHERE name = :source`, { source });
+    await sql.run(`UPDATE sources SET can_write = ${plan.canWrite === true}, warning = :warning WHERE name = :source`, {
+      source,
+      warning: plan.warning,
+    });
     await putFacts(sql, source, plan.facts && { ...plan.facts, gaps: plan.kept });
     await replaceAttachments(sql, source, plan);
     await putRowCounts(sql, plan.rowCounts);
@@ -47,7 +50,8 @@ export async function commit(
     const { source, fingerprint, path } = job;
     if (outcome.result === 'read') edits.push({ source, fingerprint, path: outcome.entry.path, read: outcome });
     if (outcome.result === 'deleted') edits.push({ source, fingerprint, path });
-    if (outcome.result === 'profiled') await putProfile(sql, path, outcome.hash, outcome.profile);
+    if (outcome.result === 'profiled')
+      await putProfile(sql, path, outcome.hash, outcome.profile, job.sighting?.dataStamp);
     if (outcome.result === 'failed' && job.task === 'survey') await recordSurvey(sql, source, outcome.error);
   }
   const changes = await writeEntries(sql, edits);
@@ -69,6 +73,7 @@ export async function removeSource(sql: Transaction, source: string): Promise<nu
   );
   await replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
   await dropDescriptions(sql, source);
+  await sql.run('DELETE FROM past_mentions WHERE source = :source', { source });
   await sql.run('DELETE FROM jobs WHERE source = :source', { source });
   await putFacts(sql, source, undefined);
   await sql.run('DELETE FROM sources WHERE name = :source', { source });

@@ -309,4 +309,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX jobs_waiting ON jobs (priority, id) WHERE state IN ('pending', 'retrying');
   CREATE INDEX jobs_by_state ON jobs (state, fingerprint, priority);
   `,
+  `
+  ALTER TABLE sources ADD COLUMN warning TEXT;
+  ALTER TABLE entries ADD COLUMN profiled_stamp TEXT;
+  ALTER TABLE jobs ADD COLUMN may_empty BOOLEAN NOT NULL DEFAULT false;
+
+  -- What the mentions of a page last meant, while the page is away.
+  CREATE TABLE past_mentions (path TEXT PRIMARY KEY, source TEXT NOT NULL, at INTEGER NOT NULL, memory TEXT NOT NULL) STRICT;
+  CREATE INDEX past_mentions_by_time ON past_mentions (at);
+  `,
 ];

@@ -26,6 +26,7 @@ interface JobRow {
   path: string;
   priority: number;
   is_full: number;
+  may_empty: number;
   sighting: string | null;
   failures: number;
 }
@@ -40,15 +41,16 @@ export type Ended<Given> = Given & { state: JobState; isOutdated: boolean };
 
 const RELEASED = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
 const RUNNING = `SELECT id FROM jobs WHERE state = 'in_progress'`;
-const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, sighting, failures FROM jobs INDEXED BY jobs_waiting
+const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, sighting, failures FROM jobs INDEXED BY jobs_waiting
              WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
 
 /** A waiting job takes the newer request's input and the higher priority. A running one is marked to run again. */
 export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[]> {
-  const rows = requests.map(({ source, task, path, fingerprint, priority, full, sighting }) => ({
+  const rows = requests.map(({ source, task, path, fingerprint, priority, full, mayEmpty, sighting }) => ({
     ...{ source, task, path, fingerprint },
     priority: PRIORITIES.indexOf(priority),
     is_full: full ? 1 : 0,
+    may_empty: mayEmpty ? 1 : 0,
     sighting: JSON.stringify(sighting),
   }));
   const queued = await sql.insert<{ id: number }>(
@@ -60,6 +62,7 @@ export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[
        sighting = excluded.sighting,
        priority = CASE WHEN jobs.state = 'failed' OR excluded.priority < jobs.priority THEN excluded.priority ELSE jobs.priority END,
        is_full = excluded.is_full OR (jobs.is_full AND jobs.state <> 'failed'),
+       may_empty = excluded.may_empty OR (jobs.may_empty AND jobs.state <> 'failed'),
        failures = CASE WHEN jobs.state = 'failed' THEN 0 ELSE jobs.failures END,
        again = jobs.state = 'in_progress',
        state = CASE WHEN jobs.state = 'failed' THEN 'pending' ELSE jobs.state END
@@ -173,11 +176,12 @@ export async function forgetOldJobs(sql: Sql): Promise<void> {
   );
 }
 
-function toJob({ priority, is_full, sighting, ...row }: JobRow): Job {
+function toJob({ priority, is_full, may_empty, sighting, ...row }: JobRow): Job {
   return {
     ...row,
     priority: PRIORITIES[priority] ?? 'NORMAL',
     full: Boolean(is_full),
+    mayEmpty: Boolean(may_empty),
     sighting: sighting === null ? undefined : JSON.parse(sighting),
   };
 }

@@ -17,6 +17,7 @@ interface StateRow {
   row_count: number | null;
   profiled_at: number | null;
   profiled_rows: number | null;
+  profiled_stamp: string | null;
   memo?: string | null;
 }
 
@@ -33,12 +34,14 @@ export function progressReader(scope: Scope): ProgressReader {
         name: string;
         surveyed_at: number | null;
         can_write: number;
+        warning: string | null;
         error: string | null;
-      }>('SELECT name, surveyed_at, can_write, error FROM sources WHERE name IN :sources ORDER BY name');
+      }>('SELECT name, surveyed_at, can_write, warning, error FROM sources WHERE name IN :sources ORDER BY name');
       return rows.map((row) => ({
         name: row.name,
         surveyedAt: row.surveyed_at ?? undefined,
         canWrite: row.can_write === 1,
+        warning: row.warning ?? undefined,
         error: row.error ?? undefined,
       }));
     },
@@ -71,10 +74,10 @@ export function progressReader(scope: Scope): ProgressReader {
 
     async storedStates(source, fingerprint, paths) {
       const stamps =
-        'SELECT path, CASE WHEN fingerprint = :fingerprint THEN stamp END AS stamp, row_count, profiled_at, profiled_rows';
+        'SELECT path, CASE WHEN fingerprint = :fingerprint THEN stamp END AS stamp, row_count, profiled_at, profiled_rows, profiled_stamp';
       const query = paths
         ? `${stamps}, memo FROM entries JOIN outlines USING (id) WHERE path IN :paths`
-        : `${stamps} FROM entries WHERE source = :source UNION ALL SELECT path, NULL, NULL, NULL, NULL FROM jobs
+        : `${stamps} FROM entries WHERE source = :source UNION ALL SELECT path, NULL, NULL, NULL, NULL, NULL FROM jobs
            WHERE source = :source AND task = 'read' AND state <> 'completed'`;
       const states = new Map<string, StoredState>();
       // A path that waits to be read counts as unstamped, whichever of its rows comes first.
@@ -152,7 +155,10 @@ function toJobRecord({ priority, error, ...row }: JobRow): JobRecord {
   return { ...row, priority: PRIORITIES[priority] ?? 'NORMAL', error: error ?? undefined };
 }
 
-function toState({ stamp, row_count, profiled_at, profiled_rows, memo }: StateRow): StoredState {
-  const profiled = profiled_at === null ? undefined : { at: profiled_at, rows: profiled_rows ?? undefined };
+function toState({ stamp, row_count, profiled_at, profiled_rows, profiled_stamp, memo }: StateRow): StoredState {
+  const profiled =
+    profiled_at === null
+      ? undefined
+      : { at: profiled_at, rows: profiled_rows ?? undefined, dataStamp: profiled_stamp ?? undefined };
   return { stamp: stamp ?? undefined, rows: row_count ?? undefined, memo: memo ?? undefined, profiled };
 }

@@ -8,7 +8,7 @@ export const VISIBLE = '+e.source IN :sources';
 /** Runs queries with `:sources` and `:permitted` bound as `Store.reader` got them. */
 export class Scope {
   constructor(
-    private readonly database: Database,
+    private readonly database: Pick<Database, 'sql' | 'read'>,
     readonly sources: readonly string[],
     private readonly permitted: readonly string[],
     readonly sql: Sql = database.sql,

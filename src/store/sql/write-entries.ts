@@ -4,6 +4,7 @@ import type { SearchFields } from '../../core/packed-entry.js';
 import { leafOf } from '../../core/paths.js';
 import type { Change, Outcome } from '../writer.js';
 import type { Row, Sql } from './database.js';
+import { keepMemories } from './past-mentions.js';
 import { enqueue, queueForCatalog } from './queue.js';
 import { tagKey } from './scope.js';
 import { indexFamilies } from './write-heads.js';
@@ -46,6 +47,10 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
   const puts = changed.filter(isPut);
   const former = changed.flatMap(({ existing }) => existing ?? []);
   const deletedIds = changed.flatMap(({ existing, read }) => (existing && !read ? existing.id : []));
+  const withoutMentions = changed.flatMap(({ existing, read }) =>
+    existing && !read?.entry.json.mentions ? existing.id : [],
+  );
+  await keepMemories(sql, withoutMentions);
   const { keys, lastTargets } = await deleteRows(
     sql,
     former.map(({ id }) => id),
@@ -70,13 +75,12 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
   );
   await revisit(sql, [...keys, ...newKeys]);
 
-  await dropMentions(
-    sql,
-    changed.flatMap(({ existing, read }) => (existing && !read?.entry.json.mentions ? existing.id : [])),
-  );
+  await dropMentions(sql, withoutMentions);
   await putMentions(
     sql,
-    puts.flatMap(({ id, read: { entry } }) => (entry.json.mentions ? { id, written: entry.json.mentions } : [])),
+    puts.flatMap(({ id, path, read: { entry } }) =>
+      entry.json.mentions ? { id, path, written: entry.json.mentions } : [],
+    ),
   );
   // What could never be read has no kind, and may be gone now.
   await revisitMentions(
@@ -86,7 +90,7 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
 
   await enqueue(
     sql,
-    puts.flatMap(({ read }) => read.followUp ?? []),
+    placed.flatMap(({ read }) => read?.followUp ?? []),
   );
   if (changed.some((edit) => kindOf(edit) === 'table')) await queueForCatalog(sql, 'infer', 'NORMAL');
   const changes = await log(sql, changed);

@@ -5,18 +5,29 @@ import { noteCounts } from '../../core/shape-terms.js';
 import type { MentionWriter } from '../mentions.js';
 import type { Sql } from './database.js';
 import { indexable } from './keys.js';
+import { takeMemories } from './past-mentions.js';
 import { idsOf } from './write-links.js';
 
 const FALL_DUE = 'UPDATE mentions SET due = true, turn = turn + 1';
 
 /** What they last meant outlasts an edit. Until there is a database or a tool server, they are not due. */
-export async function putMentions(sql: Sql, entries: { id: number; written: string }[]): Promise<void> {
+export async function putMentions(sql: Sql, entries: { id: number; path: string; written: string }[]): Promise<void> {
   if (entries.length === 0) return;
   const [due] = await sql.column('SELECT EXISTS (SELECT 1 FROM sources WHERE facts IS NOT NULL)');
+  const memories = await takeMemories(
+    sql,
+    entries.map(({ path }) => path),
+  );
   await sql.insert(
     'mentions',
     // An entry that is deleted and comes again doesn't start at a turn that it has had.
-    entries.map((entry) => ({ ...entry, due, turn: randomInt(2 ** 40) })),
+    entries.map(({ id, path, written }) => ({
+      id,
+      written,
+      memory: memories.get(path) ?? '{}',
+      due,
+      turn: randomInt(2 ** 40),
+    })),
     'ON CONFLICT (id) DO UPDATE SET due = true, turn = mentions.turn + 1, written = excluded.written',
   );
   await sql.run('DELETE FROM mention_keys WHERE id IN :ids', { ids: entries.map(({ id }) => id) });

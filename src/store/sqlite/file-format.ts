@@ -1,10 +1,8 @@
 import { codeOf, PinaxError } from '../../core/errors.js';
+import { PINAX_APPLICATION_ID } from '../../core/version.js';
 import { FORMAT, refuseNewer, upgradeScript } from '../sql/format.js';
 import { BUSY_TIMEOUT_MS, type SqliteDatabase } from './database.js';
 import { SEARCH_TABLES } from './search-index.js';
-
-/** "PNAX", in the file's header. */
-const APPLICATION_ID = 0x504e4158;
 
 /** The file's format, 0 if it is empty. Refuses a newer format and any other program's database. */
 export async function formatOf(database: SqliteDatabase): Promise<number> {
@@ -16,7 +14,7 @@ export async function formatOf(database: SqliteDatabase): Promise<number> {
     `SELECT application_id AS id, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS objects
      FROM pragma_application_id, pragma_user_version`,
   );
-  if (id !== APPLICATION_ID && objects > 0)
+  if (id !== PINAX_APPLICATION_ID && objects > 0)
     throw new PinaxError('invalid_config', `${database.file} is not a Pinax catalog.`, 'Set `store` to another file.');
   refuseNewer(database.file, format);
   return format;
@@ -26,7 +24,7 @@ export async function upgrade(database: SqliteDatabase): Promise<void> {
   const { db } = database;
   await database.write('schema', async () => {
     db.exec(upgradeScript(await formatOf(database), inOwnWords, SEARCH_TABLES));
-    db.pragma(`application_id = ${APPLICATION_ID}`);
+    db.pragma(`application_id = ${PINAX_APPLICATION_ID}`);
     db.pragma(`user_version = ${FORMAT}`);
   });
 }

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { createOwnFolder } from '../own-folder.js';
-import { catalogReader } from '../sql/catalog-reader.js';
+import { catalogReader, inTransaction } from '../sql/catalog-reader.js';
 import { catalogWriter } from '../sql/catalog-writer.js';
 import { FORMAT } from '../sql/format.js';
 import type { Store, StoreOptions } from '../store.js';
@@ -37,6 +37,19 @@ function sqliteStore(reads: SqliteDatabase, writes: Writer): Store {
     Object.assign(writer, { [name]: (...args: unknown[]) => writes.call(name, args) });
   return {
     reader: (sources, permitted) => catalogReader(reads, sources, permitted),
+    async snapshot(sources, permitted) {
+      const own = new SqliteDatabase(reads.file);
+      const close = async (): Promise<void> => void own.db.close();
+      try {
+        await own.run('BEGIN');
+        // A transaction takes its snapshot at its first read.
+        await own.column('SELECT id FROM catalog');
+        return { reader: catalogReader(inTransaction(own), sources, permitted), close };
+      } catch (error) {
+        await close();
+        throw error;
+      }
+    },
     writer,
     watchEvents(listener) {
       const timer = setInterval(listener, POLL_MS);

@@ -7,8 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Cell } from '../core/cells.js';
 import type { Cursor } from '../core/database.js';
 import { csv } from '../text/csv.js';
-import { writeOut } from './out-file.js';
-import { tsv } from './row-formats.js';
+import { tsv } from '../text/delimited.js';
 
 type Answer = Cursor & { sources: string[]; dialect: string; notice?: string };
 type Rows = AsyncIterable<Cell[]>;
@@ -16,21 +15,21 @@ type Batches = AsyncIterable<Cell[][]>;
 
 const BATCH_CHARS = 65_536;
 
-/** Returns the number of rows. */
-export async function writeRows(answer: Answer, file: string, format: 'csv' | 'tsv' | 'json'): Promise<number> {
+/** Every row of an answer, uncut, as the text of a file. `tally` learns how many there were. */
+export async function* rowsText(
+  answer: Answer,
+  format: 'csv' | 'tsv' | 'json',
+  tally = { rows: 0 },
+): AsyncGenerator<string> {
   const spool = join(tmpdir(), `pinax-${randomUUID()}`);
-  let count = 0;
   async function* counted(): Batches {
     for await (const batch of batched(answer.isOpenEnded ? spooled(answer, spool) : answer.rows)) {
-      count += batch.length;
+      tally.rows += batch.length;
       yield batch;
     }
   }
   try {
-    const text =
-      format === 'json' ? json(answer, counted()) : delimited(answer, counted(), format === 'csv' ? csv : tsv);
-    await writeOut(text, file);
-    return count;
+    yield* format === 'json' ? json(answer, counted()) : delimited(answer, counted(), format === 'csv' ? csv : tsv);
   } finally {
     await rm(spool, { force: true });
   }
