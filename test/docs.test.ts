@@ -13,7 +13,7 @@ test('the reference and the diagram are current (`npm run reference` writes them
 
 test('Pinax finds no fault in its own docs', async () => {
   const path = fileURLToPath(new URL('..', import.meta.url));
-  const config = { sources: { pinax: { type: 'markdown', path, include: ['/README.md', '/docs'] } } };
+  const config = { sources: { pinax: { type: 'markdown', path, include: ['/*.md', '/docs'] } } };
   const catalog = await new Project({ 'pinax.yaml': JSON.stringify(config) }).open();
   expect((await catalog.scan()).total).toBeGreaterThan(3);
   expect((await catalog.validate()).issues).toEqual([]);

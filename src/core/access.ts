@@ -58,6 +58,12 @@ export class DenyList {
     return denied;
   }
 
+  /** Whether a rule of one name fits none of these tables, and so must be meant for a field of any of them. */
+  hasLoneField(tables: string[][]): boolean {
+    const names = tables.flatMap(partsOf);
+    return this.rules.some(([only, second]) => only && !second && !names.some((name) => only.test(name)));
+  }
+
   /** The top-level fields that rules name behind this table, whether or not a sample has shown them. */
   namedFields(table: string[]): RegExp[] {
     const parts = partsOf(table);

@@ -193,10 +193,12 @@ describe.skipIf(lacksServer('postgres') || lacksServer('oracle-mysql'))('instant
 });
 
 describe.skipIf(lacksServer('mongodb'))('MongoDB', () => {
-  async function events(documents, options = {}) {
+  async function events(documents, options = {}, deny = []) {
     const { db, target } = await createMongoDatabase();
     await (await db.createCollection('events', options)).insertMany(documents);
-    const catalog = await new Project({ 'pinax.yaml': `sources: { db: { type: mongodb, url: "${target}" } }` }).open();
+    const catalog = await new Project({
+      'pinax.yaml': `sources: { db: { type: mongodb, url: "${target}", deny: [${deny}] } }`,
+    }).open();
     await catalog.scan();
     return querying(catalog);
   }
@@ -264,6 +266,12 @@ describe.skipIf(lacksServer('mongodb'))('MongoDB', () => {
         ),
       );
     }
+  });
+
+  test('gives no whole documents under a rule for a field that no sample has shown', async () => {
+    const { failure, query } = await events([{ _id: 1 }], {}, ['ssn']);
+    expect((await failure({ collection: 'events' })).code).toBe('forbidden');
+    expect(await query('SELECT _id FROM events')).toEqual([[1]]);
   });
 
   test("follows a collection's collation", async () => {

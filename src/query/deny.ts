@@ -1,7 +1,7 @@
 import type { Database, LiveObject } from '../core/database.js';
 import { PinaxError } from '../core/errors.js';
 import { withOrigins } from '../core/generated-columns.js';
-import { leafOf, pathOfNames } from '../core/paths.js';
+import { leafOf, namesOfPath, pathOfNames } from '../core/paths.js';
 import { columnsRead, type Reads, type TableRead } from '../core/reads.js';
 import type { ConfiguredSource } from '../core/source.js';
 import type { EntryReader } from '../store/reader.js';
@@ -83,13 +83,17 @@ async function deniedOf(
   const usable = [...new Set(fields.map(topOf))].filter((column) => !denied.has(column.toLowerCase()));
   const hint = `Name only these columns of it, without \`*\`: ${listed(usable, COLUMNS_NAMED)}`;
 
+  // Documents may have a denied field that no sample has shown.
+  const mayHaveDenied =
+    !object.columns &&
+    (tables.some((table) => deny.namedFields(table).length > 0) ||
+      deny.hasLoneField((await reader.paths(`${source.name}/`)).map((path) => [source.name, ...namesOfPath(path)])));
+
   for (const use of uses) {
     const read = columnsRead(use, reads);
     const isWhole = !read || object.rowFunctions?.some((rowFunction) => read.has(rowFunction));
-    // Documents may have a denied field that no sample has shown.
     const found = isWhole
-      ? ([...denied][0] ??
-        (!object.columns && tables.some((table) => deny.namedFields(table).length > 0) ? '*' : undefined))
+      ? ([...denied][0] ?? (mayHaveDenied ? '*' : undefined))
       : [...read].find((column) => denied.has(column) || (!object.columns && isDenied(column)));
     if (found !== undefined)
       return {
