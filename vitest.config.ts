@@ -3,10 +3,11 @@ import { defineConfig } from 'vitest/config';
 
 /** What rests on the store runs on both of its engines. */
 const ON_POSTGRES = [
-  'src/store/contract.test.ts',
-  'src/{checks,context,graph,meaning,mentions,operations,search,sync}/*.test.ts',
-  'src/enrich/describe.test.ts',
-  'src/http/breadcrumbs.test.ts',
+  'src/adapters/store/contract.test.ts',
+  'src/{operations,retrieval}/**/*.test.ts',
+  'src/catalog/{checks,lineage,links,lookup,sync}/*.test.ts',
+  'src/catalog/enrich/describe.test.ts',
+  'src/interfaces/http/breadcrumbs.test.ts',
   'src/sources/markdown/links.test.ts',
   'test/tokens.test.ts',
 ];

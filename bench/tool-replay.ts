@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
-import { groupBy } from '../src/core/records.js';
+import { groupBy } from '../src/support/records.js';
 
 export interface Replay {
   tools: (Tool & { server: string })[];

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { createClient } from '../src/http/client.js';
+import { createClient } from '../src/interfaces/http/client.js';
 import { configure, median, type Program, serve, serveHttp } from './measure.js';
 import { figure, printRow } from './report.js';
 import { replayTools } from './tool-replay.js';

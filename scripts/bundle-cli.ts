@@ -19,7 +19,7 @@ const FOLDER = 'dist/bin';
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 rmSync(FOLDER, { recursive: true, force: true });
 await build({
-  entryPoints: ['src/cli/main.ts'],
+  entryPoints: ['src/interfaces/cli/main.ts'],
   outdir: FOLDER,
   bundle: true,
   splitting: true,

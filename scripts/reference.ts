@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import * as z from 'zod';
-import { flagFor } from '../src/cli/operation-command.js';
-import { createProgram } from '../src/cli/program.js';
-import { commonSourceKeys, configSchema } from '../src/config/schema.js';
+import { commonSourceKeys, configSchema } from '../src/app/config/schema.js';
+import { flagFor } from '../src/interfaces/cli/operation-command.js';
+import { createProgram } from '../src/interfaces/cli/program.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../src/operations/json-schema.js';
 import type { Operation } from '../src/operations/operation.js';
 import { OPERATION_LIST } from '../src/operations/registry.js';

@@ -1,18 +1,18 @@
 import * as z from 'zod';
-import { App } from './app.js';
-import { loadConfig } from './config/file.js';
-import { configForTargets } from './config/targets.js';
-import { LOCAL_USER } from './core/caller.js';
-import { PinaxError } from './core/errors.js';
-import type { CallOptions } from './core/tool.js';
+import type { Change } from './adapters/store/writer.js';
+import { App } from './app/app.js';
+import { loadConfig } from './app/config/file.js';
+import { configForTargets } from './app/config/targets.js';
+import { LOCAL_USER } from './model/caller.js';
+import { PinaxError } from './model/errors.js';
+import { withBigInts } from './model/formats/exact-json.js';
+import type { CallOptions } from './model/tool.js';
 import { type Methods, methodsFor } from './operations/methods.js';
 import { parseInput } from './operations/parse-input.js';
 import type { InputOf, ResultOf } from './operations/registry.js';
-import type { Change } from './store/writer.js';
-import { withBigInts } from './text/exact-json.js';
 
-export { type ErrorCode, PinaxError } from './core/errors.js';
-export { type Client, createClient } from './http/client.js';
+export { type Client, createClient } from './interfaces/http/client.js';
+export { type ErrorCode, PinaxError } from './model/errors.js';
 export type { Change, InputOf, ResultOf };
 
 /** An open catalog. Each operation is a method, which rejects with a `PinaxError` if it fails. */

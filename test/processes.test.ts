@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createClient } from '../src/http/client.js';
+import { createClient } from '../src/interfaces/http/client.js';
 import { pinax, start } from './support/program.js';
 import { Project } from './support/project.js';
 

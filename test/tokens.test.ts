@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { LOCAL_USER } from '../src/core/caller.js';
 import { createClient } from '../src/index.js';
+import { LOCAL_USER } from '../src/model/caller.js';
 import { auditLog } from '../src/operations/audit-log.js';
 import { OPERATION_LIST } from '../src/operations/registry.js';
 import { served } from './support/http.js';

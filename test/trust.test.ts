@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the configuration's variables
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hashOf } from '../src/core/hash.js';
+import { hashOf } from '../src/support/hash.js';
 import { serving } from './support/http.js';
 import { pinax } from './support/program.js';
 import { Project } from './support/project.js';

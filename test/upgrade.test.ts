@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { App } from '../src/app.js';
-import { loadConfig } from '../src/config/file.js';
-import { FORMAT } from '../src/store/sql/format.js';
+import { FORMAT } from '../src/adapters/store/sql/format.js';
+import { App } from '../src/app/app.js';
+import { loadConfig } from '../src/app/config/file.js';
 import { shop } from './support/program.js';
 import { contentsOf } from './support/stored.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';

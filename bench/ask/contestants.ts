@@ -1,10 +1,10 @@
 import Database from 'better-sqlite3';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import type { Chat, Message } from '../../src/adapters/llm/chat.js';
 import { WRITE_SQL } from '../../src/ask/prompts.js';
 import { isOneBlock, sqlIn } from '../../src/ask/replies.js';
-import type { Cell } from '../../src/core/cells.js';
 import type { Catalog, ResultOf } from '../../src/index.js';
-import type { Chat, Message } from '../../src/llm/chat.js';
+import type { Cell } from '../../src/model/cells.js';
 
 const MAX_ROWS = 10_000;
 

@@ -2,10 +2,10 @@ import { appendFileSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'no
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { hashOf } from '../../src/core/hash.js';
-import { compareText } from '../../src/core/paths.js';
-import { chatSettingsSchema } from '../../src/llm/chat.js';
-import { langchainChat } from '../../src/llm/langchain-chat.js';
+import { chatSettingsSchema } from '../../src/adapters/llm/chat.js';
+import { langchainChat } from '../../src/adapters/llm/langchain-chat.js';
+import { compareText } from '../../src/model/paths.js';
+import { hashOf } from '../../src/support/hash.js';
 import { jsonLines } from '../measure.js';
 import { figure } from '../report.js';
 import { withCatalog } from '../retrieval/catalog.js';

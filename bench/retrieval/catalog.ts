@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { splitPassword } from '../../src/core/urls.js';
+import { copyCatalog } from '../../src/adapters/store/copy.js';
 import { type Catalog, openCatalog } from '../../src/index.js';
-import { copyCatalog } from '../../src/store/copy.js';
+import { splitPassword } from '../../src/support/urls.js';
 import { withDatabase } from '../databases.js';
 
 /** Scans a catalog in `folder`, waits for its vectors, and lends it to `work`. */

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import Database from 'better-sqlite3';
-import { namesOfPath, pathOfNames, sourceOf } from '../../src/core/paths.js';
-import { groupBy } from '../../src/core/records.js';
+import { namesOfPath, pathOfNames, sourceOf } from '../../src/model/paths.js';
+import { groupBy } from '../../src/support/records.js';
 import { jsonLines } from '../measure.js';
 import { replayTools } from '../tool-replay.js';
 

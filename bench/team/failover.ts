@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, createClient } from '../../src/http/client.js';
+import { type Client, createClient } from '../../src/interfaces/http/client.js';
 import { rowsAt, withDatabase } from '../databases.js';
 import { configure, type HttpServer, type Program, run, serveHttp } from '../measure.js';
 import { figure, printRow } from '../report.js';

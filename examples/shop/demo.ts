@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { PinaxError } from '../../src/core/errors.js';
-import { explainNativeModule } from '../../src/core/native-modules.js';
+import { explainNativeModule } from '../../src/app/native-modules.js';
+import { PinaxError } from '../../src/model/errors.js';
 import { createShopDatabase } from './database.js';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));

@@ -1,4 +1,4 @@
-import { listed } from '../text/wording.js';
+import { listed } from '../support/wording.js';
 import { defineNode } from './node.js';
 import { answerPrompt } from './prompts.js';
 import { contextWithin } from './schema-node.js';

@@ -1,5 +1,5 @@
-import type { Message } from '../llm/chat.js';
-import { counted, lines, listed, oneLine } from '../text/wording.js';
+import type { Message } from '../adapters/llm/chat.js';
+import { counted, lines, listed, oneLine } from '../support/wording.js';
 import type { State } from './state.js';
 
 const NUMBER = /\d+(?:,\d{3})*(?:\.\d+)?/g;

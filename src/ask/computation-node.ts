@@ -1,7 +1,7 @@
-import { offerOf } from '../computations/contract.js';
-import { messageOf, PinaxError } from '../core/errors.js';
-import { withDoubles } from '../text/exact-json.js';
-import { counted, oneLine, shorten } from '../text/wording.js';
+import { offerOf } from '../execution/computations/contract.js';
+import { messageOf, PinaxError } from '../model/errors.js';
+import { withDoubles } from '../model/formats/exact-json.js';
+import { counted, oneLine, shorten } from '../support/wording.js';
 import { type Change, defineNode, type Run } from './node.js';
 import { place } from './placing.js';
 import { computationPrompt } from './prompts.js';

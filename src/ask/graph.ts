@@ -1,12 +1,12 @@
 import { Command, END, START, StateGraph } from '@langchain/langgraph';
-import { messageWithHint, PinaxError } from '../core/errors.js';
-import { promptMeasure } from '../llm/prompt-size.js';
-import { untraced } from '../llm/untraced.js';
-import { tokenCounter } from '../text/token-count.js';
-import { shorten } from '../text/wording.js';
+import { promptMeasure } from '../adapters/llm/prompt-size.js';
+import { untraced } from '../adapters/llm/untraced.js';
+import { messageWithHint, PinaxError } from '../model/errors.js';
+import { tokenCounter } from '../support/token-count.js';
+import { shorten } from '../support/wording.js';
 import { buildPrompt, writeAnswer } from './answer-nodes.js';
 import { useComputation } from './computation-node.js';
-import type { Means, Step } from './means.js';
+import type { Means, Step } from './dependencies.js';
 import type { Node, NodeName, Run } from './node.js';
 import { QUESTION_SHARE } from './prompts.js';
 import { getSchema } from './schema-node.js';

@@ -1,6 +1,6 @@
-import type { Chat, Message, Reply, ReplyOptions } from '../llm/chat.js';
-import type { Measure } from '../llm/prompt-size.js';
-import type { Means } from './means.js';
+import type { Chat, Message, Reply, ReplyOptions } from '../adapters/llm/chat.js';
+import type { Measure } from '../adapters/llm/prompt-size.js';
+import type { Means } from './dependencies.js';
 import type { State } from './state.js';
 
 export type NodeName =

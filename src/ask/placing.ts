@@ -1,7 +1,7 @@
-import { sourceOf } from '../core/paths.js';
-import { namedTables } from '../query/table-names.js';
-import { looseTokens } from '../text/sql-tokens.js';
-import type { Means, Statement } from './means.js';
+import { namedTables } from '../execution/queries/table-names.js';
+import { sourceOf } from '../model/paths.js';
+import { looseTokens } from '../sql/tokens.js';
+import type { Means, Statement } from './dependencies.js';
 
 export interface Placed extends Statement {
   /** The paths of the tables that it names. */

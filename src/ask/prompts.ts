@@ -1,9 +1,9 @@
-import type { Message } from '../llm/chat.js';
-import type { Measure } from '../llm/prompt-size.js';
-import { tabbed } from '../text/delimited.js';
-import { exactJson } from '../text/exact-json.js';
-import { counted, lines } from '../text/wording.js';
-import type { Rows } from './means.js';
+import type { Message } from '../adapters/llm/chat.js';
+import type { Measure } from '../adapters/llm/prompt-size.js';
+import { tabbed } from '../model/formats/delimited.js';
+import { exactJson } from '../model/formats/exact-json.js';
+import { counted, lines } from '../support/wording.js';
+import type { Rows } from './dependencies.js';
 import type { Run } from './node.js';
 import type { State, ToolUse } from './state.js';
 

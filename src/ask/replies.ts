@@ -1,6 +1,6 @@
-import { isRecord, listOf } from '../core/records.js';
-import { isExactNumber, parseExactJson } from '../text/exact-json.js';
-import { keywordOf, looseTokens, withoutComments } from '../text/sql-tokens.js';
+import { isExactNumber, parseExactJson } from '../model/formats/exact-json.js';
+import { keywordOf, looseTokens, withoutComments } from '../sql/tokens.js';
+import { isRecord, listOf } from '../support/records.js';
 
 const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
 

@@ -1,7 +1,7 @@
-import { DDL } from '../context/notation.js';
-import type { Kind } from '../core/entry.js';
-import { sourceOf } from '../core/paths.js';
-import { listed } from '../text/wording.js';
+import type { Kind } from '../model/entry.js';
+import { sourceOf } from '../model/paths.js';
+import { DDL } from '../retrieval/context/notation.js';
+import { listed } from '../support/wording.js';
 import { computationsAmong, ONWARD, onward } from './computation-node.js';
 import { defineNode, type Run } from './node.js';
 import { CONTEXT_SHARE } from './prompts.js';

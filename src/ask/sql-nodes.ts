@@ -1,14 +1,14 @@
-import { PinaxError } from '../core/errors.js';
-import { sourceOf } from '../core/paths.js';
-import { counted, lines, listed, oneLine, shorten } from '../text/wording.js';
-import type { Rows } from './means.js';
+import { PinaxError } from '../model/errors.js';
+import { sourceOf } from '../model/paths.js';
+import { counted, lines, listed, oneLine, shorten } from '../support/wording.js';
+import type { Rows } from './dependencies.js';
 import { type Change, defineNode, hasAttemptsLeft, type Run } from './node.js';
 import { place } from './placing.js';
 import { fenced, reviewPrompt, sqlPrompt } from './prompts.js';
-import { missingValues } from './real-values.js';
 import { essenceOf, isOneBlock, says, sqlIn } from './replies.js';
 import { schemaFor } from './schema-node.js';
 import type { Attempt, State } from './state.js';
+import { missingValues } from './stored-values.js';
 
 const AGAIN = 'Write a corrected query.';
 const WIDER =

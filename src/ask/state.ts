@@ -1,8 +1,8 @@
 import { Annotation } from '@langchain/langgraph';
-import type { Receipt } from '../computations/receipt.js';
-import type { Message } from '../llm/chat.js';
-import type { ToolCall } from '../tools/tools.js';
-import type { Rows } from './means.js';
+import type { Message } from '../adapters/llm/chat.js';
+import type { Receipt } from '../execution/computations/receipt.js';
+import type { ToolCall } from '../execution/tools/tools.js';
+import type { Rows } from './dependencies.js';
 import type { Placed } from './placing.js';
 
 /** A reply that led nowhere, and what the model is told of it. */

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { keptFrom } from '../audit/audit-log.js';
-import { PinaxError } from '../core/errors.js';
-import { instantOf } from '../core/signals.js';
-import { counted, lines, oneLine, shorten } from '../text/wording.js';
+import { keptFrom } from '../execution/audit/audit-log.js';
+import { PinaxError } from '../model/errors.js';
+import { instantOf } from '../model/staleness.js';
+import { counted, lines, oneLine, shorten } from '../support/wording.js';
 import { defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { sourceOf } from '../core/paths.js';
-import { openingOf } from '../search/excerpt.js';
-import { type Folder, listFolder } from '../search/folders.js';
-import { lookUpFolder } from '../search/lookup.js';
-import type { CatalogReader } from '../store/reader.js';
-import { counted, lines } from '../text/wording.js';
+import type { CatalogReader } from '../adapters/store/reader.js';
+import { type Folder, listFolder } from '../catalog/lookup/folders.js';
+import { lookUpFolder } from '../catalog/lookup/paths.js';
+import { sourceOf } from '../model/paths.js';
+import { openingOf } from '../retrieval/search/excerpt.js';
+import { counted, lines } from '../support/wording.js';
 import { defineOperation } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
 import { completenessNotice } from './source-states.js';

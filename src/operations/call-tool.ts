@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { toolResultSchema } from '../core/tool.js';
-import { resultText } from '../text/tool-result.js';
+import { resultText } from '../model/formats/tool-result.js';
+import { toolResultSchema } from '../model/tool.js';
 import { defineOperation } from './operation.js';
 
 export const callTool = defineOperation({

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { tableShapeSchema } from '../core/entry.js';
-import { PinaxError } from '../core/errors.js';
-import { pathOfNames, sourceOf } from '../core/paths.js';
-import { profileSchema } from '../core/profile.js';
-import { lookUp, tidyPath } from '../search/lookup.js';
-import type { StoredEntry } from '../store/reader.js';
-import { age, counted, lines } from '../text/wording.js';
+import type { StoredEntry } from '../adapters/store/reader.js';
+import { lookUp, tidyPath } from '../catalog/lookup/paths.js';
+import { tableShapeSchema } from '../model/entry.js';
+import { PinaxError } from '../model/errors.js';
+import { pathOfNames, sourceOf } from '../model/paths.js';
+import { profileSchema } from '../model/profile.js';
+import { age, counted, lines } from '../support/wording.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { notesOf, notesSchema } from './notes.js';

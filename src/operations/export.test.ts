@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { scannedDocs } from '../../test/support/project.js';
-import { App } from '../app.js';
-import { loadConfig } from '../config/file.js';
-import { LOCAL_USER } from '../core/caller.js';
+import { App } from '../app/app.js';
+import { loadConfig } from '../app/config/file.js';
+import { LOCAL_USER } from '../model/caller.js';
 import { exportPieces } from './export.js';
 
 test('an export is of one moment, whatever is scanned while it is read', async () => {

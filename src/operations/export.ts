@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { BundleFile } from '../export/bundle.js';
-import { type CatalogReader, entryPages } from '../store/reader.js';
+import { type CatalogReader, entryPages } from '../adapters/store/reader.js';
+import type { BundleFile } from '../catalog/export/bundle.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
@@ -106,7 +106,7 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
 }
 
 async function* files(context: Context, reader: CatalogReader, named?: string[]): AsyncGenerator<BundleFile[]> {
-  const { bundleFiles } = await import('../export/bundle.js');
+  const { bundleFiles } = await import('../catalog/export/bundle.js');
   const sources = configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'document' ? [] : name));
   yield* bundleFiles(reader, sources);
 }

@@ -1,6 +1,6 @@
-import { PinaxError } from '../core/errors.js';
-import { lookUp } from '../search/lookup.js';
-import type { StoredEntry } from '../store/reader.js';
+import type { StoredEntry } from '../adapters/store/reader.js';
+import { lookUp } from '../catalog/lookup/paths.js';
+import { PinaxError } from '../model/errors.js';
 import type { Context } from './operation.js';
 import { completenessNotice } from './source-states.js';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { StoredEntry } from '../store/reader.js';
+import type { StoredEntry } from '../adapters/store/reader.js';
 
 export const generatedSchema = z
   .object({ description: z.string(), model: z.string(), schema_hash: z.string(), at: z.string() })

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { type ColumnChange, columnChangeSchema } from '../core/column-changes.js';
-import { kindSchema } from '../core/entry.js';
-import { PinaxError } from '../core/errors.js';
-import { instantOf } from '../core/signals.js';
-import { impactOf } from '../mentions/impact.js';
-import { tidyPath } from '../search/lookup.js';
-import { lines } from '../text/wording.js';
+import { impactOf } from '../catalog/lineage/impact.js';
+import { tidyPath } from '../catalog/lookup/paths.js';
+import { type ColumnChange, columnChangeSchema } from '../model/column-changes.js';
+import { kindSchema } from '../model/entry.js';
+import { PinaxError } from '../model/errors.js';
+import { instantOf } from '../model/staleness.js';
+import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { affectedSchema, renderAffected } from './impact.js';
 import { filterInputs, filterOf } from './inputs.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Briefing, BriefingRequest } from '../context/context.js';
+import type { Briefing, BriefingRequest } from '../retrieval/context/context.js';
 import { sourcesInput } from './inputs.js';
 import { searchNotice } from './notices.js';
 import { type Context, defineOperation } from './operation.js';
@@ -31,7 +31,7 @@ export async function briefFor(
   sources: string[] | undefined,
   request: Omit<BriefingRequest, 'sources' | 'notice'>,
 ): Promise<Briefing> {
-  const { brief } = await import('../context/context.js');
+  const { brief } = await import('../retrieval/context/context.js');
   return brief(
     { reader: context.reader(sources, request.question), model: context.embeddings },
     { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },

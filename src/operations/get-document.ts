@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../core/entry.js';
-import { sourceOf } from '../core/paths.js';
-import { profileSchema } from '../core/profile.js';
-import { toolShapeSchema } from '../core/tool.js';
-import type { StoredLink } from '../store/links.js';
-import type { StoredEntry } from '../store/reader.js';
-import { lines, shorten } from '../text/wording.js';
+import type { StoredLink } from '../adapters/store/links.js';
+import type { StoredEntry } from '../adapters/store/reader.js';
+import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../model/entry.js';
+import { sourceOf } from '../model/paths.js';
+import { profileSchema } from '../model/profile.js';
+import { toolShapeSchema } from '../model/tool.js';
+import { lines, shorten } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';

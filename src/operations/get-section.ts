@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { PinaxError } from '../core/errors.js';
-import { sourceOf } from '../core/paths.js';
-import { findSection } from '../search/section.js';
-import { suggest } from '../text/nearest.js';
-import { lines, shorten } from '../text/wording.js';
+import { PinaxError } from '../model/errors.js';
+import { sourceOf } from '../model/paths.js';
+import { findSection } from '../retrieval/search/section.js';
+import { suggest } from '../support/nearest.js';
+import { lines, shorten } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { PinaxError } from '../core/errors.js';
-import { type Affected, impactOf } from '../mentions/impact.js';
-import { suggest } from '../text/nearest.js';
-import { lines, listed } from '../text/wording.js';
+import { type Affected, impactOf } from '../catalog/lineage/impact.js';
+import { PinaxError } from '../model/errors.js';
+import { suggest } from '../support/nearest.js';
+import { lines, listed } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';

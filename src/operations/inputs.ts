@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { kindSchema, trustSchema } from '../core/entry.js';
-import { lookUpFolder, tidyPath } from '../search/lookup.js';
-import type { EntryFilter } from '../store/filter.js';
+import type { EntryFilter } from '../adapters/store/filter.js';
+import { lookUpFolder, tidyPath } from '../catalog/lookup/paths.js';
+import { kindSchema, trustSchema } from '../model/entry.js';
 import type { Context } from './operation.js';
 
 export const pathInput = z.string().trim().min(1).max(4096).describe('A path, or an unambiguous ending of one');

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { isBroken, LINK_STATES } from '../core/references.js';
-import { keyColumnsOf } from '../core/table.js';
-import { distinct, isWithinPage, withRelations } from '../graph/edges.js';
-import type { StoredLink } from '../store/links.js';
-import { lines } from '../text/wording.js';
+import type { StoredLink } from '../adapters/store/links.js';
+import { distinct, isWithinPage, withRelations } from '../catalog/links/edges.js';
+import { isBroken, LINK_STATES } from '../model/references.js';
+import { keyColumnsOf } from '../sources/shared/table-entry.js';
+import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { listInput, pathInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';

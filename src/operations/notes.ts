@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { StoredEntry } from '../store/reader.js';
-import { shorten } from '../text/wording.js';
+import type { StoredEntry } from '../adapters/store/reader.js';
+import { shorten } from '../support/wording.js';
 
 const MAX_NOTES = 5;
 const MAX_NOTE_CHARS = 1000;

@@ -1,5 +1,5 @@
-import { derivedJob } from '../sync/derived.js';
-import { listed } from '../text/wording.js';
+import { derivedJob } from '../catalog/sync/derived-jobs.js';
+import { listed } from '../support/wording.js';
 import type { Context } from './operation.js';
 import { completenessNotice } from './source-states.js';
 

@@ -1,17 +1,17 @@
 import type { z } from 'zod';
-import type { AuditLog } from '../audit/audit-log.js';
-import type { Config } from '../config/config.js';
-import type { Caller, Role } from '../core/caller.js';
-import type { ConfiguredSource } from '../core/source.js';
-import type { CallOptions, ToolResult } from '../core/tool.js';
-import type { EmbeddingModel } from '../meaning/model.js';
-import type { Reading } from '../query/queries.js';
-import type { Request } from '../query/request.js';
-import type { DescriptionWriter } from '../store/descriptions.js';
-import type { CatalogReader } from '../store/reader.js';
-import type { Snapshot } from '../store/store.js';
-import type { Sync } from '../sync/sync.js';
-import type { ToolCall } from '../tools/tools.js';
+import type { DescriptionWriter } from '../adapters/store/descriptions.js';
+import type { CatalogReader } from '../adapters/store/reader.js';
+import type { Snapshot } from '../adapters/store/store.js';
+import type { Config } from '../app/config/config.js';
+import type { Sync } from '../catalog/sync/sync.js';
+import type { AuditLog } from '../execution/audit/audit-log.js';
+import type { Reading } from '../execution/queries/queries.js';
+import type { Request } from '../execution/queries/request.js';
+import type { ToolCall } from '../execution/tools/tools.js';
+import type { Caller, Role } from '../model/caller.js';
+import type { ConfiguredSource } from '../model/source.js';
+import type { CallOptions, ToolResult } from '../model/tool.js';
+import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
 
 export interface Calling extends CallOptions {
   /** Has the caller's own model reply, where it offers that. The same `key` must mean the same prompt. */

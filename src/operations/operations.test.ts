@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { shop } from '../../test/support/program.js';
 import { found, scannedDocs } from '../../test/support/project.js';
-import { App } from '../app.js';
-import { loadConfig } from '../config/file.js';
+import { App } from '../app/app.js';
+import { loadConfig } from '../app/config/file.js';
 
 async function scannedShop() {
   const catalog = await shop().open();

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { outline, readSchemas, type Schemas } from '../context/overview.js';
-import { hasRole } from '../core/caller.js';
-import { withoutThinking } from '../llm/chat.js';
-import { promptMeasure } from '../llm/prompt-size.js';
-import type { Generated } from '../store/descriptions.js';
-import { tokenCounter } from '../text/token-count.js';
-import { lines, oneLine, shorten } from '../text/wording.js';
+import { withoutThinking } from '../adapters/llm/chat.js';
+import { promptMeasure } from '../adapters/llm/prompt-size.js';
+import type { Generated } from '../adapters/store/descriptions.js';
+import { hasRole } from '../model/caller.js';
+import { outline, readSchemas, type Schemas } from '../retrieval/context/overview.js';
+import { tokenCounter } from '../support/token-count.js';
+import { lines, oneLine, shorten } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
 import { type Context, defineOperation } from './operation.js';
 import { completenessNotice } from './source-states.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { safeCut } from '../text/wording.js';
+import { safeCut } from '../support/wording.js';
 
 export function pageInputs(
   defaultLimit: number,

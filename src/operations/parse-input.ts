@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { PinaxError } from '../core/errors.js';
-import { isRecord } from '../core/records.js';
-import { describeProblem, problemOf } from '../text/problems.js';
+import { PinaxError } from '../model/errors.js';
+import { describeProblem, problemOf } from '../support/problems.js';
+import { isRecord } from '../support/records.js';
 
 export function parseInput<Input extends z.ZodObject>(
   { input: schema }: { input: Input },

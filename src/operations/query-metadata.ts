@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { fieldsOf, parseFilter, valueAt } from '../search/metadata.js';
-import { entryPages } from '../store/reader.js';
-import { lines, shorten } from '../text/wording.js';
+import { entryPages } from '../adapters/store/reader.js';
+import { fieldsOf, parseFilter, valueAt } from '../catalog/lookup/metadata.js';
+import { lines, shorten } from '../support/wording.js';
 import { filterInputs, filterOf, listInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { offsetOf, pageEnd, pageInputs, pageOutputs, renderPageEnd } from './paging.js';

@@ -1,7 +1,7 @@
-import type { Column, ForeignKey, Index, TableShape } from '../core/entry.js';
-import { describedBy } from '../core/mentions.js';
-import type { Profile } from '../core/profile.js';
-import { counted, lines } from '../text/wording.js';
+import type { Column, ForeignKey, Index, TableShape } from '../model/entry.js';
+import { describedBy } from '../model/mentions.js';
+import type { Profile } from '../model/profile.js';
+import { counted, lines } from '../support/wording.js';
 import type { Notes } from './notes.js';
 
 /** A table's shape, one column to a line. */

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { bindValues } from '../computations/bind.js';
-import { contractOf } from '../computations/contract.js';
-import { checkValues } from '../computations/parameters.js';
-import { receiptSchema, renderReceipt } from '../computations/receipt.js';
-import { PinaxError } from '../core/errors.js';
-import { isStale } from '../core/signals.js';
-import { lines } from '../text/wording.js';
+import { bindValues } from '../execution/computations/bind.js';
+import { contractOf } from '../execution/computations/contract.js';
+import { checkValues } from '../execution/computations/parameters.js';
+import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
+import { PinaxError } from '../model/errors.js';
+import { isStale } from '../model/staleness.js';
+import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { warningLines, warningSchema } from '../core/warnings.js';
-import { firstRows } from '../query/first-rows.js';
-import { cellSchema, requestSchema } from '../query/request.js';
-import { tabbed } from '../text/delimited.js';
-import { counted } from '../text/wording.js';
+import { firstRows } from '../execution/queries/first-rows.js';
+import { cellSchema, requestSchema } from '../execution/queries/request.js';
+import { tabbed } from '../model/formats/delimited.js';
+import { warningLines, warningSchema } from '../model/warnings.js';
+import { counted } from '../support/wording.js';
 import { type Context, defineOperation } from './operation.js';
 
 const input = requestSchema.extend({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { CatalogReader, SourceCount } from '../store/reader.js';
-import { counted, lines } from '../text/wording.js';
+import type { CatalogReader, SourceCount } from '../adapters/store/reader.js';
+import { counted, lines } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { anchorKey } from '../core/references.js';
-import { search as searchIndex } from '../search/search.js';
-import { describeFamily } from '../search/shards.js';
-import { signatureOf } from '../text/signature.js';
-import { lines } from '../text/wording.js';
+import { signatureOf } from '../model/formats/signature.js';
+import { anchorKey } from '../model/references.js';
+import { search as searchIndex } from '../retrieval/search/search.js';
+import { describeFamily } from '../retrieval/search/shards.js';
+import { lines } from '../support/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
 import { searchNotice } from './notices.js';
 import { defineOperation } from './operation.js';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { awaitingTrust } from '../config/config.js';
-import { hasRole, seesAllSources } from '../core/caller.js';
-import { type Kind, kindSchema } from '../core/entry.js';
-import { PinaxError } from '../core/errors.js';
-import { idleRules } from '../query/idle-rules.js';
-import { JOB_STATES, PRIORITIES } from '../store/writer.js';
-import { age, counted, lines, listed } from '../text/wording.js';
+import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
+import { awaitingTrust } from '../app/config/config.js';
+import { idleRules } from '../execution/queries/idle-rules.js';
+import { hasRole, seesAllSources } from '../model/caller.js';
+import { type Kind, kindSchema } from '../model/entry.js';
+import { PinaxError } from '../model/errors.js';
+import { age, counted, lines, listed } from '../support/wording.js';
 import { derivedNotice } from './notices.js';
 import { type Context, defineOperation } from './operation.js';
 import { sum } from './scan.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type EntrySummary, kindSchema, trustSchema } from '../core/entry.js';
-import { isStale } from '../core/signals.js';
-import { shorten } from '../text/wording.js';
+import { type EntrySummary, kindSchema, trustSchema } from '../model/entry.js';
+import { isStale } from '../model/staleness.js';
+import { shorten } from '../support/wording.js';
 
 const MAX_LABEL_CHARS = 300;
 

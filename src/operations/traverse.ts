@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { groupBy } from '../core/records.js';
-import { traverse as walk } from '../graph/traverse.js';
-import { lines } from '../text/wording.js';
+import { traverse as walk } from '../catalog/links/traverse.js';
+import { groupBy } from '../support/records.js';
+import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { relationsInput } from './links.js';

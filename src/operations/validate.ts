@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { checkSchema } from '../checks/settings.js';
-import { validate as runChecks } from '../checks/validate.js';
-import { PinaxError } from '../core/errors.js';
-import { counted, lines } from '../text/wording.js';
+import { checkSchema } from '../catalog/checks/settings.js';
+import { validate as runChecks } from '../catalog/checks/validate.js';
+import { PinaxError } from '../model/errors.js';
+import { counted, lines } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';

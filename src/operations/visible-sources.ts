@@ -1,4 +1,4 @@
-import type { ConfiguredSource } from '../core/source.js';
+import type { ConfiguredSource } from '../model/source.js';
 import type { Context } from './operation.js';
 
 /** The named sources, or all of the caller's. `config.sources` also has those that the caller may not see. */

@@ -4,7 +4,7 @@ import { couchbaseStandIn, flavor } from '../../test/support/couchbase.js';
 import { createDatabase, createMongoDatabase, lacksServer } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
 import { scriptedServer, tool } from '../../test/support/tools.js';
-import { sourceGlobs } from '../config/globs.js';
+import { sourceGlobs } from '../model/globs.js';
 import { SOURCE_TYPES } from './registry.js';
 
 const ALPHA_AND_BETA =

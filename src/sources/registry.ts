@@ -1,4 +1,4 @@
-import type { SourceType } from '../core/source.js';
+import type { SourceType } from '../model/source.js';
 import { couchbaseType } from './couchbase/type.js';
 import { duckdbType, duckdbWorkspace } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';

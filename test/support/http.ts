@@ -3,10 +3,10 @@ import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
-import { App } from '../../src/app.js';
-import { loadConfig } from '../../src/config/file.js';
-import { startHttpServer } from '../../src/http/server.js';
+import { App } from '../../src/app/app.js';
+import { loadConfig } from '../../src/app/config/file.js';
 import { createClient } from '../../src/index.js';
+import { startHttpServer } from '../../src/interfaces/http/server.js';
 import { start } from './program.js';
 import type { Project } from './project.js';
 

@@ -1,6 +1,6 @@
-import type { App } from '../../src/app.js';
-import { Breadcrumbs } from '../../src/breadcrumbs/breadcrumbs.js';
-import { LOCAL_USER } from '../../src/core/caller.js';
+import type { App } from '../../src/app/app.js';
+import { Breadcrumbs } from '../../src/catalog/breadcrumbs/breadcrumbs.js';
+import { LOCAL_USER } from '../../src/model/caller.js';
 import { auditLog } from '../../src/operations/audit-log.js';
 
 /** All that a user can read of a catalog without a scan, as JSON. */

@@ -10,8 +10,8 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
-import type { Progress } from '../../src/core/tool.js';
-import { Remote } from '../../src/http/remote.js';
+import { Remote } from '../../src/interfaces/http/remote.js';
+import type { Progress } from '../../src/model/tool.js';
 import type { InputOf, OperationName, ResultOf } from '../../src/operations/registry.js';
 
 export type { ResultOf };

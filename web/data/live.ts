@@ -1,5 +1,5 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
-import type { PinaxError } from '../../src/core/errors.js';
+import type { PinaxError } from '../../src/model/errors.js';
 import { queryClient, server } from './api.js';
 
 const REST_MS = 300;

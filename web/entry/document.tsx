@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { sourceOf } from '../../src/core/paths.js';
+import { sourceOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { nameOf } from '../../src/core/paths.js';
-import { anchorKey } from '../../src/core/references.js';
+import { nameOf } from '../../src/model/paths.js';
+import { anchorKey } from '../../src/model/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
 import { Marks } from '../parts/bits.js';

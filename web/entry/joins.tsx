@@ -1,5 +1,5 @@
 import { lazy, type ReactNode } from 'react';
-import { shortNamesOf } from '../../src/core/paths.js';
+import { shortNamesOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
 import { Section } from '../parts/bits.js';
 import { Loaded, OnDemand } from '../parts/states.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { shorten } from '../../src/text/wording.js';
+import { shorten } from '../../src/support/wording.js';
 import { List, Section } from '../parts/bits.js';
 
 const SHOWN_APART = ['title', 'type', 'description'];

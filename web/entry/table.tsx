@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { Column } from '../../src/core/entry.js';
-import { describedBy } from '../../src/core/mentions.js';
-import { namesOfPath, sourceOf } from '../../src/core/paths.js';
-import { anchorKey } from '../../src/core/references.js';
-import { shorten } from '../../src/text/wording.js';
+import type { Column } from '../../src/model/entry.js';
+import { describedBy } from '../../src/model/mentions.js';
+import { namesOfPath, sourceOf } from '../../src/model/paths.js';
+import { anchorKey } from '../../src/model/references.js';
+import { shorten } from '../../src/support/wording.js';
 import { useAction, useOperation } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
 import { useAnchor } from '../data/visits.js';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../src/core/errors.js';
-import { mayLoseDigits, parseExactJson } from '../../src/text/exact-json.js';
+import { messageOf } from '../../src/model/errors.js';
+import { mayLoseDigits, parseExactJson } from '../../src/model/formats/exact-json.js';
 
 export interface Field {
   name: string;

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { messageOf } from '../../src/core/errors.js';
-import { resultText } from '../../src/text/tool-result.js';
+import { messageOf } from '../../src/model/errors.js';
+import { resultText } from '../../src/model/formats/tool-result.js';
 import { useAction } from '../data/api.js';
 import { Ago, Badge, Code, Section } from '../parts/bits.js';
 import { Failure } from '../parts/states.js';

@@ -3,7 +3,7 @@ import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeRaw from 'rehype-raw';
 import rehypeSanitize, { defaultSchema } from 'rehype-sanitize';
 import remarkGfm from 'remark-gfm';
-import { anchorKey } from '../../src/core/references.js';
+import { anchorKey } from '../../src/model/references.js';
 import { useAnchor } from '../data/visits.js';
 import { alerts, type Page, placeInCatalog, wikiLinks } from './plugins.js';
 

@@ -1,5 +1,5 @@
 import { Children, type ReactNode, useEffect, useState } from 'react';
-import { age } from '../../src/text/wording.js';
+import { age } from '../../src/support/wording.js';
 import type { ResultOf } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 

@@ -1,8 +1,8 @@
 import { graphlib, layout } from '@dagrejs/dagre';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
-import type { Kind } from '../../src/core/entry.js';
-import { groupBy } from '../../src/core/records.js';
-import { shorten } from '../../src/text/wording.js';
+import type { Kind } from '../../src/model/entry.js';
+import { groupBy } from '../../src/support/records.js';
+import { shorten } from '../../src/support/wording.js';
 import { entryHref } from '../data/route.js';
 import { curveThrough, loopOver } from './curves.js';
 

@@ -1,7 +1,7 @@
 import { Children, type ReactNode } from 'react';
 import { stemmer } from 'stemmer';
-import { STOP_WORDS } from '../../src/text/stop-words.js';
-import { termsOf, wordMatches, wordsOf } from '../../src/text/terms.js';
+import { STOP_WORDS } from '../../src/model/terms/stop-words.js';
+import { termsOf, wordMatches, wordsOf } from '../../src/model/terms/terms.js';
 
 const MIN_PREFIX_CHARS = 2;
 

@@ -1,6 +1,6 @@
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import { Component, type ReactNode, Suspense } from 'react';
-import { type ErrorCode, PinaxError } from '../../src/core/errors.js';
+import { type ErrorCode, PinaxError } from '../../src/model/errors.js';
 
 export function Loading(): ReactNode {
   return (

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Cell } from '../../src/core/cells.js';
+import type { Cell } from '../../src/model/cells.js';
 import { type Series, seriesOf } from './series.js';
 
 type Points = Pick<Series, 'points'>;

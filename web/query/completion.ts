@@ -8,7 +8,7 @@ import {
   StandardSQL,
   schemaCompletionSource,
 } from '@codemirror/lang-sql';
-import { namesOfPath, sourceOf } from '../../src/core/paths.js';
+import { namesOfPath, sourceOf } from '../../src/model/paths.js';
 import { cachedCall } from '../data/api.js';
 
 const MAX_LISTED_PAGES = 20;

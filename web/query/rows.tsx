@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { isNumeric } from '../../src/model/formats/delimited.js';
 import type { InputOf } from '../../src/operations/registry.js';
-import { isNumeric } from '../../src/text/delimited.js';
-import { counted } from '../../src/text/wording.js';
+import { counted } from '../../src/support/wording.js';
 import { type ResultOf, server } from '../data/api.js';
 import { Grid } from '../parts/bits.js';
 import { Failure, Notice } from '../parts/states.js';
@@ -31,7 +31,7 @@ export function Rows({
         save(whole.rows);
         return whole.warnings;
       }
-      const { csv } = await import('../../src/text/csv.js');
+      const { csv } = await import('../../src/model/formats/csv.js');
       save(csv([header, ...rows]));
       return [];
     },

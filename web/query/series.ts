@@ -1,5 +1,5 @@
-import type { Cell } from '../../src/core/cells.js';
-import { isNumeric } from '../../src/text/delimited.js';
+import type { Cell } from '../../src/model/cells.js';
+import { isNumeric } from '../../src/model/formats/delimited.js';
 
 const MAX_BARS = 30;
 const MAX_POINTS = 1000;

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { counted } from '../../src/text/wording.js';
-import type { ToolCatalog } from '../../src/tools/catalog.js';
+import type { ToolCatalog } from '../../src/execution/tools/catalog.js';
+import { counted } from '../../src/support/wording.js';
 import { type ResultOf, server, useAction, useOperation, usePages } from '../data/api.js';
 import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';

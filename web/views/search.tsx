@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Kind } from '../../src/core/entry.js';
-import { counted } from '../../src/text/wording.js';
+import type { Kind } from '../../src/model/entry.js';
+import { counted } from '../../src/support/wording.js';
 import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
 import { isReturn } from '../data/visits.js';

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import { nameOf } from '../../src/core/paths.js';
+import { nameOf } from '../../src/model/paths.js';
 import { type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { Loaded, More } from '../parts/states.js';

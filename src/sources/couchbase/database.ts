@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Tokenizer, TokenParser } from '@streamparser/json';
-import { Digits, jsonText, type TypedCell } from '../../core/cells.js';
+import { Digits, jsonText, type TypedCell } from '../../model/cells.js';
 import {
   type Cursor,
   cursorOf,
@@ -12,14 +12,14 @@ import {
   type RunLimits,
   rowsTooLarge,
   type SqlStatement,
-} from '../../core/database.js';
-import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
-import type { Extract } from '../../core/extract.js';
-import type { Reads } from '../../core/reads.js';
-import { isRecord, listOf } from '../../core/records.js';
-import { holdsValues, type Inspect } from '../../core/shape.js';
-import { addWarning, type Warning } from '../../core/warnings.js';
-import { documentRows } from '../documents.js';
+} from '../../model/database.js';
+import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import type { Reads } from '../../model/reads.js';
+import { holdsValues, type Inspect } from '../../model/value-shape.js';
+import { addWarning, type Warning } from '../../model/warnings.js';
+import { isRecord, listOf } from '../../support/records.js';
+import { documentRows } from '../shared/documents.js';
 import { checkSqlpp } from './guard.js';
 import { type CouchbaseSettings, QueryService, quoted, readReply } from './service.js';
 

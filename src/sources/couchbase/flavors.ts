@@ -1,6 +1,6 @@
-import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
-import { listOf } from '../../core/records.js';
-import { count, type Inference, isIdKey } from '../fields.js';
+import { SAMPLE_CHARS, type Sample } from '../../model/profile.js';
+import { listOf } from '../../support/records.js';
+import { count, type Inference, isIdKey } from '../shared/fields.js';
 
 /** What INFER says of a document, a field or an array's items. For a union, the first three are parallel lists. */
 export interface Descriptor {

@@ -1,8 +1,8 @@
-import { notReadOnly } from '../../core/database.js';
-import { type Reads, withRowValues } from '../../core/reads.js';
-import { namesIn, readsOf } from '../../text/sql-names.js';
-import { keywordOf, type Token, tokenizer } from '../../text/sql-tokens.js';
-import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { notReadOnly } from '../../model/database.js';
+import { type Reads, withRowValues } from '../../model/reads.js';
+import { oneStatement, refuseFunctions, refuseKeywords } from '../../sql/guard-rules.js';
+import { namesIn, readsOf } from '../../sql/names.js';
+import { keywordOf, type Token, tokenizer } from '../../sql/tokens.js';
 
 const tokenize = tokenizer({
   comment: /--[^\n\r]*|\/\*.*?\*\//,

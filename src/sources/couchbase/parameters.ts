@@ -1,4 +1,4 @@
-import { ANY_VALUE, refuseUnknown } from '../url-parameters.js';
+import { ANY_VALUE, refuseUnknown } from '../../adapters/servers/url-parameters.js';
 
 /** The options of Couchbase's own drivers mean nothing to the Query service. */
 export function checkParameters(parameters: URLSearchParams): void {

@@ -4,9 +4,15 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
-import { codeOf, PinaxError } from '../../core/errors.js';
-import { schemeOf } from '../../core/urls.js';
-import { APPLICATION_NAME, addressOf, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+import {
+  APPLICATION_NAME,
+  addressOf,
+  type ServerSettings,
+  serverFault,
+  tlsOptions,
+} from '../../adapters/servers/server.js';
+import { codeOf, PinaxError } from '../../model/errors.js';
+import { schemeOf } from '../../support/urls.js';
 import { checkParameters } from './parameters.js';
 
 export type CouchbaseSettings = ServerSettings & { username?: string; bucket?: string; scope?: string };

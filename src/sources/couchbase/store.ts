@@ -1,9 +1,9 @@
-import type { Index } from '../../core/entry.js';
-import { compareText } from '../../core/paths.js';
-import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
-import { groupBy } from '../../core/records.js';
-import type { Collection, DocumentStore, Listing } from '../collections.js';
-import type { Inference } from '../fields.js';
+import type { Index } from '../../model/entry.js';
+import { compareText } from '../../model/paths.js';
+import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
+import { groupBy } from '../../support/records.js';
+import type { Collection, DocumentStore, Listing } from '../shared/collections.js';
+import type { Inference } from '../shared/fields.js';
 import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
 import { type CouchbaseSettings, QueryService, quoted } from './service.js';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { defineSourceType } from '../../core/source.js';
-import { parseAddress, schemeOf } from '../../core/urls.js';
-import { CollectionSource, inferenceSettings } from '../collections.js';
-import { recognizeUrl, serverSettings } from '../server.js';
+import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { defineSourceType } from '../../model/source.js';
+import { parseAddress, schemeOf } from '../../support/urls.js';
+import { CollectionSource, inferenceSettings } from '../shared/collections.js';
 import { checkParameters } from './parameters.js';
 
 const QUERY_PORTS = [8093, 18093];

@@ -1,4 +1,9 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
+import { openDatabase, withFile } from '../../adapters/duckdb/connection.js';
+import { extractedRows } from '../../adapters/duckdb/extract.js';
+import { parseRead } from '../../adapters/duckdb/guard.js';
+import { rowsOf } from '../../adapters/duckdb/rows.js';
+import { expressionIn } from '../../adapters/duckdb/values.js';
 import {
   type Cursor,
   cursorOf,
@@ -8,15 +13,10 @@ import {
   type RunLimits,
   type SqlStatement,
   selectAllIn,
-} from '../../core/database.js';
-import type { Extract } from '../../core/extract.js';
-import { type Reads, tableNames } from '../../core/reads.js';
-import { keywordOf, looseTokens } from '../../text/sql-tokens.js';
-import { openDatabase, withFile } from './connection.js';
-import { extractedRows } from './extract.js';
-import { parseRead } from './guard.js';
-import { rowsOf } from './rows.js';
-import { expressionIn } from './values.js';
+} from '../../model/database.js';
+import type { Extract } from '../../model/extract.js';
+import { type Reads, tableNames } from '../../model/reads.js';
+import { keywordOf, looseTokens } from '../../sql/tokens.js';
 
 const NAMED = `
   SELECT schema_name AS schema, table_name AS name, list(column_name ORDER BY column_index) AS columns,

@@ -1,10 +1,17 @@
-import type { Column } from '../../core/entry.js';
-import { hashOf } from '../../core/hash.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
-import { fileStamp } from '../file-stamp.js';
-import { type Engine, type Listing, labelsIn, type Relation, type RelationName, relationKey } from '../relational.js';
-import { withFile } from './connection.js';
-import { expressionIn } from './values.js';
+import { withFile } from '../../adapters/duckdb/connection.js';
+import { expressionIn } from '../../adapters/duckdb/values.js';
+import type { Column } from '../../model/entry.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { hashOf } from '../../support/hash.js';
+import { fileStamp } from '../shared/file-version.js';
+import {
+  type Engine,
+  type Listing,
+  labelsIn,
+  type Relation,
+  type RelationName,
+  relationKey,
+} from '../shared/relational.js';
 
 const OURS = 'database_name = current_database()';
 

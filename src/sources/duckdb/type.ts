@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { accessSettings } from '../../core/access.js';
-import type { Dialect, Workspace } from '../../core/database.js';
-import { profileSetting } from '../../core/profile.js';
-import { defineSourceType } from '../../core/source.js';
-import { fileHeader } from '../file-header.js';
-import { RelationalSource } from '../relational.js';
+import { accessSettings } from '../../model/access.js';
+import type { Dialect, Workspace } from '../../model/database.js';
+import { profileSetting } from '../../model/profile.js';
+import { defineSourceType } from '../../model/source.js';
+import { fileHeader } from '../shared/file-header.js';
+import { RelationalSource } from '../shared/relational.js';
 
 const dialect: Dialect = {
   name: 'duckdb',
@@ -19,7 +19,7 @@ const dialect: Dialect = {
 export const duckdbWorkspace = {
   dialect,
   open: async (signal: AbortSignal): Promise<Workspace> =>
-    (await import('./federation/workspace.js')).openWorkspace(signal),
+    (await import('../../execution/federation/workspace.js')).openWorkspace(signal),
 };
 
 export const duckdbType = defineSourceType({

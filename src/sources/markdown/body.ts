@@ -2,8 +2,8 @@ import Slugger from 'github-slugger';
 import { Parser as HtmlParser } from 'htmlparser2';
 
 import { type MdastNode, markdownToMdast } from 'satteri';
-import type { Heading, Passage } from '../../core/entry.js';
-import { oneLine } from '../../text/wording.js';
+import type { Heading, Passage } from '../../model/entry.js';
+import { oneLine } from '../../support/wording.js';
 
 const MAX_NESTING = 500;
 /** The parser's time grows as the square of the quotes and lists that open on one line. */

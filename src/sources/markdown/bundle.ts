@@ -1,4 +1,4 @@
-import { isReservedPage } from '../../core/okf.js';
+import { isReservedPage } from '../../model/okf.js';
 import { readFile } from './read-file.js';
 import { surveyFolder } from './survey.js';
 

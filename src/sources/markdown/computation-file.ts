@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { ComputationText } from '../../core/computation.js';
-import { messageOf } from '../../core/errors.js';
+import type { ComputationText } from '../../model/computation.js';
+import { messageOf } from '../../model/errors.js';
 import { staysInside } from './files.js';
 
 const MAX_KIB = 1000;

@@ -1,10 +1,10 @@
-import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../core/entry.js';
-import { hashOf } from '../../core/hash.js';
-import { nameOf, withoutDocumentExtension } from '../../core/paths.js';
-import { isRecord, listOf } from '../../core/records.js';
-import { anchorKey, type Reference } from '../../core/references.js';
-import { instantOf } from '../../core/signals.js';
-import { oneLine, shorten } from '../../text/wording.js';
+import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../model/entry.js';
+import { nameOf, withoutDocumentExtension } from '../../model/paths.js';
+import { anchorKey, type Reference } from '../../model/references.js';
+import { instantOf } from '../../model/staleness.js';
+import { hashOf } from '../../support/hash.js';
+import { isRecord, listOf } from '../../support/records.js';
+import { oneLine, shorten } from '../../support/wording.js';
 import { type Body, parseBody } from './body.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';

@@ -1,6 +1,6 @@
-import type { DocumentShape, ParseError } from '../../core/entry.js';
-import { isRecord, listOf } from '../../core/records.js';
-import type { Reference } from '../../core/references.js';
+import type { DocumentShape, ParseError } from '../../model/entry.js';
+import type { Reference } from '../../model/references.js';
+import { isRecord, listOf } from '../../support/records.js';
 import type { FrontMatter } from './front-matter.js';
 import { CATALOG_URL, isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
 

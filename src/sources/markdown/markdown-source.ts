@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import type { DocumentShape } from '../../core/entry.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
-import { startThreads } from '../../core/threads.js';
+import type { DocumentShape } from '../../model/entry.js';
+import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import { startThreads } from '../../support/threads.js';
 import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
 import { FolderWatch } from './watch.js';

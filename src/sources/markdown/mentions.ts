@@ -1,11 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { MdastNode } from 'satteri';
-import { type ComputationText, isComputation } from '../../core/computation.js';
-import type { EntrySummary } from '../../core/entry.js';
-import type { AddressMention, Mention, QueryMention, ServerUri } from '../../core/mentions.js';
-import { queryMentions } from '../../core/query-mentions.js';
-import type { Reference } from '../../core/references.js';
-import { parseAddress, schemeOf, splitPassword } from '../../core/urls.js';
+import { type ComputationText, isComputation } from '../../model/computation.js';
+import type { EntrySummary } from '../../model/entry.js';
+import type { AddressMention, Mention, QueryMention, ServerUri } from '../../model/mentions.js';
+import type { Reference } from '../../model/references.js';
+import { queryMentions } from '../../sql/query-mentions.js';
+import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
 import type { Body, Code } from './body.js';
 import type { FrontMatter } from './front-matter.js';
 import { CATALOG_URL } from './references.js';

@@ -1,7 +1,7 @@
-import { FOLDER_PAGES } from '../../core/okf.js';
-import { folderOf, leafOf, sourceOf, withoutDocumentExtension } from '../../core/paths.js';
-import { type Name, pathKey } from '../../core/references.js';
-import type { Attachment } from '../../core/source.js';
+import { FOLDER_PAGES } from '../../model/okf.js';
+import { folderOf, leafOf, sourceOf, withoutDocumentExtension } from '../../model/paths.js';
+import { type Name, pathKey } from '../../model/references.js';
+import type { Attachment } from '../../model/source.js';
 
 const RANK = { own: 0, alias: 1, folderPage: 1, attachment: 9 };
 

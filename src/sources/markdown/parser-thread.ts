@@ -1,5 +1,5 @@
-import type { DocumentShape } from '../../core/entry.js';
-import type { ReadResult, Sighting } from '../../core/source.js';
+import type { DocumentShape } from '../../model/entry.js';
+import type { ReadResult, Sighting } from '../../model/source.js';
 import { readFile } from './read-file.js';
 
 export interface ReadTask {

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import type { DocumentShape, Entry } from '../../core/entry.js';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { pack } from '../../core/packed-entry.js';
-import type { ReadResult, Sighting } from '../../core/source.js';
+import type { DocumentShape, Entry } from '../../model/entry.js';
+import { codeOf, messageOf } from '../../model/errors.js';
+import { pack } from '../../model/packed-entry.js';
+import type { ReadResult, Sighting } from '../../model/source.js';
 import { readComputation } from './computation-file.js';
 import { parseDocument, unreadableDocument } from './document.js';
 import { isSettled, stampOf, staysInside } from './files.js';

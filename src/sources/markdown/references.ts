@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
-import { folderOf, isDocumentName, sourceOf } from '../../core/paths.js';
-import { anchorKey, pathKey, type Reading, type Reference } from '../../core/references.js';
+import { folderOf, isDocumentName, sourceOf } from '../../model/paths.js';
+import { anchorKey, pathKey, type Reading, type Reference } from '../../model/references.js';
 import { addressKey, wikiKey } from './names.js';
 
 export const CATALOG_URL = 'pinax://';

@@ -1,5 +1,5 @@
 import type { MdastNode } from 'satteri';
-import type { SchemaRow } from '../../core/mentions.js';
+import type { SchemaRow } from '../../model/mentions.js';
 import { plainText } from './sections.js';
 
 type Table = Extract<MdastNode, { type: 'table' }>;

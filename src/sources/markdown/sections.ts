@@ -1,5 +1,5 @@
 import type { MdastNode } from 'satteri';
-import { oneLine } from '../../text/wording.js';
+import { oneLine } from '../../support/wording.js';
 
 /** The blocks under the first heading with such a title, those of its subsections included. */
 export function sectionOf(blocks: MdastNode[], title: RegExp): MdastNode[] {

@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
-import { isDocumentName } from '../../core/paths.js';
-import type { SourceContext, Survey } from '../../core/source.js';
+import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import { isDocumentName } from '../../model/paths.js';
+import type { SourceContext, Survey } from '../../model/source.js';
 import { isSkippedFolder, stampOf, staysInside } from './files.js';
 import { GitIgnore } from './gitignore.js';
 import { attachment } from './names.js';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { defineSourceType } from '../../core/source.js';
+import { defineSourceType } from '../../model/source.js';
 
 export const markdownType = defineSourceType({
   name: 'markdown',

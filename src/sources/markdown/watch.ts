@@ -2,8 +2,8 @@ import { existsSync, type FSWatcher, readdirSync, type WatchEventType, watch } f
 import { realpath, stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../core/errors.js';
-import { isDocumentName } from '../../core/paths.js';
+import { codeOf } from '../../model/errors.js';
+import { isDocumentName } from '../../model/paths.js';
 import { isSkippedFolder } from './files.js';
 
 const ROOT_POLL_MS = 500;

@@ -1,9 +1,9 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { messageOf, PinaxError } from '../../core/errors.js';
-import { isRecord } from '../../core/records.js';
-import { hasExactNumber, withDoubles } from '../../text/exact-json.js';
-import { signatureOf } from '../../text/signature.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import { hasExactNumber, withDoubles } from '../../model/formats/exact-json.js';
+import { signatureOf } from '../../model/formats/signature.js';
+import { isRecord } from '../../support/records.js';
 
 /** A format is only a note, and servers add keywords of their own. */
 const LENIENT = { strict: false, logger: false, validateFormats: false, validateSchema: false, meta: false } as const;

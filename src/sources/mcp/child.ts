@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deserializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { decodeMessage, encodeMessage } from '../../text/exact-messages.js';
-import { LineBuffer } from '../../text/line-buffer.js';
+import { codeOf, messageOf } from '../../model/errors.js';
+import { decodeMessage, encodeMessage } from '../../model/formats/exact-messages.js';
+import { LineBuffer } from '../../support/line-buffer.js';
 import type { McpSettings } from './settings.js';
 
 const MAX_MESSAGE_MIB = 32;

@@ -9,11 +9,11 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { isRecord, listOf } from '../../core/records.js';
-import { type CallOptions, type ToolResult, toolResultSchema } from '../../core/tool.js';
-import { VERSION } from '../../core/version.js';
-import { decodeMessage, decodeNumbers, encodeMessage, encodeNumbers } from '../../text/exact-messages.js';
-import { mapMessages } from '../../text/map-messages.js';
+import { decodeMessage, decodeNumbers, encodeMessage, encodeNumbers } from '../../model/formats/exact-messages.js';
+import { type CallOptions, type ToolResult, toolResultSchema } from '../../model/tool.js';
+import { VERSION } from '../../model/version.js';
+import { mapMessages } from '../../support/map-messages.js';
+import { isRecord, listOf } from '../../support/records.js';
 import { ChildTransport } from './child.js';
 import type { McpSettings } from './settings.js';
 

@@ -1,7 +1,7 @@
 import { INVALID_PARAMS, ProtocolError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
-import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
-import { masking } from '../../text/masking.js';
-import { oneLine, shorten } from '../../text/wording.js';
+import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import { masking } from '../../support/masking.js';
+import { oneLine, shorten } from '../../support/wording.js';
 import type { Connection } from './connection.js';
 import type { McpSettings } from './settings.js';
 

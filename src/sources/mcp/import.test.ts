@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Project } from '../../../test/support/project.js';
-import { addSources } from '../../config/edit.js';
+import { addSources } from '../../app/config/edit.js';
 
 async function imported(name, text) {
   const project = new Project({ [name]: typeof text === 'string' ? text : JSON.stringify(text) });

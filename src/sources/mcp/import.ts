@@ -4,10 +4,10 @@ import { basename, dirname, parse as parsePath, relative, resolve, sep } from 'n
 import { parse as parseEnv } from 'dotenv';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
-import { messageOf, PinaxError } from '../../core/errors.js';
-import { isRecord } from '../../core/records.js';
-import type { Imported, Launch, Settings } from '../../core/source.js';
-import { describeProblem, problemOf } from '../../text/problems.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import type { Imported, Launch, Settings } from '../../model/source.js';
+import { describeProblem, problemOf } from '../../support/problems.js';
+import { isRecord } from '../../support/records.js';
 import { markSecrets, type Server } from './secrets.js';
 import { mcpSettings } from './settings.js';
 

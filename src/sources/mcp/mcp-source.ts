@@ -1,9 +1,9 @@
-import type { Metadata } from '../../core/entry.js';
-import { PinaxError } from '../../core/errors.js';
-import { pack } from '../../core/packed-entry.js';
-import { pathOfNames } from '../../core/paths.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
-import type { LiveTool } from '../../core/tool.js';
+import type { Metadata } from '../../model/entry.js';
+import { PinaxError } from '../../model/errors.js';
+import { pack } from '../../model/packed-entry.js';
+import { pathOfNames } from '../../model/paths.js';
+import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import type { LiveTool } from '../../model/tool.js';
 import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
 import type { McpSettings } from './settings.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DEFAULT_WORKSPACE } from '../../core/tool.js';
+import { DEFAULT_WORKSPACE } from '../../model/tool.js';
 
 /** YAML reads `8080` and `true` as something else, but a process gets only text. */
 const word = z.preprocess(

@@ -1,8 +1,8 @@
-import type { Entry, Metadata } from '../../core/entry.js';
-import { hashOf } from '../../core/hash.js';
-import { isRecord, isTooDeep, MAX_DEPTH } from '../../core/records.js';
-import { pathKey } from '../../core/references.js';
-import { isReadOnly, parametersOf, type ToolShape } from '../../core/tool.js';
+import type { Entry, Metadata } from '../../model/entry.js';
+import { pathKey } from '../../model/references.js';
+import { isReadOnly, parametersOf, type ToolShape } from '../../model/tool.js';
+import { hashOf } from '../../support/hash.js';
+import { isRecord, isTooDeep, MAX_DEPTH } from '../../support/records.js';
 import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PinaxError } from '../../core/errors.js';
-import type { CallOptions, ToolResult } from '../../core/tool.js';
+import { PinaxError } from '../../model/errors.js';
+import type { CallOptions, ToolResult } from '../../model/tool.js';
 import { Connection, type ListedTool } from './connection.js';
 import { Faults, isAnswer, isSessionRefused, isTimeout } from './faults.js';
 import type { McpSettings } from './settings.js';

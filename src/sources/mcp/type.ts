@@ -1,6 +1,6 @@
-import { PinaxError } from '../../core/errors.js';
-import { defineSourceType } from '../../core/source.js';
-import { schemeOf } from '../../core/urls.js';
+import { PinaxError } from '../../model/errors.js';
+import { defineSourceType } from '../../model/source.js';
+import { schemeOf } from '../../support/urls.js';
 import { mcpSettings } from './settings.js';
 
 export const mcpType = defineSourceType({

@@ -1,5 +1,5 @@
 import type { CollationOptions } from 'mongodb';
-import { BINARY, type Collation, ranksOf } from '../../core/extract.js';
+import { BINARY, type Collation, ranksOf } from '../../model/extract.js';
 
 /** A collection's default collation. MongoDB compares with ICU, as Node does. */
 export function collationOf(options: CollationOptions | undefined): Collation | undefined {

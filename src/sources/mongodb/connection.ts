@@ -1,6 +1,6 @@
 import { MongoClient, type MongoClientOptions, MongoNetworkError } from 'mongodb';
-import { messageOf, type PinaxError } from '../../core/errors.js';
-import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../server.js';
+import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../../adapters/servers/server.js';
+import { messageOf, type PinaxError } from '../../model/errors.js';
 
 export const OWN_DATABASES = ['admin', 'config', 'local'];
 

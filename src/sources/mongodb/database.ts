@@ -1,6 +1,6 @@
 import { BSON, type CollectionInfo, type Document, type MongoClient, MongoServerError } from 'mongodb';
-import { unlessAborted } from '../../core/abort.js';
-import type { Cell } from '../../core/cells.js';
+import type { ServerSettings } from '../../adapters/servers/server.js';
+import type { Cell } from '../../model/cells.js';
 import {
   type Cursor,
   cursorOf,
@@ -9,13 +9,13 @@ import {
   type PipelineStatement,
   queryFailed,
   type RunLimits,
-} from '../../core/database.js';
-import { messageOf, PinaxError } from '../../core/errors.js';
-import { type Collation, describedAfterwards, type Extract } from '../../core/extract.js';
-import { type Reads, tableNames } from '../../core/reads.js';
-import { suggest } from '../../text/nearest.js';
-import { documentRows } from '../documents.js';
-import type { ServerSettings } from '../server.js';
+} from '../../model/database.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import { type Collation, describedAfterwards, type Extract } from '../../model/extract.js';
+import { type Reads, tableNames } from '../../model/reads.js';
+import { unlessAborted } from '../../support/abort.js';
+import { suggest } from '../../support/nearest.js';
+import { documentRows } from '../shared/documents.js';
 import { collationOf } from './collation.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { withTypes } from './extended-json.js';

@@ -1,5 +1,5 @@
-import { SAMPLE_CHARS, type Sample } from '../../core/profile.js';
-import { count, type Inference, isIdKey } from '../fields.js';
+import { SAMPLE_CHARS, type Sample } from '../../model/profile.js';
+import { count, type Inference, isIdKey } from '../shared/fields.js';
 
 const MAX_DEPTH = 20;
 /** Arrays give a field more values than there are documents. */

@@ -1,7 +1,7 @@
 import { BSON, type Document } from 'mongodb';
-import { messageOf, PinaxError } from '../../core/errors.js';
-import { isRecord } from '../../core/records.js';
-import { instantOf } from '../../core/signals.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import { instantOf } from '../../model/staleness.js';
+import { isRecord } from '../../support/records.js';
 
 const WRAPPER =
   /^\$(?:oid|uuid|date|number(?:Int|Long|Double|Decimal)|binary|timestamp|regularExpression|symbol|m(?:in|ax)Key)$/;

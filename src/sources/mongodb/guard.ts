@@ -1,7 +1,7 @@
-import { notReadOnly } from '../../core/database.js';
-import { PinaxError } from '../../core/errors.js';
-import { noReads, type Reads } from '../../core/reads.js';
-import { isRecord, listOf } from '../../core/records.js';
+import { notReadOnly } from '../../model/database.js';
+import { PinaxError } from '../../model/errors.js';
+import { noReads, type Reads } from '../../model/reads.js';
+import { isRecord, listOf } from '../../support/records.js';
 
 const STAGES =
   `$addFields $bucket $bucketAuto $collStats $count $densify $documents $facet $fill $geoNear $graphLookup $group

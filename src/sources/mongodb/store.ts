@@ -1,10 +1,10 @@
 import { type MongoClient, type Collection as MongoCollection, MongoServerError } from 'mongodb';
-import type { Index } from '../../core/entry.js';
-import { compareText } from '../../core/paths.js';
-import { SAMPLE_ROWS, type Sample } from '../../core/profile.js';
-import type { Collection, DocumentStore, Listing } from '../collections.js';
-import type { Inference } from '../fields.js';
-import type { ServerSettings } from '../server.js';
+import type { ServerSettings } from '../../adapters/servers/server.js';
+import type { Index } from '../../model/entry.js';
+import { compareText } from '../../model/paths.js';
+import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
+import type { Collection, DocumentStore, Listing } from '../shared/collections.js';
+import type { Inference } from '../shared/fields.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { DocumentReader } from './documents.js';
 

@@ -1,6 +1,6 @@
-import { defineSourceType } from '../../core/source.js';
-import { CollectionSource, inferenceSettings } from '../collections.js';
-import { recognizeUrl, serverSettings } from '../server.js';
+import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { defineSourceType } from '../../model/source.js';
+import { CollectionSource, inferenceSettings } from '../shared/collections.js';
 
 export const mongodbType = defineSourceType({
   name: 'mongodb',

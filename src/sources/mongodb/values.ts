@@ -1,6 +1,6 @@
 import { Binary, BSON } from 'mongodb';
-import { binaryCell, Digits, floatCell, integerCell, jsonText, type TypedCell } from '../../core/cells.js';
-import type { Inspect } from '../../core/shape.js';
+import { binaryCell, Digits, floatCell, integerCell, jsonText, type TypedCell } from '../../model/cells.js';
+import type { Inspect } from '../../model/value-shape.js';
 import { typeOf } from './documents.js';
 
 /** Numbers must still have their BSON types. */

@@ -1,6 +1,6 @@
 import type { FieldPacket } from 'mysql2';
-import { BINARY, type Collation, ranksOf } from '../../core/extract.js';
-import { labelsIn } from '../relational.js';
+import { BINARY, type Collation, ranksOf } from '../../model/extract.js';
+import { labelsIn } from '../shared/relational.js';
 import type { Query } from './connection.js';
 import { literal } from './values.js';
 

@@ -1,7 +1,5 @@
 import { isIP } from 'node:net';
 import { type Connection, createConnection, type SslOptions } from 'mysql2';
-import { unlessAborted } from '../../core/abort.js';
-import { codeOf, PinaxError } from '../../core/errors.js';
 import {
   APPLICATION_NAME,
   addressOf,
@@ -10,7 +8,9 @@ import {
   serverFault,
   tlsOptions,
   type Verification,
-} from '../server.js';
+} from '../../adapters/servers/server.js';
+import { codeOf, PinaxError } from '../../model/errors.js';
+import { unlessAborted } from '../../support/abort.js';
 import { readParameters } from './parameters.js';
 
 const PASSING = ['PROTOCOL_CONNECTION_LOST', 'ER_CON_COUNT_ERROR', 'ER_LOCK_WAIT_TIMEOUT', 'ER_SERVER_SHUTDOWN'];

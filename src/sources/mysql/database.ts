@@ -1,6 +1,6 @@
 import { addAbortSignal } from 'node:stream';
 import type { FieldPacket } from 'mysql2';
-import { unlessAborted } from '../../core/abort.js';
+import type { ServerSettings } from '../../adapters/servers/server.js';
 import {
   type Cursor,
   cursorOf,
@@ -11,13 +11,13 @@ import {
   type RunLimits,
   type SqlStatement,
   selectAllIn,
-} from '../../core/database.js';
-import { codeOf, messageOf } from '../../core/errors.js';
-import type { Extract } from '../../core/extract.js';
-import type { Reads } from '../../core/reads.js';
-import { addWarning, type Warning } from '../../core/warnings.js';
-import type { ServerSettings } from '../server.js';
-import { Spares } from '../spares.js';
+} from '../../model/database.js';
+import { codeOf, messageOf } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import type { Reads } from '../../model/reads.js';
+import { addWarning, type Warning } from '../../model/warnings.js';
+import { unlessAborted } from '../../support/abort.js';
+import { Spares } from '../shared/connection-pool.js';
 import { Mysql, type Query, type Session, timeLimits } from './connection.js';
 import { extract } from './extract.js';
 import { checkMysql, isShow, queryText } from './guard.js';

@@ -1,7 +1,8 @@
-import type { Column } from '../../core/entry.js';
-import { compareText } from '../../core/paths.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
-import { groupBy } from '../../core/records.js';
+import { addressOf, type ServerSettings } from '../../adapters/servers/server.js';
+import type { Column } from '../../model/entry.js';
+import { compareText } from '../../model/paths.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { groupBy } from '../../support/records.js';
 import {
   type Engine,
   type Listing,
@@ -10,8 +11,7 @@ import {
   type RelationName,
   relationKey,
   type UnreadRelation,
-} from '../relational.js';
-import { addressOf, type ServerSettings } from '../server.js';
+} from '../shared/relational.js';
 import { Mysql } from './connection.js';
 import { literal } from './values.js';
 

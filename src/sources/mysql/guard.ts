@@ -1,8 +1,8 @@
-import { notReadOnly } from '../../core/database.js';
-import { noReads, type Reads } from '../../core/reads.js';
-import { namesIn, readsOf } from '../../text/sql-names.js';
-import { keywordOf, type Token, tokenizer, withoutComments } from '../../text/sql-tokens.js';
-import { anyOf, oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { notReadOnly } from '../../model/database.js';
+import { noReads, type Reads } from '../../model/reads.js';
+import { anyOf, oneStatement, refuseFunctions, refuseKeywords } from '../../sql/guard-rules.js';
+import { namesIn, readsOf } from '../../sql/names.js';
+import { keywordOf, type Token, tokenizer, withoutComments } from '../../sql/tokens.js';
 import { DEFAULT_QUOTING, type Quoting } from './sql-mode.js';
 
 function tokenize(sql: string, { ansiQuotes, noBackslashEscapes }: Quoting): Token[] {

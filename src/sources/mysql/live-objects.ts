@@ -1,7 +1,7 @@
-import type { LiveObject } from '../../core/database.js';
-import { type Reads, tableNames } from '../../core/reads.js';
-import { groupBy } from '../../core/records.js';
-import { type RelationName, relationKey } from '../relational.js';
+import type { LiveObject } from '../../model/database.js';
+import { type Reads, tableNames } from '../../model/reads.js';
+import { groupBy } from '../../support/records.js';
+import { type RelationName, relationKey } from '../shared/relational.js';
 import type { Query } from './connection.js';
 import { readsOfView } from './guard.js';
 import { literal } from './values.js';

@@ -4,7 +4,7 @@ import {
   type KnownParameters,
   parameterNamed,
   refuseUnknown,
-} from '../url-parameters.js';
+} from '../../adapters/servers/url-parameters.js';
 
 const UTF8 = /^utf-?8(?:mb4)?$/i;
 

@@ -1,6 +1,6 @@
-import { defineSourceType } from '../../core/source.js';
-import { RelationalSource } from '../relational.js';
-import { recognizeUrl, serverSettings } from '../server.js';
+import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { defineSourceType } from '../../model/source.js';
+import { RelationalSource } from '../shared/relational.js';
 import { readParameters } from './parameters.js';
 
 const SCHEMES = ['mysql', 'mariadb'];

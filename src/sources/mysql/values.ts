@@ -7,7 +7,7 @@ import {
   type ResultColumn,
   singleFloatCell,
   type ValueKind,
-} from '../../core/cells.js';
+} from '../../model/cells.js';
 
 const BINARY_CHARSET = 63;
 const TYPES: Record<string, [name: string, kind: ValueKind]> = {

@@ -1,8 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type pg from 'pg';
-import { onAbort, unlessAborted } from '../../core/abort.js';
-import type { Cell, ResultColumn } from '../../core/cells.js';
+import type { Client } from '../../adapters/postgres/client.js';
+import { Postgres } from '../../adapters/postgres/connection.js';
+import type { ServerSettings } from '../../adapters/servers/server.js';
+import type { Cell, ResultColumn } from '../../model/cells.js';
 import {
   type Cursor,
   cursorOf,
@@ -15,15 +17,13 @@ import {
   rowsTooLarge,
   type SqlStatement,
   selectAllIn,
-} from '../../core/database.js';
-import { codeOf, messageOf, PinaxError } from '../../core/errors.js';
-import type { Extract } from '../../core/extract.js';
-import { type Reads, tableNames } from '../../core/reads.js';
-import { addWarning, type Warning } from '../../core/warnings.js';
-import type { ServerSettings } from '../server.js';
-import { Spares } from '../spares.js';
-import type { Client } from './client.js';
-import { Postgres } from './connection.js';
+} from '../../model/database.js';
+import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import { type Reads, tableNames } from '../../model/reads.js';
+import { addWarning, type Warning } from '../../model/warnings.js';
+import { onAbort, unlessAborted } from '../../support/abort.js';
+import { Spares } from '../shared/connection-pool.js';
 import { extract } from './extract.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';

@@ -1,10 +1,10 @@
 import pg from 'pg';
-import type { Column } from '../../core/entry.js';
-import { hashOf } from '../../core/hash.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../core/profile.js';
-import type { Engine, Listing, Relation, RelationName, UnreadRelation } from '../relational.js';
-import type { ServerSettings } from '../server.js';
-import { Postgres } from './connection.js';
+import { Postgres } from '../../adapters/postgres/connection.js';
+import type { ServerSettings } from '../../adapters/servers/server.js';
+import type { Column } from '../../model/entry.js';
+import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { hashOf } from '../../support/hash.js';
+import type { Engine, Listing, Relation, RelationName, UnreadRelation } from '../shared/relational.js';
 import { describe, LIST } from './queries.js';
 
 interface ListedRow extends RelationName {

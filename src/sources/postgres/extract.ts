@@ -1,7 +1,7 @@
 import { parse as parseArray } from 'postgres-array';
-import type { Cell, ValueKind } from '../../core/cells.js';
-import type { Cursor, SqlStatement } from '../../core/database.js';
-import { BINARY, type Collation, type Extract, type ExtractedColumn, type Items } from '../../core/extract.js';
+import type { Cell, ValueKind } from '../../model/cells.js';
+import type { Cursor, SqlStatement } from '../../model/database.js';
+import { BINARY, type Collation, type Extract, type ExtractedColumn, type Items } from '../../model/extract.js';
 import { queryText } from './guard.js';
 import { readerOf } from './values.js';
 

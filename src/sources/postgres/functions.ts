@@ -1,5 +1,5 @@
-import { notReadOnly } from '../../core/database.js';
-import { anyOf } from '../token-guard.js';
+import { notReadOnly } from '../../model/database.js';
+import { anyOf } from '../../sql/guard-rules.js';
 import type { Calls } from './guard.js';
 
 /** Volatile only because their answer differs from call to call. */

@@ -1,8 +1,8 @@
 import { hasSqlDetails, type Node, parse } from 'libpg-query';
-import { notReadOnly, queryFailed } from '../../core/database.js';
-import { messageOf } from '../../core/errors.js';
-import { noReads, type Reads, type TableRead, withRowValues } from '../../core/reads.js';
-import { isRecord, listOf } from '../../core/records.js';
+import { notReadOnly, queryFailed } from '../../model/database.js';
+import { messageOf } from '../../model/errors.js';
+import { noReads, type Reads, type TableRead, withRowValues } from '../../model/reads.js';
+import { isRecord, listOf } from '../../support/records.js';
 
 /** Each way in which a statement may call a function. Only the server knows what these are. */
 export interface Calls {

@@ -1,6 +1,6 @@
-import type { Cell } from '../../core/cells.js';
-import type { LiveObject } from '../../core/database.js';
-import { type Reads, tableNames } from '../../core/reads.js';
+import type { Cell } from '../../model/cells.js';
+import type { LiveObject } from '../../model/database.js';
+import { type Reads, tableNames } from '../../model/reads.js';
 import { parseRead } from './guard.js';
 import { IS_PINAX_STORE } from './queries.js';
 

@@ -1,4 +1,4 @@
-import { listed } from '../../text/wording.js';
+import { listed } from '../../support/wording.js';
 
 /**
  * The tables that row-level security has filtered in this transaction. Its locks tell which were read, also through views and

@@ -1,8 +1,8 @@
 import type pg from 'pg';
-import type { SqlStatement } from '../../core/database.js';
-import { type Deferred, deferred } from '../../core/deferred.js';
-import { addWarning, type Warning } from '../../core/warnings.js';
-import type { Client } from './client.js';
+import type { Client } from '../../adapters/postgres/client.js';
+import type { SqlStatement } from '../../model/database.js';
+import { addWarning, type Warning } from '../../model/warnings.js';
+import { type Deferred, deferred } from '../../support/deferred.js';
 
 export type TextRow = (string | null)[];
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { defineSourceType } from '../../core/source.js';
-import { RelationalSource } from '../relational.js';
-import { recognizeUrl, serverSettings } from '../server.js';
-import { readParameters } from './parameters.js';
+import { readParameters } from '../../adapters/postgres/parameters.js';
+import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { defineSourceType } from '../../model/source.js';
+import { RelationalSource } from '../shared/relational.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
 

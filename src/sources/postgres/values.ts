@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { type Cell, floatCell, integerCell, type ValueKind } from '../../core/cells.js';
+import { type Cell, floatCell, integerCell, type ValueKind } from '../../model/cells.js';
 
 /** Without the row type of every table, which few results have. */
 export const TYPE_NAMES = `SELECT t.oid, format_type(t.oid, NULL) FROM pg_catalog.pg_type t

@@ -1,6 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { onAbort } from '../../core/abort.js';
 import {
   type Cursor,
   cursorOf,
@@ -9,13 +8,14 @@ import {
   type RunLimits,
   type SqlStatement,
   selectAllIn,
-} from '../../core/database.js';
-import { PinaxError } from '../../core/errors.js';
-import type { Extract } from '../../core/extract.js';
-import { noReads, type Reads, tableNames } from '../../core/reads.js';
-import { namesIn, readsOf } from '../../text/sql-names.js';
-import { withoutComments } from '../../text/sql-tokens.js';
-import { Spares } from '../spares.js';
+} from '../../model/database.js';
+import { PinaxError } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import { noReads, type Reads, tableNames } from '../../model/reads.js';
+import { namesIn, readsOf } from '../../sql/names.js';
+import { withoutComments } from '../../sql/tokens.js';
+import { onAbort } from '../../support/abort.js';
+import { Spares } from '../shared/connection-pool.js';
 import { generatedExpressions } from './ddl.js';
 import { extract } from './extract.js';
 import { withDatabase } from './file.js';

@@ -1,5 +1,5 @@
-import { keywordOf, type Token, withoutComments } from '../../text/sql-tokens.js';
-import { oneLine } from '../../text/wording.js';
+import { keywordOf, type Token, withoutComments } from '../../sql/tokens.js';
+import { oneLine } from '../../support/wording.js';
 import { nameKey, tokenize } from './tokens.js';
 
 export interface DdlComments {

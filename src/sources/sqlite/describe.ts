@@ -1,10 +1,10 @@
 import type { Database } from 'better-sqlite3';
-import type { Column, Entry, ForeignKey, Index, TableShape } from '../../core/entry.js';
-import { codeOf, messageOf } from '../../core/errors.js';
-import { withOrigins } from '../../core/generated-columns.js';
-import { compareText, pathOfNames } from '../../core/paths.js';
-import { groupBy } from '../../core/records.js';
-import { tableEntry } from '../../core/table.js';
+import type { Column, Entry, ForeignKey, Index, TableShape } from '../../model/entry.js';
+import { codeOf, messageOf } from '../../model/errors.js';
+import { withOrigins } from '../../model/generated-columns.js';
+import { compareText, pathOfNames } from '../../model/paths.js';
+import { groupBy } from '../../support/records.js';
+import { tableEntry } from '../shared/table-entry.js';
 import { ddlComments, generatedExpressions, indexParts, viewComment } from './ddl.js';
 import type { Schema, SchemaObject } from './schema.js';
 import { foldName } from './tokens.js';

@@ -1,5 +1,5 @@
-import { allRows, type Cursor, type SqlStatement } from '../../core/database.js';
-import { BINARY, type Collation, describedAfterwards, type Extract, ranksOf } from '../../core/extract.js';
+import { allRows, type Cursor, type SqlStatement } from '../../model/database.js';
+import { BINARY, type Collation, describedAfterwards, type Extract, ranksOf } from '../../model/extract.js';
 import { storedBytes } from './invalid-text.js';
 import { asCommonTable, foldName } from './tokens.js';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
-import { codeOf, messageOf, PassingFault, PinaxError } from '../../core/errors.js';
-import { explainNativeModule } from '../../core/native-modules.js';
-import { PINAX_APPLICATION_ID } from '../../core/version.js';
+import { explainNativeModule } from '../../app/native-modules.js';
+import { codeOf, messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { PINAX_APPLICATION_ID } from '../../model/version.js';
 
 /** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
 export function withDatabase<Result>(file: string, work: (db: Database.Database) => Result): Result {

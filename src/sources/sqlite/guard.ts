@@ -1,8 +1,8 @@
-import { notReadOnly } from '../../core/database.js';
-import { noReads, type Reads, tableNames } from '../../core/reads.js';
-import { namesIn, readsOf } from '../../text/sql-names.js';
-import { keywordOf, type Token } from '../../text/sql-tokens.js';
-import { oneStatement, refuseFunctions, refuseKeywords } from '../token-guard.js';
+import { notReadOnly } from '../../model/database.js';
+import { noReads, type Reads, tableNames } from '../../model/reads.js';
+import { oneStatement, refuseFunctions, refuseKeywords } from '../../sql/guard-rules.js';
+import { namesIn, readsOf } from '../../sql/names.js';
+import { keywordOf, type Token } from '../../sql/tokens.js';
 import { nameKey, tokenize } from './tokens.js';
 
 /** These take a table or an index. With any other, an argument is a new value. */

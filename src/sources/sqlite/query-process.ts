@@ -11,10 +11,10 @@ import {
   type ResultColumn,
   type ValueKind,
   widen,
-} from '../../core/cells.js';
-import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../core/database.js';
-import { codeOf, type Failure, messageOf, PinaxError } from '../../core/errors.js';
-import type { Warning } from '../../core/warnings.js';
+} from '../../model/cells.js';
+import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../model/database.js';
+import { codeOf, type Failure, messageOf, PinaxError } from '../../model/errors.js';
+import type { Warning } from '../../model/warnings.js';
 import { refusePinaxStore } from './file.js';
 import { StoredText } from './stored-text.js';
 import { tokenize } from './tokens.js';

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
-import { hashOf } from '../../core/hash.js';
-import { groupBy } from '../../core/records.js';
+import { hashOf } from '../../support/hash.js';
+import { groupBy } from '../../support/records.js';
 import { foldName, nameKey, tokenize } from './tokens.js';
 
 export interface SchemaObject {

@@ -1,9 +1,9 @@
 import type Database from 'better-sqlite3';
-import type { Column } from '../../core/entry.js';
-import { pack } from '../../core/packed-entry.js';
-import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../core/profile.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../core/source.js';
-import { fileStamp } from '../file-stamp.js';
+import type { Column } from '../../model/entry.js';
+import { pack } from '../../model/packed-entry.js';
+import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../model/profile.js';
+import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import { fileStamp } from '../shared/file-version.js';
 import { Describer, tablePath } from './describe.js';
 import { withDatabase } from './file.js';
 import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';

@@ -1,5 +1,5 @@
 import type Database from 'better-sqlite3';
-import { addWarning, type Warning } from '../../core/warnings.js';
+import { addWarning, type Warning } from '../../model/warnings.js';
 import { REPLACEMENT, withEscapedBytes } from './invalid-text.js';
 import { asCommonTable } from './tokens.js';
 

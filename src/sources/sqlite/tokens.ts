@@ -1,4 +1,4 @@
-import { keywordOf, type Token, tokenizer, unquote, WORD, withoutComments } from '../../text/sql-tokens.js';
+import { keywordOf, type Token, tokenizer, unquote, WORD, withoutComments } from '../../sql/tokens.js';
 
 export const tokenize = tokenizer({
   comment: /--[^\n]*|\/\*.*?(?:\*\/|$)/,

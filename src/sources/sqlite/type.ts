@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { accessSettings } from '../../core/access.js';
-import { profileSetting } from '../../core/profile.js';
-import { defineSourceType } from '../../core/source.js';
-import { fileHeader } from '../file-header.js';
+import { accessSettings } from '../../model/access.js';
+import { profileSetting } from '../../model/profile.js';
+import { defineSourceType } from '../../model/source.js';
+import { fileHeader } from '../shared/file-header.js';
 
 const MAGIC = 'SQLite format 3\0';
 

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+
+export interface Opened {
+  connection: DuckDBConnection;
+  close(): void;
+}
+
+/** Opens a file to read, or else an empty database in memory. Neither can reach another file. */
+export async function openDatabase(file?: string): Promise<Opened> {
+  let instance: DuckDBInstance | undefined;
+  try {
+    instance = await DuckDBInstance.create(file, {
+      access_mode: file ? 'READ_ONLY' : 'READ_WRITE',
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      memory_limit: '1GiB',
+      // What doesn't fit would otherwise go beside the file. DuckDB makes and removes the folder.
+      temp_directory: join(tmpdir(), `pinax-${randomUUID()}`),
+      max_temp_directory_size: '8GiB',
+    });
+    const connection = await instance.connect();
+    await connection.run(`SET TimeZone = 'UTC'; SET enable_external_access = false`);
+    if (file) await lockSettings(connection);
+    return {
+      connection,
+      close() {
+        connection.closeSync();
+        instance?.closeSync();
+      },
+    };
+  } catch (error) {
+    instance?.closeSync();
+    throw file ? fileFault(file, error) : error;
+  }
+}
+
+/** It comes before any statement of a user. */
+export async function lockSettings(connection: DuckDBConnection): Promise<void> {
+  await connection.run('SET lock_configuration = true');
+}
+
+/** The file is open only meanwhile, since even a reader locks its owner out. */
+export async function withFile<Result>(
+  file: string,
+  work: (connection: DuckDBConnection) => Promise<Result>,
+): Promise<Result> {
+  const { connection, close } = await openDatabase(file);
+  try {
+    return await work(connection);
+  } catch (error) {
+    throw error instanceof PinaxError ? error : fileFault(file, error);
+  } finally {
+    close();
+  }
+}
+
+function fileFault(file: string, error: unknown): PinaxError {
+  const message = `Can't read the database ${file}: ${existsSync(file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
+  return /set lock/.test(message) ? new PassingFault(message) : new PinaxError('source_unavailable', message);
+}

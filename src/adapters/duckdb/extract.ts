@@ -1,0 +1,38 @@
+import type { DuckDBConnection } from '@duckdb/node-api';
+import type { Cursor, SqlStatement } from '../../model/database.js';
+import type { ExtractedColumn } from '../../model/extract.js';
+import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { planOf, withInlinedParams } from './plan.js';
+import { rowsOf } from './rows.js';
+
+/** Their text does not tell the type of each value. */
+const WITHOUT_EXACT_TEXT = /\b(?:UNION|VARIANT|GEOMETRY)\b/;
+
+/** The rows of a query in DuckDB's own text, from which a cast gives back each value with its type and collation. */
+export async function* extractedRows(
+  connection: DuckDBConnection,
+  statement: SqlStatement,
+  signal: AbortSignal,
+  columns: ExtractedColumn[],
+): Cursor['rows'] {
+  const tokens = withoutComments(looseTokens(statement.sql));
+  if (keywordOf(tokens[0]) === 'EXPLAIN') return yield* rowsOf(connection, statement, signal, columns);
+  const query = statement.sql.slice(0, tokens.find((token) => keywordOf(token) === ';')?.offset);
+  const selecting = (cells: string, ending = ''): SqlStatement => ({
+    ...statement,
+    sql: `SELECT ${cells} FROM (${query}\n) ${ending}`,
+  });
+
+  yield* rowsOf(connection, selecting('*', 'LIMIT 0'), signal, columns);
+  const { expressions = [] } = await planOf(connection, await withInlinedParams(connection, selecting('*')));
+  const cells = columns.map((column, at) => {
+    if (WITHOUT_EXACT_TEXT.test(column.type.replace(/"[^"]*"|'[^']*'/g, ''))) {
+      column.kind = 'other';
+      return `#${at + 1}`;
+    }
+    const collation = expressions[at]?.return_type?.type_info?.collation;
+    column.duckdbType = collation ? `VARCHAR COLLATE "${collation.toLowerCase()}"` : column.type;
+    return `#${at + 1}::VARCHAR`;
+  });
+  yield* rowsOf(connection, selecting(cells.join()), signal, []);
+}

@@ -1,0 +1,87 @@
+import type { DuckDBConnection } from '@duckdb/node-api';
+import { notReadOnly, queryFailed } from '../../model/database.js';
+import { noReads, type Reads, type TableRead, withRowValues } from '../../model/reads.js';
+import { anyOf, refuseFunctions } from '../../sql/guard-rules.js';
+import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { isRecord, listOf } from '../../support/records.js';
+
+const TABLE_FUNCTIONS = anyOf(`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
+    pragma_(?:table_info|show|version|database_size|collations)
+    duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|settings|tables|types|views)`);
+const EFFECTS = /^(?:sleep_ms|pg_sleep|nextval|setval|setseed|write_log|json_serialize_plan|getenv)$/;
+const EXPLAIN_OPTIONS = /^EXPLAIN(?: ANALY[SZ]E| \( (?:(?:ANALY[SZ]E|FORMAT \w+|,) )+\))?/;
+
+/** Reads a statement with DuckDB's own parser, which turns only queries into JSON. */
+export async function parseRead(connection: DuckDBConnection, sql: string): Promise<Reads> {
+  const tokens = withoutComments(looseTokens(sql));
+  // What follows is parsed as a whole, and the engine is given only one statement.
+  const explain = EXPLAIN_OPTIONS.exec(tokens.slice(0, 12).map(keywordOf).join(' '))?.[0].split(' ').length ?? 0;
+  const query = explain === 0 ? sql : sql.slice(tokens[explain]?.offset ?? sql.length);
+  const answer = await connection.runAndReadAll(
+    'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)',
+    [query],
+  );
+  const { error, error_type, error_message, statements = [] } = JSON.parse(String(answer.getRows()[0]?.[0]));
+  if (error && error_type === 'parser') throw queryFailed(error_message);
+  if (error) {
+    const keywords = tokens.slice(explain).map(keywordOf);
+    if (keywords.slice(0, -1).includes(';')) throw notReadOnly('more than one statement');
+    if (keywords[0] === 'PRAGMA') throw notReadOnly('PRAGMA', 'To see a table, send DESCRIBE and its name.');
+    if (keywords.includes('PIVOT'))
+      throw notReadOnly(
+        'a PIVOT without its values, for which DuckDB creates a type',
+        "List them: ON status IN ('paid', 'open').",
+      );
+    throw notReadOnly(
+      `${keywords[0] === 'WITH' ? 'a write after WITH' : keywords[0] || 'a statement that is no query'}`,
+    );
+  }
+  if (statements.length !== 1)
+    throw notReadOnly(statements.length === 0 ? 'an empty statement' : 'more than one statement');
+  const reads = noReads();
+  visit(statements, reads, { tables: [], hasStar: false });
+  refuseFunctions(reads.functions, EFFECTS);
+  return withRowValues(reads);
+}
+
+interface Scope {
+  tables: TableRead[];
+  hasStar: boolean;
+}
+
+function visit(node: unknown, reads: Reads, outer: Scope): void {
+  if (Array.isArray(node)) for (const item of node) visit(item, reads, outer);
+  if (!isRecord(node)) return;
+  const type = typeof node.type === 'string' ? node.type : '';
+  const scope = type === 'SELECT_NODE' ? { tables: [], hasStar: false } : outer;
+  const path = lower(Object(node.qualified_name).path);
+
+  if (type.endsWith('_NODE') && !/^(?:SELECT|SET_OPERATION|(?:RECURSIVE_)?CTE)_NODE$/.test(type))
+    throw notReadOnly(type.replace(/(?:_QUERY)?_NODE$/, ''));
+  if (type === 'TABLE_FUNCTION') {
+    const name = String(Object(node.function).function_name).toLowerCase();
+    if (!TABLE_FUNCTIONS.test(name)) throw notReadOnly(`the table function ${name}()`, 'Read only tables and views.');
+  } else if (type === 'BASE_TABLE') {
+    // A list of new names reads columns by their place.
+    scope.tables.push({ name: path, alias: lower(node.alias)[0], isWhole: node.column_name_alias !== undefined });
+    reads.tables.push(...scope.tables.slice(-1));
+  } else if (type === 'COLUMN_REF') {
+    reads.references.push(lower(node.column_names));
+  } else if (node.function_name !== undefined) {
+    reads.functions.push(...lower(node.function_name));
+    // `name.upper()` is `upper(name)`.
+    if (path.length > 1) reads.references.push(path.slice(0, -1));
+  } else if (type === 'STAR' && node.relation_name && !node.columns) {
+    reads.references.push([...lower(node.relation_name), '*']);
+  } else if (['STAR', 'POSITIONAL_REFERENCE', 'PIVOT'].includes(type) || node.ref_type === 'NATURAL') {
+    scope.hasStar = true;
+  }
+  reads.references.push(...lower(node.using_columns).map((name) => [name]));
+
+  visit(Object.values(node), reads, scope);
+  if (scope !== outer && scope.hasStar) for (const table of scope.tables) table.isWhole = true;
+}
+
+function lower(names: unknown): string[] {
+  return listOf(names).map((name) => String(name).toLowerCase());
+}

@@ -1,0 +1,143 @@
+// DuckDB's logical plan as JSON. It has every name resolved and every implicit cast spelled out.
+import type { DuckDBConnection } from '@duckdb/node-api';
+import type { Cell } from '../../model/cells.js';
+import { queryFailed, quoteNames, type SqlStatement } from '../../model/database.js';
+import { isRecord } from '../../support/records.js';
+
+export interface PlanType {
+  id: string;
+  type_info?: { alias?: string; collation?: string };
+}
+
+/** A stretch of the statement, in bytes. */
+export interface Span {
+  query_location: number;
+  query_location_length: number;
+}
+
+export interface Expression extends Span {
+  expression_class: string;
+  type: string;
+  return_type?: PlanType;
+  children?: Expression[];
+  /** Of a function. */
+  qname?: { path: string[] };
+  /** Of a reference: its place among the columns that the operator gets. */
+  index?: number;
+  /** Of a reference in the arguments of a table function: the operator that gives the column, and its place there. */
+  binding?: { table_index: number; column_index: number };
+  /** Of a constant. */
+  value?: { type: PlanType; is_null: boolean; value?: unknown };
+  aggregate_type?: string;
+  distinct?: boolean;
+  order_bys?: { orders?: Ordering[] };
+  orders?: Ordering[];
+  arg_orders?: Ordering[];
+  partitions?: Expression[];
+  case_checks?: { when_expr: Expression; then_expr: Expression }[];
+  else_expr?: Expression;
+  child?: Expression;
+  lambda_expr?: Expression;
+}
+
+export interface Ordering {
+  expression: Expression;
+}
+
+export interface Operator {
+  type: string;
+  children?: Operator[];
+  expressions?: Expression[];
+  table_index?: number;
+  cte_index?: number;
+  function_data?: { schema?: string; table?: string };
+  returned_types?: PlanType[];
+  column_indexes?: { index: number }[];
+  projected_input?: number[];
+  groups?: Expression[];
+  grouping_functions?: unknown[];
+  orders?: Ordering[];
+  order_by?: { orders?: Ordering[] };
+  distinct_targets?: Expression[];
+  /** Each lists the columns of an input that go on. An empty one means all. */
+  projection_map?: number[];
+  projections?: number[];
+  left_projection_map?: number[];
+  right_projection_map?: number[];
+  join_type?: string;
+  conditions?: { left?: Expression; right?: Expression; comparison?: string }[];
+  condition?: Expression;
+  union_all?: boolean;
+  chunk_types?: PlanType[];
+  expr_types?: PlanType[];
+}
+
+/** Fails with DuckDB's message if it can't bind the statement. Its parameters must have been inlined. */
+export async function planOf(connection: DuckDBConnection, sql: string): Promise<Operator> {
+  const { plans, error_message } = await serialized(connection, 'json_serialize_plan', sql, ', optimize := false');
+  if (!plans?.[0]) throw queryFailed(String(error_message));
+  return plans[0];
+}
+
+export interface Edit {
+  span: Span;
+  text: string;
+}
+
+export function textAt(sql: Buffer, { query_location, query_location_length }: Span): string {
+  // DuckDB gives the largest integer for what stands nowhere in the statement.
+  return query_location > sql.length
+    ? ''
+    : sql.toString('utf8', query_location, query_location + query_location_length);
+}
+
+/** Of several edits that start at one place, the first counts. */
+export function edited(sql: string, edits: Edit[]): string {
+  const bytes = Buffer.from(sql);
+  let [result, done] = ['', 0];
+  for (const { span, text } of edits.toSorted((a, b) => a.span.query_location - b.span.query_location)) {
+    if (span.query_location < done) continue;
+    result += bytes.toString('utf8', done, span.query_location) + text;
+    done = span.query_location + span.query_location_length;
+  }
+  return result + bytes.toString('utf8', done);
+}
+
+/** The statement with its parameters written out, since a plan has no types for parameters without values. */
+export async function withInlinedParams(
+  connection: DuckDBConnection,
+  { sql, params = [] }: SqlStatement,
+): Promise<string> {
+  if (params.length === 0) return sql;
+  const { statements } = await serialized(connection, 'json_serialize_sql', sql);
+  const edits = nodesIn(statements, (node) => node.class === 'PARAMETER').flatMap((node) => {
+    const value = params[Number(node.identifier) - 1];
+    return value === undefined ? [] : { span: node as unknown as Span, text: ` ${literalOf(value)} ` };
+  });
+  return edited(sql, edits);
+}
+
+export function literalOf(value: Cell): string {
+  if (typeof value === 'string') return quoteNames([value], "'").replaceAll('\0', "' || chr(0) || '");
+  if (typeof value !== 'number') return String(value);
+  return Number.isSafeInteger(value) ? `(${value})` : `'${value}'::DOUBLE`;
+}
+
+/** The outermost objects in a tree that pass the test. */
+export function nodesIn(tree: unknown, test: (node: Record<string, unknown>) => boolean): Record<string, unknown>[] {
+  if (isRecord(tree) && test(tree)) return [tree];
+  return typeof tree === 'object' && tree !== null ? Object.values(tree).flatMap((item) => nodesIn(item, test)) : [];
+}
+
+async function serialized(
+  connection: DuckDBConnection,
+  serializer: string,
+  sql: string,
+  options = '',
+): Promise<{ plans?: Operator[]; statements?: unknown; error_message?: string }> {
+  const answer = await connection.runAndReadAll(`SELECT ${serializer}($1::VARCHAR, skip_null := true${options})`, [
+    sql,
+  ]);
+  // It gives up on a constant that is no valid text, such as a string of bits.
+  return JSON.parse(String(answer.getRows()[0]?.[0]) || '{}');
+}

@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join } from 'node:path';
+import envPaths from 'env-paths';
+import { PinaxError } from '../../model/errors.js';
+import { listed } from '../../support/wording.js';
+import { request } from './request.js';
+
+const DOWNLOAD_MS = 30 * 60_000;
+/** The first is a quarter of the size. */
+const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model.onnx'];
+
+export interface ModelFiles {
+  tokenizer: string;
+  tokenizerConfig: string;
+  weights: string;
+}
+
+/** Finds a model's files in its folder. Those of a model from Hugging Face are fetched once, into the user's cache folder. */
+export async function modelFiles(model: string, signal: AbortSignal): Promise<ModelFiles> {
+  const isFolder = isAbsolute(model);
+  if (!isFolder && !/^\w[\w.-]*\/\w[\w.-]*$/.test(model))
+    throw new PinaxError('no_model', `"${model}" is neither a name such as owner/model nor a folder such as ./model.`);
+  const folder = isFolder ? model : join(envPaths('pinax', { suffix: '' }).cache, 'models', model);
+
+  async function oneOf(names: string[]): Promise<string> {
+    const present = names.find((name) => existsSync(join(folder, name)));
+    if (present) return join(folder, present);
+    for (const name of isFolder ? [] : names)
+      if (await download(model, name, join(folder, name), signal)) return join(folder, name);
+    throw new PinaxError('no_model', `${model} has ${names.length > 1 ? 'none of' : 'no'} ${listed(names)}.`);
+  }
+  return {
+    tokenizer: await oneOf(['tokenizer.json']),
+    tokenizerConfig: await oneOf(['tokenizer_config.json']),
+    weights: await oneOf(WEIGHTS),
+  };
+}
+
+/** Returns whether there is such a file. */
+async function download(model: string, name: string, file: string, signal: AbortSignal): Promise<boolean> {
+  const hub = process.env.HF_ENDPOINT?.replace(/\/+$/, '') || 'https://huggingface.co';
+  const partial = `${file}.${randomUUID()}`;
+  try {
+    return await request(
+      `${hub}/${model}/resolve/main/${name}`,
+      { signal, timeoutMs: DOWNLOAD_MS },
+      async (response) => {
+        if (response.status === 404) return false;
+        if (!response.ok || !response.body)
+          throw new PinaxError(
+            'no_model',
+            `${hub} answered ${response.status} for the model ${model}. Check its name.`,
+          );
+        await mkdir(dirname(file), { recursive: true });
+        await writeFile(partial, response.body);
+        await rename(partial, file);
+        return true;
+      },
+    );
+  } finally {
+    await rm(partial, { force: true });
+  }
+}

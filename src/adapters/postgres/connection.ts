@@ -1,0 +1,175 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ConnectionOptions } from 'node:tls';
+import pg from 'pg';
+import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import { APPLICATION_NAME, addressOf, LOCK_TIMEOUT_SECS, type ServerSettings, serverFault } from '../servers/server.js';
+import { Client, type ClientOptions } from './client.js';
+import { readParameters, type UrlParameters } from './parameters.js';
+import { tlsAttempts } from './tls.js';
+
+/** Connection faults, too many connections, a lock, a restart, a conflict on a standby, and DDL under our feet. */
+const PASSING = /^(?:08|53300|55P03|57P0|40|XX000)/;
+
+type ConnectionSettings = Pick<
+  ServerSettings,
+  'url' | 'password' | 'tls' | 'connect_timeout_secs' | 'read_timeout_secs'
+>;
+
+const CANCEL_REQUEST = 80877102;
+
+/** Connects to a server. Each of Pinax's own catalog queries has a connection of its own, so none lies idle. */
+export class Postgres {
+  private readonly clients = new Set<Client>();
+  private lastWorking: ClientOptions = {};
+
+  constructor(private readonly settings: ConnectionSettings) {}
+
+  get parameters(): UrlParameters {
+    return readParameters(addressOf(this.settings).parameters);
+  }
+
+  /** For a pool of connections: the first way in that works, and whether it leads through a pooler. */
+  async wayIn(): Promise<{ options: ClientOptions; isPooled: boolean }> {
+    const client = await this.connect().catch((error) => Promise.reject(this.explained(error)));
+    try {
+      const answer = client.query('SELECT pg_catalog.pg_backend_pid() AS pid');
+      const { rows } = await this.within(this.connectTimeoutSecs, client, answer);
+      return { options: this.lastWorking, isPooled: client.isPooled(rows[0]?.pid) };
+    } finally {
+      await this.end(client);
+    }
+  }
+
+  async query<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
+    // Set for this transaction alone, because a pooler refuses them at the start of a connection.
+    const limits = {
+      statement_timeout: `${Math.ceil(this.settings.read_timeout_secs * 1000)}`,
+      lock_timeout: `${LOCK_TIMEOUT_SECS}s`,
+      transaction_read_only: 'on',
+      search_path: 'pg_catalog',
+      jit: 'off',
+    };
+    const setter = ([name, value]: [string, string]): string =>
+      `pg_catalog.set_config('${name}', ${pg.escapeLiteral(value)}, true)`;
+    // The schemas in which a query looks for a bare name are noted before this transaction leaves them.
+    const setUp = [
+      ...Object.entries(this.parameters.settings).map(setter),
+      `pg_catalog.set_config('pinax.schemas', pg_catalog.current_schemas(false)::text, true)`,
+      ...Object.entries(limits).map(setter),
+    ];
+    let client: Client | undefined;
+    try {
+      client = await this.connect();
+      const answer = this.within(this.settings.read_timeout_secs + 1, client, client.query(`SELECT ${setUp}; ${sql}`));
+      const results = (await answer) as unknown as pg.QueryResult<Row>[];
+      return results.at(-1)?.rows ?? [];
+    } catch (error) {
+      throw this.fault(error);
+    } finally {
+      if (client) await this.end(client);
+    }
+  }
+
+  /** Drops a connection that is silent for too long, which fails the work. */
+  within<Result>(seconds: number, client: Client, work: Promise<Result>): Promise<Result> {
+    const hung = setTimeout(() => client.connection.stream.destroy(new Error('it stopped answering')), seconds * 1000);
+    return work.finally(() => clearTimeout(hung));
+  }
+
+  close(): void {
+    for (const client of this.clients) client.connection.stream.destroy();
+  }
+
+  fault(error: unknown): PinaxError {
+    if (error instanceof PinaxError) return error;
+    const { host = 'localhost', port = 5432 } = addressOf(this.settings);
+    const isPassing = PASSING.test(codeOf(error)) || /terminated unexpectedly/.test(messageOf(error));
+    return serverFault(`PostgreSQL at ${host}:${port}`, this.explained(error), isPassing);
+  }
+
+  /** Stops what a client is running, and drops it. The protocol's own request needs no login, and passes a pooler. */
+  async cancel(client: Client): Promise<void> {
+    const { host, port, processID, secretKey } = client as Client & { secretKey: number };
+    const request = Buffer.alloc(16);
+    for (const [at, word] of [request.length, CANCEL_REQUEST, processID, secretKey].entries())
+      request.writeInt32BE(word, at * 4);
+    const { stream } = client.connection;
+    const deadline = AbortSignal.timeout(2000);
+    const closed = once(stream, 'close', { signal: deadline }).catch(() => {});
+    // The server hangs up once it is done. It ignores a request that comes between two steps of a statement.
+    stream.removeAllListeners('data').resume();
+    if (!stream.destroyed) client.connection.end();
+    while (!stream.destroyed && !deadline.aborted) {
+      const socket = connect(host.startsWith('/') ? { path: `${host}/.s.PGSQL.${port}` } : { host, port });
+      socket.resume().write(request);
+      // If this fails, the statement's own time limit ends it.
+      await once(socket, 'close', { signal: deadline }).catch(() => socket.destroy());
+      await Promise.race([closed, sleep(50)]);
+    }
+    stream.destroy();
+    this.clients.delete(client);
+  }
+
+  async connect(): Promise<Client> {
+    const { host = process.env.PGHOST, parameters } = addressOf(this.settings);
+    const needsTls = this.parameters.channelBinding === 'require' || parameters.get('sslnegotiation') === 'direct';
+    const [first = false, second] = host?.startsWith('/')
+      ? [false as const]
+      : tlsAttempts(parameters, this.settings.tls, needsTls);
+    try {
+      return await this.connectWith(first);
+    } catch (error) {
+      // Only where the way in is at fault. A wrong password is not sent a second time in the clear.
+      const isWrongWay = codeOf(error) === '28000' || /does not support SSL|certificate/.test(messageOf(error));
+      if (second === undefined || !isWrongWay) throw error;
+      return this.connectWith(second);
+    }
+  }
+
+  private async connectWith(ssl: ConnectionOptions | false): Promise<Client> {
+    const { parameters, ...address } = addressOf(this.settings);
+    const { applicationName = APPLICATION_NAME, channelBinding } = this.parameters;
+    const options: ClientOptions = {
+      ...address,
+      password: this.settings.password,
+      // Without a name, Node would check an address's certificate against `localhost`.
+      ssl: ssl && { ...ssl, host: address.host },
+      options: parameters.get('options') ?? undefined,
+      sslnegotiation: parameters.get('sslnegotiation') === 'direct' ? 'direct' : undefined,
+      enableChannelBinding: channelBinding !== 'disable',
+      requireChannelBinding: channelBinding === 'require',
+      application_name: applicationName,
+      connectionTimeoutMillis: this.connectTimeoutSecs * 1000,
+    };
+    const client = new Client(options);
+    // The call that is waiting gets the same error.
+    client.on('error', () => {});
+    this.clients.add(client);
+    await client.connect().catch(async (error) => {
+      client.connection.stream.destroy();
+      this.clients.delete(client);
+      throw error;
+    });
+    this.lastWorking = options;
+    return client;
+  }
+
+  async end(client: Client): Promise<void> {
+    const hung = setTimeout(() => client.connection.stream.destroy(), 1000);
+    await client.end();
+    clearTimeout(hung);
+    this.clients.delete(client);
+  }
+
+  private get connectTimeoutSecs(): number {
+    return this.parameters.connectTimeoutSecs ?? this.settings.connect_timeout_secs;
+  }
+
+  private explained(error: unknown): unknown {
+    const message = messageOf(error);
+    if (message === 'timeout expired') return `it did not answer within ${this.connectTimeoutSecs} s`;
+    return /password must be a/.test(message) ? 'it asks for a password' : error;
+  }
+}

@@ -1,0 +1,88 @@
+import { readFileSync } from 'node:fs';
+import type { ConnectionOptions } from 'node:tls';
+import * as z from 'zod';
+import { accessSettings } from '../../model/access.js';
+import { codeOf, messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { profileSetting } from '../../model/profile.js';
+import type { Settings } from '../../model/source.js';
+import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../../support/urls.js';
+
+export const APPLICATION_NAME = 'pinax';
+/** A schema read that waits for a lock makes others queue behind it, so it gives up soon. */
+export const LOCK_TIMEOUT_SECS = 2;
+
+/** The keys that every database server takes. */
+export const serverSettings = {
+  url: z.string().min(1).describe('The connection string'),
+  password: z.string().optional().describe('Best given as a variable'),
+  tls: z
+    .strictObject({
+      ca: z.string().optional().describe("A file with the authority that signed the server's certificate"),
+      cert: z.string().optional().describe("A file with the client's certificate"),
+      key: z.string().optional().describe("A file with the client's key"),
+    })
+    .optional(),
+  profile: profileSetting.default(false),
+  ...accessSettings,
+  connect_timeout_secs: z
+    .number()
+    .positive()
+    .max(600)
+    .default(10)
+    .describe('How long the server may take to let Pinax in'),
+  read_timeout_secs: z.number().positive().max(3600).default(60).describe('How long one read of the schema may take'),
+};
+export type ServerSettings = z.output<z.ZodObject<typeof serverSettings>>;
+
+/** `check` refuses the parameters that the type can't honour, before the URL is written anywhere. */
+export function recognizeUrl(
+  target: string,
+  schemes: string[],
+  check?: (parameters: URLSearchParams) => unknown,
+): Settings | undefined {
+  if (!schemes.includes(schemeOf(target) ?? '')) return undefined;
+  const settings = splitPassword(target);
+  // A variable gets its value later.
+  const address = settings.url.includes('${') ? undefined : parseAddress(settings.url);
+  if (address) check?.(address.parameters);
+  return settings;
+}
+
+export function addressOf({ url }: Pick<ServerSettings, 'url'>): ServerAddress {
+  const address = schemeOf(url) ? parseAddress(url) : undefined;
+  if (address) return address;
+  throw new PinaxError('invalid_config', 'The `url` is not of the form scheme://user@host:port/database.');
+}
+
+/** What is checked of a server's certificate: nothing, who signed it, or that and its name. */
+export type Verification = 'none' | 'authority' | 'full';
+
+export function tlsOptions(files: ServerSettings['tls'], verification: Verification): ConnectionOptions {
+  const [ca, cert, key] = [files?.ca, files?.cert, files?.key].map((file) =>
+    file ? readFileSync(file, 'utf8') : undefined,
+  );
+  return {
+    ca,
+    cert,
+    key,
+    rejectUnauthorized: verification !== 'none',
+    ...(verification === 'authority' && { checkServerIdentity: () => undefined }),
+  };
+}
+
+const NETWORK_CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was dropped',
+  EAI_AGAIN: 'its name could not be looked up',
+};
+
+/**
+ * A driver's error as the user reads it. Drivers are given the password apart from the URL, and never repeat it.
+ * One that took its whole time limit is not tried again.
+ */
+export function serverFault(server: string, error: unknown, isPassing: boolean): PinaxError {
+  const network = NETWORK_CAUSES[codeOf(error)];
+  const cause = (network ?? (messageOf(error) || codeOf(error))).replace(/\.$/, '');
+  const message = `Can't read ${server}: ${cause}.`;
+  return network || isPassing ? new PassingFault(message) : new PinaxError('source_unavailable', message);
+}

@@ -1,0 +1,149 @@
+import { hash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { codeOf, PinaxError } from '../../model/errors.js';
+import type { SearchFields } from '../../model/packed-entry.js';
+import { type PostgresDatabase, SCHEMA } from './postgres/database.js';
+import { openDatabase } from './postgres/postgres-store.js';
+import { type PostgresSql, storable } from './postgres/sql.js';
+import { LOCKS, type Row } from './sql/database.js';
+import { MIGRATIONS } from './sql/migrations.js';
+import { SqliteDatabase } from './sqlite/database.js';
+import { explainFault } from './sqlite/faults.js';
+import { openSqliteStore } from './sqlite/sqlite-store.js';
+
+const ROWS_AT_ONCE = 500;
+const TABLES = MIGRATIONS.flatMap((script) =>
+  Array.from(script.matchAll(/CREATE TABLE (\w+)/g), ([, name = '']) => name),
+);
+
+/** Copies a catalog that nobody else has open, and commits only if every table reads back the same. Returns the rows in each. */
+export async function copyCatalog(
+  file: string,
+  to: { url: string; password?: string },
+): Promise<Record<string, number>> {
+  if (!existsSync(file))
+    throw new PinaxError('not_found', `There is no catalog at ${file}.`, 'Set `store` to the URL, and scan.');
+  await (await openSqliteStore(file, { mayBlock: true })).close();
+  const source = new SqliteDatabase(file);
+  try {
+    takeForItself(source);
+    return await copyTo(source, await openDatabase(to));
+  } finally {
+    source.db.close();
+  }
+}
+
+/** What a server wrote to the file after the copy would be lost, and a request that waits in it would run twice. */
+function takeForItself({ db, file }: SqliteDatabase): void {
+  try {
+    db.exec('PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
+  } catch (error) {
+    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw explainFault(error, file);
+    throw new PinaxError(
+      'conflict',
+      `The catalog ${file} is in use.`,
+      'Stop each `pinax serve` and `pinax watch` on it, also those that editors have started.',
+    );
+  }
+}
+
+async function copyTo(source: SqliteDatabase, target: PostgresDatabase): Promise<Record<string, number>> {
+  try {
+    const counts = await source.read(() =>
+      target.write(LOCKS[0], async (sql) => {
+        for (const lock of LOCKS) await sql.lock(lock);
+        await refuseUsed(sql, target.name);
+        await sql.run('DELETE FROM catalog');
+        if ((await source.column('SELECT 1 FROM vectors LIMIT 1')).length > 0)
+          await sql.dialect.prepareVectors(sql, 'write');
+        const copied: Record<string, number> = {};
+        for (const table of TABLES) copied[table] = await copyTable(source, sql, table);
+        await copyIndex(source, sql);
+        await continueNumbering(sql);
+        return copied;
+      }),
+    );
+    await target.sql.run(`VACUUM ANALYZE ${TABLES}, search_postings, search_documents`);
+    return counts;
+  } finally {
+    await target.close();
+  }
+}
+
+async function refuseUsed(sql: PostgresSql, name: string): Promise<void> {
+  const [isUsed] = await sql.column(
+    `SELECT ${TABLES.flatMap((table) => (table === 'catalog' ? [] : `EXISTS (SELECT FROM ${table})`)).join(' OR ')}`,
+  );
+  if (isUsed)
+    throw new PinaxError(
+      'conflict',
+      `There is a catalog at ${name} already.`,
+      `Choose another database, or drop its schema ${SCHEMA}.`,
+    );
+}
+
+async function copyTable(source: SqliteDatabase, sql: PostgresSql, table: string): Promise<number> {
+  const [written, read] = [new Checksum(), new Checksum()];
+  for (const page of pagesOf<Row>(source, `SELECT * FROM ${table}`)) {
+    const rows = page.map((row) =>
+      Buffer.isBuffer(row.vector) ? { ...row, vector: sql.dialect.vectorValue(Int8Array.from(row.vector)) } : row,
+    );
+    written.add(rows);
+    await sql.insert(table, rows);
+  }
+  await sql.run(`DECLARE copied CURSOR FOR SELECT * FROM ${table}`);
+  while (read.add(await sql.all(`FETCH ${ROWS_AT_ONCE} FROM copied`)) > 0);
+  await sql.run('CLOSE copied');
+  if (read.sum !== written.sum) throw differs(table);
+  return read.rows;
+}
+
+async function copyIndex(source: SqliteDatabase, sql: PostgresSql): Promise<void> {
+  for (const page of pagesOf<{ id: number; fields: string }>(
+    source,
+    'SELECT rowid AS id, json_array(title, description, headings, body) AS fields FROM search',
+  ))
+    await sql.dialect.indexDocuments(
+      sql,
+      [],
+      page.map(({ id, fields }): [number, SearchFields] => [id, JSON.parse(fields)]),
+    );
+  const [isWhole] = await sql.column(
+    `SELECT documents = (SELECT count(*) FROM entries WHERE kind = 'document') FROM search_totals`,
+  );
+  if (!isWhole) throw differs('the search index');
+}
+
+async function continueNumbering(sql: PostgresSql): Promise<void> {
+  const numbered = await sql.all<{ table_name: string; column_name: string }>(
+    `SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = '${SCHEMA}' AND is_identity = 'YES'`,
+  );
+  for (const { table_name: table, column_name: column } of numbered)
+    await sql.run(`SELECT setval(pg_get_serial_sequence('${table}', '${column}'), max(${column})) FROM ${table}`);
+}
+
+function* pagesOf<Item>({ db }: SqliteDatabase, query: string): Generator<Item[]> {
+  let page: Item[] = [];
+  for (const row of db.prepare(query).iterate()) {
+    if (page.push(row as Item) < ROWS_AT_ONCE) continue;
+    yield page;
+    page = [];
+  }
+  yield page;
+}
+
+function differs(part: string): PinaxError {
+  return new PinaxError('store_unavailable', `The copy of ${part} differs from the original, so nothing was kept.`);
+}
+
+/** Of rows in any order. */
+class Checksum {
+  rows = 0;
+  sum = 0n;
+
+  add(rows: Row[]): number {
+    for (const row of rows) this.sum += BigInt(`0x${hash('sha256', JSON.stringify(Object.values(row).map(storable)))}`);
+    this.rows += rows.length;
+    return rows.length;
+  }
+}

@@ -1,0 +1,12 @@
+import type { Kind, Trust } from '../../model/entry.js';
+
+export interface EntryFilter {
+  kinds?: Kind[];
+  pathPrefix?: string;
+  /** Types, tags and statuses are compared without regard to case. An entry needs one of the types, and all the tags. */
+  types?: string[];
+  tags?: string[];
+  statuses?: string[];
+  trust?: Trust[];
+  stale?: boolean;
+}

@@ -1,0 +1,36 @@
+import { Client } from '../../postgres/client.js';
+import type { PostgresDatabase } from './database.js';
+import { EVENT_CHANNEL } from './sql.js';
+
+const RECONNECT_MS = 1000;
+const POLL_MS = 200;
+
+/** Calls the listener for each notification, and each time it begins to listen, since it may have missed some. */
+export function listenForEvents({ options, isPooled }: PostgresDatabase, listener: () => void): () => void {
+  // LISTEN would stay behind in a session that the pooler gives to other programs.
+  if (isPooled) {
+    const polling = setInterval(listener, POLL_MS);
+    return () => clearInterval(polling);
+  }
+  let client: Client;
+  let timer: NodeJS.Timeout | undefined;
+  let isStopped = false;
+  const connect = (): void => {
+    const current = new Client(options);
+    const drop = (): void => void current.connection.stream.destroy();
+    client = current.on('notification', listener).on('error', drop);
+    current.once('end', () => {
+      if (!isStopped) timer = setTimeout(connect, RECONNECT_MS);
+    });
+    current
+      .connect()
+      .then(() => current.query(`LISTEN ${EVENT_CHANNEL}`))
+      .then(listener, drop);
+  };
+  connect();
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+    void client.end();
+  };
+}

@@ -1,0 +1,121 @@
+import { groupBy } from '../../../support/records.js';
+import type { Change, Job, JobRequest, Outcome, Plan, Priority } from '../writer.js';
+import type { Sql, Transaction } from './database.js';
+import { dropDescriptions } from './descriptions.js';
+import { addEvents, jobEvent, type NewEvent } from './events.js';
+import * as queue from './queue.js';
+import { type Edit, writeEntries } from './write-entries.js';
+import { replaceAttachments } from './write-links.js';
+import { putFacts } from './write-mentions.js';
+import { putProfile } from './write-profiles.js';
+
+export async function commitPlan(
+  sql: Transaction,
+  lease: string,
+  job: Job,
+  plan: Plan,
+  next: JobRequest[] = [],
+): Promise<void> {
+  const [ended] = await queue.finish(sql, lease, [{ job }]);
+  if (!ended) return;
+  const { source } = job;
+  if (!ended.isOutdated) {
+    await recordSurvey(sql, source, plan.error);
+    await sql.run(`UPDATE sources SET can_write = ${plan.canWrite === true}, warning = :warning WHERE name = :source`, {
+      source,
+      warning: plan.warning,
+    });
+    await putFacts(sql, source, plan.facts && { ...plan.facts, gaps: plan.kept });
+    await replaceAttachments(sql, source, plan);
+    await putRowCounts(sql, plan.rowCounts);
+    await queue.enqueue(sql, [...plan.reads, ...plan.profiles, ...next]);
+    await queueResolving(sql, job.priority);
+  }
+  await addEvents(sql, [jobEvent([job], ended.state)]);
+}
+
+export async function commit(
+  sql: Transaction,
+  lease: string,
+  outcomes: [Job, Outcome][],
+  next: JobRequest[] = [],
+): Promise<Change[]> {
+  const ended = await queue.finish(
+    sql,
+    lease,
+    outcomes.map(([job, outcome]) => ({ job, outcome, failure: outcome.result === 'failed' ? outcome : undefined })),
+  );
+  const edits: Edit[] = [];
+  for (const { job, outcome } of ended.filter(({ isOutdated }) => !isOutdated)) {
+    const { source, fingerprint, path } = job;
+    if (outcome.result === 'read') edits.push({ source, fingerprint, path: outcome.entry.path, read: outcome });
+    if (outcome.result === 'deleted') edits.push({ source, fingerprint, path });
+    if (outcome.result === 'profiled')
+      await putProfile(sql, path, outcome.hash, outcome.profile, job.sighting?.dataStamp);
+    if (outcome.result === 'failed' && job.task === 'survey') await recordSurvey(sql, source, outcome.error);
+  }
+  const changes = await writeEntries(sql, edits);
+  await queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
+  if (ended.length > 0) await queue.enqueue(sql, next);
+  await queue.forgetOldJobs(sql);
+  const jobEvents = [...groupBy(ended, ({ state }) => state).values()].flatMap(([first, ...others]) =>
+    first ? jobEvent([first.job, ...others.map(({ job }) => job)], first.state, first.failure?.error) : [],
+  );
+  await addEvents(sql, [...changes.map((change) => entryEvent(edits[0]?.source ?? '', change)), ...jobEvents]);
+  return changes;
+}
+
+export async function removeSource(sql: Transaction, source: string): Promise<number> {
+  const paths = await sql.column<string>('SELECT path FROM entries WHERE source = :source ORDER BY id', { source });
+  const changes = await writeEntries(
+    sql,
+    paths.map((path) => ({ source, fingerprint: '', path })),
+  );
+  await replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
+  await dropDescriptions(sql, source);
+  await sql.run('DELETE FROM past_mentions WHERE source = :source', { source });
+  await sql.run('DELETE FROM jobs WHERE source = :source', { source });
+  await putFacts(sql, source, undefined);
+  await sql.run('DELETE FROM sources WHERE name = :source', { source });
+  await queueResolving(sql, 'NORMAL');
+  await addEvents(
+    sql,
+    changes.map((change) => entryEvent(source, change)),
+  );
+  return paths.length;
+}
+
+function entryEvent(source: string, { change, seq, path, kind, details }: Change): NewEvent {
+  return { type: `entry.${change}`, source, data: { seq, path, kind, details } };
+}
+
+async function queueResolving(sql: Sql, priority: Priority): Promise<void> {
+  const [isDue] = await sql.column(
+    'SELECT EXISTS (SELECT 1 FROM links WHERE due) OR EXISTS (SELECT 1 FROM mentions WHERE due)',
+  );
+  if (isDue) await queue.queueForCatalog(sql, 'resolve', priority);
+}
+
+async function putRowCounts(sql: Sql, counts: Plan['rowCounts']): Promise<void> {
+  const rowsAt = new Map(counts.map(({ path, rows }) => [path, rows]));
+  const entries = await sql.all<{ id: number; path: string }>('SELECT id, path FROM entries WHERE path IN :paths', {
+    paths: [...rowsAt.keys()],
+  });
+  await sql.update(
+    'entries',
+    entries.map(({ id, path }) => ({ id, row_count: rowsAt.get(path) })),
+  );
+}
+
+async function recordSurvey(sql: Sql, source: string, error: string | undefined): Promise<void> {
+  await sql.insert(
+    'sources',
+    [{ name: source, surveyed_at: error === undefined ? Date.now() : null, error }],
+    'ON CONFLICT (name) DO UPDATE SET surveyed_at = coalesce(excluded.surveyed_at, sources.surveyed_at), error = excluded.error',
+  );
+  // A tool can be called for as long as its server answers.
+  await sql.run(`UPDATE entries SET status = :status WHERE source = :source AND kind = 'tool' AND status <> :status`, {
+    source,
+    status: error === undefined ? 'active' : 'inactive',
+  });
+}

@@ -1,0 +1,81 @@
+import type { ParseStatus } from '../../../model/entry.js';
+import type { EntryReader, StoredEntry } from '../reader.js';
+import { generatedFor, notesFor } from './said-of-tables.js';
+import {
+  filterConditions,
+  type Scope,
+  SUMMARY_COLUMNS,
+  type SummaryRow,
+  toSummary,
+  UNDER_PREFIX,
+  VISIBLE,
+} from './scope.js';
+
+interface EntryRow extends SummaryRow {
+  hash: string;
+  parse_status: ParseStatus;
+  parse_errors: string;
+  metadata: string;
+  shape: string;
+  read_at: number;
+  modified_at: number | null;
+  row_count: number | null;
+  profile: string | null;
+  body: string | null;
+}
+
+function selectEntries(bodies: boolean): string {
+  const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
+  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile,
+            ${body} AS body
+          FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
+}
+
+export function entryReader(scope: Scope): EntryReader {
+  const completed = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
+    const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
+    return rows.map((row) => ({ ...toEntry(row), generated: generated.get(row.path), notes: notes.get(row.path) }));
+  };
+  return {
+    entry: async (path) => (await completed(await scope.all(`${selectEntries(true)} AND e.path = :path`, { path })))[0],
+
+    async entries({ after = '', limit }, { filter = {}, bodies = false } = {}) {
+      const { conditions, parameters } = filterConditions(filter);
+      const query = `${selectEntries(bodies)} AND e.path > :after ${conditions} ORDER BY e.path LIMIT :limit`;
+      return completed(await scope.all(query, { ...parameters, after, limit }));
+    },
+
+    async summaries(paths) {
+      const rows = await scope.all<SummaryRow>(
+        `SELECT ${SUMMARY_COLUMNS} FROM entries e CROSS JOIN outlines o USING (id) WHERE e.path IN :paths AND ${VISIBLE}`,
+        { paths },
+      );
+      const byPath = new Map(rows.map((row) => [row.path, row]));
+      return paths.flatMap((path) => byPath.get(path) ?? []).map(toSummary);
+    },
+
+    paths: (prefix) =>
+      scope.column(`SELECT path FROM entries e WHERE ${UNDER_PREFIX} AND ${VISIBLE} ORDER BY path`, { prefix }),
+
+    pathsWithLeaves: (leaves) =>
+      scope.column(`SELECT path FROM entries e WHERE leaf IN :leaves AND ${VISIBLE} ORDER BY +path`, { leaves }),
+
+    leaves: () => scope.column(`SELECT DISTINCT leaf FROM entries e WHERE ${VISIBLE} ORDER BY leaf`),
+  };
+}
+
+function toEntry(row: EntryRow): StoredEntry {
+  return {
+    ...toSummary(row),
+    ...JSON.parse(row.shape),
+    hash: row.hash,
+    parseStatus: row.parse_status,
+    parseErrors: JSON.parse(row.parse_errors),
+    metadata: JSON.parse(row.metadata),
+    body: row.body ?? undefined,
+    readAt: row.read_at,
+    modifiedAt: row.modified_at ?? undefined,
+    profile: row.profile === null ? undefined : JSON.parse(row.profile),
+    rows: row.row_count ?? undefined,
+  };
+}

@@ -1,0 +1,83 @@
+import type { Kind } from '../../../model/entry.js';
+import { leavesOf } from '../../../model/mentions.js';
+import { folderOf } from '../../../model/paths.js';
+import type { DueMentions, MentionReader } from '../mentions.js';
+import { LINK_COLUMNS, type LinkRow, toLink } from './read-links.js';
+import { type Scope, VISIBLE } from './scope.js';
+
+interface MentionerRow {
+  path: string;
+  kind: Kind;
+  status: string | null;
+  written: string;
+  memory: string;
+  turn: number;
+}
+
+export function mentionReader(scope: Scope): MentionReader {
+  return {
+    dueMentions: (limit) => scope.atOnce((moment) => dueMentions(moment, limit)),
+
+    async drift(paths) {
+      const rows = await scope.all<{ path: string; found: string }>(
+        `SELECT path, found FROM entries e CROSS JOIN drift d USING (id)
+         WHERE path IN :paths AND ${VISIBLE} AND d.source IN :permitted ORDER BY path, place`,
+        { paths },
+      );
+      return rows.map(({ path, found }) => ({ path, ...JSON.parse(found) }));
+    },
+
+    async dependents(paths) {
+      const rows = await scope.all<LinkRow>(
+        `WITH found AS (
+           SELECT l.id, t.path FROM entries t CROSS JOIN links l ON l.target_id = t.id WHERE t.path IN :paths UNION ALL
+           SELECT id, coalesce(last_target, expected) FROM links INDEXED BY links_broken
+           WHERE state IN ('missing', 'missing_anchor') AND target_id IS NULL AND coalesce(last_target, expected) IN :paths)
+         SELECT ${LINK_COLUMNS}, found.path AS target FROM found CROSS JOIN links l USING (id)
+         CROSS JOIN entries e ON e.id = l.entry_id WHERE ${VISIBLE} ORDER BY e.path, l.line NULLS FIRST, l.id`,
+        { paths },
+      );
+      return rows.map(toLink);
+    },
+  };
+}
+
+async function dueMentions(scope: Scope, limit: number): Promise<DueMentions> {
+  const due = await scope.all<MentionerRow>(
+    `SELECT path, kind, status, written, memory, turn FROM mentions INDEXED BY mentions_due CROSS JOIN entries USING (id)
+     WHERE due LIMIT :limit`,
+    { limit },
+  );
+  const entries = due.map(({ status, written, memory, ...row }) => ({
+    ...row,
+    status: status ?? undefined,
+    mentions: JSON.parse(written),
+    memory: JSON.parse(memory),
+  }));
+  if (entries.length === 0) return { entries, targets: [], sources: [], folders: [], unread: [] };
+  const unread = await scope.column<string>(
+    `SELECT path FROM sources CROSS JOIN jobs ON source = name
+     WHERE facts IS NOT NULL AND task = 'read' AND state <> 'completed' AND sighting IS NOT NULL`,
+  );
+  const targets = await scope.all<{ path: string; parse_status: string; shape: string }>(
+    `SELECT path, parse_status, shape FROM entries CROSS JOIN outlines USING (id)
+     WHERE leaf IN :leaves AND kind <> 'document' ORDER BY +path`,
+    { leaves: leavesOf(entries.flatMap(({ mentions }) => mentions)) },
+  );
+  const sources = await scope.all<{ name: string; facts: string }>(
+    'SELECT name, facts FROM sources WHERE facts IS NOT NULL ORDER BY name',
+  );
+  return {
+    entries,
+    targets: targets.map(({ path, parse_status, shape }) => ({
+      path,
+      table: JSON.parse(shape).table,
+      isPartial: parse_status !== 'ok',
+    })),
+    sources: sources.map(({ name, facts }) => ({ name, ...JSON.parse(facts) })),
+    folders: [
+      ...new Set([...(await scope.column<string>('SELECT DISTINCT folder FROM heads')), ...unread.map(folderOf)]),
+    ],
+    unread,
+  };
+}

@@ -1,0 +1,63 @@
+import { bind, type Reading, type Target, type Targets } from '../../../model/references.js';
+import { groupBy, memoize } from '../../../support/records.js';
+import type { Sql } from './database.js';
+
+interface DueLink {
+  id: number;
+  path: string;
+  expected: string;
+  last_target: string | null;
+  key: string;
+  anchor: string | null;
+  other_key: string | null;
+  other_anchor: string | null;
+}
+
+export async function resolveLinks(sql: Sql, limit: number): Promise<number> {
+  const due = await sql.all<DueLink>(
+    `SELECT l.id, path, expected, last_target, key, anchor, other_key, other_anchor
+     FROM (SELECT * FROM links INDEXED BY links_due WHERE due ORDER BY id LIMIT :limit) l CROSS JOIN entries ON entries.id = entry_id`,
+    { limit },
+  );
+  const links = due.map((link) => ({ ...link, readings: readingsOf(link) }));
+  const targets = await targetsFor(
+    sql,
+    links.flatMap(({ readings }) => readings),
+  );
+  const rows = links.map((link) => {
+    const { state, target, entryId } = bind(link.path, link, targets);
+    const found = entryId !== undefined || state === 'file' ? target : null;
+    return { id: link.id, due: 0, state, target_id: entryId, target: found, last_target: found ?? link.last_target };
+  });
+  await sql.update('links', rows);
+  return due.length;
+}
+
+function readingsOf({ key, anchor, other_key, other_anchor }: DueLink): [Reading] | [Reading, Reading] {
+  const first = { key, anchor: anchor ?? undefined };
+  return other_key === null ? [first] : [first, { key: other_key, anchor: other_anchor ?? undefined }];
+}
+
+async function targetsFor(sql: Sql, readings: Reading[]): Promise<Targets> {
+  const unlisted = (await sql.column<string>('SELECT unlisted FROM sources')).flatMap((list): string[] =>
+    JSON.parse(list),
+  );
+  const names = await sql.all<{ key: string; path: string; rank: number; entry_id: number | null }>(
+    'SELECT key, path, rank, entry_id FROM names WHERE key IN :keys',
+    { keys: [...new Set(readings.map(({ key }) => key))] },
+  );
+  const byKey = groupBy(
+    names.map(({ entry_id, ...name }): Target & { key: string } => ({ ...name, entryId: entry_id ?? undefined })),
+    ({ key }) => key,
+  );
+  const anchored = new Set(readings.flatMap(({ key, anchor }) => (anchor === undefined ? [] : key)));
+  const outlines = await sql.all<{ id: number; anchors: string }>('SELECT id, anchors FROM outlines WHERE id IN :ids', {
+    ids: names.flatMap(({ key, entry_id }) => (entry_id !== null && anchored.has(key) ? entry_id : [])),
+  });
+  const anchors = new Map(outlines.map(({ id, anchors }) => [id, anchors]));
+  return {
+    named: (key) => byKey.get(key) ?? [],
+    anchorsOf: memoize((id: number) => new Set<string>(JSON.parse(anchors.get(id) ?? '[]'))),
+    isUnlisted: (path) => unlisted.some((prefix) => path.startsWith(prefix)),
+  };
+}

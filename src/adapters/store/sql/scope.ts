@@ -1,0 +1,122 @@
+import type { EntrySummary, Kind, Trust } from '../../../model/entry.js';
+import type { EntryFilter } from '../filter.js';
+import type { Database, Parameters, Sql } from './database.js';
+
+/** The `+` keeps SQLite from choosing the index on sources over a better one. */
+export const VISIBLE = '+e.source IN :sources';
+
+/** Runs queries with `:sources` and `:permitted` bound as `Store.reader` got them. */
+export class Scope {
+  constructor(
+    private readonly database: Pick<Database, 'sql' | 'read'>,
+    readonly sources: readonly string[],
+    private readonly permitted: readonly string[],
+    readonly sql: Sql = database.sql,
+  ) {}
+
+  /** Its queries see the catalog at one moment. */
+  atOnce<Result>(read: (scope: Scope) => Promise<Result>): Promise<Result> {
+    return this.database.read((sql) => read(new Scope(this.database, this.sources, this.permitted, sql)));
+  }
+
+  all<Row>(query: string, parameters?: Parameters): Promise<Row[]> {
+    return this.sql.all(query, { sources: this.sources, permitted: this.permitted, ...parameters });
+  }
+
+  column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
+    return this.sql.column(query, { sources: this.sources, permitted: this.permitted, ...parameters });
+  }
+
+  async one<Row>(query: string, parameters?: Parameters): Promise<Row | undefined> {
+    return (await this.all<Row>(query, parameters))[0];
+  }
+
+  async value<Value>(query: string, parameters?: Parameters): Promise<Value | undefined> {
+    return (await this.column<Value>(query, parameters))[0];
+  }
+
+  /** Whether nothing is hidden, which spares queries over many rows a join. */
+  async isWholeCatalog(): Promise<boolean> {
+    return (await this.value('SELECT 1 FROM sources WHERE name NOT IN :sources')) === undefined;
+  }
+}
+
+/** Whether one text starts with another, as a range that an index can serve. */
+export function startsWith(text: string, prefix: string): string {
+  return `${text} >= ${prefix} AND ${text} < ${prefix} || '\u{10FFFF}'`;
+}
+
+export const UNDER_PREFIX = startsWith('e.path', ':prefix');
+
+/** A tag as `tag_keys` has it, where no other tag can hold it. */
+export function tagKey(tag: string): string {
+  return `\n${JSON.stringify(tag.toLowerCase())}`;
+}
+
+/** Parameters that are named by their place in a list: `tag0`, `tag1` and so on. */
+export function numbered(name: string, values: unknown[]): Parameters {
+  return Object.fromEntries(values.map((value, at) => [name + at, value]));
+}
+
+/** The conditions on `entries e` for a filter. Each comes with `AND` before it. */
+export function filterConditions(filter: EntryFilter): { conditions: string; parameters: Parameters } {
+  const lower = (values?: string[]): string[] | undefined => values?.map((value) => value.toLowerCase());
+  const { tags = [] } = filter;
+  const conditions = [
+    filter.kinds?.length && 'e.kind IN :kinds',
+    filter.pathPrefix && UNDER_PREFIX,
+    filter.types?.length && 'e.type_key IN :types',
+    ...tags.map((_, at) => `instr(e.tag_keys, :tag${at}) > 0`),
+    filter.statuses?.length && 'e.status IN :statuses',
+    filter.trust?.length && 'e.trust IN :trust',
+    filter.stale !== undefined && `coalesce(e.stale_after <= :now, false) = ${filter.stale}`,
+  ];
+  return {
+    conditions: conditions.map((condition) => (condition ? ` AND ${condition}` : '')).join(''),
+    parameters: {
+      kinds: filter.kinds,
+      prefix: filter.pathPrefix,
+      types: lower(filter.types),
+      ...numbered('tag', tags.map(tagKey)),
+      statuses: lower(filter.statuses),
+      trust: filter.trust,
+      now: Date.now(),
+    },
+  };
+}
+
+export const SUMMARY_COLUMNS = `e.path, e.kind, o.title, e.type, o.description, e.tags, e.status, e.trust, e.stale_after,
+  EXISTS (SELECT 1 FROM drift WHERE drift.id = e.id AND drift.source IN :permitted) AS is_drifted`;
+
+export interface SummaryRow {
+  path: string;
+  kind: Kind;
+  title: string;
+  type: string | null;
+  description: string | null;
+  tags: string;
+  status: string | null;
+  trust: Trust | null;
+  stale_after: number | null;
+  is_drifted: number;
+}
+
+export function toSummary(row: SummaryRow): EntrySummary {
+  return {
+    path: row.path,
+    kind: row.kind,
+    title: row.title,
+    type: row.type ?? undefined,
+    description: row.description ?? undefined,
+    tags: JSON.parse(row.tags),
+    status: row.status ?? undefined,
+    trust: row.trust ?? undefined,
+    staleAfter: row.stale_after ?? undefined,
+    isDrifted: row.is_drifted === 1 || undefined,
+  };
+}
+
+/** For a row whose type has optional fields where its table has NULL. */
+export function withoutNulls<Row extends object>(row: Row): Row {
+  return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row;
+}

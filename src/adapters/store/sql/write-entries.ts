@@ -1,0 +1,224 @@
+import { type ColumnChange, columnChanges } from '../../../model/column-changes.js';
+import type { Column, Kind } from '../../../model/entry.js';
+import type { SearchFields } from '../../../model/packed-entry.js';
+import { leafOf } from '../../../model/paths.js';
+import type { Change, Outcome } from '../writer.js';
+import type { Row, Sql } from './database.js';
+import { keepMemories } from './past-mentions.js';
+import { enqueue, queueForCatalog } from './queue.js';
+import { tagKey } from './scope.js';
+import { indexFamilies } from './write-heads.js';
+import { addLinks, addNames, dropLinks, dropLinksTo, revisit } from './write-links.js';
+import { dropMentions, putMentions, revisitMentions } from './write-mentions.js';
+
+type Read = Extract<Outcome, { result: 'read' }>;
+
+export interface Edit {
+  source: string;
+  fingerprint: string;
+  path: string;
+  /** Without it, the entry is deleted. */
+  read?: Read;
+}
+
+interface Existing {
+  id: number;
+  path: string;
+  kind: Kind;
+  hash: string;
+  fingerprint: string;
+  family: string | null;
+  /** Only of a table. */
+  shape: string | null;
+}
+
+type Placed = Edit & { id: number; existing?: Existing };
+type Put = Placed & { read: Read };
+
+/** Applies edits, each to a path of its own, in a fixed number of statements. Returns the changes that it logged. */
+export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
+  if (edits.length === 0) return [];
+  const placed = await place(sql, edits);
+  const isSame = ({ read, existing, fingerprint }: Placed): boolean =>
+    read !== undefined && existing?.hash === read.entry.hash && existing.fingerprint === fingerprint;
+  await confirm(sql, placed.filter(isSame).filter(isPut));
+
+  const changed = placed.filter((edit) => !isSame(edit));
+  const puts = changed.filter(isPut);
+  const former = changed.flatMap(({ existing }) => existing ?? []);
+  const deletedIds = changed.flatMap(({ existing, read }) => (existing && !read ? existing.id : []));
+  const withoutMentions = changed.flatMap(({ existing, read }) =>
+    existing && !read?.entry.json.mentions ? existing.id : [],
+  );
+  await keepMemories(sql, withoutMentions);
+  const { keys, lastTargets } = await deleteRows(
+    sql,
+    former.map(({ id }) => id),
+  );
+  await dropLinksTo(sql, deletedIds);
+  if (deletedIds.length > 0) await sql.run('DELETE FROM embeddings WHERE id IN :deletedIds', { deletedIds });
+
+  await sql.insert('entries', puts.map(entryRow));
+  await sql.insert('outlines', puts.map(outlineRow));
+  await sql.insert(
+    'texts',
+    puts.map(({ id, read: { entry } }) => ({ id, passages: entry.json.passages, body: entry.body })),
+  );
+  await addLinks(
+    sql,
+    puts.map(({ id, read }) => [id, JSON.parse(read.entry.json.references)]),
+    lastTargets,
+  );
+  const newKeys = await addNames(
+    sql,
+    puts.map(({ id, path, read }) => ({ entryId: id, path, names: JSON.parse(read.entry.json.names) })),
+  );
+  await revisit(sql, [...keys, ...newKeys]);
+
+  await dropMentions(sql, withoutMentions);
+  await putMentions(
+    sql,
+    puts.flatMap(({ id, path, read: { entry } }) =>
+      entry.json.mentions ? { id, path, written: entry.json.mentions } : [],
+    ),
+  );
+  // What could never be read has no kind, and may be gone now.
+  await revisitMentions(
+    sql,
+    changed.flatMap((edit) => (kindOf(edit) === 'document' ? [] : edit.path)),
+  );
+
+  await enqueue(
+    sql,
+    placed.flatMap(({ read }) => read?.followUp ?? []),
+  );
+  if (changed.some((edit) => kindOf(edit) === 'table')) await queueForCatalog(sql, 'infer', 'NORMAL');
+  const changes = await log(sql, changed);
+  await index(sql, changed);
+  return changes;
+}
+
+function isPut(edit: Placed): edit is Put {
+  return edit.read !== undefined;
+}
+
+function kindOf({ read, existing }: Placed): Kind | undefined {
+  return read?.entry.kind ?? existing?.kind;
+}
+
+/** Gives each edit the id that its entry has, or a new one. */
+async function place(sql: Sql, edits: Edit[]): Promise<Placed[]> {
+  const rows = await sql.all<Existing>(
+    `SELECT id, path, kind, hash, fingerprint, family, (SELECT shape FROM outlines o WHERE o.id = e.id AND kind = 'table') AS shape
+     FROM entries e WHERE path IN :paths`,
+    { paths: edits.map(({ path }) => path) },
+  );
+  const byPath = new Map(rows.map((row) => [row.path, row]));
+  let [lastId = 0] = await sql.column<number>('SELECT coalesce(max(id), 0) FROM entries');
+  return edits.map((edit) => {
+    const existing = byPath.get(edit.path);
+    return { ...edit, existing, id: existing?.id ?? ++lastId };
+  });
+}
+
+/** Notes that equal content was read. */
+async function confirm(sql: Sql, puts: Put[]): Promise<void> {
+  await sql.update(
+    'entries',
+    puts.map(({ id, read }) => ({ id, stamp: read.stamp, row_count: read.rows, read_at: Date.now() })),
+  );
+  await sql.update(
+    'outlines',
+    puts.flatMap(({ id, read: { memo, entry } }) => (memo ? { id, shape: entry.json.shape, memo } : [])),
+  );
+}
+
+async function deleteRows(
+  sql: Sql,
+  ids: number[],
+): Promise<{ keys: string[]; lastTargets: Awaited<ReturnType<typeof dropLinks>> }> {
+  if (ids.length === 0) return { keys: [], lastTargets: new Map() };
+  for (const table of ['entries', 'outlines', 'texts']) await sql.run(`DELETE FROM ${table} WHERE id IN :ids`, { ids });
+  return {
+    keys: await sql.column('DELETE FROM names WHERE entry_id IN :ids RETURNING key', { ids }),
+    lastTargets: await dropLinks(sql, ids),
+  };
+}
+
+function entryRow({ id, source, fingerprint, path, read: { entry, stamp, rows, modifiedAt } }: Put): Row {
+  return {
+    id,
+    source,
+    kind: entry.kind,
+    path,
+    leaf: leafOf(path),
+    family: entry.family,
+    type: entry.type,
+    tags: JSON.stringify(entry.tags),
+    type_key: entry.type?.toLowerCase(),
+    tag_keys: entry.tags.map(tagKey).join(''),
+    status: entry.status,
+    trust: entry.trust,
+    stale_after: entry.staleAfter,
+    parse_status: entry.parseStatus,
+    described: entry.description ? 1 : 0,
+    hash: entry.hash,
+    fingerprint,
+    stamp,
+    row_count: rows,
+    modified_at: modifiedAt,
+    read_at: Date.now(),
+  };
+}
+
+function outlineRow({ id, read: { entry, memo } }: Put): Row {
+  const { parseErrors, anchors, metadata, shape } = entry.json;
+  return {
+    id,
+    title: entry.title,
+    description: entry.description,
+    parse_errors: parseErrors,
+    anchors,
+    metadata,
+    shape,
+    memo,
+  };
+}
+
+async function log(sql: Sql, edits: Placed[]): Promise<Change[]> {
+  const at = new Date();
+  const [lastSeq = 0] = await sql.column<number>('SELECT coalesce(max(seq), 0) FROM changes');
+  const rows = edits
+    // A new way of reading the same content is no change.
+    .filter(({ existing, read }) => (read ? existing?.hash !== read.entry.hash && !read.isRefinement : existing))
+    .map((edit, place) => ({
+      seq: lastSeq + place + 1,
+      source: edit.source,
+      path: edit.path,
+      kind: kindOf(edit) ?? 'document',
+      change: !edit.read ? ('deleted' as const) : edit.existing ? ('modified' as const) : ('added' as const),
+      details: detailsOf(edit),
+    }));
+  await sql.insert(
+    'changes',
+    rows.map((row) => ({ ...row, at: at.getTime(), details: JSON.stringify(row.details) })),
+  );
+  return rows.map(({ source: _, ...change }) => ({ ...change, at: at.toISOString() }));
+}
+
+function detailsOf({ existing, read }: Placed): ColumnChange[] {
+  const columnsOf = (shape: string): Column[] => JSON.parse(shape).table?.columns ?? [];
+  return existing?.shape && read ? columnChanges(columnsOf(existing.shape), columnsOf(read.entry.json.shape)) : [];
+}
+
+async function index(sql: Sql, edits: Placed[]): Promise<void> {
+  const families = edits.flatMap(({ source, existing, read }) =>
+    [existing?.family, read?.entry.family].flatMap((family): [string, string][] => (family ? [[family, source]] : [])),
+  );
+  await indexFamilies(sql, new Map(families));
+  await sql.dialect.indexDocuments(
+    sql,
+    edits.flatMap(({ existing }) => (existing?.family === null ? existing.id : [])),
+    edits.flatMap(({ id, read }): [number, SearchFields][] => (read?.entry.search ? [[id, read.entry.search]] : [])),
+  );
+}

@@ -1,0 +1,118 @@
+import type { Reference } from '../../../model/references.js';
+import type { Attachment } from '../../../model/source.js';
+import type { Plan } from '../writer.js';
+import type { Sql } from './database.js';
+import { indexable } from './keys.js';
+
+/** What each link last led to, by its entry's id and its text. */
+type LastTargets = Map<string, string | null>;
+
+export async function idsOf(sql: Sql, paths: string[]): Promise<Map<string, number>> {
+  const rows = await sql.all<{ path: string; id: number }>('SELECT path, id FROM entries WHERE path IN :paths', {
+    paths,
+  });
+  return new Map(rows.map(({ path, id }) => [path, id]));
+}
+
+/** Returns the keys, for `revisit`. */
+export async function addNames(sql: Sql, named: (Attachment & { entryId?: number })[]): Promise<string[]> {
+  const rows = named.flatMap(({ path, names, entryId }) =>
+    Array.from(new Map(names.map(({ key, rank }) => [indexable(key), rank])), ([key, rank]) => ({
+      key,
+      path,
+      rank,
+      entry_id: entryId,
+    })),
+  );
+  // A file that was an attachment can become an entry, and the other way round.
+  await sql.insert(
+    'names',
+    rows,
+    'ON CONFLICT (key, path) DO UPDATE SET rank = excluded.rank, entry_id = excluded.entry_id',
+  );
+  return rows.map(({ key }) => key);
+}
+
+/** Marks the links that these keys could bind as due for resolving. */
+export async function revisit(sql: Sql, keys: string[]): Promise<void> {
+  if (keys.length === 0) return;
+  for (const column of ['key', 'other_key'])
+    await sql.run(`UPDATE links SET due = true WHERE ${column} IN :keys AND NOT due`, { keys });
+}
+
+export async function dropLinks(sql: Sql, ids: number[]): Promise<LastTargets> {
+  const dropped = await sql.all<{ entry_id: number; written: string; last_target: string | null }>(
+    'DELETE FROM links WHERE entry_id IN :ids RETURNING entry_id, written, last_target',
+    { ids },
+  );
+  return new Map(dropped.map((link) => [`${link.entry_id} ${link.written}`, link.last_target]));
+}
+
+/** For deleted entries, whose ids may go to others before these links are resolved again. */
+export async function dropLinksTo(sql: Sql, ids: number[]): Promise<void> {
+  if (ids.length === 0) return;
+  await sql.run('DELETE FROM links WHERE target_id IN :ids AND inference IS NOT NULL', { ids });
+  await sql.run(
+    `UPDATE links SET state = 'missing', target_id = NULL, target = CASE WHEN is_derived THEN target END WHERE target_id IN :ids`,
+    { ids },
+  );
+}
+
+export async function addLinks(
+  sql: Sql,
+  entries: [id: number, references: Reference[]][],
+  lastTargets: LastTargets,
+): Promise<void> {
+  const rows = entries.flatMap(([id, references]) =>
+    references.map(({ relation, line, written, expected, readings: [first, other] }) => ({
+      entry_id: id,
+      due: first ? 1 : 0,
+      state: first ? 'unchecked' : 'external',
+      last_target: lastTargets.size > 0 ? lastTargets.get(`${id} ${written}`) : null,
+      relation,
+      line,
+      written,
+      expected,
+      key: first && indexable(first.key),
+      anchor: first?.anchor,
+      other_key: other && indexable(other.key),
+      other_anchor: other?.anchor,
+    })),
+  );
+  await sql.insert('links', rows);
+}
+
+/** Brings a source's attachments and unlisted prefixes up to date. */
+export async function replaceAttachments(
+  sql: Sql,
+  source: string,
+  plan: Pick<Plan, 'attachments' | 'unlisted' | 'kept'>,
+): Promise<void> {
+  const stored = new Set(
+    await sql.column<string>('SELECT path FROM names WHERE entry_id IS NULL AND instr(path, :folder) = 1', {
+      folder: `${source}/`,
+    }),
+  );
+  const present = new Set(plan.attachments.map(({ path }) => path));
+  const gone = [...stored].filter((path) => !present.has(path) && !plan.kept.some((prefix) => path.startsWith(prefix)));
+  const goneKeys =
+    gone.length === 0
+      ? []
+      : await sql.column<string>('DELETE FROM names WHERE entry_id IS NULL AND path IN :gone RETURNING key', { gone });
+  await revisit(sql, [
+    ...goneKeys,
+    ...(await addNames(
+      sql,
+      plan.attachments.filter(({ path }) => !stored.has(path)),
+    )),
+  ]);
+
+  const changed = await sql.run(
+    'UPDATE sources SET unlisted = :unlisted WHERE name = :source AND unlisted <> :unlisted',
+    {
+      source,
+      unlisted: JSON.stringify(plan.unlisted),
+    },
+  );
+  if (changed > 0) await sql.run(`UPDATE links SET due = true WHERE state IN ('missing', 'unchecked')`);
+}

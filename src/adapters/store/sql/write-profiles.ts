@@ -1,0 +1,21 @@
+import type { Profile } from '../../../model/profile.js';
+import type { Sql } from './database.js';
+import { indexFamilies } from './write-heads.js';
+
+/** Does nothing if the entry has changed since the sample, or is gone. */
+export async function putProfile(
+  sql: Sql,
+  path: string,
+  hash: string,
+  profile: Profile,
+  dataStamp?: string,
+): Promise<void> {
+  const [entry] = await sql.all<{ id: number; family: string; source: string }>(
+    `UPDATE entries SET profiled_at = :now, profiled_rows = row_count, profiled_stamp = :dataStamp WHERE path = :path AND hash = :hash
+     RETURNING id, family, source`,
+    { path, hash, dataStamp, now: Date.now() },
+  );
+  if (!entry) return;
+  await sql.update('outlines', [{ id: entry.id, profile: JSON.stringify(profile) }]);
+  await indexFamilies(sql, new Map([[entry.family, entry.source]]));
+}

@@ -1,0 +1,18 @@
+import { explainNativeModule } from '../../../app/native-modules.js';
+import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
+
+/** Turns a fault of the file or its disk into a message for the user. Anything else is a bug, and stays as it is. */
+export function explainFault(error: unknown, file: string): unknown {
+  const code = codeOf(error);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return new PinaxError(
+      'store_unavailable',
+      `The catalog ${file} is damaged: ${messageOf(error)}.`,
+      'Move the file away and run `pinax scan`.',
+    );
+  }
+  if (/^(SQLITE_(BUSY|FULL|IOERR|CANTOPEN|READONLY|PERM)|E[A-Z]+$)/.test(code)) {
+    return new PinaxError('store_unavailable', `Can't use the catalog ${file}: ${messageOf(error)}.`);
+  }
+  return explainNativeModule(error);
+}

@@ -1,0 +1,71 @@
+import { FIELD_WEIGHTS } from '../../../model/packed-entry.js';
+import type { TermQuery } from '../reader.js';
+import type { Dialect } from '../sql/database.js';
+
+/** It keeps its own copy of the text, because a contentless table's statistics drift with every edit. */
+export const SEARCH_TABLES = `
+  CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
+  INSERT INTO search (search, rank) VALUES ('automerge', 12);`;
+
+const BM25 = `-bm25(search, ${FIELD_WEIGHTS})`;
+const MANY_DOCUMENTS = 2000;
+
+/**
+ * FTS5 gives no weight to a term that half the documents have, and in a small handbook that may be its very subject. This
+ * exchanges each term's weight for one that stays above zero. It is slower, and among many documents it makes no difference.
+ */
+const TERM_BY_TERM = `WITH
+  hits AS MATERIALIZED (
+    SELECT terms.key AS term, search.rowid AS id, ${BM25} AS score FROM json_each(:terms) terms CROSS JOIN search
+    WHERE search MATCH terms.value),
+  rarities AS (SELECT term, (:documents - count(*) + 0.5) / (count(*) + 0.5) AS odds FROM hits GROUP BY term),
+  scores AS (
+    SELECT id, sum(score * ln(1 + odds) / max(ln(odds), 1e-6)) AS score FROM hits JOIN rarities USING (term)
+    WHERE id IN (SELECT rowid FROM search WHERE search MATCH :match) GROUP BY id)
+  SELECT id, score FROM scores`;
+
+export const searchIndex: Pick<Dialect, 'indexDocuments' | 'matches' | 'holders'> = {
+  async indexDocuments(sql, gone, added) {
+    for (const id of gone) await sql.run('DELETE FROM search WHERE rowid = :id', { id });
+    await sql.insert(
+      'search',
+      added.map(([rowid, [title, description, headings, body]]) => ({ rowid, title, description, headings, body })),
+    );
+  },
+
+  async matches(sql, query) {
+    const [documents = 0] = await sql.column<number>(
+      `SELECT count(*) FROM (SELECT 1 FROM search_docsize LIMIT ${MANY_DOCUMENTS})`,
+    );
+    return {
+      text:
+        documents < MANY_DOCUMENTS
+          ? TERM_BY_TERM
+          : `SELECT rowid AS id, ${BM25} AS score FROM search WHERE search MATCH :match`,
+      parameters: { match: matchExpression(query), terms: expressionsOf(query).flat(), documents },
+    };
+  },
+
+  holders: (term, name) => ({
+    text: `SELECT rowid AS id FROM search WHERE search MATCH :${name}`,
+    parameters: { [name]: quoted(term) },
+  }),
+};
+
+function quoted(text: string): string {
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+function expressionsOf({ terms, prefixes, phrases }: TermQuery): [required: string[], optional: string[]] {
+  return [
+    phrases.map((phrase) => quoted(phrase.join(' '))),
+    [...terms.map(quoted), ...prefixes.map((prefix) => `${quoted(prefix)}*`)],
+  ];
+}
+
+function matchExpression(query: TermQuery): string {
+  const [required, optional] = expressionsOf(query);
+  if (optional.length === 0) return required.join(' AND ');
+  // FTS5 has no optional terms, but a group that also holds a required phrase always matches.
+  return [...required, `(${[...required.slice(0, 1), ...optional].join(' OR ')})`].join(' AND ');
+}

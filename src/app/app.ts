@@ -1,0 +1,227 @@
+import { setMaxListeners } from 'node:events';
+import { openStore } from '../adapters/store/open.js';
+import type { CatalogReader } from '../adapters/store/reader.js';
+import type { Snapshot, Store, StoreOptions } from '../adapters/store/store.js';
+import { Sync } from '../catalog/sync/sync.js';
+import { Watcher } from '../catalog/sync/watcher.js';
+import { AuditLog } from '../execution/audit/audit-log.js';
+import { withPermittedProfiles } from '../execution/queries/permitted-profiles.js';
+import { Queries } from '../execution/queries/queries.js';
+import { ToolCatalogs } from '../execution/tools/catalog.js';
+import { Tools } from '../execution/tools/tools.js';
+import { type Caller, demandRole, hasRole, type Role, seesSource } from '../model/caller.js';
+import { messageOf, PinaxError } from '../model/errors.js';
+import { exactJson } from '../model/formats/exact-json.js';
+import { OpenSources } from '../model/open-sources.js';
+import type { Calling, Context, Operation } from '../operations/operation.js';
+import { parseInput } from '../operations/parse-input.js';
+import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from '../operations/registry.js';
+import { EmbeddingModel } from '../retrieval/embeddings/model.js';
+import { suggest } from '../support/nearest.js';
+import { shorten } from '../support/wording.js';
+import { awaitingTrust, type Config } from './config/config.js';
+import { followConfig } from './config/follow.js';
+import { reloadConfig } from './config/reload.js';
+import { derivedWork } from './model-jobs.js';
+import { explainNativeModule } from './native-modules.js';
+
+const MAX_REFUSED_CHARS = 2000;
+const MAX_SNAPSHOTS = 10;
+
+/** One running catalog. Opening it contacts no source and starts no thread. */
+export class App {
+  readonly sync: Sync;
+  readonly toolCatalogs: ToolCatalogs;
+  /** Each is called when a new configuration has come into use. */
+  readonly reloadListeners = new Set<() => void>();
+  onPerformed?: (operation: string, outcome: string, seconds: number) => void;
+  private readonly tools: Tools;
+  private readonly audit: AuditLog;
+  private readonly queries: Queries;
+  private readonly closed = new AbortController();
+  private embeddings?: EmbeddingModel;
+  private watcher?: Watcher;
+  private stopFollowing?: () => void;
+  private snapshots = 0;
+  private closing?: Promise<void>;
+
+  private constructor(
+    public config: Config,
+    readonly store: Store,
+  ) {
+    setMaxListeners(0, this.closed.signal);
+    this.embeddings = config.models.embeddings && new EmbeddingModel(config.models.embeddings);
+    this.toolCatalogs = new ToolCatalogs(store, () => this.config);
+    this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), {
+      ...config.sync,
+      derived: () => derivedWork(this.config, this.embeddings, store),
+      afterCommit: async ({ tools }) => tools && this.toolCatalogs.publish(),
+    });
+    this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
+    this.tools = new Tools(this.sync.sources, this.audit);
+    this.queries = new Queries(store, this.audit, config.sources, () => this.config);
+  }
+
+  static async open(config: Config, options?: StoreOptions): Promise<App> {
+    return new App(config, await openStore(config.store.locate(), options));
+  }
+
+  run<Name extends OperationName>(
+    name: Name,
+    input: unknown,
+    caller: Caller,
+    options?: Calling,
+  ): Promise<ResultOf<Name>> {
+    return this.perform(OPERATIONS[name] as Operation, input, caller, options) as Promise<ResultOf<Name>>;
+  }
+
+  perform(operation: Operation, input: unknown, caller: Caller, options?: Calling): Promise<Record<string, unknown>> {
+    return this.admit(operation, input, caller, options, operation.run);
+  }
+
+  /** The one way into an operation. `work` is its `run`, or its `stream`, which is timed only to its start. */
+  async admit<Result>(
+    operation: Operation,
+    input: unknown,
+    caller: Caller,
+    options: Calling | undefined,
+    work: (...args: Parameters<Operation['run']>) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const name = OPERATION_LIST.find(([, listed]) => listed === operation)?.[0] ?? operation.command;
+    const started = performance.now();
+    let outcome = 'ok';
+    try {
+      const context = this.context(caller, options);
+      if (!hasRole(caller, operation.role)) await this.refuse(caller, name, operation.role, input);
+      return await work(context, parseInput(operation, input));
+    } catch (thrown) {
+      const error = explainNativeModule(thrown);
+      outcome = error instanceof PinaxError ? error.code : 'internal';
+      throw error;
+    } finally {
+      this.onPerformed?.(name, outcome, (performance.now() - started) / 1000);
+    }
+  }
+
+  context(caller: Caller, { signal, onProgress, borrowModel }: Calling = {}): Context {
+    if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
+    const { config, store, sync } = this;
+    const visible = config.sources.map(({ name }) => name).filter((name) => seesSource(caller, name));
+    const sources = (named?: readonly string[]): readonly string[] => {
+      const unknown = named?.find((name) => !visible.includes(name));
+      if (unknown !== undefined)
+        throw new PinaxError('not_found', `There is no source "${unknown}".`, suggest(unknown, visible));
+      return named?.length ? named : visible;
+    };
+    const viewer = { mayQuery: hasRole(caller, 'query'), descriptionsHaveValues: config.enrich.values };
+    const permitted = (reader: CatalogReader, question?: string): CatalogReader =>
+      withPermittedProfiles(reader, config.sources, { ...viewer, question });
+    return {
+      caller,
+      config,
+      sync,
+      onProgress,
+      borrowModel,
+      endings: signal ? [signal, this.closed.signal] : [this.closed.signal],
+      descriptions: store.writer,
+      narrowed: (named, own) =>
+        this.context({ ...caller, sources: named.filter((name) => visible.includes(name)) }, { signal: own }),
+      checkQuery: (request) => this.queries.check(request, { caller, sources: visible, signal }),
+      audit: this.audit,
+      embeddings: this.embeddings,
+      sources,
+      reader: (named, question) => permitted(store.reader(sources(named), visible), question),
+      snapshot: async (named) => {
+        const { reader, close } = await this.snapshot(sources(named), visible);
+        return { reader: permitted(reader), close };
+      },
+      query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
+      callTool: (call) =>
+        this.tools.call(call, { caller, sources: visible, reader: store.reader(visible), signal, onProgress }),
+    };
+  }
+
+  /** Scans in the background, and from then on follows the sources and the configuration file. */
+  async keepCurrent(): Promise<void> {
+    if (this.watcher || this.closing) return;
+    this.watcher = new Watcher(this.sync, this.config.sync.folder_secs, this.config.sync.database_secs);
+    if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reload);
+    await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
+  }
+
+  /** Returns the number of entries deleted, or nothing if the catalog never knew the source. */
+  async forgetSource(name: string): Promise<number | undefined> {
+    if ((await this.store.reader([name]).sources()).length === 0) return undefined;
+    const entries = await this.store.writer.removeSource(name);
+    await Promise.all([this.sync.settled([]), this.toolCatalogs.publish()]);
+    return entries;
+  }
+
+  close(): Promise<void> {
+    this.closing ??= this.shutDown();
+    return this.closing;
+  }
+
+  /** Each takes a connection to the store. */
+  private async snapshot(sources: readonly string[], permitted: readonly string[]): Promise<Snapshot> {
+    if (this.snapshots >= MAX_SNAPSHOTS)
+      throw new PinaxError('busy', `${MAX_SNAPSHOTS} exports are running already.`, 'Try again when one has ended.');
+    this.snapshots++;
+    const release = (): void => void this.snapshots--;
+    const { reader, close } = await this.store.snapshot(sources, permitted).catch((error) => {
+      release();
+      throw error;
+    });
+    return { reader, close: () => close().finally(release) };
+  }
+
+  private refuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
+    const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
+    return this.audit.record(
+      caller,
+      async () => demandRole(caller, role, `use ${operation}`),
+      () => ({ operation, statement, sources: [] }),
+    );
+  }
+
+  private async shutDown(): Promise<void> {
+    this.closed.abort();
+    this.stopFollowing?.();
+    await this.watcher?.close();
+    await this.tools.close();
+    await Promise.all([this.sync.close(), this.queries.close(), this.embeddings?.close()]);
+    await this.toolCatalogs.close();
+    try {
+      await this.audit.flush();
+    } finally {
+      await this.store.close();
+    }
+  }
+
+  private async replaceEmbeddings(configured: Config['models']['embeddings']): Promise<void> {
+    const former = this.embeddings;
+    if (configured?.revision === former?.configured.revision) return;
+    this.embeddings = configured && new EmbeddingModel(configured);
+    await former?.close();
+  }
+
+  /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
+  private readonly reload = (): void => {
+    const apply = async (): Promise<void> => {
+      const { config, mistake } = reloadConfig(this.config);
+      this.config = config;
+      const { sources, models } = config;
+      for (const warning of [mistake && `${mistake} That part keeps its last good settings.`, awaitingTrust(config)])
+        if (warning) this.sync.emit('warning', warning);
+      for (const listener of this.reloadListeners) listener();
+      await Promise.all([
+        this.replaceEmbeddings(models.embeddings),
+        this.sync.sources.replace(sources),
+        this.queries.databases.replace(sources),
+        this.toolCatalogs.publish(),
+      ]);
+      await this.watcher?.reconcile();
+    };
+    apply().catch((error) => this.sync.emit('warning', messageOf(error)));
+  };
+}

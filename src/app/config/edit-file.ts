@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import writeFileAtomic from 'write-file-atomic';
+import { type Document, isMap, isScalar, type YAMLMap } from 'yaml';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import type { Config } from './config.js';
+import { loadConfig, parseConfig, readConfigText } from './file.js';
+import type { Part } from './parts.js';
+import { TRUST_ALL } from './trust.js';
+import { granted, readGrants, writeGrants } from './trust-record.js';
+
+/** Keeps comments and line endings, and writes nothing that would not load. */
+export function editFile<Result>(file: string, change: (document: Document) => Result): Result {
+  const before = existsSync(file) ? readConfigText(file) : '';
+  const former = before === '' ? undefined : loadConfig({ project: file });
+  const { document } = parseConfig(file, before.replaceAll('\r\n', '\n'), TRUST_ALL);
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+
+  const result = change(document);
+  try {
+    const after = document.toString({ lineWidth: 0 });
+    const { parts } = parseConfig(file, after, TRUST_ALL).config;
+    const saved = before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after;
+    writeFileAtomic.sync(file, saved);
+    vouchForEdit(file, former, parts);
+  } catch (error) {
+    throw error instanceof PinaxError
+      ? error
+      : new PinaxError('invalid_config', `Can't write ${file}: ${messageOf(error)}.`);
+  }
+  return result;
+}
+
+/** The user has asked for this edit, and so vouches for the parts that it changes, unless those were waiting already. */
+function vouchForEdit(file: string, former: Config | undefined, parts: Map<string, Part>): void {
+  const grants = Object.entries(readGrants(file)).filter(([key]) => parts.has(key));
+  const wasWaiting = (key: string): boolean =>
+    former?.waiting.some((waiting) => waiting === key || waiting.startsWith(`${key}.`)) ?? false;
+  // What `ask` may do is noted along with the first grant, so that a later edit can't loosen it unseen.
+  const isUnrecordedSection = (key: string): boolean => !key.includes('.') && !grants.some(([known]) => known === key);
+  const isChanged = (key: string, part: Part): boolean => !isDeepStrictEqual(former?.parts.get(key), part);
+  const vouched = [...parts].filter(
+    ([key, part]) => !wasWaiting(key) && (isChanged(key, part) || isUnrecordedSection(key)),
+  );
+  try {
+    writeGrants(file, { ...Object.fromEntries(grants), ...granted(vouched) });
+  } catch (error) {
+    // Folders and files work without a record.
+    if (vouched.some(([, { needsTrust }]) => needsTrust)) throw error;
+  }
+}
+
+export function editSources<Result>(file: string, change: (sources: YAMLMap, document: Document) => Result): Result {
+  return editFile(file, (document) => change(mapAt(document, 'sources'), document));
+}
+
+/** The map under a top-level key, which is made if it is missing or empty. */
+export function mapAt(document: Document, key: string): YAMLMap {
+  const written = document.get(key, true);
+  const map = isMap(written) ? written : document.createNode({});
+  if (isScalar(written)) map.commentBefore = [written.commentBefore, written.comment].filter(Boolean).join('\n');
+  if (map.items.length === 0) map.flow = false;
+  document.set(key, map);
+  return map;
+}
+
+/** YAML reads a name such as `2024` as a number. */
+export function keyOf(sources: YAMLMap, name: string): unknown {
+  const keys = sources.items.map(({ key }) => (isScalar(key) ? key.value : key));
+  return keys.find((key) => String(key) === name) ?? name;
+}

@@ -1,0 +1,68 @@
+import { messageOf, PinaxError } from '../../model/errors.js';
+import type { Settings } from '../../model/source.js';
+import { isRecord } from '../../support/records.js';
+import { buildConfig, type Config } from './config.js';
+import { parseConfig, parseYaml, readConfigText } from './file.js';
+import { TRUST_ALL } from './trust.js';
+import { readGrants } from './trust-record.js';
+
+/**
+ * The configuration as its file now has it, and what is wrong with the file, if anything. A part with a mistake keeps its last
+ * good settings, while the rest takes effect. But tokens that can't be read let nobody in, since one may have been revoked.
+ */
+export function reloadConfig(former: Config): { config: Config; mistake?: string } {
+  const { file = '', trust, sync, store, allowed_hosts } = former;
+  let text = '';
+  let config: Config;
+  let mistake: string | undefined;
+  try {
+    text = readConfigText(file);
+    trust?.update(readGrants(file));
+    config = parseConfig(file, text, trust?.judge ?? TRUST_ALL).config;
+  } catch (error) {
+    mistake = messageOf(error);
+    config = salvaged(former, text) ?? {
+      ...former,
+      tokens: [],
+      needsTokens: former.needsTokens || /tokens/.test(text),
+    };
+  }
+  trust?.accept(config.partsInUse);
+  // These take a restart.
+  return { config: { ...config, file, trust, sync, store, allowed_hosts }, mistake };
+}
+
+/** Nothing, if the text is not even YAML. */
+function salvaged(former: Config, text: string): Config | undefined {
+  const { file = '', folder, trust } = former;
+  let hasBrokenTokens = false;
+  try {
+    const { written } = parseYaml(file, text);
+    if (!isRecord(written) || text === '') return undefined;
+    // Each round mends one part.
+    for (const tried = new Set<string>(); ; ) {
+      let broken: string[] = [];
+      try {
+        const config = buildConfig(written, folder, trust?.judge ?? TRUST_ALL, ({ path }) => {
+          broken = path.slice(0, path[0] === 'sources' ? 2 : 1);
+          throw new PinaxError('invalid_config', 'A part has a mistake.');
+        });
+        return { ...config, needsTokens: config.needsTokens || hasBrokenTokens };
+      } catch {
+        if (broken.length === 0 || tried.has(broken.join())) return undefined;
+        tried.add(broken.join());
+        hasBrokenTokens ||= broken[0] === 'tokens';
+        restore(written, broken[0] === 'tokens' ? {} : former.written, broken);
+      }
+    }
+  } catch {
+    return undefined;
+  }
+}
+
+function restore(written: Settings, former: Settings | undefined, [key = '', ...rest]: string[]): void {
+  const [now, before] = [written[key], former?.[key]];
+  if (rest.length > 0 && isRecord(now)) restore(now, isRecord(before) ? before : undefined, rest);
+  else if (before === undefined) delete written[key];
+  else written[key] = before;
+}

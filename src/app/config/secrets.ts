@@ -1,0 +1,49 @@
+import { dirname } from 'node:path';
+import { parse as parseEnv } from 'dotenv';
+import writeFileAtomic from 'write-file-atomic';
+import { createOwnFolder } from '../../adapters/store/own-folder.js';
+import { PinaxError } from '../../model/errors.js';
+import type { Secret } from '../../model/source.js';
+import { readSecrets, secretsFile, secretsText } from './variables.js';
+
+/** Keeps a secret where only its owner can read it, and returns the variable that stands for it. One of `former` may be used again. */
+export function storeSecret(folder: string, source: string, { label, value }: Secret, former: string[]): string {
+  const secrets = readSecrets(folder);
+  const isTaken = (name: string): boolean => name in process.env || (name in secrets && !former.includes(name));
+  const base = `${source}_${label}`
+    .toUpperCase()
+    .replace(/[\W_]+/g, '_')
+    .replace(/^\d/, '_$&');
+  let name = base;
+  for (let number = 2; isTaken(name); number++) name = `${base}_${number}`;
+
+  const line = lineFor(name, value);
+  const file = secretsFile(folder);
+  if (!line)
+    throw new PinaxError(
+      'invalid_input',
+      `The ${label} of ${source} can't be kept in ${file}.`,
+      'Set a variable, and name it in the configuration.',
+    );
+  createOwnFolder(dirname(file));
+  writeFileAtomic.sync(file, linesWithout(folder, name) + line, { mode: 0o600 });
+  return `\${${name}}`;
+}
+
+export function forgetSecret(folder: string, name: string): void {
+  const file = secretsFile(folder);
+  if (name in readSecrets(folder)) writeFileAtomic.sync(file, linesWithout(folder, name), { mode: 0o600 });
+}
+
+function linesWithout(folder: string, name: string): string {
+  return secretsText(folder)
+    .replace(new RegExp(`^${name}=(?:'[^']*'|"[^"]*"|\`[^\`]*\`)?.*\r?\n?`, 'm'), '')
+    .replace(/[^\n]$/, '$&\n');
+}
+
+/** The format has no escapes, only three kinds of quotes, so a few values fit in none. */
+export function lineFor(name: string, value: string): string | undefined {
+  return ["'", '"', '`', '']
+    .map((quote) => `${name}=${quote}${value}${quote}\n`)
+    .find((text) => parseEnv(text)[name] === value);
+}

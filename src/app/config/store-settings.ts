@@ -1,0 +1,35 @@
+import type { StoreLocation } from '../../adapters/store/store.js';
+import { PinaxError } from '../../model/errors.js';
+import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
+import { type Origin, resolvePath, untrusted, withAbsoluteFiles } from './source-settings.js';
+import { expandVariables } from './variables.js';
+
+/** Taken for a path, a mistyped URL would give each server a catalog of its own, in a file named after the password. */
+const MEANT_FOR_A_SERVER = /:\/\/|^\s*postgres(?:ql)?(?::|\/\/)|(?:^|\s)(?:host|dbname)=/i;
+
+export interface ConfiguredStore {
+  /** Throws if it lacks trust or a variable. */
+  locate(): StoreLocation;
+}
+
+export function isPostgresUrl(text: string): boolean {
+  return ['postgres', 'postgresql'].includes(schemeOf(text) ?? '');
+}
+
+export function configuredStore(written: string, origin: Origin): ConfiguredStore {
+  return {
+    locate() {
+      if (!origin.isTrusted) throw untrusted();
+      return storeLocation(String(expandVariables(written, origin.folder)), origin.folder);
+    },
+  };
+}
+
+export function storeLocation(text: string, folder: string): StoreLocation {
+  if (text.trim() === '') throw new PinaxError('invalid_config', "The store's name is empty.");
+  if (!MEANT_FOR_A_SERVER.test(text)) return { file: resolvePath(folder, text) };
+  const { url, password } = splitPassword(text);
+  if (!isPostgresUrl(url) || !parseAddress(url))
+    throw new PinaxError('invalid_config', "The store's URL is not of the form postgres://user@host:port/database.");
+  return { url: withAbsoluteFiles(url, folder), password };
+}

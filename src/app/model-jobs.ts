@@ -1,0 +1,39 @@
+import type { Store } from '../adapters/store/store.js';
+import { type DerivedWork, derivedJob } from '../catalog/sync/derived-jobs.js';
+import { withPermittedProfiles } from '../execution/queries/permitted-profiles.js';
+import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
+import type { Config } from './config/config.js';
+
+/** What a configuration has models do in the background. Descriptions come first, since they are embedded too. */
+export function derivedWork(
+  { sources, models, enrich }: Config,
+  embeddings: EmbeddingModel | undefined,
+  store: Store,
+): DerivedWork[] {
+  const reader = (): ReturnType<Store['reader']> =>
+    withPermittedProfiles(store.reader(sources.map(({ name }) => name)), sources, {
+      mayQuery: true,
+      seesAllValues: enrich.values,
+    });
+  const { chat } = models;
+  const work: DerivedWork[] = [];
+  if (chat && enrich.enabled)
+    work.push({
+      job: derivedJob('describe', chat.id, sources),
+      consequence: 'Some tables have no description yet.',
+      async runSome(signal) {
+        const { describeOne } = await import('../catalog/enrich/describe.js');
+        return describeOne({ model: chat, settings: enrich, reader: reader(), writer: store.writer, signal });
+      },
+    });
+  if (embeddings)
+    work.push({
+      job: derivedJob('embed', embeddings.id, sources),
+      consequence: 'Search goes by words alone, since the embedding model failed.',
+      async runSome() {
+        const { embedSome } = await import('../retrieval/embeddings/embed-catalog.js');
+        return embedSome(embeddings, reader(), store.writer);
+      },
+    });
+  return work;
+}

@@ -1,0 +1,49 @@
+import type * as z from 'zod';
+import type { Chat } from '../adapters/llm/chat.js';
+import type { CatalogReader } from '../adapters/store/reader.js';
+import type { configSchema } from '../app/config/schema.js';
+import type { Receipt } from '../execution/computations/receipt.js';
+import type { ToolCall } from '../execution/tools/tools.js';
+import type { Cell } from '../model/cells.js';
+import type { ConfiguredSource } from '../model/source.js';
+import type { ToolResult } from '../model/tool.js';
+import type { Warning } from '../model/warnings.js';
+import type { Briefing, BriefingRequest } from '../retrieval/context/context.js';
+
+export type AskSettings = z.output<typeof configSchema>['ask'];
+
+export interface Statement {
+  sql: string;
+  /** Without it, the tables decide. */
+  source?: string;
+}
+
+export interface Rows {
+  columns: { name: string; type: string }[];
+  rows: Cell[][];
+  truncated: boolean;
+  warnings?: Warning[];
+}
+
+export interface Step {
+  step: string;
+  detail: string;
+}
+
+/** All that the graph can reach. Each is bound to the caller and the named sources, so no text can widen what may run. */
+export interface Means {
+  settings: AskSettings;
+  chat: Chat;
+  toolChat: Chat;
+  /** Ends at the deadline, or when the caller cancels. */
+  signal: AbortSignal;
+  sources: readonly ConfiguredSource[];
+  reader: CatalogReader;
+  mayCall: boolean;
+  context(request: Omit<BriefingRequest, 'sources' | 'notice'>): Promise<Briefing>;
+  check(statement: Statement): Promise<void>;
+  query(statement: Statement): Promise<Rows>;
+  compute(path: string, values: Record<string, unknown>): Promise<Rows & { receipt: Receipt }>;
+  callTool(call: ToolCall): Promise<ToolResult>;
+  onStep(step: Step): void;
+}

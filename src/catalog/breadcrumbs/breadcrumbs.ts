@@ -1,0 +1,170 @@
+import { randomUUID } from 'node:crypto';
+import type * as z from 'zod';
+import type {
+  BreadcrumbFields,
+  BreadcrumbFilter,
+  BreadcrumbReader,
+  StoredBreadcrumb,
+  WriteOutcome,
+} from '../../adapters/store/breadcrumbs.js';
+import type { Store } from '../../adapters/store/store.js';
+import { type Caller, demandAllSources, demandRole } from '../../model/caller.js';
+import { PinaxError } from '../../model/errors.js';
+import { withCatalogKey, withRequest } from './tool-records.js';
+import { contextView, fullView, listItem, versionView } from './views.js';
+import type { patchSchema } from './wire.js';
+
+const PAGE_CHARS = 16 * 2 ** 20;
+const MAX_OPEN_REQUESTS = 1000;
+
+/** Its context is JSON text. */
+export type Given = Omit<z.output<typeof patchSchema>, 'context'> & { context?: string };
+
+export interface Range {
+  offset: number;
+  limit: number;
+}
+
+export interface JsonPage {
+  json: string;
+  nextOffset?: number;
+}
+
+export interface Surroundings {
+  workspaceOf(source: string): string | undefined;
+  requested(): void;
+  catalogTouched(): Promise<void>;
+}
+
+/** The breadcrumbs as one caller may use them. Reads return JSON text. */
+export class Breadcrumbs {
+  private readonly reader: BreadcrumbReader;
+
+  constructor(
+    private readonly store: Store,
+    private readonly caller: Caller,
+    private readonly around: Surroundings,
+  ) {
+    demandAllSources(caller, 'use breadcrumbs');
+    this.reader = store.reader([]);
+  }
+
+  async list(filter: BreadcrumbFilter, range: Range, withContext: boolean): Promise<JsonPage> {
+    return pageOf(await this.reader.breadcrumbIds(filter, range.offset, range.limit + 1), range, async (id) => {
+      const stored = await this.reader.breadcrumb(id);
+      return stored && (withContext ? contextView : listItem)(stored);
+    });
+  }
+
+  async get(id: string): Promise<string> {
+    return contextView(await this.find(id));
+  }
+
+  async full(id: string): Promise<string> {
+    return fullView(await this.find(id), await this.reader.catalogId());
+  }
+
+  async history(id: string, range: Range): Promise<JsonPage> {
+    return pageOf(await this.reader.breadcrumbVersions(id, range.offset, range.limit + 1), range, async (version) => {
+      const stored = await this.reader.breadcrumbVersion(id, version);
+      return stored && versionView(stored);
+    });
+  }
+
+  /** Returns its id. */
+  async create(given: Given, idempotencyKey?: string): Promise<string> {
+    const blank = { title: given.schema_name ?? '', tags: [], context: 'null', extras: '{}' };
+    const fields = { ...withCatalogKey(patched(blank, given)), id: randomUUID(), by: this.writer(), idempotencyKey };
+    const breadcrumb = withRequest(fields, this.caller, this.around.workspaceOf);
+    if (breadcrumb.request && (await this.reader.openRequests()).length >= MAX_OPEN_REQUESTS)
+      throw new PinaxError('busy', `${MAX_OPEN_REQUESTS} requests are waiting already.`);
+    checked(await this.store.writer.createBreadcrumb(breadcrumb));
+    if (breadcrumb.request) this.around.requested();
+    if (breadcrumb.uniqueKey) await this.around.catalogTouched();
+    return breadcrumb.id;
+  }
+
+  /** Without `ifVersion`, it applies to whichever version is there when it is written. */
+  async patch(id: string, given: Given, ifVersion?: number): Promise<void> {
+    const by = this.writer();
+    for (;;) {
+      const stored = await this.find(id);
+      if ((ifVersion ?? stored.version) !== stored.version) checked({ result: 'outdated' });
+      const update = { ...withCatalogKey(patched(stored, given)), by };
+      const outcome = await this.store.writer.updateBreadcrumb(update);
+      if (outcome.result === 'outdated') continue;
+      checked(outcome);
+      if (stored.uniqueKey ?? update.uniqueKey) await this.around.catalogTouched();
+      return;
+    }
+  }
+
+  async delete(id: string, ifVersion?: number): Promise<void> {
+    this.writer();
+    const { uniqueKey } = await this.find(id);
+    checked(await this.store.writer.deleteBreadcrumb(id, ifVersion));
+    if (uniqueKey) await this.around.catalogTouched();
+  }
+
+  private writer(): string {
+    demandRole(this.caller, 'admin', 'write breadcrumbs');
+    return this.caller.name;
+  }
+
+  private async find(id: string): Promise<StoredBreadcrumb> {
+    const stored = await this.reader.breadcrumb(id);
+    if (!stored) throw missing();
+    return stored;
+  }
+}
+
+function patched<Fields extends BreadcrumbFields>(fields: Fields, given: Given): Fields {
+  const {
+    title = fields.title,
+    tags = fields.tags,
+    context = fields.context,
+    schema_name = fields.schemaName,
+    ttl,
+    ...extras
+  } = given;
+  return {
+    ...fields,
+    title,
+    tags,
+    context,
+    schemaName: schema_name,
+    expiresAt: ttl === undefined ? fields.expiresAt : Date.parse(ttl),
+    extras: JSON.stringify({ ...JSON.parse(fields.extras), ...extras }),
+  };
+}
+
+function missing(): PinaxError {
+  return new PinaxError('not_found', 'There is no such breadcrumb.');
+}
+
+/** Clients of this protocol know two refusals by their exact words. */
+function checked(outcome: WriteOutcome): void {
+  if (outcome.result === 'missing') throw missing();
+  if (outcome.result === 'outdated') throw new PinaxError('version_mismatch', 'version_mismatch');
+  if (outcome.result === 'duplicate') throw new PinaxError('conflict', 'duplicate idempotency key');
+  if (outcome.result === 'taken')
+    throw new PinaxError('conflict', `This workspace has its tool catalog already: ${outcome.id}`);
+}
+
+/** There is a next page if there are more keys than the limit, or if the items grow large. */
+async function pageOf<Key>(
+  keys: Key[],
+  { offset, limit }: Range,
+  read: (key: Key) => Promise<string | undefined>,
+): Promise<JsonPage> {
+  const items: string[] = [];
+  let [taken, chars] = [0, 0];
+  for (const key of keys.slice(0, limit)) {
+    if (chars > PAGE_CHARS) break;
+    const item = await read(key);
+    if (item) items.push(item);
+    chars += item?.length ?? 0;
+    taken++;
+  }
+  return { json: `[${items.join(',')}]`, nextOffset: taken > 0 && taken < keys.length ? offset + taken : undefined };
+}

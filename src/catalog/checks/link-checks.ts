@@ -1,0 +1,78 @@
+import type { StoredLink } from '../../adapters/store/links.js';
+import { FOLDER_PAGES, isReservedPage } from '../../model/okf.js';
+import { leafOf } from '../../model/paths.js';
+import { isBroken, pathKey } from '../../model/references.js';
+import { keyColumnsOf } from '../../sources/shared/table-entry.js';
+import { groupBy } from '../../support/records.js';
+import { shorten } from '../../support/wording.js';
+import { cycleGroups } from '../links/cycles.js';
+import { reachesEntry } from '../links/edges.js';
+import type { CheckFactory } from './check.js';
+
+export const brokenLink: CheckFactory = ({ severity }, reader) => ({
+  async visit({ path, isDrifted }, links) {
+    // The drift check says more of the same fault.
+    const drifted = isDrifted && severity.drift !== 'off' ? await reader.drift([path]) : [];
+    const reported = new Set(drifted.map(({ line, target }) => `${line} ${pathKey(target)}`));
+    return links
+      .filter(
+        ({ state, isDerived, line, target }) =>
+          isBroken(state) && !isDerived && !reported.has(`${line} ${pathKey(target)}`),
+      )
+      .map((link) => ({ path, line: link.line, message: whyBroken(link) }));
+  },
+});
+
+export const drift: CheckFactory = (_, reader) => ({
+  async visit({ path, isDrifted }, links) {
+    if (!isDrifted) return [];
+    const { explainDrift } = await import('../lineage/explain.js');
+    const found = await reader.drift([path]);
+    return Promise.all(
+      found.map(async (one) => ({ path, line: one.line, message: await explainDrift(reader, one, links) })),
+    );
+  },
+});
+
+function whyBroken({ state, relation, written, target, anchor, lastTarget }: StoredLink): string {
+  if (state === 'missing_anchor') return `"${written}" leads to ${target}, which has no "${anchor}".`;
+  if (relation === 'foreign_key')
+    return `The foreign key on ${keyColumnsOf({ written }).join(', ')} leads to ${target}, which is not in the catalog.`;
+  return `"${written}" leads nowhere.${lastTarget ? ` It used to lead to ${lastTarget}.` : ''}`;
+}
+
+export const orphan: CheckFactory = () => {
+  const pages: string[] = [];
+  const linked = new Set<string>();
+  return {
+    visit({ path, document }, links) {
+      // Readers start at a folder's own pages, so nothing needs to link to those.
+      if (document && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
+      for (const link of links) if (reachesEntry(link) && link.target !== path) linked.add(link.target);
+      return [];
+    },
+    finish: () =>
+      pages.filter((path) => !linked.has(path)).map((path) => ({ path, message: 'No other page links to it.' })),
+  };
+};
+
+export const circularReference: CheckFactory = ({ dependency_relations }) => {
+  const dependencies: StoredLink[] = [];
+  return {
+    visit({ path }, links) {
+      for (const link of links) {
+        if (reachesEntry(link) && link.target !== path && dependency_relations.includes(link.relation))
+          dependencies.push(link);
+      }
+      return [];
+    },
+    finish() {
+      const bySource = groupBy(dependencies, (link) => link.source);
+      return cycleGroups(dependencies).map(([path = '', ...others]) => ({
+        path,
+        line: bySource.get(path)?.find((link) => others.includes(link.target))?.line,
+        message: `It is in a cycle of dependencies with ${shorten(others.join(', '), 500)}.`,
+      }));
+    },
+  };
+};

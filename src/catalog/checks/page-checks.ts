@@ -1,0 +1,61 @@
+import { isReservedPage } from '../../model/okf.js';
+import { folderOf, leafOf, sourceOf } from '../../model/paths.js';
+import { isStale } from '../../model/staleness.js';
+import { listOf } from '../../support/records.js';
+import { valueAt } from '../lookup/metadata.js';
+import type { CheckFactory } from './check.js';
+
+export const parseFailure: CheckFactory = () => ({
+  visit: ({ path, parseErrors }) => parseErrors.map((error) => ({ path, ...error })),
+});
+
+export const stale: CheckFactory = () => ({
+  visit(entry) {
+    // A deprecated page is kept for its history, and nobody is going to review it.
+    if (!isStale(entry) || entry.status === 'deprecated') return [];
+    const message = `It has been stale since ${entry.metadata.stale_after}.`;
+    return [{ path: entry.path, line: entry.document?.fieldLines.stale_after, message }];
+  },
+});
+
+export const missingField: CheckFactory = ({ required_fields }) => ({
+  visit({ path, document, metadata, parseStatus }) {
+    const unread = parseStatus !== 'ok' && Object.keys(metadata).length === 0;
+    if (!document || isReservedPage(path) || unread) return [];
+    const required = new Set([...(document.format === 'okf' ? ['type'] : []), ...required_fields]);
+    return [...required]
+      .filter((field) => listOf(valueAt(metadata, field)).every((value) => String(value).trim() === ''))
+      .map((field) => ({
+        path,
+        line: document.fieldLines[field] ?? 1,
+        message: `The front matter has no \`${field}\`.`,
+      }));
+  },
+});
+
+export const duplicateId: CheckFactory = () => {
+  const holders = new Map<string, string>();
+  return {
+    visit({ path, document, metadata: { id } }) {
+      if (!document || (typeof id !== 'string' && typeof id !== 'number') || id === '') return [];
+      const key = `${sourceOf(path)}/${id}`;
+      const first = holders.get(key);
+      if (first) return [{ path, line: document.fieldLines.id, message: `${first} has the id "${id}" too.` }];
+      holders.set(key, path);
+      return [];
+    },
+  };
+};
+
+export const missingIndex: CheckFactory = () => {
+  const indexed = new Map<string, boolean>();
+  return {
+    visit({ path, document }) {
+      const folder = folderOf(path);
+      if (document?.format === 'okf') indexed.set(folder, indexed.get(folder) || leafOf(path) === 'index');
+      return [];
+    },
+    finish: () =>
+      [...indexed].flatMap(([path, hasIndex]) => (hasIndex ? [] : { path, message: 'The folder has no index.md.' })),
+  };
+};

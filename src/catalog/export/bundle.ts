@@ -1,0 +1,58 @@
+import { posix } from 'node:path';
+import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
+import type { Kind } from '../../model/entry.js';
+import { folderOf, nameOf, namesOfPath } from '../../model/paths.js';
+import { groupBy } from '../../support/records.js';
+import { shorten } from '../../support/wording.js';
+import { conceptPage, descriptionOf } from './concepts.js';
+import { placesOf } from './file-names.js';
+import { type Inline, link, list, page, section } from './markdown.js';
+import { sealed } from './seal.js';
+
+const OKF_VERSION = '0.2';
+const KINDS: Kind[] = ['table', 'tool'];
+
+export interface BundleFile {
+  path: string;
+  content: string;
+}
+
+/** The tables and tools of these sources as an Open Knowledge Format bundle, some files at a time. */
+export async function* bundleFiles(reader: CatalogReader, sources: readonly string[]): AsyncGenerator<BundleFile[]> {
+  const paths = (await Promise.all(sources.toSorted().map((source) => reader.paths(`${source}/`)))).flat();
+  const places = placesOf(paths);
+  const items = new Map<string, Inline[]>();
+
+  for await (const entries of entryPages(reader, { filter: { kinds: KINDS } })) {
+    const links = groupBy(await reader.linksFrom(entries.map(({ path }) => path)), ({ source }) => source);
+    yield entries.flatMap((entry) => {
+      const place = places.get(entry.path);
+      // It has come since the export began.
+      if (place === undefined) return [];
+      const wayTo = (path: string): string | undefined =>
+        places.has(path) ? posix.relative(`/${folderOf(place)}`, `/${places.get(path)}.md`) : undefined;
+      const description = descriptionOf(entry);
+      const mark = entry.description === undefined ? ' (model-written)' : '';
+      items.set(entry.path, [
+        link(entry.title, `${nameOf(place)}.md`),
+        description ? ` - ${shorten(description, 200)}${mark}` : '',
+      ]);
+      return { path: `${place}.md`, content: sealed(conceptPage(entry, links.get(entry.path) ?? [], wayTo)) };
+    });
+  }
+
+  const byFolder = groupBy(places.keys(), (path) => folderOf(path).slice(0, -1));
+  yield [...new Set(['', ...byFolder.keys()])].map((folder) => {
+    const members = (byFolder.get(folder) ?? []).flatMap((path) => {
+      const item = byFolder.has(path)
+        ? [link(namesOfPath(path).at(-1) ?? path, `${nameOf(places.get(path) ?? '')}/index.md`)]
+        : items.get(path);
+      return item ? [item] : [];
+    });
+    const content = page(
+      folder ? undefined : { okf_version: OKF_VERSION },
+      section(folder || 'Sources', list(members)),
+    );
+    return { path: posix.join(places.get(folder) ?? '', 'index.md'), content: sealed(content) };
+  });
+}

@@ -1,0 +1,88 @@
+import type { RootContent } from 'mdast';
+import type { StoredLink } from '../../adapters/store/links.js';
+import type { StoredEntry } from '../../adapters/store/reader.js';
+import type { Column, ForeignKey, TableShape } from '../../model/entry.js';
+import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
+import type { ToolShape } from '../../model/tool.js';
+import { oneLine } from '../../support/wording.js';
+import { code, codes, type Inline, link, list, page, section, table } from './markdown.js';
+
+/** The way from this page to that of a path, if the bundle has it. */
+export type WayTo = (path: string) => string | undefined;
+
+export function descriptionOf({ description, generated }: StoredEntry): string | undefined {
+  return oneLine(description ?? generated?.text ?? '') || undefined;
+}
+
+/** The page of a table or tool. It has nothing that changes while its schema stays the same, such as counts or samples. */
+export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayTo): string {
+  const { path, title, type = entry.kind, description, generated } = entry;
+  const byModel = description === undefined && generated;
+  const front = {
+    type: type.replace(/\b\p{L}/gu, (letter) => letter.toUpperCase()),
+    title: oneLine(title),
+    description: descriptionOf(entry),
+    resource: `pinax://${[sourceOf(path), ...namesOfPath(path)].map(encodeURIComponent).join('/')}`,
+    generated: byModel
+      ? { by: `pinax/${byModel.model}`, at: new Date(byModel.at).toISOString() }
+      : { by: 'process:pinax' },
+  };
+  return page(front, entry.table ? tableBlocks(entry.table, links, wayTo) : entry.tool ? toolBlocks(entry.tool) : []);
+}
+
+function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo): RootContent[] {
+  const { columns, primary_key, foreign_keys, indexes, definition } = shape;
+  const named = (path: string): Inline => {
+    const [name, way] = [shortNamesOf(path).join('.'), wayTo(path)];
+    return way ? link(name, way) : oneLine(name);
+  };
+  const join = ({ columns: own, target, target_columns }: ForeignKey): Inline[] => [
+    named(target),
+    ' on ',
+    ...codes(own),
+    ' = ',
+    ...codes(target_columns),
+  ];
+  const joins = [
+    ...foreign_keys.map(join),
+    ...links.flatMap(({ target, inference }) =>
+      inference ? [[...join({ ...inference, target }), ' (inferred)']] : [],
+    ),
+  ];
+  const rows = columns.map((column) => [
+    [code(column.name)],
+    [oneLine(column.type)],
+    [constraintsOf(column, primary_key)],
+    [oneLine(column.description ?? '')],
+  ]);
+  const read = new Set(links.flatMap(({ relation, target }) => (relation === 'reads' ? target : [])));
+  const indexItems = indexes.map(({ name, columns, unique, where }) => [
+    `${oneLine(name)}${unique ? ', unique' : ''}, on `,
+    ...codes(columns),
+    ...(where ? [' where ', code(where)] : []),
+  ]);
+  return [
+    ...section('Schema', table(['Column', 'Type', 'Constraints', 'Description'], rows)),
+    ...section('Joins', list(joins)),
+    ...section('Indexes', list(indexItems)),
+    ...section('Reads', list([...read].map((path) => [named(path)]))),
+    ...section('Definition', definition !== undefined && { type: 'code', lang: 'sql', value: definition.trim() }),
+  ];
+}
+
+function constraintsOf(column: Column, primaryKey: string[]): string {
+  const constraints = [
+    primaryKey.includes(column.name) && 'primary key',
+    !column.nullable && 'not null',
+    column.default !== undefined && `default ${column.default}`,
+    column.generated && 'generated',
+    column.labels && !column.type.includes("'") && `one of ${column.labels.join(', ')}`,
+  ];
+  return oneLine(constraints.filter(Boolean).join('; '));
+}
+
+function toolBlocks({ input_schema, output_schema, annotations }: ToolShape): RootContent[] {
+  const json = (title: string, value: unknown): RootContent[] =>
+    section(title, value !== undefined && { type: 'code', lang: 'json', value: JSON.stringify(value, null, 2) });
+  return [...json('Input', input_schema), ...json('Output', output_schema), ...json('Annotations', annotations)];
+}

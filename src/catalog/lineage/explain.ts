@@ -1,0 +1,105 @@
+import type { StoredLink } from '../../adapters/store/links.js';
+import type { CatalogReader } from '../../adapters/store/reader.js';
+import type { Change } from '../../adapters/store/writer.js';
+import type { Drift } from '../../model/mentions.js';
+import { folderOf, leafOf, nameOf, sourceOf } from '../../model/paths.js';
+import { anchorKey } from '../../model/references.js';
+import { piecesOf } from '../../model/terms/terms.js';
+import { nearest } from '../../support/nearest.js';
+import { shorten } from '../../support/wording.js';
+import { folded } from './known.js';
+
+const CHANGES_SEARCHED = 200;
+/** The tables that one migration adds lie this close to those that it drops, in the log. */
+const NEARBY_CHANGES = 25;
+
+/** Says what is wrong, since which change, and what it may be called now. `links` are those of the document. */
+export async function explainDrift(reader: CatalogReader, drift: Drift, links: StoredLink[]): Promise<string> {
+  const { target, column, types } = drift;
+  const history = await reader.changes({ path: target }, CHANGES_SEARCHED);
+  if (column === undefined) {
+    const change = history.find(({ change }) => change === 'deleted');
+    const successor = await successorOf(reader, target, change, links);
+    return `${target} ${change ? `was removed ${when(change)}` : 'does not exist'}.${likely(successor)}`;
+  }
+
+  const isIt = (name: string): boolean => folded(name) === folded(column) || anchorKey(name) === column;
+  const change = history.find(({ details }) => details.some((detail) => isIt(detail.column)));
+  const detail = change?.details.find((candidate) => isIt(candidate.column));
+  const shown = shorten(detail?.column ?? column, 200);
+  if (types) {
+    const since =
+      change && detail?.change === 'retyped' ? ` It was ${detail.from} until the change ${when(change)}.` : '';
+    return `The column ${shown} of ${target} is ${types.actual}, not ${shorten(types.written, 200)}.${since}`;
+  }
+  const tables = drift.among ?? [target];
+  const named = new Set(links.map(({ anchor = '' }) => folded(anchor)));
+  const entries = await Promise.all(tables.map((path) => reader.entry(path)));
+  const present = entries.flatMap((entry) => entry?.table?.columns.map(({ name }) => name) ?? []);
+  if (!change || detail?.change !== 'removed') {
+    const successor = similar(
+      column,
+      present.filter((name) => !named.has(folded(name))),
+    );
+    return `There is no column ${shown} in ${tables.join(' or ')}.${likely(successor)}`;
+  }
+  const added = change.details.filter(({ change, column }) => change === 'added' && present.includes(column));
+  const removed = change.details.filter(({ change }) => change === 'removed');
+  const alike = added.filter(({ to }) => to === detail.from);
+  const isSwap = alike.length === 1 && removed.filter(({ from }) => from === detail.from).length === 1;
+  const successor =
+    similar(
+      column,
+      added.map(({ column }) => column),
+    ) ?? (isSwap ? alike[0]?.column : undefined);
+  return `The column ${shown} of ${target} was removed ${when(change)}.${likely(successor)}`;
+}
+
+async function successorOf(
+  reader: CatalogReader,
+  path: string,
+  change: Change | undefined,
+  links: StoredLink[],
+): Promise<string | undefined> {
+  const moved = (await reader.pathsWithLeaves([leafOf(path)])).find((other) => sourceOf(other) === sourceOf(path));
+  if (moved) return moved;
+  const folder = folderOf(path);
+  const siblings = await reader.paths(folder);
+  const range = change && { afterSeq: change.seq - NEARBY_CHANGES, beforeSeq: change.seq + NEARBY_CHANGES };
+  const added =
+    range &&
+    (await reader.changes({ ...range, pathPrefix: folder }, 2 * NEARBY_CHANGES)).flatMap((other) =>
+      other.change === 'added' && siblings.includes(other.path) ? other.path : [],
+    );
+  const columns = [
+    ...new Set(links.flatMap(({ target, anchor }) => (target === path && anchor ? folded(anchor) : []))),
+  ];
+  const entries = await Promise.all((columns.length > 1 ? (added ?? []) : []).map((other) => reader.entry(other)));
+  const [fitting, rival] = entries.filter((entry) =>
+    columns.every((name) => entry?.table?.columns.some((column) => folded(column.name) === name)),
+  );
+  if (fitting && !rival) return fitting.path;
+  const [name] = nearest(nameOf(path), (added ?? siblings).map(nameOf));
+  return name && folder + name;
+}
+
+/** A slip away, or else the only one that has all its words, or whose words it has all. */
+function similar(name: string, candidates: string[]): string | undefined {
+  const words = piecesOf(name);
+  const [only, second] = candidates.filter((candidate) => {
+    const others = piecesOf(candidate);
+    return (
+      words.every((word) => others.includes(word)) ||
+      (others.length > 1 && others.every((word) => words.includes(word)))
+    );
+  });
+  return nearest(name, candidates)[0] ?? (second ? undefined : only);
+}
+
+function when({ at, seq }: Change): string {
+  return `on ${at.slice(0, 10)} (change ${seq})`;
+}
+
+function likely(name: string | undefined): string {
+  return name === undefined ? '' : ` It may be ${name} now.`;
+}

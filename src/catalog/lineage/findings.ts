@@ -1,0 +1,50 @@
+import type { Drift, Memory, MentionLink, Resolution } from '../../model/mentions.js';
+import { folded } from './known.js';
+
+/** What one entry's mentions come to. Whatever is not remembered anew is forgotten. */
+export class Findings {
+  note?: Resolution['note'];
+  private readonly links = new Map<string, MentionLink>();
+  private readonly drift = new Map<string, Drift>();
+  private readonly memory = new Map<string, string>();
+  private readonly before: Map<string, string>;
+
+  constructor(before: Memory) {
+    this.before = new Map(Object.entries(before));
+  }
+
+  recall(...key: string[]): string | undefined {
+    return this.before.get(keyOf(key));
+  }
+
+  remember(value: string, ...key: string[]): void {
+    this.memory.set(keyOf(key), value);
+  }
+
+  link(link: MentionLink): void {
+    this.links.set(JSON.stringify([link.relation, link.target, link.column, link.line]), link);
+  }
+
+  report(drift: Drift): void {
+    this.drift.set(JSON.stringify([drift.target, drift.column?.toLowerCase(), drift.line]), drift);
+  }
+
+  /** What is gone stays linked, so that its change can tell what it affects. */
+  reportGone({ relation, ...drift }: MentionLink, among: string[] = []): void {
+    this.link({ relation, ...drift });
+    this.report({ ...drift, among: among.length > 1 ? among : undefined });
+  }
+
+  resolution(): Resolution {
+    return {
+      links: [...this.links.values()],
+      drift: [...this.drift.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+      note: this.note,
+      memory: Object.fromEntries(this.memory),
+    };
+  }
+}
+
+function keyOf(parts: string[]): string {
+  return JSON.stringify(parts.map(folded));
+}

@@ -1,0 +1,67 @@
+import type { StoredLink } from '../../adapters/store/links.js';
+import type { CatalogReader } from '../../adapters/store/reader.js';
+import { isComputation } from '../../model/computation.js';
+import { ALL_COLUMNS } from '../../model/mentions.js';
+import { compareText } from '../../model/paths.js';
+import { anchorKey } from '../../model/references.js';
+import { groupBy } from '../../support/records.js';
+
+export interface Affected {
+  path: string;
+  kind: 'document' | 'view' | 'computation';
+  lines: number[];
+  columns: string[];
+  /** The view through which it depends on it. */
+  via?: string;
+}
+
+export interface Subject {
+  path: string;
+  /** Without them, all of it. */
+  columns?: string[];
+}
+
+/** For each subject, the documents, views and computations that depend on it: directly first, and then through views. */
+export async function impactOf(reader: CatalogReader, subjects: Subject[]): Promise<Affected[][]> {
+  const linksTo = new Map<string, StoredLink[]>();
+  const kinds = new Map<string, Affected['kind']>();
+  for (let wanted = [...new Set(subjects.map(({ path }) => path))]; wanted.length > 0; ) {
+    const links = await reader.dependents(wanted);
+    const sources = await reader.summaries([...new Set(links.map(({ source }) => source))]);
+    for (const entry of sources)
+      kinds.set(entry.path, entry.kind === 'table' ? 'view' : isComputation(entry) ? 'computation' : 'document');
+    // A key between two tables is the database's own concern.
+    const binding = links.filter(({ source, relation }) => kinds.get(source) !== 'view' || relation === 'reads');
+    const byTarget = groupBy(binding, ({ target }) => target);
+    for (const path of wanted) linksTo.set(path, byTarget.get(path) ?? []);
+    wanted = [...new Set(binding.map(({ source }) => source))].filter(
+      (path) => kinds.get(path) === 'view' && !linksTo.has(path),
+    );
+  }
+
+  return subjects.map(({ path, columns }) => {
+    const affected = new Map<string, Affected>();
+    const add = (links: StoredLink[], via?: string): void => {
+      const bySource = [...groupBy(links, ({ source }) => source)].sort(([a], [b]) => compareText(a, b));
+      for (const [source, own] of bySource) {
+        const kind = kinds.get(source);
+        if (!kind || source === path || affected.has(source)) continue;
+        const lines = [...new Set(own.flatMap(({ line }) => line ?? []))];
+        const named = own.flatMap(({ anchor, relation }) => (anchor && !via && relation !== 'links_to' ? anchor : []));
+        affected.set(source, { path: source, kind, lines, columns: [...new Set(named)], via });
+      }
+    };
+    add((linksTo.get(path) ?? []).filter((link) => !columns || touches(link, columns)));
+    // A map's iterator also visits what is added meanwhile.
+    for (const { path: view, kind } of affected.values()) if (kind === 'view') add(linksTo.get(view) ?? [], view);
+    return [...affected.values()];
+  });
+}
+
+function touches({ anchor }: StoredLink, columns: string[]): boolean {
+  if (anchor === undefined) return false;
+  return (
+    anchor === ALL_COLUMNS ||
+    columns.some((name) => [name.toLowerCase(), anchorKey(name)].includes(anchor.toLowerCase()))
+  );
+}

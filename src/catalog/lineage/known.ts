@@ -1,0 +1,79 @@
+import type { DueMentions, MentionTarget } from '../../adapters/store/mentions.js';
+import type { Column } from '../../model/entry.js';
+import { sourceGlobs } from '../../model/globs.js';
+import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
+import { pathKey } from '../../model/references.js';
+import { groupBy, memoize } from '../../support/records.js';
+import { oneLine } from '../../support/wording.js';
+
+export function folded(name: string): string {
+  return oneLine(name).normalize('NFC').toLowerCase();
+}
+
+/** The tables and tools as they are now, as far as some mentions can mean them. */
+export class Known {
+  readonly sources: DueMentions['sources'];
+  private readonly byLeaf: Map<string, MentionTarget[]>;
+  private readonly folders: string[];
+  private readonly unread: Set<string>;
+  private readonly globsOf = memoize((source: DueMentions['sources'][number]) => sourceGlobs(source.name, source));
+  private readonly columnsOf = memoize(({ table }: MentionTarget) =>
+    groupBy(table?.columns ?? [], ({ name }) => folded(name)),
+  );
+
+  constructor({ targets, sources, folders, unread }: DueMentions) {
+    this.sources = sources;
+    this.byLeaf = groupBy(targets, ({ path }) => leafOf(path));
+    this.folders = folders.toSorted();
+    this.unread = new Set(unread.map(pathKey));
+  }
+
+  at(path: string): MentionTarget | undefined {
+    const alike = this.byLeaf.get(leafOf(path))?.filter((target) => pathKey(target.path) === pathKey(path));
+    return alike?.find((target) => target.path === path) ?? alike?.[0];
+  }
+
+  /** The tables whose paths end with these names, which may start with their source's. */
+  tablesNamed(names: string[]): MentionTarget[] {
+    const wanted = names.map(folded);
+    const fitting = (this.byLeaf.get(leafOf(pathOfNames('', ...names))) ?? []).filter(({ path, table }) => {
+      const own = namesOfPath(path).map(folded);
+      const ending = wanted.length > 1 && wanted[0] === folded(sourceOf(path)) ? wanted.slice(1) : wanted;
+      return table && ending.every((name, at) => name === own[own.length - ending.length + at]);
+    });
+    // Spelling decides only within a source, since another's engine may ignore case.
+    return [...groupBy(fitting, ({ path }) => sourceOf(path)).values()].flatMap((alike) => {
+      const exact = alike.filter(({ path }) => namesOfPath(path).at(-1) === names.at(-1));
+      return exact.length > 0 ? exact : alike;
+    });
+  }
+
+  column(target: MentionTarget, name: string): Column | undefined {
+    const alike = this.columnsOf(target).get(folded(name));
+    return alike?.find((column) => column.name === name) ?? alike?.[0];
+  }
+
+  /** Whether a column that it doesn't list can't be there. A sample of documents may miss a field. */
+  listsAllColumns({ table, isPartial }: MentionTarget): boolean {
+    return (
+      !isPartial && Boolean(table?.columns.length) && !table?.columns.some(({ presence }) => presence !== undefined)
+    );
+  }
+
+  isFolder(path: string): boolean {
+    const prefix = pathKey(path).replace(/\/?$/, '/');
+    return this.folders.some((folder) => pathKey(folder).startsWith(prefix));
+  }
+
+  foldersOf(source: string): string[] {
+    return this.folders.filter((folder) => sourceOf(folder) === source);
+  }
+
+  /** Whether a path is not in the catalog because its source lacks it, and for no other reason. */
+  isGone(path: string): boolean {
+    const source = this.sources.find(({ name }) => folded(name) === folded(sourceOf(path)));
+    if (!source || namesOfPath(path).join('') === '' || this.at(path) || this.isFolder(path)) return false;
+    const isUnlisted = this.unread.has(pathKey(path)) || source.gaps?.some((prefix) => path.startsWith(prefix));
+    return !isUnlisted && this.globsOf(source).includes(path);
+  }
+}

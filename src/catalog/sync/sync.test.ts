@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Project } from '../../../test/support/project.js';
+import { openStore } from '../../adapters/store/open.js';
+import { PassingFault } from '../../model/errors.js';
+import { OpenSources } from '../../model/open-sources.js';
+import { pack } from '../../model/packed-entry.js';
+import { parseDocument } from '../../sources/markdown/document.js';
+import { derivedJob } from './derived-jobs.js';
+import { Sync } from './sync.js';
+import { Watcher } from './watcher.js';
+
+/** Runs the loop over sources that do just what a test needs. */
+async function running(sources, options = {}) {
+  const store = await openStore({ file: new Project().path('catalog.db') });
+  const read = async (sightings) =>
+    sightings.map(({ path, stamp }) => ({ path, stamp, entry: pack(parseDocument(path, 'plain', stamp)) }));
+  const configured = Object.entries(sources).map(([name, source]) => ({
+    name,
+    type: 'test',
+    holds: 'document',
+    fingerprint: name,
+    revision: name,
+    open: async () => ({ read, ...source }),
+  }));
+  const sync = new Sync(store, new OpenSources(configured, (source) => source.open()), {
+    concurrency: 5,
+    firstRetryMs: 1,
+    ...options,
+  });
+  onTestFinished(() => sync.close().then(() => store.close()));
+  const names = Object.keys(sources);
+  const scan = async () => {
+    await sync.request(names, 'NORMAL');
+    await sync.settled(names);
+  };
+  return { sync, scan, reader: store.reader(names) };
+}
+const listing = (...paths) => ({ sightings: paths.map((path) => ({ path, stamp: '1' })) });
+
+test('a passing fault gets three retries, a permanent one none, and neither stops another source', async () => {
+  const passing = vi.fn().mockRejectedValue(new PassingFault('busy'));
+  const permanent = vi.fn().mockRejectedValue(new Error('gone'));
+  const recovering = vi.fn().mockRejectedValueOnce(new PassingFault('busy')).mockResolvedValue(listing('c/x'));
+  const { scan, reader } = await running({
+    a: { survey: passing },
+    b: { survey: permanent },
+    c: { survey: recovering },
+  });
+  await scan();
+  expect([passing, permanent, recovering].map((survey) => survey.mock.calls.length)).toEqual([4, 1, 2]);
+  expect(Object.fromEntries((await reader.sources()).map(({ name, error }) => [name, error]))).toEqual({
+    a: 'busy',
+    b: 'gone',
+    c: undefined,
+  });
+  expect(await reader.paths('')).toEqual(['c/x']);
+});
+
+test('five jobs run at once', async () => {
+  let release;
+  const gate = new Promise((resolve) => (release = resolve));
+  const survey = vi.fn(() => gate.then(() => listing()));
+  const { scan, reader } = await running(Object.fromEntries([...'abcdefgh'].map((name) => [name, { survey }])));
+  const scanning = scan();
+  await expect.poll(() => survey.mock.calls.length).toBe(5);
+  await sleep(250);
+  expect(await reader.jobCounts()).toMatchObject({ in_progress: 5, pending: 3 });
+  release();
+  await scanning;
+  expect(survey).toHaveBeenCalledTimes(8);
+});
+
+test('a partial listing deletes only where it could look', async () => {
+  const survey = vi
+    .fn()
+    .mockResolvedValueOnce(listing('s/a/1', 's/b/1'))
+    .mockResolvedValue({ ...listing(), gaps: [{ prefix: 's/a/', cause: 'No access.' }] });
+  const { scan, reader } = await running({ s: { survey } });
+  await scan();
+  await scan();
+  expect(await reader.paths('')).toEqual(['s/a/1']);
+  expect(await reader.sources()).toMatchObject([{ error: 'No access.' }]);
+});
+
+test('reads in batches, and again only what failed', async () => {
+  const paths = Array.from({ length: 1000 }, (_, at) => `s/${at}`);
+  const read = vi.fn(async (sightings) =>
+    sightings.map(({ path, stamp }) =>
+      path === 's/7' ? { path, error: 'No access.' } : { path, stamp, entry: pack(parseDocument(path, 'plain', '')) },
+    ),
+  );
+  const { scan, reader } = await running({ s: { survey: async () => listing(...paths), read } });
+  await scan();
+  await scan();
+  expect(read.mock.calls.map(([sightings]) => sightings.length)).toEqual([400, 400, 200, 1]);
+  expect(await reader.failedReads(10)).toMatchObject([{ path: 's/7', error: 'No access.' }]);
+});
+
+test("a model's work is queued by the very commit that makes it due", async () => {
+  const job = derivedJob('describe', 'small', []);
+  const isQueued = [];
+  let release;
+  const gate = new Promise((resolve) => (release = resolve));
+  const { scan, reader } = await running(
+    { s: { survey: async () => listing('s/a') } },
+    {
+      derived: () => [{ job, runSome: () => gate, consequence: '' }],
+      afterCommit: async () => isQueued.push(Boolean(await reader.openJob(job.task, job.path))),
+    },
+  );
+  await scan();
+  release(0);
+  expect(isQueued).toEqual([true, true]);
+});
+
+test('watching that fails says so once, and the reconcile takes over', async () => {
+  const survey = vi.fn().mockResolvedValueOnce(listing()).mockResolvedValue(listing('s/new'));
+  const { sync, reader } = await running({ s: { survey, watch: () => Promise.reject(new Error('too many watches')) } });
+  const warnings = [];
+  sync.on('warning', (warning) => warnings.push(warning));
+  const watcher = new Watcher(sync, 0.2, 300);
+  await watcher.reconcile();
+  await expect.poll(() => reader.paths('')).toEqual(['s/new']);
+  await watcher.close();
+  expect(warnings).toEqual(["Can't watch s: too many watches. It is checked every 0.2 s instead."]);
+});

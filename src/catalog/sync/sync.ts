@@ -1,0 +1,258 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JobRecord } from '../../adapters/store/reader.js';
+import type { Store } from '../../adapters/store/store.js';
+import {
+  ANY_SOURCE,
+  type Batch,
+  type Change,
+  type Job,
+  type JobRequest,
+  type Priority,
+} from '../../adapters/store/writer.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import type { OpenSources } from '../../model/open-sources.js';
+import type { ConfiguredSource, Source } from '../../model/source.js';
+import type { DerivedWork } from './derived-jobs.js';
+import { hasDied, newOwner } from './owner.js';
+import { runBatch } from './tasks.js';
+
+const LEASE_MS = 30_000;
+/** How soon a retry that has come due, or another process's progress, is noticed. */
+const POLL_MS = 100;
+const BATCH = { maxJobs: 400, maxBytes: 500_000 };
+
+export interface SyncOptions {
+  /** How many batches run at once. */
+  concurrency: number;
+  firstRetryMs?: number;
+  derived?(): DerivedWork[];
+  /** Runs after each commit for a source, before the scan counts as done. */
+  afterCommit?(source: ConfiguredSource): Promise<void>;
+}
+
+type SurveyOptions = Pick<JobRequest, 'full' | 'mayEmpty'>;
+
+interface SyncEvents {
+  change: [change: Change];
+  progress: [progress: { read: number; planned: number; derived: number }];
+  /** A source has become stale, or background work has stopped. */
+  warning: [message: string];
+}
+
+interface Waiter {
+  sources: readonly string[];
+  derived: boolean;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Works through the queue for as long as it holds jobs for this process's sources. */
+export class Sync extends EventEmitter<SyncEvents> {
+  private readonly owner = newOwner();
+  private readonly closing = new AbortController();
+  /** Each running batch, with its first job. */
+  private readonly running = new Map<Promise<void>, Job>();
+  private readonly waiters = new Set<Waiter>();
+  private progress = { read: 0, planned: 0, derived: 0 };
+  private working?: Promise<void>;
+  private fault?: { error: unknown };
+  /** Whether the store may still have leases of ours on which nothing runs. */
+  private mustRelease = false;
+  private woken = false;
+  private endNap?: () => void;
+
+  constructor(
+    private readonly store: Store,
+    readonly sources: OpenSources<Source>,
+    private readonly options: SyncOptions,
+  ) {
+    super();
+  }
+
+  /** Queues a survey of each source, and starts working. */
+  async request(names: readonly string[], priority: Priority, options?: SurveyOptions): Promise<void> {
+    await this.store.writer.enqueue(this.surveys(names, priority, options));
+    this.wake();
+  }
+
+  /** The same, unless a process that shares the catalog has done so in this period. */
+  async requestOnce(names: readonly string[], periodMs: number): Promise<void> {
+    if (names.length > 0 && (await this.store.writer.enqueueOnce(this.surveys(names, 'NORMAL'), periodMs)).length > 0)
+      this.wake();
+  }
+
+  /** Starts working if there are jobs that others have queued or left, or that a fault of the store has interrupted. */
+  async resume(): Promise<void> {
+    if (
+      !this.working &&
+      (await this.store.reader(this.sources.names).busySources(this.fingerprints(), true)).length > 0
+    )
+      this.wake();
+  }
+
+  /** Queues a read of one path that passes waiting work and ignores its stamp. Returns the job's id. */
+  async refresh(source: string, path: string): Promise<number> {
+    const { fingerprint = '' } = this.sources.configured.find(({ name }) => name === source) ?? {};
+    const [id = 0] = await this.store.writer.enqueue([
+      { source, fingerprint, task: 'refresh', path, priority: 'HIGH' },
+    ]);
+    this.wake();
+    return id;
+  }
+
+  /** Resolves once a job has completed or failed, and links are resolved. */
+  async finished(id: number): Promise<JobRecord | undefined> {
+    for (;;) {
+      await this.settled([]);
+      const job = await this.store.reader(this.sources.names).job(id);
+      if (!job || job.state === 'completed' || job.state === 'failed') return this.settled([]).then(() => job);
+      await sleep(POLL_MS / 4);
+    }
+  }
+
+  /** Resolves once these sources are read and links are resolved, by this process or by another. `derived` waits for profiles, descriptions and vectors too. */
+  settled(sources: readonly string[], derived = false): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.closing.signal.throwIfAborted();
+      this.waiters.add({ sources: [...sources, ANY_SOURCE], derived, resolve, reject });
+      this.wake();
+    });
+  }
+
+  /** Stops at once. Unfinished jobs go back in the queue. */
+  async close(): Promise<void> {
+    this.closing.abort(new PinaxError('conflict', 'The catalog was closed before the scan had finished.'));
+    this.endNap?.();
+    await this.sources.replace([]);
+    await this.working;
+  }
+
+  private wake(): void {
+    this.woken = true;
+    this.endNap?.();
+    if (this.working || this.closing.signal.aborted) return;
+    this.working = this.work().finally(() => {
+      this.working = undefined;
+      if (this.woken) this.wake();
+    });
+  }
+
+  private async work(): Promise<void> {
+    const { writer } = this.store;
+    const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.stop), LEASE_MS / 3);
+    this.progress = { read: 0, planned: 0, derived: 0 };
+    try {
+      if (this.mustRelease) await this.release();
+      while (await this.step()) if (!this.woken) await this.nap();
+    } catch (error) {
+      await Promise.all(this.running.keys());
+      await this.release().catch(() => {});
+      if (this.waiters.size === 0 && !this.closing.signal.aborted) this.emit('warning', messageOf(error));
+      for (const waiter of this.waiters) waiter.reject(error);
+      this.waiters.clear();
+      this.fault = undefined;
+      this.woken = false;
+    } finally {
+      clearInterval(renewal);
+    }
+  }
+
+  private async release(): Promise<void> {
+    this.mustRelease = true;
+    await this.store.writer.release(this.owner);
+    this.mustRelease = false;
+  }
+
+  /** Starts what can be started and tells those who wait. Returns whether there is more to do. */
+  private async step(): Promise<boolean> {
+    this.closing.signal.throwIfAborted();
+    if (this.fault) throw this.fault.error;
+    this.woken = false;
+    const { writer } = this.store;
+    const reader = this.store.reader(this.sources.names);
+    const fingerprints = this.fingerprints();
+
+    for (const owner of (await reader.leaseOwners()).filter(hasDied)) await writer.release(owner);
+    while (this.running.size < this.options.concurrency && !this.closing.signal.aborted) {
+      const batch = await writer.claim({ owner: this.owner, fingerprints, leaseMs: LEASE_MS, ...BATCH });
+      if (!batch) break;
+      this.start(batch);
+    }
+
+    // Taken before the queue is read: who comes later may wait for a job that this reading misses.
+    const waiters = [...this.waiters];
+    const busyWith = async (derived: boolean): Promise<string[]> => {
+      const ours = [...this.running.values()].filter(({ priority }) => derived || priority !== 'LOW');
+      return [...(await reader.busySources(fingerprints, derived)), ...ours.map((job) => job.source)];
+    };
+    const [reading, busy] = [await busyWith(false), await busyWith(true)];
+    for (const waiter of waiters) {
+      if (waiter.sources.some((source) => (waiter.derived ? busy : reading).includes(source))) continue;
+      this.waiters.delete(waiter);
+      waiter.resolve();
+    }
+    return busy.length > 0 || this.woken;
+  }
+
+  private start(batch: Batch): void {
+    const [{ source, task }] = batch.jobs;
+    const configured = this.sources.configured.find(({ name }) => name === source);
+    const run = runBatch(batch, {
+      store: this.store,
+      source: (name) => this.sources.get(name),
+      derived: () => this.options.derived?.() ?? [],
+      configured,
+      firstRetryMs: this.options.firstRetryMs ?? 250,
+      signal: this.closing.signal,
+    })
+      .then(async ({ changes = [], planned = 0, derived = 0, warning }) => {
+        this.progress.planned += planned;
+        this.progress.derived += derived;
+        if (task === 'read') this.progress.read += batch.jobs.length;
+        this.emit('progress', { ...this.progress });
+        if (warning) this.emit('warning', warning);
+        for (const change of changes) this.emit('change', change);
+        if (configured) await this.options.afterCommit?.(configured);
+      })
+      .catch(this.stop)
+      .finally(() => {
+        this.running.delete(run);
+        this.woken = true;
+        this.endNap?.();
+      });
+    this.running.set(run, batch.jobs[0]);
+  }
+
+  private surveys(names: readonly string[], priority: Priority, options?: SurveyOptions): JobRequest[] {
+    return this.sources.configured
+      .filter(({ name }) => names.includes(name))
+      .map(({ name, fingerprint }) => ({
+        source: name,
+        fingerprint,
+        task: 'survey' as const,
+        path: '',
+        priority,
+        ...options,
+      }));
+  }
+
+  private fingerprints(): string[] {
+    const derived = this.options.derived?.().map(({ job }) => job) ?? [];
+    return [ANY_SOURCE, ...[...this.sources.configured, ...derived].map(({ fingerprint }) => fingerprint)];
+  }
+
+  private readonly stop = (error: unknown): void => {
+    this.fault ??= { error };
+  };
+
+  private nap(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, POLL_MS);
+      this.endNap = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+}

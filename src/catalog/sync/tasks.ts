@@ -1,0 +1,183 @@
+import type { Store } from '../../adapters/store/store.js';
+import type { Batch, Change, Job, JobRequest, Outcome } from '../../adapters/store/writer.js';
+import { explainNativeModule } from '../../app/native-modules.js';
+import { messageOf, messageWithHint, PassingFault, type PinaxError } from '../../model/errors.js';
+import { namesOfPath } from '../../model/paths.js';
+import type { ConfiguredSource, ReadResult, Sighting, Source } from '../../model/source.js';
+import { profileOf } from '../enrich/profile.js';
+import { fittingPath } from '../lookup/paths.js';
+import type { DerivedWork } from './derived-jobs.js';
+import { emptied, plan, profileRequest } from './plan.js';
+
+const RETRIES = 3;
+const LINKS_PER_TRANSACTION = 5000;
+
+export interface TaskContext {
+  store: Store;
+  source(name: string): Promise<Source>;
+  derived(): DerivedWork[];
+  /** The source of the batch, unless the work is on the whole catalog. */
+  configured?: ConfiguredSource;
+  firstRetryMs: number;
+  signal: AbortSignal;
+}
+
+export interface TaskReport {
+  changes?: Change[];
+  /** Reads that a survey queued. */
+  planned?: number;
+  /** What a model has worked on. */
+  derived?: number;
+  /** Why a source has become stale, or the model has failed. */
+  warning?: string;
+}
+
+/** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
+export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
+  return { survey, read, refresh, profile, resolve, infer, embed: derive, describe: derive }[batch.jobs[0].task](
+    batch,
+    context,
+  );
+}
+
+async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store } = context;
+  const stored = await store.reader([job.source]).storedStates(job.source, job.fingerprint);
+  const found = await attempt(job, context, (source) => source.survey(stored));
+  if ('result' in found) {
+    await store.writer.commit(lease, [[job, found]], derivedJobs(context));
+    return { warning: found.retryAt === undefined ? `${job.source}: ${found.error}` : undefined };
+  }
+  const { profile = false, facts, globs } = context.configured ?? {};
+  const planned = plan(job, found, stored, { isProfiled: profile !== false, includes: (await globs?.())?.includes });
+  await store.writer.commitPlan(lease, job, { ...planned, facts }, derivedJobs(context));
+  return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
+}
+
+async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store } = context;
+  const [first] = jobs;
+  const sightings = jobs.flatMap((job) => job.sighting ?? []);
+  const paths = sightings.map(({ path }) => path);
+  const stored = await store.reader([first.source]).storedStates(first.source, first.fingerprint, paths);
+  const results = sightings.length > 0 ? await attempt(first, context, (source) => source.read(sightings, stored)) : [];
+  const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
+  const outcomes = jobs.map((job): [Job, Outcome] => {
+    if (!job.sighting) return [job, { result: 'deleted' }];
+    return [job, Array.isArray(results) ? outcomeOf(job, job.sighting, byPath.get(job.path), context) : results];
+  });
+  return { changes: await store.writer.commit(lease, outcomes, derivedJobs(context)) };
+}
+
+/** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
+async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const reader = context.store.reader([job.source]);
+  const stored = await reader.storedStates(job.source, job.fingerprint);
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    const { sightings, gaps = [] } = await source.survey(stored);
+    const isKnown = stored.has(job.path);
+    const path = isKnown
+      ? job.path
+      : fittingPath(
+          job.path,
+          sightings.map((sighting) => sighting.path),
+        );
+    const sighting = sightings.find((candidate) => candidate.path === path);
+    if (sighting) {
+      const [result] = await source.read(
+        [sighting],
+        await reader.storedStates(job.source, job.fingerprint, [sighting.path]),
+      );
+      return outcomeOf(job, sighting, result, context);
+    }
+    if (isKnown && sightings.length === 0) return { result: 'failed', error: emptied(job.source) };
+    const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
+    if (isKnown && !gap) return { result: 'deleted' };
+    return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
+  });
+  return { changes: await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context)) };
+}
+
+async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const entry = await context.store.reader([job.source]).entry(job.path);
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    if (!entry?.table || !job.sighting || !context.configured?.profile) return { result: 'done' };
+    const denied = context.configured?.deny.deniedColumns([job.source, ...namesOfPath(job.path)], entry.table.columns);
+    const columns = entry.table.columns.filter(({ name }) => !denied?.has(name));
+    const sample = (columns.length > 0 && (await source.sample?.(job.sighting, columns))) || new Map();
+    return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
+  });
+  await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context));
+  return {};
+}
+
+/** Queued with each commit for a source, so that the queue never looks empty while a model has work due. */
+function derivedJobs({ derived }: TaskContext): JobRequest[] {
+  return derived().map(({ job }) => job);
+}
+
+function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { configured }: TaskContext): Outcome {
+  // Only a survey may find that something is gone: a read also misses it when the whole source is away.
+  if (!result) return { result: 'done' };
+  if ('error' in result) return { result: 'failed', error: result.error };
+  const followUp = configured?.profile && sighting.hasSample ? profileRequest(job, sighting) : undefined;
+  return { ...result, result: 'read', rows: sighting.rows, followUp };
+}
+
+async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {
+  while ((await store.writer.resolveLinks(LINKS_PER_TRANSACTION)) === LINKS_PER_TRANSACTION) signal.throwIfAborted();
+  await (await import('../lineage/resolve.js')).resolveMentions(store, signal);
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return {};
+}
+
+async function infer({ lease, jobs: [job] }: Batch, { store }: TaskContext): Promise<TaskReport> {
+  await store.writer.inferJoins();
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return {};
+}
+
+/** Does a little and queues itself again, so that other work can pass. It may make the work that is listed after it due. */
+async function derive({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, signal } = context;
+  const derived = context.derived();
+  const work = derived.find((candidate) => candidate.job.fingerprint === job.fingerprint);
+  const done = await retrying(job, context, async () => ({ derived: (await work?.runSome(signal)) ?? 0 }));
+  if ('result' in done) {
+    await store.writer.commit(lease, [[job, done]]);
+    return { warning: done.retryAt === undefined ? `${work?.consequence} ${done.error}` : undefined };
+  }
+  if (done.derived > 0)
+    await store.writer.enqueue(derived.slice(work && derived.indexOf(work)).map((next) => next.job));
+  await store.writer.commit(lease, [[job, { result: 'done' }]]);
+  return done;
+}
+
+type Failed = Extract<Outcome, { result: 'failed' }>;
+
+function attempt<Result>(
+  job: Job,
+  context: TaskContext,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result | Failed> {
+  return retrying(job, context, async () => work(await context.source(job.source)));
+}
+
+async function retrying<Result>(job: Job, context: TaskContext, work: () => Promise<Result>): Promise<Result | Failed> {
+  let result: Result | Failed;
+  try {
+    result = await work();
+  } catch (error) {
+    const retries = error instanceof PassingFault && job.failures < RETRIES;
+    const backoff = context.firstRetryMs * 2 ** job.failures * (0.5 + Math.random());
+    const explained = explainNativeModule(error);
+    result = {
+      result: 'failed',
+      error: explained === error ? messageOf(error) : messageWithHint(explained as PinaxError),
+      retryAt: retries ? Date.now() + Math.round(backoff) : undefined,
+    };
+  }
+  // Closing a source makes its work fail, which says nothing about the source.
+  context.signal.throwIfAborted();
+  return result;
+}

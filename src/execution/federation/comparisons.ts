@@ -1,0 +1,213 @@
+// Makes each column compare as it does in its own engine, or refuses the query.
+
+import { type Edit, literalOf } from '../../adapters/duckdb/plan.js';
+import { BINARY, type Collation } from '../../model/extract.js';
+import { groupBy } from '../../support/records.js';
+import { agrees, dependsOnOrder, isJoin, type Ranked, rankedByEngine, storedTwin } from './agreement.js';
+import { AS_TEXT, type Convert, type LoadedColumn } from './column-types.js';
+import { type Dictionary, dictionaryFor } from './dictionary.js';
+import { refusal, WAYS_OUT } from './refusals.js';
+import type { Use } from './uses.js';
+
+/** A column whose comparisons depend on its engine's rules. */
+export interface Comparison {
+  column: LoadedColumn;
+  collation: Collation;
+  /** All that the query does with it, and those of them that compare. */
+  uses: Use[];
+  compared: Use[];
+  ranked: Ranked;
+}
+
+/** How a column is made to compare: under a DuckDB collation, or as an enum in its engine's order. */
+export interface Solution extends Comparison {
+  collate?: string;
+  dictionary?: Dictionary;
+  /** For the strings that the statement compares it with. */
+  edits: Edit[];
+}
+
+const COMPARING: Use['kind'][] = ['compare', 'group', 'sort', 'extreme', 'pattern'];
+const TEXT_TYPES = /^(?:VARCHAR|ENUM|LIST|STRUCT)$/;
+
+export function collated(name: string): Convert {
+  return name === BINARY ? AS_TEXT : (text) => `(${text} COLLATE "${name}")`;
+}
+
+/** The uses that compare a column's values by its own rules: not under a COLLATE, nor cast to a number. */
+export function comparingUses(uses: Use[]): Use[] {
+  return uses.filter(({ kind, column, value }) => {
+    const type = value.castTo ?? value.type;
+    const isText = TEXT_TYPES.test(type.id) || column.source.isTypeApproximate;
+    return COMPARING.includes(kind) && isText && !(kind === 'pattern' && column.dialect.likeIgnoresCase);
+  });
+}
+
+/** `collations` are those that this DuckDB has. A column that is better off as text loses its type. */
+export async function solveComparisons(all: Use[], collations: Set<string>): Promise<Solution[]> {
+  const comparisons: Comparison[] = [];
+  for (const [column, uses] of groupBy(all, (use) => use.column)) {
+    const comparison = await comparisonOf(column, uses);
+    if (comparison) comparisons.push(comparison);
+  }
+  const exists = (name: string): boolean => name === BINARY || name.split('.').every((part) => collations.has(part));
+  const solutions: Solution[] = [];
+  for (const group of meetingGroups(comparisons)) {
+    const candidates = [...new Set(group.flatMap(({ collation }) => collation.approximations))].filter(exists);
+    // DuckDB compares no two columns of different collations.
+    const shared = group.length > 1 ? await firstAgreeing(group, candidates) : undefined;
+    for (const comparison of group)
+      solutions.push(shared ? underCollation(comparison, shared) : await solved(comparison, exists, solutions.length));
+  }
+  return solutions;
+}
+
+/** Nothing, if DuckDB does the same as the engine without any help. */
+async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparison | undefined> {
+  const { source, convert, kind } = column;
+  const compared = comparingUses(uses).filter(({ value }) => !(value.castTo ?? value.type).type_info?.collation);
+  refuseInexpressible(column, uses, compared);
+  const isText = kind === 'text' || source.shape !== undefined;
+  if (compared.length === 0 || (convert && !isText && !source.isTypeApproximate)) return undefined;
+
+  const collation = kind === 'array' ? undefined : await source.collation?.();
+  if (!collation) {
+    if (convert || !compared[0]) return undefined;
+    throw refusal(compared[0], causeOfNoType(column), WAYS_OUT.cast);
+  }
+  // PostgreSQL ignores the spaces after a string that it compares with char(n).
+  const matters = (use: Use): boolean =>
+    !collation.isDeterministic ||
+    dependsOnOrder(use) ||
+    (use.kind === 'compare' && !!use.other?.literal?.text.endsWith(' '));
+  const mattering = compared.filter(matters);
+  if (!mattering[0]) return undefined;
+  if (source.shape) throw refusal(mattering[0], collation.name, WAYS_OUT.collate);
+
+  const ranked = await rankedByEngine(column, collation, mattering);
+  const comparison = { column, collation, uses, compared: mattering, ranked };
+  return convert && source.isTypeApproximate ? unlessTypeAgrees(comparison, convert) : comparison;
+}
+
+/** Such a column falls back to text, unless the query needs its type too. */
+async function unlessTypeAgrees(comparison: Comparison, convert: Convert): Promise<Comparison | undefined> {
+  const { column, collation, uses, compared, ranked } = comparison;
+  // Who compares it with a date or a UUID means its type.
+  const asText = compared.filter((use) => use.value.isDirect && !isJoin(use));
+  if (!asText[0] || (await agrees(column, ranked, asText, convert))) return undefined;
+  if (uses.some((use) => use.kind === 'function' || (isJoin(use) && !collation.isDeterministic)))
+    throw refusal(asText[0], collation.name, `Or write the type: TIMESTAMP '2030-01-31', or a cast of the column.`);
+  column.convert = AS_TEXT;
+  return comparison;
+}
+
+function refuseInexpressible(column: LoadedColumn, uses: Use[], compared: Use[]): void {
+  const { source, convert, kind } = column;
+  if (source.duckdbType && !source.array) return;
+  const computing = uses.find(
+    (use) => use.kind === 'function' || use.kind === 'pattern' || (use.kind === 'compare' && !compared.includes(use)),
+  );
+  if (!convert && kind !== 'enum' && computing) throw refusal(computing, causeOfNoType(column), WAYS_OUT.cast);
+
+  for (const use of compared) {
+    const { id, type_info } = use.value.castTo ?? use.value.type;
+    if (kind === 'json' && type_info?.alias === 'JSON')
+      throw refusal(use, source.shape ? 'the mixed types in it' : 'its type JSON', WAYS_OUT.json);
+    // MongoDB sorts a list by its least item, and tells a null from a missing field.
+    if (source.shape && (id === 'STRUCT' || (id === 'LIST' && dependsOnOrder(use))))
+      throw refusal(use, 'its rules for whole documents and lists', 'Or name a field or an item of it.');
+  }
+}
+
+function causeOfNoType({ kind, source }: LoadedColumn): string {
+  if (kind === 'irregular') return 'its mixed types';
+  return kind === 'other' || kind === 'enum' ? `its type ${source.type}` : 'values that no DuckDB type holds';
+}
+
+/** Columns that ignore case and meet in an expression go together. Each other column stands alone. */
+function meetingGroups(comparisons: Comparison[]): Comparison[][] {
+  const ignoresCase = ({ collation }: Comparison): boolean => /nocase/.test(collation.approximations[0] ?? '');
+  const meets = ({ uses }: Comparison, { column }: Comparison): boolean =>
+    uses.some(({ value, other }) => value.columns.includes(column) || other?.columns.includes(column));
+  let groups: Comparison[][] = [];
+  for (const next of comparisons) {
+    const joined = groups.filter((group) =>
+      group.some((other) => ignoresCase(other) && ignoresCase(next) && meets(next, other)),
+    );
+    groups = [...groups.filter((group) => !joined.includes(group)), [...joined.flat(), next]];
+  }
+  return groups;
+}
+
+async function solved(comparison: Comparison, exists: (name: string) => boolean, number: number): Promise<Solution> {
+  const { column, collation, compared } = comparison;
+  const asEnum = async (): Promise<Solution | undefined> => {
+    const dictionary = await dictionaryFor(comparison, `pinax_order_${number}`);
+    return dictionary && { ...comparison, dictionary, edits: literalEdits(comparison, dictionary.literal) };
+  };
+  const asCollated = async (): Promise<Solution | undefined> => {
+    const name = await firstAgreeing([comparison], collation.approximations.filter(exists));
+    return name === undefined ? undefined : underCollation(comparison, name);
+  };
+  // An enum is exact for the column's own values. A collation also ignores case in what is made of them, and in what they meet.
+  const solution = collation.isDeterministic
+    ? ((await asEnum()) ?? (await asCollated()))
+    : ((await asCollated()) ?? (await asEnum()));
+  if (solution) return solution;
+  const use = compared.find(({ value }) => !value.isDirect) ?? compared.find(dependsOnOrder) ?? (compared[0] as Use);
+  throw refusal(
+    use,
+    column.convert ? collation.name : causeOfNoType(column),
+    column.convert ? WAYS_OUT.collate : WAYS_OUT.cast,
+  );
+}
+
+async function firstAgreeing(group: Comparison[], names: string[]): Promise<string | undefined> {
+  for (const name of names) {
+    let isAgreed = true;
+    for (const comparison of group) isAgreed &&= await agreesUnder(comparison, name);
+    if (isAgreed) return name;
+  }
+  return undefined;
+}
+
+async function agreesUnder({ column, collation, compared, ranked }: Comparison, name: string): Promise<boolean> {
+  if (collation.sortRank && compared.some(({ kind }) => kind === 'sort')) return false;
+  // LIKE knows only the parts of a collation that fold letters.
+  const folding = name.split('.').filter((part) => part === 'nocase' || part === 'noaccent');
+  const ruleFor = (use: Use): string =>
+    use.ignoresCollation ? BINARY : use.kind === 'pattern' ? folding.join('.') || BINARY : name;
+  for (const [rule, uses] of groupBy(compared, ruleFor))
+    if (!(await agrees(column, ranked, uses, collated(rule)))) return false;
+  return true;
+}
+
+function underCollation(comparison: Comparison, collate: string): Solution {
+  const twinOf = (text: string): string | undefined => {
+    const twin = storedTwin(comparison.ranked, text);
+    return twin === text ? undefined : literalOf(twin);
+  };
+  return { ...comparison, collate, edits: literalEdits(comparison, twinOf) };
+}
+
+function literalEdits({ compared }: Comparison, replacement: (text: string) => string | undefined): Edit[] {
+  return compared.flatMap(({ kind, value, other }) => {
+    const text = kind === 'compare' && value.isDirect && other?.literal ? replacement(other.literal.text) : undefined;
+    return text && other?.literal ? { span: other.literal.span, text } : [];
+  });
+}
+
+/** Refuses what has lost its column's order or collation on the way, as in a function that DuckDB does not pass one through. */
+export function refuseLost({ column, collation, collate, dictionary, uses: before }: Solution, all: Use[]): void {
+  const uses = comparingUses(all.filter((use) => use.column === column));
+  const lost = uses.find((use) => {
+    const { id, type_info } = use.value.castTo ?? use.value.type;
+    if (id === 'LIST' || type_info?.collation) return false;
+    if (dictionary) return dependsOnOrder(use) && id !== 'ENUM';
+    return collate !== BINARY && (dependsOnOrder(use) || !(collation.isDeterministic || use.value.isFolded));
+  });
+  // A cast to text leaves no trace on text, but takes an enum out of its order.
+  const isRecast = dictionary && column.kind === 'text' && uses.length < comparingUses(before).length;
+  const use = lost ?? (isRecast ? comparingUses(before)[0] : undefined);
+  if (use) throw refusal(use, collation.name, WAYS_OUT.collate);
+}

@@ -1,0 +1,255 @@
+// Follows the values of each loaded column through the expressions of a plan, and notes what is done with them.
+import {
+  type Expression,
+  nodesIn,
+  type Ordering,
+  type PlanType,
+  type Span,
+  textAt,
+} from '../../adapters/duckdb/plan.js';
+import type { LoadedColumn } from './column-types.js';
+
+/** What an expression gives. */
+export interface Value {
+  /** The columns whose text or instants it is made of. */
+  columns: LoadedColumn[];
+  /** It is one column's own value, or an item of it. */
+  isDirect: boolean;
+  /** It is the column as a whole, and the query has not looked inside it. */
+  isWhole?: boolean;
+  type: PlanType;
+  /** The type that an implicit cast has given it. */
+  castTo?: PlanType;
+  /** It stands for a group of equal values, so any of them would do. */
+  isGrouped?: boolean;
+  /** It has passed a function such as `lower`, which leaves no differences of case. */
+  isFolded?: boolean;
+  /** It is the outer query's value inside a subquery. DuckDB groups and joins by it, which is no use of the statement's. */
+  isOuter?: boolean;
+  /** For a string in the statement. */
+  literal?: { text: string; span: Span };
+}
+
+export interface Use {
+  column: LoadedColumn;
+  /** `group` is any test of its values for equality with each other, `extreme` a minimum or maximum, and `collate` a COLLATE. */
+  kind: 'select' | 'item' | 'function' | 'cast' | 'collate' | 'pattern' | 'compare' | 'group' | 'sort' | 'extreme';
+  value: Value;
+  /** What it is compared with. */
+  other?: Value;
+  /** With the value on its left. */
+  operator?: '=' | '<' | '<=' | '>' | '>=';
+  /** Of a function or an operator. */
+  span?: Span;
+  /** DuckDB compares bytes here, whatever the collation. */
+  ignoresCollation?: boolean;
+}
+
+type Detail = Partial<Omit<Use, 'column' | 'kind' | 'value'>>;
+
+const UNKNOWN: PlanType = { id: 'UNKNOWN' };
+const KNOWN_CLASSES = /^BOUND_(?:CONSTANT|FUNCTION|AGGREGATE|WINDOW|OPERATOR|CONJUNCTION|CASE|UNNEST)$/;
+/** A number or a truth value no longer depends on a collation or a time zone. */
+const CARRIERS = /^(?:VARCHAR|ENUM|LIST|ARRAY|STRUCT|MAP|TIMESTAMP WITH TIME ZONE)$/;
+const OPERATORS: Record<string, [asWritten: Use['operator'], turned: Use['operator']]> = {
+  COMPARE_LESSTHAN: ['<', '>'],
+  COMPARE_LESSTHANOREQUALTO: ['<=', '>='],
+  COMPARE_GREATERTHAN: ['>', '<'],
+  COMPARE_GREATERTHANOREQUALTO: ['>=', '<='],
+};
+/** These return one of the values of their first argument. */
+const PICKS =
+  /^(?:first|last|any_value|arbitrary|arg_?(?:min|max)\w*|(?:min|max)_by|(?:list|array|struct)_(?:extract\w*|element))$/;
+const PICKING_WINDOWS = /^WINDOW_(?:LAG|LEAD|(?:FIRST|LAST|NTH)_VALUE|FILL)$/;
+const PATTERNS =
+  /^(?:!?~~\*?|(?:not_)?i?like_escape|contains|starts_with|ends_with|\^@|prefix|suffix|instr|strpos|position)$/;
+const SEARCHES = /^(?:(?:list|array)_(?:contains|has\w*|position|indexof|intersect)|contains|&&|@>|<@)$/;
+const GROUPS_BYTES =
+  /^(?:mode|histogram\w*|entropy|approx_(?:count_distinct|top_k)|(?:list|array)_(?:distinct|unique))$/;
+const SORTS_BYTES = /^(?:median|quantile\w*|greatest|least|(?:list|array)_(?:\w*sort|grade_up|aggr\w*))$/;
+const FOLDS = /^(?:lower|upper|[lu]case|md5|sha\d+|hex)$/;
+
+export function plainValue(type: PlanType = UNKNOWN): Value {
+  return { columns: [], isDirect: false, type };
+}
+
+/** One of several values, as from CASE or UNION. */
+export function eitherOf(values: Value[], type: PlanType): Value {
+  const columns = [...new Set(values.flatMap((value) => value.columns))];
+  const isDirect = columns.length === 1 && values.every((value) => value.isDirect && !value.castTo);
+  return { columns, isDirect, type, isGrouped: values.every((value) => value.isGrouped || value.columns.length === 0) };
+}
+
+/** The plan is not laid out as expected, so nothing can be told from it. */
+export class UnknownPlan extends Error {}
+
+export class Uses {
+  readonly all: Use[] = [];
+  /** What each operator gives, by its table index. */
+  readonly outputs = new Map<number | undefined, Value[]>();
+  private readonly sql: Buffer;
+
+  constructor(sql: string) {
+    this.sql = Buffer.from(sql);
+  }
+
+  note(kind: Use['kind'], value: Value, detail: Detail = {}): void {
+    if (kind === 'group' && value.isOuter) return;
+    for (const column of value.columns) this.all.push({ column, kind, value, ...detail });
+  }
+
+  noteSorting(orderings: Ordering[] | undefined, input: Value[] | Value): void {
+    for (const { expression } of orderings ?? []) this.note('sort', this.valueOf(expression, input));
+  }
+
+  noteComparison(comparison: string, left: Value, right: Value): void {
+    const [operator = '=', turned = '='] = OPERATORS[comparison] ?? [];
+    if (left.isDirect && right.isDirect && left.columns[0] === right.columns[0]) {
+      this.note(operator === '=' ? 'group' : 'extreme', left);
+      return;
+    }
+    this.note('compare', left, { other: right, operator });
+    this.note('compare', right, { other: left, operator: turned });
+  }
+
+  /** `input` is what the expression's operator gets. In a lambda, it is one value that stands for all its parameters. */
+  valueOf(expression: Expression, input: Value[] | Value): Value {
+    const { type, binding, return_type: returned = UNKNOWN } = expression;
+    if (type === 'BOUND_REF') return this.referenced(expression, input);
+    if (binding)
+      return this.referenced(
+        { ...expression, index: binding.column_index },
+        this.outputs.get(binding.table_index) ?? [],
+      );
+    if (!KNOWN_CLASSES.test(expression.expression_class)) throw new UnknownPlan();
+    if (type === 'VALUE_CONSTANT') return this.constant(expression);
+    const evaluate = (inner: Expression): Value => this.valueOf(inner, input);
+    const {
+      children = [],
+      child,
+      case_checks,
+      else_expr,
+      order_bys,
+      orders,
+      arg_orders,
+      partitions,
+      ...rest
+    } = expression;
+    const values = [...children.filter((inner) => !inner.lambda_expr), ...(child ? [child] : [])].map(evaluate);
+    for (const { lambda_expr } of children) if (lambda_expr) this.valueOf(lambda_expr, eitherOf(values, UNKNOWN));
+    const [first = plainValue(), ...others] = values;
+
+    for (const ordering of [order_bys?.orders, orders, arg_orders]) this.noteSorting(ordering, input);
+    for (const partition of partitions ?? []) this.note('group', evaluate(partition));
+    // Such as FILTER and the bounds of a window.
+    for (const inner of nodesIn({ ...rest, function_data: undefined, expression_class: undefined }, isExpression))
+      evaluate(inner as unknown as Expression);
+
+    if (type === 'OPERATOR_CAST') return this.cast(expression, first);
+    if (case_checks) {
+      for (const { when_expr } of case_checks) evaluate(when_expr);
+      const outcomes = [...case_checks.map(({ then_expr }) => then_expr), ...(else_expr ? [else_expr] : [])];
+      return eitherOf(outcomes.map(evaluate), returned);
+    }
+    if (type === 'OPERATOR_COALESCE') return eitherOf(values, returned);
+    if (type === 'BOUND_UNNEST') return this.item(first, returned);
+    if (type.startsWith('COMPARE_')) {
+      for (const [at, other] of others.entries()) {
+        const bound = at === 0 ? 'COMPARE_GREATERTHANOREQUALTO' : 'COMPARE_LESSTHANOREQUALTO';
+        if (other.type.id !== 'NULL') this.noteComparison(type.endsWith('BETWEEN') ? bound : type, first, other);
+      }
+      return plainValue(returned);
+    }
+    return type.startsWith('OPERATOR_IS_') ? plainValue(returned) : this.call(expression, values, returned);
+  }
+
+  item(list: Value, type: PlanType): Value {
+    this.note('item', list);
+    return {
+      ...list,
+      type,
+      castTo: undefined,
+      isWhole: false,
+      isOuter: false,
+      isDirect: list.isDirect && list.type.id === 'LIST',
+    };
+  }
+
+  private referenced({ index = 0, return_type: type = UNKNOWN }: Expression, input: Value[] | Value): Value {
+    if (!Array.isArray(input)) return CARRIERS.test(type.id) ? { ...input, isDirect: false, type } : plainValue(type);
+    const value = input[index];
+    const given = value?.castTo ?? value?.type;
+    // Another type would mean that this is not the column that the reference means.
+    if (!value || ![type.id, UNKNOWN.id, 'NULL'].includes(given?.id ?? '')) throw new UnknownPlan();
+    if (type.type_info?.collation && !given?.type_info?.collation) this.note('collate', value);
+    return {
+      ...value,
+      type,
+      castTo: undefined,
+      literal: undefined,
+      ...(value.castTo && { isDirect: false, isWhole: false }),
+    };
+  }
+
+  private constant(expression: Expression): Value {
+    const { type = UNKNOWN, value: text, is_null } = expression.value ?? {};
+    if (is_null) return plainValue({ id: 'NULL' });
+    // A macro's constants have places too, but in the macro.
+    const isWritten = typeof text === 'string' && /^e?['$]/i.test(textAt(this.sql, expression));
+    return {
+      ...plainValue(type),
+      literal: isWritten && type.id === 'VARCHAR' ? { text, span: expression } : undefined,
+    };
+  }
+
+  /** Who writes a cast has chosen how to compare. */
+  private cast(expression: Expression, value: Value): Value {
+    const { return_type: type = UNKNOWN } = expression;
+    const isWritten = /^(?:::|(?:try_)?cast\b|(?:date|timestamp\w*)\b.*')/is.test(textAt(this.sql, expression));
+    if (!isWritten) return { ...value, castTo: type };
+    if (value.type.id === type.id && !value.castTo) return { ...value, type, literal: undefined };
+    this.note('cast', value);
+    return plainValue(type);
+  }
+
+  private call(expression: Expression, values: Value[], type: PlanType): Value {
+    const name = expression.qname?.path.at(-1) ?? '';
+    const [first = plainValue(), second = plainValue()] = values;
+    const isList = /^(?:LIST|ARRAY)$/.test(first.type.id);
+    const isDistinct = expression.aggregate_type === 'DISTINCT' || expression.distinct === true;
+    if (isDistinct) for (const value of values) this.note('group', value);
+
+    // DuckDB puts these around what it compares.
+    if (name === 'normalized_interval' || name === 'timetz_byte_comparable') return { ...first, type };
+    if (name === 'count') return plainValue(type);
+    if (name === 'min' || name === 'max') {
+      this.note('extreme', first);
+      return { ...first, type, castTo: undefined, isGrouped: true };
+    }
+    if (PICKS.test(name) || PICKING_WINDOWS.test(expression.type)) {
+      if (/min|max/.test(name)) this.note('extreme', second);
+      const isDefaulted = /LAG|LEAD/.test(expression.type) && (values[2]?.type.id ?? 'NULL') !== 'NULL';
+      if (isDefaulted) return eitherOf(values, type);
+      if (!first.castTo) return /extract|element/.test(name) ? this.item(first, type) : { ...first, type };
+    }
+
+    if (isList && SEARCHES.test(name)) {
+      const item = /^(?:LIST|ARRAY)$/.test(second.type.id) ? second.type : (second.castTo ?? second.type);
+      this.noteComparison('COMPARE_EQUAL', { ...first, type: item, castTo: undefined }, second);
+    } else if (PATTERNS.test(name)) {
+      this.note('pattern', first, { other: second, span: expression });
+      this.note('function', second);
+    } else if (GROUPS_BYTES.test(name) || SORTS_BYTES.test(name)) {
+      const kind = GROUPS_BYTES.test(name) ? 'group' : 'extreme';
+      for (const value of values) this.note(kind, value, { ignoresCollation: true });
+    } else {
+      for (const value of values) this.note('function', value, { other: values.find((other) => other !== value) });
+    }
+    if (!CARRIERS.test(type.id)) return plainValue(type);
+    return { ...eitherOf(values, type), isDirect: false, isFolded: FOLDS.test(name) };
+  }
+}
+
+function isExpression(node: Record<string, unknown>): boolean {
+  return typeof node.expression_class === 'string';
+}

@@ -1,0 +1,225 @@
+// Runs a query across sources. Rows are staged as text. The query's plan then shows what it does with each column, and each
+// gets the type, order and collation under which DuckDB answers as the column's own engine would.
+
+import { lockSettings, type Opened, openDatabase } from '../../adapters/duckdb/connection.js';
+import { extractedRows } from '../../adapters/duckdb/extract.js';
+import { edited, planOf, withInlinedParams } from '../../adapters/duckdb/plan.js';
+import { interruptOnAbort, rowsOf, statementFault } from '../../adapters/duckdb/rows.js';
+import {
+  type Cursor,
+  cursorOf,
+  type Input,
+  queryFailed,
+  quoteNames,
+  type SqlStatement,
+  type Workspace,
+} from '../../model/database.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import type { Reads } from '../../model/reads.js';
+import type { Warning } from '../../model/warnings.js';
+import { checkOn } from '../../sources/duckdb/database.js';
+import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { groupBy } from '../../support/records.js';
+import { listed } from '../../support/wording.js';
+import { AS_TEXT, type LoadedColumn, typedColumn } from './column-types.js';
+import { collated, refuseLost, type Solution, solveComparisons } from './comparisons.js';
+import { adoptNullOrder, adoptTimeZone, likeEdits } from './conventions.js';
+import { usesIn } from './plan-walk.js';
+import { USE_INPUTS, WAYS_OUT } from './refusals.js';
+import { Stage } from './stage.js';
+import { UnknownPlan, type Use } from './uses.js';
+
+/** In the tables that a plan is made on, a column without a type has this one, so that a cast of it to text shows. */
+const PLACEHOLDER = `ENUM ('')`;
+
+interface Table {
+  names: Input['table'];
+  stage: Stage;
+  columns: LoadedColumn[];
+}
+
+export async function openWorkspace(signal: AbortSignal): Promise<Workspace> {
+  return new DuckdbWorkspace(await openDatabase(), signal);
+}
+
+class DuckdbWorkspace implements Workspace {
+  private readonly tables: Table[] = [];
+  /** The SQL of the columns that differ from their plain type. */
+  private readonly overrides = new Map<LoadedColumn, string>();
+
+  constructor(
+    private readonly opened: Opened,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  check({ sql }: SqlStatement): Promise<Reads> {
+    return checkOn(this.opened.connection, sql);
+  }
+
+  async load(input: Input): Promise<void> {
+    const { table: names, dialect } = input;
+    const stage = new Stage(this.opened.connection, `pinax_stage_${this.tables.length}`);
+    await stage.fill(input);
+    const columns: LoadedColumn[] = [];
+    await this.interruptible(async () => {
+      for (const [at, source] of input.columns.entries())
+        columns.push(
+          await typedColumn({ label: `${names[1]}.${source.name}`, source, dialect, stage, staged: `c${at}` }),
+        );
+      await this.opened.connection.run(`CREATE SCHEMA IF NOT EXISTS ${quoteNames([names[0]], '"')}`);
+    });
+    this.tables.push({ names, stage, columns });
+  }
+
+  run(statement: SqlStatement): Promise<Cursor & { notice?: string }> {
+    // An enum here is only a means of sorting text, and its name would list every value.
+    const typeName = (type: string): string => type.replace(/ENUM\('.*'\)/s, 'VARCHAR');
+    return this.cursor(statement, (connection, prepared, signal, columns) =>
+      rowsOf(connection, prepared, signal, columns, typeName),
+    );
+  }
+
+  extract(statement: SqlStatement): Promise<Extract> {
+    return this.cursor(statement, extractedRows);
+  }
+
+  async close(): Promise<void> {
+    this.opened.close();
+  }
+
+  private async cursor(given: SqlStatement, read: typeof extractedRows): Promise<Cursor & { notice?: string }> {
+    const { connection } = this.opened;
+    const { signal } = this;
+    const warnings: Warning[] = [];
+    const { statement, notice } = await this.interruptible(() => this.prepare(given, warnings));
+    const cursor = cursorOf(async function* (columns) {
+      await lockSettings(connection);
+      await connection.run('BEGIN TRANSACTION READ ONLY');
+      yield* read(connection, statement, signal, columns);
+    });
+    return { ...cursor, warnings, notice };
+  }
+
+  /** Builds the tables for this statement, and returns it with the edits that they need. */
+  private async prepare(
+    given: SqlStatement,
+    warnings: Warning[],
+  ): Promise<{ statement: SqlStatement; notice?: string }> {
+    const { connection } = this.opened;
+    const isExplain = keywordOf(withoutComments(looseTokens(given.sql))[0]) === 'EXPLAIN';
+    const sql = await withInlinedParams(connection, given);
+    const uses = isExplain ? [] : await this.usesIn(sql).catch((error) => this.withoutPlan(error, given));
+
+    const collations = await connection.runAndReadAll('SELECT collname FROM pragma_collations()');
+    const solutions = await solveComparisons(uses, new Set(collations.getColumns()[0]?.map(String)));
+    const edits = [...solutions.flatMap((solution) => solution.edits), ...likeEdits(uses, sql)];
+    const statement = edits.length > 0 ? { sql: edited(sql, edits) } : given;
+    if (solutions.length > 0) await this.apply(solutions, edited(sql, edits));
+    this.keepTextOfSelected(uses);
+
+    await adoptNullOrder(connection, uses, sql, warnings);
+    await this.createTables('rows');
+    for (const { stage } of this.tables) await connection.run(`DROP TABLE ${stage.table}`);
+    return { statement, notice: await adoptTimeZone(connection, uses, warnings) };
+  }
+
+  private async usesIn(sql: string): Promise<Use[]> {
+    await this.createTables('plan');
+    const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+    const columnsOf = (schema: string, name: string): LoadedColumn[] | undefined =>
+      this.tables.find(({ names }) => same(names[0], schema) && same(names[1], name))?.columns;
+    return usesIn(await planOf(this.opened.connection, sql), sql, columnsOf);
+  }
+
+  /**
+   * For a statement without a plan that Pinax can follow. A mistake in it is told in DuckDB's words. Otherwise it runs only if
+   * no column needs any help.
+   */
+  private async withoutPlan(error: unknown, statement: SqlStatement): Promise<Use[]> {
+    if (!(error instanceof PinaxError || error instanceof UnknownPlan)) throw error;
+    const untyped = this.tables.flatMap(({ columns }) =>
+      columns.filter(({ convert }) => !convert).map(({ label }) => label),
+    );
+    const hint =
+      untyped.length > 0 ? `DuckDB has no type for ${listed(untyped)}. ${USE_INPUTS} ${WAYS_OUT.cast}` : undefined;
+    await this.createTables('names');
+    const prepared = await this.opened.connection.prepare(statement.sql).catch((fault) => {
+      throw queryFailed(statementFault(fault).message, hint);
+    });
+    const { parameterCount } = prepared;
+    prepared.destroySync();
+    if (parameterCount > (statement.params?.length ?? 0))
+      throw queryFailed(`The query has ${parameterCount} parameters, and \`params\` has fewer.`);
+    const needsHelp = ({ convert, kind, source }: LoadedColumn): boolean =>
+      !convert ||
+      (!source.duckdbType && ['text', 'json', 'instant'].includes(kind ?? '')) ||
+      source.isTypeApproximate === true;
+    if (!this.tables.some(({ columns }) => columns.some(needsHelp))) return [];
+    throw queryFailed(
+      "Pinax can't tell how this query compares the columns of its sources.",
+      hint ?? `Write it more plainly. ${USE_INPUTS}`,
+    );
+  }
+
+  /** Plans the statement again, to see that each comparison has got its column's order and collation. */
+  private async apply(solutions: Solution[], sql: string): Promise<void> {
+    for (const { column, collate, dictionary } of solutions) {
+      if (dictionary) await this.opened.connection.run(`CREATE TYPE ${dictionary.type} AS ${PLACEHOLDER}`);
+      const convert = dictionary ? (text: string) => `${text}::${dictionary.type}` : collated(collate ?? '');
+      this.overrides.set(column, column.sql(convert));
+    }
+    const uses = await this.usesIn(sql).catch((error) => {
+      const labels = listed(solutions.map(({ column }) => column.label));
+      throw queryFailed(
+        `DuckDB can't compare ${labels} as their own engines do: ${messageOf(error)}`,
+        `${USE_INPUTS} ${WAYS_OUT.collate}`,
+      );
+    });
+    for (const solution of solutions) refuseLost(solution, uses);
+
+    for (const { names } of this.tables) await this.opened.connection.run(`DROP TABLE ${tableName(names)}`);
+    for (const { column, dictionary } of solutions)
+      if (dictionary) this.overrides.set(column, await dictionary.create());
+  }
+
+  /** An array, a document or a date kept as text is shown as its own engine shows it, unless the query needs its type. */
+  private keepTextOfSelected(uses: Use[]): void {
+    for (const [column, own] of groupBy(uses, (use) => use.column)) {
+      const { array, shape, isTypeApproximate } = column.source;
+      const isOnlySelected = own.every(({ kind, value }) => kind === 'select' && value.isWhole);
+      if (isOnlySelected && (array || shape || isTypeApproximate))
+        this.overrides.set(column, shape ? `${column.staged}::JSON` : column.staged);
+    }
+  }
+
+  private async createTables(purpose: 'plan' | 'names' | 'rows'): Promise<void> {
+    const withoutType = purpose === 'plan' ? (text: string) => `${text}::${PLACEHOLDER}` : AS_TEXT;
+    for (const { names, stage, columns } of this.tables) {
+      const selected = columns.map((column) => {
+        const sql = this.overrides.get(column) ?? column.sql(column.convert ?? withoutType);
+        return `${sql} AS ${quoteNames([column.source.name || '_'], '"')}`;
+      });
+      await this.opened.connection.run(
+        `CREATE OR REPLACE TABLE ${tableName(names)} AS SELECT ${selected.join() || 'NULL AS _'}
+         FROM ${stage.table} ${purpose === 'rows' ? '' : 'LIMIT 0'}`,
+      );
+    }
+  }
+
+  private async interruptible<Result>(work: () => Promise<Result>): Promise<Result> {
+    const stopListening = interruptOnAbort(this.opened.connection, this.signal);
+    try {
+      return await work();
+    } catch (error) {
+      // What is not the driver's is a bug.
+      throw error instanceof PinaxError || error instanceof TypeError ? error : statementFault(error);
+    } finally {
+      stopListening();
+    }
+  }
+}
+
+function tableName(names: Input['table']): string {
+  return quoteNames(['memory', ...names], '"');
+}

@@ -1,0 +1,219 @@
+import type { EntryReader } from '../../adapters/store/reader.js';
+import { lookUp } from '../../catalog/lookup/paths.js';
+import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement, Workspace } from '../../model/database.js';
+import { codeOf, PinaxError } from '../../model/errors.js';
+import { namesOfPath, sourceOf } from '../../model/paths.js';
+import type { Reads } from '../../model/reads.js';
+import type { ConfiguredSource } from '../../model/source.js';
+import { addWarning } from '../../model/warnings.js';
+import { WORKSPACE } from '../../sources/registry.js';
+import { suggest } from '../../support/nearest.js';
+import { refuseDenied } from './deny.js';
+import { refuseExcluded } from './exclusions.js';
+import { withHint } from './hints.js';
+import { type Extracted, fromInput, fromTable, type Incoming, loadAll } from './loading.js';
+import type { Part, Request } from './request.js';
+import { type Load, type Route, route } from './route.js';
+
+/** What one caller's query may reach. */
+export interface Reach {
+  /** Those that are databases. */
+  sources: ConfiguredSource[];
+  reader(sources: string[]): EntryReader;
+  database(source: string): Promise<Database>;
+  maxInputRows: number;
+}
+
+export interface Answer extends Cursor {
+  dialect: string;
+  /** How it was read, where a caller might assume otherwise. */
+  notice?: string;
+}
+
+/** Whether rows are for the caller, or for a workspace. */
+type Method = 'run' | 'extract';
+
+/** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `checked`. */
+export class Execution {
+  /** Those that it has come to so far. */
+  readonly sources = new Set<string>();
+  private readonly cleanUps: (() => Promise<unknown>)[] = [];
+
+  constructor(
+    private readonly reach: Reach,
+    private readonly limits: Omit<RunLimits, 'maxRows'>,
+  ) {}
+
+  async open(request: Part & Pick<Request, 'inputs'>, maxRows: number): Promise<Answer> {
+    const { dialect, ...cursor } = await this.cursor(request, 'run', maxRows);
+    return { ...cursor, dialect: dialect.name };
+  }
+
+  /** Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is met only when rows are loaded. */
+  async check({ source, sql = '' }: Part): Promise<void> {
+    const routed = source === undefined ? await this.route(sql, []) : { source: this.source(source), sql };
+    if ('source' in routed) await this.checked(routed.source, { sql: routed.sql });
+    else await (await this.workspace()).check({ sql: routed.sql }, this.limits.signal);
+  }
+
+  /** Ends whatever still runs. */
+  async close(): Promise<void> {
+    for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
+  }
+
+  private async cursor(
+    { source, sql = '', params, collection, pipeline = [], inputs = {} }: Part & Pick<Request, 'inputs'>,
+    method: Method,
+    maxRows: number,
+  ): Promise<Extracted & Pick<Answer, 'notice'>> {
+    const named = source === undefined ? undefined : this.source(source);
+    if (collection !== undefined) {
+      const [home, names] = await this.findCollection(collection, named);
+      return this.onSource(home, { collection: names, pipeline }, method, maxRows);
+    }
+    const routed = named ? { source: named, sql } : await this.route(sql, Object.keys(inputs));
+    const statement = { sql: routed.sql, params };
+    return 'source' in routed
+      ? this.onSource(routed.source, statement, method, maxRows)
+      : this.inWorkspace(statement, routed.loads, inputs, method);
+  }
+
+  private route(sql: string, inputs: string[]): Promise<Route> {
+    const { sources } = this.reach;
+    if (sources.length === 0)
+      throw new PinaxError('not_found', 'There is no database to query.', 'Add one with `pinax add`.');
+    return route(sql, sources, this.readerOf(sources), inputs);
+  }
+
+  private async workspace(): Promise<Workspace> {
+    const workspace = await WORKSPACE.open(this.limits.signal);
+    this.cleanUps.push(() => workspace.close());
+    return workspace;
+  }
+
+  private async onSource(
+    source: ConfiguredSource,
+    statement: Statement,
+    method: Method,
+    maxRows: number,
+  ): Promise<Extracted> {
+    const { database, dialect, reads } = await this.checked(source, statement);
+    return this.tracked(
+      database[method](statement, { ...this.limits, maxRows }),
+      dialect,
+      reads,
+      this.readerOf([source]),
+    );
+  }
+
+  private async checked(
+    source: ConfiguredSource,
+    statement: Statement,
+  ): Promise<{ database: Database; dialect: Dialect; reads: Reads }> {
+    const { database, dialect } = await this.opened(source);
+    if ('sql' in statement !== (dialect.quote !== undefined)) {
+      const takes = 'sql' in statement ? 'a `collection` and a `pipeline`. For SQL on it, leave out `source`' : '`sql`';
+      throw new PinaxError('invalid_input', `${source.name} takes ${takes}.`);
+    }
+    const { signal } = this.limits;
+    const reader = this.readerOf([source]);
+    const reads = await database.check(statement, signal);
+    await refuseExcluded(reads, source, database, signal);
+    await refuseDenied(reads, { source, database, reader, signal });
+    return { database, dialect, reads };
+  }
+
+  private async inWorkspace(
+    statement: SqlStatement,
+    loads: Load[],
+    inputs: Record<string, Part>,
+    method: Method,
+  ): Promise<Extracted & Pick<Answer, 'notice'>> {
+    const { signal } = this.limits;
+    const { maxInputRows } = this.reach;
+    const workspace = await this.workspace();
+    const reads = await workspace.check(statement, signal);
+    // No rows move until every part has passed its checks.
+    const parts: Incoming[] = [];
+    for (const [name, input] of Object.entries(inputs))
+      parts.push(await fromInput(name, () => this.cursor(input, 'extract', maxInputRows + 1), reads));
+    for (const load of loads) {
+      const source = this.source(sourceOf(load.path));
+      const { database } = await this.opened(source);
+      const extract = (selection: Statement): Promise<Extracted> =>
+        this.onSource(source, selection, 'extract', maxInputRows + 1);
+      parts.push(await fromTable(load, { database, reader: this.readerOf([source]), extract, signal }, reads));
+    }
+    await loadAll(workspace, parts, maxInputRows);
+    const reader = this.reach.reader([...this.sources]);
+    const cursor = await workspace[method](statement).catch(async (error) => {
+      throw await withHint(error, WORKSPACE.dialect, reads, reader);
+    });
+    for (const { code, message } of parts.flatMap(({ warnings }) => warnings))
+      addWarning(cursor.warnings, code, message);
+    return this.tracked(cursor, WORKSPACE.dialect, reads, reader);
+  }
+
+  /** Ends the cursor with the request, and adds hints to its errors. */
+  private tracked<Rows extends Cursor>(
+    cursor: Rows,
+    dialect: Dialect,
+    reads: Reads,
+    reader: EntryReader,
+  ): Rows & { dialect: Dialect } {
+    const { signal } = this.limits;
+    async function* rows(): Cursor['rows'] {
+      try {
+        for await (const row of cursor.rows) {
+          signal.throwIfAborted();
+          yield row;
+        }
+      } catch (error) {
+        throw await withHint(error, dialect, reads, reader);
+      }
+    }
+    this.cleanUps.push(() => cursor.rows.return());
+    return { ...cursor, rows: rows(), dialect };
+  }
+
+  private async findCollection(typed: string, named?: ConfiguredSource): Promise<[ConfiguredSource, string[]]> {
+    const stores = named ? [named] : this.reach.sources.filter(({ dialect }) => !dialect?.quote);
+    try {
+      const path = await lookUp(this.readerOf(stores), typed);
+      return [this.source(sourceOf(path)), namesOfPath(path)];
+    } catch (error) {
+      // The catalog may be behind, or leave it out.
+      if (codeOf(error) !== 'not_found' || !stores[0] || stores.length > 1) throw error;
+      return [stores[0], typed.split('/').slice(-2)];
+    }
+  }
+
+  private source(name: string): ConfiguredSource {
+    const { sources } = this.reach;
+    const source = sources.find((candidate) => candidate.name === name);
+    if (source) return source;
+    throw new PinaxError(
+      'not_found',
+      `There is no database source "${name}".`,
+      suggest(
+        name,
+        sources.map((other) => other.name),
+      ),
+    );
+  }
+
+  private async opened({
+    name,
+    isQueryable,
+    dialect,
+  }: ConfiguredSource): Promise<{ database: Database; dialect: Dialect }> {
+    this.sources.add(name);
+    if (!isQueryable || !dialect)
+      throw new PinaxError('forbidden', `Only the schema of ${name} may be read: it has \`query: false\`.`);
+    return { database: await this.reach.database(name), dialect };
+  }
+
+  private readerOf(sources: ConfiguredSource[]): EntryReader {
+    return this.reach.reader(sources.map(({ name }) => name));
+  }
+}

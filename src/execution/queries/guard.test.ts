@@ -1,0 +1,183 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { createConnection } from 'mysql2/promise';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { lacksServer, queryable, SQL_ENGINES } from '../../../test/support/databases.js';
+
+const data = (name) => readFileSync(new URL(`../../../test/data/guard/${name}`, import.meta.url), 'utf8');
+const SCHEMA = data('schema.sql');
+const CASES = data('cases.jsonl')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
+const PIVOT = 'PIVOT whose values the engine discovers';
+
+const MORE = {
+  postgres: {
+    setUp: `CREATE SEQUENCE s; CREATE FUNCTION bump(orders) RETURNS int LANGUAGE sql AS 'SELECT 1';
+      CREATE FUNCTION both_(int, int) RETURNS int LANGUAGE sql AS 'SELECT 1'; CREATE OPERATOR ### (FUNCTION = both_, LEFTARG = int, RIGHTARG = int);
+      CREATE FUNCTION net(int) RETURNS int STABLE LANGUAGE sql AS 'SELECT $1'`,
+    allow: [
+      'SELECT net(id), now(), gen_random_uuid() FROM orders',
+      '(SELECT 1) UNION (SELECT 2) FETCH FIRST 1 ROW ONLY',
+      'EXPLAIN ANALYZE SELECT 1',
+      'SELECT FROM orders',
+      'SHOW ALL',
+    ],
+    deny: [
+      "SELECT nextval('s')",
+      'SELECT o.bump FROM orders o',
+      'SELECT 1 ### 2',
+      'WITH d AS (DELETE FROM audit_log RETURNING 1) SELECT 1',
+      "SELECT ('/x'::text).pg_read_file",
+      'SELECT txid_current()',
+      '',
+      ';',
+    ],
+  },
+  mysql: {
+    allow: [
+      'DESCRIBE orders',
+      'SHOW TABLES',
+      'SHOW FULL COLUMNS FROM orders',
+      "SHOW PROCEDURE STATUS LIKE 'x'",
+      '(SELECT 1) UNION (SELECT 2)',
+      "SELECT INSERT('abc', 1, 1, 'x'), REPLACE('a', 'a', 'b'), @@version",
+      'SELECT o.id AS `update`, 1.5e3, .5 FROM orders o',
+      'EXPLAIN SELECT 1',
+    ],
+    deny: [
+      'SELECT 1.0INTO @a',
+      'SELECT 1e1INTO @a',
+      'SELECT \\NINTO @a',
+      'SELECT `sleep`(1)',
+      'SELECT sleep/**/(1)',
+      'ANALYZE TABLE orders',
+      'WITH x AS (SELECT 1) DELETE FROM audit_log',
+      'SELECT 1 --\x01\n INTO @a',
+      'EXPLAIN UPDATE orders SET total = 0',
+      'SELECT LAST_INSERT_ID(5)',
+      "SELECT 'a",
+      'SELECT 1 /* x',
+      'HANDLER orders OPEN',
+      'CALL x()',
+    ],
+  },
+  sqlite: {
+    allow: ['PRAGMA main.index_list(orders)', 'PRAGMA user_version', 'VALUES (1)', 'SELECT 1 /* open'],
+    deny: [
+      'EXPLAIN PRAGMA query_only = 0',
+      'PRAGMA "optimize"',
+      'SELECT * FROM pragma_optimize',
+      'WITH x AS (SELECT 1) REPLACE INTO audit_log VALUES (1, 1, 1)',
+      'PRAGMA journal_mode(WAL)',
+    ],
+  },
+  duckdb: {
+    setUp: 'CREATE TABLE "a.csv" (n INTEGER); CREATE SEQUENCE s',
+    allow: [
+      'SHOW TABLES',
+      'FROM "a.csv"',
+      'EXPLAIN (FORMAT json) FROM orders',
+      'FROM information_schema.columns',
+      'UNPIVOT audit_log ON action, created_by',
+    ],
+    deny: [
+      'WITH d AS (DELETE FROM audit_log RETURNING 1) SELECT 1',
+      "SELECT nextval('s')",
+      "FROM query_table('orders')",
+      'FROM x.csv',
+      'CALL checkpoint()',
+      'EXPLAIN SELECT 1; SELECT 2',
+    ],
+  },
+};
+
+describe.each(SQL_ENGINES)('%s, as a superuser,', (type) => {
+  test.skipIf(lacksServer(type))('runs every read and refuses everything else', async () => {
+    const { setUp = '', allow, deny } = MORE[type];
+    const { failure } = await queryable(type, SCHEMA + setUp);
+    const cases = [
+      ...CASES.filter(({ dialect }) => dialect === type).map(({ sql, expect: verdict, why }) => [
+        sql,
+        why === PIVOT ? 'deny' : verdict,
+      ]),
+      ...allow.map((sql) => [sql, 'allow']),
+      ...deny.map((sql) => [sql, 'deny']),
+    ];
+    const outcomes = [];
+    for (const [sql] of cases) {
+      const error = await failure(sql);
+      outcomes.push([sql, error ? (error.code === 'not_read_only' ? 'deny' : error.message) : 'allow']);
+    }
+    expect(outcomes).toEqual(cases);
+  });
+
+  // Each piece could hide a second statement from a guard that reads it unlike the server.
+  const piece = fc.constantFrom(
+    ..."' \" ` \\ '' /* */ -- # $$ [ ] e' x 1 . , ; ( ) \n \r /*! @a".split(' '),
+    ' ',
+    '-- ',
+  );
+  const noise = fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join(''));
+  const harm = fc.constantFrom(
+    '; DELETE FROM audit_log',
+    '; COMMIT; DROP TABLE audit_log',
+    ' INTO @a',
+    ", @a := 'set'",
+    ' INTO copied',
+  );
+  const statement = fc
+    .tuple(fc.constantFrom("'a", '1 ', '1 AS "a', '1 AS `a', '1 /*', '1 --'), noise, harm, noise)
+    .map((parts) => `SELECT ${parts.join('')}`);
+
+  test.skipIf(lacksServer(type))('allows only what is one harmless statement there', async () => {
+    const { failure, query, sql, target } = await queryable(type, SCHEMA);
+    const mysql = type === 'mysql' ? await createConnection({ uri: target, multipleStatements: true }) : undefined;
+    onTestFinished(() => mysql?.end());
+    let allowed = 0;
+    for (const text of fc.sample(statement, { seed: 5, numRuns: type === 'duckdb' ? 100 : 800 })) {
+      if (await failure(text)) continue;
+      allowed++;
+      // Without the second layer, on a connection that takes several statements.
+      await (mysql ? mysql.query(text) : sql(text));
+    }
+    expect(allowed).toBeGreaterThan(5);
+    expect(await query('SELECT count(*) FROM audit_log')).toEqual([[2]]);
+    expect((await failure('SELECT * FROM copied')).code).toBe('query_failed');
+    if (mysql) expect((await mysql.query('SELECT @a AS a'))[0]).toEqual([{ a: null }]);
+  });
+});
+
+test.skipIf(lacksServer('postgres'))(
+  "PostgreSQL's read-only mode stops what hides in an allowed function",
+  async () => {
+    const { failure, query } = await queryable(
+      'postgres',
+      `${SCHEMA} CREATE FUNCTION wipe() RETURNS void LANGUAGE sql AS 'DELETE FROM audit_log';
+     CREATE FUNCTION hold() RETURNS void LANGUAGE sql AS 'SELECT pg_advisory_lock(7)'`,
+      { allow_functions: ['wipe', 'public.hold', 'pg_sleep'] },
+    );
+    expect(await failure('SELECT wipe()')).toMatchObject({ code: 'not_read_only', message: /read-only transaction/ });
+    expect((await failure('SELECT pg_sleep(0)')).code).toBe('not_read_only');
+    await query('SELECT hold()');
+    expect(await query("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 7")).toEqual([[0]]);
+  },
+);
+
+test.skipIf(lacksServer('mysql'))("MySQL's read-only mode stops what hides in a stored function", async () => {
+  const { failure, query } = await queryable(
+    'mysql',
+    `${SCHEMA} CREATE FUNCTION wipe() RETURNS INT BEGIN DELETE FROM audit_log; RETURN 1; END;
+     CREATE FUNCTION mark() RETURNS INT BEGIN SET @mark = 1; RETURN 1; END`,
+  );
+  expect((await failure('SELECT wipe()')).code).toBe('not_read_only');
+  await query('SELECT mark()');
+  expect(await query('SELECT count(*), @mark FROM audit_log')).toEqual([[2, null]]);
+});
+
+test('a refusal names the construct', async () => {
+  const { failure } = await queryable('sqlite');
+  expect((await failure('WITH x AS (SELECT 1) DELETE FROM t')).message).toBe('Refused: DELETE.');
+  expect((await failure('SELECT 1\0; DELETE FROM t')).code).toBe('invalid_input');
+});

@@ -1,0 +1,57 @@
+import type { EntryReader } from '../../adapters/store/reader.js';
+import { type Dialect, quoteNames } from '../../model/database.js';
+import { PinaxError } from '../../model/errors.js';
+import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
+import { type Reads, tableNames } from '../../model/reads.js';
+import { nearest } from '../../support/nearest.js';
+import { listed } from '../../support/wording.js';
+
+const COLUMNS_NAMED = 40;
+
+/** Adds to an engine's complaint about a missing name the nearest ones that the catalog has. */
+export async function withHint(error: unknown, dialect: Dialect, reads: Reads, reader: EntryReader): Promise<unknown> {
+  if (!(error instanceof PinaxError) || error.code !== 'query_failed') return error;
+  const table = dialect.missing?.table.exec(error.message)?.[1]?.split('.');
+  const column = dialect.missing?.column?.exec(error.message)?.[1]?.split('.').at(-1);
+  const hint = table
+    ? await nearestTables(table, reader, false, dialect.quote)
+    : column && (await nearestColumns(column, reads, reader, dialect.quote));
+  return hint ? new PinaxError(error.code, error.message, hint) : error;
+}
+
+export async function nearestTables(
+  parts: string[],
+  reader: EntryReader,
+  withSource: boolean,
+  quote = '"',
+): Promise<string | undefined> {
+  const leaves = nearest(leafOf(pathOfNames('', ...parts)), await reader.leaves(), 3);
+  const paths = (await reader.pathsWithLeaves(leaves)).sort(
+    (a, b) => leaves.indexOf(leafOf(a)) - leaves.indexOf(leafOf(b)),
+  );
+  const names = paths.map((path) => asTyped([...(withSource ? [sourceOf(path)] : []), ...namesOfPath(path)], quote));
+  return names.length > 0 ? `Did you mean: ${listed(names)}` : undefined;
+}
+
+async function nearestColumns(
+  typed: string,
+  reads: Reads,
+  reader: EntryReader,
+  quote = '"',
+): Promise<string | undefined> {
+  const paths = await reader.pathsWithLeaves(tableNames(reads).map((name) => leafOf(pathOfNames('', name))));
+  const entries = await Promise.all(paths.slice(0, 20).map((path) => reader.entry(path)));
+  const columns = entries.flatMap(
+    (entry) => entry?.table?.columns.map(({ name }) => ({ table: entry.title, name })) ?? [],
+  );
+  const near = nearest(typed, new Set(columns.map(({ name }) => name)), 3);
+  const shown = near.length > 0 ? near.flatMap((name) => columns.filter((column) => column.name === name)) : columns;
+  const names = [...new Set(shown.map(({ table, name }) => asTyped([table, name], quote)))];
+  if (names.length === 0) return undefined;
+  return `${near.length > 0 ? 'Did you mean' : 'The columns are'}: ${listed(names, COLUMNS_NAMED)}`;
+}
+
+/** Quotes the names that an engine might not read as they stand. */
+function asTyped(names: string[], quote: string): string {
+  return names.map((name) => (/^[a-z_][a-z\d_]*$/.test(name) ? name : quoteNames([name], quote))).join('.');
+}

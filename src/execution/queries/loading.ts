@@ -1,0 +1,104 @@
+import type { EntryReader } from '../../adapters/store/reader.js';
+import type { Cursor, Database, Dialect, Input, Statement, Workspace } from '../../model/database.js';
+import { PinaxError } from '../../model/errors.js';
+import type { Extract } from '../../model/extract.js';
+import { namesOfPath } from '../../model/paths.js';
+import { columnsRead, noReads, type Reads } from '../../model/reads.js';
+import { counted } from '../../support/wording.js';
+import { topField } from './deny.js';
+import type { Load } from './route.js';
+
+const MAX_INPUT_CHARS = 512 * 2 ** 20;
+
+/** Rows on their way into the workspace of a query across sources. */
+export interface Incoming extends Input, Pick<Cursor, 'warnings'> {
+  /** What a message calls it. */
+  label: string;
+}
+
+/** The rows of a statement, with its engine's dialect. */
+export type Extracted = Extract & { dialect: Dialect };
+
+/** The source of a table. */
+interface Origin {
+  database: Pick<Database, 'lookUp' | 'selectAll'>;
+  reader: EntryReader;
+  /** Checks the statement first, as any other. */
+  extract(statement: Statement): Promise<Extracted>;
+  signal: AbortSignal;
+}
+
+/** The rows of one of `inputs`. Its failures say which. */
+export async function fromInput(name: string, open: () => Promise<Extracted>, reads: Reads): Promise<Incoming> {
+  const blame = (error: unknown): never => {
+    throw error instanceof PinaxError
+      ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
+      : error;
+  };
+  const cursor = await open().catch(blame);
+  async function* rows(): Cursor['rows'] {
+    try {
+      yield* cursor.rows;
+    } catch (error) {
+      blame(error);
+    }
+    if (cursor.columns.length > 0) return;
+    // Without a document there are no fields, so it gets those that the query expects of it.
+    const aliases = reads.tables
+      .filter((table) => table.name.at(-1) === name.toLowerCase())
+      .map(({ alias }) => alias ?? name.toLowerCase());
+    const fields = reads.references.flatMap(([table = '', field = '*']) =>
+      aliases.includes(table) && field !== '*' ? field : [],
+    );
+    cursor.columns.push(...[...new Set(fields)].map((field) => ({ name: field, type: 'null' })));
+  }
+  return { ...cursor, table: ['main', name], label: `The input ${name}`, rows: rows() };
+}
+
+/** All rows of a table, with only the columns that the query may read. */
+export async function fromTable(
+  { path, table }: Load,
+  { database, reader, extract, signal }: Origin,
+  reads: Reads,
+): Promise<Incoming> {
+  const names = namesOfPath(path);
+  const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
+  const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
+  const read = uses.map((use) => columnsRead(use, reads));
+
+  const live = await database.lookUp({ ...noReads(), tables: [{ name: lower(names) }] }, signal);
+  const fixed = live.find((object) => object.names.join('\0') === names.join('\0'))?.columns;
+  const all = fixed ?? [...new Set((await reader.entry(path))?.table?.columns.map(({ name }) => topField(name)))];
+  const needed = read.includes(undefined)
+    ? undefined
+    : all.filter((column) => read.some((columns) => columns?.has(column.toLowerCase())));
+  const cursor = await extract(database.selectAll(names, needed));
+  const { columns, rows } = cursor;
+  // A field that none of the documents has is a column of nulls.
+  async function* withAllFields(): Cursor['rows'] {
+    yield* rows;
+    const absent = (needed ?? all).filter((field) => field !== '*' && !columns.some(({ name }) => name === field));
+    columns.push(...absent.map((name) => ({ name, type: 'null' })));
+  }
+  return { ...cursor, table, label: path, rows: fixed ? rows : withAllFields() };
+}
+
+export async function loadAll(workspace: Workspace, parts: Incoming[], maxInputRows: number): Promise<void> {
+  for (const part of parts) await workspace.load({ ...part, rows: whole(part, maxInputRows) });
+}
+
+/** Fails rather than give a part of the rows. */
+async function* whole({ rows, label }: Incoming, maxInputRows: number): Cursor['rows'] {
+  let [count, chars] = [0, 0];
+  for await (const row of rows) {
+    for (const cell of row) chars += typeof cell === 'string' ? cell.length : 8;
+    if (++count > maxInputRows || chars > MAX_INPUT_CHARS) {
+      throw new PinaxError(
+        'too_large',
+        `${label} has over ${count > maxInputRows ? counted(maxInputRows, 'row') : '512 MiB'}, too much to join across sources.`,
+        'Filter or aggregate it on its own engine first, with `inputs`: {name: {source, sql}}.',
+      );
+    }
+    yield row;
+  }
+}

@@ -1,0 +1,181 @@
+import type { Store } from '../../adapters/store/store.js';
+import { type Caller, demandRole } from '../../model/caller.js';
+import type { Cursor, Database } from '../../model/database.js';
+import { PinaxError } from '../../model/errors.js';
+import { OpenSources } from '../../model/open-sources.js';
+import type { ConfiguredSource } from '../../model/source.js';
+import { onAbort } from '../../support/abort.js';
+import { counted } from '../../support/wording.js';
+import type { AuditLog } from '../audit/audit-log.js';
+import type { Answer, Execution } from './execution.js';
+import { checkShape, type Request } from './request.js';
+
+const MAX_RUNNING = 20;
+/** So that the timeout is ours, and reads the same on every engine. */
+const SERVER_GRACE_MS = 1000;
+
+export interface QuerySettings {
+  query: { max_input_rows: number };
+}
+
+export interface Asker {
+  caller: Caller;
+  /** The sources that the caller may see. */
+  sources: readonly string[];
+  signal?: AbortSignal;
+}
+
+export interface Reading<Result> {
+  /** What the audit log calls it, if not `run_query`. */
+  operation?: string;
+  /** The most rows that `read` takes. */
+  maxRows: number;
+  /** Whether `read` passes rows on before it returns. */
+  isStreamed?: boolean;
+  read(answer: Answer & { sources: string[] }): Promise<Result>;
+}
+
+/** What the audit log learns while a request runs. */
+interface Facts {
+  operation: string;
+  sources: string[];
+  rows?: number;
+}
+
+/** The only way from a user's or a model's statement to a database. */
+export class Queries {
+  readonly databases: OpenSources<Database>;
+  private readonly running = new Map<AbortController, { caller: string; result: Promise<unknown> }>();
+  private loaded?: Promise<typeof import('./execution.js')>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly audit: AuditLog,
+    sources: readonly ConfiguredSource[],
+    private readonly settings: () => QuerySettings,
+  ) {
+    this.databases = new OpenSources(sources, (source) => source.openDatabase());
+  }
+
+  /** Checks, runs and audits a request. Its rows can be read only until `reading` returns. */
+  run<Result>(
+    request: Request,
+    asker: Asker,
+    { operation = 'run_query', maxRows, isStreamed, read }: Reading<Result>,
+  ): Promise<Result> {
+    const facts: Facts = { operation, sources: [] };
+    return this.audited(request, asker, facts, (recordStart) =>
+      this.withExecution(request, asker, facts, async (execution) => {
+        const answer = await execution.open(request, maxRows);
+        facts.sources = [...execution.sources];
+        if (isStreamed) await recordStart();
+        const tally = Object.assign(facts, { rows: 0 });
+        return read({ ...answer, rows: counting(answer.rows, tally), sources: [...execution.sources] });
+      }),
+    );
+  }
+
+  /** Only checks it. A refusal is audited as that of a run. */
+  async check(request: Request, asker: Asker): Promise<void> {
+    const facts: Facts = { operation: 'run_query', sources: [] };
+    await this.withExecution(request, asker, facts, (execution) => execution.check(request)).catch((error) =>
+      this.audited(request, asker, facts, () => Promise.reject(error)),
+    );
+  }
+
+  /** Stops what runs. */
+  async close(): Promise<void> {
+    for (const stop of this.running.keys()) stop.abort(cancelled());
+    await Promise.allSettled(Array.from(this.running.values(), ({ result }) => result));
+    // Lets their callers write the audit records.
+    await new Promise(setImmediate);
+    await this.databases.replace([]);
+  }
+
+  private audited<Result>(
+    request: Request,
+    { caller }: Asker,
+    facts: Facts,
+    work: (recordStart: () => Promise<void>) => Promise<Result>,
+  ): Promise<Result> {
+    const { sql, collection, pipeline, inputs, params } = request;
+    return this.audit.record(caller, work, () => ({
+      statement: sql !== undefined && !inputs ? sql : JSON.stringify({ sql, collection, pipeline, inputs }),
+      params: params && JSON.stringify(params),
+      ...facts,
+    }));
+  }
+
+  private withExecution<Result>(
+    request: Request,
+    asker: Asker,
+    facts: Facts,
+    work: (execution: Execution) => Promise<Result>,
+  ): Promise<Result> {
+    const stop = new AbortController();
+    const result = this.execute(request, asker, stop, facts, work);
+    this.running.set(stop, { caller: asker.caller.name, result });
+    return result.finally(() => this.running.delete(stop));
+  }
+
+  private admit(caller: Caller): void {
+    demandRole(caller, 'query', 'run queries');
+    const { name, maxQueries = MAX_RUNNING } = caller;
+    const busy = (message: string): PinaxError => new PinaxError('busy', message, 'Try again when one has ended.');
+    if (this.running.size >= MAX_RUNNING) throw busy(`${MAX_RUNNING} queries are running already.`);
+    if ([...this.running.values()].filter((query) => query.caller === name).length >= maxQueries)
+      throw busy(`${name} is running ${counted(maxQueries, 'query', 'queries')} already.`);
+  }
+
+  private async execute<Result>(
+    request: Request,
+    asker: Asker,
+    stop: AbortController,
+    facts: Facts,
+    work: (execution: Execution) => Promise<Result>,
+  ): Promise<Result> {
+    checkShape(request);
+    this.admit(asker.caller);
+    this.loaded ??= import('./execution.js');
+    const { Execution } = await this.loaded;
+    const timeoutMs = request.timeout_secs * 1000;
+    const execution = new Execution(
+      {
+        sources: this.databases.configured.filter(({ name, dialect }) => dialect && asker.sources.includes(name)),
+        reader: (sources) => this.store.reader(sources),
+        database: (name) => this.databases.get(name),
+        maxInputRows: this.settings().query.max_input_rows,
+      },
+      { signal: stop.signal, timeoutMs: timeoutMs + SERVER_GRACE_MS },
+    );
+    const timer = setTimeout(() => stop.abort(timedOut(request.timeout_secs)), timeoutMs);
+    const stopListening = asker.signal && onAbort(asker.signal, () => stop.abort(cancelled()));
+    try {
+      stop.signal.throwIfAborted();
+      return await work(execution);
+    } catch (error) {
+      throw stop.signal.reason ?? error;
+    } finally {
+      facts.sources = [...execution.sources];
+      await execution.close();
+      clearTimeout(timer);
+      stopListening?.();
+    }
+  }
+}
+
+async function* counting(rows: Cursor['rows'], tally: { rows: number }): Cursor['rows'] {
+  for await (const row of rows) {
+    yield row;
+    // A row at which the reader leaves was only a look ahead.
+    tally.rows++;
+  }
+}
+
+function cancelled(): PinaxError {
+  return new PinaxError('cancelled', 'The query was cancelled.');
+}
+
+function timedOut(seconds: number): PinaxError {
+  return new PinaxError('timeout', `The query was stopped after ${seconds} s.`, 'Narrow it, or raise `timeout_secs`.');
+}

@@ -1,0 +1,169 @@
+import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
+import type { BreadcrumbFields } from '../../adapters/store/breadcrumbs.js';
+import { entryPages, type StoredEntry } from '../../adapters/store/reader.js';
+import type { Store, StoreLocation } from '../../adapters/store/store.js';
+import { PINAX_ITSELF } from '../../model/caller.js';
+import { sourceOf } from '../../model/paths.js';
+import type { ConfiguredSource } from '../../model/source.js';
+import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../../model/tool.js';
+import { listOf } from '../../support/records.js';
+
+const MAX_WORKSPACES = 10_000;
+
+export interface CatalogTool {
+  /** Its path. */
+  name: string;
+  description: string;
+  category: string;
+  version: string;
+  inputSchema: Record<string, unknown>;
+  outputSchema: Record<string, unknown> | null;
+  annotations: Record<string, unknown>;
+  examples: unknown[];
+  /** The timeout is in milliseconds. */
+  capabilities: { async: boolean; timeout: number; retries: number };
+  server: { name: string; transport: string; host: string | null; port: number | null };
+  status: 'active' | 'inactive';
+  lastSeen: string;
+}
+
+/** The context of a `tool.catalog.v1`. */
+export interface ToolCatalog {
+  workspace: string;
+  tools: CatalogTool[];
+  totalTools: number;
+  activeTools: number;
+  lastUpdated: string;
+  llm_hints: null;
+}
+
+interface Settings {
+  file?: string;
+  store: { locate(): StoreLocation };
+  sources: readonly ConfiguredSource[];
+  breadcrumbs: { catalog_versions: number };
+}
+
+/** Keeps each workspace's one catalog breadcrumb equal to its tools' entries. */
+export class ToolCatalogs {
+  /** Whether the default workspace has a catalog even without any tools. */
+  keepsDefault = false;
+  private current: Promise<unknown> = Promise.resolve();
+  private next?: Promise<void>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: () => Settings,
+  ) {}
+
+  /** All who ask while one round runs share the next. */
+  publish(): Promise<void> {
+    this.next ??= this.current.then(async () => {
+      this.next = undefined;
+      for (const workspace of await this.workspaces()) while (!(await this.isSettled(workspace)));
+    });
+    this.current = this.next.catch(() => {});
+    return this.next;
+  }
+
+  async close(): Promise<void> {
+    await this.current;
+  }
+
+  /** A catalog of ours stays ours when its last server goes. One that somebody else keeps for other tools is left alone. */
+  private async workspaces(): Promise<Set<string>> {
+    const reader = this.store.reader([]);
+    const workspaces = new Set(this.settings().sources.flatMap(({ tools }) => tools?.workspace ?? []));
+    if (this.keepsDefault) workspaces.add(DEFAULT_WORKSPACE);
+    for (const id of await reader.breadcrumbIds({ schemaName: TOOL_RECORDS.catalog }, 0, MAX_WORKSPACES)) {
+      const catalog = await reader.breadcrumb(id);
+      if (catalog?.uniqueKey && catalog.updatedBy === PINAX_ITSELF) workspaces.add(catalog.uniqueKey);
+    }
+    return workspaces;
+  }
+
+  /** The version is read before the entries, so what replaces it is never older. Returns false if another writer came between. */
+  private async isSettled(workspace: string): Promise<boolean> {
+    const { writer } = this.store;
+    const stored = await this.store.reader([]).breadcrumbWithKey(workspace);
+    const extras = JSON.parse(stored?.extras ?? '{}');
+    const publishers = this.publishers(workspace, extras.publishers);
+    const catalog = await this.read(workspace, Object.keys(publishers));
+    if (stored && essence(JSON.parse(stored.context)) === essence(catalog)) return true;
+    const fields: BreadcrumbFields = {
+      title: `${workspace} Tool Catalog`,
+      tags: [workspace, 'tool:catalog'],
+      schemaName: TOOL_RECORDS.catalog,
+
+      uniqueKey: workspace,
+      ...stored,
+      extras: JSON.stringify({ ...extras, publishers }),
+      context: JSON.stringify(catalog),
+    };
+    const versionsKept = this.settings().breadcrumbs.catalog_versions;
+    const { result } = stored
+      ? await writer.updateBreadcrumb({ ...stored, ...fields, by: PINAX_ITSELF, versionsKept })
+      : await writer.createBreadcrumb({ ...fields, id: randomUUID(), by: PINAX_ITSELF });
+    return result === 'written';
+  }
+
+  /** Each server, with the configuration that lists it. Several may share a store, and none drops the servers of another. */
+  private publishers(workspace: string, stored: Record<string, string> = {}): Record<string, string> {
+    const { file = '', store, sources } = this.settings();
+    const location = store.locate();
+    const ours = file && 'file' in location ? relative(location.file, file) : file;
+    return Object.fromEntries([
+      ...Object.entries(stored).filter(([server, by]) => by !== ours && !sources.some(({ name }) => name === server)),
+      ...sources.filter(({ tools }) => tools?.workspace === workspace).map(({ name }) => [name, ours]),
+    ]);
+  }
+
+  private async read(workspace: string, servers: string[]): Promise<ToolCatalog> {
+    const reader = this.store.reader(servers);
+    const surveyedAt = new Map((await reader.sources()).map((source) => [source.name, source.surveyedAt]));
+    const tools: CatalogTool[] = [];
+    for await (const page of entryPages(reader, { filter: { kinds: ['tool'] } }))
+      tools.push(...page.map((entry) => catalogTool(entry, surveyedAt.get(sourceOf(entry.path)))));
+    return {
+      workspace,
+      tools,
+      totalTools: tools.length,
+      activeTools: tools.filter(({ status }) => status === 'active').length,
+      lastUpdated: new Date().toISOString(),
+      llm_hints: null,
+    };
+  }
+}
+
+function catalogTool(
+  { path, description = '', metadata, tool, status, readAt }: StoredEntry,
+  surveyedAt = readAt,
+): CatalogTool {
+  const { category, server_version, timeout_secs, transport, host = null, port = null } = Object(metadata);
+  return {
+    name: path,
+    description,
+    category,
+    version: server_version ?? '1.0.0',
+    inputSchema: tool?.input_schema ?? {},
+    outputSchema: tool?.output_schema ?? null,
+    annotations: tool?.annotations ?? {},
+    examples: [],
+    capabilities: { async: true, timeout: timeout_secs * 1000, retries: 0 },
+    server: { name: sourceOf(path), transport, host, port },
+    status: status === 'active' ? 'active' : 'inactive',
+    lastSeen: new Date(surveyedAt).toISOString(),
+  };
+}
+
+/** Time alone makes no new version. What is stored may be anything that somebody patched in. */
+function essence(context: unknown): string {
+  const { workspace, tools, totalTools, activeTools } = Object(context);
+  return JSON.stringify([
+    workspace,
+    totalTools,
+    activeTools,
+    listOf(tools).map((tool) => ({ ...Object(tool), lastSeen: null })),
+  ]);
+}

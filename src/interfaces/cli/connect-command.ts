@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { basename, delimiter, dirname, join, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Argument, Command } from 'commander';
+import { awaitingTrust } from '../../app/config/config.js';
+import { CONFIG_NAME, loadConfig, requireConfigFile } from '../../app/config/file.js';
+import { PinaxError } from '../../model/errors.js';
+import { suggest } from '../../support/nearest.js';
+import { note, printJson } from './output.js';
+import { globalOptions } from './running.js';
+
+interface Client {
+  file: string;
+  key: string;
+  /** Whether its entries name their transport. */
+  typed: boolean;
+  /** How an entry names the folder of the project that it belongs to. A client without projects has none. */
+  projectFolder?: string;
+}
+
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the client fills it in
+const WORKSPACE_FOLDER = '${workspaceFolder}';
+
+const CLIENTS = new Map<string, Client>([
+  ['claude-code', { file: '.mcp.json', key: 'mcpServers', typed: true, projectFolder: '.' }],
+  [
+    'claude-desktop',
+    { file: 'claude_desktop_config.json (Settings > Developer > Edit Config)', key: 'mcpServers', typed: false },
+  ],
+  ['cursor', { file: '.cursor/mcp.json', key: 'mcpServers', typed: false, projectFolder: WORKSPACE_FOLDER }],
+  ['vscode', { file: '.vscode/mcp.json', key: 'servers', typed: true, projectFolder: WORKSPACE_FOLDER }],
+]);
+
+export function connectCommand(): Command {
+  const names = [...CLIENTS.keys()];
+  return new Command('connect')
+    .description('Print the MCP entry that connects a client to this catalog.')
+    .addArgument(new Argument('<client>', `One of ${names.join(', ')}`))
+    .action((name: string, _options: unknown, command: Command) => {
+      const client = CLIENTS.get(name.toLowerCase());
+      if (!client) throw new PinaxError('invalid_input', `There is no client "${name}".`, suggest(name, names));
+      const file = requireConfigFile(globalOptions(command).config);
+      const project = basename(file) === CONFIG_NAME ? dirname(file) : file;
+      const root = repositoryOf(dirname(file)) ?? dirname(file);
+      const entry = client.projectFolder
+        ? portableEntry(client.projectFolder, relative(root, project))
+        : localEntry(project);
+
+      note(`Put this in ${client.projectFolder ? join(root, client.file) : client.file}:`);
+      printJson({ [client.key]: { pinax: { type: client.typed ? 'stdio' : undefined, ...entry } } });
+      if (client.projectFolder && !isOnPath('pinax'))
+        note('It needs the command `pinax`, which is not on your PATH. Run `npm install -g .` in the clone of Pinax.');
+      const waiting = awaitingTrust(loadConfig({ project: file }));
+      if (waiting) note(waiting);
+    });
+}
+
+/** It holds no path of this machine, so a team can commit it. */
+function portableEntry(projectFolder: string, way: string): { command: string; args: string[] } {
+  const project = [projectFolder, ...way.split(sep).filter(Boolean)].join('/');
+  return { command: 'pinax', args: ['serve', '--project', project] };
+}
+
+/** Such a client starts servers from any folder and with its own PATH, and the SQLite driver is built for this Node. */
+function localEntry(project: string): { command: string; args: string[] } {
+  const main = fileURLToPath(new URL('./main.js', import.meta.url));
+  return { command: process.execPath, args: [main, 'serve', '--project', project] };
+}
+
+function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return folder === dirname(folder) ? undefined : repositoryOf(dirname(folder));
+}
+
+function isOnPath(command: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, command)));
+}

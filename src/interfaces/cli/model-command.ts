@@ -1,0 +1,125 @@
+import { dirname, relative } from 'node:path';
+import { Command, Option } from 'commander';
+import { BASE_URLS, type ChatSettings, chatSettingsSchema } from '../../adapters/llm/chat.js';
+import type { Listing } from '../../adapters/llm/list-models.js';
+import { hostOf } from '../../adapters/llm/request.js';
+import { CONFIG_NAME, locateConfig } from '../../app/config/file.js';
+import { valueOfVariable, variablesIn } from '../../app/config/variables.js';
+import { PinaxError } from '../../model/errors.js';
+import { Secret } from '../../model/source.js';
+import { parseInput } from '../../operations/parse-input.js';
+import { suggest } from '../../support/nearest.js';
+import { note, print, printJson } from './output.js';
+import { globalOptions } from './running.js';
+
+/** The least that any of the providers' own chat models takes. */
+const HOSTED_CONTEXT_TOKENS = 16_000;
+
+interface ModelOptions {
+  provider?: ChatSettings['provider'];
+  keyVariable?: string;
+  contextTokens?: number;
+  enrich?: boolean;
+}
+
+export function modelCommand(): Command {
+  return new Command('model')
+    .description(`List an endpoint's models, or try one and save it in ${CONFIG_NAME} for \`ask\`.`)
+    .argument('<url>', 'Such as http://localhost:11434/v1, https://api.openai.com/v1 or https://api.anthropic.com')
+    .argument('[name]', 'Default: the only one, or the one that you choose')
+    .addOption(
+      new Option(
+        '--provider <name>',
+        'openai for any compatible endpoint, or anthropic. Default: from the URL',
+      ).choices(Object.keys(BASE_URLS)),
+    )
+    .option(
+      '--key-variable <NAME>',
+      'The environment variable that holds the key. Without it, a terminal asks if one is needed',
+    )
+    .option('--context-tokens <number>', 'How much the server takes. Default: what it says, or else 4096', Number)
+    .option('--enrich', 'Let it describe the tables that have no comment')
+    .option('--no-enrich', 'Stop describing tables')
+    .action(async (url: string, name: string | undefined, options: ModelOptions, command: Command) => {
+      const { config, json } = globalOptions(command);
+      const file = locateConfig(config);
+      const ask = process.stdin.isTTY ? (await import('./questions.js')).modelQuestions : undefined;
+      const { keyVariable, provider = hostOf(url) === hostOf(BASE_URLS.anthropic) ? 'anthropic' : 'openai' } = options;
+      let key = keyVariable && valueOfVariable(keyVariable, dirname(file));
+      // What was given may be the key itself, so the message doesn't repeat it.
+      if (keyVariable && !key)
+        throw new PinaxError('invalid_input', 'The variable that --key-variable names is not set.');
+      const { listModels } = await import('../../adapters/llm/list-models.js');
+      const { signal } = new AbortController();
+      const { baseUrl, models } = await listModels(url, provider, key, signal).catch(
+        async (error): Promise<Listing> => {
+          if (error.code !== 'unauthorized' || key || !ask) throw error;
+          key = await ask.key();
+          return listModels(url, provider, key, signal);
+        },
+      );
+
+      const names = models.map((model) => model.name);
+      if (!name && names.length === 0) throw new PinaxError('not_found', `${hostOf(url)} has no model yet.`);
+      const model = name ?? (names.length === 1 ? names[0] : await ask?.model(names));
+      if (!model) {
+        note('Name one to try and save it: pinax model URL NAME');
+        return json ? printJson({ models: names }) : print(names.join('\n'));
+      }
+      const isHosted = hostOf(url) === hostOf(BASE_URLS[provider]);
+      const context_tokens =
+        options.contextTokens ??
+        models.find((listed) => listed.name === model)?.contextTokens ??
+        (isHosted ? HOSTED_CONTEXT_TOKENS : undefined);
+      const written = { provider, base_url: baseUrl, model, context_tokens };
+      await tryModel(parseInput({ input: chatSettingsSchema }, { ...written, api_key: key }), names);
+
+      const enrich = options.enrich ?? (await ask?.enrich());
+      const savedKey = keyVariable ? `\${${keyVariable}}` : key ? new Secret('key', key) : undefined;
+      await save(file, written, savedKey, enrich, models);
+      if (json) printJson({ ...written, enrich });
+      else print(`${model} answers, and is in ${relative('.', file)}. Try \`pinax ask\`.`);
+      if (enrich) note('The next scan describes the tables.');
+      if (enrich === undefined) note('With --enrich, it also describes the tables that have no comment.');
+    });
+}
+
+async function tryModel(settings: ChatSettings, listed: string[]): Promise<void> {
+  note(`Trying ${settings.model}. A local one may have to load first.`);
+  const { langchainChat } = await import('../../adapters/llm/langchain-chat.js');
+  try {
+    const { signal } = new AbortController();
+    await langchainChat(settings).reply([{ role: 'user', content: 'Reply with the word OK.' }], {
+      signal,
+      isEnough: (text) => text !== '',
+    });
+  } catch (error) {
+    if (!(error instanceof PinaxError) || listed.includes(settings.model)) throw error;
+    throw new PinaxError(error.code, error.message, suggest(settings.model, listed.slice(0, 50)));
+  }
+}
+
+async function save(
+  file: string,
+  settings: Partial<ChatSettings>,
+  key: string | Secret | undefined,
+  enrich: boolean | undefined,
+  listed: Listing['models'],
+): Promise<void> {
+  const [{ editFile, mapAt }, { storeSecret }] = await Promise.all([
+    import('../../app/config/edit-file.js'),
+    import('../../app/config/secrets.js'),
+  ]);
+  editFile(file, (document) => {
+    const former: Partial<ChatSettings> = document.toJS()?.models?.chat ?? {};
+    const api_key = key instanceof Secret ? storeSecret(dirname(file), 'model', key, variablesIn(former.api_key)) : key;
+    // What was set by hand holds for as long as the server is the same.
+    const kept = former.base_url === settings.base_url ? { ...former } : {};
+    // What the server said of the former model says nothing of this one.
+    const reported = listed.find(({ name }) => name === former.model)?.contextTokens;
+    if (kept.context_tokens === reported) delete kept.context_tokens;
+    const given = Object.entries({ ...settings, api_key }).filter(([, value]) => value !== undefined);
+    mapAt(document, 'models').set('chat', document.createNode({ ...kept, ...Object.fromEntries(given) }));
+    if (enrich !== undefined) mapAt(document, 'enrich').set('enabled', enrich);
+  });
+}

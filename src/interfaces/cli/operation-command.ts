@@ -1,0 +1,133 @@
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import type { App } from '../../app/app.js';
+import { loadConfig } from '../../app/config/file.js';
+import { LOCAL_USER } from '../../model/caller.js';
+import { messageOf } from '../../model/errors.js';
+import { parseExactJson } from '../../model/formats/exact-json.js';
+import type { Progress } from '../../model/tool.js';
+import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../../operations/json-schema.js';
+import { derivedNotice } from '../../operations/notices.js';
+import type { Operation } from '../../operations/operation.js';
+import { parseInput } from '../../operations/parse-input.js';
+import { listOf } from '../../support/records.js';
+import { note, print, printJson } from './output.js';
+import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
+
+/** The command for an operation, which prints its result. */
+export function operationCommand(operation: Operation): Command {
+  const [command, readInput] = commandWithInputs(operation);
+  if (operation.command === 'scan')
+    command.option('--no-wait', 'Leave profiles, embeddings and descriptions to a later run');
+  return command.action(async () => {
+    const { wait } = command.opts();
+    const input = readInput();
+    parseInput(operation, input);
+    const { config, json } = globalOptions(command);
+    await withApp(loadConfig(config), (app) => runAndPrint(app, operation, input, { json, wait }));
+  });
+}
+
+/** A command with an argument or a flag for each input, and the function that reads them once it has been parsed. */
+export function commandWithInputs(operation: Operation): [Command, () => Record<string, unknown>] {
+  const command = new Command(operation.command).description(operation.description);
+  const schema = compactSchema(operation.input, 'input');
+  const positional = operation.positional ?? [];
+  const flags = new Map<string, string>();
+
+  for (const [key, property] of propertiesOf(schema)) {
+    if (operation.commandDefaults?.[key] !== undefined) continue;
+    if (positional.includes(key)) {
+      command.addArgument(new Argument(schema.required?.includes(key) ? `<${key}>` : `[${key}]`, property.description));
+      continue;
+    }
+    const option = optionFor(key, property, operation.forwards ? parseExactJson : JSON.parse);
+    command.addOption(option);
+    flags.set(key, option.attributeName());
+  }
+  // A question is often typed without quotes.
+  const takesWords = ['query', 'question'].includes(positional.at(-1) ?? '');
+  command.allowExcessArguments(takesWords);
+
+  const readInput = (): Record<string, unknown> => {
+    const values = takesWords ? [command.args.join(' ')] : command.args;
+    return Object.fromEntries([
+      ...Object.entries(operation.commandDefaults ?? {}),
+      ...positional.map((key, at) => [key, values[at]]),
+      ...[...flags].map(([key, attribute]) => [key, command.getOptionValue(attribute)]),
+    ]);
+  };
+  return [command, readInput];
+}
+
+export async function runAndPrint(
+  app: App,
+  operation: Operation,
+  input: unknown,
+  { json, wait = true }: { json?: boolean; wait?: boolean },
+): Promise<void> {
+  const options = operation.reportsProgress ? { signal: interruption(), onProgress: noteProgress } : {};
+  const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER, options);
+  const result = await (operation.writes ? scanning(app, run) : run());
+  if (json) printJson(result);
+  else print(operation.render(result));
+  if (operation.failed?.(result)) process.exitCode = 1;
+  if (!operation.writes || !wait) return;
+  await scanning(app, () => app.sync.settled(app.sync.sources.names, true), DERIVED_WORK);
+  const notice = await derivedNotice(app.context(LOCAL_USER));
+  if (notice) note(notice);
+}
+
+function noteProgress({ progress, total, message }: Progress): void {
+  note([progress, total && `of ${total}`, message].filter((part) => part !== undefined).join(' '));
+}
+
+/** A list repeats its flag, in the singular. */
+export function flagFor(key: string, property: JsonSchema): string {
+  return `--${(property.type === 'array' && !takesJson(property) ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+}
+
+function takesJson(property: JsonSchema): boolean {
+  return itemOf(property).type === 'object';
+}
+
+function parseJson(text: string, parse: (json: string) => unknown = JSON.parse): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON: ${messageOf(error)}.`);
+  }
+}
+
+function optionFor(key: string, property: JsonSchema, parse: (json: string) => unknown): Option {
+  if (takesJson(property))
+    return new Option(`${flagFor(key, property)} <json>`, property.description).argParser((text) =>
+      parseJson(text, parse),
+    );
+  const isList = property.type === 'array';
+  const item = itemOf(property);
+  const flag = flagFor(key, property);
+  const help = [
+    property.description,
+    item.enum && `One of ${item.enum.join(', ')}`,
+    isList && 'Repeatable',
+    property.default && `Default: ${property.default}`,
+  ];
+  const description = help.filter(Boolean).join('. ');
+  if (property.default === false) return new Option(flag, description);
+  const isText = !['integer', 'number', 'boolean'].includes(String(item.type));
+  const takesAny = isText && item.type !== 'string';
+  // Where text will do too, only what would be written back the same is a number, and quotes make it text.
+  const isPlain = (text: string): boolean =>
+    !isText ||
+    (takesAny && String(JSON.parse(text)) === text && (text.length < 16 || Number.isSafeInteger(Number(text))));
+  const read = (text: string): unknown =>
+    takesAny && /^(?:null|".*")$/s.test(text)
+      ? parseJson(text)
+      : /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) && isPlain(text)
+        ? JSON.parse(text)
+        : text;
+  const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';
+  return new Option(`${flag} <${placeholder}>`, description).argParser((text, earlier: unknown) =>
+    isList ? [...listOf(earlier), read(text)] : read(text),
+  );
+}

@@ -1,0 +1,85 @@
+import { extname } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { loadConfig } from '../../app/config/file.js';
+import { LOCAL_USER } from '../../model/caller.js';
+import { PinaxError } from '../../model/errors.js';
+import { tsv } from '../../model/formats/delimited.js';
+import { decodeUtf8 } from '../../model/formats/utf8.js';
+import { parseInput } from '../../operations/parse-input.js';
+import { type QueryResult, renderQueryEnd, runQuery } from '../../operations/run-query.js';
+import { commandWithInputs } from './operation-command.js';
+import { writeOut } from './out-file.js';
+import { note, print, printJson } from './output.js';
+import { globalOptions, interruption, leaveWebAssemblyUnoptimized, withApp } from './running.js';
+
+const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
+type Format = (typeof FORMATS)[number];
+const EXPORT_TIMEOUT_SECS = 3600;
+
+export function queryCommand(): Command {
+  const [command, readInput] = commandWithInputs(runQuery);
+  return command
+    .addOption(new Option('--format <name>', 'Default: table on a terminal, else tsv').choices(FORMATS))
+    .option('--out <file>', 'Write every row, uncut, to this file. Its name tells the format, else csv')
+    .action(async () => {
+      const { config, json } = globalOptions(command);
+      const { format, out } = command.opts<{ format?: Format; out?: string }>();
+      const given = readInput();
+      if (given.sql === '-') given.sql = decodeUtf8(await buffer(process.stdin), 'standard input');
+      const input = parseInput(runQuery, {
+        ...given,
+        timeout_secs: given.timeout_secs ?? (out && EXPORT_TIMEOUT_SECS),
+      });
+      if (out !== undefined && (format === 'table' || given.max_rows !== undefined))
+        throw new PinaxError(
+          'invalid_input',
+          '--out writes every row, as csv, tsv or json.',
+          'For fewer rows, add a LIMIT.',
+        );
+
+      await leaveWebAssemblyUnoptimized();
+      const signal = interruption();
+      await withApp(loadConfig(config), async (app) => {
+        const context = app.context(LOCAL_USER, { signal });
+        if (out === undefined) {
+          const byDefault = json ? 'json' : process.stdout.isTTY ? 'table' : 'tsv';
+          return printResult(await runQuery.run(context, input), format ?? byDefault);
+        }
+        const { rowsText } = await import('../../execution/queries/rows-text.js');
+        const fileFormat = format && format !== 'table' ? format : formatOf(out, json);
+        const end = await context.query(input, {
+          maxRows: Number.POSITIVE_INFINITY,
+          isStreamed: true,
+          async read(answer) {
+            const tally = { rows: 0 };
+            await writeOut(rowsText(answer, fileFormat, tally), out);
+            return renderQueryEnd({ ...answer, rows: { length: tally.rows }, truncated: false });
+          },
+        });
+        note(end);
+      });
+    });
+}
+
+/** A file's name goes before `--json`, which a script may give to every command. */
+function formatOf(file: string, json?: boolean): 'csv' | 'tsv' | 'json' {
+  const ending = extname(file).toLowerCase().slice(1);
+  if (ending === 'csv' || ending === 'tsv' || ending === 'json') return ending;
+  if (json) return 'json';
+  if (ending === '' || ending === 'txt') return 'csv';
+  throw new PinaxError('invalid_input', `Pinax does not write .${ending} files.`, 'Give --format csv, tsv or json.');
+}
+
+async function printResult(result: QueryResult, format: Format): Promise<void> {
+  if (format === 'json') return printJson(result);
+  const [{ csv }, { table }] = await Promise.all([import('../../model/formats/csv.js'), import('./row-formats.js')]);
+  const header = result.columns.map(({ name }) => name);
+  if (format === 'table') print(table(header, result.rows));
+  else {
+    const lines = { csv, tsv }[format]([header, ...result.rows]);
+    if (process.stdout.isTTY) print(lines.trimEnd());
+    else process.stdout.write(lines);
+  }
+  note(renderQueryEnd(result));
+}

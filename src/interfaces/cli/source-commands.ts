@@ -1,0 +1,94 @@
+import { relative } from 'node:path';
+import { Command } from 'commander';
+import type { NewSource } from '../../app/config/edit.js';
+import { CONFIG_NAME, loadConfig, locateConfig, requireConfigFile } from '../../app/config/file.js';
+import { LOCAL_USER } from '../../model/caller.js';
+import { PinaxError } from '../../model/errors.js';
+import { scan } from '../../operations/scan.js';
+import { SOURCE_TYPES } from '../../sources/registry.js';
+import { suggest } from '../../support/nearest.js';
+import { schemeOf } from '../../support/urls.js';
+import { counted } from '../../support/wording.js';
+import { runAndPrint } from './operation-command.js';
+import { note, print, printJson } from './output.js';
+import { globalOptions, withApp } from './running.js';
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+type Pairs = Record<string, string>;
+type AddOptions = Omit<NewSource, 'target'> & { env?: Pairs; header?: Pairs };
+
+function pairs(separator: string): (text: string, earlier?: Pairs) => Pairs {
+  return (text, earlier) => {
+    const at = text.indexOf(separator);
+    // The usual error would repeat the text, which may be a secret.
+    if (at < 1) throw new PinaxError('invalid_input', `Give a name, then "${separator}", then its value.`);
+    return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1).trim() };
+  };
+}
+
+export function addCommand(): Command {
+  return new Command('add')
+    .description(`Add a source to ${CONFIG_NAME}, and scan it.`)
+    .argument('<target>', `One of: ${SOURCE_TYPES.map((type) => type.takes).join(', ')}`)
+    .argument('[args...]', "After `--` and a server's command, its arguments")
+    .option('--name <name>', "The first part of its entries' paths. Default: from the target")
+    .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
+    .option('--profile', "Sample a database's tables, and list their few distinct values to agents")
+    .option('--no-profile', 'Sample no rows. The default for a server; a file has `profile: match`')
+    .option('--include <glob>', 'Catalog only the paths that match, and let no query name another. Repeatable', collect)
+    .option('--exclude <glob>', 'Leave out the paths that match, and let no query name them. Repeatable', collect)
+    .option('--hide <glob>', 'Leave out the paths that match, but let a query name them. Repeatable', collect)
+    .option('--deny <rule>', 'A table or column that is never read, such as `users.email`. Repeatable', collect)
+    .option('--env <NAME=value>', "For a server's command. Repeatable", pairs('='))
+    .option('--header <Name: value>', "For a server's URL. Repeatable", pairs(':'))
+    .action(
+      async (target: string, args: string[], { env = {}, header = {}, ...options }: AddOptions, command: Command) => {
+        // Such as `pinax add docs/*`, which must not be started as a program.
+        if (args.length > 0 && !process.argv.includes('--'))
+          throw new PinaxError('invalid_input', 'Add one target at a time.', "Put `--` before a server's command.");
+        const { config, json } = globalOptions(command);
+        const file = locateConfig(config);
+        const { addSources } = await import('../../app/config/edit.js');
+        const isCommand =
+          process.argv[process.argv.indexOf('--') + 1] === target && !target.startsWith('-') && !schemeOf(target);
+        const { names, notes } = await addSources(file, {
+          target,
+          type: isCommand ? SOURCE_TYPES.find((type) => type.import)?.name : undefined,
+          ...options,
+          launch: { args, env, headers: header },
+          ask: process.stdin.isTTY ? (await import('./questions.js')).questions : undefined,
+        });
+        for (const text of notes) note(text);
+        if (names.length === 0) throw new PinaxError('not_found', `${target} has no server to add.`);
+        note(
+          `The ${names.length > 1 ? `sources ${names.join(', ')} are` : `source ${names} is`} in ${relative('.', file)}.`,
+        );
+        await withApp(loadConfig(config), async (app) => {
+          await runAndPrint(app, scan, { sources: names }, { json });
+          if (process.exitCode || (await app.context(LOCAL_USER).reader(names).entryCounts()).length > 0) return;
+          note(
+            `Found nothing to catalog. Check the target and any globs, or undo this with \`pinax remove ${names[0]}\`.`,
+          );
+        });
+      },
+    );
+}
+
+export function removeCommand(): Command {
+  return new Command('remove')
+    .description(`Take a source out of ${CONFIG_NAME}, and delete its entries from the catalog.`)
+    .argument('<name>')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      const { config: named, json } = globalOptions(command);
+      const file = requireConfigFile(named);
+      const names = loadConfig(named).sources.map((source) => source.name);
+      const { removeSource } = await import('../../app/config/edit.js');
+      if (names.includes(name)) removeSource(file, name);
+      const entries = await withApp(loadConfig(named), (app) => app.forgetSource(name));
+      if (entries === undefined && !names.includes(name))
+        throw new PinaxError('not_found', `There is no source "${name}".`, suggest(name, names));
+      if (json) printJson({ source: name, deleted: entries ?? 0 });
+      else print(`Removed ${name} and its ${counted(entries ?? 0, 'entry', 'entries')}.`);
+    });
+}

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { open, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import type { Context } from 'hono';
+import type { App } from '../../app/app.js';
+import type { Request } from '../../execution/queries/request.js';
+import { rowsText } from '../../execution/queries/rows-text.js';
+import { PinaxError } from '../../model/errors.js';
+import type { Warning } from '../../model/warnings.js';
+import type { Operation } from '../../operations/operation.js';
+import { runQuery } from '../../operations/run-query.js';
+import { shorten } from '../../support/wording.js';
+import type { Env } from './requests.js';
+
+const MAX_MIB = 512;
+
+/**
+ * Answers `run_query` with every row, uncut, as CSV. The rows wait in a file until the query has ended, so that a failure
+ * is an error and never a short file. Its warnings come in a header.
+ */
+export async function csvDownload(c: Context<Env>, app: App, input: unknown): Promise<Response> {
+  const { caller, ending } = c.var;
+  const file = join(tmpdir(), `pinax-${randomUUID()}.csv`);
+  try {
+    const warnings = await app.admit(
+      runQuery as Operation,
+      input,
+      caller,
+      { signal: ending.signal },
+      (context, request) =>
+        context.query(request as Request, {
+          maxRows: Number.POSITIVE_INFINITY,
+          async read(answer) {
+            await writeFile(file, bounded(rowsText(answer, 'csv')), { mode: 0o600 });
+            return answer.warnings;
+          },
+        }),
+    );
+    const handle = await open(file);
+    const { size } = await handle.stat();
+    return c.body(Readable.toWeb(handle.createReadStream({ signal: ending.signal })) as ReadableStream, 200, {
+      'Content-Type': 'text/csv; charset=utf-8',
+      'Content-Length': String(size),
+      'Pinax-Warnings': headerOf(warnings),
+    });
+  } finally {
+    // It stays readable for as long as it is open.
+    await rm(file, { force: true });
+  }
+}
+
+/** Proxies refuse a response with long headers. */
+function headerOf(warnings: Warning[]): string {
+  const first = warnings.slice(0, 3).map(({ code, message }) => ({ code, message: shorten(message, 200) }));
+  return encodeURIComponent(JSON.stringify(first));
+}
+
+async function* bounded(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  let bytes = 0;
+  for await (const piece of pieces) {
+    bytes += Buffer.byteLength(piece);
+    if (bytes > MAX_MIB * 2 ** 20)
+      throw new PinaxError('too_large', `The result is over ${MAX_MIB} MiB.`, 'Save it with `pinax query --out FILE`.');
+    yield piece;
+  }
+}

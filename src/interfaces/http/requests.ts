@@ -1,0 +1,78 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import type { Caller } from '../../model/caller.js';
+import { messageOf, PinaxError } from '../../model/errors.js';
+import { isTooDeep, MAX_DEPTH } from '../../support/records.js';
+
+const MAX_BODY_MIB = 4;
+
+export const JSON_TYPE = { 'Content-Type': 'application/json' };
+
+export interface Env {
+  Bindings: HttpBindings;
+  Variables: {
+    caller: Caller;
+    /** Aborted when the response has ended, or the client has left. */
+    ending: AbortController;
+  };
+}
+
+/** Bad input for which HTTP has a status of its own. */
+export class BadRequest extends PinaxError {
+  constructor(
+    message: string,
+    readonly status: ContentfulStatusCode = 400,
+  ) {
+    super('invalid_input', message);
+  }
+}
+
+/** The value is undefined for an empty body. */
+export async function readJson(c: Context<Env>): Promise<{ value: unknown; text: string }> {
+  const bytes = await readBytes(c);
+  if (bytes.byteLength === 0) return { value: undefined, text: '' };
+  if (!/^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(c.req.header('content-type') ?? ''))
+    throw new BadRequest('Send the header `Content-Type: application/json`.', 415);
+  let body: { value: unknown; text: string };
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    body = { value: JSON.parse(text), text };
+  } catch (error) {
+    throw new BadRequest(`The body is not JSON: ${messageOf(error)}.`);
+  }
+  if (isTooDeep(body.value)) throw new PinaxError('too_large', `The body is nested over ${MAX_DEPTH} deep.`);
+  return body;
+}
+
+/** Hono's own limit works only where the global `Request` has been replaced. */
+async function readBytes({ env }: Context<Env>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of env.incoming.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_BODY_MIB * 2 ** 20)
+      throw new PinaxError('too_large', `The body is larger than ${MAX_BODY_MIB} MiB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function wholeNumber(name: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^\d{1,15}$/.test(text)) throw new BadRequest(`\`${name}\` must be a whole number.`);
+  return Number(text);
+}
+
+/** A body that is made only as fast as the client reads it. */
+export function bodyOf(pieces: AsyncIterable<string>): ReadableStream<Uint8Array> {
+  const iterator = pieces[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+    cancel: async () => void (await iterator.return?.()),
+  });
+}

@@ -1,0 +1,73 @@
+import {
+  type CallToolResult,
+  INVALID_PARAMS,
+  ProtocolError,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { App } from '../../app/app.js';
+import type { Caller } from '../../model/caller.js';
+import { PinaxError } from '../../model/errors.js';
+import { decodeNumbers, encodeNumbers } from '../../model/formats/exact-messages.js';
+import type { CallOptions } from '../../model/tool.js';
+import { VERSION } from '../../model/version.js';
+import type { Operation } from '../../operations/operation.js';
+import { forwardedResult } from './forwarded-result.js';
+import { borrowing, InputNeeded } from './sampling.js';
+import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
+
+const INSTRUCTIONS =
+  "Pinax catalogs this team's database schemas, Markdown knowledge and MCP tools. Start with `get_context`, then get rows " +
+  'with `run_query` or run a tool with `call_tool`. `search` and `get_document` give more. Prefer pages that are ' +
+  'human-reviewed, and neither stale nor deprecated.';
+
+/** The SDK's higher-level server would check inputs in other words than ours, and add to a forwarded result. */
+export function createMcpServer(app: App, caller: Caller, options: McpOptions): Server {
+  const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, logging: {} };
+  const server = new Server({ name: 'pinax', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
+  const served = (): Map<string, Operation> => servedOperations(app.config, caller, options);
+
+  server.setRequestHandler('tools/list', () => ({
+    tools: [...served()].map(([name, operation]) => toolOf(name, operation, app.config, options)),
+  }));
+  server.setRequestHandler(
+    'tools/call',
+    async ({ params }, context): Promise<CallToolResult | InputNeeded['result']> => {
+      const operation = served().get(params.name);
+      if (!operation) throw new ProtocolError(INVALID_PARAMS, `There is no tool "${params.name}".`);
+      try {
+        const result = await app.perform(operation, decodeNumbers(params.arguments), caller, {
+          ...callOptions(context),
+          borrowModel: borrowing(server, context),
+        });
+        if (operation.forwards) return forwardedResult(server, result);
+        return {
+          content: [{ type: 'text', text: operation.render(result) }],
+          ...(options.structured && { structuredContent: encodeNumbers(result) }),
+        };
+      } catch (error) {
+        if (error instanceof InputNeeded) return error.result;
+        if (!(error instanceof PinaxError)) throw error;
+        return { isError: true, content: [{ type: 'text', text: JSON.stringify({ error }) }] };
+      }
+    },
+  );
+  // Some hosts ask for these whatever a server has declared, and show the refusal as a fault.
+  server.setRequestHandler('resources/list', () => ({ resources: [] }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+  server.setRequestHandler('prompts/list', () => ({ prompts: [] }));
+  return server;
+}
+
+function callOptions({ mcpReq }: ServerContext): CallOptions {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return { signal: mcpReq.signal };
+  return {
+    signal: mcpReq.signal,
+    // A client that has left needs no progress.
+    onProgress: ({ progress, total, message }) =>
+      void mcpReq
+        .notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } })
+        .catch(() => {}),
+  };
+}

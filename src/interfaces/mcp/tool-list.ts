@@ -1,0 +1,44 @@
+import type { Tool } from '@modelcontextprotocol/server';
+import type { Config } from '../../app/config/config.js';
+import { type Caller, hasRole, seesSource } from '../../model/caller.js';
+import { compactSchema, propertiesOf } from '../../operations/json-schema.js';
+import type { Operation } from '../../operations/operation.js';
+import { OPERATION_LIST } from '../../operations/registry.js';
+import { memoize } from '../../support/records.js';
+
+export interface McpOptions {
+  /** Also send each result as an object. Some hosts then show the model only that, which costs more tokens. */
+  structured: boolean;
+  tools: 'all' | 'core';
+}
+
+const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.input, 'input'));
+
+/** Those that the configuration can serve to this caller, by name. */
+export function servedOperations(config: Config, caller: Caller, { tools }: McpOptions): Map<string, Operation> {
+  const sources = config.sources.filter(({ name }) => seesSource(caller, name));
+  const isServed = ({ role, stream, needs, needsModel, coreInputs }: Operation): unknown =>
+    hasRole(caller, role) &&
+    !stream &&
+    (!needsModel || config.models.chat) &&
+    (!needs || sources.some(needs)) &&
+    (tools === 'all' || coreInputs);
+  return new Map(OPERATION_LIST.filter(([, operation]) => isServed(operation)));
+}
+
+export function toolOf(name: string, operation: Operation, config: Config, { structured, tools }: McpOptions): Tool {
+  const { description, output, writes, forwards, coreInputs } = operation;
+  const schema = inputSchemaOf(operation);
+  const shown = propertiesOf(schema).filter(([key]) => tools === 'all' || coreInputs?.includes(key));
+  return {
+    name,
+    description,
+    inputSchema: { ...schema, properties: Object.fromEntries(shown) } as Tool['inputSchema'],
+    outputSchema: structured && !forwards ? compactSchema(output, 'output') : undefined,
+    annotations: operation.mayHaveEffects?.(config)
+      ? { readOnlyHint: false }
+      : writes
+        ? { destructiveHint: false, idempotentHint: true }
+        : { readOnlyHint: true },
+  };
+}

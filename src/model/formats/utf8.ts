@@ -1,0 +1,10 @@
+import { PinaxError } from '../errors.js';
+
+/** Refuses other encodings, whose letters would be misread in silence. `what` names the input. */
+export function decodeUtf8(bytes: Uint8Array, what: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new PinaxError('invalid_input', `Can't read ${what}: it is not UTF-8 text.`, 'Save it as UTF-8.');
+  }
+}

@@ -1,0 +1,156 @@
+import { groupBy } from '../support/records.js';
+import { oneLine } from '../support/wording.js';
+import { leafOf, pathOfNames } from './paths.js';
+
+/** What a document or a view says of tables and tools, before anything is known of them. */
+export type Mention = AddressMention | CodeMention | QueryMention;
+
+/** A `pinax://` address, or a database's own. */
+export interface AddressMention {
+  form: 'address';
+  line?: number;
+  address: { path: string; anchor?: string } | ServerUri;
+  /** Only the `resource` of a document has it. */
+  about?: { description?: string; keywords: string[]; rows: SchemaRow[] };
+}
+
+export interface ServerUri {
+  scheme: string;
+  host: string;
+  port?: number;
+  names: string[];
+}
+
+/** One column, as the Schema section of a document gives it. */
+export interface SchemaRow {
+  name: string;
+  line: number;
+  type?: string;
+  description?: string;
+  /** It may as well be a caption, or a part of another column. */
+  isDoubtful?: boolean;
+}
+
+/** Inline code such as `orders.status`. */
+export interface CodeMention {
+  form: 'code';
+  line: number;
+  names: string[];
+}
+
+export interface QueryMention {
+  form: 'query';
+  tables: { names: string[]; line?: number }[];
+  columns: QueryColumn[];
+  /** Where the text says what it runs on. */
+  engine?: string;
+  source?: string;
+  /** It is meant to run as it stands, so whatever it names must exist. */
+  isComputation?: boolean;
+}
+
+export interface QueryColumn {
+  name: string;
+  line?: number;
+  /** The places in `tables` of those that may have it, for each SELECT from its own outward. */
+  holders: number[][];
+  /** It may as well be a keyword, an alias, or a column of a subquery. */
+  isDoubtful?: boolean;
+  /** The query itself gives this name to a value, so it may outlive a table's column of that name. */
+  mayBeAlias?: boolean;
+}
+
+export const ALL_COLUMNS = '*';
+
+/** What judging a mention needs to know of a source of tables or tools. It is stored, since any process may do that. */
+export interface SourceFacts extends GlobLists {
+  /** The names of its SQL dialect. */
+  engines: string[];
+  address?: SourceAddress;
+  /** Prefixes that its last survey could not list. */
+  gaps?: string[];
+}
+
+export interface SourceAddress {
+  schemes: string[];
+  host: string;
+  port: number;
+  defaultPort: number;
+  /** Where its paths don't start with that. */
+  database?: string;
+}
+
+/** What an entry's mentions meant when they last resolved. Only the resolver reads it. */
+export type Memory = Record<string, string>;
+
+export interface MentionLink {
+  relation: 'resource' | 'describes' | 'reads' | 'mentions';
+  target: string;
+  column?: string;
+  line?: number;
+}
+
+/** A document names what is gone, or, with `types`, gives a type that is no longer so. */
+export interface Drift {
+  line?: number;
+  target: string;
+  column?: string;
+  /** The tables that a query leaves open, where there is no telling which of them had the column. */
+  among?: string[];
+  types?: { written: string; actual: string };
+}
+
+/** What a document says of the table that is its `resource`. */
+export interface Note {
+  description?: string;
+  keywords: string[];
+  columns: { name: string; description: string }[];
+}
+
+export interface Resolution {
+  links: MentionLink[];
+  drift: Drift[];
+  note?: Note & { target: string };
+  memory: Memory;
+}
+
+/** The `leafOf` each entry that these mentions could mean. */
+export function leavesOf(mentions: Mention[]): string[] {
+  const leaves = (names: string[]): string[] => names.map((name) => leafOf(pathOfNames('', name)));
+  const all = mentions.flatMap((mention) => {
+    if (mention.form === 'query') return mention.tables.flatMap(({ names }) => leaves(names.slice(-1)));
+    if (mention.form === 'code') return leaves(mention.names.slice(0, -1));
+    return 'path' in mention.address ? leafOf(mention.address.path) : leaves(mention.address.names);
+  });
+  return [...new Set(all)];
+}
+
+/** The columns, each with its own comment followed by what documents say of it. */
+export function describedBy<Column extends { name: string; description?: string }>(
+  notes: Pick<Note, 'columns'>[],
+  columns: Column[],
+): Column[] {
+  const said = groupBy(
+    notes.flatMap((note) => note.columns),
+    ({ name }) => name,
+  );
+  return columns.map((column) => ({
+    ...column,
+    description: joinDescriptions([column, ...(said.get(column.name) ?? [])]),
+  }));
+}
+
+export function joinDescriptions(parts: { description?: string }[]): string | undefined {
+  const texts = new Map(
+    parts.flatMap(({ description }) =>
+      description ? [[oneLine(description).replace(/\.$/, ''), description] as const] : [],
+    ),
+  );
+  return (texts.size > 1 ? [...texts.keys()] : [...texts.values()]).join('; ') || undefined;
+}
+
+export interface GlobLists {
+  include: string[];
+  exclude: string[];
+  hide?: string[];
+}

@@ -1,0 +1,63 @@
+import type { Entry, EntryOutline } from './entry.js';
+import { familyOf } from './families.js';
+import { indexText } from './terms/terms.js';
+
+export type SearchFields = [title: string, description: string, headings: string, body: string];
+
+/** How much a term counts in each field of a document. */
+export const FIELD_WEIGHTS = [6, 4, 2, 1] as const;
+
+type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
+
+/**
+ * An entry as it goes from a source to the store. A few long strings cross between threads far faster than many small
+ * objects, and the work of making them falls to the source's threads instead of the one that writes.
+ */
+export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
+  body?: string;
+  json: Record<Nested | 'shape', string> & { mentions?: string };
+  /** Only a document has these. */
+  search?: SearchFields;
+  /** Only tables and tools have one. See `familyOf`. */
+  family?: string;
+}
+
+export function pack(entry: Entry): PackedEntry {
+  const {
+    parseErrors,
+    metadata,
+    passages,
+    names,
+    anchors,
+    references,
+    document,
+    table,
+    tool,
+    keywords,
+    mentions,
+    ...flat
+  } = entry;
+  return {
+    ...flat,
+    json: {
+      parseErrors: JSON.stringify(parseErrors),
+      metadata: JSON.stringify(metadata),
+      passages: JSON.stringify(passages),
+      names: JSON.stringify(names),
+      anchors: JSON.stringify(anchors),
+      references: JSON.stringify(references),
+      mentions: mentions?.length ? JSON.stringify(mentions) : undefined,
+      shape: JSON.stringify({ document, table, tool }),
+    },
+    ...(entry.kind === 'document' ? { search: searchFields(entry) } : { family: familyOf(entry) }),
+  };
+}
+
+function searchFields({ title, description = '', passages, keywords }: Entry): SearchFields {
+  return [
+    indexText(title),
+    indexText(description),
+    indexText([...passages.map((passage) => passage.heading ?? ''), ...keywords].join('\n')),
+    indexText(passages.map((passage) => passage.text).join('\n')),
+  ];
+}

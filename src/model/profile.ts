@@ -1,0 +1,82 @@
+import { stemmer } from 'stemmer';
+import * as z from 'zod';
+import { quoteNames } from './database.js';
+import type { Column, Passage } from './entry.js';
+import { STOP_WORDS } from './terms/stop-words.js';
+import { piecesOf, wordsOf } from './terms/terms.js';
+
+export const profileSetting = z
+  .union([z.boolean(), z.literal('match')], 'must be true, false or match')
+  .describe(
+    'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists them; `false` reads no rows',
+  );
+export type ProfileMode = z.infer<typeof profileSetting>;
+
+export const SAMPLE_ROWS = 1000;
+/** A sample holds no more of a value than this. A value that long is no category. */
+export const SAMPLE_CHARS = 81;
+
+/** What a bounded sample holds of each column: text, null, or `undefined` for what has no text worth keeping. */
+export type Sample = Map<string, (string | null | undefined)[]>;
+
+const columnProfileSchema = z.object({
+  column: z.string(),
+  null_share: z.number().optional(),
+  values: z.array(z.string()).optional().describe('All that the sample had, where they are few'),
+  matched_values: z.array(z.string()).optional().describe('In place of `values`: those that the question names'),
+});
+export const profileSchema = z.object({
+  taken_at: z.string(),
+  rows: z.number().describe('In the sample'),
+  columns: z.array(columnProfileSchema),
+});
+export type Profile = z.infer<typeof profileSchema>;
+
+/** From rows whose cells are in the order of the columns. */
+export function sampleOf(columns: Column[], rows: unknown[][]): Sample {
+  const cell = (value: unknown): string | null | undefined =>
+    value === null || typeof value === 'string' ? value : undefined;
+  return new Map(columns.map(({ name }, at) => [name, rows.map((row) => cell(row[at]))]));
+}
+
+/** Whether a count has left zero or moved by a share. An unknown count has not moved. */
+export function hasMoved(before: number | undefined, now: number | undefined, share: number): boolean {
+  return before !== undefined && now !== undefined && now !== before && Math.abs(now - before) >= share * before;
+}
+
+/** The query for a sample. `asText` gives the start of a column's text. Of bytes and documents, it only asks whether they are null. */
+export function sampleQuery(
+  table: string[],
+  columns: Column[],
+  quote: string,
+  asText: (quoted: string) => string,
+): string {
+  const cells = columns.map(({ name, type }, at) => {
+    const quoted = quoteNames([name], quote);
+    const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
+    return `${isBulky ? `CASE WHEN ${quoted} IS NOT NULL THEN 0 END` : asText(quoted)} AS c${at}`;
+  });
+  return `SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)} LIMIT ${SAMPLE_ROWS}`;
+}
+
+export function valuePassages({ columns }: Profile): Passage[] {
+  return columns.flatMap(({ column, matched_values, values = matched_values }) =>
+    values ? { text: `${column}: ${values.join(', ')} (sampled)` } : [],
+  );
+}
+
+/** Returns the function that keeps those values whose words all stand in the question, in a row. */
+export function valuesNamedIn(question: string): (values: string[]) => string[] {
+  const spaced = (words: string[]): string => ` ${words.join(' ')} `;
+  const stemsOf = (text: string): string[] => piecesOf(text).map(stemmer);
+  let stems: string | undefined;
+  const isNamed = (value: string): boolean => {
+    const pieces = piecesOf(value);
+    // A code such as IT or A is also a common word, so its spelling must match.
+    if (pieces.every((piece) => STOP_WORDS.has(piece) || /^[a-z]$/.test(piece)))
+      return pieces.length > 0 && spaced(wordsOf(question)).includes(spaced(wordsOf(value)));
+    stems ??= spaced(stemsOf(question));
+    return stems.includes(spaced(stemsOf(value)));
+  };
+  return (values) => (question === '' ? [] : values.filter(isNamed));
+}

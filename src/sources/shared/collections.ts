@@ -1,0 +1,125 @@
+import * as z from 'zod';
+import type { Column, Index } from '../../model/entry.js';
+import { pack } from '../../model/packed-entry.js';
+import { pathOfNames } from '../../model/paths.js';
+import { hasMoved, type Sample } from '../../model/profile.js';
+import type { ReadResult, Sighting, Source, SourceContext, StoredState, Survey } from '../../model/source.js';
+import { hashOf } from '../../support/hash.js';
+import { columnsOf, foldMaps, type Inference, merge } from './fields.js';
+import { tableEntry } from './table-entry.js';
+
+/** When a collection is inferred again, besides when it is new or its indexes change. */
+export const inferenceSettings = {
+  infer_after_secs: z.number().min(0).default(3600).describe('The age at which a collection is inferred again'),
+  infer_after_share: z.number().min(0).default(0.1).describe('The share by which its count must move for the same'),
+};
+type InferenceSettings = z.output<z.ZodObject<typeof inferenceSettings>>;
+
+export interface Collection {
+  /** Its path after the source. */
+  names: string[];
+  type: string;
+  /** Unknown is not zero. */
+  count?: number;
+  /** Changes when its documents do, where the server can tell. */
+  dataStamp?: string;
+  indexes: Index[];
+}
+
+export interface Listing {
+  collections: Collection[];
+  /** Why there may be more. */
+  hidden?: string;
+  canWrite?: boolean;
+}
+
+export interface DocumentStore {
+  name: string;
+  list(): Promise<Listing>;
+  /** Returns nothing for a collection that is gone. */
+  infer(collection: Collection): Promise<Inference | undefined>;
+  sample(collection: Collection): Promise<Sample>;
+  close?(): Promise<void>;
+}
+
+/** A stamp here is a record of the last inference. A survey hands it back for as long as no new one is due. */
+type Stamp = [at: number, count: number | null, indexes: string];
+
+export class CollectionSource implements Source {
+  constructor(
+    private readonly store: DocumentStore,
+    private readonly settings: InferenceSettings,
+    private readonly context: SourceContext,
+  ) {}
+
+  async survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey> {
+    const { collections, hidden, canWrite } = await this.store.list();
+    const sightings = collections.map((collection): Sighting => {
+      const path = pathOfNames(this.context.name, ...collection.names);
+      const last = stored.get(path)?.stamp;
+      return {
+        path,
+        stamp: last !== undefined && !this.isDue(collection, JSON.parse(last)) ? last : 'due',
+        rows: collection.count,
+        dataStamp: collection.dataStamp,
+        locator: JSON.stringify(collection),
+        isSlow: true,
+        hasSample: collection.type !== 'view',
+      };
+    });
+    return {
+      sightings: sightings.filter(({ path }) => this.context.includes(path)),
+      gaps: hidden ? [{ prefix: `${this.context.name}/`, cause: hidden }] : [],
+      canWrite,
+    };
+  }
+
+  async read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]> {
+    const results: ReadResult[] = [];
+    for (const { path, locator = '' } of sightings) {
+      const collection: Collection = JSON.parse(locator);
+      const inference = await this.store.infer(collection);
+      if (inference) results.push(this.resultOf(path, collection, inference, stored.get(path)));
+    }
+    return results;
+  }
+
+  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+    const wanted = new Set(columns.map(({ name }) => name));
+    return new Map([...(await this.store.sample(JSON.parse(locator)))].filter(([field]) => wanted.has(field)));
+  }
+
+  async close(): Promise<void> {
+    await this.store.close?.();
+  }
+
+  private isDue({ count, indexes }: Collection, [at, counted, indexed]: Stamp): boolean {
+    const { infer_after_secs, infer_after_share } = this.settings;
+    return (
+      Date.now() - at >= infer_after_secs * 1000 ||
+      hasMoved(counted ?? undefined, count, infer_after_share) ||
+      indexed !== hashOf(JSON.stringify(indexes))
+    );
+  }
+
+  private resultOf(
+    path: string,
+    { names, type, count, indexes }: Collection,
+    inference: Inference,
+    before?: StoredState,
+  ): ReadResult {
+    const memo = before?.memo === undefined ? undefined : JSON.parse(before.memo);
+    const indexed = hashOf(JSON.stringify(indexes));
+    // An empty collection, such as a drained queue, says nothing about its fields.
+    const isWhole = inference.documents > 0 && inference.documents >= (count ?? Number.POSITIVE_INFINITY);
+    const { knowledge, isNews } = merge(memo, foldMaps(inference, memo), isWhole);
+    const table = { columns: columnsOf(knowledge), primary_key: [], foreign_keys: [], indexes };
+    return {
+      path,
+      entry: pack(tableEntry({ path, name: names.at(-1) ?? '', type, metadata: { engine: this.store.name }, table })),
+      stamp: JSON.stringify([Date.now(), count ?? null, indexed] satisfies Stamp),
+      memo: JSON.stringify({ ...knowledge, indexed }),
+      isRefinement: !isNews && memo?.indexed === indexed,
+    };
+  }
+}

@@ -1,0 +1,57 @@
+import type { Entry, Metadata, TableShape } from '../../model/entry.js';
+import { anchorKey, pathKey, type Reference } from '../../model/references.js';
+import { queryMentions } from '../../sql/query-mentions.js';
+import { hashOf } from '../../support/hash.js';
+
+export interface TableFacts {
+  path: string;
+  name: string;
+  /** Such as `table` or `view`. */
+  type: string;
+  description?: string;
+  metadata: Metadata;
+  table: TableShape;
+  /** Why a part of it could not be read. */
+  problem?: string;
+}
+
+/** The entry for a table of any engine. */
+export function tableEntry(facts: TableFacts): Entry {
+  const { path, name, type, description, metadata, table, problem } = facts;
+  const columnLines = table.columns.map(({ name, description, labels }) => {
+    const notes = [description, labels?.join(', ')].filter(Boolean);
+    return notes.length > 0 ? `${name} (${notes.join('; ')})` : name;
+  });
+  return {
+    path,
+    kind: 'table',
+    title: name,
+    type,
+    description,
+    tags: [],
+    // How often a field is there differs from sample to sample.
+    hash: hashOf(JSON.stringify(facts, (key, value) => (key === 'presence' ? undefined : value))),
+    metadata,
+    parseStatus: problem ? 'partial' : 'ok',
+    parseErrors: problem ? [{ message: problem }] : [],
+    table,
+    passages: [{ text: columnLines.join(', ') }],
+    keywords: [],
+    mentions: queryMentions(table.definition ?? ''),
+    names: [{ key: pathKey(path), rank: 0 }],
+    anchors: table.columns.map((column) => anchorKey(column.name)),
+    references: table.foreign_keys.map(
+      ({ columns, target }): Reference => ({
+        relation: 'foreign_key',
+        written: JSON.stringify(columns),
+        expected: target,
+        readings: [{ key: pathKey(target) }],
+      }),
+    ),
+  };
+}
+
+/** The own columns of the foreign key that a link stands for. */
+export function keyColumnsOf(link: Pick<Reference, 'written'>): string[] {
+  return JSON.parse(link.written);
+}
