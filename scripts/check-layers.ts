@@ -1,64 +1,51 @@
 import { readdirSync } from 'node:fs';
 import { cruise, type IForbiddenRuleType } from 'dependency-cruiser';
 
-/** From the ground up. A file imports from its own floor and those below. */
-const FLOORS = [
-  ['core', 'text'],
-  ['sources', 'store', 'llm'],
-  [
-    'sync',
-    'search',
-    'context',
-    'meaning',
-    'graph',
-    'checks',
-    'mentions',
-    'computations',
-    'export',
-    'enrich',
-    'query',
-    'audit',
-    'config',
-    'tools',
-    'breadcrumbs',
-    'events',
-  ],
-  ['ask'],
-  ['operations', 'app.ts', 'derived-work.ts', 'exchange.ts'],
-  ['mcp', 'http', 'index.ts'],
-  ['cli'],
+/** From the top down. A file imports only from its own layer and from those below it. */
+const LAYERS = [
+  'index.ts',
+  'interfaces',
+  'app',
+  'operations',
+  'ask',
+  'retrieval',
+  'execution',
+  'catalog',
+  'sources',
+  'adapters',
+  'sql',
+  'model',
+  'support',
 ];
 
-const within = (names: string[]): string => `^src/(${names.join('|')})(/|$)`;
+const within = (layers: string[]): string => `^src/(${layers.join('|')})(/|$)`;
 
 const rules: IForbiddenRuleType[] = [
-  ...FLOORS.slice(0, -1).map((floor, level) => ({
+  ...LAYERS.slice(1).map((layer, above) => ({
     name: 'imports-run-downward',
-    from: { path: within(floor) },
-    to: { path: within(FLOORS.slice(level + 1).flat()) },
+    from: { path: within([layer]) },
+    to: { path: within(LAYERS.slice(0, above + 1)) },
   })),
-  { name: 'every-file-has-a-floor', from: { path: '^src/', pathNot: within(FLOORS.flat()) }, to: {} },
   { name: 'no-cycles', from: {}, to: { circular: true } },
-  { name: 'sources-never-import-the-store', from: { path: '^src/sources/' }, to: { path: '^src/store/' } },
+  { name: 'sources-never-import-the-store', from: { path: '^src/sources/' }, to: { path: '^src/adapters/store/' } },
   {
-    // The PostgreSQL store connects as that source does.
     name: 'only-the-registry-names-a-source-type',
-    from: { path: '^src/', pathNot: '^src/(sources/([^/]+/|registry)|store/postgres/)' },
-    to: { path: '^src/sources/[^/]+/' },
+    from: { path: '^src/', pathNot: '^src/sources/((?!shared/)[^/]+/|registry)' },
+    to: { path: '^src/sources/(?!shared/)[^/]+/' },
   },
   {
     name: 'source-types-stand-alone',
     from: { path: '^src/sources/([^/]+)/' },
-    to: { path: '^src/sources/[^/]+/', pathNot: '^src/sources/$1/' },
+    to: { path: '^src/sources/[^/]+/', pathNot: '^src/sources/($1|shared)/' },
   },
   {
     name: 'only-the-store-knows-its-engines',
-    from: { path: '^src/', pathNot: '^src/store/' },
-    to: { path: '^src/store/[^/]+/' },
+    from: { path: '^src/', pathNot: '^src/adapters/store/' },
+    to: { path: '^src/adapters/store/[^/]+/' },
   },
   {
-    name: 'no-io-on-the-ground-floor',
-    from: { path: within(FLOORS[0] ?? []) },
+    name: 'no-io-in-the-lowest-layers',
+    from: { path: within(['sql', 'model', 'support']) },
     to: { path: '^(node:)?(fs|net|https?|child_process)' },
   },
 ];
@@ -76,6 +63,9 @@ if (typeof output === 'string') throw new Error(output);
 const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => /(?<!\.test)\.ts$/.test(file));
 const cruised = output.modules.filter(({ source }) => source.startsWith('src/'));
 if (cruised.length !== files.length) throw new Error(`Only ${cruised.length} of ${files.length} files were read.`);
+
+const strays = cruised.filter(({ source }) => !new RegExp(within(LAYERS)).test(source));
+if (strays.length > 0) throw new Error(`These files lie in no layer: ${strays.map(({ source }) => source).join(', ')}`);
 
 for (const { rule, from, to } of output.summary.violations) console.error(`${rule.name}: ${from} -> ${to}`);
 console.log(`Layers: ${cruised.length} files, ${output.summary.violations.length} violations.`);

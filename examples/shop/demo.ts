@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { explainNativeModule } from '../../src/app/native-modules.js';
+import { explainNativeModule } from '../../src/adapters/native-modules.js';
 import { PinaxError } from '../../src/model/errors.js';
 import { createShopDatabase } from './database.js';
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { explainNativeModule } from '../adapters/native-modules.js';
 import { openStore } from '../adapters/store/open.js';
 import type { CatalogReader } from '../adapters/store/reader.js';
 import type { Snapshot, Store, StoreOptions } from '../adapters/store/store.js';
@@ -13,17 +14,17 @@ import { type Caller, demandRole, hasRole, type Role, seesSource } from '../mode
 import { messageOf, PinaxError } from '../model/errors.js';
 import { exactJson } from '../model/formats/exact-json.js';
 import { OpenSources } from '../model/open-sources.js';
-import type { Calling, Context, Operation } from '../operations/operation.js';
+import type { Operation, OperationCallOptions, OperationContext } from '../operations/operation.js';
 import { parseInput } from '../operations/parse-input.js';
 import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from '../operations/registry.js';
+import { awaitingTrust } from '../operations/settings.js';
 import { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import { suggest } from '../support/nearest.js';
 import { shorten } from '../support/wording.js';
-import { awaitingTrust, type Config } from './config/config.js';
+import type { Config } from './config/config.js';
 import { followConfig } from './config/follow.js';
 import { reloadConfig } from './config/reload.js';
-import { derivedWork } from './model-jobs.js';
-import { explainNativeModule } from './native-modules.js';
+import { modelJobs } from './model-jobs.js';
 
 const MAX_REFUSED_CHARS = 2000;
 const MAX_SNAPSHOTS = 10;
@@ -54,7 +55,7 @@ export class App {
     this.toolCatalogs = new ToolCatalogs(store, () => this.config);
     this.sync = new Sync(store, new OpenSources(config.sources, (source) => source.open()), {
       ...config.sync,
-      derived: () => derivedWork(this.config, this.embeddings, store),
+      derived: () => modelJobs(this.config, this.embeddings, store),
       afterCommit: async ({ tools }) => tools && this.toolCatalogs.publish(),
     });
     this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
@@ -70,12 +71,17 @@ export class App {
     name: Name,
     input: unknown,
     caller: Caller,
-    options?: Calling,
+    options?: OperationCallOptions,
   ): Promise<ResultOf<Name>> {
     return this.perform(OPERATIONS[name] as Operation, input, caller, options) as Promise<ResultOf<Name>>;
   }
 
-  perform(operation: Operation, input: unknown, caller: Caller, options?: Calling): Promise<Record<string, unknown>> {
+  perform(
+    operation: Operation,
+    input: unknown,
+    caller: Caller,
+    options?: OperationCallOptions,
+  ): Promise<Record<string, unknown>> {
     return this.admit(operation, input, caller, options, operation.run);
   }
 
@@ -84,7 +90,7 @@ export class App {
     operation: Operation,
     input: unknown,
     caller: Caller,
-    options: Calling | undefined,
+    options: OperationCallOptions | undefined,
     work: (...args: Parameters<Operation['run']>) => Result | Promise<Result>,
   ): Promise<Result> {
     const name = OPERATION_LIST.find(([, listed]) => listed === operation)?.[0] ?? operation.command;
@@ -103,7 +109,7 @@ export class App {
     }
   }
 
-  context(caller: Caller, { signal, onProgress, borrowModel }: Calling = {}): Context {
+  context(caller: Caller, { signal, onProgress, borrowModel }: OperationCallOptions = {}): OperationContext {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
     const visible = config.sources.map(({ name }) => name).filter((name) => seesSource(caller, name));

@@ -10,7 +10,7 @@ import type { App } from './app.js';
 const PRUNE_MS = 60_000;
 
 /** What a catalog does only while it is served over HTTP: breadcrumbs, the tool requests among them, and events. */
-export class Exchange {
+export class HttpServices {
   private readonly feed: EventFeed;
   private readonly requests: ToolRequests;
   private readonly timer = setInterval(() => this.prune(), PRUNE_MS);
@@ -27,10 +27,10 @@ export class Exchange {
     this.prune();
   }
 
-  static async open(app: App): Promise<Exchange> {
+  static async open(app: App): Promise<HttpServices> {
     app.toolCatalogs.keepsDefault = true;
     await app.toolCatalogs.publish();
-    return new Exchange(app);
+    return new HttpServices(app);
   }
 
   breadcrumbs(caller: Caller): Breadcrumbs {

@@ -5,7 +5,7 @@ import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import type { Config } from './config/config.js';
 
 /** What a configuration has models do in the background. Descriptions come first, since they are embedded too. */
-export function derivedWork(
+export function modelJobs(
   { sources, models, enrich }: Config,
   embeddings: EmbeddingModel | undefined,
   store: Store,
@@ -23,7 +23,15 @@ export function derivedWork(
       consequence: 'Some tables have no description yet.',
       async runSome(signal) {
         const { describeOne } = await import('../catalog/enrich/describe.js');
-        return describeOne({ model: chat, settings: enrich, reader: reader(), writer: store.writer, signal });
+        const { fullTableText } = await import('../retrieval/context/table-card.js');
+        return describeOne({
+          model: chat,
+          settings: enrich,
+          reader: reader(),
+          writer: store.writer,
+          renderTable: fullTableText,
+          signal,
+        });
       },
     });
   if (embeddings)

@@ -1,16 +1,13 @@
-import type * as z from 'zod';
 import type { Chat } from '../adapters/llm/chat.js';
 import type { CatalogReader } from '../adapters/store/reader.js';
-import type { configSchema } from '../app/config/schema.js';
 import type { Receipt } from '../execution/computations/receipt.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Cell } from '../model/cells.js';
 import type { ConfiguredSource } from '../model/source.js';
 import type { ToolResult } from '../model/tool.js';
 import type { Warning } from '../model/warnings.js';
-import type { Briefing, BriefingRequest } from '../retrieval/context/context.js';
-
-export type AskSettings = z.output<typeof configSchema>['ask'];
+import type { ContextRequest, ContextResult } from '../retrieval/context/context.js';
+import type { AskSettings } from './settings.js';
 
 export interface Statement {
   sql: string;
@@ -31,7 +28,7 @@ export interface Step {
 }
 
 /** All that the graph can reach. Each is bound to the caller and the named sources, so no text can widen what may run. */
-export interface Means {
+export interface AskDependencies {
   settings: AskSettings;
   chat: Chat;
   toolChat: Chat;
@@ -40,7 +37,7 @@ export interface Means {
   sources: readonly ConfiguredSource[];
   reader: CatalogReader;
   mayCall: boolean;
-  context(request: Omit<BriefingRequest, 'sources' | 'notice'>): Promise<Briefing>;
+  context(request: Omit<ContextRequest, 'sources' | 'notice'>): Promise<ContextResult>;
   check(statement: Statement): Promise<void>;
   query(statement: Statement): Promise<Rows>;
   compute(path: string, values: Record<string, unknown>): Promise<Rows & { receipt: Receipt }>;

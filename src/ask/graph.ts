@@ -6,7 +6,7 @@ import { tokenCounter } from '../support/token-count.js';
 import { shorten } from '../support/wording.js';
 import { buildPrompt, writeAnswer } from './answer-nodes.js';
 import { useComputation } from './computation-node.js';
-import type { Means, Step } from './dependencies.js';
+import type { AskDependencies, Step } from './dependencies.js';
 import type { Node, NodeName, Run } from './node.js';
 import { QUESTION_SHARE } from './prompts.js';
 import { getSchema } from './schema-node.js';
@@ -41,7 +41,7 @@ export interface Outcome extends State {
 }
 
 /** A fault of the model or a source, and the deadline, end it as `failed`. Only a cancellation or a bug is thrown. */
-export async function runGraph(question: string, means: Means): Promise<Outcome> {
+export async function runGraph(question: string, means: AskDependencies): Promise<Outcome> {
   const [measure, count] = [await promptMeasure(), await tokenCounter()];
   if (measure.cut(question, means.chat.maxPromptTokens * QUESTION_SHARE) !== question)
     throw new PinaxError(

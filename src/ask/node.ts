@@ -1,6 +1,6 @@
 import type { Chat, Message, Reply, ReplyOptions } from '../adapters/llm/chat.js';
 import type { Measure } from '../adapters/llm/prompt-size.js';
-import type { Means } from './dependencies.js';
+import type { AskDependencies } from './dependencies.js';
 import type { State } from './state.js';
 
 export type NodeName =
@@ -21,7 +21,7 @@ export type NodeName =
 
 type Target = NodeName | 'end';
 
-export interface Run extends Means {
+export interface Run extends AskDependencies {
   measure: Measure;
   /** Asks a model, and counts the call. */
   reply(chat: Chat, messages: Message[], options?: Omit<ReplyOptions, 'signal'>): Promise<Reply>;
@@ -44,7 +44,7 @@ export function defineNode<Next extends Target>(
 
 export function hasAttemptsLeft(
   { attempts, toolRounds }: Pick<State, 'attempts' | 'toolRounds'>,
-  { settings }: Means,
+  { settings }: AskDependencies,
 ): boolean {
   return attempts.length + toolRounds < settings.max_attempts;
 }

@@ -5,14 +5,14 @@ import { namesOfPath, sourceOf } from '../model/paths.js';
 import { fold, wordsOf } from '../model/terms/terms.js';
 import { keywordOf, looseTokens, unquote, withoutComments } from '../sql/tokens.js';
 import { shorten } from '../support/wording.js';
-import type { Means } from './dependencies.js';
+import type { AskDependencies } from './dependencies.js';
 import type { Placed } from './placing.js';
 
 const MAX_COMPARISONS = 4;
 const SHOWN_VALUES = 8;
 
 /** For each text that a statement compares a column with and that the column lacks, a sentence with the nearest that it has. */
-export async function missingValues({ sql, tables }: Placed, means: Means): Promise<string[]> {
+export async function missingValues({ sql, tables }: Placed, means: AskDependencies): Promise<string[]> {
   const entries = await Promise.all(tables.map((path) => means.reader.entry(path)));
   const sentences: string[] = [];
   for (const [name, text] of comparisonsIn(sql).slice(0, MAX_COMPARISONS)) {
@@ -45,7 +45,7 @@ function comparisonsIn(sql: string): [column: string, text: string][] {
 }
 
 /** Those that share the text's longest word, or else any. They are read as any query is, so `deny` holds. */
-async function valuesNear(path: string, column: string, text: string, means: Means): Promise<string[]> {
+async function valuesNear(path: string, column: string, text: string, means: AskDependencies): Promise<string[]> {
   const source = sourceOf(path);
   const quote = means.sources.find(({ name }) => name === source)?.dialect?.quote;
   const name = quoteNames([column], quote ?? '"');

@@ -48,7 +48,7 @@ export class PinaxError extends Error {
 }
 
 /** A fault that may be gone in a moment, such as a locked database. The queue retries only these. */
-export class PassingFault extends PinaxError {
+export class TransientError extends PinaxError {
   constructor(message: string) {
     super('source_unavailable', message);
   }

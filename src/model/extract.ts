@@ -1,7 +1,7 @@
 // What a source tells of its columns, so that they mean the same in a query across sources as in their own engine.
 import type { Cell, Cursor, ResultColumn, ValueKind } from './cells.js';
 import { compareText } from './paths.js';
-import type { Shape } from './value-shape.js';
+import type { ValueShape } from './value-shape.js';
 
 /** The rows of a statement, on their way into a query across sources. */
 export type Extract = Cursor<ExtractedColumn>;
@@ -18,7 +18,7 @@ export interface ExtractedColumn extends ResultColumn {
   /** For an array: the kind of its items, and how to read them from its text. Inner lists are further dimensions. */
   array?: { itemKind: ValueKind; parse(text: string): Items | undefined };
   /** For a document or a list in one: the types inside it. */
-  shape?: Shape;
+  shape?: ValueShape;
 }
 
 export type Items = (Cell | Items)[];

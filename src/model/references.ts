@@ -8,7 +8,7 @@ export interface Name {
 }
 
 /** One way to understand a reference. */
-export interface Reading {
+export interface TargetKey {
   key: string;
   anchor?: string;
 }
@@ -21,7 +21,7 @@ export interface Reference {
   /** The path that it spells out, or its text where it spells none. */
   expected: string;
   /** The likelier one first. A reference without any is external. */
-  readings: [] | [Reading] | [Reading, Reading];
+  readings: [] | [TargetKey] | [TargetKey, TargetKey];
 }
 
 /** `file` exists but is no entry. `unchecked` points where the source doesn't look. */
@@ -101,4 +101,9 @@ function stepsBetween(from: string, to: string): number {
   let shared = 0;
   while (shared < up.length && up[shared] === down[shared]) shared++;
   return up.length + down.length - 2 * shared;
+}
+
+/** The own columns of the foreign key that a link stands for. */
+export function keyColumnsOf(link: Pick<Reference, 'written'>): string[] {
+  return JSON.parse(link.written);
 }

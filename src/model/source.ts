@@ -8,19 +8,19 @@ import type { ProfileMode, Sample } from './profile.js';
 import type { Name } from './references.js';
 import type { LiveTool, ToolPolicy } from './tool.js';
 
-/** What the catalog remembers of a path. The stamp is absent when the path must be read again in any case. */
+/** What the catalog remembers of a path. The version is absent when the path must be read again in any case. */
 export interface StoredState {
-  stamp?: string;
+  version?: string;
   rows?: number;
   /** What the source asked to be reminded of. Only `read` gets it. */
   memo?: string;
-  profiled?: { at: number; rows?: number; dataStamp?: string };
+  profiled?: { at: number; rows?: number; dataVersion?: string };
 }
 
-/** One path that a survey found. It is read if its stamp differs from the stored one. */
-export interface Sighting {
+/** One path that a survey found. It is read if its version differs from the stored one. */
+export interface ListedItem {
   path: string;
-  stamp: string;
+  version: string;
   /** How the source finds it again, where the path doesn't tell. */
   locator?: string;
   /** Keeps a batch of large files small. */
@@ -32,7 +32,7 @@ export interface Sighting {
   /** A table's estimated rows. It is stored at every survey, and is no part of the content. */
   rows?: number;
   /** Changes when a table's rows do, where the engine can tell. */
-  dataStamp?: string;
+  dataVersion?: string;
 }
 
 /** Something that links may point at, but that is no entry: an image, a folder. */
@@ -42,7 +42,7 @@ export interface Attachment {
 }
 
 export interface Survey {
-  sightings: Sighting[];
+  items: ListedItem[];
   attachments?: Attachment[];
   /** Prefixes that are skipped on purpose. Links into them are not judged. */
   unlisted?: string[];
@@ -57,7 +57,7 @@ export interface Survey {
 export interface Read {
   entry: PackedEntry;
   /** Without it, the entry is read again after the next survey. */
-  stamp?: string;
+  version?: string;
   memo?: string;
   /** When it was last written, where the source can tell. Milliseconds since 1970. */
   modifiedAt?: number;
@@ -71,9 +71,9 @@ export interface Source {
   /** Lists every path cheaply. Throws if the source can't be read. */
   survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey>;
   /** Reads a batch, and leaves out what has vanished since the survey. */
-  read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
+  read(items: ListedItem[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
   /** A bounded sample of these columns, for a profile. */
-  sample?(sighting: Sighting, columns: Column[]): Promise<Sample>;
+  sample?(item: ListedItem, columns: Column[]): Promise<Sample>;
   /** Starts its server if need be. Nothing, if there is no such tool or it is excluded. */
   tool?(path: string): Promise<LiveTool | undefined>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */

@@ -5,10 +5,10 @@ const MAX_FIELDS = 200;
 const MAX_DEPTH = 20;
 
 /** The types that documents have at one place. It has none of the first three while only nulls were seen there. */
-export interface Shape {
+export interface ValueShape {
   kind?: ValueKind;
-  fields?: Map<string, Shape>;
-  items?: Shape;
+  fields?: Map<string, ValueShape>;
+  items?: ValueShape;
   /** The most digits that an exact number had before its point, and after it. */
   digits?: [whole: number, fraction: number];
 }
@@ -17,7 +17,7 @@ export interface Shape {
 export type Inspect = (value: unknown) => TypedCell | 'object' | 'array';
 
 /** Widens a shape, so that it holds this value too. */
-export function addToShape(shape: Shape, value: unknown, inspect: Inspect, depth = 0): void {
+export function addToShape(shape: ValueShape, value: unknown, inspect: Inspect, depth = 0): void {
   const found = inspect(value);
   if (found === null || shape.kind === 'irregular') return;
   if (found === 'array') {
@@ -38,7 +38,7 @@ export function addToShape(shape: Shape, value: unknown, inspect: Inspect, depth
     Object.assign(shape, { kind: 'irregular', fields: undefined, items: undefined });
 }
 
-function addScalar(shape: Shape, [cell, , kind]: NonNullable<TypedCell>): void {
+function addScalar(shape: ValueShape, [cell, , kind]: NonNullable<TypedCell>): void {
   shape.kind = widerKind(shape.kind ?? kind, kind);
   if (kind !== 'exact') return;
   const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d+))?$/.exec(String(cell)) ?? [];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { caveatsOn, looseningIn } from '../ask/caveats.js';
-import type { Means } from '../ask/dependencies.js';
+import type { AskDependencies } from '../ask/dependencies.js';
 import type { Outcome } from '../ask/graph.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { hasRole } from '../model/caller.js';
@@ -11,7 +11,7 @@ import { onAbort } from '../support/abort.js';
 import { counted, lines } from '../support/wording.js';
 import { briefFor } from './get-context.js';
 import { sourcesInput } from './inputs.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { parseInput } from './parse-input.js';
 import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
@@ -145,9 +145,9 @@ export const ask = defineOperation({
 });
 
 function reachOf(
-  context: Context,
+  context: OperationContext,
   max_rows: number,
-): Omit<Means, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
+): Omit<AskDependencies, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
   return {
     sources: configuredSources(context),
     reader: context.reader(),
@@ -160,7 +160,7 @@ function reachOf(
   };
 }
 
-function resultOf(outcome: Outcome, settings: Means['settings']): z.output<typeof output> {
+function resultOf(outcome: Outcome, settings: AskDependencies['settings']): z.output<typeof output> {
   const { status = 'failed', reason, statement, toolUses, steps, usage } = outcome;
   const { columns = [], rows = [], truncated = false, warnings = [] } = outcome.rows ?? {};
   const ran = outcome.rows && statement;

@@ -9,7 +9,7 @@ import { age, counted, lines } from '../support/wording.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { notesOf, notesSchema } from './notes.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
 import { databases } from './visible-sources.js';
@@ -31,7 +31,7 @@ function wantedPath({
   return pathOfNames('', ...names).slice(1);
 }
 
-async function findTable(context: Context, wanted: string): Promise<StoredEntry | PinaxError> {
+async function findTable(context: OperationContext, wanted: string): Promise<StoredEntry | PinaxError> {
   const sources = databases(context);
   if (sources.length === 0) throw new PinaxError('not_found', 'No source is a database.', 'Add one with `pinax add`.');
   const reader = context.reader(sources);
@@ -94,7 +94,7 @@ export const getCollectionSchema = defineOperation({
       profile: entry.profile,
       schema_hash: entry.hash,
       read_at: new Date(entry.readAt).toISOString(),
-      // A survey that found the same stamp has confirmed it.
+      // A survey that found the same version has confirmed it.
       age_secs: state?.state === 'current' ? Math.min(sinceRead, state.age_secs ?? sinceRead) : sinceRead,
       notice: await completenessNotice(context, source),
     };

@@ -4,7 +4,7 @@ import type { BundleFile } from '../catalog/export/bundle.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { configuredSources } from './visible-sources.js';
 
 const input = z.strictObject({
@@ -60,7 +60,7 @@ interface Counts {
   broken_links: number;
 }
 
-export function exportPieces(context: Context, given: z.output<typeof input>): AsyncIterable<string> {
+export function exportPieces(context: OperationContext, given: z.output<typeof input>): AsyncIterable<string> {
   // A wrong name is refused now, before any of the answer has been sent.
   context.sources(given.sources);
   return stream(context, given);
@@ -68,7 +68,7 @@ export function exportPieces(context: Context, given: z.output<typeof input>): A
 
 /** One entry, link or file to a line, so that two exports diff well. */
 async function* stream(
-  context: Context,
+  context: OperationContext,
   { format, sources, profiles }: z.output<typeof input>,
 ): AsyncGenerator<string> {
   const { reader, close } = await context.snapshot(sources);
@@ -105,7 +105,11 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
   }
 }
 
-async function* files(context: Context, reader: CatalogReader, named?: string[]): AsyncGenerator<BundleFile[]> {
+async function* files(
+  context: OperationContext,
+  reader: CatalogReader,
+  named?: string[],
+): AsyncGenerator<BundleFile[]> {
   const { bundleFiles } = await import('../catalog/export/bundle.js');
   const sources = configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'document' ? [] : name));
   yield* bundleFiles(reader, sources);

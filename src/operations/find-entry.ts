@@ -1,11 +1,11 @@
 import type { StoredEntry } from '../adapters/store/reader.js';
 import { lookUp } from '../catalog/lookup/paths.js';
 import { PinaxError } from '../model/errors.js';
-import type { Context } from './operation.js';
+import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
 
 /** The entry that a caller means. If there is none, the error also says when the catalog is behind. */
-export async function findEntry(context: Context, typed: string): Promise<StoredEntry> {
+export async function findEntry(context: OperationContext, typed: string): Promise<StoredEntry> {
   const reader = context.reader();
   try {
     const entry = await reader.entry(await lookUp(reader, typed));

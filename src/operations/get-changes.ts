@@ -9,7 +9,7 @@ import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { affectedSchema, renderAffected } from './impact.js';
 import { filterInputs, filterOf } from './inputs.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 
 const MAX_AFFECTED = 20;
@@ -94,7 +94,7 @@ export const getChanges = defineOperation({
     ),
 });
 
-async function loggedPath(context: Context, typed: string): Promise<string> {
+async function loggedPath(context: OperationContext, typed: string): Promise<string> {
   const path = tidyPath(typed);
   return (await context.reader().changes({ path }, 1)).length > 0 ? path : (await findEntry(context, typed)).path;
 }

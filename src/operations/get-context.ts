@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Briefing, BriefingRequest } from '../retrieval/context/context.js';
+import type { ContextRequest, ContextResult } from '../retrieval/context/context.js';
 import { sourcesInput } from './inputs.js';
 import { searchNotice } from './notices.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 
 export const getContext = defineOperation({
   command: 'context',
@@ -27,11 +27,11 @@ export const getContext = defineOperation({
 });
 
 export async function briefFor(
-  context: Context,
+  context: OperationContext,
   sources: string[] | undefined,
-  request: Omit<BriefingRequest, 'sources' | 'notice'>,
-): Promise<Briefing> {
-  const { brief } = await import('../retrieval/context/context.js');
+  request: Omit<ContextRequest, 'sources' | 'notice'>,
+): Promise<ContextResult> {
+  const { buildContext: brief } = await import('../retrieval/context/context.js');
   return brief(
     { reader: context.reader(sources, request.question), model: context.embeddings },
     { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },

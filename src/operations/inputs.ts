@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { EntryFilter } from '../adapters/store/filter.js';
 import { lookUpFolder, tidyPath } from '../catalog/lookup/paths.js';
 import { kindSchema, trustSchema } from '../model/entry.js';
-import type { Context } from './operation.js';
+import type { OperationContext } from './operation.js';
 
 export const pathInput = z.string().trim().min(1).max(4096).describe('A path, or an unambiguous ending of one');
 export const listInput = z.array(z.string()).max(100).optional();
@@ -24,7 +24,7 @@ export const documentFilterInputs = {
 
 /** A prefix that starts no path is taken for the ending of a folder's. */
 export async function filterOf(
-  context: Context,
+  context: OperationContext,
   { path_prefix, ...filter }: EntryFilter & { path_prefix?: string },
 ): Promise<EntryFilter> {
   if (!path_prefix) return filter;

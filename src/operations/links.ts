@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import type { StoredLink } from '../adapters/store/links.js';
 import { distinct, isWithinPage, withRelations } from '../catalog/links/edges.js';
-import { isBroken, LINK_STATES } from '../model/references.js';
-import { keyColumnsOf } from '../sources/shared/table-entry.js';
+import { isBroken, keyColumnsOf, LINK_STATES } from '../model/references.js';
 import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { listInput, pathInput } from './inputs.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
 import { label } from './summary.js';
 
@@ -46,7 +45,7 @@ const output = z.object({ path: z.string(), links: z.array(linkSchema), total_ma
 type Links = z.infer<typeof output>;
 
 async function listLinks(
-  context: Context,
+  context: OperationContext,
   given: z.output<typeof input>,
   load: (path: string) => Promise<StoredLink[]>,
 ): Promise<Links> {

@@ -1,11 +1,11 @@
 import { derivedJob } from '../catalog/sync/derived-jobs.js';
 import { listed } from '../support/wording.js';
-import type { Context } from './operation.js';
+import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
 
 /** Why a search may have missed something, if it may. */
 export async function searchNotice(
-  context: Context,
+  context: OperationContext,
   sources?: string[],
   modelFault?: string,
 ): Promise<string | undefined> {
@@ -15,7 +15,7 @@ export async function searchNotice(
 }
 
 /** Why not every entry can be found by its meaning, although there is a model. */
-async function embeddingNotice({ embeddings, config, reader }: Context): Promise<string | undefined> {
+async function embeddingNotice({ embeddings, config, reader }: OperationContext): Promise<string | undefined> {
   if (!embeddings) return undefined;
   const { task, path } = derivedJob('embed', embeddings.id, config.sources);
   const job = await reader().openJob(task, path);
@@ -26,14 +26,14 @@ async function embeddingNotice({ embeddings, config, reader }: Context): Promise
 }
 
 /** What the models have left undone in the background, and why. */
-export async function derivedNotice(context: Context): Promise<string | undefined> {
+export async function derivedNotice(context: OperationContext): Promise<string | undefined> {
   return [await embeddingNotice(context), await descriptionNotice(context)].filter(Boolean).join(' ') || undefined;
 }
 
 async function descriptionNotice({
   config: { models, enrich, sources },
   reader,
-}: Context): Promise<string | undefined> {
+}: OperationContext): Promise<string | undefined> {
   if (!models.chat || !enrich.enabled || (await reader().undescribed(1)).length === 0) return undefined;
   if ((await reader().modelCalls()) >= enrich.max_calls_per_day)
     return `Some tables have no description yet, since today's ${enrich.max_calls_per_day} calls are spent: see \`enrich.max_calls_per_day\`.`;

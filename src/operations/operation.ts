@@ -2,18 +2,18 @@ import type { z } from 'zod';
 import type { DescriptionWriter } from '../adapters/store/descriptions.js';
 import type { CatalogReader } from '../adapters/store/reader.js';
 import type { Snapshot } from '../adapters/store/store.js';
-import type { Config } from '../app/config/config.js';
 import type { Sync } from '../catalog/sync/sync.js';
 import type { AuditLog } from '../execution/audit/audit-log.js';
-import type { Reading } from '../execution/queries/queries.js';
+import type { ResultReader } from '../execution/queries/queries.js';
 import type { Request } from '../execution/queries/request.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Caller, Role } from '../model/caller.js';
 import type { ConfiguredSource } from '../model/source.js';
 import type { CallOptions, ToolResult } from '../model/tool.js';
 import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
+import type { OperationSettings } from './settings.js';
 
-export interface Calling extends CallOptions {
+export interface OperationCallOptions extends CallOptions {
   /** Has the caller's own model reply, where it offers that. The same `key` must mean the same prompt. */
   borrowModel?(request: {
     key: string;
@@ -23,11 +23,11 @@ export interface Calling extends CallOptions {
 }
 
 /** All that an operation can reach, limited to what its caller may see. */
-export interface Context extends Omit<Calling, 'signal'> {
+export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
   /** One of them ends when the caller cancels, or the catalog closes. */
   endings: AbortSignal[];
   caller: Caller;
-  config: Config;
+  config: OperationSettings;
   /** The named sources, or all of the caller's. Refuses a name that is not among them. */
   sources(named?: readonly string[]): readonly string[];
   /** With a question, it also shows the profiles' values that the question names. */
@@ -38,13 +38,13 @@ export interface Context extends Omit<Calling, 'signal'> {
   audit: AuditLog;
   embeddings?: EmbeddingModel;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
-  query<Result>(request: Request, reading: Reading<Result>): Promise<Result>;
+  query<Result>(request: Request, reading: ResultReader<Result>): Promise<Result>;
   /** Refuses what `query` would refuse, and runs nothing. */
   checkQuery(request: Request): Promise<void>;
   /** Runs a tool as the caller. Its progress goes to the caller. */
   callTool(call: ToolCall): Promise<ToolResult>;
   /** For the same caller, with only these of its sources and a signal of its own. */
-  narrowed(sources: readonly string[], signal: AbortSignal): Context;
+  narrowed(sources: readonly string[], signal: AbortSignal): OperationContext;
   descriptions: DescriptionWriter;
 }
 
@@ -66,20 +66,20 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   needsModel?: boolean;
   /** Whether it takes long enough to tell how far it has come, and to be cancelled. */
   reportsProgress?: boolean;
-  mayHaveEffects?(config: Config): boolean;
+  mayHaveEffects?(config: OperationSettings): boolean;
   /** Whether it changes the catalog. */
   writes?: boolean;
   /** Whether it hands on another server's result. */
   forwards?: boolean;
   /** `serve --tools core` lists only the operations that have this, with only these inputs. */
   coreInputs?: string[];
-  run(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
+  run(context: OperationContext, input: z.output<Input>): Promise<z.output<Output>>;
   /** The result as compact text, for a person or a model. */
   render(result: z.output<Output>): string;
   /** Whether the command exits with status 1 after printing the result. */
   failed?(result: z.output<Output>): boolean;
   /** The result as JSON in pieces, where it has no bound. Such an operation is no MCP tool. */
-  stream?(context: Context, input: z.output<Input>): AsyncIterable<string>;
+  stream?(context: OperationContext, input: z.output<Input>): AsyncIterable<string>;
 }
 
 export function defineOperation<Input extends z.ZodObject, Output extends z.ZodObject>(

@@ -7,7 +7,7 @@ import { outline, readSchemas, type Schemas } from '../retrieval/context/overvie
 import { tokenCounter } from '../support/token-count.js';
 import { lines, oneLine, shorten } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
 import { databases } from './visible-sources.js';
 
@@ -48,7 +48,11 @@ export const overview = defineOperation({
 });
 
 /** What a client's model has written of these schemas as they are. Others will read it, so only an administrator's is asked. */
-async function borrowedOverview(context: Context, sources: string[], schemas: Schemas): Promise<Generated | undefined> {
+async function borrowedOverview(
+  context: OperationContext,
+  sources: string[],
+  schemas: Schemas,
+): Promise<Generated | undefined> {
   const { config, caller, borrowModel } = context;
   const stored = await context.reader(sources).overview();
   if (stored?.hash === schemas.hash) return stored;

@@ -4,7 +4,7 @@ import { cellSchema, requestSchema } from '../execution/queries/request.js';
 import { tabbed } from '../model/formats/delimited.js';
 import { warningLines, warningSchema } from '../model/warnings.js';
 import { counted } from '../support/wording.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 
 const input = requestSchema.extend({
   max_rows: z.int().min(1).max(10_000).default(200),
@@ -39,7 +39,11 @@ export const runQuery = defineOperation({
     [tabbed(result.columns.map(({ name }) => name)), ...result.rows.map(tabbed), renderQueryEnd(result)].join('\n'),
 });
 
-export function queryRows(context: Context, request: z.output<typeof input>, operation?: string): Promise<QueryResult> {
+export function queryRows(
+  context: OperationContext,
+  request: z.output<typeof input>,
+  operation?: string,
+): Promise<QueryResult> {
   return context.query(request, {
     operation,
     maxRows: request.max_rows + 1,

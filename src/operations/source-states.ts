@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Context } from './operation.js';
+import type { OperationContext } from './operation.js';
 import { configuredSources } from './visible-sources.js';
 
 export const sourceStateSchema = z.object({
@@ -13,7 +13,7 @@ export const sourceStateSchema = z.object({
 });
 export type SourceState = z.infer<typeof sourceStateSchema>;
 
-export async function sourceStates(context: Context, named?: readonly string[]): Promise<SourceState[]> {
+export async function sourceStates(context: OperationContext, named?: readonly string[]): Promise<SourceState[]> {
   const configured = configuredSources(context, named);
   const reader = context.reader(named);
   const records = await reader.sources();
@@ -37,7 +37,10 @@ export async function sourceStates(context: Context, named?: readonly string[]):
 }
 
 /** Why an answer from these sources may be incomplete, if it may. */
-export async function completenessNotice(context: Context, named?: readonly string[]): Promise<string | undefined> {
+export async function completenessNotice(
+  context: OperationContext,
+  named?: readonly string[],
+): Promise<string | undefined> {
   const notices = (await sourceStates(context, named)).flatMap(({ name, state, error }) => {
     if (state === 'current') return [];
     if (state === 'stale') return `${name} may be out of date. ${error}`;

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
-import { awaitingTrust } from '../app/config/config.js';
 import { idleRules } from '../execution/queries/idle-rules.js';
 import { hasRole, seesAllSources } from '../model/caller.js';
 import { type Kind, kindSchema } from '../model/entry.js';
 import { PinaxError } from '../model/errors.js';
 import { age, counted, lines, listed } from '../support/wording.js';
 import { derivedNotice } from './notices.js';
-import { type Context, defineOperation } from './operation.js';
+import { defineOperation, type OperationContext } from './operation.js';
 import { sum } from './scan.js';
+import { awaitingTrust } from './settings.js';
 import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
 
 export const getCatalogStatus = defineOperation({
@@ -121,12 +121,12 @@ export const getCatalogStatus = defineOperation({
   },
 });
 
-function abilitiesOf({ config }: Context, name: string): { holds: Kind; dialect?: string } {
+function abilitiesOf({ config }: OperationContext, name: string): { holds: Kind; dialect?: string } {
   const { holds = 'document', dialect, isQueryable } = config.sources.find((source) => source.name === name) ?? {};
   return { holds, dialect: isQueryable ? dialect?.name : undefined };
 }
 
-async function withIdleRules(context: Context, state: SourceState): Promise<SourceState> {
+async function withIdleRules(context: OperationContext, state: SourceState): Promise<SourceState> {
   const source = context.config.sources.find(({ name }) => name === state.name);
   const idle = source && state.state === 'current' ? await idleRules(source, context.reader([state.name])) : [];
   if (idle.length === 0) return state;

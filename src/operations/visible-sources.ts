@@ -1,13 +1,13 @@
 import type { ConfiguredSource } from '../model/source.js';
-import type { Context } from './operation.js';
+import type { OperationContext } from './operation.js';
 
 /** The named sources, or all of the caller's. `config.sources` also has those that the caller may not see. */
-export function configuredSources(context: Context, named?: readonly string[]): ConfiguredSource[] {
+export function configuredSources(context: OperationContext, named?: readonly string[]): ConfiguredSource[] {
   const visible = context.sources(named);
   return context.config.sources.filter(({ name }) => visible.includes(name));
 }
 
 /** The names of those that hold tables. */
-export function databases(context: Context, named?: readonly string[]): string[] {
+export function databases(context: OperationContext, named?: readonly string[]): string[] {
   return configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'table' ? name : []));
 }

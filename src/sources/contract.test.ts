@@ -75,41 +75,39 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
     const settings = z.object(type.settings).parse(fixture.settings ?? (await type.recognize(fixture.target)));
     const source = await type.open(settings, { name: 'it', ...sourceGlobs('it', { include, exclude }) });
     onTestFinished(() => source.close?.());
-    const survey = async (stored = new Map()) => (await source.survey(stored)).sightings;
-    const read = async (sightings) =>
-      (await source.read(sightings, new Map()))
-        .map((result) => result.entry)
-        .sort((a, b) => a.path.localeCompare(b.path));
+    const survey = async (stored = new Map()) => (await source.survey(stored)).items;
+    const read = async (items) =>
+      (await source.read(items, new Map())).map((result) => result.entry).sort((a, b) => a.path.localeCompare(b.path));
     return { ...fixture, source, alpha: fixture.paths[0], beta: fixture.paths[1], survey, read };
   }
   const pathsOf = (items) => items.map((item) => item.path).sort();
 
   test('lists every path, and reads just what it is asked for', async () => {
     const { survey, read, alpha, beta } = await setUp();
-    const sightings = await survey();
-    expect(pathsOf(sightings)).toEqual([alpha, beta]);
-    expect(pathsOf(await read(sightings.filter(({ path }) => path === beta)))).toEqual([beta]);
+    const items = await survey();
+    expect(pathsOf(items)).toEqual([alpha, beta]);
+    expect(pathsOf(await read(items.filter(({ path }) => path === beta)))).toEqual([beta]);
   });
 
-  test('gives equal stamps and entries while nothing changes', async () => {
+  test('gives equal versions and entries while nothing changes', async () => {
     const { survey, read } = await setUp();
     expect(await survey()).toEqual(await survey());
     expect(await read(await survey())).toEqual(await read(await survey()));
   });
 
-  test('changes the stamp and hash of only what changed', async () => {
+  test('changes the version and hash of only what changed', async () => {
     const { source, survey, read, beta, changeBeta } = await setUp();
-    const sightings = await survey();
-    const results = await source.read(sightings, new Map());
+    const items = await survey();
+    const results = await source.read(items, new Map());
     const stored = new Map(
-      results.map(({ path, stamp, entry }) => [
+      results.map(({ path, version, entry }) => [
         path,
-        { stamp: stamp ?? sightings.find((seen) => seen.path === path).stamp, hash: entry.hash },
+        { version: version ?? items.find((seen) => seen.path === path).version, hash: entry.hash },
       ]),
     );
     await changeBeta();
     const after = await survey(stored);
-    expect(pathsOf(after.filter(({ path, stamp }) => stamp !== stored.get(path).stamp))).toEqual([beta]);
+    expect(pathsOf(after.filter(({ path, version }) => version !== stored.get(path).version))).toEqual([beta]);
     expect(pathsOf((await read(after)).filter(({ path, hash }) => hash !== stored.get(path).hash))).toEqual([beta]);
   });
 
@@ -126,9 +124,9 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
 
   test('leaves out what vanished between survey and read', async () => {
     const { survey, read, alpha, dropBeta } = await setUp();
-    const sightings = await survey();
+    const items = await survey();
     await dropBeta();
-    expect(pathsOf(await read(sightings))).toEqual([alpha]);
+    expect(pathsOf(await read(items))).toEqual([alpha]);
     expect(pathsOf(await survey())).toEqual([alpha]);
   });
 

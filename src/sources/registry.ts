@@ -1,6 +1,6 @@
 import type { SourceType } from '../model/source.js';
 import { couchbaseType } from './couchbase/type.js';
-import { duckdbType, duckdbWorkspace } from './duckdb/type.js';
+import { duckdbType } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';
 import { mcpType } from './mcp/type.js';
 import { mongodbType } from './mongodb/type.js';
@@ -19,6 +19,3 @@ export const SOURCE_TYPES: readonly SourceType[] = [
   couchbaseType,
   mcpType,
 ];
-
-/** Where a query across sources runs. */
-export const WORKSPACE = duckdbWorkspace;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import { messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { messageOf, PinaxError, TransientError } from '../../model/errors.js';
 
 export interface Opened {
   connection: DuckDBConnection;
@@ -61,5 +61,5 @@ export async function withFile<Result>(
 
 function fileFault(file: string, error: unknown): PinaxError {
   const message = `Can't read the database ${file}: ${existsSync(file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
-  return /set lock/.test(message) ? new PassingFault(message) : new PinaxError('source_unavailable', message);
+  return /set lock/.test(message) ? new TransientError(message) : new PinaxError('source_unavailable', message);
 }

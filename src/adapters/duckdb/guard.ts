@@ -1,15 +1,26 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { notReadOnly, queryFailed } from '../../model/database.js';
-import { noReads, type Reads, type TableRead, withRowValues } from '../../model/reads.js';
+import { noReads, type Reads, type TableRead, tableNames, withRowValues } from '../../model/reads.js';
 import { anyOf, refuseFunctions } from '../../sql/guard-rules.js';
 import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
 import { isRecord, listOf } from '../../support/records.js';
+import { tablesNamed } from './tables.js';
 
 const TABLE_FUNCTIONS = anyOf(`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
     pragma_(?:table_info|show|version|database_size|collations)
     duckdb_(?:columns|constraints|databases|dependencies|functions|indexes|keywords|schemas|sequences|settings|tables|types|views)`);
 const EFFECTS = /^(?:sleep_ms|pg_sleep|nextval|setval|setseed|write_log|json_serialize_plan|getenv)$/;
 const EXPLAIN_OPTIONS = /^EXPLAIN(?: ANALY[SZ]E| \( (?:(?:ANALY[SZ]E|FORMAT \w+|,) )+\))?/;
+
+/** DuckDB takes an unknown table whose name looks like a file's for that file. */
+export async function checkOn(connection: DuckDBConnection, sql: string): Promise<Reads> {
+  const reads = await parseRead(connection, sql);
+  const fileLike = tableNames(reads).filter((name) => /[./\\]/.test(name));
+  const real = fileLike.length > 0 ? await tablesNamed(connection, fileLike) : [];
+  const file = fileLike.find((name) => !real.some((table) => table.name.toLowerCase() === name));
+  if (file) throw notReadOnly(`reading the file ${file}`, 'Read only tables and views.');
+  return reads;
+}
 
 /** Reads a statement with DuckDB's own parser, which turns only queries into JSON. */
 export async function parseRead(connection: DuckDBConnection, sql: string): Promise<Reads> {
@@ -44,12 +55,12 @@ export async function parseRead(connection: DuckDBConnection, sql: string): Prom
   return withRowValues(reads);
 }
 
-interface Scope {
+interface SelectNode {
   tables: TableRead[];
   hasStar: boolean;
 }
 
-function visit(node: unknown, reads: Reads, outer: Scope): void {
+function visit(node: unknown, reads: Reads, outer: SelectNode): void {
   if (Array.isArray(node)) for (const item of node) visit(item, reads, outer);
   if (!isRecord(node)) return;
   const type = typeof node.type === 'string' ? node.type : '';

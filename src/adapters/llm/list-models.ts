@@ -21,7 +21,7 @@ const listSchema = z.object({
     .nullable(),
 });
 
-export interface Listing {
+export interface ModelListing {
   baseUrl: string;
   models: { name: string; contextTokens?: number }[];
 }
@@ -32,7 +32,7 @@ export async function listModels(
   provider: ChatSettings['provider'],
   key: string | undefined,
   signal: AbortSignal,
-): Promise<Listing> {
+): Promise<ModelListing> {
   const given = url.replace(/(?:\/chat\/completions|\/messages|\/models)?\/*$/, '');
   const headers: Record<string, string> =
     provider === 'anthropic'

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PassingFault, PinaxError } from '../../model/errors.js';
+import { PinaxError, TransientError } from '../../model/errors.js';
 import { masking } from '../../support/masking.js';
 import { oneLine, shorten } from '../../support/wording.js';
 import { BASE_URLS } from './chat.js';
@@ -21,7 +21,7 @@ export function openaiEmbedder({ base_url = BASE_URLS.openai, model, api_key }: 
       const message = `The endpoint answered ${response.status}: ${shorten(oneLine(withoutKey(await response.text())), 300)}`;
       if (TextRefused.STATUSES.includes(response.status)) throw new TextRefused('no_model', message);
       throw response.status === 429 || response.status >= 500
-        ? new PassingFault(message)
+        ? new TransientError(message)
         : new PinaxError('no_model', message);
     }
     const { data } = answerSchema.safeParse(await response.json().catch(() => undefined)).data ?? {};

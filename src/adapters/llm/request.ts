@@ -1,4 +1,4 @@
-import { messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { messageOf, PinaxError, TransientError } from '../../model/errors.js';
 
 /** An endpoint will not take this text, and others may fare better. */
 export class TextRefused extends PinaxError {
@@ -18,8 +18,8 @@ export async function request<Result>(
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof PinaxError) throw error;
-    if (timeout.aborted) throw new PassingFault(`${host} did not answer within ${timeoutMs / 1000} s.`);
-    throw new PassingFault(`Can't reach ${host}: ${messageOf(Object(error).cause ?? error)}.`);
+    if (timeout.aborted) throw new TransientError(`${host} did not answer within ${timeoutMs / 1000} s.`);
+    throw new TransientError(`Can't reach ${host}: ${messageOf(Object(error).cause ?? error)}.`);
   }
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import * as z from 'zod';
 import { accessSettings } from '../../model/access.js';
-import { codeOf, messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { codeOf, messageOf, PinaxError, TransientError } from '../../model/errors.js';
 import { profileSetting } from '../../model/profile.js';
 import type { Settings } from '../../model/source.js';
 import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../../support/urls.js';
@@ -84,5 +84,5 @@ export function serverFault(server: string, error: unknown, isPassing: boolean):
   const network = NETWORK_CAUSES[codeOf(error)];
   const cause = (network ?? (messageOf(error) || codeOf(error))).replace(/\.$/, '');
   const message = `Can't read ${server}: ${cause}.`;
-  return network || isPassing ? new PassingFault(message) : new PinaxError('source_unavailable', message);
+  return network || isPassing ? new TransientError(message) : new PinaxError('source_unavailable', message);
 }

@@ -9,9 +9,9 @@ async function open(file = new Project().path('catalog.db')) {
   onTestFinished(() => store.close());
   const request = (name, more = {}) => {
     const path = `s/${name}`;
-    const sighting = { path, stamp: more.stamp ?? '1', bytes: more.bytes };
+    const item = { path, version: more.version ?? '1', bytes: more.bytes };
     return store.writer.enqueue([
-      { source: 's', fingerprint: 'f', task: 'read', path, priority: 'NORMAL', sighting, ...more },
+      { source: 's', fingerprint: 'f', task: 'read', path, priority: 'NORMAL', item, ...more },
     ]);
   };
   const claim = (more = {}) =>
@@ -59,7 +59,7 @@ describe('the queue', () => {
     const { request, claim, commit } = await open();
     await request('a');
     const first = await claim();
-    await request('a', { stamp: '2' });
+    await request('a', { version: '2' });
     expect(await commit(first, 'old')).toEqual([]);
     expect(await commit(await claim(), 'new')).toMatchObject([{ change: 'added' }]);
   });

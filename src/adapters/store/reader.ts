@@ -133,7 +133,7 @@ export interface ProgressReader {
   entryCounts(): Promise<SourceCount[]>;
   linkCounts(): Promise<{ total: number; broken: number }>;
   parseProblems(limit: number): Promise<{ path: string; errors: ParseError[] }[]>;
-  /** Of a source's entries and queued reads, or of some paths. Stamps from another fingerprint are left out. */
+  /** Of a source's entries and queued reads, or of some paths. Versions from another fingerprint are left out. */
   storedStates(source: string, fingerprint: string, paths?: string[]): Promise<Map<string, StoredState>>;
   /** The sources that have unfinished jobs with one of these fingerprints. LOW ones count only with `derived`. */
   busySources(fingerprints: string[], derived?: boolean): Promise<string[]>;

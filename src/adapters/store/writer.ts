@@ -2,7 +2,7 @@ import type { ColumnChange } from '../../model/column-changes.js';
 import type { Kind } from '../../model/entry.js';
 import type { SourceFacts } from '../../model/mentions.js';
 import type { Profile } from '../../model/profile.js';
-import type { Attachment, Read, Sighting } from '../../model/source.js';
+import type { Attachment, ListedItem, Read } from '../../model/source.js';
 import type { BreadcrumbWriter } from './breadcrumbs.js';
 import type { DescriptionWriter } from './descriptions.js';
 import type { MentionWriter } from './mentions.js';
@@ -27,12 +27,12 @@ export interface JobRequest {
   /** Empty for work on a whole source. For a refresh, it may be the ending of a path. */
   path: string;
   priority: Priority;
-  /** For a survey: ignore the stored stamps. */
+  /** For a survey: ignore the stored versions. */
   full?: boolean;
   /** For a survey: if it finds nothing, the entries are deleted. */
   mayEmpty?: boolean;
   /** For a read: what the survey saw. Without it, the entry is deleted. */
-  sighting?: Sighting;
+  item?: ListedItem;
 }
 
 export interface Job extends JobRequest {

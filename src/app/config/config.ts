@@ -6,7 +6,6 @@ import type { ConfiguredSource, Settings, SourceType } from '../../model/source.
 import { SOURCE_TYPES } from '../../sources/registry.js';
 import { nearest, suggest } from '../../support/nearest.js';
 import { type Problem, problemOf } from '../../support/problems.js';
-import { listed } from '../../support/wording.js';
 import { configuredChat, configuredEmbedder } from './model-settings.js';
 import { type Part, partOf } from './parts.js';
 import { configSchema, sourceSchema } from './schema.js';
@@ -91,11 +90,6 @@ export function buildConfig(written: unknown, folder: string, judge: Judge, refu
 }
 
 /** What to tell the user, if some of the configuration is not in force. */
-export function awaitingTrust({ waiting }: Config): string | undefined {
-  if (waiting.length === 0) return undefined;
-  return `These settings wait until you have looked them over and run \`pinax trust\`: ${listed(waiting)}.`;
-}
-
 function checkSource(
   name: string,
   written: Settings,

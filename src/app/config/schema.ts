@@ -1,24 +1,25 @@
 import * as z from 'zod';
 import { chatSettingsSchema } from '../../adapters/llm/chat.js';
 import { embeddingSettingsSchema } from '../../adapters/llm/embedder.js';
+import { askSettingsSchema } from '../../ask/settings.js';
 import { checkSettingsSchema } from '../../catalog/checks/settings.js';
+import { globListSchema } from '../../model/glob-list.js';
 import type { SourceType } from '../../model/source.js';
 import { isPostgresUrl } from './store-settings.js';
 import { tokensSchema } from './token-settings.js';
 
-const globs = z.preprocess(
-  (value) => (typeof value === 'string' ? value.split(/,\s+/) : value),
-  z.array(z.string().min(1)),
-);
-
 /** The keys that every source takes. */
 export const commonSourceKeys = {
   type: z.string().describe('The type of source'),
-  include: globs
+  include: globListSchema
     .default([])
     .describe('Globs: catalog only the paths that match one. No query or call may name another'),
-  exclude: globs.default([]).describe('Globs: leave out the paths that match one. No query or call may name them'),
-  hide: globs.default([]).describe('Globs: leave out the paths that match one, but let a query or a call name them'),
+  exclude: globListSchema
+    .default([])
+    .describe('Globs: leave out the paths that match one. No query or call may name them'),
+  hide: globListSchema
+    .default([])
+    .describe('Globs: leave out the paths that match one, but let a query or a call name them'),
 };
 
 export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceKeys, z.core.$strict> {
@@ -43,32 +44,7 @@ export const configSchema = z.strictObject({
       embeddings: embeddingSettingsSchema.optional(),
     })
     .prefault({}),
-  ask: z
-    .strictObject({
-      max_attempts: z
-        .int()
-        .min(1)
-        .max(20)
-        .default(5)
-        .describe('How many statements and further rounds of tool calls, in all'),
-      timeout_secs: z.number().positive().max(3600).default(300).describe('For a whole question'),
-      review: z.boolean().default(true).describe('Whether the model reviews each statement that the guard has passed'),
-      databases: z.boolean().default(true).describe('Whether it runs queries'),
-      tools: z.boolean().default(true).describe('Whether it calls tools'),
-      prompt: z
-        .boolean()
-        .default(true)
-        .describe("Whether the answer's prompt has documents and instructions, beside the results"),
-      response: z.boolean().default(true).describe('Whether the model writes an answer'),
-      tool_results: z
-        .enum(['model', 'user'])
-        .default('model')
-        .describe('With `user`, no model sees what a tool returns'),
-      allow_tools: globs
-        .default([])
-        .describe('Globs over whole paths: the tools that it may call although they are not marked read-only'),
-    })
-    .prefault({}),
+  ask: askSettingsSchema.prefault({}),
   enrich: z
     .strictObject({
       enabled: z.boolean().default(false).describe('Whether a model describes the tables that have no comment'),

@@ -1,8 +1,7 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import { FOLDER_PAGES, isReservedPage } from '../../model/okf.js';
 import { leafOf } from '../../model/paths.js';
-import { isBroken, pathKey } from '../../model/references.js';
-import { keyColumnsOf } from '../../sources/shared/table-entry.js';
+import { isBroken, keyColumnsOf, pathKey } from '../../model/references.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
 import { cycleGroups } from '../links/cycles.js';

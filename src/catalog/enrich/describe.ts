@@ -2,10 +2,8 @@ import type { ConfiguredChat } from '../../adapters/llm/chat.js';
 import { promptMeasure } from '../../adapters/llm/prompt-size.js';
 import { TextRefused } from '../../adapters/llm/request.js';
 import type { DescriptionWriter } from '../../adapters/store/descriptions.js';
-import type { CatalogReader } from '../../adapters/store/reader.js';
-import { COMPACT } from '../../retrieval/context/notation.js';
-import { tableCard } from '../../retrieval/context/table-card.js';
-import { lines, oneLine, shorten } from '../../support/wording.js';
+import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
+import { oneLine, shorten } from '../../support/wording.js';
 
 const MAX_CHARS = 400;
 /** When a table that the model could not describe is tried again. */
@@ -18,11 +16,20 @@ export interface Describing {
   settings: { values: boolean; max_calls_per_day: number };
   reader: CatalogReader;
   writer: DescriptionWriter;
+  /** A table as the model is shown it. */
+  renderTable(entry: StoredEntry): string;
   signal: AbortSignal;
 }
 
 /** Returns the number of tables described: none if all are done, or today's calls are spent. */
-export async function describeOne({ model, settings, reader, writer, signal }: Describing): Promise<number> {
+export async function describeOne({
+  model,
+  settings,
+  reader,
+  writer,
+  renderTable,
+  signal,
+}: Describing): Promise<number> {
   // Opening the model takes a while, and most often nothing is due.
   if ((await reader.undescribed(1)).length === 0) return 0;
   const [chat, measure] = [await model.open(), await promptMeasure()];
@@ -33,11 +40,7 @@ export async function describeOne({ model, settings, reader, writer, signal }: D
 
   // Whoever may see the table reads the reply, also one who may not see the pages about it.
   const shown = { ...entry, notes: [], profile: settings.values ? entry.profile : undefined };
-  const { texts, joins = [] } = tableCard(shown, undefined, [], {
-    interest: new Map(),
-    notation: COMPACT,
-  });
-  const table = measure.cut(lines(texts.at(-1), ...joins.map(({ text }) => text)), chat.maxPromptTokens * 0.8);
+  const table = measure.cut(renderTable(shown), chat.maxPromptTokens * 0.8);
   // One table must not hold up the rest.
   const text = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], { signal }).then(
     (reply) => (reply.isCut ? '' : reply.text),

@@ -9,14 +9,14 @@ export interface Folder {
   page?: string;
 }
 
-export interface Listing {
+export interface FolderListing {
   self: Folder;
   folders: Folder[];
   entries: string[];
 }
 
 /** Sorts the paths under `prefix` into the folders and entries that are at most `depth` levels down. */
-export function listFolder(prefix: string, paths: string[], depth: number): Listing {
+export function listFolder(prefix: string, paths: string[], depth: number): FolderListing {
   const self: Folder = { path: prefix, entries: paths.length };
   const folders = new Map<string, Folder>();
   const entries: string[] = [];

@@ -5,7 +5,7 @@ import { nearest } from '../../support/nearest.js';
 import { listed } from '../../support/wording.js';
 import { listFolder } from './folders.js';
 
-type Reading = (path: string) => boolean;
+type PathTest = (path: string) => boolean;
 
 /** The entry that a path, or an unambiguous ending of one, stands for. */
 export async function lookUp(reader: EntryReader, typed: string): Promise<string> {
@@ -61,7 +61,7 @@ export async function lookUpFolder(reader: EntryReader, sources: readonly string
 }
 
 /** What the strictest reading that fits anything fits. */
-function theOne(typed: string, paths: string[], readings: Reading[]): string | undefined {
+function theOne(typed: string, paths: string[], readings: PathTest[]): string | undefined {
   const fitting = readings.map((reading) => paths.filter(reading)).find((found) => found.length > 0) ?? [];
   if (fitting.length > 1)
     throw new PinaxError('ambiguous', `"${typed}" fits ${fitting.length} paths.`, `Choose one: ${listed(fitting)}`);

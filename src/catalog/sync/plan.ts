@@ -1,13 +1,13 @@
 import type { Job, JobRequest, Plan } from '../../adapters/store/writer.js';
 import { hasMoved } from '../../model/profile.js';
-import type { Sighting, StoredState, Survey } from '../../model/source.js';
+import type { ListedItem, StoredState, Survey } from '../../model/source.js';
 import { shorten } from '../../support/wording.js';
 
 const CAUSES_NAMED = 3;
 /** A longer one would not fit PostgreSQL's indexes. */
 const MAX_PATH_BYTES = 1024;
 /** A profile is taken again after this long in any case, and sooner where the engine can't tell that rows have changed. */
-const PROFILE_LIFE_MS = { stamped: 86_400_000, unstamped: 3_600_000 };
+const PROFILE_LIFE_MS = { versioned: 86_400_000, unversioned: 3_600_000 };
 const PROFILE_ROW_SHARE = 0.1;
 
 export interface PlanOptions {
@@ -25,11 +25,11 @@ export function plan(
 ): Plan {
   const { unlisted = [], canWrite, warning } = survey;
   // An unmounted disk or a truncated file looks just like a source whose content has all been deleted.
-  const hasEmptied = survey.sightings.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
+  const hasEmptied = survey.items.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
   const gaps = [...(survey.gaps ?? [])];
   if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptied(job.source) });
   const fits = ({ path }: { path: string }): boolean => Buffer.byteLength(path) <= MAX_PATH_BYTES;
-  const [sightings, attachments = []] = [survey.sightings.filter(fits), survey.attachments?.filter(fits)];
+  const [items, attachments = []] = [survey.items.filter(fits), survey.attachments?.filter(fits)];
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
@@ -37,25 +37,25 @@ export function plan(
   const profiles: JobRequest[] = [];
   const seen = new Set<string>();
 
-  for (const sighting of sightings) {
-    const { path, rows } = sighting;
+  for (const item of items) {
+    const { path, rows } = item;
     const state = stored.get(path);
     seen.add(path);
-    if (job.full || state?.stamp !== sighting.stamp) {
-      reads.push({ source, fingerprint, task: 'read', path, priority, sighting });
+    if (job.full || state?.version !== item.version) {
+      reads.push({ source, fingerprint, task: 'read', path, priority, item });
     } else if (state.rows !== rows) {
       rowCounts.push({ path, rows });
     }
-    if (isProfiled && sighting.hasSample && state?.stamp !== undefined && isProfileDue(state, sighting))
-      profiles.push(profileRequest(job, sighting));
+    if (isProfiled && item.hasSample && state?.version !== undefined && isProfileDue(state, item))
+      profiles.push(profileRequest(job, item));
   }
   for (const path of stored.keys()) {
     if (seen.has(path) || (kept.some((prefix) => path.startsWith(prefix)) && includes(path))) continue;
     reads.push({ source, fingerprint, task: 'read', path, priority });
   }
 
-  const tooLong = survey.sightings.flatMap((sighting) =>
-    fits(sighting) ? [] : `The path ${shorten(sighting.path, 100)} is longer than ${MAX_PATH_BYTES} bytes.`,
+  const tooLong = survey.items.flatMap((item) =>
+    fits(item) ? [] : `The path ${shorten(item.path, 100)} is longer than ${MAX_PATH_BYTES} bytes.`,
   );
   const causes = [...gaps.map((gap) => gap.cause), ...tooLong];
   if (causes.length > CAUSES_NAMED)
@@ -73,16 +73,16 @@ export function plan(
   };
 }
 
-export function profileRequest({ source, fingerprint }: Job, sighting: Sighting): JobRequest {
-  return { source, fingerprint, task: 'profile', path: sighting.path, priority: 'LOW', sighting };
+export function profileRequest({ source, fingerprint }: Job, item: ListedItem): JobRequest {
+  return { source, fingerprint, task: 'profile', path: item.path, priority: 'LOW', item };
 }
 
 export function emptied(source: string): string {
   return `It had entries, and is now empty. If that is right, run \`pinax scan --source ${source} --allow-empty\`.`;
 }
 
-function isProfileDue({ profiled }: StoredState, { rows, dataStamp }: Sighting): boolean {
-  if (!profiled || profiled.dataStamp !== dataStamp) return true;
-  const life = PROFILE_LIFE_MS[dataStamp === undefined ? 'unstamped' : 'stamped'];
+function isProfileDue({ profiled }: StoredState, { rows, dataVersion }: ListedItem): boolean {
+  if (!profiled || profiled.dataVersion !== dataVersion) return true;
+  const life = PROFILE_LIFE_MS[dataVersion === undefined ? 'unversioned' : 'versioned'];
   return Date.now() - profiled.at > life || hasMoved(profiled.rows, rows, PROFILE_ROW_SHARE);
 }

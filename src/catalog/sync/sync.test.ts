@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../../../test/support/project.js';
 import { openStore } from '../../adapters/store/open.js';
-import { PassingFault } from '../../model/errors.js';
+import { TransientError } from '../../model/errors.js';
 import { OpenSources } from '../../model/open-sources.js';
 import { pack } from '../../model/packed-entry.js';
 import { parseDocument } from '../../sources/markdown/document.js';
@@ -13,8 +13,8 @@ import { Watcher } from './watcher.js';
 /** Runs the loop over sources that do just what a test needs. */
 async function running(sources, options = {}) {
   const store = await openStore({ file: new Project().path('catalog.db') });
-  const read = async (sightings) =>
-    sightings.map(({ path, stamp }) => ({ path, stamp, entry: pack(parseDocument(path, 'plain', stamp)) }));
+  const read = async (items) =>
+    items.map(({ path, version }) => ({ path, version, entry: pack(parseDocument(path, 'plain', version)) }));
   const configured = Object.entries(sources).map(([name, source]) => ({
     name,
     type: 'test',
@@ -36,12 +36,12 @@ async function running(sources, options = {}) {
   };
   return { sync, scan, reader: store.reader(names) };
 }
-const listing = (...paths) => ({ sightings: paths.map((path) => ({ path, stamp: '1' })) });
+const listing = (...paths) => ({ items: paths.map((path) => ({ path, version: '1' })) });
 
 test('a passing fault gets three retries, a permanent one none, and neither stops another source', async () => {
-  const passing = vi.fn().mockRejectedValue(new PassingFault('busy'));
+  const passing = vi.fn().mockRejectedValue(new TransientError('busy'));
   const permanent = vi.fn().mockRejectedValue(new Error('gone'));
-  const recovering = vi.fn().mockRejectedValueOnce(new PassingFault('busy')).mockResolvedValue(listing('c/x'));
+  const recovering = vi.fn().mockRejectedValueOnce(new TransientError('busy')).mockResolvedValue(listing('c/x'));
   const { scan, reader } = await running({
     a: { survey: passing },
     b: { survey: permanent },
@@ -85,15 +85,15 @@ test('a partial listing deletes only where it could look', async () => {
 
 test('reads in batches, and again only what failed', async () => {
   const paths = Array.from({ length: 1000 }, (_, at) => `s/${at}`);
-  const read = vi.fn(async (sightings) =>
-    sightings.map(({ path, stamp }) =>
-      path === 's/7' ? { path, error: 'No access.' } : { path, stamp, entry: pack(parseDocument(path, 'plain', '')) },
+  const read = vi.fn(async (items) =>
+    items.map(({ path, version }) =>
+      path === 's/7' ? { path, error: 'No access.' } : { path, version, entry: pack(parseDocument(path, 'plain', '')) },
     ),
   );
   const { scan, reader } = await running({ s: { survey: async () => listing(...paths), read } });
   await scan();
   await scan();
-  expect(read.mock.calls.map(([sightings]) => sightings.length)).toEqual([400, 400, 200, 1]);
+  expect(read.mock.calls.map(([items]) => items.length)).toEqual([400, 400, 200, 1]);
   expect(await reader.failedReads(10)).toMatchObject([{ path: 's/7', error: 'No access.' }]);
 });
 

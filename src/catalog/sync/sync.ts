@@ -91,7 +91,7 @@ export class Sync extends EventEmitter<SyncEvents> {
       this.wake();
   }
 
-  /** Queues a read of one path that passes waiting work and ignores its stamp. Returns the job's id. */
+  /** Queues a read of one path that passes waiting work and ignores its version. Returns the job's id. */
   async refresh(source: string, path: string): Promise<number> {
     const { fingerprint = '' } = this.sources.configured.find(({ name }) => name === source) ?? {};
     const [id = 0] = await this.store.writer.enqueue([

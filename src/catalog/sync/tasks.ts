@@ -1,9 +1,9 @@
+import { explainNativeModule } from '../../adapters/native-modules.js';
 import type { Store } from '../../adapters/store/store.js';
 import type { Batch, Change, Job, JobRequest, Outcome } from '../../adapters/store/writer.js';
-import { explainNativeModule } from '../../app/native-modules.js';
-import { messageOf, messageWithHint, PassingFault, type PinaxError } from '../../model/errors.js';
+import { messageOf, messageWithHint, type PinaxError, TransientError } from '../../model/errors.js';
 import { namesOfPath } from '../../model/paths.js';
-import type { ConfiguredSource, ReadResult, Sighting, Source } from '../../model/source.js';
+import type { ConfiguredSource, ListedItem, ReadResult, Source } from '../../model/source.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../lookup/paths.js';
 import type { DerivedWork } from './derived-jobs.js';
@@ -57,14 +57,14 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
 async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskReport> {
   const { store } = context;
   const [first] = jobs;
-  const sightings = jobs.flatMap((job) => job.sighting ?? []);
-  const paths = sightings.map(({ path }) => path);
+  const items = jobs.flatMap((job) => job.item ?? []);
+  const paths = items.map(({ path }) => path);
   const stored = await store.reader([first.source]).storedStates(first.source, first.fingerprint, paths);
-  const results = sightings.length > 0 ? await attempt(first, context, (source) => source.read(sightings, stored)) : [];
+  const results = items.length > 0 ? await attempt(first, context, (source) => source.read(items, stored)) : [];
   const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
   const outcomes = jobs.map((job): [Job, Outcome] => {
-    if (!job.sighting) return [job, { result: 'deleted' }];
-    return [job, Array.isArray(results) ? outcomeOf(job, job.sighting, byPath.get(job.path), context) : results];
+    if (!job.item) return [job, { result: 'deleted' }];
+    return [job, Array.isArray(results) ? outcomeOf(job, job.item, byPath.get(job.path), context) : results];
   });
   return { changes: await store.writer.commit(lease, outcomes, derivedJobs(context)) };
 }
@@ -74,23 +74,20 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
   const reader = context.store.reader([job.source]);
   const stored = await reader.storedStates(job.source, job.fingerprint);
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
-    const { sightings, gaps = [] } = await source.survey(stored);
+    const { items, gaps = [] } = await source.survey(stored);
     const isKnown = stored.has(job.path);
     const path = isKnown
       ? job.path
       : fittingPath(
           job.path,
-          sightings.map((sighting) => sighting.path),
+          items.map((item) => item.path),
         );
-    const sighting = sightings.find((candidate) => candidate.path === path);
-    if (sighting) {
-      const [result] = await source.read(
-        [sighting],
-        await reader.storedStates(job.source, job.fingerprint, [sighting.path]),
-      );
-      return outcomeOf(job, sighting, result, context);
+    const item = items.find((candidate) => candidate.path === path);
+    if (item) {
+      const [result] = await source.read([item], await reader.storedStates(job.source, job.fingerprint, [item.path]));
+      return outcomeOf(job, item, result, context);
     }
-    if (isKnown && sightings.length === 0) return { result: 'failed', error: emptied(job.source) };
+    if (isKnown && items.length === 0) return { result: 'failed', error: emptied(job.source) };
     const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
     if (isKnown && !gap) return { result: 'deleted' };
     return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
@@ -101,10 +98,10 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
 async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const entry = await context.store.reader([job.source]).entry(job.path);
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
-    if (!entry?.table || !job.sighting || !context.configured?.profile) return { result: 'done' };
+    if (!entry?.table || !job.item || !context.configured?.profile) return { result: 'done' };
     const denied = context.configured?.deny.deniedColumns([job.source, ...namesOfPath(job.path)], entry.table.columns);
     const columns = entry.table.columns.filter(({ name }) => !denied?.has(name));
-    const sample = (columns.length > 0 && (await source.sample?.(job.sighting, columns))) || new Map();
+    const sample = (columns.length > 0 && (await source.sample?.(job.item, columns))) || new Map();
     return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });
   await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context));
@@ -116,12 +113,12 @@ function derivedJobs({ derived }: TaskContext): JobRequest[] {
   return derived().map(({ job }) => job);
 }
 
-function outcomeOf(job: Job, sighting: Sighting, result: ReadResult | undefined, { configured }: TaskContext): Outcome {
+function outcomeOf(job: Job, item: ListedItem, result: ReadResult | undefined, { configured }: TaskContext): Outcome {
   // Only a survey may find that something is gone: a read also misses it when the whole source is away.
   if (!result) return { result: 'done' };
   if ('error' in result) return { result: 'failed', error: result.error };
-  const followUp = configured?.profile && sighting.hasSample ? profileRequest(job, sighting) : undefined;
-  return { ...result, result: 'read', rows: sighting.rows, followUp };
+  const followUp = configured?.profile && item.hasSample ? profileRequest(job, item) : undefined;
+  return { ...result, result: 'read', rows: item.rows, followUp };
 }
 
 async function resolve({ lease, jobs: [job] }: Batch, { store, signal }: TaskContext): Promise<TaskReport> {
@@ -168,7 +165,7 @@ async function retrying<Result>(job: Job, context: TaskContext, work: () => Prom
   try {
     result = await work();
   } catch (error) {
-    const retries = error instanceof PassingFault && job.failures < RETRIES;
+    const retries = error instanceof TransientError && job.failures < RETRIES;
     const backoff = context.firstRetryMs * 2 ** job.failures * (0.5 + Math.random());
     const explained = explainNativeModule(error);
     result = {

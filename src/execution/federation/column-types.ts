@@ -4,7 +4,7 @@ import { literalOf } from '../../adapters/duckdb/plan.js';
 import type { ValueKind } from '../../model/cells.js';
 import type { Dialect } from '../../model/database.js';
 import type { ExtractedColumn, Items } from '../../model/extract.js';
-import type { Shape } from '../../model/value-shape.js';
+import type { ValueShape } from '../../model/value-shape.js';
 import { type Stage, textOf } from './stage.js';
 
 /** Makes the SQL for a value from the SQL for its text. */
@@ -147,7 +147,7 @@ async function decimalType(aggregate: (expression: string) => Promise<unknown>):
 }
 
 /** As `from_json` takes it. A place with mixed types stays JSON. */
-function structureOf({ kind, fields, items, digits: [whole, fraction] = [0, 0] }: Shape): unknown {
+function structureOf({ kind, fields, items, digits: [whole, fraction] = [0, 0] }: ValueShape): unknown {
   if (items) return [structureOf(items)];
   if (fields) {
     // A struct has at least one field, and no two whose names differ only by case.

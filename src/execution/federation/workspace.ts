@@ -3,6 +3,7 @@
 
 import { lockSettings, type Opened, openDatabase } from '../../adapters/duckdb/connection.js';
 import { extractedRows } from '../../adapters/duckdb/extract.js';
+import { checkOn } from '../../adapters/duckdb/guard.js';
 import { edited, planOf, withInlinedParams } from '../../adapters/duckdb/plan.js';
 import { interruptOnAbort, rowsOf, statementFault } from '../../adapters/duckdb/rows.js';
 import {
@@ -18,7 +19,6 @@ import { messageOf, PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
 import type { Warning } from '../../model/warnings.js';
-import { checkOn } from '../../sources/duckdb/database.js';
 import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
 import { groupBy } from '../../support/records.js';
 import { listed } from '../../support/wording.js';

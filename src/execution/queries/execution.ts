@@ -1,3 +1,4 @@
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import type { EntryReader } from '../../adapters/store/reader.js';
 import { lookUp } from '../../catalog/lookup/paths.js';
 import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement, Workspace } from '../../model/database.js';
@@ -6,7 +7,6 @@ import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { Reads } from '../../model/reads.js';
 import type { ConfiguredSource } from '../../model/source.js';
 import { addWarning } from '../../model/warnings.js';
-import { WORKSPACE } from '../../sources/registry.js';
 import { suggest } from '../../support/nearest.js';
 import { refuseDenied } from './deny.js';
 import { refuseExcluded } from './exclusions.js';
@@ -86,7 +86,8 @@ export class Execution {
   }
 
   private async workspace(): Promise<Workspace> {
-    const workspace = await WORKSPACE.open(this.limits.signal);
+    const { openWorkspace } = await import('../federation/workspace.js');
+    const workspace = await openWorkspace(this.limits.signal);
     this.cleanUps.push(() => workspace.close());
     return workspace;
   }
@@ -147,11 +148,11 @@ export class Execution {
     await loadAll(workspace, parts, maxInputRows);
     const reader = this.reach.reader([...this.sources]);
     const cursor = await workspace[method](statement).catch(async (error) => {
-      throw await withHint(error, WORKSPACE.dialect, reads, reader);
+      throw await withHint(error, DUCKDB, reads, reader);
     });
     for (const { code, message } of parts.flatMap(({ warnings }) => warnings))
       addWarning(cursor.warnings, code, message);
-    return this.tracked(cursor, WORKSPACE.dialect, reads, reader);
+    return this.tracked(cursor, DUCKDB, reads, reader);
   }
 
   /** Ends the cursor with the request, and adds hints to its errors. */

@@ -25,7 +25,7 @@ export interface Asker {
   signal?: AbortSignal;
 }
 
-export interface Reading<Result> {
+export interface ResultReader<Result> {
   /** What the audit log calls it, if not `run_query`. */
   operation?: string;
   /** The most rows that `read` takes. */
@@ -61,7 +61,7 @@ export class Queries {
   run<Result>(
     request: Request,
     asker: Asker,
-    { operation = 'run_query', maxRows, isStreamed, read }: Reading<Result>,
+    { operation = 'run_query', maxRows, isStreamed, read }: ResultReader<Result>,
   ): Promise<Result> {
     const facts: Facts = { operation, sources: [] };
     return this.audited(request, asker, facts, (recordStart) =>

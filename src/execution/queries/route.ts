@@ -5,7 +5,7 @@ import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../model/source.js';
 import { keywordOf, looseTokens, looseTokensWithEscapes, withoutComments } from '../../sql/tokens.js';
 import { nearestTables } from './hints.js';
-import { dotted, type Named, type NamedTable, namedTables, type Reading, renamed } from './table-names.js';
+import { dotted, type Named, type NamedTable, namedTables, renamed, type TableCandidate } from './table-names.js';
 
 /** A table of the catalog, and its name in the workspace. */
 export interface Load {
@@ -32,7 +32,7 @@ export async function route(
   try {
     const source = inputs.length === 0 ? onlySource(named.tables, sources) : undefined;
     if (source?.dialect?.quote) return { source, sql: forSource(sql, named, source, source.dialect.quote) };
-    const unknown = named.tables.find(({ readings }) => readings.length === 0);
+    const unknown = named.tables.find(({ candidates: readings }) => readings.length === 0);
     if (unknown) {
       const hint = await nearestTables(unknown.parts, reader, true);
       throw new PinaxError(
@@ -59,10 +59,10 @@ export async function route(
 
 /** The source that has all the tables, unless they lie in several. */
 function onlySource(tables: NamedTable[], sources: ConfiguredSource[]): ConfiguredSource | undefined {
-  const known = tables.filter(({ readings }) => readings.length > 0);
-  const hasQualified = known.some(({ readings }) => readings.some(({ isQualified }) => isQualified));
+  const known = tables.filter(({ candidates: readings }) => readings.length > 0);
+  const hasQualified = known.some(({ candidates: readings }) => readings.some(({ isQualified }) => isQualified));
   const sourcesOf = (table: NamedTable): string[] => {
-    const { parts, readings } = table;
+    const { parts, candidates: readings } = table;
     // The catalog may be behind, or leave a table out.
     if (readings.length === 0) {
       const prefix = sources.find(({ name }) => parts.length > 1 && dotted([name]) === dotted(parts.slice(0, 1)));
@@ -78,7 +78,7 @@ function onlySource(tables: NamedTable[], sources: ConfiguredSource[]): Configur
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-function theReading({ parts, readings }: NamedTable): Reading {
+function theReading({ parts, candidates: readings }: NamedTable): TableCandidate {
   const [reading, second] = readings;
   if (reading && !second) return reading;
   const candidates = readings.slice(0, 10).map(({ path }) => [sourceOf(path), ...namesOfPath(path)].join('.'));
@@ -91,7 +91,7 @@ function theReading({ parts, readings }: NamedTable): Reading {
 
 /** Only names that start with the source's are touched. */
 function forSource(sql: string, { names, tables }: Named, source: ConfiguredSource, quote: string): string {
-  const texts = tables.flatMap(({ parts, readings: [reading] }): [string, string][] => {
+  const texts = tables.flatMap(({ parts, candidates: [reading] }): [string, string][] => {
     if (reading) return reading.isQualified ? [[dotted(parts), quoteNames(namesOfPath(reading.path), quote)]] : [];
     // With two parts, the first may as well be a schema.
     const isQualified = parts.length > 2 && dotted([source.name]) === dotted(parts.slice(0, 1));

@@ -4,7 +4,7 @@ import { namesIn, type SqlName } from '../../sql/names.js';
 import { type Token, withoutComments } from '../../sql/tokens.js';
 
 /** One thing that a name in a query may mean. */
-export interface Reading {
+export interface TableCandidate {
   path: string;
   /** The name starts with its source's, which no engine knows. */
   isQualified: boolean;
@@ -12,7 +12,7 @@ export interface Reading {
 
 export interface NamedTable {
   parts: string[];
-  readings: Reading[];
+  candidates: TableCandidate[];
 }
 
 export interface Named {
@@ -40,12 +40,15 @@ export async function namedTables(tokens: Token[], reader: EntryReader, given: s
   // A common table expression may bear the name of the table that it reads.
   const wanted = (undefinedHere.length > 0 || given.length > 0 ? undefinedHere : [...all]).map(([, parts]) => parts);
   const paths = await reader.pathsWithLeaves(wanted.map((parts) => leafOf(pathOfNames('', ...parts))));
-  const tables = wanted.map((parts) => ({ parts, readings: readingsOf(parts, paths) }));
-  return { names, tables: tables.filter(({ parts, readings }) => readings.length > 0 || !defined.has(dotted(parts))) };
+  const tables = wanted.map((parts) => ({ parts, candidates: readingsOf(parts, paths) }));
+  return {
+    names,
+    tables: tables.filter(({ parts, candidates }) => candidates.length > 0 || !defined.has(dotted(parts))),
+  };
 }
 
-function readingsOf(parts: string[], paths: string[]): Reading[] {
-  const fitting = (same: (a: string, b: string) => boolean): Reading[] =>
+function readingsOf(parts: string[], paths: string[]): TableCandidate[] {
+  const fitting = (same: (a: string, b: string) => boolean): TableCandidate[] =>
     paths.flatMap((path) => {
       const names = namesOfPath(path);
       const endsWith = (ending: string[]): boolean =>

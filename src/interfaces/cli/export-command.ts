@@ -3,7 +3,7 @@ import { loadConfig } from '../../app/config/file.js';
 import { LOCAL_USER } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
 import { exportCatalog, exportPieces } from '../../operations/export.js';
-import type { Context, Operation } from '../../operations/operation.js';
+import type { Operation, OperationContext } from '../../operations/operation.js';
 import { parseInput } from '../../operations/parse-input.js';
 import { completenessNotice, sourceStates } from '../../operations/source-states.js';
 import { counted, lines } from '../../support/wording.js';
@@ -29,7 +29,7 @@ export function exportCommand(): Command {
 }
 
 async function exportBundle(
-  context: Context,
+  context: OperationContext,
   sources: string[] | undefined,
   folder: string,
   json?: boolean,

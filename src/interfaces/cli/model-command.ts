@@ -1,7 +1,7 @@
 import { dirname, relative } from 'node:path';
 import { Command, Option } from 'commander';
 import { BASE_URLS, type ChatSettings, chatSettingsSchema } from '../../adapters/llm/chat.js';
-import type { Listing } from '../../adapters/llm/list-models.js';
+import type { ModelListing } from '../../adapters/llm/list-models.js';
 import { hostOf } from '../../adapters/llm/request.js';
 import { CONFIG_NAME, locateConfig } from '../../app/config/file.js';
 import { valueOfVariable, variablesIn } from '../../app/config/variables.js';
@@ -52,7 +52,7 @@ export function modelCommand(): Command {
       const { listModels } = await import('../../adapters/llm/list-models.js');
       const { signal } = new AbortController();
       const { baseUrl, models } = await listModels(url, provider, key, signal).catch(
-        async (error): Promise<Listing> => {
+        async (error): Promise<ModelListing> => {
           if (error.code !== 'unauthorized' || key || !ask) throw error;
           key = await ask.key();
           return listModels(url, provider, key, signal);
@@ -104,7 +104,7 @@ async function save(
   settings: Partial<ChatSettings>,
   key: string | Secret | undefined,
   enrich: boolean | undefined,
-  listed: Listing['models'],
+  listed: ModelListing['models'],
 ): Promise<void> {
   const [{ editFile, mapAt }, { storeSecret }] = await Promise.all([
     import('../../app/config/edit-file.js'),

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { explainNativeModule } from '../../app/native-modules.js';
+import { explainNativeModule } from '../../adapters/native-modules.js';
 import { codeOf, PinaxError } from '../../model/errors.js';
 import { printFailure } from './output.js';
 import { createProgram } from './program.js';

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { StoreOptions } from '../../adapters/store/store.js';
 import { App } from '../../app/app.js';
-import { awaitingTrust, type Config } from '../../app/config/config.js';
+import type { Config } from '../../app/config/config.js';
 import type { ConfigLocation } from '../../app/config/file.js';
+import { awaitingTrust } from '../../operations/settings.js';
 import { counted } from '../../support/wording.js';
 import { note } from './output.js';
 

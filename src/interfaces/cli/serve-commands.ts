@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { App } from '../../app/app.js';
-import { awaitingTrust } from '../../app/config/config.js';
 import { loadConfig } from '../../app/config/file.js';
 import { LOCAL_USER } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
 import { OPERATIONS } from '../../operations/registry.js';
+import { awaitingTrust } from '../../operations/settings.js';
 import type { McpOptions } from '../mcp/tool-list.js';
 import { note, print } from './output.js';
 import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, scanning, withApp } from './running.js';

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
-import type { Exchange } from '../../app/http-services.js';
+import type { HttpServices } from '../../app/http-services.js';
 import type { Given, JsonPage, Range } from '../../catalog/breadcrumbs/breadcrumbs.js';
 import { creationSchema, MAX_LISTED, MAX_TAG_CHARS, patchSchema } from '../../catalog/breadcrumbs/wire.js';
 import type { Frame } from '../../catalog/events/feed.js';
@@ -11,8 +11,8 @@ import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson, wholeNumber } from '
 
 const uuid = z.guid();
 
-export function breadcrumbRoutes(exchange: Exchange): Hono<Env> {
-  const of = (c: Context<Env>): ReturnType<Exchange['breadcrumbs']> => exchange.breadcrumbs(c.var.caller);
+export function breadcrumbRoutes(exchange: HttpServices): Hono<Env> {
+  const of = (c: Context<Env>): ReturnType<HttpServices['breadcrumbs']> => exchange.breadcrumbs(c.var.caller);
   return new Hono<Env>()
     .post('/breadcrumbs', async (c) => {
       const key = c.req.header('idempotency-key') || undefined;

@@ -5,7 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
 import type { App } from '../../app/app.js';
 import { untrusted } from '../../app/config/source-settings.js';
-import { Exchange } from '../../app/http-services.js';
+import { HttpServices } from '../../app/http-services.js';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import type { McpOptions } from '../mcp/tool-list.js';
 import { type Access, checkSite, isLoopback } from './access.js';
@@ -53,7 +53,7 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
   const hasOnlyUntrusted = tokens.length > 0 && tokens.every(({ caller }) => waiting.includes(`tokens.${caller.name}`));
   if (hasOnlyUntrusted || waiting.includes('allowed_hosts')) throw untrusted();
 
-  const exchange = await Exchange.open(app);
+  const exchange = await HttpServices.open(app);
   const mcp = new McpRoute(app, options);
   const open = new Set<AbortController>();
   const { fetch } = routes(app, exchange, mcp, options, open);
@@ -83,7 +83,7 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
 
 function routes(
   app: App,
-  exchange: Exchange,
+  exchange: HttpServices,
   mcp: McpRoute,
   options: HttpOptions,
   open: Set<AbortController>,

@@ -6,7 +6,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Calling } from '../../operations/operation.js';
+import type { OperationCallOptions } from '../../operations/operation.js';
 
 /** Ends a call, which a current client then makes again with its model's reply. */
 export class InputNeeded extends Error {
@@ -16,7 +16,7 @@ export class InputNeeded extends Error {
 }
 
 /** Nothing, unless the client offers sampling. */
-export function borrowing(server: Server, { mcpReq }: ServerContext): Calling['borrowModel'] {
+export function borrowing(server: Server, { mcpReq }: ServerContext): OperationCallOptions['borrowModel'] {
   const declared: Record<string, unknown> | undefined = mcpReq.envelope;
   const capabilities = Object(
     declared?.['io.modelcontextprotocol/clientCapabilities'] ?? server.getClientCapabilities(),

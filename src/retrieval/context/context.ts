@@ -14,14 +14,14 @@ import { Sheet } from './sheet.js';
 /** Of the budget, for short forms, before the best entries get their fuller ones. */
 const BREADTH = 0.75;
 
-export interface Briefing {
+export interface ContextResult {
   text: string;
   tokens: number;
   paths: string[];
   truncated: boolean;
 }
 
-export interface BriefingRequest {
+export interface ContextRequest {
   question: string;
   maxTokens: number;
   sources: readonly ConfiguredSource[];
@@ -34,7 +34,7 @@ export interface BriefingRequest {
 }
 
 /** The tables, joins, sections and tools that a question needs, as one text within a budget. */
-export async function brief(index: Index, request: BriefingRequest): Promise<Briefing> {
+export async function buildContext(index: Index, request: ContextRequest): Promise<ContextResult> {
   // In a question, quotes mark a value that the answer is about, and no phrase that a page must have.
   const text = request.question.replace(/["“”„]/g, ' ');
   const rankings = await rank(index, text, { kinds: request.kinds }, { wanted: DOCUMENTS_WEIGHED, isQuestion: true });

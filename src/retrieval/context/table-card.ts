@@ -10,10 +10,11 @@ import { SAMPLE_ROWS } from '../../model/profile.js';
 import type { ConfiguredSource } from '../../model/source.js';
 import { piecesOf } from '../../model/terms/terms.js';
 import { RESERVED_WORDS } from '../../sql/reserved.js';
-import { counted, oneLine, shorten } from '../../support/wording.js';
+import { counted, lines, oneLine, shorten } from '../../support/wording.js';
 import { describeFamily } from '../search/shards.js';
 import type { Card } from './card.js';
 import type { Notation } from './notation.js';
+import { COMPACT } from './notation.js';
 
 /** From the shortest form of a table to the fullest. Only the columns that the question touches have notes in the first. */
 const FORMS = [
@@ -176,4 +177,10 @@ function nameIn(dialect: Dialect | undefined, name: string): string {
     !RESERVED_WORDS.has(name.toLowerCase()) &&
     !(dialect?.lowersNames && /\p{Lu}/u.test(name));
   return isPlain || !dialect?.quote ? oneLine(name) : quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.quote);
+}
+
+/** A table with all its columns and joins, for a prompt that is about it alone. */
+export function fullTableText(entry: StoredEntry): string {
+  const { texts, joins = [] } = tableCard(entry, undefined, [], { interest: new Map(), notation: COMPACT });
+  return lines(texts.at(-1), ...joins.map(({ text }) => text));
 }

@@ -11,7 +11,7 @@ import { rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
 import type { Ranked } from './ranking.js';
-import { type Reading, type Scored, scoreShapes } from './shape-scores.js';
+import { type Scored, scoreShapes, type TermVariant } from './shape-scores.js';
 
 /** The least closeness at which meaning alone finds something. */
 const RELATED = 0.2;
@@ -33,7 +33,7 @@ export interface Rankings {
   kinds: KindRanking[];
   question: Question;
   query: TermQuery;
-  readings: Reading[];
+  readings: TermVariant[];
   meaning?: Meaning;
   /** Why the model gave no answer. */
   modelFault?: string;

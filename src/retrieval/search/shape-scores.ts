@@ -21,7 +21,7 @@ export interface Scored {
 }
 
 /** A term that a word of the question stands for. */
-export interface Reading {
+export interface TermVariant {
   /** The word's place in the question. */
   at: number;
   term: string;
@@ -31,7 +31,7 @@ export interface Reading {
 export interface ShapeScores {
   byKind: Map<Kind, Scored[]>;
   /** Those that found something. */
-  readings: Reading[];
+  readings: TermVariant[];
 }
 
 /** BM25F, in which each word of the question counts once, by its best reading. */
@@ -80,7 +80,7 @@ export async function scoreShapes(
 
 function byWords(
   { words }: Question,
-  readings: Reading[],
+  readings: TermVariant[],
   matches: ShapeMatch[],
   folders: Population[],
 ): Map<string, Scored> {

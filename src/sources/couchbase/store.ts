@@ -2,7 +2,7 @@ import type { Index } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
 import { groupBy } from '../../support/records.js';
-import type { Collection, DocumentStore, Listing } from '../shared/collections.js';
+import type { Collection, CollectionListing, DocumentStore } from '../shared/collections.js';
 import type { Inference } from '../shared/fields.js';
 import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
 import { type CouchbaseSettings, QueryService, quoted } from './service.js';
@@ -47,7 +47,7 @@ export class CouchbaseStore implements DocumentStore {
     this.service = new QueryService(settings);
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<CollectionListing> {
     const keyspaces = await this.service.query('SELECT RAW k FROM system:keyspaces_info AS k');
     const indexRows = (await this.service.query('SELECT RAW i FROM system:indexes AS i')).results as IndexRow[];
     const indexes = groupBy(

@@ -1,15 +1,15 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { openDatabase, withFile } from '../../adapters/duckdb/connection.js';
 import { extractedRows } from '../../adapters/duckdb/extract.js';
-import { parseRead } from '../../adapters/duckdb/guard.js';
+import { checkOn, parseRead } from '../../adapters/duckdb/guard.js';
 import { rowsOf } from '../../adapters/duckdb/rows.js';
+import { tablesNamed } from '../../adapters/duckdb/tables.js';
 import { expressionIn } from '../../adapters/duckdb/values.js';
 import {
   type Cursor,
   cursorOf,
   type Database,
   type LiveObject,
-  notReadOnly,
   type RunLimits,
   type SqlStatement,
   selectAllIn,
@@ -18,11 +18,6 @@ import type { Extract } from '../../model/extract.js';
 import { type Reads, tableNames } from '../../model/reads.js';
 import { keywordOf, looseTokens } from '../../sql/tokens.js';
 
-const NAMED = `
-  SELECT schema_name AS schema, table_name AS name, list(column_name ORDER BY column_index) AS columns,
-    list(column_default ORDER BY column_index) AS defaults, any_value(v.sql) AS definition
-  FROM duckdb_columns() c LEFT JOIN (SELECT view_oid, sql FROM duckdb_views()) v ON view_oid = table_oid
-  WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(table_name)) GROUP BY ALL`;
 const MACROS = `SELECT DISTINCT schema_name, function_name FROM duckdb_functions()
   WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(function_name))`;
 
@@ -46,7 +41,7 @@ export class DuckdbDatabase implements Database<SqlStatement> {
   lookUp(reads: Reads): Promise<LiveObject[]> {
     return withFile(this.file, async (connection) => {
       const objects: LiveObject[] = [];
-      for (const { schema, name, columns, defaults, definition } of await named(connection, tableNames(reads))) {
+      for (const { schema, name, columns, defaults, definition } of await tablesNamed(connection, tableNames(reads))) {
         const query = definition
           ?.slice(looseTokens(definition).find((token) => keywordOf(token) === 'AS')?.offset)
           .slice(2);
@@ -84,26 +79,4 @@ export class DuckdbDatabase implements Database<SqlStatement> {
       }
     });
   }
-}
-
-/** DuckDB takes an unknown table whose name looks like a file's for that file. */
-export async function checkOn(connection: DuckDBConnection, sql: string): Promise<Reads> {
-  const reads = await parseRead(connection, sql);
-  const fileLike = tableNames(reads).filter((name) => /[./\\]/.test(name));
-  const real = fileLike.length > 0 ? await named(connection, fileLike) : [];
-  const file = fileLike.find((name) => !real.some((table) => table.name.toLowerCase() === name));
-  if (file) throw notReadOnly(`reading the file ${file}`, 'Read only tables and views.');
-  return reads;
-}
-
-interface NamedRow {
-  schema: string;
-  name: string;
-  columns: string[];
-  defaults: (string | null)[];
-  definition: string | null;
-}
-
-async function named(connection: DuckDBConnection, names: string[]): Promise<NamedRow[]> {
-  return (await connection.runAndReadAll(NAMED, [JSON.stringify(names)])).getRowObjectsJson() as unknown as NamedRow[];
 }

@@ -3,12 +3,12 @@ import { expressionIn } from '../../adapters/duckdb/values.js';
 import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
-import { fileStamp } from '../shared/file-version.js';
+import { fileVersion } from '../shared/file-version.js';
 import {
   type Engine,
-  type Listing,
   labelsIn,
   type Relation,
+  type RelationListing,
   type RelationName,
   relationKey,
 } from '../shared/relational.js';
@@ -41,21 +41,21 @@ const RELATIONS = `
   FROM relations LEFT JOIN columns USING (table_oid) LEFT JOIN keys USING (table_oid) LEFT JOIN indexes USING (table_oid)
   ORDER BY schema_name, table_name`;
 
-/** DuckDB loads its whole catalog on opening, so a description costs no more than a stamp, and serves as one. */
+/** DuckDB loads its whole catalog on opening, so a description costs no more than a version, and serves as one. */
 export class DuckdbEngine implements Engine {
   readonly name = 'duckdb';
 
   constructor(private readonly file: string) {}
 
-  async list(): Promise<Listing> {
-    const dataStamp = fileStamp(this.file, `${this.file}.wal`);
+  async list(): Promise<RelationListing> {
+    const dataVersion = fileVersion(this.file, `${this.file}.wal`);
     const relations = (await this.relations()).map(({ rows, ...relation }) => ({
       schema: relation.schema,
       name: relation.name,
       hasSample: relation.type === 'table',
-      stamp: hashOf(JSON.stringify(relation)),
+      version: hashOf(JSON.stringify(relation)),
       rows,
-      dataStamp,
+      dataVersion,
     }));
     return { relations };
   }

@@ -1,26 +1,10 @@
 import * as z from 'zod';
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { accessSettings } from '../../model/access.js';
-import type { Dialect, Workspace } from '../../model/database.js';
 import { profileSetting } from '../../model/profile.js';
 import { defineSourceType } from '../../model/source.js';
 import { fileHeader } from '../shared/file-header.js';
 import { RelationalSource } from '../shared/relational.js';
-
-const dialect: Dialect = {
-  name: 'duckdb',
-  quote: '"',
-  statistics: /^stats$/,
-  missing: {
-    table: /Table with name "?(.+?)"? does not exist/,
-    column: /(?:Referenced column|have a column named) "?([^"\s]+)/,
-  },
-};
-
-export const duckdbWorkspace = {
-  dialect,
-  open: async (signal: AbortSignal): Promise<Workspace> =>
-    (await import('../../execution/federation/workspace.js')).openWorkspace(signal),
-};
 
 export const duckdbType = defineSourceType({
   name: 'duckdb',
@@ -32,7 +16,7 @@ export const duckdbType = defineSourceType({
     profile: profileSetting.default('match'),
     ...accessSettings,
   },
-  dialect,
+  dialect: DUCKDB,
   // Eight bytes of checksum come first.
   recognize: async (target) => (fileHeader(target, 12)?.slice(8) === 'DUCK' ? { path: target } : undefined),
 

@@ -7,8 +7,8 @@ const TYPED_SHARE = 0.9;
 
 /** Whether nearly all pages of a folder have a `type`, as Open Knowledge Format asks. */
 export async function looksLikeBundle(root: string): Promise<boolean> {
-  const { sightings } = await surveyFolder(root, { name: 'sample', includes: () => true, skips: () => false });
-  const pages = sightings.filter(({ path }) => !isReservedPage(path));
+  const { items } = await surveyFolder(root, { name: 'sample', includes: () => true, skips: () => false });
+  const pages = items.filter(({ path }) => !isReservedPage(path));
   const stride = Math.ceil(pages.length / PAGES_SAMPLED);
   const sample = pages.filter((_, at) => at % stride === 0).map((page) => readFile(root, 'plain', page));
   const typed = sample.filter((result) => result && 'entry' in result && result.entry.type);

@@ -2,11 +2,11 @@ import { realpathSync, type Stats } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 
 /** The change time is there because tools restore the other one, and the inode because editors save by renaming. */
-export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+export function versionOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
 }
 
-/** A file written within this tick of its disk's clock could be written again without getting a new stamp. */
+/** A file written within this tick of its disk's clock could be written again without getting a new version. */
 export function isSettled({ mtimeMs }: Stats): boolean {
   const tickMs = mtimeMs % 1000 === 0 ? 2000 : 20;
   return Math.abs(Date.now() - mtimeMs) > tickMs;

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import type { DocumentShape } from '../../model/entry.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { startThreads } from '../../support/threads.js';
 import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
@@ -38,10 +38,10 @@ export class MarkdownSource implements Source {
     return surveyFolder(this.root, this.context);
   }
 
-  async read(sightings: Sighting[]): Promise<ReadResult[]> {
-    const tasks = inTasks(sightings).map((files) => ({ root: this.root, format: this.format, sightings: files }));
+  async read(items: ListedItem[]): Promise<ReadResult[]> {
+    const tasks = inTasks(items).map((files) => ({ root: this.root, format: this.format, items: files }));
     // A saved page or two are parsed in less time than a thread takes to start.
-    const isSmall = tasks.length === 1 && sightings.every(({ bytes = 0 }) => bytes <= TASK_BYTES);
+    const isSmall = tasks.length === 1 && items.every(({ bytes = 0 }) => bytes <= TASK_BYTES);
     if (isSmall) return tasks.flatMap((await import('./parser-thread.js')).default);
     parsers ??= startParsers();
     const pool = await parsers;
@@ -55,16 +55,16 @@ export class MarkdownSource implements Source {
   }
 }
 
-function inTasks(sightings: Sighting[]): Sighting[][] {
-  const tasks: Sighting[][] = [];
+function inTasks(items: ListedItem[]): ListedItem[][] {
+  const tasks: ListedItem[][] = [];
   let room = 0;
-  for (const sighting of sightings) {
-    const bytes = Math.max(sighting.bytes ?? 0, LEAST_FILE_BYTES);
+  for (const item of items) {
+    const bytes = Math.max(item.bytes ?? 0, LEAST_FILE_BYTES);
     if (bytes > room) {
       tasks.push([]);
       room = TASK_BYTES;
     }
-    tasks.at(-1)?.push(sighting);
+    tasks.at(-1)?.push(item);
     room -= bytes;
   }
   return tasks;

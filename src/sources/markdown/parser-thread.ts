@@ -1,13 +1,13 @@
 import type { DocumentShape } from '../../model/entry.js';
-import type { ReadResult, Sighting } from '../../model/source.js';
+import type { ListedItem, ReadResult } from '../../model/source.js';
 import { readFile } from './read-file.js';
 
 export interface ReadTask {
   root: string;
   format: DocumentShape['format'];
-  sightings: Sighting[];
+  items: ListedItem[];
 }
 
-export default function readFiles({ root, format, sightings }: ReadTask): ReadResult[] {
-  return sightings.flatMap((sighting) => readFile(root, format, sighting) ?? []);
+export default function readFiles({ root, format, items }: ReadTask): ReadResult[] {
+  return items.flatMap((item) => readFile(root, format, item) ?? []);
 }

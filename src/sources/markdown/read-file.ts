@@ -3,10 +3,10 @@ import { readFileSync, statSync } from 'node:fs';
 import type { DocumentShape, Entry } from '../../model/entry.js';
 import { codeOf, messageOf } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
-import type { ReadResult, Sighting } from '../../model/source.js';
+import type { ListedItem, ReadResult } from '../../model/source.js';
 import { readComputation } from './computation-file.js';
 import { parseDocument, unreadableDocument } from './document.js';
-import { isSettled, stampOf, staysInside } from './files.js';
+import { isSettled, staysInside, versionOf } from './files.js';
 import type { ComputationFile } from './mentions.js';
 
 const MAX_FILE_MIB = 10;
@@ -16,23 +16,23 @@ const UTF8 = new TextDecoder();
 export function readFile(
   root: string,
   format: DocumentShape['format'],
-  { path, locator }: Sighting,
+  { path, locator }: ListedItem,
 ): ReadResult | undefined {
   const location = `${root}/${locator ?? path.slice(path.indexOf('/') + 1)}`;
   try {
     const stats = statSync(location);
     if (!stats.isFile() || !staysInside(root, location)) return undefined;
-    let stamp = isSettled(stats) ? stampOf(stats) : undefined;
+    let version = isSettled(stats) ? versionOf(stats) : undefined;
     const readOther: ComputationFile = (written) => {
-      // Its stamp says nothing of the other file, so it is read again at every survey.
-      stamp = undefined;
+      // Its version says nothing of the other file, so it is read again at every survey.
+      version = undefined;
       return readComputation(root, location, written);
     };
     const entry =
       stats.size > MAX_FILE_MIB * 2 ** 20
         ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
         : entryOf(path, format, readFileSync(location), readOther);
-    return { path, entry: pack(entry), stamp, modifiedAt: Math.round(stats.mtimeMs) };
+    return { path, entry: pack(entry), version, modifiedAt: Math.round(stats.mtimeMs) };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
   }

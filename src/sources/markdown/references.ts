@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { folderOf, isDocumentName, sourceOf } from '../../model/paths.js';
-import { anchorKey, pathKey, type Reading, type Reference } from '../../model/references.js';
+import { anchorKey, pathKey, type Reference, type TargetKey } from '../../model/references.js';
 import { addressKey, wikiKey } from './names.js';
 
 export const CATALOG_URL = 'pinax://';
@@ -71,7 +71,7 @@ export function meaningOfWikiLink(from: string, target: string): Meaning {
       ? { expected: target, readings: [] }
       : { expected, readings: [{ key: addressKey(expected), anchor }] };
   }
-  const reading: Reading = { key: wikiKey(sourceOf(from), name), anchor };
+  const reading: TargetKey = { key: wikiKey(sourceOf(from), name), anchor };
   // `[[C# notes]]` may be a whole name.
   return {
     expected: name,

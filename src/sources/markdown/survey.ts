@@ -3,17 +3,17 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { isDocumentName } from '../../model/paths.js';
 import type { SourceContext, Survey } from '../../model/source.js';
-import { isSkippedFolder, stampOf, staysInside } from './files.js';
+import { isSkippedFolder, staysInside, versionOf } from './files.js';
 import { GitIgnore } from './gitignore.js';
 import { attachment } from './names.js';
 
 /** Synchronous calls list a folder several times faster, so the walk uses them and pauses for other work. */
 const FILES_PER_TURN = 250;
 
-type Scope = Pick<SourceContext, 'name' | 'includes' | 'skips'>;
+type SurveyFilter = Pick<SourceContext, 'name' | 'includes' | 'skips'>;
 
 /** Lists the Markdown files under `root`, and everything else there that a link could point at. */
-export async function surveyFolder(root: string, context: Scope): Promise<Survey> {
+export async function surveyFolder(root: string, context: SurveyFilter): Promise<Survey> {
   const walk = new Walk(root, context);
   try {
     await walk.folder('', GitIgnore.above(root));
@@ -27,7 +27,7 @@ export async function surveyFolder(root: string, context: Scope): Promise<Survey
 
 class Walk {
   readonly survey: Required<Omit<Survey, 'canWrite' | 'warning'>> = {
-    sightings: [],
+    items: [],
     attachments: [],
     unlisted: [],
     gaps: [],
@@ -36,7 +36,7 @@ class Walk {
 
   constructor(
     private readonly root: string,
-    private readonly context: Scope,
+    private readonly context: SurveyFilter,
   ) {}
 
   /** `way` leads from the root to the folder as it is spelled on disk, and ends in `/` unless it is empty. */
@@ -87,7 +87,7 @@ class Walk {
       this.skipFolder(`${path}/`);
     } else if (wanted && stats?.isFile() && (!child.isSymbolicLink() || staysInside(this.root, location))) {
       const locator = path.endsWith(`/${way}`) ? undefined : way;
-      this.survey.sightings.push({ path, stamp: stampOf(stats), locator, bytes: stats.size });
+      this.survey.items.push({ path, version: versionOf(stats), locator, bytes: stats.size });
     } else {
       this.survey.attachments.push(attachment(path));
     }

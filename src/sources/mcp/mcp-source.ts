@@ -2,7 +2,7 @@ import type { Metadata } from '../../model/entry.js';
 import { PinaxError } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
 import { pathOfNames } from '../../model/paths.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import type { LiveTool } from '../../model/tool.js';
 import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
@@ -26,16 +26,16 @@ export class McpSource implements Source {
   async survey(): Promise<Survey> {
     const listing = await this.server.list();
     const server = this.metadata(listing);
-    return { sightings: [...this.byPath(listing)].map(([path, tool]) => ({ path, stamp: toolHash(tool, server) })) };
+    return { items: [...this.byPath(listing)].map(([path, tool]) => ({ path, version: toolHash(tool, server) })) };
   }
 
-  async read(sightings: Sighting[]): Promise<ReadResult[]> {
+  async read(items: ListedItem[]): Promise<ReadResult[]> {
     const listing = await this.server.list();
     const tools = this.byPath(listing);
-    return sightings.flatMap(({ path }) => {
+    return items.flatMap(({ path }) => {
       const tool = tools.get(path);
       const entry = tool && toolEntry(path, tool, this.metadata(listing));
-      return entry ? { path, stamp: entry.hash, entry: pack(entry) } : [];
+      return entry ? { path, version: entry.hash, entry: pack(entry) } : [];
     });
   }
 

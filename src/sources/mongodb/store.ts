@@ -3,7 +3,7 @@ import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Index } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
-import type { Collection, DocumentStore, Listing } from '../shared/collections.js';
+import type { Collection, CollectionListing, DocumentStore } from '../shared/collections.js';
 import type { Inference } from '../shared/fields.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { DocumentReader } from './documents.js';
@@ -19,7 +19,7 @@ export class MongoStore implements DocumentStore {
 
   constructor(private readonly settings: ServerSettings) {}
 
-  list(): Promise<Listing> {
+  list(): Promise<CollectionListing> {
     return this.using(async (client) => {
       const named = databaseInUrl(this.settings, client);
       const all = async (): Promise<string[]> =>
@@ -138,7 +138,7 @@ async function describe(collection: MongoCollection, maxTimeMS: number, type = '
     names,
     type,
     count,
-    dataStamp: writes ? `${writes}:${count}` : undefined,
+    dataVersion: writes ? `${writes}:${count}` : undefined,
     indexes: indexes.sort((a, b) => compareText(a.name, b.name)),
   };
 }

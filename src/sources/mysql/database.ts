@@ -17,7 +17,7 @@ import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
 import { unlessAborted } from '../../support/abort.js';
-import { Spares } from '../shared/connection-pool.js';
+import { ConnectionPool } from '../shared/connection-pool.js';
 import { Mysql, type Query, type Session, timeLimits } from './connection.js';
 import { extract } from './extract.js';
 import { checkMysql, isShow, queryText } from './guard.js';
@@ -33,7 +33,7 @@ const QUERY_INTERRUPTED = 1317;
 
 export class MysqlDatabase implements Database<SqlStatement> {
   private readonly server: Mysql;
-  private readonly sessions: Spares<Session>;
+  private readonly sessions: ConnectionPool<Session>;
   /** How the guard has read each statement, where that depends on the server's mode. */
   private readonly quotings = new WeakMap<SqlStatement, Quoting>();
   /** The table of each statement that `selectAll` has made. */
@@ -43,7 +43,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
 
   constructor(private readonly settings: ServerSettings) {
     this.server = new Mysql(settings);
-    this.sessions = new Spares(
+    this.sessions = new ConnectionPool(
       () => this.server.connect(),
       (session) => this.server.end(session),
     );

@@ -5,9 +5,9 @@ import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
 import { groupBy } from '../../support/records.js';
 import {
   type Engine,
-  type Listing,
   labelsIn,
   type Relation,
+  type RelationListing,
   type RelationName,
   relationKey,
   type UnreadRelation,
@@ -15,7 +15,7 @@ import {
 import { Mysql } from './connection.js';
 import { literal } from './values.js';
 
-/** What is read of each view of `information_schema`, under our names. The stamp is a checksum of the same. */
+/** What is read of each view of `information_schema`, under our names. The version is a checksum of the same. */
 const VIEWS = {
   TABLES: { type: 'table_type', comment: 'table_comment' },
   VIEWS: { definition: 'view_definition' },
@@ -59,7 +59,7 @@ export class MysqlEngine implements Engine {
     this.server = new Mysql(settings);
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<RelationListing> {
     const { database } = addressOf(this.settings);
     const scope = database
       ? 'table_schema = DATABASE()'
@@ -74,22 +74,22 @@ export class MysqlEngine implements Engine {
     const [rows, grants, [server]] = await this.server.using(
       async (query) =>
         [
-          await query<{ s: Buffer; t: Buffer; stamp: string; r: number | null; base: number; data: Buffer | null }>(
-            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS stamp, MAX(r) AS r, MAX(base) AS base, MAX(data) AS data FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
+          await query<{ s: Buffer; t: Buffer; version: string; r: number | null; base: number; data: Buffer | null }>(
+            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS version, MAX(r) AS r, MAX(base) AS base, MAX(data) AS data FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
           ),
           await query<object>('SHOW GRANTS'),
           await query<{ version: string }>('SELECT VERSION() AS version'),
         ] as const,
     );
     const isWritable = grants.flatMap(Object.values).some((grant) => WRITING_GRANT.test(grant));
-    const relations = rows.map(({ s, t, stamp, r, base, data }) => ({
+    const relations = rows.map(({ s, t, version, r, base, data }) => ({
       isWritable,
       hasSample: Number(base) === 1,
       schema: String(s),
       name: String(t),
-      stamp,
+      version,
       rows: r === null ? undefined : Number(r),
-      dataStamp: data?.toString(),
+      dataVersion: data?.toString(),
     }));
     return { relations, warning: /vitess|planetscale/i.test(server?.version ?? '') ? VITESS : undefined };
   }

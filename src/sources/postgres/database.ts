@@ -23,7 +23,7 @@ import type { Extract } from '../../model/extract.js';
 import { type Reads, tableNames } from '../../model/reads.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
 import { onAbort, unlessAborted } from '../../support/abort.js';
-import { Spares } from '../shared/connection-pool.js';
+import { ConnectionPool } from '../shared/connection-pool.js';
 import { extract } from './extract.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';
@@ -42,7 +42,7 @@ const STORE_CHECK_MS = 10_000;
 export class PostgresDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
   private readonly server: Postgres;
-  private readonly clients: Spares<Client>;
+  private readonly clients: ConnectionPool<Client>;
   private readonly endings = new Set<Promise<void>>();
   /** What the guard has found each statement to read. */
   private readonly checked = new WeakMap<SqlStatement, Reads>();
@@ -51,7 +51,7 @@ export class PostgresDatabase implements Database<SqlStatement> {
 
   constructor(private readonly settings: ServerSettings & { allow_functions: string[] }) {
     this.server = new Postgres(settings);
-    this.clients = new Spares(
+    this.clients = new ConnectionPool(
       () => this.server.connect(),
       (client) => this.server.end(client),
     );

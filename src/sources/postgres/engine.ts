@@ -4,7 +4,7 @@ import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
-import type { Engine, Listing, Relation, RelationName, UnreadRelation } from '../shared/relational.js';
+import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } from '../shared/relational.js';
 import { describe, LIST } from './queries.js';
 
 interface ListedRow extends RelationName {
@@ -25,7 +25,7 @@ export class PostgresEngine implements Engine {
     this.server = new Postgres(settings);
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<RelationListing> {
     const listed = await this.server.query<ListedRow>(LIST);
     const ddl = new Map(listed.map((row) => [row.oid, row.ddl]));
     const relations = listed.map(({ oid, schema, name, uses, data, rows, sampled, writable }) => ({
@@ -33,9 +33,9 @@ export class PostgresEngine implements Engine {
       name,
       hasSample: sampled,
       isWritable: writable,
-      stamp: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
+      version: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
       rows: rows === null ? undefined : Math.round(rows),
-      dataStamp: data ?? undefined,
+      dataVersion: data ?? undefined,
     }));
     return { relations };
   }

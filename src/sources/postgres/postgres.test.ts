@@ -28,7 +28,7 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
     expect(await catalog.getCollectionSchemaFromCatalog({ path: 'events' })).toMatchObject({ document_count: 2 });
   });
 
-  test('every kind of DDL changes the stamps that it should', async () => {
+  test('every kind of DDL changes the versions that it should', async () => {
     const { sql, open } = await createDatabase('postgres');
     await sql(`CREATE TYPE e AS ENUM ('a'); CREATE TABLE t (id int PRIMARY KEY, k e[]); CREATE INDEX i ON t (k);
       CREATE TABLE child (t int REFERENCES t, n serial); CREATE VIEW v AS SELECT id FROM t`);

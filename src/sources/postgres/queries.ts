@@ -15,7 +15,7 @@ const isFiltered = (relation: string): string => `(${relation}.relrowsecurity AN
     WHERE ev_class = ${relation}.oid AND row_security_active(d.refobjid)))`;
 
 /** A standby counts no writes. */
-const dataStamp = (
+const dataVersion = (
   relation: string,
 ): string => `concat_ws(':', pg_relation_filenode(${relation}), pg_stat_get_tuples_inserted(${relation}),
   pg_stat_get_tuples_updated(${relation}), pg_stat_get_tuples_deleted(${relation}))`;
@@ -56,8 +56,8 @@ export const LIST = `
     relkind IN ('r', 'p') AND has_table_privilege(l.oid, 'SELECT') AS sampled,
     has_table_privilege(l.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(l.oid, 'INSERT, UPDATE') AS writable,
     concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT'), is_filtered, ${OTHER_SEARCH_PATH}) AS ddl,
-    CASE WHEN pg_is_in_recovery() THEN NULL WHEN relkind = 'r' THEN ${dataStamp('l.oid')} WHEN relkind = 'p' THEN (
-      SELECT md5(string_agg(${dataStamp('t.relid')}, ',' ORDER BY t.relid)) FROM pg_partition_tree(l.oid) t WHERE t.isleaf
+    CASE WHEN pg_is_in_recovery() THEN NULL WHEN relkind = 'r' THEN ${dataVersion('l.oid')} WHEN relkind = 'p' THEN (
+      SELECT md5(string_agg(${dataVersion('t.relid')}, ',' ORDER BY t.relid)) FROM pg_partition_tree(l.oid) t WHERE t.isleaf
     ) END AS data,
     CASE WHEN relkind = 'p' THEN (
       SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0

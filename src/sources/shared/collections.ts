@@ -3,7 +3,7 @@ import type { Column, Index } from '../../model/entry.js';
 import { pack } from '../../model/packed-entry.js';
 import { pathOfNames } from '../../model/paths.js';
 import { hasMoved, type Sample } from '../../model/profile.js';
-import type { ReadResult, Sighting, Source, SourceContext, StoredState, Survey } from '../../model/source.js';
+import type { ListedItem, ReadResult, Source, SourceContext, StoredState, Survey } from '../../model/source.js';
 import { hashOf } from '../../support/hash.js';
 import { columnsOf, foldMaps, type Inference, merge } from './fields.js';
 import { tableEntry } from './table-entry.js';
@@ -22,11 +22,11 @@ export interface Collection {
   /** Unknown is not zero. */
   count?: number;
   /** Changes when its documents do, where the server can tell. */
-  dataStamp?: string;
+  dataVersion?: string;
   indexes: Index[];
 }
 
-export interface Listing {
+export interface CollectionListing {
   collections: Collection[];
   /** Why there may be more. */
   hidden?: string;
@@ -35,15 +35,15 @@ export interface Listing {
 
 export interface DocumentStore {
   name: string;
-  list(): Promise<Listing>;
+  list(): Promise<CollectionListing>;
   /** Returns nothing for a collection that is gone. */
   infer(collection: Collection): Promise<Inference | undefined>;
   sample(collection: Collection): Promise<Sample>;
   close?(): Promise<void>;
 }
 
-/** A stamp here is a record of the last inference. A survey hands it back for as long as no new one is due. */
-type Stamp = [at: number, count: number | null, indexes: string];
+/** A version here is a record of the last inference. A survey hands it back for as long as no new one is due. */
+type Version = [at: number, count: number | null, indexes: string];
 
 export class CollectionSource implements Source {
   constructor(
@@ -54,29 +54,29 @@ export class CollectionSource implements Source {
 
   async survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey> {
     const { collections, hidden, canWrite } = await this.store.list();
-    const sightings = collections.map((collection): Sighting => {
+    const items = collections.map((collection): ListedItem => {
       const path = pathOfNames(this.context.name, ...collection.names);
-      const last = stored.get(path)?.stamp;
+      const last = stored.get(path)?.version;
       return {
         path,
-        stamp: last !== undefined && !this.isDue(collection, JSON.parse(last)) ? last : 'due',
+        version: last !== undefined && !this.isDue(collection, JSON.parse(last)) ? last : 'due',
         rows: collection.count,
-        dataStamp: collection.dataStamp,
+        dataVersion: collection.dataVersion,
         locator: JSON.stringify(collection),
         isSlow: true,
         hasSample: collection.type !== 'view',
       };
     });
     return {
-      sightings: sightings.filter(({ path }) => this.context.includes(path)),
+      items: items.filter(({ path }) => this.context.includes(path)),
       gaps: hidden ? [{ prefix: `${this.context.name}/`, cause: hidden }] : [],
       canWrite,
     };
   }
 
-  async read(sightings: Sighting[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]> {
+  async read(items: ListedItem[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]> {
     const results: ReadResult[] = [];
-    for (const { path, locator = '' } of sightings) {
+    for (const { path, locator = '' } of items) {
       const collection: Collection = JSON.parse(locator);
       const inference = await this.store.infer(collection);
       if (inference) results.push(this.resultOf(path, collection, inference, stored.get(path)));
@@ -84,7 +84,7 @@ export class CollectionSource implements Source {
     return results;
   }
 
-  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+  async sample({ locator = '' }: ListedItem, columns: Column[]): Promise<Sample> {
     const wanted = new Set(columns.map(({ name }) => name));
     return new Map([...(await this.store.sample(JSON.parse(locator)))].filter(([field]) => wanted.has(field)));
   }
@@ -93,7 +93,7 @@ export class CollectionSource implements Source {
     await this.store.close?.();
   }
 
-  private isDue({ count, indexes }: Collection, [at, counted, indexed]: Stamp): boolean {
+  private isDue({ count, indexes }: Collection, [at, counted, indexed]: Version): boolean {
     const { infer_after_secs, infer_after_share } = this.settings;
     return (
       Date.now() - at >= infer_after_secs * 1000 ||
@@ -117,7 +117,7 @@ export class CollectionSource implements Source {
     return {
       path,
       entry: pack(tableEntry({ path, name: names.at(-1) ?? '', type, metadata: { engine: this.store.name }, table })),
-      stamp: JSON.stringify([Date.now(), count ?? null, indexed] satisfies Stamp),
+      version: JSON.stringify([Date.now(), count ?? null, indexed] satisfies Version),
       memo: JSON.stringify({ ...knowledge, indexed }),
       isRefinement: !isNews && memo?.indexed === indexed,
     };

@@ -4,7 +4,7 @@ const MAX_SPARES = 4;
 const IDLE_MS = 30_000;
 
 /** Keeps a few connections between queries, since opening one takes longer than a small query does. */
-export class Spares<Connection> {
+export class ConnectionPool<Connection> {
   private readonly idle = new Map<Connection, NodeJS.Timeout>();
   private isClosed = false;
 

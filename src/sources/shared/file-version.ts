@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 
 /** Changes whenever a database's file or its write-ahead log is written. Opening a database may create an empty log. */
-export function fileStamp(...files: string[]): string {
+export function fileVersion(...files: string[]): string {
   return files
     .map((file) => statSync(file, { bigint: true, throwIfNoEntry: false }))
     .map((stats) => (stats?.size ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : ''))

@@ -3,7 +3,7 @@ import { withOrigins } from '../../model/generated-columns.js';
 import { pack } from '../../model/packed-entry.js';
 import { pathOfNames } from '../../model/paths.js';
 import { type Sample, sampleOf } from '../../model/profile.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
+import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { tableEntry } from './table-entry.js';
 
 export interface RelationName {
@@ -13,12 +13,12 @@ export interface RelationName {
 
 export interface ListedRelation extends RelationName {
   /** Changes whenever its description would. */
-  stamp: string;
+  version: string;
   /** An estimate. Absent where the engine has none. */
   rows?: number;
   hasSample: boolean;
   /** Changes when its rows do, where the engine can tell. */
-  dataStamp?: string;
+  dataVersion?: string;
   /** Whether the login may change it. */
   isWritable?: boolean;
 }
@@ -41,7 +41,7 @@ export interface UnreadRelation extends RelationName {
   error: string;
 }
 
-export interface Listing {
+export interface RelationListing {
   relations: ListedRelation[];
   /** What its user should know of the server. */
   warning?: string;
@@ -50,7 +50,7 @@ export interface Listing {
 /** An engine's system catalog. Each call takes a fixed number of queries, however many relations there are. */
 export interface Engine {
   name: string;
-  list(): Promise<Listing>;
+  list(): Promise<RelationListing>;
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
   /** The first rows, with each cell as the start of its text. */
   sample(relation: RelationName, columns: Column[]): Promise<unknown[][]>;
@@ -66,25 +66,25 @@ export class RelationalSource implements Source {
 
   async survey(): Promise<Survey> {
     const { relations: listed, warning } = await this.engine.list();
-    const sightings = listed.map(({ schema, name, isWritable: _, ...facts }) => ({
+    const items = listed.map(({ schema, name, isWritable: _, ...facts }) => ({
       path: this.pathOf({ schema, name }),
       ...facts,
       locator: JSON.stringify({ schema, name }),
     }));
     return {
-      sightings: sightings.filter(({ path }) => this.context.includes(path)),
+      items: items.filter(({ path }) => this.context.includes(path)),
       canWrite: listed.some(({ isWritable }) => isWritable),
       warning,
     };
   }
 
-  async read(sightings: Sighting[]): Promise<ReadResult[]> {
-    // The survey's stamp is older than this read, so a change in between is read again.
-    const stamps = new Map(sightings.map(({ path, stamp }) => [path, stamp]));
-    const relations = await this.engine.describe(sightings.map(({ locator = '' }) => JSON.parse(locator)));
+  async read(items: ListedItem[]): Promise<ReadResult[]> {
+    // The survey's version is older than this read, so a change in between is read again.
+    const versions = new Map(items.map(({ path, version }) => [path, version]));
+    const relations = await this.engine.describe(items.map(({ locator = '' }) => JSON.parse(locator)));
     return relations.flatMap((relation): ReadResult | [] => {
       const path = this.pathOf(relation);
-      if (!stamps.has(path)) return [];
+      if (!versions.has(path)) return [];
       if ('error' in relation) return { path, error: relation.error };
       const { schema, name, type, description, readable, row_security, search_path, foreign_keys, ...shape } = relation;
       const table = {
@@ -101,13 +101,13 @@ export class RelationalSource implements Source {
       };
       return {
         path,
-        stamp: stamps.get(path),
+        version: versions.get(path),
         entry: pack(tableEntry({ path, name, type, description, metadata, table })),
       };
     });
   }
 
-  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+  async sample({ locator = '' }: ListedItem, columns: Column[]): Promise<Sample> {
     return sampleOf(columns, await this.engine.sample(JSON.parse(locator), columns));
   }
 

@@ -50,8 +50,3 @@ export function tableEntry(facts: TableFacts): Entry {
     ),
   };
 }
-
-/** The own columns of the foreign key that a link stands for. */
-export function keyColumnsOf(link: Pick<Reference, 'written'>): string[] {
-  return JSON.parse(link.written);
-}

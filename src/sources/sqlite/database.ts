@@ -15,7 +15,7 @@ import { noReads, type Reads, tableNames } from '../../model/reads.js';
 import { namesIn, readsOf } from '../../sql/names.js';
 import { withoutComments } from '../../sql/tokens.js';
 import { onAbort } from '../../support/abort.js';
-import { Spares } from '../shared/connection-pool.js';
+import { ConnectionPool } from '../shared/connection-pool.js';
 import { generatedExpressions } from './ddl.js';
 import { extract } from './extract.js';
 import { withDatabase } from './file.js';
@@ -25,7 +25,7 @@ import { foldName, nameKey, tokenize } from './tokens.js';
 
 export class SqliteDatabase implements Database<SqlStatement> {
   readonly selectAll = selectAllIn('"');
-  private readonly children = new Spares(startChild, (child) => child.kill('SIGKILL'));
+  private readonly children = new ConnectionPool(startChild, (child) => child.kill('SIGKILL'));
 
   constructor(private readonly file: string) {}
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import Database from 'better-sqlite3';
-import { explainNativeModule } from '../../app/native-modules.js';
-import { codeOf, messageOf, PassingFault, PinaxError } from '../../model/errors.js';
+import { explainNativeModule } from '../../adapters/native-modules.js';
+import { codeOf, messageOf, PinaxError, TransientError } from '../../model/errors.js';
 import { PINAX_APPLICATION_ID } from '../../model/version.js';
 
 /** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
@@ -18,7 +18,7 @@ export function withDatabase<Result>(file: string, work: (db: Database.Database)
     const cause = existsSync(file) ? messageOf(error) : 'it does not exist';
     const message = `Can't read the database ${file}: ${cause}.`;
     throw /^SQLITE_(?:BUSY|LOCKED)/.test(codeOf(error))
-      ? new PassingFault(message)
+      ? new TransientError(message)
       : new PinaxError('source_unavailable', message);
   } finally {
     db?.close();

@@ -44,7 +44,7 @@ export function readSchema(db: Database): Schema {
 }
 
 /** Changes with an object's own DDL and with that of the objects it names, which give a view its columns and a key its target. */
-export function ddlStamp(object: SchemaObject, schema: Schema): string {
+export function ddlVersion(object: SchemaObject, schema: Schema): string {
   const involved = new Set([object]);
   for (const next of involved) {
     if (next !== object && next.type !== 'view') continue;

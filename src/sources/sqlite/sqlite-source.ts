@@ -2,11 +2,11 @@ import type Database from 'better-sqlite3';
 import type { Column } from '../../model/entry.js';
 import { pack } from '../../model/packed-entry.js';
 import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../model/profile.js';
-import type { ReadResult, Sighting, Source, SourceContext, Survey } from '../../model/source.js';
-import { fileStamp } from '../shared/file-version.js';
+import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
+import { fileVersion } from '../shared/file-version.js';
 import { Describer, tablePath } from './describe.js';
 import { withDatabase } from './file.js';
-import { ddlStamp, readSchema, type Schema, type SchemaObject } from './schema.js';
+import { ddlVersion, readSchema, type Schema, type SchemaObject } from './schema.js';
 
 export class SqliteSource implements Source {
   constructor(
@@ -15,22 +15,22 @@ export class SqliteSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
-    const dataStamp = fileStamp(this.file, `${this.file}-wal`);
+    const dataVersion = fileVersion(this.file, `${this.file}-wal`);
     return this.withSchema((schema) => ({
-      sightings: [...schema.values()]
+      items: [...schema.values()]
         .filter((object) => this.context.includes(this.pathOf(object)))
         .map((object) => ({
           path: this.pathOf(object),
-          stamp: ddlStamp(object, schema),
+          version: ddlVersion(object, schema),
           locator: object.name,
           hasSample: object.type === 'table',
-          dataStamp,
+          dataVersion,
         })),
     }));
   }
 
-  async read(sightings: Sighting[]): Promise<ReadResult[]> {
-    const wanted = new Set(sightings.map(({ path }) => path));
+  async read(items: ListedItem[]): Promise<ReadResult[]> {
+    const wanted = new Set(items.map(({ path }) => path));
     return this.withSchema((schema, db) => {
       const describer = new Describer(db, schema, this.context.name);
       return [...schema.values()]
@@ -38,12 +38,12 @@ export class SqliteSource implements Source {
         .map((object) => ({
           path: this.pathOf(object),
           entry: pack(describer.entry(object)),
-          stamp: ddlStamp(object, schema),
+          version: ddlVersion(object, schema),
         }));
     });
   }
 
-  async sample({ locator = '' }: Sighting, columns: Column[]): Promise<Sample> {
+  async sample({ locator = '' }: ListedItem, columns: Column[]): Promise<Sample> {
     // Any column may hold bytes.
     const asText = (column: string): string =>
       `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;

@@ -10,7 +10,7 @@ import { progressReader } from './read-progress.js';
 import { searchReader } from './read-search.js';
 import { shapeReader } from './read-shapes.js';
 import { vectorReader } from './read-vectors.js';
-import { Scope } from './scope.js';
+import { ScopedReader } from './scope.js';
 
 /** For reading through a transaction that is open already. */
 export function inTransaction(sql: Sql): Pick<Database, 'sql' | 'read'> {
@@ -22,7 +22,7 @@ export function catalogReader(
   sources: readonly string[],
   permitted = sources,
 ): CatalogReader {
-  const scope = new Scope(database, sources, permitted);
+  const scope = new ScopedReader(database, sources, permitted);
   return {
     ...entryReader(scope),
     ...linkReader(scope),

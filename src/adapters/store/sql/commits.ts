@@ -51,7 +51,7 @@ export async function commit(
     if (outcome.result === 'read') edits.push({ source, fingerprint, path: outcome.entry.path, read: outcome });
     if (outcome.result === 'deleted') edits.push({ source, fingerprint, path });
     if (outcome.result === 'profiled')
-      await putProfile(sql, path, outcome.hash, outcome.profile, job.sighting?.dataStamp);
+      await putProfile(sql, path, outcome.hash, outcome.profile, job.item?.dataVersion);
     if (outcome.result === 'failed' && job.task === 'survey') await recordSurvey(sql, source, outcome.error);
   }
   const changes = await writeEntries(sql, edits);

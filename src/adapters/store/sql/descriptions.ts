@@ -1,7 +1,7 @@
 import { hashOf } from '../../../support/hash.js';
 import type { DescriptionReader, Generated } from '../descriptions.js';
 import type { Sql } from './database.js';
-import { type Scope, VISIBLE } from './scope.js';
+import { type ScopedReader, VISIBLE } from './scope.js';
 import { indexFamilies } from './write-heads.js';
 
 const REPLACED = 'hash = excluded.hash, model = excluded.model, at = excluded.at, text = excluded.text';
@@ -14,7 +14,7 @@ function overviewKey(sources: readonly string[]): string {
   return hashOf(sources.toSorted().join());
 }
 
-export function descriptionReader(scope: Scope): DescriptionReader {
+export function descriptionReader(scope: ScopedReader): DescriptionReader {
   return {
     undescribed: (limit, { model, since } = { model: '', since: 0 }) =>
       scope.column(

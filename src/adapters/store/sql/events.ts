@@ -1,7 +1,7 @@
 import type { EventReader, StoredEvent } from '../reader.js';
 import type { Job, JobState } from '../writer.js';
 import type { Transaction } from './database.js';
-import type { Scope } from './scope.js';
+import type { ScopedReader } from './scope.js';
 
 const EVENTS_KEPT = 100_000;
 
@@ -44,7 +44,7 @@ export function jobEvent(jobs: [Job, ...Job[]], state: JobState, error?: string)
   };
 }
 
-export function eventReader(scope: Scope): EventReader {
+export function eventReader(scope: ScopedReader): EventReader {
   return {
     eventRange: async () =>
       (await scope.one<{ first: number; last: number }>(

@@ -311,7 +311,10 @@ export const MIGRATIONS: readonly string[] = [
   `,
   `
   ALTER TABLE sources ADD COLUMN warning TEXT;
-  ALTER TABLE entries ADD COLUMN profiled_stamp TEXT;
+  ALTER TABLE entries ADD COLUMN profiled_version TEXT;
+  ALTER TABLE entries RENAME COLUMN stamp TO version;
+  ALTER TABLE jobs RENAME COLUMN sighting TO item;
+  UPDATE jobs SET item = replace(item, '"stamp":', '"version":');
   ALTER TABLE jobs ADD COLUMN may_empty BOOLEAN NOT NULL DEFAULT false;
 
   -- What the mentions of a page last meant, while the page is away.

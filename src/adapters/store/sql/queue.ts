@@ -27,7 +27,7 @@ interface JobRow {
   priority: number;
   is_full: number;
   may_empty: number;
-  sighting: string | null;
+  item: string | null;
   failures: number;
 }
 
@@ -41,17 +41,17 @@ export type Ended<Given> = Given & { state: JobState; isOutdated: boolean };
 
 const RELEASED = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
 const RUNNING = `SELECT id FROM jobs WHERE state = 'in_progress'`;
-const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, sighting, failures FROM jobs INDEXED BY jobs_waiting
+const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, item, failures FROM jobs INDEXED BY jobs_waiting
              WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
 
 /** A waiting job takes the newer request's input and the higher priority. A running one is marked to run again. */
 export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[]> {
-  const rows = requests.map(({ source, task, path, fingerprint, priority, full, mayEmpty, sighting }) => ({
+  const rows = requests.map(({ source, task, path, fingerprint, priority, full, mayEmpty, item }) => ({
     ...{ source, task, path, fingerprint },
     priority: PRIORITIES.indexOf(priority),
     is_full: full ? 1 : 0,
     may_empty: mayEmpty ? 1 : 0,
-    sighting: JSON.stringify(sighting),
+    item: JSON.stringify(item),
   }));
   const queued = await sql.insert<{ id: number }>(
     'jobs',
@@ -59,7 +59,7 @@ export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[
     [...new Map(rows.map((row) => [`${row.source} ${row.task} ${row.path}`, row])).values()],
     `ON CONFLICT (source, task, path) WHERE state <> 'completed' DO UPDATE SET
        fingerprint = excluded.fingerprint,
-       sighting = excluded.sighting,
+       item = excluded.item,
        priority = CASE WHEN jobs.state = 'failed' OR excluded.priority < jobs.priority THEN excluded.priority ELSE jobs.priority END,
        is_full = excluded.is_full OR (jobs.is_full AND jobs.state <> 'failed'),
        may_empty = excluded.may_empty OR (jobs.may_empty AND jobs.state <> 'failed'),
@@ -106,13 +106,13 @@ export async function claim(
   if (!head) return undefined;
 
   const jobs: Batch['jobs'] = [toJob(head)];
-  let bytes = jobs[0].sighting?.bytes ?? 0;
+  let bytes = jobs[0].item?.bytes ?? 0;
   const followers = await sql.all<JobRow>(
     `${DUE} AND priority = :priority AND id > :id AND fingerprint = :fingerprint AND task = :task ORDER BY id LIMIT :limit FOR UPDATE SKIP LOCKED`,
-    { ...head, now, limit: head.task === 'read' && !jobs[0].sighting?.isSlow ? maxJobs - 1 : 0 },
+    { ...head, now, limit: head.task === 'read' && !jobs[0].item?.isSlow ? maxJobs - 1 : 0 },
   );
   for (const job of followers.map(toJob)) {
-    bytes += job.sighting?.bytes ?? 0;
+    bytes += job.item?.bytes ?? 0;
     if (bytes > maxBytes) break;
     jobs.push(job);
   }
@@ -142,8 +142,8 @@ export async function release(sql: Sql, owner: string): Promise<void> {
 
 /** Ends the runs that still have their lease, and returns them. A job that was asked for again meanwhile goes back in the queue. */
 export async function finish<Given extends Ending>(sql: Sql, lease: string, endings: Given[]): Promise<Ended<Given>[]> {
-  const rows = await sql.all<Pick<JobRow, 'id' | 'sighting' | 'fingerprint' | 'failures'> & { again: number }>(
-    'SELECT id, sighting, fingerprint, failures, again FROM jobs WHERE id IN :ids AND lease = :lease FOR UPDATE',
+  const rows = await sql.all<Pick<JobRow, 'id' | 'item' | 'fingerprint' | 'failures'> & { again: number }>(
+    'SELECT id, item, fingerprint, failures, again FROM jobs WHERE id IN :ids AND lease = :lease FOR UPDATE',
     { ids: endings.map(({ job }) => job.id), lease },
   );
   const leased = new Map(rows.map((row) => [row.id, row]));
@@ -152,7 +152,7 @@ export async function finish<Given extends Ending>(sql: Sql, lease: string, endi
     const row = leased.get(job.id);
     if (!row) return [];
     const state: JobState = !failure ? 'completed' : failure.retryAt === undefined ? 'failed' : 'retrying';
-    const isOutdated = row.sighting !== (JSON.stringify(job.sighting) ?? null) || row.fingerprint !== job.fingerprint;
+    const isOutdated = row.item !== (JSON.stringify(job.item) ?? null) || row.fingerprint !== job.fingerprint;
     return { ...ending, state, isOutdated, row };
   });
   await sql.update(
@@ -176,12 +176,12 @@ export async function forgetOldJobs(sql: Sql): Promise<void> {
   );
 }
 
-function toJob({ priority, is_full, may_empty, sighting, ...row }: JobRow): Job {
+function toJob({ priority, is_full, may_empty, item, ...row }: JobRow): Job {
   return {
     ...row,
     priority: PRIORITIES[priority] ?? 'NORMAL',
     full: Boolean(is_full),
     mayEmpty: Boolean(may_empty),
-    sighting: sighting === null ? undefined : JSON.parse(sighting),
+    item: item === null ? undefined : JSON.parse(item),
   };
 }

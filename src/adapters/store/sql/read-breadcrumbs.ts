@@ -1,10 +1,10 @@
 import type { BreadcrumbReader, BreadcrumbVersion, StoredBreadcrumb, ToolRequest } from '../breadcrumbs.js';
 import { indexable } from './keys.js';
-import { type Scope, withoutNulls } from './scope.js';
+import { type ScopedReader, withoutNulls } from './scope.js';
 
 export const UNEXPIRED = 'coalesce(expires_at > now_ms(), true)';
 
-export function breadcrumbReader(scope: Scope): BreadcrumbReader {
+export function breadcrumbReader(scope: ScopedReader): BreadcrumbReader {
   const one = async (column: string, value: string): Promise<StoredBreadcrumb | undefined> => {
     const row = await scope.one<Omit<StoredBreadcrumb, 'tags'> & { tags: string }>(
       `SELECT id, version, title, tags, schema_name AS "schemaName", extras, expires_at AS "expiresAt", unique_key AS "uniqueKey", context,

@@ -3,7 +3,7 @@ import type { EntryReader, StoredEntry } from '../reader.js';
 import { generatedFor, notesFor } from './said-of-tables.js';
 import {
   filterConditions,
-  type Scope,
+  type ScopedReader,
   SUMMARY_COLUMNS,
   type SummaryRow,
   toSummary,
@@ -31,7 +31,7 @@ function selectEntries(bodies: boolean): string {
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
-export function entryReader(scope: Scope): EntryReader {
+export function entryReader(scope: ScopedReader): EntryReader {
   const completed = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
     const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
     return rows.map((row) => ({ ...toEntry(row), generated: generated.get(row.path), notes: notes.get(row.path) }));

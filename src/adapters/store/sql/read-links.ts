@@ -1,7 +1,7 @@
 import type { LinkState } from '../../../model/references.js';
 import type { StoredLink } from '../links.js';
 import type { LinkReader } from '../reader.js';
-import { type Scope, VISIBLE } from './scope.js';
+import { type ScopedReader, VISIBLE } from './scope.js';
 
 export interface LinkRow {
   source: string;
@@ -23,7 +23,7 @@ const TARGET = 'coalesce(l.target, l.expected)';
 /** A link into a source that the caller can't see is left out, whether or not its target is there. */
 export const TARGET_VISIBLE = `substr(${TARGET}, 1, instr(${TARGET}, '/')) NOT IN (SELECT name || '/' FROM sources WHERE name NOT IN :sources)`;
 
-export function linkReader(scope: Scope): LinkReader {
+export function linkReader(scope: ScopedReader): LinkReader {
   const select = async (rows: string, paths: string[]): Promise<StoredLink[]> => {
     const query = `SELECT ${LINK_COLUMNS}, ${TARGET} AS target FROM ${rows} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.id`;
     return (await scope.all<LinkRow>(query, { paths })).map(toLink);

@@ -3,7 +3,7 @@ import { leavesOf } from '../../../model/mentions.js';
 import { folderOf } from '../../../model/paths.js';
 import type { DueMentions, MentionReader } from '../mentions.js';
 import { LINK_COLUMNS, type LinkRow, toLink } from './read-links.js';
-import { type Scope, VISIBLE } from './scope.js';
+import { type ScopedReader, VISIBLE } from './scope.js';
 
 interface MentionerRow {
   path: string;
@@ -14,7 +14,7 @@ interface MentionerRow {
   turn: number;
 }
 
-export function mentionReader(scope: Scope): MentionReader {
+export function mentionReader(scope: ScopedReader): MentionReader {
   return {
     dueMentions: (limit) => scope.atOnce((moment) => dueMentions(moment, limit)),
 
@@ -42,7 +42,7 @@ export function mentionReader(scope: Scope): MentionReader {
   };
 }
 
-async function dueMentions(scope: Scope, limit: number): Promise<DueMentions> {
+async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMentions> {
   const due = await scope.all<MentionerRow>(
     `SELECT path, kind, status, written, memory, turn FROM mentions INDEXED BY mentions_due CROSS JOIN entries USING (id)
      WHERE due LIMIT :limit`,
@@ -57,7 +57,7 @@ async function dueMentions(scope: Scope, limit: number): Promise<DueMentions> {
   if (entries.length === 0) return { entries, targets: [], sources: [], folders: [], unread: [] };
   const unread = await scope.column<string>(
     `SELECT path FROM sources CROSS JOIN jobs ON source = name
-     WHERE facts IS NOT NULL AND task = 'read' AND state <> 'completed' AND sighting IS NOT NULL`,
+     WHERE facts IS NOT NULL AND task = 'read' AND state <> 'completed' AND item IS NOT NULL`,
   );
   const targets = await scope.all<{ path: string; parse_status: string; shape: string }>(
     `SELECT path, parse_status, shape FROM entries CROSS JOIN outlines USING (id)

@@ -5,7 +5,7 @@ import { ANY_SOURCE, type Change, type JobState, PRIORITIES } from '../writer.js
 import { auditLog } from './audit.js';
 import { FAILED_REFRESH } from './queue.js';
 import { TARGET_VISIBLE } from './read-links.js';
-import { type Scope, UNDER_PREFIX, VISIBLE } from './scope.js';
+import { type ScopedReader, UNDER_PREFIX, VISIBLE } from './scope.js';
 
 type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
 
@@ -13,17 +13,17 @@ type ChangeRow = Omit<Change, 'at' | 'details'> & { at: number; details: string 
 
 interface StateRow {
   path: string;
-  stamp: string | null;
+  version: string | null;
   row_count: number | null;
   profiled_at: number | null;
   profiled_rows: number | null;
-  profiled_stamp: string | null;
+  profiled_version: string | null;
   memo?: string | null;
 }
 
 const VISIBLE_JOB = `(+source = '${ANY_SOURCE}' OR +source IN :sources)`;
 
-export function progressReader(scope: Scope): ProgressReader {
+export function progressReader(scope: ScopedReader): ProgressReader {
   const jobs = async (rest: string, parameters: Record<string, unknown>): Promise<JobRecord[]> => {
     const query = `SELECT id, source, task, path, priority, state, failures, error FROM jobs WHERE ${VISIBLE_JOB} AND ${rest}`;
     return (await scope.all<JobRow>(query, parameters)).map(toJobRecord);
@@ -73,16 +73,16 @@ export function progressReader(scope: Scope): ProgressReader {
     },
 
     async storedStates(source, fingerprint, paths) {
-      const stamps =
-        'SELECT path, CASE WHEN fingerprint = :fingerprint THEN stamp END AS stamp, row_count, profiled_at, profiled_rows, profiled_stamp';
+      const versions =
+        'SELECT path, CASE WHEN fingerprint = :fingerprint THEN version END AS version, row_count, profiled_at, profiled_rows, profiled_version';
       const query = paths
-        ? `${stamps}, memo FROM entries JOIN outlines USING (id) WHERE path IN :paths`
-        : `${stamps} FROM entries WHERE source = :source UNION ALL SELECT path, NULL, NULL, NULL, NULL, NULL FROM jobs
+        ? `${versions}, memo FROM entries JOIN outlines USING (id) WHERE path IN :paths`
+        : `${versions} FROM entries WHERE source = :source UNION ALL SELECT path, NULL, NULL, NULL, NULL, NULL FROM jobs
            WHERE source = :source AND task = 'read' AND state <> 'completed'`;
       const states = new Map<string, StoredState>();
-      // A path that waits to be read counts as unstamped, whichever of its rows comes first.
+      // A path that waits to be read counts as unversioned, whichever of its rows comes first.
       for (const row of await scope.all<StateRow>(query, { source, fingerprint, paths }))
-        if (row.stamp === null || !states.has(row.path)) states.set(row.path, toState(row));
+        if (row.version === null || !states.has(row.path)) states.set(row.path, toState(row));
       return states;
     },
 
@@ -155,10 +155,10 @@ function toJobRecord({ priority, error, ...row }: JobRow): JobRecord {
   return { ...row, priority: PRIORITIES[priority] ?? 'NORMAL', error: error ?? undefined };
 }
 
-function toState({ stamp, row_count, profiled_at, profiled_rows, profiled_stamp, memo }: StateRow): StoredState {
+function toState({ version, row_count, profiled_at, profiled_rows, profiled_version, memo }: StateRow): StoredState {
   const profiled =
     profiled_at === null
       ? undefined
-      : { at: profiled_at, rows: profiled_rows ?? undefined, dataStamp: profiled_stamp ?? undefined };
-  return { stamp: stamp ?? undefined, rows: row_count ?? undefined, memo: memo ?? undefined, profiled };
+      : { at: profiled_at, rows: profiled_rows ?? undefined, dataVersion: profiled_version ?? undefined };
+  return { version: version ?? undefined, rows: row_count ?? undefined, memo: memo ?? undefined, profiled };
 }

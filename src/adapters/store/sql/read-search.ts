@@ -2,11 +2,11 @@ import type { Passage } from '../../../model/entry.js';
 import type { StoredNote } from '../mentions.js';
 import type { SearchReader } from '../reader.js';
 import { generatedFor, notesFor } from './said-of-tables.js';
-import { filterConditions, type Scope, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
+import { filterConditions, type ScopedReader, SUMMARY_COLUMNS, type SummaryRow, toSummary, VISIBLE } from './scope.js';
 
 const TERMS_AT_ONCE = 100;
 
-export function searchReader(scope: Scope): SearchReader {
+export function searchReader(scope: ScopedReader): SearchReader {
   const { dialect } = scope.sql;
   /** Returns what keeps, of a query with an `id`, the rows of visible entries that meet the conditions. */
   const narrowing = async (conditions = ''): Promise<(query: string) => string> =>

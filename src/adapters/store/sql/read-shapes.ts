@@ -1,7 +1,7 @@
 import type { Kind } from '../../../model/entry.js';
 import { addCounts } from '../../../model/terms/field-terms.js';
 import type { Family, ShapeMatch, ShapeReader } from '../shapes.js';
-import { filterConditions, type Scope, startsWith, VISIBLE } from './scope.js';
+import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
 
@@ -14,7 +14,7 @@ function withLengths<Row extends { lengths: string }>(row: Row): Omit<Row, 'leng
   return { ...row, lengths: row.lengths.split(' ').map(Number) };
 }
 
-export function shapeReader(scope: Scope): ShapeReader {
+export function shapeReader(scope: ScopedReader): ShapeReader {
   return {
     async populations(filter) {
       const { conditions, parameters } = filterConditions(filter);

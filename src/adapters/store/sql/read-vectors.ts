@@ -1,6 +1,6 @@
 import type { NearEntry, VectorReader } from '../vectors.js';
 import type { Sql } from './database.js';
-import { filterConditions, numbered, type Scope, VISIBLE } from './scope.js';
+import { filterConditions, numbered, type ScopedReader, VISIBLE } from './scope.js';
 
 const SEARCHED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
 
@@ -8,7 +8,7 @@ export async function vectorSize(sql: Sql, model: string): Promise<number | unde
   return (await sql.column<number | null>('SELECT size FROM models WHERE model = :model', { model }))[0] ?? undefined;
 }
 
-export function vectorReader(scope: Scope): VectorReader {
+export function vectorReader(scope: ScopedReader): VectorReader {
   const { dialect } = scope.sql;
   const hasVectors = async (model: string): Promise<boolean> => {
     if ((await vectorSize(scope.sql, model)) === undefined) return false;

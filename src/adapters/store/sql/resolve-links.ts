@@ -1,4 +1,4 @@
-import { bind, type Reading, type Target, type Targets } from '../../../model/references.js';
+import { bind, type Target, type TargetKey, type Targets } from '../../../model/references.js';
 import { groupBy, memoize } from '../../../support/records.js';
 import type { Sql } from './database.js';
 
@@ -33,12 +33,12 @@ export async function resolveLinks(sql: Sql, limit: number): Promise<number> {
   return due.length;
 }
 
-function readingsOf({ key, anchor, other_key, other_anchor }: DueLink): [Reading] | [Reading, Reading] {
+function readingsOf({ key, anchor, other_key, other_anchor }: DueLink): [TargetKey] | [TargetKey, TargetKey] {
   const first = { key, anchor: anchor ?? undefined };
   return other_key === null ? [first] : [first, { key: other_key, anchor: other_anchor ?? undefined }];
 }
 
-async function targetsFor(sql: Sql, readings: Reading[]): Promise<Targets> {
+async function targetsFor(sql: Sql, readings: TargetKey[]): Promise<Targets> {
   const unlisted = (await sql.column<string>('SELECT unlisted FROM sources')).flatMap((list): string[] =>
     JSON.parse(list),
   );

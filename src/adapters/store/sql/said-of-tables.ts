@@ -2,7 +2,7 @@ import { groupBy } from '../../../support/records.js';
 import type { Generated } from '../descriptions.js';
 import type { StoredNote } from '../mentions.js';
 import type { Sql } from './database.js';
-import type { Scope } from './scope.js';
+import type { ScopedReader } from './scope.js';
 
 type Entries = { path: string; kind: string }[];
 
@@ -22,7 +22,7 @@ export async function generatedFor(sql: Sql, entries: Entries): Promise<Map<stri
 }
 
 /** By path: what the permitted documents say of each table. */
-export async function notesFor(scope: Scope, entries: Entries): Promise<Map<string, StoredNote[]>> {
+export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, StoredNote[]>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
   const rows = await scope.all<{ target: string; path: string; note: string }>(

@@ -6,7 +6,7 @@ import type { Database, Parameters, Sql } from './database.js';
 export const VISIBLE = '+e.source IN :sources';
 
 /** Runs queries with `:sources` and `:permitted` bound as `Store.reader` got them. */
-export class Scope {
+export class ScopedReader {
   constructor(
     private readonly database: Pick<Database, 'sql' | 'read'>,
     readonly sources: readonly string[],
@@ -15,8 +15,8 @@ export class Scope {
   ) {}
 
   /** Its queries see the catalog at one moment. */
-  atOnce<Result>(read: (scope: Scope) => Promise<Result>): Promise<Result> {
-    return this.database.read((sql) => read(new Scope(this.database, this.sources, this.permitted, sql)));
+  atOnce<Result>(read: (scope: ScopedReader) => Promise<Result>): Promise<Result> {
+    return this.database.read((sql) => read(new ScopedReader(this.database, this.sources, this.permitted, sql)));
   }
 
   all<Row>(query: string, parameters?: Parameters): Promise<Row[]> {

@@ -125,7 +125,7 @@ async function place(sql: Sql, edits: Edit[]): Promise<Placed[]> {
 async function confirm(sql: Sql, puts: Put[]): Promise<void> {
   await sql.update(
     'entries',
-    puts.map(({ id, read }) => ({ id, stamp: read.stamp, row_count: read.rows, read_at: Date.now() })),
+    puts.map(({ id, read }) => ({ id, version: read.version, row_count: read.rows, read_at: Date.now() })),
   );
   await sql.update(
     'outlines',
@@ -145,7 +145,7 @@ async function deleteRows(
   };
 }
 
-function entryRow({ id, source, fingerprint, path, read: { entry, stamp, rows, modifiedAt } }: Put): Row {
+function entryRow({ id, source, fingerprint, path, read: { entry, version, rows, modifiedAt } }: Put): Row {
   return {
     id,
     source,
@@ -164,7 +164,7 @@ function entryRow({ id, source, fingerprint, path, read: { entry, stamp, rows, m
     described: entry.description ? 1 : 0,
     hash: entry.hash,
     fingerprint,
-    stamp,
+    version,
     row_count: rows,
     modified_at: modifiedAt,
     read_at: Date.now(),

@@ -8,12 +8,12 @@ export async function putProfile(
   path: string,
   hash: string,
   profile: Profile,
-  dataStamp?: string,
+  dataVersion?: string,
 ): Promise<void> {
   const [entry] = await sql.all<{ id: number; family: string; source: string }>(
-    `UPDATE entries SET profiled_at = :now, profiled_rows = row_count, profiled_stamp = :dataStamp WHERE path = :path AND hash = :hash
+    `UPDATE entries SET profiled_at = :now, profiled_rows = row_count, profiled_version = :dataVersion WHERE path = :path AND hash = :hash
      RETURNING id, family, source`,
-    { path, hash, dataStamp, now: Date.now() },
+    { path, hash, dataVersion, now: Date.now() },
   );
   if (!entry) return;
   await sql.update('outlines', [{ id: entry.id, profile: JSON.stringify(profile) }]);

@@ -1,5 +1,5 @@
-import { explainNativeModule } from '../../../app/native-modules.js';
 import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
+import { explainNativeModule } from '../../native-modules.js';
 
 /** Turns a fault of the file or its disk into a message for the user. Anything else is a bug, and stays as it is. */
 export function explainFault(error: unknown, file: string): unknown {
