@@ -1,5 +1,6 @@
 import { namedTables } from '../execution/queries/table-names.js';
 import { sourceOf } from '../model/paths.js';
+import { isSql } from '../sql/dialect.js';
 import { looseTokens } from '../sql/tokens.js';
 import type { AskDependencies, Statement } from './dependencies.js';
 
@@ -14,7 +15,7 @@ export async function place(sql: string, shown: string[], { reader, sources }: A
   const known = tables.filter(({ candidates: readings }) => readings.length > 0);
   const source = [...new Set(shown.map(sourceOf))].find(
     (name) =>
-      sources.some((candidate) => candidate.name === name && candidate.dialect?.quote) &&
+      sources.some((candidate) => candidate.name === name && isSql(candidate.dialect)) &&
       known.every(({ candidates: readings }) =>
         readings.some(({ path, isQualified }) => !isQualified && sourceOf(path) === name),
       ),

@@ -1,5 +1,5 @@
 import { isExactNumber, parseExactJson } from '../model/formats/exact-json.js';
-import { keywordOf, looseTokens, withoutComments } from '../sql/tokens.js';
+import { keywordOf, standardTokens, withoutComments } from '../sql/tokens.js';
 import { isRecord, listOf } from '../support/records.js';
 
 const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
@@ -17,7 +17,7 @@ export function sqlIn(text: string): string | undefined {
 
 /** Equal for statements that differ only in spacing, comments and the case of their words. */
 export function essenceOf(sql: string): string {
-  return withoutComments(looseTokens(sql))
+  return withoutComments(standardTokens(sql))
     .map((token) => keywordOf(token) || token.text)
     .join(' ');
 }

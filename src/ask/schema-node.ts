@@ -1,4 +1,5 @@
-import type { Kind } from '../model/entry.js';
+import type { Kind } from '../model/kinds.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { sourceOf } from '../model/paths.js';
 import { DDL } from '../retrieval/context/notation.js';
 import { listed } from '../support/wording.js';
@@ -16,7 +17,8 @@ export const getSchema = defineNode(
     end: 'nothing fits',
   },
   async ({ question }, run) => {
-    const wantsTools = run.settings.tools && run.mayCall && run.sources.some(({ holds }) => holds === 'tool');
+    const wantsTools =
+      run.settings.tools && run.mayCall && run.sources.some((source) => holdsKindWith(source, 'isCallable'));
     const all = wantsTools
       ? await run.reader.summaries((await run.context({ question, maxTokens: MAX_CONTEXT_TOKENS })).paths)
       : undefined;

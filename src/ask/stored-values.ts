@@ -1,14 +1,17 @@
 import { distance } from 'fastest-levenshtein';
-import { quoteNames } from '../model/database.js';
+import { DUCKDB } from '../adapters/duckdb/dialect.js';
 import { PinaxError } from '../model/errors.js';
 import { namesOfPath, sourceOf } from '../model/paths.js';
 import { fold, wordsOf } from '../model/terms/terms.js';
+import { isSql } from '../sql/dialect.js';
+import { quoteNames } from '../sql/quoting.js';
 import { keywordOf, looseTokens, unquote, withoutComments } from '../sql/tokens.js';
 import { shorten } from '../support/wording.js';
 import type { AskDependencies } from './dependencies.js';
 import type { Placed } from './placing.js';
 
 const MAX_COMPARISONS = 4;
+const VALUES_READ = 200;
 const SHOWN_VALUES = 8;
 
 /** For each text that a statement compares a column with and that the column lacks, a sentence with the nearest that it has. */
@@ -47,14 +50,18 @@ function comparisonsIn(sql: string): [column: string, text: string][] {
 /** Those that share the text's longest word, or else any. They are read as any query is, so `deny` holds. */
 async function valuesNear(path: string, column: string, text: string, means: AskDependencies): Promise<string[]> {
   const source = sourceOf(path);
-  const quote = means.sources.find(({ name }) => name === source)?.dialect?.quote;
-  const name = quoteNames([column], quote ?? '"');
-  const from = `SELECT DISTINCT ${name} FROM ${quoteNames([...(quote ? [] : [source]), ...namesOfPath(path)], quote ?? '"')}`;
+  const own = means.sources.find(({ name }) => name === source)?.dialect;
+  // A source without SQL is queried through DuckDB, under its own name.
+  const dialect = isSql(own) ? own : DUCKDB;
+  const table = isSql(own) ? namesOfPath(path) : [source, ...namesOfPath(path)];
+  const name = quoteNames([column], dialect.identifierQuote);
+  const select = `SELECT DISTINCT ${name} FROM ${quoteNames(table, dialect.identifierQuote)}`;
   const [word = ''] = wordsOf(text.toLowerCase()).sort((a, b) => b.length - a.length);
   // A word has only letters and digits, so it needs no escapes.
   for (const condition of [` WHERE lower(${name}) LIKE '%${word}%'`, '']) {
     try {
-      const { rows } = await means.query({ sql: `${from}${condition} LIMIT 200`, source: quote && source });
+      const sql = dialect.limitRows(select + condition, VALUES_READ);
+      const { rows } = await means.query({ sql, source: isSql(own) ? source : undefined });
       if (rows.length > 0) return rows.flatMap(([value]) => (value === null ? [] : String(value)));
     } catch (error) {
       means.signal.throwIfAborted();

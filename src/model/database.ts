@@ -72,43 +72,6 @@ export interface Database<Language extends Statement = Statement> {
   close(): Promise<void>;
 }
 
-export interface Dialect {
-  name: string;
-  /** What else a computation's `runtime` or a code block may call it. */
-  aliases?: string[];
-  /** Whether parameters are `$1`, `$2` and so on, in place of `?`. */
-  numbersParameters?: boolean;
-  /** What stands around a name. A dialect without it has pipelines in place of SQL. */
-  quote?: string;
-  /** Whether a name with capitals is found only in quotes. */
-  lowersNames?: boolean;
-  /** Whether a backslash escapes the next character of a string. */
-  hasBackslashEscapes?: boolean;
-  /** Whether ORDER BY takes a null for the lowest value or for the highest. Without it, nulls come last. */
-  nullsSort?: 'lowest' | 'highest';
-  /** Whether LIKE ignores case, whatever the collation. */
-  likeIgnoresCase?: boolean;
-  /** Tables and functions that show the values of other tables, by their dotted names. */
-  statistics: RegExp;
-  /** Finds the name in the engine's complaint about a missing one. */
-  missing?: { table: RegExp; column?: RegExp };
-}
-
-/** Rows for a workspace, and where they come from. */
-export interface Input extends Pick<Extract, 'columns' | 'rows'> {
-  table: [schema: string, name: string];
-  dialect: Dialect;
-}
-
-/** An empty database in memory, in which rows from several sources meet. */
-export interface Workspace extends Pick<Database<SqlStatement>, 'check' | 'close'> {
-  load(input: Input): Promise<void>;
-  /** Gives each column its own engine's type, order and collation, or refuses the statement if that can't be done. */
-  run(statement: SqlStatement): Promise<Cursor & { notice?: string }>;
-  /** The same for an input that itself joins sources. */
-  extract(statement: SqlStatement): Promise<Extract>;
-}
-
 export function cursorOf<Column extends ResultColumn = ResultColumn>(
   produce: (columns: Column[], warnings: Warning[]) => Cursor['rows'],
 ): Cursor<Column> {
@@ -140,14 +103,4 @@ export function rowsTooLarge(): PinaxError {
     'A few rows alone take over 256 MiB.',
     'Select only the start of the large column.',
   );
-}
-
-export function quoteNames(names: string[], quote: string): string {
-  return names.map((name) => quote + name.replaceAll(quote, quote + quote) + quote).join('.');
-}
-
-export function selectAllIn(quote: string): Database<SqlStatement>['selectAll'] {
-  return (table, columns) => ({
-    sql: `SELECT ${columns?.map((column) => quoteNames([column], quote)).join(', ') || (columns ? '1 AS _' : '*')} FROM ${quoteNames(table, quote)}`,
-  });
 }

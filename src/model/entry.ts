@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import type { ComputationText } from './computation.js';
+import type { Kind } from './kinds.js';
 import type { Mention } from './mentions.js';
 import type { Name, Reference } from './references.js';
 import type { ToolShape } from './tool.js';
-
-export const kindSchema = z.enum(['document', 'table', 'tool']);
-export type Kind = z.infer<typeof kindSchema>;
 
 export const trustSchema = z.enum(['unverified', 'machine-confirmed', 'human-reviewed']);
 export type Trust = z.infer<typeof trustSchema>;

@@ -66,6 +66,7 @@ export const ALL_COLUMNS = '*';
 export interface SourceFacts extends GlobLists {
   /** The names of its SQL dialect. */
   engines: string[];
+  defaultSchema?: string;
   address?: SourceAddress;
   /** Prefixes that its last survey could not list. */
   gaps?: string[];

@@ -16,10 +16,10 @@ export function namesOfPath(path: string): string[] {
     .map((name) => name.replaceAll('%2F', '/').replaceAll('%25', '%'));
 }
 
-/** The names of a table's path, without a schema that its engine assumes. */
-export function shortNamesOf(path: string): string[] {
+/** The names of a table's path, without the schema that its engine assumes. */
+export function shortNamesOf(path: string, defaultSchema: string | undefined): string[] {
   const names = namesOfPath(path);
-  return names.length === 2 && /^(?:main|public)$/.test(names[0] ?? '') ? names.slice(1) : names;
+  return names.length === 2 && names[0] === defaultSchema ? names.slice(1) : names;
 }
 
 export function sourceOf(path: string): string {

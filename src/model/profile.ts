@@ -1,6 +1,5 @@
 import { stemmer } from 'stemmer';
 import * as z from 'zod';
-import { quoteNames } from './database.js';
 import type { Column, Passage } from './entry.js';
 import { STOP_WORDS } from './terms/stop-words.js';
 import { piecesOf, wordsOf } from './terms/terms.js';
@@ -42,21 +41,6 @@ export function sampleOf(columns: Column[], rows: unknown[][]): Sample {
 /** Whether a count has left zero or moved by a share. An unknown count has not moved. */
 export function hasMoved(before: number | undefined, now: number | undefined, share: number): boolean {
   return before !== undefined && now !== undefined && now !== before && Math.abs(now - before) >= share * before;
-}
-
-/** The query for a sample. `asText` gives the start of a column's text. Of bytes and documents, it only asks whether they are null. */
-export function sampleQuery(
-  table: string[],
-  columns: Column[],
-  quote: string,
-  asText: (quoted: string) => string,
-): string {
-  const cells = columns.map(({ name, type }, at) => {
-    const quoted = quoteNames([name], quote);
-    const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
-    return `${isBulky ? `CASE WHEN ${quoted} IS NOT NULL THEN 0 END` : asText(quoted)} AS c${at}`;
-  });
-  return `SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)} LIMIT ${SAMPLE_ROWS}`;
 }
 
 export function valuePassages({ columns }: Profile): Passage[] {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { resultText } from '../model/formats/tool-result.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { toolResultSchema } from '../model/tool.js';
 import { defineOperation } from './operation.js';
 
@@ -14,7 +15,7 @@ export const callTool = defineOperation({
   }),
   coreInputs: ['path', 'arguments'],
   output: toolResultSchema,
-  needs: ({ holds }) => holds === 'tool',
+  needs: (source) => holdsKindWith(source, 'isCallable'),
   forwards: true,
   reportsProgress: true,
   mayHaveEffects: () => true,

@@ -3,6 +3,7 @@ import type { StoredEntry } from '../adapters/store/reader.js';
 import { lookUp, tidyPath } from '../catalog/lookup/paths.js';
 import { tableShapeSchema } from '../model/entry.js';
 import { PinaxError } from '../model/errors.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { pathOfNames, sourceOf } from '../model/paths.js';
 import { profileSchema } from '../model/profile.js';
 import { age, counted, lines } from '../support/wording.js';
@@ -48,7 +49,7 @@ async function findTable(context: OperationContext, wanted: string): Promise<Sto
 
 export const getCollectionSchema = defineOperation({
   command: 'schema',
-  needs: ({ holds }) => holds === 'table',
+  needs: (source) => holdsKindWith(source, 'hasRows'),
   description: "A table's schema as last read, with its age and row estimate. Contacts no database.",
   positional: ['path'],
   input: z.strictObject(tableInputs),
@@ -129,7 +130,7 @@ export const getCollectionSchema = defineOperation({
 export const refreshCollectionSchema = defineOperation({
   command: 'refresh',
   role: 'admin',
-  needs: ({ holds }) => holds === 'table',
+  needs: (source) => holdsKindWith(source, 'hasRows'),
   description: "Read one table's schema again from its database, ahead of other work. It may be a new table.",
   positional: ['path'],
   writes: true,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type CatalogReader, entryPages } from '../adapters/store/reader.js';
 import type { BundleFile } from '../catalog/export/bundle.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { entryResult, entrySchema } from './get-document.js';
 import { sourcesInput } from './inputs.js';
 import { linkResult, linkSchema } from './links.js';
@@ -111,7 +112,7 @@ async function* files(
   named?: string[],
 ): AsyncGenerator<BundleFile[]> {
   const { bundleFiles } = await import('../catalog/export/bundle.js');
-  const sources = configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'document' ? [] : name));
+  const sources = configuredSources(context, named).filter((source) => holdsKindWith(source, 'hasSchema'));
   yield* bundleFiles(reader, sources);
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Affected, impactOf } from '../catalog/lineage/impact.js';
 import { PinaxError } from '../model/errors.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { suggest } from '../support/nearest.js';
 import { lines, listed } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
@@ -26,7 +27,7 @@ export const getImpact = defineOperation({
   command: 'impact',
   description: 'List the documents, views and computations that depend on an entry, or on one column.',
   positional: ['path'],
-  needs: ({ holds }) => holds !== 'document',
+  needs: (source) => holdsKindWith(source, 'hasSchema'),
   input: z.strictObject({ path: pathInput, column: z.string().min(1).max(1024).optional(), ...pageInputs(100, 1000) }),
   output: z.object({
     path: z.string(),

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { EntryFilter } from '../adapters/store/filter.js';
 import { lookUpFolder, tidyPath } from '../catalog/lookup/paths.js';
-import { kindSchema, trustSchema } from '../model/entry.js';
+import { trustSchema } from '../model/entry.js';
+import { kindSchema } from '../model/kinds.js';
 import type { OperationContext } from './operation.js';
 
 export const pathInput = z.string().trim().min(1).max(4096).describe('A path, or an unambiguous ending of one');

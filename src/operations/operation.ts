@@ -8,9 +8,9 @@ import type { ResultReader } from '../execution/queries/queries.js';
 import type { Request } from '../execution/queries/request.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Caller, Role } from '../model/caller.js';
-import type { ConfiguredSource } from '../model/source.js';
 import type { CallOptions, ToolResult } from '../model/tool.js';
 import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationSettings } from './settings.js';
 
 export interface OperationCallOptions extends CallOptions {

@@ -3,6 +3,7 @@ import { withoutThinking } from '../adapters/llm/chat.js';
 import { promptMeasure } from '../adapters/llm/prompt-size.js';
 import type { Generated } from '../adapters/store/descriptions.js';
 import { hasRole } from '../model/caller.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { outline, readSchemas, type Schemas } from '../retrieval/context/overview.js';
 import { tokenCounter } from '../support/token-count.js';
 import { lines, oneLine, shorten } from '../support/wording.js';
@@ -18,7 +19,7 @@ const INSTRUCTION =
 export const overview = defineOperation({
   command: 'overview',
   description: 'An overview of the databases and their main tables.',
-  needs: ({ holds }) => holds === 'table',
+  needs: (source) => holdsKindWith(source, 'hasRows'),
   input: z.strictObject({ sources: sourcesInput, max_tokens: z.int().min(100).max(100_000).default(2000) }),
   output: z.object({
     status: z.enum(['available', 'not_available']),
@@ -29,7 +30,7 @@ export const overview = defineOperation({
 
   async run(context, input) {
     const named = context.sources(input.sources);
-    const schemas = await readSchemas(context.reader(named));
+    const schemas = await readSchemas(context.reader(named), context.config.sources);
     const notice = await completenessNotice(context, named);
     if (schemas.tables.size === 0)
       return { status: 'not_available' as const, basis: 'structure' as const, enriched_prompt: '', notice };

@@ -1,10 +1,12 @@
 import * as z from 'zod';
+import { DUCKDB } from '../adapters/duckdb/dialect.js';
 import { bindValues } from '../execution/computations/bind.js';
 import { contractOf } from '../execution/computations/contract.js';
 import { checkValues } from '../execution/computations/parameters.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { PinaxError } from '../model/errors.js';
 import { isStale } from '../model/staleness.js';
+import { isSql } from '../sql/dialect.js';
 import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
@@ -18,7 +20,7 @@ export const runComputation = defineOperation({
   role: 'query',
   description: 'Run the sanctioned SQL of an Attested Computation page. Prefer it to SQL of your own.',
   positional: ['path'],
-  needs: ({ isQueryable, dialect }) => isQueryable && dialect?.quote !== undefined,
+  needs: ({ isQueryable, dialect }) => isQueryable && isSql(dialect),
   input: z.strictObject({
     path: pathInput,
     values: z.record(z.string(), z.unknown()).default({}).describe('For its parameters, by name'),
@@ -30,7 +32,7 @@ export const runComputation = defineOperation({
     const entry = await findEntry(context, path);
     const { sql, parameters, source } = await contractOf(entry, configuredSources(context), context.reader());
     const values = checkValues(parameters, given);
-    const statement = bindValues(sql, parameters, values, source.dialect);
+    const statement = bindValues(sql, parameters, values, isSql(source.dialect) ? source.dialect : DUCKDB);
     const ranAt = new Date().toISOString();
     const request = parseInput(runQuery, { ...statement, source: source.name, ...limits });
     const result = await queryRows(context, request, 'run_computation').catch((error) => {

@@ -1,7 +1,7 @@
 import type { ConfiguredChat } from '../adapters/llm/chat.js';
 import type { AskSettings } from '../ask/settings.js';
 import type { CheckSettings } from '../catalog/checks/settings.js';
-import type { ConfiguredSource } from '../model/source.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import { listed } from '../support/wording.js';
 
 /** The part of the configuration that operations read. */

@@ -2,14 +2,24 @@ import * as z from 'zod';
 import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
 import { idleRules } from '../execution/queries/idle-rules.js';
 import { hasRole, seesAllSources } from '../model/caller.js';
-import { type Kind, kindSchema } from '../model/entry.js';
 import { PinaxError } from '../model/errors.js';
+import { type Kind, kindSchema } from '../model/kinds.js';
+import { isSql } from '../sql/dialect.js';
 import { age, counted, lines, listed } from '../support/wording.js';
 import { derivedNotice } from './notices.js';
 import { defineOperation, type OperationContext } from './operation.js';
 import { sum } from './scan.js';
 import { awaitingTrust } from './settings.js';
 import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
+import { type SqlSyntax, sqlSyntaxOf, sqlSyntaxSchema } from './sql-syntax.js';
+
+interface Abilities {
+  holds: Kind;
+  kinds: Kind[];
+  dialect?: string;
+  default_schema?: string;
+  sql?: SqlSyntax;
+}
 
 export const getCatalogStatus = defineOperation({
   command: 'status',
@@ -29,8 +39,11 @@ export const getCatalogStatus = defineOperation({
     sources: z.array(
       sourceStateSchema.extend({
         entries: z.number(),
-        holds: kindSchema,
+        holds: kindSchema.describe('Its main kind of entry'),
+        kinds: z.array(kindSchema),
         dialect: z.string().optional().describe('If it can be queried'),
+        default_schema: z.string().optional(),
+        sql: sqlSyntaxSchema.optional().describe('If it can be queried with SQL'),
       }),
     ),
     has_model: z.boolean().describe('Whether `ask` can run'),
@@ -121,9 +134,15 @@ export const getCatalogStatus = defineOperation({
   },
 });
 
-function abilitiesOf({ config }: OperationContext, name: string): { holds: Kind; dialect?: string } {
-  const { holds = 'document', dialect, isQueryable } = config.sources.find((source) => source.name === name) ?? {};
-  return { holds, dialect: isQueryable ? dialect?.name : undefined };
+function abilitiesOf({ config }: OperationContext, name: string): Abilities {
+  const { kinds = ['document'], dialect, isQueryable } = config.sources.find((source) => source.name === name) ?? {};
+  return {
+    holds: kinds[0],
+    kinds,
+    dialect: isQueryable ? dialect?.name : undefined,
+    default_schema: dialect?.defaultSchema,
+    sql: isQueryable && isSql(dialect) ? sqlSyntaxOf(dialect) : undefined,
+  };
 }
 
 async function withIdleRules(context: OperationContext, state: SourceState): Promise<SourceState> {

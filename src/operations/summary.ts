@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { type EntrySummary, kindSchema, trustSchema } from '../model/entry.js';
+import { type EntrySummary, trustSchema } from '../model/entry.js';
+import { kindSchema } from '../model/kinds.js';
 import { isStale } from '../model/staleness.js';
 import { shorten } from '../support/wording.js';
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { checkSchema } from '../catalog/checks/settings.js';
 import { validate as runChecks } from '../catalog/checks/validate.js';
 import { PinaxError } from '../model/errors.js';
+import { holdsKindWith } from '../model/kinds.js';
 import { counted, lines } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
 import { defineOperation } from './operation.js';
@@ -39,7 +40,10 @@ export const validate = defineOperation({
     // What was never read has no faults, and that must not look like success.
     for (const { name, surveyed_at, error } of await sourceStates(context, input.sources)) {
       // A server that is down for now has not changed its tables or tools for all we know.
-      if (surveyed_at && context.config.sources.some((source) => source.name === name && source.holds !== 'document'))
+      if (
+        surveyed_at &&
+        context.config.sources.some((source) => source.name === name && holdsKindWith(source, 'hasSchema'))
+      )
         continue;
       const cause = error
         ? `${name} could not be read in full. ${error}`

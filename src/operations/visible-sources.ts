@@ -1,4 +1,5 @@
-import type { ConfiguredSource } from '../model/source.js';
+import { holdsKindWith } from '../model/kinds.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationContext } from './operation.js';
 
 /** The named sources, or all of the caller's. `config.sources` also has those that the caller may not see. */
@@ -9,5 +10,5 @@ export function configuredSources(context: OperationContext, named?: readonly st
 
 /** The names of those that hold tables. */
 export function databases(context: OperationContext, named?: readonly string[]): string[] {
-  return configuredSources(context, named).flatMap(({ name, holds }) => (holds === 'table' ? name : []));
+  return configuredSources(context, named).flatMap((source) => (holdsKindWith(source, 'hasRows') ? source.name : []));
 }

@@ -12,7 +12,7 @@ const ALPHA_AND_BETA =
 
 /** A source of some type that holds `alpha` and `beta`, where `beta` refers to `alpha`. */
 async function createFixture(type, project) {
-  if (type.holds === 'document') {
+  if (type.kinds.includes('document')) {
     project.write({ 'target/alpha.md': '# Alpha', 'target/beta.md': '[a](alpha.md)' });
     return {
       target: project.path('target'),
@@ -22,7 +22,7 @@ async function createFixture(type, project) {
       drop: () => project.remove('target'),
     };
   }
-  if (type.holds === 'tool') {
+  if (type.kinds.includes('tool')) {
     const { source, rewrite } = scriptedServer({ tools: [tool('alpha'), tool('beta')] });
     return {
       settings: source,
@@ -112,7 +112,7 @@ describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name 
   });
 
   // Document stores and tools declare no references.
-  test.skipIf('infer_after_secs' in type.settings || type.holds === 'tool')(
+  test.skipIf('infer_after_secs' in type.settings || type.kinds.includes('tool'))(
     'refers to an entry by one of its names',
     async () => {
       const { survey, read } = await setUp();

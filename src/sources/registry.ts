@@ -1,4 +1,3 @@
-import type { SourceType } from '../model/source.js';
 import { couchbaseType } from './couchbase/type.js';
 import { duckdbType } from './duckdb/type.js';
 import { markdownType } from './markdown/type.js';
@@ -6,6 +5,7 @@ import { mcpType } from './mcp/type.js';
 import { mongodbType } from './mongodb/type.js';
 import { mysqlType } from './mysql/type.js';
 import { postgresType } from './postgres/type.js';
+import type { SourceType } from './source-type.js';
 import { sqliteType } from './sqlite/type.js';
 
 /** `pinax add` offers a target to each in turn. */

@@ -50,3 +50,22 @@ const LOOSE = {
 /** For SQL whose dialect is not known yet. It is good enough to find names, and no guard relies on it. */
 export const looseTokens = tokenizer(LOOSE);
 export const looseTokensWithEscapes = tokenizer({ ...LOOSE, string: /'(?:[^'\\]|\\.|'')*'/ });
+
+/** Standard SQL, with the strings that PostgreSQL and DuckDB add: `E'\n'` and `$tag$…$tag$`. */
+export const standardTokens = tokenizer({
+  comment: /--[^\n]*|\/\*.*?(?:\*\/|$)/,
+  string: /[eE]'(?:[^'\\]|\\.|'')*'|(?:'[^']*')+|\$(?<tag>[A-Za-z_]*)\$.*?\$\k<tag>\$/,
+  quoted: /(?:"[^"]*")+/,
+  value: /\$\w+|\d+\.\d*/,
+  word: WORD,
+});
+
+/** The statement with spaces in place of its strings, quoted names and comments. All else keeps its offset. */
+export function withOnlyCode(sql: string, tokens: Token[]): string {
+  let code = '';
+  for (const { kind, text, offset } of tokens) {
+    if (kind === 'string' || kind === 'quoted' || kind === 'comment')
+      code += sql.slice(code.length, offset) + ' '.repeat(text.length);
+  }
+  return code + sql.slice(code.length);
+}

@@ -1,6 +1,7 @@
 import { lazy, type ReactNode } from 'react';
-import { shortNamesOf } from '../../src/model/paths.js';
+import { shortNamesOf, sourceOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
+import { useSource } from '../data/sources.js';
 import { Section } from '../parts/bits.js';
 import { Loaded, OnDemand } from '../parts/states.js';
 import type { Entry } from './entry-view.js';
@@ -12,6 +13,7 @@ const MOST_EACH_WAY = 25;
 export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }): ReactNode {
   const input = { path, relations: RELATIONS, limit: MOST_EACH_WAY };
   const [outward, inward] = [useOperation('get_links', input), useOperation('get_backlinks', input)];
+  const defaultSchema = useSource(sourceOf(path))?.default_schema;
   return (
     <Section title="Joins">
       <Loaded query={outward}>
@@ -34,7 +36,11 @@ export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }):
               <Diagram
                 label="Diagram of joins"
                 centre={path}
-                nodes={[...paths].map((path) => ({ path, kind: 'table', title: shortNamesOf(path).join('.') }))}
+                nodes={[...paths].map((path) => ({
+                  path,
+                  kind: 'table',
+                  title: shortNamesOf(path, defaultSchema).join('.'),
+                }))}
                 edges={[...edges, ...keys]}
               />
               <p className="muted">

@@ -3,9 +3,11 @@ import type { Column } from '../../src/model/entry.js';
 import { describedBy } from '../../src/model/mentions.js';
 import { namesOfPath, sourceOf } from '../../src/model/paths.js';
 import { anchorKey } from '../../src/model/references.js';
+import { quoteNames } from '../../src/sql/quoting.js';
 import { shorten } from '../../src/support/wording.js';
-import { useAction, useOperation } from '../data/api.js';
+import { useAction } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
+import { useSource } from '../data/sources.js';
 import { useAnchor } from '../data/visits.js';
 import { Ago, Badge, Code, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
@@ -123,16 +125,13 @@ function cellsOf(
 function Actions({ entry: { path, read_at } }: { entry: Entry }): ReactNode {
   const refresh = useAction('refresh_collection_schema');
   const source = sourceOf(path);
-  const { dialect } = useOperation('get_catalog_status', {}).data?.sources.find(({ name }) => name === source) ?? {};
-  const quote = dialect === 'mysql' || dialect === 'sql++' ? '`' : '"';
-  const table = namesOfPath(path)
-    .map((name) => quote + name.replaceAll(quote, quote + quote) + quote)
-    .join('.');
+  const { sql } = useSource(source) ?? {};
+  const preview = sql?.preview.replace('{table}', () => quoteNames(namesOfPath(path), sql.quote));
   return (
     <>
       <div className="row">
-        {dialect && dialect !== 'mongodb' && (
-          <a className="button" href={hrefTo('query', { source, sql: `SELECT * FROM ${table} LIMIT 100` })}>
+        {preview && (
+          <a className="button" href={hrefTo('query', { source, sql: preview })}>
             Query it
           </a>
         )}

@@ -1,6 +1,6 @@
 import { graphlib, layout } from '@dagrejs/dagre';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
-import type { Kind } from '../../src/model/entry.js';
+import type { Kind } from '../../src/model/kinds.js';
 import { groupBy } from '../../src/support/records.js';
 import { shorten } from '../../src/support/wording.js';
 import { entryHref } from '../data/route.js';

@@ -9,35 +9,44 @@ import {
   schemaCompletionSource,
 } from '@codemirror/lang-sql';
 import { namesOfPath, sourceOf } from '../../src/model/paths.js';
+import type { SqlSyntax } from '../../src/operations/sql-syntax.js';
+import { quoteNames } from '../../src/sql/quoting.js';
 import { cachedCall } from '../data/api.js';
 
 const MAX_LISTED_PAGES = 20;
 const MAX_TABLES_IN_TEXT = 20;
-const DIALECTS: Record<string, SQLDialect> = { postgres: PostgreSQL, duckdb: PostgreSQL, mysql: MySQL, sqlite: SQLite };
+const EDITOR_MODES = { PostgreSQL, MySQL, SQLite };
 
 export interface Database {
   name: string;
   dialect?: string;
+  sql?: SqlSyntax;
 }
 
 type Level = { self: Completion; children: Record<string, Level> | Completion[] };
 
-export function dialectOf([only, second]: Database[]): SQLDialect {
-  return (!second && DIALECTS[only?.dialect ?? '']) || StandardSQL;
+/** Several databases share no syntax but the standard's. */
+function syntaxOf([only, second]: Database[]): SqlSyntax | undefined {
+  return second ? undefined : only?.sql;
+}
+
+export function dialectOf(databases: Database[]): SQLDialect {
+  const mode = syntaxOf(databases)?.editor_mode;
+  return mode ? EDITOR_MODES[mode] : StandardSQL;
 }
 
 /** Offers all tables, and the columns of those that the statement names. */
 export function catalogCompletion(databases: Database[]): CompletionSource {
   const dialect = dialectOf(databases);
+  const { quote = '"', lowers_names = true } = syntaxOf(databases) ?? {};
   const option = (label: string, type: string, detail?: string): Completion => {
-    const quote = dialect === MySQL ? '`' : '"';
-    const isPlain = (dialect === SQLite || dialect === MySQL ? /^[a-z_]\w*$/i : /^[a-z_][a-z\d_]*$/).test(label);
+    const isPlain = (lowers_names ? /^[a-z_][a-z\d_]*$/ : /^[a-z_]\w*$/i).test(label);
     return {
       label,
       type,
       detail,
       boost: 1,
-      apply: isPlain ? undefined : quote + label.replaceAll(quote, quote + quote) + quote,
+      apply: isPlain ? undefined : quoteNames([label], quote),
     };
   };
 

@@ -83,7 +83,7 @@ export function Editor({ firstText, linkedText, databases, onChange, onRun }: Ed
       view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: linkedText } });
   }, [linkedText]);
 
-  const chosen = JSON.stringify(databases.map(({ name, dialect }) => ({ name, dialect })));
+  const chosen = JSON.stringify(databases.map(({ name, sql }) => ({ name, sql })));
   useEffect(() => {
     view.current?.dispatch({ effects: language.reconfigure(languageOf(JSON.parse(chosen))) });
   }, [chosen]);

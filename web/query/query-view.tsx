@@ -17,7 +17,7 @@ export default function QueryView({ params }: { params: URLSearchParams }): Reac
       <h1>Query</h1>
       <Loaded query={useOperation('get_catalog_status', {})}>
         {({ sources }) => {
-          const databases = sources.filter(({ dialect }) => dialect && dialect !== 'mongodb');
+          const databases = sources.filter(({ sql }) => sql);
           if (databases.length > 0) return <Querying databases={databases} params={params} />;
           return (
             <>

@@ -29,7 +29,7 @@ export function HealthView(): ReactNode {
             <div className="halves">
               <div>
                 <Queue {...status} />
-                {status.sources.some(({ holds }) => holds === 'tool') && <ToolVersions />}
+                {status.sources.some(({ kinds }) => kinds.includes('tool')) && <ToolVersions />}
                 <Section title="Findings">
                   <Findings sources={status.sources} />
                 </Section>

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Kind } from '../../src/model/entry.js';
+import type { Kind } from '../../src/model/kinds.js';
 import { counted } from '../../src/support/wording.js';
 import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';

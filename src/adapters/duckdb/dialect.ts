@@ -1,8 +1,23 @@
-import type { Dialect } from '../../model/database.js';
+import { appendLimit, type SqlDialect } from '../../sql/dialect.js';
+import { reservedWords } from '../../sql/reserved-words.js';
+import { standardTokens } from '../../sql/tokens.js';
 
-export const DUCKDB: Dialect = {
+const RESERVED_WORDS = reservedWords(`
+  anti asof at by describe glob lambda pivot pivot_longer pivot_wider positional qualify semi show summarize unpack
+  unpivot`);
+
+export const DUCKDB: SqlDialect = {
+  language: 'sql',
   name: 'duckdb',
-  quote: '"',
+  aliases: [],
+  grammar: 'duckdb',
+  editorMode: 'PostgreSQL',
+  defaultSchema: 'main',
+  tokenize: standardTokens,
+  placeholders: '?',
+  reservedWords: RESERVED_WORDS,
+  limitRows: appendLimit,
+  identifierQuote: '"',
   statistics: /^stats$/,
   missing: {
     table: /Table with name "?(.+?)"? does not exist/,

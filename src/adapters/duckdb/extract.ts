@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Cursor, SqlStatement } from '../../model/database.js';
 import type { ExtractedColumn } from '../../model/extract.js';
-import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js';
 import { planOf, withInlinedParams } from './plan.js';
 import { rowsOf } from './rows.js';
 
@@ -15,7 +15,7 @@ export async function* extractedRows(
   signal: AbortSignal,
   columns: ExtractedColumn[],
 ): Cursor['rows'] {
-  const tokens = withoutComments(looseTokens(statement.sql));
+  const tokens = withoutComments(standardTokens(statement.sql));
   if (keywordOf(tokens[0]) === 'EXPLAIN') return yield* rowsOf(connection, statement, signal, columns);
   const query = statement.sql.slice(0, tokens.find((token) => keywordOf(token) === ';')?.offset);
   const selecting = (cells: string, ending = ''): SqlStatement => ({

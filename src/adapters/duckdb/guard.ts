@@ -2,7 +2,7 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { notReadOnly, queryFailed } from '../../model/database.js';
 import { noReads, type Reads, type TableRead, tableNames, withRowValues } from '../../model/reads.js';
 import { anyOf, refuseFunctions } from '../../sql/guard-rules.js';
-import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { tablesNamed } from './tables.js';
 
@@ -24,7 +24,7 @@ export async function checkOn(connection: DuckDBConnection, sql: string): Promis
 
 /** Reads a statement with DuckDB's own parser, which turns only queries into JSON. */
 export async function parseRead(connection: DuckDBConnection, sql: string): Promise<Reads> {
-  const tokens = withoutComments(looseTokens(sql));
+  const tokens = withoutComments(standardTokens(sql));
   // What follows is parsed as a whole, and the engine is given only one statement.
   const explain = EXPLAIN_OPTIONS.exec(tokens.slice(0, 12).map(keywordOf).join(' '))?.[0].split(' ').length ?? 0;
   const query = explain === 0 ? sql : sql.slice(tokens[explain]?.offset ?? sql.length);

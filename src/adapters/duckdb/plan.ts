@@ -1,7 +1,8 @@
 // DuckDB's logical plan as JSON. It has every name resolved and every implicit cast spelled out.
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Cell } from '../../model/cells.js';
-import { queryFailed, quoteNames, type SqlStatement } from '../../model/database.js';
+import { queryFailed, type SqlStatement } from '../../model/database.js';
+import { quoteNames } from '../../sql/quoting.js';
 import { isRecord } from '../../support/records.js';
 
 export interface PlanType {

@@ -1,4 +1,4 @@
-import { quoteNames } from '../../model/database.js';
+import { quoteNames } from '../../sql/quoting.js';
 import {
   ADDRESS_PARAMETERS,
   ANY_VALUE,

@@ -4,7 +4,6 @@ import * as z from 'zod';
 import { accessSettings } from '../../model/access.js';
 import { codeOf, messageOf, PinaxError, TransientError } from '../../model/errors.js';
 import { profileSetting } from '../../model/profile.js';
-import type { Settings } from '../../model/source.js';
 import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../../support/urls.js';
 
 export const APPLICATION_NAME = 'pinax';
@@ -39,7 +38,7 @@ export function recognizeUrl(
   target: string,
   schemes: string[],
   check?: (parameters: URLSearchParams) => unknown,
-): Settings | undefined {
+): { url: string } | undefined {
   if (!schemes.includes(schemeOf(target) ?? '')) return undefined;
   const settings = splitPassword(target);
   // A variable gets its value later.

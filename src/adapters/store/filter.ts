@@ -1,4 +1,5 @@
-import type { Kind, Trust } from '../../model/entry.js';
+import type { Trust } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 
 export interface EntryFilter {
   kinds?: Kind[];

@@ -1,4 +1,5 @@
-import type { Kind, TableShape } from '../../model/entry.js';
+import type { TableShape } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import type { Drift, Memory, Mention, Note, Resolution, SourceFacts } from '../../model/mentions.js';
 import type { StoredLink } from './links.js';
 

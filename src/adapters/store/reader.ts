@@ -1,4 +1,5 @@
-import type { EntryOutline, EntrySummary, Kind, ParseError, Passage } from '../../model/entry.js';
+import type { EntryOutline, EntrySummary, ParseError, Passage } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import type { EntryFilter } from './filter.js';
 
 /** The tables or tools of one folder. A family of shards counts once. */

@@ -1,4 +1,4 @@
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import type { EntryFilter } from './filter.js';
 
 /** Only its direction counts. */

@@ -1,5 +1,5 @@
 import type { ColumnChange } from '../../model/column-changes.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import type { SourceFacts } from '../../model/mentions.js';
 import type { Profile } from '../../model/profile.js';
 import type { Attachment, ListedItem, Read } from '../../model/source.js';

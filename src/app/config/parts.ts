@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { Settings } from '../../model/source.js';
+import type { Settings } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { listOf } from '../../support/records.js';
 import { RESTRICTIONS } from './restrictions.js';

@@ -1,5 +1,5 @@
 import { messageOf, PinaxError } from '../../model/errors.js';
-import type { Settings } from '../../model/source.js';
+import type { Settings } from '../../sources/source-type.js';
 import { isRecord } from '../../support/records.js';
 import { buildConfig, type Config } from './config.js';
 import { parseConfig, parseYaml, readConfigText } from './file.js';

@@ -4,7 +4,7 @@ import { embeddingSettingsSchema } from '../../adapters/llm/embedder.js';
 import { askSettingsSchema } from '../../ask/settings.js';
 import { checkSettingsSchema } from '../../catalog/checks/settings.js';
 import { globListSchema } from '../../model/glob-list.js';
-import type { SourceType } from '../../model/source.js';
+import type { SourceType } from '../../sources/source-type.js';
 import { isPostgresUrl } from './store-settings.js';
 import { tokensSchema } from './token-settings.js';
 

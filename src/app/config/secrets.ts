@@ -3,7 +3,7 @@ import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
 import { createOwnFolder } from '../../adapters/store/own-folder.js';
 import { PinaxError } from '../../model/errors.js';
-import type { Secret } from '../../model/source.js';
+import type { Secret } from '../../sources/source-type.js';
 import { readSecrets, secretsFile, secretsText } from './variables.js';
 
 /** Keeps a secret where only its owner can read it, and returns the variable that stands for it. One of `former` may be used again. */

@@ -3,10 +3,13 @@ import { resolve } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { DenyList } from '../../model/access.js';
 import { PinaxError } from '../../model/errors.js';
+import { holdsKindWith } from '../../model/kinds.js';
 import type { GlobLists, SourceFacts } from '../../model/mentions.js';
 import type { ProfileMode } from '../../model/profile.js';
-import type { ConfiguredSource, Globs, Settings, SourceType } from '../../model/source.js';
+import type { Globs } from '../../model/source.js';
 import type { ToolPolicy } from '../../model/tool.js';
+import type { ConfiguredSource, Settings, SourceType } from '../../sources/source-type.js';
+import { isSql } from '../../sql/dialect.js';
 import { hashOf } from '../../support/hash.js';
 import { masking } from '../../support/masking.js';
 import { isRecord, listOf } from '../../support/records.js';
@@ -61,15 +64,15 @@ export function configuredSource(name: string, type: SourceType, written: Writte
   return {
     name,
     type: type.name,
-    holds: type.holds,
+    kinds: type.kinds,
     profile: written.query !== false && !isUntrusted && ((written.profile as ProfileMode | undefined) ?? false),
     hasExclusions: written.include.length + written.exclude.length > 0,
     globs,
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && written.query !== false,
     deny: new DenyList(listOf(settings.deny).map(String)),
-    facts: type.holds === 'document' ? undefined : factsOf(type, settings),
-    tools: type.holds === 'tool' ? toolPolicy(name, written, secrets) : undefined,
+    facts: holdsKindWith(type, 'hasSchema') ? factsOf(type, settings) : undefined,
+    tools: holdsKindWith(type, 'isCallable') ? toolPolicy(name, written, secrets) : undefined,
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
     revision: hashOf(JSON.stringify([identity, settings, obstacle])),
@@ -94,7 +97,8 @@ function factsOf({ dialect, uris }: SourceType, { url, include, exclude, hide }:
     defaultPort: uris.port,
     database: uris.pathsHaveDatabase ? undefined : (database ?? user ?? ''),
   };
-  return { engines: dialect?.quote ? [dialect.name, ...(dialect.aliases ?? [])] : [], address, include, exclude, hide };
+  const engines = isSql(dialect) ? [dialect.name, ...dialect.aliases] : [];
+  return { engines, defaultSchema: dialect?.defaultSchema, address, include, exclude, hide };
 }
 
 function toolPolicy(source: string, { workspace, allow_tools, headers }: Settings, secrets: string[]): ToolPolicy {

@@ -2,7 +2,7 @@
 // program, contacts a server or loosens a restriction only as far as the user has vouched for.
 import { sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings } from '../../model/source.js';
+import type { Settings } from '../../sources/source-type.js';
 import { isRestricted, type Part, sectionOf } from './parts.js';
 import { RESTRICTIONS } from './restrictions.js';
 import type { Grants } from './trust-record.js';

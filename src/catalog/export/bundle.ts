@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/entry.js';
-import { folderOf, nameOf, namesOfPath } from '../../model/paths.js';
+import type { Kind } from '../../model/kinds.js';
+import { folderOf, nameOf, namesOfPath, sourceOf } from '../../model/paths.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
 import { conceptPage, descriptionOf } from './concepts.js';
@@ -18,8 +19,14 @@ export interface BundleFile {
 }
 
 /** The tables and tools of these sources as an Open Knowledge Format bundle, some files at a time. */
-export async function* bundleFiles(reader: CatalogReader, sources: readonly string[]): AsyncGenerator<BundleFile[]> {
-  const paths = (await Promise.all(sources.toSorted().map((source) => reader.paths(`${source}/`)))).flat();
+export async function* bundleFiles(
+  reader: CatalogReader,
+  sources: readonly ConfiguredSource[],
+): AsyncGenerator<BundleFile[]> {
+  const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
+  const paths = (
+    await Promise.all([...defaultSchemas.keys()].sort().map((source) => reader.paths(`${source}/`)))
+  ).flat();
   const places = placesOf(paths);
   const items = new Map<string, Inline[]>();
 
@@ -37,7 +44,8 @@ export async function* bundleFiles(reader: CatalogReader, sources: readonly stri
         link(entry.title, `${nameOf(place)}.md`),
         description ? ` - ${shorten(description, 200)}${mark}` : '',
       ]);
-      return { path: `${place}.md`, content: sealed(conceptPage(entry, links.get(entry.path) ?? [], wayTo)) };
+      const content = conceptPage(entry, links.get(entry.path) ?? [], wayTo, defaultSchemas.get(sourceOf(entry.path)));
+      return { path: `${place}.md`, content: sealed(content) };
     });
   }
 

@@ -15,7 +15,7 @@ export function descriptionOf({ description, generated }: StoredEntry): string |
 }
 
 /** The page of a table or tool. It has nothing that changes while its schema stays the same, such as counts or samples. */
-export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayTo): string {
+export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayTo, defaultSchema?: string): string {
   const { path, title, type = entry.kind, description, generated } = entry;
   const byModel = description === undefined && generated;
   const front = {
@@ -27,13 +27,16 @@ export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayT
       ? { by: `pinax/${byModel.model}`, at: new Date(byModel.at).toISOString() }
       : { by: 'process:pinax' },
   };
-  return page(front, entry.table ? tableBlocks(entry.table, links, wayTo) : entry.tool ? toolBlocks(entry.tool) : []);
+  return page(
+    front,
+    entry.table ? tableBlocks(entry.table, links, wayTo, defaultSchema) : entry.tool ? toolBlocks(entry.tool) : [],
+  );
 }
 
-function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo): RootContent[] {
+function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo, defaultSchema?: string): RootContent[] {
   const { columns, primary_key, foreign_keys, indexes, definition } = shape;
   const named = (path: string): Inline => {
-    const [name, way] = [shortNamesOf(path).join('.'), wayTo(path)];
+    const [name, way] = [shortNamesOf(path, defaultSchema).join('.'), wayTo(path)];
     return way ? link(name, way) : oneLine(name);
   };
   const join = ({ columns: own, target, target_columns }: ForeignKey): Inline[] => [

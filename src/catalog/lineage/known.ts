@@ -65,6 +65,12 @@ export class Known {
     return this.folders.some((folder) => pathKey(folder).startsWith(prefix));
   }
 
+  /** The folder of the schema that a query need not name. */
+  defaultFolderOf(source: string): string | undefined {
+    const schema = this.sources.find(({ name }) => name === source)?.defaultSchema;
+    return schema && `${pathOfNames(source, schema)}/`;
+  }
+
   foldersOf(source: string): string[] {
     return this.folders.filter((folder) => sourceOf(folder) === source);
   }

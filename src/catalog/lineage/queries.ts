@@ -1,6 +1,6 @@
 import type { MentionTarget } from '../../adapters/store/mentions.js';
 import { ALL_COLUMNS, type QueryColumn, type QueryMention } from '../../model/mentions.js';
-import { folderOf, namesOfPath, pathOfNames, shortNamesOf, sourceOf } from '../../model/paths.js';
+import { folderOf, pathOfNames, sourceOf } from '../../model/paths.js';
 import type { Findings } from './findings.js';
 import { folded, type Known } from './known.js';
 
@@ -98,7 +98,7 @@ class QueryResolver {
       const paths = candidates.map(({ path }) => path).filter((path) => sourceOf(path) === source);
       if (paths.length < 2) return paths[0];
       const beside = paths.find((path) => folderOf(path) === folderOf(this.view ?? ''));
-      return beside ?? paths.find((path) => shortNamesOf(path).length < namesOfPath(path).length);
+      return beside ?? paths.find((path) => folderOf(path) === this.known.defaultFolderOf(source));
     });
   }
 
@@ -119,7 +119,7 @@ class QueryResolver {
     const folder =
       names.length > 1
         ? folders.find((path) => folded(path) === folded(`${pathOfNames(source, ...names.slice(0, -1))}/`))
-        : (folders.find((path) => /\/(?:main|public)\/$/.test(path)) ?? folders[0]);
+        : (folders.find((path) => path === this.known.defaultFolderOf(source)) ?? folders[0]);
     return folder && folder + pathOfNames('', ...names.slice(-1)).slice(1);
   }
 

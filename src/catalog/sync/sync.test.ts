@@ -3,9 +3,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../../../test/support/project.js';
 import { openStore } from '../../adapters/store/open.js';
 import { TransientError } from '../../model/errors.js';
-import { OpenSources } from '../../model/open-sources.js';
 import { pack } from '../../model/packed-entry.js';
 import { parseDocument } from '../../sources/markdown/document.js';
+import { OpenSources } from '../../sources/open-sources.js';
 import { derivedJob } from './derived-jobs.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
@@ -18,7 +18,7 @@ async function running(sources, options = {}) {
   const configured = Object.entries(sources).map(([name, source]) => ({
     name,
     type: 'test',
-    holds: 'document',
+    kinds: ['document'],
     fingerprint: name,
     revision: name,
     open: async () => ({ read, ...source }),

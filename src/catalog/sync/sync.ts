@@ -11,8 +11,9 @@ import {
   type Priority,
 } from '../../adapters/store/writer.js';
 import { messageOf, PinaxError } from '../../model/errors.js';
-import type { OpenSources } from '../../model/open-sources.js';
-import type { ConfiguredSource, Source } from '../../model/source.js';
+import type { Source } from '../../model/source.js';
+import type { OpenSources } from '../../sources/open-sources.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import type { DerivedWork } from './derived-jobs.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';

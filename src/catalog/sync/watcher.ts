@@ -1,6 +1,6 @@
 import type { Priority } from '../../adapters/store/writer.js';
-import type { Kind } from '../../model/entry.js';
 import { messageOf } from '../../model/errors.js';
+import { KINDS, type KindTraits } from '../../model/kinds.js';
 import type { Sync } from './sync.js';
 
 /** Events that follow each other this closely make one survey, though none waits longer than the second figure. */
@@ -28,8 +28,8 @@ export class Watcher {
     databaseSecs: number,
   ) {
     this.intervals = [
-      setInterval(() => void this.onSchedule('document', folderSecs), folderSecs * 1000),
-      setInterval(() => void this.onSchedule('table', databaseSecs), databaseSecs * 1000),
+      setInterval(() => void this.onSchedule('folder_secs', folderSecs), folderSecs * 1000),
+      setInterval(() => void this.onSchedule('database_secs', databaseSecs), databaseSecs * 1000),
       // Its fault was told when it first came.
       setInterval(() => this.resume().catch(() => {}), RESUME_MS),
     ];
@@ -49,12 +49,13 @@ export class Watcher {
     await unsubscribe();
   }
 
-  private async onSchedule(kind: Kind, seconds: number): Promise<void> {
+  private async onSchedule(interval: KindTraits['surveyInterval'], seconds: number): Promise<void> {
+    const due = ({ surveyInterval }: KindTraits): boolean => surveyInterval === interval;
     // A watch may have failed meanwhile.
-    if (kind === 'document') await this.resubscribe(this.holding(kind));
+    await this.resubscribe(this.holding((traits) => due(traits) && traits.isWatched));
     if (!this.closed)
       await this.sync
-        .requestOnce(this.holding(kind), seconds * 1000)
+        .requestOnce(this.holding(due), seconds * 1000)
         .catch((error) => this.sync.emit('warning', messageOf(error)));
   }
 
@@ -69,14 +70,17 @@ export class Watcher {
   private async resubscribe(names?: string[]): Promise<void> {
     if (this.closed) return;
     const unsubscribe = this.detach(names);
-    for (const name of this.holding('document', 'tool'))
+    for (const name of this.holding(({ isWatched }) => isWatched))
       if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
     await Promise.all(this.subscriptions.values());
     await unsubscribe();
   }
 
-  private holding(...kinds: Kind[]): string[] {
-    return this.sync.sources.configured.filter(({ holds }) => kinds.includes(holds)).map(({ name }) => name);
+  /** The names of the sources that hold a kind which passes this test. */
+  private holding(test: (traits: KindTraits) => boolean): string[] {
+    return this.sync.sources.configured
+      .filter(({ kinds }) => kinds.some((kind) => test(KINDS[kind])))
+      .map(({ name }) => name);
   }
 
   private async subscribe(name: string): Promise<Stop | undefined> {

@@ -1,28 +1,33 @@
 import type { Cell } from '../../model/cells.js';
-import type { Dialect, SqlStatement } from '../../model/database.js';
+import type { SqlStatement } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
-import { keywordOf, looseTokens, looseTokensWithEscapes, type Token, withoutComments } from '../../sql/tokens.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import { withOnlyCode } from '../../sql/tokens.js';
 import { type Parameter, takesFractions } from './parameters.js';
 
-interface Hole {
+/** One place in a statement where a parameter stands. */
+interface Placeholder {
   name: string;
   start: number;
   end: number;
-  isTestedForNull: boolean;
 }
+
+/** `@name`, `:name`, `$name` or `$1`, but not a cast's `::` or a setting's `@@`. */
+const NAMED = /(?<sign>(?<!@)@|(?<!:):|(?<![\w$])\$)(?<written>[\w\u0080-\uffff][\w$\u0080-\uffff]*)/g;
+const NULL_TEST = /^\s*IS\s+(?:NOT\s+)?NULL\b/i;
 
 /** Puts the engine's own placeholders where the SQL has parameters. No value ever becomes a part of the text. */
 export function bindValues(
   sql: string,
   parameters: Parameter[],
   values: Map<string, Cell>,
-  dialect?: Dialect,
+  dialect: SqlDialect,
 ): Required<SqlStatement> {
-  const tokens = tokensOf(sql, dialect);
+  const code = withOnlyCode(sql, dialect.tokenize(sql));
   const names = [...values.keys()];
-  const named = holesIn(tokens, names);
-  const holes = named.length > 0 ? named : questionMarks(tokens, names);
-  const unused = names.find((name) => !holes.some((hole) => hole.name === name));
+  const named = namedPlaceholders(code, names);
+  const placeholders = named.length > 0 ? named : questionMarks(code, names);
+  const unused = names.find((name) => !placeholders.some((placeholder) => placeholder.name === name));
   if (unused !== undefined)
     throw new PinaxError(
       'invalid_input',
@@ -32,67 +37,46 @@ export function bindValues(
 
   const params: Cell[] = [];
   const numbers = new Map<string, number>();
-  const placeholder = ({ name, isTestedForNull }: Hole): string => {
+  const bound = ({ name, end }: Placeholder): string => {
     const next = (): number => params.push(values.get(name) ?? null);
-    if (!dialect?.numbersParameters) {
+    if (dialect.placeholders === '?') {
       next();
       return '?';
     }
-    // The engine takes a parameter's type from its first use, and this one tells none.
-    if (isTestedForNull) return `$${next()}::text`;
+    // The engine takes a parameter's type from its first use, and a test for null gives it none.
+    if (NULL_TEST.test(code.slice(end))) return `$${next()}::text`;
     numbers.set(name, numbers.get(name) ?? next());
-    // Beside a column of whole numbers, it would be taken for one.
+    // Compared with an integer column, a fraction would be parsed as an integer.
     const isFraction = parameters.some((parameter) => parameter.name === name && takesFractions(parameter));
     return `$${numbers.get(name)}${isFraction ? '::numeric' : ''}`;
   };
-  const pieces = holes.map((hole, at) => sql.slice(holes[at - 1]?.end ?? 0, hole.start) + placeholder(hole));
-  return { sql: pieces.join('') + sql.slice(holes.at(-1)?.end ?? 0), params };
+  let text = '';
+  let copied = 0;
+  for (const placeholder of placeholders) {
+    text += sql.slice(copied, placeholder.start) + bound(placeholder);
+    copied = placeholder.end;
+  }
+  return { sql: text + sql.slice(copied), params };
 }
 
-function tokensOf(sql: string, dialect?: Dialect): Token[] {
-  const tokenize = dialect?.hasBackslashEscapes ? looseTokensWithEscapes : looseTokens;
-  // A comment with `#` needs the end of its line.
-  return withoutComments(tokenize(`${sql}\n`)).flatMap((token) => {
-    // `[day + @shift]` is a list, and no name in brackets.
-    if (token.kind !== 'quoted' || !/^\[.*\W[@$]\w/.test(token.text)) return token;
-    return tokenize(token.text.slice(1)).map((inner) => ({ ...inner, offset: token.offset + 1 + inner.offset }));
+/** `$1` stands for the first parameter that is declared. */
+function namedPlaceholders(code: string, names: string[]): Placeholder[] {
+  return [...code.matchAll(NAMED)].flatMap(({ 0: text, index, groups: { sign, written = '' } = {} }) => {
+    const name = sign === '$' && /^\d+$/.test(written) ? names[Number(written) - 1] : written;
+    if (name !== undefined && names.includes(name)) return { name, start: index, end: index + text.length };
+    // A colon also makes a slice or a label.
+    if (sign === ':') return [];
+    // MySQL would read it as a variable that is null, and return a wrong result.
+    throw new PinaxError(
+      'invalid_input',
+      `The computation's SQL has ${text}, which its \`parameters\` don't declare.`,
+      text.includes('\u00a0') ? 'It has a no-break space. Put a plain one in its place.' : undefined,
+    );
   });
 }
 
-/** `@name`, `:name`, `$name`, or `$1` for the first that is declared. */
-function holesIn(tokens: Token[], names: string[]): Hole[] {
-  return tokens.flatMap((token, at): Hole | [] => {
-    const previous = tokens[at - 1];
-    const sign = previous?.offset === token.offset - 1 ? keywordOf(previous) : '';
-    // Unlike a cast's `::` or a setting's `@@`.
-    const hasSign = token.kind === 'word' && ['@', ':'].includes(sign) && keywordOf(tokens[at - 2]) !== sign;
-    const written = hasSign ? token.text : token.kind === 'value' ? /^\$(.+)/.exec(token.text)?.[1] : undefined;
-    const name = !hasSign && /^\d+$/.test(written ?? '') ? names[Number(written) - 1] : written;
-    if (name === undefined || !names.includes(name)) {
-      // MySQL would read it as a variable that is null, and return a wrong result.
-      if (written === undefined || (hasSign && sign === ':')) return [];
-      throw new PinaxError(
-        'invalid_input',
-        `The computation's SQL has ${hasSign ? sign : ''}${token.text}, which its \`parameters\` don't declare.`,
-        token.text.includes('\u00a0') ? 'It has a no-break space. Put a plain one in its place.' : undefined,
-      );
-    }
-    return { ...holeAt(tokens, at, name), start: token.offset - Number(hasSign) };
-  });
-}
-
-function questionMarks(tokens: Token[], names: string[]): Hole[] {
-  const places = tokens.flatMap((token, at) => (keywordOf(token) === '?' ? at : []));
-  return places.length === names.length ? places.map((place, at) => holeAt(tokens, place, names[at] ?? '')) : [];
-}
-
-function holeAt(tokens: Token[], at: number, name: string): Hole {
-  const { offset = 0, text = '' } = tokens[at] ?? {};
-  const following = tokens.slice(at + 1, at + 4).map(keywordOf);
-  return {
-    name,
-    start: offset,
-    end: offset + text.length,
-    isTestedForNull: /^IS (?:NOT )?NULL\b/.test(following.join(' ')),
-  };
+function questionMarks(code: string, names: string[]): Placeholder[] {
+  const marks = [...code.matchAll(/\?/g)];
+  if (marks.length !== names.length) return [];
+  return marks.map(({ index }, at) => ({ name: names[at] ?? '', start: index, end: index + 1 }));
 }

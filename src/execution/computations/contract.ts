@@ -2,7 +2,7 @@ import type { LinkReader, StoredEntry } from '../../adapters/store/reader.js';
 import { isComputation } from '../../model/computation.js';
 import { PinaxError } from '../../model/errors.js';
 import { sourceOf } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { suggest } from '../../support/nearest.js';
 import { listed, shorten } from '../../support/wording.js';
 import { describeParameters, type Parameter, parametersSchema } from './parameters.js';

@@ -2,9 +2,9 @@
 
 import { literalOf } from '../../adapters/duckdb/plan.js';
 import type { ValueKind } from '../../model/cells.js';
-import type { Dialect } from '../../model/database.js';
 import type { ExtractedColumn, Items } from '../../model/extract.js';
 import type { ValueShape } from '../../model/value-shape.js';
+import type { Dialect } from '../../sql/dialect.js';
 import { type Stage, textOf } from './stage.js';
 
 /** Makes the SQL for a value from the SQL for its text. */

@@ -1,6 +1,6 @@
 import type { DuckDBAppender, DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
 import type { Cell } from '../../model/cells.js';
-import type { Input } from '../../model/database.js';
+import type { Input } from './input.js';
 
 /**
  * The rows of one input as text, in the columns `c0`, `c1` and so on. Only all of a column's values tell which type holds them

@@ -6,25 +6,19 @@ import { extractedRows } from '../../adapters/duckdb/extract.js';
 import { checkOn } from '../../adapters/duckdb/guard.js';
 import { edited, planOf, withInlinedParams } from '../../adapters/duckdb/plan.js';
 import { interruptOnAbort, rowsOf, statementFault } from '../../adapters/duckdb/rows.js';
-import {
-  type Cursor,
-  cursorOf,
-  type Input,
-  queryFailed,
-  quoteNames,
-  type SqlStatement,
-  type Workspace,
-} from '../../model/database.js';
+import { type Cursor, cursorOf, queryFailed, type SqlStatement } from '../../model/database.js';
 import { messageOf, PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
 import type { Warning } from '../../model/warnings.js';
-import { keywordOf, looseTokens, withoutComments } from '../../sql/tokens.js';
+import { quoteNames } from '../../sql/quoting.js';
+import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js';
 import { groupBy } from '../../support/records.js';
 import { listed } from '../../support/wording.js';
 import { AS_TEXT, type LoadedColumn, typedColumn } from './column-types.js';
 import { collated, refuseLost, type Solution, solveComparisons } from './comparisons.js';
 import { adoptNullOrder, adoptTimeZone, likeEdits } from './conventions.js';
+import type { Input, Workspace } from './input.js';
 import { usesIn } from './plan-walk.js';
 import { USE_INPUTS, WAYS_OUT } from './refusals.js';
 import { Stage } from './stage.js';
@@ -107,7 +101,7 @@ class DuckdbWorkspace implements Workspace {
     warnings: Warning[],
   ): Promise<{ statement: SqlStatement; notice?: string }> {
     const { connection } = this.opened;
-    const isExplain = keywordOf(withoutComments(looseTokens(given.sql))[0]) === 'EXPLAIN';
+    const isExplain = keywordOf(withoutComments(standardTokens(given.sql))[0]) === 'EXPLAIN';
     const sql = await withInlinedParams(connection, given);
     const uses = isExplain ? [] : await this.usesIn(sql).catch((error) => this.withoutPlan(error, given));
 

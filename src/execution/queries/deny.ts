@@ -4,7 +4,7 @@ import { PinaxError } from '../../model/errors.js';
 import { withOrigins } from '../../model/generated-columns.js';
 import { leafOf, namesOfPath, pathOfNames } from '../../model/paths.js';
 import { columnsRead, type Reads, type TableRead } from '../../model/reads.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { listed } from '../../support/wording.js';
 
 const COLUMNS_NAMED = 100;

@@ -2,7 +2,7 @@ import type { Database, LiveObject } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import { pathOfNames } from '../../model/paths.js';
 import type { Reads } from '../../model/reads.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { mayName, statisticsIn } from './deny.js';
 
 /** Refuses a statement that names a table which `include` or `exclude` leaves out. A view over such a table still runs. */

@@ -1,13 +1,16 @@
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import type { EntryReader } from '../../adapters/store/reader.js';
 import { lookUp } from '../../catalog/lookup/paths.js';
-import type { Cursor, Database, Dialect, RunLimits, SqlStatement, Statement, Workspace } from '../../model/database.js';
+import type { Cursor, Database, RunLimits, SqlStatement, Statement } from '../../model/database.js';
 import { codeOf, PinaxError } from '../../model/errors.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { Reads } from '../../model/reads.js';
-import type { ConfiguredSource } from '../../model/source.js';
 import { addWarning } from '../../model/warnings.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { isSql } from '../../sql/dialect.js';
 import { suggest } from '../../support/nearest.js';
+import type { Workspace } from '../federation/input.js';
 import { refuseDenied } from './deny.js';
 import { refuseExcluded } from './exclusions.js';
 import { withHint } from './hints.js';
@@ -112,7 +115,7 @@ export class Execution {
     statement: Statement,
   ): Promise<{ database: Database; dialect: Dialect; reads: Reads }> {
     const { database, dialect } = await this.opened(source);
-    if ('sql' in statement !== (dialect.quote !== undefined)) {
+    if ('sql' in statement !== isSql(dialect)) {
       const takes = 'sql' in statement ? 'a `collection` and a `pipeline`. For SQL on it, leave out `source`' : '`sql`';
       throw new PinaxError('invalid_input', `${source.name} takes ${takes}.`);
     }
@@ -178,7 +181,7 @@ export class Execution {
   }
 
   private async findCollection(typed: string, named?: ConfiguredSource): Promise<[ConfiguredSource, string[]]> {
-    const stores = named ? [named] : this.reach.sources.filter(({ dialect }) => !dialect?.quote);
+    const stores = named ? [named] : this.reach.sources.filter(({ dialect }) => !isSql(dialect));
     try {
       const path = await lookUp(this.readerOf(stores), typed);
       return [this.source(sourceOf(path)), namesOfPath(path)];

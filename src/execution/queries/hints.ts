@@ -1,8 +1,9 @@
 import type { EntryReader } from '../../adapters/store/reader.js';
-import { type Dialect, quoteNames } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { type Reads, tableNames } from '../../model/reads.js';
+import { type Dialect, isSql } from '../../sql/dialect.js';
+import { quoteNames } from '../../sql/quoting.js';
 import { nearest } from '../../support/nearest.js';
 import { listed } from '../../support/wording.js';
 
@@ -13,9 +14,10 @@ export async function withHint(error: unknown, dialect: Dialect, reads: Reads, r
   if (!(error instanceof PinaxError) || error.code !== 'query_failed') return error;
   const table = dialect.missing?.table.exec(error.message)?.[1]?.split('.');
   const column = dialect.missing?.column?.exec(error.message)?.[1]?.split('.').at(-1);
+  const quote = isSql(dialect) ? dialect.identifierQuote : undefined;
   const hint = table
-    ? await nearestTables(table, reader, false, dialect.quote)
-    : column && (await nearestColumns(column, reads, reader, dialect.quote));
+    ? await nearestTables(table, reader, false, quote)
+    : column && (await nearestColumns(column, reads, reader, quote));
   return hint ? new PinaxError(error.code, error.message, hint) : error;
 }
 

@@ -1,7 +1,7 @@
 import { type EntryReader, entryPages } from '../../adapters/store/reader.js';
 import { DenyList } from '../../model/access.js';
 import { namesOfPath } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 
 /** The `deny` rules that fit nothing in the catalog. A mistyped one protects nothing. `reader` holds only this source. */
 export async function idleRules({ name, deny }: ConfiguredSource, reader: EntryReader): Promise<string[]> {

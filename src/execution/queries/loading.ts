@@ -1,10 +1,12 @@
 import type { EntryReader } from '../../adapters/store/reader.js';
-import type { Cursor, Database, Dialect, Input, Statement, Workspace } from '../../model/database.js';
+import type { Cursor, Database, Statement } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import { namesOfPath } from '../../model/paths.js';
 import { columnsRead, noReads, type Reads } from '../../model/reads.js';
+import type { Dialect } from '../../sql/dialect.js';
 import { counted } from '../../support/wording.js';
+import type { Input, Workspace } from '../federation/input.js';
 import { topField } from './deny.js';
 import type { Load } from './route.js';
 

@@ -2,8 +2,8 @@ import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js'
 import type { ShapeMatch } from '../../adapters/store/shapes.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import { type Profile, valuesNamedIn } from '../../model/profile.js';
-import type { ConfiguredSource } from '../../model/source.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 
 export interface Viewer {
   mayQuery: boolean;

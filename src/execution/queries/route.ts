@@ -1,8 +1,10 @@
 import type { EntryReader } from '../../adapters/store/reader.js';
-import { notReadOnly, quoteNames } from '../../model/database.js';
+import { notReadOnly } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { isSql } from '../../sql/dialect.js';
+import { quoteNames } from '../../sql/quoting.js';
 import { keywordOf, looseTokens, looseTokensWithEscapes, withoutComments } from '../../sql/tokens.js';
 import { nearestTables } from './hints.js';
 import { dotted, type Named, type NamedTable, namedTables, renamed, type TableCandidate } from './table-names.js';
@@ -25,13 +27,15 @@ export async function route(
   reader: EntryReader,
   inputs: string[],
 ): Promise<Route> {
-  const hasEscapes = sql.includes('\\') && sources.some(({ dialect }) => dialect?.hasBackslashEscapes);
+  const hasEscapes =
+    sql.includes('\\') && sources.some(({ dialect }) => isSql(dialect) && dialect.identifierQuote === '`');
   const plain = looseTokens(sql);
   const tokens = hasEscapes && plain.some((token) => keywordOf(token) === "'") ? looseTokensWithEscapes(sql) : plain;
   const named = await namedTables(tokens, reader, inputs);
   try {
     const source = inputs.length === 0 ? onlySource(named.tables, sources) : undefined;
-    if (source?.dialect?.quote) return { source, sql: forSource(sql, named, source, source.dialect.quote) };
+    if (source && isSql(source.dialect))
+      return { source, sql: forSource(sql, named, source, source.dialect.identifierQuote) };
     const unknown = named.tables.find(({ candidates: readings }) => readings.length === 0);
     if (unknown) {
       const hint = await nearestTables(unknown.parts, reader, true);

@@ -5,8 +5,8 @@ import { entryPages, type StoredEntry } from '../../adapters/store/reader.js';
 import type { Store, StoreLocation } from '../../adapters/store/store.js';
 import { PINAX_ITSELF } from '../../model/caller.js';
 import { sourceOf } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../../model/tool.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { listOf } from '../../support/records.js';
 
 const MAX_WORKSPACES = 10_000;

@@ -2,6 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { chmod, realpath, rename, rm, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
+import { holdsKindWith } from '../../model/kinds.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 
 /** Writes what `--out` names, where `-` is standard output. A file appears only once it is whole, so a failure leaves what was there. */
@@ -26,7 +27,7 @@ async function replaceFile(pieces: AsyncIterable<string>, named: string): Promis
   if (existing && !existing.isFile()) return pipeline(pieces, createWriteStream(named));
   const file = existing ? await realpath(named) : named;
   for (const type of existing?.size ? SOURCE_TYPES : [])
-    if (type.holds === 'table' && (await type.recognize(file)))
+    if (holdsKindWith(type, 'hasRows') && (await type.recognize(file)))
       throw new PinaxError(
         'invalid_input',
         `${named} is a database, which Pinax never overwrites.`,

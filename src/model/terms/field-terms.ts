@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 import { memoize } from '../../support/records.js';
 import type { EntryOutline } from '../entry.js';
 import type { Note } from '../mentions.js';
-import { shortNamesOf, sourceOf } from '../paths.js';
+import { namesOfPath, sourceOf } from '../paths.js';
 import type { Profile } from '../profile.js';
 import { parametersOf } from '../tool.js';
 import { piecesOf, wordsOf } from './terms.js';
@@ -11,6 +11,8 @@ import { piecesOf, wordsOf } from './terms.js';
 export const FIELDS = ['name', 'description', 'parts', 'notes', 'values', 'place'] as const;
 export type Field = (typeof FIELDS)[number];
 
+/** Most tables lie in a schema of such a name, so it tells none of them apart. */
+const GENERIC_SCHEMAS = new Set(['main', 'public']);
 const COUNT_BITS = 5;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 
@@ -78,7 +80,12 @@ export function textsOf({
       ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
       ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),
     ],
-    place: [sourceOf(path), ...shortNamesOf(path).slice(0, -1)],
+    place: [
+      sourceOf(path),
+      ...namesOfPath(path)
+        .slice(0, -1)
+        .filter((name) => !GENERIC_SCHEMAS.has(name)),
+    ],
   };
 }
 

@@ -1,7 +1,7 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import { offerOf } from '../../execution/computations/contract.js';
 import { sourceOf } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import type { Rankings } from '../search/rank.js';
 import { excerpterFor } from '../search/search.js';
 import type { Shard } from '../search/shards.js';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 
 /** What the context can say of one entry. */
 export interface Card {

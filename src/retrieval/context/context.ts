@@ -1,5 +1,5 @@
-import type { Kind } from '../../model/entry.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { Kind } from '../../model/kinds.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { tokenCounter } from '../../support/token-count.js';
 import { lines, shorten } from '../../support/wording.js';
 import { type Index, rank } from '../search/rank.js';

@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import { reachesEntry } from '../../catalog/links/edges.js';
 import { isComputation } from '../../model/computation.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { piecesOf } from '../../model/terms/terms.js';
 import type { Rankings } from '../search/rank.js';
 import { inOrder } from '../search/ranking.js';

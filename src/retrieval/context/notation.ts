@@ -1,4 +1,6 @@
-import type { ConfiguredSource } from '../../model/source.js';
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { isSql } from '../../sql/dialect.js';
 import { lines } from '../../support/wording.js';
 
 /** The parts of a table, each on one line and spelled as a query needs it. */
@@ -23,7 +25,7 @@ const spaced = (...parts: (string | false)[]): string => parts.filter(Boolean).j
 /** In the fewest tokens, and under their paths. */
 export const COMPACT: Notation = {
   source({ name, dialect, isQueryable }) {
-    const language = `${dialect?.name} ${dialect?.quote ? 'dialect' : 'pipelines'}`;
+    const language = `${dialect?.name} ${isSql(dialect) ? 'dialect' : 'pipelines'}`;
     return `# Tables in ${name} (${isQueryable ? language : "can't be queried"})`;
   },
   table({ path, name, about, columns, rest }) {
@@ -38,7 +40,7 @@ export const COMPACT: Notation = {
 
 /** As small models have learnt to read them. A source without SQL is queried through DuckDB. */
 export const DDL: Notation = {
-  source: ({ name, dialect }) => `-- Database ${name} (${dialect?.quote ? dialect.name : 'duckdb'} dialect)`,
+  source: ({ name, dialect }) => `-- Database ${name} (${(isSql(dialect) ? dialect : DUCKDB).name} dialect)`,
   table({ name, about, columns, rest }) {
     const comment = (text = ''): string => text && `/* ${text.replaceAll('*/', '* /')} */`;
     const parts = columns.map((column) =>

@@ -1,7 +1,7 @@
 import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
 import { familyOf } from '../../model/families.js';
 import { shortNamesOf, sourceOf } from '../../model/paths.js';
-import type { ConfiguredSource } from '../../model/source.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
 import { tokenCounter } from '../../support/token-count.js';
@@ -24,7 +24,9 @@ export interface Schemas {
   tables: Map<string, Table[]>;
 }
 
-export async function readSchemas(reader: CatalogReader): Promise<Schemas> {
+export async function readSchemas(reader: CatalogReader, sources: readonly ConfiguredSource[]): Promise<Schemas> {
+  const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
+  const shortName = (path: string): string => shortNamesOf(path, defaultSchemas.get(sourceOf(path))).join('.');
   let hash = '';
   const families = new Map<string, Table & { shards: number }>();
   const references = new Map<string, number>();
@@ -38,13 +40,13 @@ export async function readSchemas(reader: CatalogReader): Promise<Schemas> {
       const marks = [shards > 1 && counted(shards, 'shard'), rows !== undefined && `~${counted(rows, 'row')}`].filter(
         Boolean,
       );
-      const name = `${shortNamesOf(path).join('.')}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
+      const name = `${shortName(path)}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
       const about = description ?? (generated && `(model-written) ${generated.text}`);
       const names = `(${listed(
         columns.map((column) => column.name),
         COLUMNS_NAMED,
       )})`;
-      const targets = [...new Set(foreign_keys.map(({ target }) => shortNamesOf(target).join('.')))];
+      const targets = [...new Set(foreign_keys.map(({ target }) => shortName(target)))];
       const short = `${name}${about ? `: ${shorten(about, 300)}` : ` ${names}`}`;
       const full = `${short}${about ? ` ${names}` : ''}${targets.length > 0 ? ` -> ${listed(targets)}` : ''}`;
       const texts = [name, short, full].map((text) => shorten(oneLine(text), 1000));

@@ -1,5 +1,5 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { listed } from '../../support/wording.js';
 import { documentFits } from '../search/fit.js';

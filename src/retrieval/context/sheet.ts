@@ -1,4 +1,4 @@
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import type { TokenCounter } from '../../support/token-count.js';

@@ -2,14 +2,14 @@ import { stemmer } from 'stemmer';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { Family } from '../../adapters/store/shapes.js';
-import { type Dialect, quoteNames } from '../../model/database.js';
 import type { Column, ForeignKey } from '../../model/entry.js';
 import { describedBy, joinDescriptions } from '../../model/mentions.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
 import { SAMPLE_ROWS } from '../../model/profile.js';
-import type { ConfiguredSource } from '../../model/source.js';
 import { piecesOf } from '../../model/terms/terms.js';
-import { RESERVED_WORDS } from '../../sql/reserved.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { type Dialect, isSql } from '../../sql/dialect.js';
+import { needsQuotes, quoteNames } from '../../sql/quoting.js';
 import { counted, lines, oneLine, shorten } from '../../support/wording.js';
 import { describeFamily } from '../search/shards.js';
 import type { Card } from './card.js';
@@ -47,7 +47,7 @@ export function tableCard(
   const isDenied = deny?.deniesTable(fullName) === true;
   // Under another search path, a name without its schema could mean another table.
   const tableName = (path: string): string =>
-    (entry.metadata.search_path === undefined ? shortNamesOf(path) : namesOfPath(path))
+    (entry.metadata.search_path === undefined ? shortNamesOf(path, dialect?.defaultSchema) : namesOfPath(path))
       .map((name) => nameIn(dialect, name))
       .join('.');
   const inferred = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
@@ -172,11 +172,8 @@ function notesOn({ description }: Column, values: string[], extent: Extent, form
 
 /** As a query must spell it. */
 function nameIn(dialect: Dialect | undefined, name: string): string {
-  const isPlain =
-    /^[\p{L}_][\p{L}\d_]*$/u.test(name) &&
-    !RESERVED_WORDS.has(name.toLowerCase()) &&
-    !(dialect?.lowersNames && /\p{Lu}/u.test(name));
-  return isPlain || !dialect?.quote ? oneLine(name) : quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.quote);
+  if (!isSql(dialect) || !needsQuotes(name, dialect)) return oneLine(name);
+  return quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.identifierQuote);
 }
 
 /** A table with all its columns and joins, for a prompt that is about it alone. */

@@ -1,6 +1,6 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { EmbeddedEntry, VectorWriter } from '../../adapters/store/vectors.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { hashOf } from '../../support/hash.js';
 import { chunksOf } from './chunks.js';
 import { BLANK, type EmbeddingModel } from './model.js';

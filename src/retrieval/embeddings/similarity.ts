@@ -1,7 +1,7 @@
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { Vector, VectorReader } from '../../adapters/store/vectors.js';
-import type { Kind } from '../../model/entry.js';
 import { PinaxError } from '../../model/errors.js';
+import type { Kind } from '../../model/kinds.js';
 import type { EmbeddingModel } from './model.js';
 
 /** Models differ in how near they put unrelated texts. These words have little to do with anything, and so measure it. */

@@ -1,5 +1,5 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';
 import { groupBy } from '../../support/records.js';
 import { Excerpter } from './excerpt.js';

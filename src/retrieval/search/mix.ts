@@ -1,5 +1,5 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { documentFits, type Fit, jointFit } from './fit.js';
 import type { Rankings } from './rank.js';
 import { inOrder, type Ranked } from './ranking.js';

@@ -1,7 +1,7 @@
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { CatalogReader, TermQuery } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/entry.js';
 import { messageOf } from '../../model/errors.js';
+import type { Kind } from '../../model/kinds.js';
 import { wordsOf } from '../../model/terms/terms.js';
 import type { EmbeddingModel } from '../embeddings/model.js';
 import { type Meaning, meaningOf } from '../embeddings/similarity.js';

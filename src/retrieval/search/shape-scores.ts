@@ -1,6 +1,6 @@
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { Population, ShapeMatch, ShapeReader } from '../../adapters/store/shapes.js';
-import type { Kind } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { countIn, FIELDS } from '../../model/terms/field-terms.js';
 import { groupBy } from '../../support/records.js';
 import type { Meaning } from '../embeddings/similarity.js';

@@ -2,15 +2,8 @@ import { notReadOnly } from '../../model/database.js';
 import { type Reads, withRowValues } from '../../model/reads.js';
 import { oneStatement, refuseFunctions, refuseKeywords } from '../../sql/guard-rules.js';
 import { namesIn, readsOf } from '../../sql/names.js';
-import { keywordOf, type Token, tokenizer } from '../../sql/tokens.js';
-
-const tokenize = tokenizer({
-  comment: /--[^\n\r]*|\/\*.*?\*\//,
-  string: /'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"/,
-  quoted: /`(?:[^`\\]|\\.|``)*`/,
-  value: /[$@]\w+|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/,
-  word: /[A-Za-z_][\w$]*/,
-});
+import { keywordOf, type Token } from '../../sql/tokens.js';
+import { SQLPP } from './dialect.js';
 
 const REFUSED = [
   'INSERT',
@@ -27,7 +20,7 @@ const REFUSED = [
 ];
 
 export function checkSqlpp(sql: string): Reads {
-  const tokens = withPlainKeyspaces(oneStatement(tokenize(sql), ['SELECT', 'WITH', 'INFER', 'EXPLAIN']));
+  const tokens = withPlainKeyspaces(oneStatement(SQLPP.tokenize(sql), ['SELECT', 'WITH', 'INFER', 'EXPLAIN']));
   if (tokens.some(({ kind, text }) => kind === 'quoted' && text.replaceAll('\\\\', '').includes('\\')))
     throw notReadOnly('an escape inside a name');
   refuseKeywords(tokens, REFUSED);

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
-import { defineSourceType } from '../../model/source.js';
 import { parseAddress, schemeOf } from '../../support/urls.js';
 import { CollectionSource, inferenceSettings } from '../shared/collections.js';
+import { defineSourceType } from '../source-type.js';
+import { SQLPP } from './dialect.js';
 import { checkParameters } from './parameters.js';
 
 const QUERY_PORTS = [8093, 18093];
@@ -10,7 +11,7 @@ const QUERY_PORTS = [8093, 18093];
 export const couchbaseType = defineSourceType({
   name: 'couchbase',
   version: 1,
-  holds: 'table',
+  kinds: ['table'],
   isServer: true,
   takes: 'a couchbase:// URL',
   settings: {
@@ -20,15 +21,7 @@ export const couchbaseType = defineSourceType({
     scope: z.string().optional().describe('The same. Default: `_default`'),
     ...inferenceSettings,
   },
-  dialect: {
-    name: 'sql++',
-    aliases: ['couchbase', 'n1ql', 'sqlpp'],
-    quote: '`',
-    hasBackslashEscapes: true,
-    nullsSort: 'lowest',
-    statistics: /^#?system\.(?:dictionary|prepareds|\w+_requests|awr)|\._system\./,
-    missing: { table: /Keyspace not found.*?default:(\S+)/ },
-  },
+  dialect: SQLPP,
 
   async recognize(target) {
     const isQueryService =

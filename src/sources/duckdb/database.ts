@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { openDatabase, withFile } from '../../adapters/duckdb/connection.js';
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { extractedRows } from '../../adapters/duckdb/extract.js';
 import { checkOn, parseRead } from '../../adapters/duckdb/guard.js';
 import { rowsOf } from '../../adapters/duckdb/rows.js';
@@ -12,17 +13,19 @@ import {
   type LiveObject,
   type RunLimits,
   type SqlStatement,
-  selectAllIn,
 } from '../../model/database.js';
 import type { Extract } from '../../model/extract.js';
 import { type Reads, tableNames } from '../../model/reads.js';
-import { keywordOf, looseTokens } from '../../sql/tokens.js';
+import { selectAllSql } from '../../sql/quoting.js';
+import { keywordOf, standardTokens } from '../../sql/tokens.js';
 
 const MACROS = `SELECT DISTINCT schema_name, function_name FROM duckdb_functions()
   WHERE NOT internal AND list_contains($1::JSON::VARCHAR[], lower(function_name))`;
 
 export class DuckdbDatabase implements Database<SqlStatement> {
-  readonly selectAll = selectAllIn('"');
+  selectAll(table: string[], columns?: string[]): SqlStatement {
+    return { sql: selectAllSql(DUCKDB, table, columns) };
+  }
 
   constructor(private readonly file: string) {}
 
@@ -43,7 +46,7 @@ export class DuckdbDatabase implements Database<SqlStatement> {
       const objects: LiveObject[] = [];
       for (const { schema, name, columns, defaults, definition } of await tablesNamed(connection, tableNames(reads))) {
         const query = definition
-          ?.slice(looseTokens(definition).find((token) => keywordOf(token) === 'AS')?.offset)
+          ?.slice(standardTokens(definition).find((token) => keywordOf(token) === 'AS')?.offset)
           .slice(2);
         const behind = query === undefined ? undefined : await parseRead(connection, query).catch(() => undefined);
         // In a view, a bare name may also mean a table of the view's own schema.

@@ -1,7 +1,8 @@
 import { withFile } from '../../adapters/duckdb/connection.js';
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { expressionIn } from '../../adapters/duckdb/values.js';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { fileVersion } from '../shared/file-version.js';
 import {
@@ -12,6 +13,7 @@ import {
   type RelationName,
   relationKey,
 } from '../shared/relational.js';
+import { sampleQuery } from '../shared/sample-query.js';
 
 const OURS = 'database_name = current_database()';
 
@@ -75,7 +77,7 @@ export class DuckdbEngine implements Engine {
   }
 
   async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const query = sampleQuery([schema, name], columns, '"', (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`);
+    const query = sampleQuery(DUCKDB, [schema, name], columns, (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`);
     return (await this.query(query)).map(Object.values);
   }
 

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { accessSettings } from '../../model/access.js';
 import { profileSetting } from '../../model/profile.js';
-import { defineSourceType } from '../../model/source.js';
 import { fileHeader } from '../shared/file-header.js';
 import { RelationalSource } from '../shared/relational.js';
+import { defineSourceType } from '../source-type.js';
 
 export const duckdbType = defineSourceType({
   name: 'duckdb',
   version: 2,
-  holds: 'table',
+  kinds: ['table'],
   takes: 'a DuckDB file',
   settings: {
     path: z.string().min(1).describe('The database file'),

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { defineSourceType } from '../../model/source.js';
+import { defineSourceType } from '../source-type.js';
 
 export const markdownType = defineSourceType({
   name: 'markdown',
   version: 1,
-  holds: 'document',
+  kinds: ['document'],
   takes: 'a folder',
   settings: {
     path: z.string().min(1).describe('The folder'),

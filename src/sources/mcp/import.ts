@@ -5,9 +5,9 @@ import { parse as parseEnv } from 'dotenv';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod';
 import { messageOf, PinaxError } from '../../model/errors.js';
-import type { Imported, Launch, Settings } from '../../model/source.js';
 import { describeProblem, problemOf } from '../../support/problems.js';
 import { isRecord } from '../../support/records.js';
+import type { Imported, Launch, Settings } from '../source-type.js';
 import { markSecrets, type Server } from './secrets.js';
 import { mcpSettings } from './settings.js';
 

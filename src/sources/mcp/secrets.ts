@@ -1,4 +1,4 @@
-import { Secret } from '../../model/source.js';
+import { Secret } from '../source-type.js';
 
 const SECRET_NAME = /key|token|secret|passw|pwd|credential|auth|bearer|cookie|dsn|(?:^|[-_])pat$/i;
 const HARMLESS = /^(?:true|false|\d{0,5})$/i;

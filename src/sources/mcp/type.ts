@@ -1,12 +1,12 @@
 import { PinaxError } from '../../model/errors.js';
-import { defineSourceType } from '../../model/source.js';
 import { schemeOf } from '../../support/urls.js';
+import { defineSourceType } from '../source-type.js';
 import { mcpSettings } from './settings.js';
 
 export const mcpType = defineSourceType({
   name: 'mcp',
   version: 1,
-  holds: 'tool',
+  kinds: ['tool'],
   isServer: true,
   takes: "an MCP server's URL or command, or a client's JSON configuration",
   settings: mcpSettings,

@@ -1,16 +1,16 @@
 import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
-import { defineSourceType } from '../../model/source.js';
 import { CollectionSource, inferenceSettings } from '../shared/collections.js';
+import { defineSourceType } from '../source-type.js';
 
 export const mongodbType = defineSourceType({
   name: 'mongodb',
   version: 1,
-  holds: 'table',
+  kinds: ['table'],
   isServer: true,
   uris: { schemes: ['mongodb'], port: 27017, pathsHaveDatabase: true },
   takes: 'a mongodb:// URL',
   settings: { ...serverSettings, ...inferenceSettings },
-  dialect: { name: 'mongodb', nullsSort: 'lowest', statistics: /(?:^|\.)system\./ },
+  dialect: { language: 'pipeline', name: 'mongodb', nullsSort: 'lowest', statistics: /(?:^|\.)system\./ },
   recognize: async (target) => recognizeUrl(target, ['mongodb']),
 
   async open(settings, context) {

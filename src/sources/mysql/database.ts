@@ -10,15 +10,16 @@ import {
   queryFailed,
   type RunLimits,
   type SqlStatement,
-  selectAllIn,
 } from '../../model/database.js';
 import { codeOf, messageOf } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
+import { selectAllSql } from '../../sql/quoting.js';
 import { unlessAborted } from '../../support/abort.js';
 import { ConnectionPool } from '../shared/connection-pool.js';
 import { Mysql, type Query, type Session, timeLimits } from './connection.js';
+import { MYSQL } from './dialect.js';
 import { extract } from './extract.js';
 import { checkMysql, isShow, queryText } from './guard.js';
 import { liveObjects } from './live-objects.js';
@@ -73,7 +74,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
   }
 
   selectAll(table: string[], columns?: string[]): SqlStatement {
-    const statement = selectAllIn('`')(table, columns);
+    const statement = { sql: selectAllSql(MYSQL, table, columns) };
     this.tables.set(statement, table);
     return statement;
   }

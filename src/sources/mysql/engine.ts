@@ -1,7 +1,7 @@
 import { addressOf, type ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { SAMPLE_CHARS } from '../../model/profile.js';
 import { groupBy } from '../../support/records.js';
 import {
   type Engine,
@@ -12,7 +12,9 @@ import {
   relationKey,
   type UnreadRelation,
 } from '../shared/relational.js';
+import { sampleQuery } from '../shared/sample-query.js';
 import { Mysql } from './connection.js';
+import { MYSQL } from './dialect.js';
 import { literal } from './values.js';
 
 /** What is read of each view of `information_schema`, under our names. The version is a checksum of the same. */
@@ -136,7 +138,12 @@ export class MysqlEngine implements Engine {
   }
 
   async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const sql = sampleQuery([schema, name], columns, '`', (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`);
+    const sql = sampleQuery(
+      MYSQL,
+      [schema, name],
+      columns,
+      (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`,
+    );
     return (await this.server.using((query) => query<object>(sql))).map(Object.values);
   }
 

@@ -1,7 +1,8 @@
 import type { FieldPacket } from 'mysql2';
-import { allRows, type Cursor, quoteNames, type SqlStatement } from '../../model/database.js';
+import { allRows, type Cursor, type SqlStatement } from '../../model/database.js';
 import type { Collation, Extract, ExtractedColumn } from '../../model/extract.js';
 import { addWarning } from '../../model/warnings.js';
+import { quoteNames } from '../../sql/quoting.js';
 import { textCollation, typeCollation } from './collations.js';
 import type { Query } from './connection.js';
 import { columnOf } from './values.js';

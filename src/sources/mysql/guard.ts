@@ -2,26 +2,9 @@ import { notReadOnly } from '../../model/database.js';
 import { noReads, type Reads } from '../../model/reads.js';
 import { anyOf, oneStatement, refuseFunctions, refuseKeywords } from '../../sql/guard-rules.js';
 import { namesIn, readsOf } from '../../sql/names.js';
-import { keywordOf, type Token, tokenizer, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, type Token, withoutComments } from '../../sql/tokens.js';
 import { DEFAULT_QUOTING, type Quoting } from './sql-mode.js';
-
-function tokenize(sql: string, { ansiQuotes, noBackslashEscapes }: Quoting): Token[] {
-  const inQuotes = (quote: string): string =>
-    noBackslashEscapes
-      ? `(?:${quote}[^${quote}]*${quote})+`
-      : `${quote}(?:[^${quote}\\\\]|\\\\.|${quote}${quote})*${quote}`;
-  return tokenizer({
-    // biome-ignore lint/suspicious/noControlCharactersInRegex: any of them after the dashes starts a comment
-    comment: /(?:#|--(?=[\x00-\x20\x7f]|$))[^\n]*|\/\*.*?\*\//,
-    string: new RegExp(ansiQuotes ? inQuotes("'") : `${inQuotes("'")}|${inQuotes('"')}`),
-    // A backslash is no escape in a name.
-    quoted: ansiQuotes ? /(?:`[^`]*`)+|(?:"[^"]*")+/ : /(?:`[^`]*`)+/,
-    // These numbers end without a space, as in `1.0INTO`, where `1INTO` would be one name.
-    value:
-      /\\N|@+[\w$.\u0080-\uffff]*|(?<![\w$\u0080-\uffff`]\.)(?:\d+\.\d*(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)|(?<![\w$\u0080-\uffff`])\.\d+(?:[eE][+-]?\d+)?/,
-    word: /[\w$\u0080-\uffff]+/,
-  })(sql);
-}
+import { tokenize } from './tokens.js';
 
 const QUERIES = ['SELECT', 'WITH', 'VALUES', 'TABLE'];
 const EXPLAINS = ['EXPLAIN', 'DESCRIBE', 'DESC'];
@@ -62,12 +45,12 @@ export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Rea
 }
 
 export function readsOfView(definition: string): Reads {
-  return readsOf(namesIn(withoutComments(tokenize(definition, DEFAULT_QUOTING))));
+  return readsOf(namesIn(withoutComments(tokenize(definition))));
 }
 
 /** The server can prepare every query, but not every SHOW. */
 export function isShow(sql: string): boolean {
-  return keywordOf(withoutComments(tokenize(sql, DEFAULT_QUOTING))[0]) === 'SHOW';
+  return keywordOf(withoutComments(tokenize(sql))[0]) === 'SHOW';
 }
 
 /** A checked query without its closing semicolon, to stand inside another. Nothing for SHOW and EXPLAIN, which can't. */

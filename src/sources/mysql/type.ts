@@ -1,6 +1,7 @@
 import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
-import { defineSourceType } from '../../model/source.js';
 import { RelationalSource } from '../shared/relational.js';
+import { defineSourceType } from '../source-type.js';
+import { MYSQL } from './dialect.js';
 import { readParameters } from './parameters.js';
 
 const SCHEMES = ['mysql', 'mariadb'];
@@ -8,21 +9,12 @@ const SCHEMES = ['mysql', 'mariadb'];
 export const mysqlType = defineSourceType({
   name: 'mysql',
   version: 2,
-  holds: 'table',
+  kinds: ['table'],
   isServer: true,
   uris: { schemes: SCHEMES, port: 3306, pathsHaveDatabase: true },
   takes: 'a mysql:// URL',
   settings: serverSettings,
-  dialect: {
-    name: 'mysql',
-    aliases: ['mariadb'],
-    quote: '`',
-    hasBackslashEscapes: true,
-    nullsSort: 'lowest',
-    statistics:
-      /^(?:performance_schema|sys)\.|(?:^|\.)(?:column_stat(?:istic)?s|processlist|innodb_(?:trx|locks|ft_\w+)|general_log|slow_log|optimizer_trace|query_cache_info|events_statements_\w+|data_locks)$/,
-    missing: { table: /^Table '(.+)' doesn't exist/, column: /^Unknown column '(.+?)'/ },
-  },
+  dialect: MYSQL,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {

@@ -16,14 +16,15 @@ import {
   type RunLimits,
   rowsTooLarge,
   type SqlStatement,
-  selectAllIn,
 } from '../../model/database.js';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import { type Reads, tableNames } from '../../model/reads.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
+import { selectAllSql } from '../../sql/quoting.js';
 import { onAbort, unlessAborted } from '../../support/abort.js';
 import { ConnectionPool } from '../shared/connection-pool.js';
+import { POSTGRES } from './dialect.js';
 import { extract } from './extract.js';
 import { refuseEffects, VOLATILE_FUNCTIONS, type VolatileFunction } from './functions.js';
 import { parseRead } from './guard.js';
@@ -40,7 +41,9 @@ const END_SECS = 2;
 const STORE_CHECK_MS = 10_000;
 
 export class PostgresDatabase implements Database<SqlStatement> {
-  readonly selectAll = selectAllIn('"');
+  selectAll(table: string[], columns?: string[]): SqlStatement {
+    return { sql: selectAllSql(POSTGRES, table, columns) };
+  }
   private readonly server: Postgres;
   private readonly clients: ConnectionPool<Client>;
   private readonly endings = new Set<Promise<void>>();

@@ -2,9 +2,11 @@ import pg from 'pg';
 import { Postgres } from '../../adapters/postgres/connection.js';
 import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS, sampleQuery } from '../../model/profile.js';
+import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } from '../shared/relational.js';
+import { sampleQuery } from '../shared/sample-query.js';
+import { POSTGRES } from './dialect.js';
 import { describe, LIST } from './queries.js';
 
 interface ListedRow extends RelationName {
@@ -48,7 +50,7 @@ export class PostgresEngine implements Engine {
   }
 
   async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const query = sampleQuery([schema, name], columns, '"', (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
+    const query = sampleQuery(POSTGRES, [schema, name], columns, (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
     return (await this.server.query(query)).map(Object.values);
   }
 

@@ -1,15 +1,16 @@
 import * as z from 'zod';
 import { readParameters } from '../../adapters/postgres/parameters.js';
 import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
-import { defineSourceType } from '../../model/source.js';
 import { RelationalSource } from '../shared/relational.js';
+import { defineSourceType } from '../source-type.js';
+import { POSTGRES } from './dialect.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
 
 export const postgresType = defineSourceType({
   name: 'postgres',
   version: 2,
-  holds: 'table',
+  kinds: ['table'],
   isServer: true,
   uris: { schemes: SCHEMES, port: 5432 },
   takes: 'a postgres:// URL',
@@ -20,17 +21,7 @@ export const postgresType = defineSourceType({
       .default([])
       .describe('Functions of your own that only read, though marked volatile'),
   },
-  dialect: {
-    name: 'postgres',
-    aliases: ['postgresql', 'pgsql', 'pg'],
-    numbersParameters: true,
-    quote: '"',
-    lowersNames: true,
-    nullsSort: 'highest',
-    statistics:
-      /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
-    missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
-  },
+  dialect: POSTGRES,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {

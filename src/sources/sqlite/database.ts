@@ -7,16 +7,17 @@ import {
   type LiveObject,
   type RunLimits,
   type SqlStatement,
-  selectAllIn,
 } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import { noReads, type Reads, tableNames } from '../../model/reads.js';
 import { namesIn, readsOf } from '../../sql/names.js';
+import { selectAllSql } from '../../sql/quoting.js';
 import { withoutComments } from '../../sql/tokens.js';
 import { onAbort } from '../../support/abort.js';
 import { ConnectionPool } from '../shared/connection-pool.js';
 import { generatedExpressions } from './ddl.js';
+import { SQLITE } from './dialect.js';
 import { extract } from './extract.js';
 import { withDatabase } from './file.js';
 import { checkSqlite } from './guard.js';
@@ -24,7 +25,9 @@ import type { Reply, Request } from './query-process.js';
 import { foldName, nameKey, tokenize } from './tokens.js';
 
 export class SqliteDatabase implements Database<SqlStatement> {
-  readonly selectAll = selectAllIn('"');
+  selectAll(table: string[], columns?: string[]): SqlStatement {
+    return { sql: selectAllSql(SQLITE, table, columns) };
+  }
   private readonly children = new ConnectionPool(startChild, (child) => child.kill('SIGKILL'));
 
   constructor(private readonly file: string) {}

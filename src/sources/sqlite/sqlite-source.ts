@@ -1,10 +1,12 @@
 import type Database from 'better-sqlite3';
 import type { Column } from '../../model/entry.js';
 import { pack } from '../../model/packed-entry.js';
-import { SAMPLE_CHARS, type Sample, sampleOf, sampleQuery } from '../../model/profile.js';
+import { SAMPLE_CHARS, type Sample, sampleOf } from '../../model/profile.js';
 import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { fileVersion } from '../shared/file-version.js';
+import { sampleQuery } from '../shared/sample-query.js';
 import { Describer, tablePath } from './describe.js';
+import { SQLITE } from './dialect.js';
 import { withDatabase } from './file.js';
 import { ddlVersion, readSchema, type Schema, type SchemaObject } from './schema.js';
 
@@ -49,7 +51,7 @@ export class SqliteSource implements Source {
       `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
     const rows = withDatabase(this.file, (db) =>
       db
-        .prepare<[], unknown[]>(sampleQuery([locator], columns, '"', asText))
+        .prepare<[], unknown[]>(sampleQuery(SQLITE, [locator], columns, asText))
         .raw()
         .all(),
     );

@@ -1,30 +1,23 @@
 import * as z from 'zod';
 import { accessSettings } from '../../model/access.js';
 import { profileSetting } from '../../model/profile.js';
-import { defineSourceType } from '../../model/source.js';
 import { fileHeader } from '../shared/file-header.js';
+import { defineSourceType } from '../source-type.js';
+import { SQLITE } from './dialect.js';
 
 const MAGIC = 'SQLite format 3\0';
 
 export const sqliteType = defineSourceType({
   name: 'sqlite',
   version: 2,
-  holds: 'table',
+  kinds: ['table'],
   takes: 'a SQLite file',
   settings: {
     path: z.string().min(1).describe('The database file'),
     profile: profileSetting.default('match'),
     ...accessSettings,
   },
-  dialect: {
-    name: 'sqlite',
-    aliases: ['sqlite3'],
-    quote: '"',
-    nullsSort: 'lowest',
-    likeIgnoresCase: true,
-    statistics: /(?:^|\.)sqlite_(?:stat[34]|dbpage|dbdata|sequence)$/,
-    missing: { table: /no such table: (.+)/, column: /no such column: "?([^"]+)/ },
-  },
+  dialect: SQLITE,
 
   async recognize(target) {
     const header = fileHeader(target, MAGIC.length);

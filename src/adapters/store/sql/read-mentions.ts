@@ -1,4 +1,4 @@
-import type { Kind } from '../../../model/entry.js';
+import type { Kind } from '../../../model/kinds.js';
 import { leavesOf } from '../../../model/mentions.js';
 import { folderOf } from '../../../model/paths.js';
 import type { DueMentions, MentionReader } from '../mentions.js';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../../model/entry.js';
+import type { Kind } from '../../../model/kinds.js';
 import { addCounts } from '../../../model/terms/field-terms.js';
 import type { Family, ShapeMatch, ShapeReader } from '../shapes.js';
 import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';

@@ -1,4 +1,5 @@
-import type { EntrySummary, Kind, Trust } from '../../../model/entry.js';
+import type { EntrySummary, Trust } from '../../../model/entry.js';
+import type { Kind } from '../../../model/kinds.js';
 import type { EntryFilter } from '../filter.js';
 import type { Database, Parameters, Sql } from './database.js';
 

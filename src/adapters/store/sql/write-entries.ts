@@ -1,5 +1,6 @@
 import { type ColumnChange, columnChanges } from '../../../model/column-changes.js';
-import type { Column, Kind } from '../../../model/entry.js';
+import type { Column } from '../../../model/entry.js';
+import type { Kind } from '../../../model/kinds.js';
 import type { SearchFields } from '../../../model/packed-entry.js';
 import { leafOf } from '../../../model/paths.js';
 import type { Change, Outcome } from '../writer.js';

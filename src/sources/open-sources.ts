@@ -1,5 +1,5 @@
-import { PinaxError } from './errors.js';
-import type { ConfiguredSource } from './source.js';
+import { PinaxError } from '../model/errors.js';
+import type { ConfiguredSource } from './source-type.js';
 
 /** The configured sources of one process. Each is opened when it is first needed. */
 export class OpenSources<Opened extends { close?(): Promise<void> }> {

@@ -1,0 +1,22 @@
+import { appendLimit, type SqlDialect } from '../../sql/dialect.js';
+import { reservedWords } from '../../sql/reserved-words.js';
+import { standardTokens } from '../../sql/tokens.js';
+
+export const POSTGRES: SqlDialect = {
+  language: 'sql',
+  name: 'postgres',
+  aliases: ['postgresql', 'pgsql', 'pg'],
+  grammar: 'postgresql',
+  editorMode: 'PostgreSQL',
+  defaultSchema: 'public',
+  tokenize: standardTokens,
+  placeholders: '$1',
+  reservedWords: reservedWords(),
+  limitRows: appendLimit,
+  identifierQuote: '"',
+  lowersNames: true,
+  nullsSort: 'highest',
+  statistics:
+    /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
+  missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
+};

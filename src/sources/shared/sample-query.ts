@@ -1,0 +1,20 @@
+import type { Column } from '../../model/entry.js';
+import { SAMPLE_ROWS } from '../../model/profile.js';
+import type { SqlDialect } from '../../sql/dialect.js';
+import { quoteNames } from '../../sql/quoting.js';
+
+/** The query for a sample. `asText` gives the start of a column's text. Of bytes and documents, it only asks whether they are null. */
+export function sampleQuery(
+  dialect: SqlDialect,
+  table: string[],
+  columns: Column[],
+  asText: (quoted: string) => string,
+): string {
+  const quote = dialect.identifierQuote;
+  const cells = columns.map(({ name, type }, at) => {
+    const quoted = quoteNames([name], quote);
+    const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
+    return `${isBulky ? `CASE WHEN ${quoted} IS NOT NULL THEN 0 END` : asText(quoted)} AS c${at}`;
+  });
+  return dialect.limitRows(`SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)}`, SAMPLE_ROWS);
+}

@@ -1,0 +1,25 @@
+import { appendLimit, type SqlDialect } from '../../sql/dialect.js';
+import { reservedWords } from '../../sql/reserved-words.js';
+import { tokenize } from './tokens.js';
+
+const RESERVED_WORDS = reservedWords(`
+  add alter autoincrement between commit delete drop escape exists index insert nothing raise set transaction update
+  values`);
+
+export const SQLITE: SqlDialect = {
+  language: 'sql',
+  name: 'sqlite',
+  aliases: ['sqlite3'],
+  grammar: 'sqlite',
+  editorMode: 'SQLite',
+  defaultSchema: 'main',
+  tokenize,
+  placeholders: '?',
+  reservedWords: RESERVED_WORDS,
+  limitRows: appendLimit,
+  identifierQuote: '"',
+  nullsSort: 'lowest',
+  likeIgnoresCase: true,
+  statistics: /(?:^|\.)sqlite_(?:stat[34]|dbpage|dbdata|sequence)$/,
+  missing: { table: /no such table: (.+)/, column: /no such column: "?([^"]+)/ },
+};

@@ -1,0 +1,52 @@
+// What shared code needs to know of an engine. Each source type gives its own dialect, so nothing else names an engine.
+import type { Token } from './tokens.js';
+
+export type Dialect = SqlDialect | PipelineDialect;
+
+interface EngineFacts {
+  name: string;
+  /** The schema that a query need not name. */
+  defaultSchema?: string;
+  /** Whether ORDER BY takes a null for the lowest value or for the highest. Without it, nulls come last. */
+  nullsSort?: 'lowest' | 'highest';
+  /** Whether LIKE ignores case, whatever the collation. */
+  likeIgnoresCase?: boolean;
+  /** Matches the dotted names of the tables and functions that show values of other tables. */
+  statistics: RegExp;
+  /** Each captures the name from the engine's error about a missing table or column. */
+  missing?: { table: RegExp; column?: RegExp };
+}
+
+export interface SqlDialect extends EngineFacts {
+  language: 'sql';
+  /** What else a computation's `runtime` or a code block may call it. */
+  aliases: string[];
+  /** The dialect's name in the parser behind `analyze`. Without it, no statement is analysed. */
+  grammar?: string;
+  /** Splits a statement as the engine does. It decides where strings, quoted names and comments end. */
+  tokenize(sql: string): Token[];
+  identifierQuote: '"' | '`';
+  /** In lower case. As a name, each needs quotes. */
+  reservedWords: ReadonlySet<string>;
+  /** Whether the engine puts a bare name in lower case, so that one with capitals needs quotes. */
+  lowersNames?: boolean;
+  placeholders: '?' | '$1';
+  /** Makes a SELECT return no more than this many rows. */
+  limitRows(select: string, rows: number): string;
+  /** The page's editor completes and colours the keywords of this dialect. */
+  editorMode?: 'PostgreSQL' | 'MySQL' | 'SQLite';
+}
+
+/** An engine that takes aggregation pipelines in place of SQL. */
+export interface PipelineDialect extends EngineFacts {
+  language: 'pipeline';
+}
+
+export function isSql(dialect: Dialect | undefined): dialect is SqlDialect {
+  return dialect?.language === 'sql';
+}
+
+/** The `limitRows` of most engines. */
+export function appendLimit(select: string, rows: number): string {
+  return `${select} LIMIT ${rows}`;
+}

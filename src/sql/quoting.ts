@@ -1,0 +1,20 @@
+import type { SqlDialect } from './dialect.js';
+
+/** A dotted name with each part in quotes. */
+export function quoteNames(names: string[], quote: string): string {
+  return names.map((name) => quote + name.replaceAll(quote, quote + quote) + quote).join('.');
+}
+
+/** Whether the engine would read this name as something else if it stood bare. */
+export function needsQuotes(name: string, { reservedWords, lowersNames }: SqlDialect): boolean {
+  const isWord = /^[\p{L}_][\p{L}\d_]*$/u.test(name);
+  const wouldLoseCapitals = lowersNames === true && /\p{Lu}/u.test(name);
+  return !isWord || wouldLoseCapitals || reservedWords.has(name.toLowerCase());
+}
+
+/** A SELECT of these columns, or of all, from every row of a table. */
+export function selectAllSql({ identifierQuote }: SqlDialect, table: string[], columns?: string[]): string {
+  const list = columns?.map((column) => quoteNames([column], identifierQuote)).join(', ') ?? '*';
+  // A query that only counts the rows needs none of the columns.
+  return `SELECT ${list || '1 AS _'} FROM ${quoteNames(table, identifierQuote)}`;
+}
