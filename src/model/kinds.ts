@@ -6,16 +6,19 @@ export const kindSchema = z.enum(['document', 'table', 'tool']);
 export type Kind = z.infer<typeof kindSchema>;
 
 export interface KindTraits {
-  /** It is searched as running text. Otherwise it is searched by its fields: name, description, columns or parameters. */
+  /** The entry is searched as running text. Other entries are searched by their fields, such as name and columns. */
   isProse: boolean;
-  /** Pages and queries rely on its columns or parameters, so a change to it can break them. */
+  /** Pages and queries rely on the entry's columns or parameters, so a change to it can break them. */
   hasSchema: boolean;
-  /** It can be queried, profiled and joined. */
+  /** The entry can be queried, profiled and joined. */
   hasRows: boolean;
+  /** The entry can be run with `call_tool`, for as long as its source answers. */
   isCallable: boolean;
-  /** Its source reports changes as they happen. */
+  /** Each entry is a file of its own, and counts toward a scan's `total_files`. */
+  isFile: boolean;
+  /** The entry's source reports changes as they happen. */
   isWatched: boolean;
-  /** The key under `sync` that says how often its source is surveyed. Without it, no timer surveys that source. */
+  /** The key under `sync` that says how often the source is surveyed. Without it, no timer surveys that source. */
   surveyInterval?: 'folder_secs' | 'database_secs';
 }
 
@@ -25,6 +28,7 @@ export const KINDS: Record<Kind, KindTraits> = {
     hasSchema: false,
     hasRows: false,
     isCallable: false,
+    isFile: true,
     isWatched: true,
     surveyInterval: 'folder_secs',
   },
@@ -33,13 +37,14 @@ export const KINDS: Record<Kind, KindTraits> = {
     hasSchema: true,
     hasRows: true,
     isCallable: false,
+    isFile: false,
     isWatched: false,
     surveyInterval: 'database_secs',
   },
-  tool: { isProse: false, hasSchema: true, hasRows: false, isCallable: true, isWatched: true },
+  tool: { isProse: false, hasSchema: true, hasRows: false, isCallable: true, isFile: false, isWatched: true },
 };
 
-type Trait = Exclude<keyof KindTraits, 'surveyInterval'>;
+export type Trait = Exclude<keyof KindTraits, 'surveyInterval'>;
 
 export function kindsWith(trait: Trait): Kind[] {
   return kindSchema.options.filter((kind) => KINDS[kind][trait]);

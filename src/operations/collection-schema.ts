@@ -3,7 +3,7 @@ import type { StoredEntry } from '../adapters/store/reader.js';
 import { lookUp, tidyPath } from '../catalog/lookup/paths.js';
 import { tableShapeSchema } from '../model/entry.js';
 import { PinaxError } from '../model/errors.js';
-import { holdsKindWith } from '../model/kinds.js';
+import { holdsKindWith, KINDS } from '../model/kinds.js';
 import { pathOfNames, sourceOf } from '../model/paths.js';
 import { profileSchema } from '../model/profile.js';
 import { age, counted, lines } from '../support/wording.js';
@@ -32,15 +32,16 @@ function wantedPath({
   return pathOfNames('', ...names).slice(1);
 }
 
+/** Returns a `not_found` error in place of throwing it, because both operations go on without the table. */
 async function findTable(context: OperationContext, wanted: string): Promise<StoredEntry | PinaxError> {
   const sources = databases(context);
   if (sources.length === 0) throw new PinaxError('not_found', 'No source is a database.', 'Add one with `pinax add`.');
   const reader = context.reader(sources);
   try {
-    return (
-      (await reader.entry(await lookUp(reader, wanted))) ??
-      new PinaxError('not_found', `"${wanted}" has just been deleted.`)
-    );
+    const entry = await reader.entry(await lookUp(reader, wanted));
+    if (!entry) return new PinaxError('not_found', `"${wanted}" has just been deleted.`);
+    // A source of tables may hold other kinds too.
+    return KINDS[entry.kind].hasRows ? entry : new PinaxError('not_found', `${entry.path} is not a table.`);
   } catch (error) {
     if (error instanceof PinaxError && error.code === 'not_found') return error;
     throw error;

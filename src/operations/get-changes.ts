@@ -3,7 +3,7 @@ import { impactOf } from '../catalog/lineage/impact.js';
 import { tidyPath } from '../catalog/lookup/paths.js';
 import { type ColumnChange, columnChangeSchema } from '../model/column-changes.js';
 import { PinaxError } from '../model/errors.js';
-import { kindSchema } from '../model/kinds.js';
+import { KINDS, kindSchema } from '../model/kinds.js';
 import { instantOf } from '../model/staleness.js';
 import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
@@ -79,16 +79,17 @@ export const getChanges = defineOperation({
 
   render: (result) =>
     lines(
-      ...result.changes.flatMap(({ seq, at, change, path, kind, details, affects, more_affected }) => [
-        [`${seq} ${at} ${change} ${path}`, ...details.map(renderDetail)].join('; '),
-        // Nothing breaks when an entry comes, or when a page is edited.
-        ...(change === 'deleted' || (change === 'modified' && kind !== 'document')
-          ? [
-              ...affects.map((affected) => `  affects ${renderAffected(affected)}`),
-              more_affected !== undefined && `  and ${more_affected} more`,
-            ]
-          : []),
-      ]),
+      ...result.changes.flatMap(({ seq, at, change, path, kind, details, affects, more_affected }) => {
+        const heading = [`${seq} ${at} ${change} ${path}`, ...details.map(renderDetail)].join('; ');
+        // Nothing breaks when an entry is added, or when an entry without a schema is edited.
+        const mayBreak = change === 'deleted' || (change === 'modified' && KINDS[kind].hasSchema);
+        if (!mayBreak) return [heading];
+        return [
+          heading,
+          ...affects.map((affected) => `  affects ${renderAffected(affected)}`),
+          more_affected !== undefined && `  and ${more_affected} more`,
+        ];
+      }),
       result.changes.length === 0 && 'Nothing has changed.',
       renderPageEnd(result),
     ),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { StoredLink } from '../adapters/store/links.js';
 import type { StoredEntry } from '../adapters/store/reader.js';
 import { headingSchema, parseErrorSchema, parseStatusSchema, tableShapeSchema } from '../model/entry.js';
+import { KINDS, type Kind } from '../model/kinds.js';
 import { sourceOf } from '../model/paths.js';
 import { profileSchema } from '../model/profile.js';
 import { toolShapeSchema } from '../model/tool.js';
@@ -42,7 +43,16 @@ export const entrySchema = summarySchema.extend({
   ...toolShapeSchema.partial().shape,
 });
 
-export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
+type EntryResult = z.infer<typeof entrySchema>;
+
+/** The result fields that only one kind of entry has. */
+const FIELDS_BY_KIND: Record<Kind, (entry: StoredEntry) => Partial<EntryResult> | undefined> = {
+  document: ({ document }) => ({ headings: document?.headings }),
+  table: ({ table }) => table,
+  tool: ({ tool }) => tool,
+};
+
+export function entryResult(entry: StoredEntry): EntryResult {
   return {
     ...summarize(entry),
     title: entry.title,
@@ -54,10 +64,8 @@ export function entryResult(entry: StoredEntry): z.infer<typeof entrySchema> {
     parse_status: entry.parseStatus,
     parse_errors: entry.parseErrors,
     content_hash: entry.hash,
-    headings: entry.document?.headings,
+    ...FIELDS_BY_KIND[entry.kind](entry),
     body: entry.body,
-    ...entry.table,
-    ...entry.tool,
     profile: entry.profile,
   };
 }
@@ -91,26 +99,28 @@ export const getDocument = defineOperation({
     const part = <Value>(name: (typeof PARTS)[number], value: Value): Value | undefined =>
       !input.include?.length || input.include.includes(name) ? value : undefined;
     const window = part('body', body === undefined ? undefined : textWindow(body, input));
-    const ahead = part('headings', headings)?.filter((heading) => heading.offset >= input.offset);
+    const headingsAhead = part('headings', headings)?.filter((heading) => heading.offset >= input.offset);
+    const omittedHeadings = (headingsAhead?.length ?? 0) - MAX_HEADINGS;
+    const { isProse, isCallable } = KINDS[entry.kind];
+    const source = sourceOf(entry.path);
+    const [sourceState] = isCallable ? await sourceStates(context, [source]) : [];
+    const wantsTargets = isProse && input.include?.includes('targets');
     return {
       ...always,
       title: label(always.title),
       read_at: new Date(entry.readAt).toISOString(),
-      last_seen: entry.tool && (await sourceStates(context, [sourceOf(entry.path)]))[0]?.surveyed_at,
+      last_seen: sourceState?.surveyed_at,
       metadata: part('metadata', metadata),
-      headings: ahead
+      headings: headingsAhead
         ?.slice(0, MAX_HEADINGS)
         .map((heading) => ({ ...heading, title: label(heading.title), anchor: label(heading.anchor) })),
-      notice: await completenessNotice(context, [sourceOf(entry.path)]),
-      more_headings: ahead && ahead.length > MAX_HEADINGS ? ahead.length - MAX_HEADINGS : undefined,
+      notice: await completenessNotice(context, [source]),
+      more_headings: omittedHeadings > 0 ? omittedHeadings : undefined,
       body: window?.text,
       next_offset: window?.next_offset,
       columns: part('columns', columns),
       indexes: part('indexes', indexes),
-      targets:
-        input.include?.includes('targets') && entry.kind === 'document'
-          ? targetsOf(await context.reader().linksFrom([entry.path]))
-          : undefined,
+      targets: wantsTargets ? targetsOf(await context.reader().linksFrom([entry.path])) : undefined,
     };
   },
 

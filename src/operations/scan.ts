@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { CatalogReader, SourceCount } from '../adapters/store/reader.js';
+import { KINDS } from '../model/kinds.js';
 import { counted, lines } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
 import { defineOperation } from './operation.js';
@@ -45,12 +46,10 @@ export const scan = defineOperation({
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
     const total = sum(counts, 'entries');
+    const fileCounts = counts.filter(({ kind }) => KINDS[kind].isFile);
     return {
       total,
-      total_files: sum(
-        counts.filter(({ kind }) => kind === 'document'),
-        'entries',
-      ),
+      total_files: sum(fileCounts, 'entries'),
       ...changes,
       unchanged: total - changes.added - changes.modified,
       parse_failures: sum(counts, 'parseFailures'),

@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { SourceCount } from '../adapters/store/reader.js';
 import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
 import { idleRules } from '../execution/queries/idle-rules.js';
 import { hasRole, seesAllSources } from '../model/caller.js';
 import { PinaxError } from '../model/errors.js';
 import { type Kind, kindSchema } from '../model/kinds.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import { isSql } from '../sql/dialect.js';
 import { age, counted, lines, listed } from '../support/wording.js';
 import { derivedNotice } from './notices.js';
@@ -12,6 +14,15 @@ import { sum } from './scan.js';
 import { awaitingTrust } from './settings.js';
 import { type SourceState, sourceStateSchema, sourceStates } from './source-states.js';
 import { type SqlSyntax, sqlSyntaxOf, sqlSyntaxSchema } from './sql-syntax.js';
+import { configuredSources } from './visible-sources.js';
+
+/** The field of `statistics` that counts each kind. */
+const COUNT_FIELDS = {
+  document: 'documents',
+  table: 'collections_indexed',
+  tool: 'tools',
+} as const satisfies Record<Kind, string>;
+type KindCounts = Record<(typeof COUNT_FIELDS)[Kind], number>;
 
 interface Abilities {
   holds: Kind;
@@ -71,25 +82,20 @@ export const getCatalogStatus = defineOperation({
     if (input.job !== undefined && !job)
       throw new PinaxError('not_found', `There is no job ${input.job}.`, 'Only recent jobs are kept.');
 
-    const states = await Promise.all(
-      (await sourceStates(context)).map(async (state) => ({
-        ...(await withIdleRules(context, state)),
-        ...abilitiesOf(context, state.name),
-      })),
-    );
+    const stateOf = new Map((await sourceStates(context)).map((state) => [state.name, state]));
+    const states: (SourceState & Abilities)[] = [];
+    for (const source of configuredSources(context)) {
+      const state = stateOf.get(source.name);
+      if (state) states.push({ ...(await withIdleRules(context, source, state)), ...abilitiesOf(source) });
+    }
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
-    const ofKind = (kind: Kind): typeof counts => counts.filter((count) => count.kind === kind);
-    const some = (...wanted: string[]): boolean => states.some(({ state }) => wanted.includes(state));
     const entries = sum(counts, 'entries');
-    const isBehind = some('stale') || (entries > 0 && some('never_scanned'));
     return {
-      status: some('scanning') ? 'scanning' : isBehind ? 'stale' : entries > 0 ? 'ready' : 'empty',
+      status: overallStatus(states, entries),
       statistics: {
         entries,
-        documents: sum(ofKind('document'), 'entries'),
-        collections_indexed: sum(ofKind('table'), 'entries'),
-        tools: sum(ofKind('tool'), 'entries'),
+        ...countByKind(counts),
         links: links.total,
         broken_links: links.broken,
         parse_failures: sum(counts, 'parseFailures'),
@@ -118,14 +124,11 @@ export const getCatalogStatus = defineOperation({
     const open = Object.entries(queue).flatMap(([state, jobs]) =>
       jobs > 0 && state !== 'completed' ? `${jobs} ${state.replace('_', ' ')}` : [],
     );
+    const kindCounts = kindSchema.options.map((kind) => counted(statistics[COUNT_FIELDS[kind]], kind));
     return lines(
-      `${status}: ${counted(statistics.documents, 'document')}, ${counted(statistics.collections_indexed, 'table')}, ${counted(statistics.tools, 'tool')}, ` +
+      `${status}: ${kindCounts.join(', ')}, ` +
         `${counted(statistics.links, 'link')} (${statistics.broken_links} broken), ${counted(statistics.parse_failures, 'parse failure')}`,
-      ...sources.map(
-        ({ name, type, state, entries, age_secs, error, warning }) =>
-          `${name} (${type}): ${state.replace('_', ' ')}, ${counted(entries, 'entry', 'entries')}` +
-          `${age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`}${error || warning ? `. ${error ?? warning}` : ''}`,
-      ),
+      ...sources.map(renderSource),
       open.length > 0 && `queue: ${open.join(', ')}`,
       notice,
       job &&
@@ -134,8 +137,35 @@ export const getCatalogStatus = defineOperation({
   },
 });
 
-function abilitiesOf({ config }: OperationContext, name: string): Abilities {
-  const { kinds = ['document'], dialect, isQueryable } = config.sources.find((source) => source.name === name) ?? {};
+function overallStatus(states: SourceState[], entries: number): 'ready' | 'scanning' | 'stale' | 'empty' {
+  const anySourceIs = (wanted: SourceState['state']): boolean => states.some(({ state }) => state === wanted);
+  if (anySourceIs('scanning')) return 'scanning';
+  if (anySourceIs('stale')) return 'stale';
+  if (entries === 0) return 'empty';
+  return anySourceIs('never_scanned') ? 'stale' : 'ready';
+}
+
+function countByKind(counts: SourceCount[]): KindCounts {
+  const totals: KindCounts = { documents: 0, collections_indexed: 0, tools: 0 };
+  for (const { kind, entries } of counts) totals[COUNT_FIELDS[kind]] += entries;
+  return totals;
+}
+
+function renderSource({
+  name,
+  type,
+  state,
+  entries,
+  age_secs,
+  error,
+  warning,
+}: SourceState & { entries: number }): string {
+  const checked = age_secs === undefined ? '' : `, checked ${age(age_secs)} ago`;
+  const problem = error || warning ? `. ${error ?? warning}` : '';
+  return `${name} (${type}): ${state.replace('_', ' ')}, ${counted(entries, 'entry', 'entries')}${checked}${problem}`;
+}
+
+function abilitiesOf({ kinds, dialect, isQueryable }: ConfiguredSource): Abilities {
   return {
     holds: kinds[0],
     kinds,
@@ -145,9 +175,13 @@ function abilitiesOf({ config }: OperationContext, name: string): Abilities {
   };
 }
 
-async function withIdleRules(context: OperationContext, state: SourceState): Promise<SourceState> {
-  const source = context.config.sources.find(({ name }) => name === state.name);
-  const idle = source && state.state === 'current' ? await idleRules(source, context.reader([state.name])) : [];
+/** Adds a warning about `deny` rules that match nothing, since such a rule is probably mistyped. */
+async function withIdleRules(
+  context: OperationContext,
+  source: ConfiguredSource,
+  state: SourceState,
+): Promise<SourceState> {
+  const idle = state.state === 'current' ? await idleRules(source, context.reader([source.name])) : [];
   if (idle.length === 0) return state;
   return {
     ...state,

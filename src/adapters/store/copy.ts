@@ -6,6 +6,7 @@ import { type PostgresDatabase, SCHEMA } from './postgres/database.js';
 import { openDatabase } from './postgres/postgres-store.js';
 import { type PostgresSql, storable } from './postgres/sql.js';
 import { LOCKS, type Row } from './sql/database.js';
+import { kindHas } from './sql/kind-condition.js';
 import { MIGRATIONS } from './sql/migrations.js';
 import { SqliteDatabase } from './sqlite/database.js';
 import { explainFault } from './sqlite/faults.js';
@@ -109,7 +110,7 @@ async function copyIndex(source: SqliteDatabase, sql: PostgresSql): Promise<void
       page.map(({ id, fields }): [number, SearchFields] => [id, JSON.parse(fields)]),
     );
   const [isWhole] = await sql.column(
-    `SELECT documents = (SELECT count(*) FROM entries WHERE kind = 'document') FROM search_totals`,
+    `SELECT documents = (SELECT count(*) FROM entries WHERE ${kindHas('isProse')}) FROM search_totals`,
   );
   if (!isWhole) throw differs('the search index');
 }

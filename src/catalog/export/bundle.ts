@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
-import type { Kind } from '../../model/kinds.js';
-import { folderOf, nameOf, namesOfPath, sourceOf } from '../../model/paths.js';
+import { kindsWith } from '../../model/kinds.js';
+import { compareText, folderOf, nameOf, namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
@@ -11,7 +11,7 @@ import { type Inline, link, list, page, section } from './markdown.js';
 import { sealed } from './seal.js';
 
 const OKF_VERSION = '0.2';
-const KINDS: Kind[] = ['table', 'tool'];
+const EXPORTED_KINDS = kindsWith('hasSchema');
 
 export interface BundleFile {
   path: string;
@@ -24,13 +24,12 @@ export async function* bundleFiles(
   sources: readonly ConfiguredSource[],
 ): AsyncGenerator<BundleFile[]> {
   const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
-  const paths = (
-    await Promise.all([...defaultSchemas.keys()].sort().map((source) => reader.paths(`${source}/`)))
-  ).flat();
-  const places = placesOf(paths);
+  const sorted = sources.toSorted((a, b) => compareText(a.name, b.name));
+  const pathsBySource = await Promise.all(sorted.map((source) => exportedPaths(reader, source)));
+  const places = placesOf(pathsBySource.flat());
   const items = new Map<string, Inline[]>();
 
-  for await (const entries of entryPages(reader, { filter: { kinds: KINDS } })) {
+  for await (const entries of entryPages(reader, { filter: { kinds: EXPORTED_KINDS } })) {
     const links = groupBy(await reader.linksFrom(entries.map(({ path }) => path)), ({ source }) => source);
     yield entries.flatMap((entry) => {
       const place = places.get(entry.path);
@@ -63,4 +62,12 @@ export async function* bundleFiles(
     );
     return { path: posix.join(places.get(folder) ?? '', 'index.md'), content: sealed(content) };
   });
+}
+
+/** The paths that get a page. A source may also hold kinds that a bundle leaves out. */
+async function exportedPaths(reader: CatalogReader, { name, kinds }: ConfiguredSource): Promise<string[]> {
+  const paths = await reader.paths(`${name}/`);
+  if (kinds.every((kind) => EXPORTED_KINDS.includes(kind))) return paths;
+  const summaries = await reader.summaries(paths);
+  return summaries.filter(({ kind }) => EXPORTED_KINDS.includes(kind)).map(({ path }) => path);
 }

@@ -2,6 +2,7 @@ import type { RootContent } from 'mdast';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { Column, ForeignKey, TableShape } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
 import type { ToolShape } from '../../model/tool.js';
 import { oneLine } from '../../support/wording.js';
@@ -9,6 +10,15 @@ import { code, codes, type Inline, link, list, page, section, table } from './ma
 
 /** The way from this page to that of a path, if the bundle has it. */
 export type WayTo = (path: string) => string | undefined;
+
+type BodyRenderer = (entry: StoredEntry, links: StoredLink[], wayTo: WayTo, defaultSchema?: string) => RootContent[];
+
+const BODIES: Record<Kind, BodyRenderer> = {
+  // A document is a page already, so a bundle leaves it out.
+  document: () => [],
+  table: ({ table }, links, wayTo, defaultSchema) => (table ? tableBlocks(table, links, wayTo, defaultSchema) : []),
+  tool: ({ tool }) => (tool ? toolBlocks(tool) : []),
+};
 
 export function descriptionOf({ description, generated }: StoredEntry): string | undefined {
   return oneLine(description ?? generated?.text ?? '') || undefined;
@@ -27,10 +37,7 @@ export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayT
       ? { by: `pinax/${byModel.model}`, at: new Date(byModel.at).toISOString() }
       : { by: 'process:pinax' },
   };
-  return page(
-    front,
-    entry.table ? tableBlocks(entry.table, links, wayTo, defaultSchema) : entry.tool ? toolBlocks(entry.tool) : [],
-  );
+  return page(front, BODIES[entry.kind](entry, links, wayTo, defaultSchema));
 }
 
 function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo, defaultSchema?: string): RootContent[] {

@@ -3,6 +3,7 @@ import type { Change, Job, JobRequest, Outcome, Plan, Priority } from '../writer
 import type { Sql, Transaction } from './database.js';
 import { dropDescriptions } from './descriptions.js';
 import { addEvents, jobEvent, type NewEvent } from './events.js';
+import { kindHas } from './kind-condition.js';
 import * as queue from './queue.js';
 import { type Edit, writeEntries } from './write-entries.js';
 import { replaceAttachments } from './write-links.js';
@@ -114,8 +115,11 @@ async function recordSurvey(sql: Sql, source: string, error: string | undefined)
     'ON CONFLICT (name) DO UPDATE SET surveyed_at = coalesce(excluded.surveyed_at, sources.surveyed_at), error = excluded.error',
   );
   // A tool can be called for as long as its server answers.
-  await sql.run(`UPDATE entries SET status = :status WHERE source = :source AND kind = 'tool' AND status <> :status`, {
-    source,
-    status: error === undefined ? 'active' : 'inactive',
-  });
+  await sql.run(
+    `UPDATE entries SET status = :status WHERE source = :source AND ${kindHas('isCallable')} AND status <> :status`,
+    {
+      source,
+      status: error === undefined ? 'active' : 'inactive',
+    },
+  );
 }

@@ -1,6 +1,7 @@
 import { hashOf } from '../../../support/hash.js';
 import type { DescriptionReader, Generated } from '../descriptions.js';
 import type { Sql } from './database.js';
+import { kindHas } from './kind-condition.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
 import { indexFamilies } from './write-heads.js';
 
@@ -18,7 +19,7 @@ export function descriptionReader(scope: ScopedReader): DescriptionReader {
   return {
     undescribed: (limit, { model, since } = { model: '', since: 0 }) =>
       scope.column(
-        `SELECT path FROM heads CROSS JOIN entries e USING (id) WHERE kind = 'table' AND NOT described AND ${VISIBLE}
+        `SELECT path FROM heads CROSS JOIN entries e USING (id) WHERE ${kindHas('hasRows')} AND NOT described AND ${VISIBLE}
            AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash
              AND (text <> '' OR (model = :model AND at > :since)))
            AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.source = e.source AND task = 'profile' AND j.path = e.path

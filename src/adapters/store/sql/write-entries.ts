@@ -1,10 +1,12 @@
 import { type ColumnChange, columnChanges } from '../../../model/column-changes.js';
 import type { Column } from '../../../model/entry.js';
 import type { Kind } from '../../../model/kinds.js';
+import { KINDS, type Trait } from '../../../model/kinds.js';
 import type { SearchFields } from '../../../model/packed-entry.js';
 import { leafOf } from '../../../model/paths.js';
 import type { Change, Outcome } from '../writer.js';
 import type { Row, Sql } from './database.js';
+import { kindHas } from './kind-condition.js';
 import { keepMemories } from './past-mentions.js';
 import { enqueue, queueForCatalog } from './queue.js';
 import { tagKey } from './scope.js';
@@ -83,17 +85,18 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
       entry.json.mentions ? { id, path, written: entry.json.mentions } : [],
     ),
   );
-  // What could never be read has no kind, and may be gone now.
+  // A path that could never be read has no kind. It may have been a table, so its mentions are resolved again too.
+  const mentionable = changed.filter((edit) => kindOf(edit) === undefined || hasTrait(edit, 'hasSchema'));
   await revisitMentions(
     sql,
-    changed.flatMap((edit) => (kindOf(edit) === 'document' ? [] : edit.path)),
+    mentionable.map(({ path }) => path),
   );
 
   await enqueue(
     sql,
     placed.flatMap(({ read }) => read?.followUp ?? []),
   );
-  if (changed.some((edit) => kindOf(edit) === 'table')) await queueForCatalog(sql, 'infer', 'NORMAL');
+  if (changed.some((edit) => hasTrait(edit, 'hasRows'))) await queueForCatalog(sql, 'infer', 'NORMAL');
   const changes = await log(sql, changed);
   await index(sql, changed);
   return changes;
@@ -107,10 +110,15 @@ function kindOf({ read, existing }: Placed): Kind | undefined {
   return read?.entry.kind ?? existing?.kind;
 }
 
+function hasTrait(edit: Placed, trait: Trait): boolean {
+  const kind = kindOf(edit);
+  return kind !== undefined && KINDS[kind][trait];
+}
+
 /** Gives each edit the id that its entry has, or a new one. */
 async function place(sql: Sql, edits: Edit[]): Promise<Placed[]> {
   const rows = await sql.all<Existing>(
-    `SELECT id, path, kind, hash, fingerprint, family, (SELECT shape FROM outlines o WHERE o.id = e.id AND kind = 'table') AS shape
+    `SELECT id, path, kind, hash, fingerprint, family, (SELECT shape FROM outlines o WHERE o.id = e.id AND ${kindHas('hasRows')}) AS shape
      FROM entries e WHERE path IN :paths`,
     { paths: edits.map(({ path }) => path) },
   );
@@ -189,22 +197,26 @@ function outlineRow({ id, read: { entry, memo } }: Put): Row {
 async function log(sql: Sql, edits: Placed[]): Promise<Change[]> {
   const at = new Date();
   const [lastSeq = 0] = await sql.column<number>('SELECT coalesce(max(seq), 0) FROM changes');
-  const rows = edits
-    // A new way of reading the same content is no change.
-    .filter(({ existing, read }) => (read ? existing?.hash !== read.entry.hash && !read.isRefinement : existing))
-    .map((edit, place) => ({
-      seq: lastSeq + place + 1,
-      source: edit.source,
-      path: edit.path,
-      kind: kindOf(edit) ?? 'document',
-      change: !edit.read ? ('deleted' as const) : edit.existing ? ('modified' as const) : ('added' as const),
-      details: detailsOf(edit),
-    }));
+  const rows: (Omit<Change, 'at'> & { source: string })[] = [];
+  for (const edit of edits) {
+    const { source, path } = edit;
+    const kind = kindOf(edit);
+    const change = changeOf(edit);
+    if (kind && change)
+      rows.push({ seq: lastSeq + rows.length + 1, source, path, kind, change, details: detailsOf(edit) });
+  }
   await sql.insert(
     'changes',
     rows.map((row) => ({ ...row, at: at.getTime(), details: JSON.stringify(row.details) })),
   );
   return rows.map(({ source: _, ...change }) => ({ ...change, at: at.toISOString() }));
+}
+
+/** Returns nothing for an edit that the change log leaves out, such as a new way of reading the same content. */
+function changeOf({ existing, read }: Placed): Change['change'] | undefined {
+  if (!read) return existing && 'deleted';
+  if (read.isRefinement || existing?.hash === read.entry.hash) return undefined;
+  return existing ? 'modified' : 'added';
 }
 
 function detailsOf({ existing, read }: Placed): ColumnChange[] {
@@ -213,13 +225,15 @@ function detailsOf({ existing, read }: Placed): ColumnChange[] {
 }
 
 async function index(sql: Sql, edits: Placed[]): Promise<void> {
-  const families = edits.flatMap(({ source, existing, read }) =>
-    [existing?.family, read?.entry.family].flatMap((family): [string, string][] => (family ? [[family, source]] : [])),
-  );
-  await indexFamilies(sql, new Map(families));
-  await sql.dialect.indexDocuments(
-    sql,
-    edits.flatMap(({ existing }) => (existing?.family === null ? existing.id : [])),
-    edits.flatMap(({ id, read }): [number, SearchFields][] => (read?.entry.search ? [[id, read.entry.search]] : [])),
-  );
+  const sourceOfFamily = new Map<string, string>();
+  const removedDocuments: number[] = [];
+  const addedDocuments: [number, SearchFields][] = [];
+  for (const { id, source, existing, read } of edits) {
+    if (existing?.family) sourceOfFamily.set(existing.family, source);
+    if (read?.entry.family) sourceOfFamily.set(read.entry.family, source);
+    if (existing && KINDS[existing.kind].isProse) removedDocuments.push(existing.id);
+    if (read?.entry.search) addedDocuments.push([id, read.entry.search]);
+  }
+  await indexFamilies(sql, sourceOfFamily);
+  await sql.dialect.indexDocuments(sql, removedDocuments, addedDocuments);
 }

@@ -1,12 +1,14 @@
 import { INFERRED_JOIN, inferJoins } from '../../../model/inferred-joins.js';
 import type { Database } from './database.js';
+import { kindHas } from './kind-condition.js';
 import { idsOf } from './write-links.js';
 
 /** Only the writing holds a lock. A table that changes meanwhile queues this again. */
 export async function replaceInferredJoins(database: Database): Promise<void> {
   const rows = await database.read((sql) =>
     sql.all<{ path: string; title: string; shape: string }>(
-      `SELECT path, title, shape FROM heads CROSS JOIN entries USING (id) CROSS JOIN outlines USING (id) WHERE kind = 'table' ORDER BY path`,
+      `SELECT path, title, shape FROM heads CROSS JOIN entries USING (id) CROSS JOIN outlines USING (id)
+       WHERE ${kindHas('hasRows')} ORDER BY path`,
     ),
   );
   const tables = rows.map(({ path, title, shape }) => ({ path, title, table: JSON.parse(shape).table }));
