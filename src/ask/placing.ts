@@ -1,7 +1,6 @@
-import { namedTables } from '../execution/queries/table-names.js';
+import { confirmTables, dialectsOf, scanTables } from '../execution/queries/table-names.js';
 import { sourceOf } from '../model/paths.js';
 import { isSql } from '../sql/dialect.js';
-import { looseTokens } from '../sql/tokens.js';
 import type { AskDependencies, Statement } from './dependencies.js';
 
 export interface Placed extends Statement {
@@ -9,19 +8,16 @@ export interface Placed extends Statement {
   tables: string[];
 }
 
-/** Two sources may have tables of the same names. The one that came first in the context is then meant. */
+/** Finds a statement's source and tables. If two sources have tables of those names, the one shown first to the model is meant. */
 export async function place(sql: string, shown: string[], { reader, sources }: AskDependencies): Promise<Placed> {
-  const { tables } = await namedTables(looseTokens(sql), reader, []);
-  const known = tables.filter(({ candidates: readings }) => readings.length > 0);
-  const source = [...new Set(shown.map(sourceOf))].find(
-    (name) =>
-      sources.some((candidate) => candidate.name === name && isSql(candidate.dialect)) &&
-      known.every(({ candidates: readings }) =>
-        readings.some(({ path, isQualified }) => !isQualified && sourceOf(path) === name),
-      ),
-  );
-  const paths = known.flatMap(({ candidates: readings }) => {
-    const own = readings.map(({ path }) => path).filter((path) => !source || sourceOf(path) === source);
+  const { tables } = await confirmTables(sql, await scanTables(sql, dialectsOf(sources), reader, []), reader, []);
+  const known = tables.map(({ candidates }) => candidates).filter((candidates) => candidates.length > 0);
+  const hasAll = (source: string): boolean =>
+    isSql(sources.find(({ name }) => name === source)?.dialect) &&
+    known.every((candidates) => candidates.some(({ path, isQualified }) => !isQualified && sourceOf(path) === source));
+  const source = [...new Set(shown.map(sourceOf))].find(hasAll);
+  const paths = known.flatMap((candidates) => {
+    const own = candidates.map(({ path }) => path).filter((path) => !source || sourceOf(path) === source);
     return own.find((path) => shown.includes(path)) ?? own.slice(0, 1);
   });
   return { sql, source, tables: paths };

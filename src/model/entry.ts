@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ComputationText } from './computation.js';
 import type { Kind } from './kinds.js';
-import type { Mention } from './mentions.js';
+import type { Mention, SqlText } from './mentions.js';
 import type { Name, Reference } from './references.js';
 import type { ToolShape } from './tool.js';
 
@@ -117,4 +117,5 @@ export interface Entry extends EntryOutline {
   anchors: string[];
   references: Reference[];
   mentions?: Mention[];
+  sqlTexts?: SqlText[];
 }

@@ -38,6 +38,15 @@ export interface CodeMention {
   names: string[];
 }
 
+/** SQL in a page or a view, as its source found it. It is analysed into a `QueryMention` before it is stored. */
+export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isComputation'> {
+  sql: string;
+  /** The line of the page on which it starts. */
+  line?: number;
+  /** It lies in another file, so all of it is reported at `line`. */
+  isElsewhere?: boolean;
+}
+
 export interface QueryMention {
   form: 'query';
   tables: { names: string[]; line?: number }[];
@@ -47,6 +56,8 @@ export interface QueryMention {
   source?: string;
   /** It is meant to run as it stands, so whatever it names must exist. */
   isComputation?: boolean;
+  /** The parser could not read it, so its tables and columns are guesses. */
+  isUnparsed?: boolean;
 }
 
 export interface QueryColumn {

@@ -1,5 +1,6 @@
 import type { Entry, EntryOutline } from './entry.js';
 import { familyOf } from './families.js';
+import type { SqlText } from './mentions.js';
 import { indexText } from './terms/terms.js';
 
 export type SearchFields = [title: string, description: string, headings: string, body: string];
@@ -15,6 +16,7 @@ type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'r
  */
 export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
   body?: string;
+  sqlTexts?: SqlText[];
   json: Record<Nested | 'shape', string> & { mentions?: string };
   /** Only a document has these. */
   search?: SearchFields;

@@ -1,3 +1,5 @@
+// Finds every name in a statement, for the guards and `deny`. In doubt it takes a name for a table, so it can find too
+// much but never too little. `analyze` is exact, but may fail.
 import { ANY_ALIAS, type Reads } from '../model/reads.js';
 import { keywordOf, type Token, unquote } from './tokens.js';
 
@@ -8,19 +10,19 @@ export interface SqlName {
   offsets: number[];
   isCall: boolean;
   /** Set where a table may stand. */
-  table?: { alias?: string; scope: Scope };
+  table?: { alias?: string; select: Select };
   /** It names a common table expression or a window. */
   isDefinition: boolean;
 }
 
 /** One SELECT. */
-interface Scope {
+interface Select {
   hasStar: boolean;
 }
 
 /** One pair of parentheses. */
 interface Frame {
-  scope: Scope;
+  select: Select;
   /** In a function's arguments, as in `EXTRACT(day FROM at)`, FROM names no table. */
   isQuery: boolean;
   inFrom: boolean;
@@ -38,43 +40,43 @@ export function namesIn(tokens: Token[]): SqlName[] {
   const names: SqlName[] = [];
   const outer: Frame[] = [];
   const key = (at: number): string => keywordOf(tokens[at]);
-  let frame: Frame = { scope: { hasStar: false }, isQuery: true, inFrom: false, isJoin: false };
-  let expected: Scope | undefined;
+  let frame: Frame = { select: { hasStar: false }, isQuery: true, inFrom: false, isJoin: false };
+  let expected: Select | undefined;
 
   for (let at = 0; at < tokens.length; at++) {
     const [before, word] = [key(at - 1), key(at)];
-    const scope = expected;
+    const tableOf = expected;
     expected = undefined;
     const isKeyword = key(at + 1) !== '.' || tokens[at + 2]?.kind === 'value' || AFTER_FROM.includes(word);
     if (word === '(' || word === '[' || word === '{') {
       outer.push(frame);
-      const isJoin = scope !== undefined && frame.inFrom && before !== 'IN';
-      frame = { scope: frame.scope, isQuery: isJoin || key(at + 1) === 'FROM', inFrom: isJoin, isJoin };
-      if (isJoin) expected = scope;
+      const isJoin = tableOf !== undefined && frame.inFrom && before !== 'IN';
+      frame = { select: frame.select, isQuery: isJoin || key(at + 1) === 'FROM', inFrom: isJoin, isJoin };
+      if (isJoin) expected = tableOf;
     } else if (word === ')' || word === ']' || word === '}') {
       frame = outer.pop() ?? frame;
     } else if (word === '*') {
       const endsItem = ['FROM', ','].includes(key(at + 1)) || ['SELECT', 'DISTINCT', 'ALL', ','].includes(before);
-      if (endsItem) frame.scope.hasStar = true;
+      if (endsItem) frame.select.hasStar = true;
     } else if (word === ',') {
-      if (frame.inFrom) expected = frame.scope;
+      if (frame.inFrom) expected = frame.select;
     } else if (word === 'FROM') {
       const isComparison = before === 'DISTINCT' && ['IS', 'NOT'].includes(key(at - 2));
-      if (frame.isQuery && !isComparison) [frame.inFrom, expected] = [true, frame.scope];
+      if (frame.isQuery && !isComparison) [frame.inFrom, expected] = [true, frame.select];
     } else if (isKeyword && AFTER_FROM.includes(word)) {
       // MySQL has `USE INDEX FOR ORDER BY`.
       if (before !== 'FOR') frame.inFrom = false;
-      if (word === 'SELECT') frame = { scope: { hasStar: false }, isQuery: true, inFrom: false, isJoin: false };
-    } else if (isName(tokens[at]) || (tokens[at]?.kind === 'string' && (scope || key(at + 1) === '.'))) {
+      if (word === 'SELECT') frame = { select: { hasStar: false }, isQuery: true, inFrom: false, isJoin: false };
+    } else if (isName(tokens[at]) || (tokens[at]?.kind === 'string' && (tableOf || key(at + 1) === '.'))) {
       const [name, last] = dottedName(tokens, at);
       names.push(name);
       at = last;
-      if (scope) name.table = { scope, alias: frame.isJoin ? ANY_ALIAS : aliasAt(tokens, at + 1) };
+      if (tableOf) name.table = { select: tableOf, alias: frame.isJoin ? ANY_ALIAS : aliasAt(tokens, at + 1) };
       if (name.parts.length > 1) continue;
-      if (word === 'NATURAL') frame.scope.hasStar = true;
+      if (word === 'NATURAL') frame.select.hasStar = true;
       if (BEFORE_A_WHOLE_TABLE.includes(word)) expected = { hasStar: true };
-      if (frame.inFrom && BEFORE_A_TABLE.includes(word)) expected = frame.scope;
-      if (['LATERAL', 'ONLY', 'OJ'].includes(word)) expected = scope;
+      if (frame.inFrom && BEFORE_A_TABLE.includes(word)) expected = frame.select;
+      if (['LATERAL', 'ONLY', 'OJ'].includes(word)) expected = tableOf;
     }
   }
   return names;
@@ -116,7 +118,7 @@ export function readsOf(names: SqlName[]): Reads {
   const hasRowId = names.some(({ parts }) => /^(?:_?rowid_?|oid)$/i.test(parts.at(-1) ?? ''));
   return {
     tables: names.flatMap((name) =>
-      name.table ? { name: lower(name), alias: name.table.alias, isWhole: name.table.scope.hasStar || hasRowId } : [],
+      name.table ? { name: lower(name), alias: name.table.alias, isWhole: name.table.select.hasStar || hasRowId } : [],
     ),
     references: names.map(lower),
     functions: names.flatMap((name) => (name.isCall ? lower(name).slice(-1) : [])),

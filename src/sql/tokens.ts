@@ -7,7 +7,7 @@ export interface Token {
 
 const KINDS = ['comment', 'string', 'quoted', 'value', 'word'] as const;
 
-/** Each kind's pattern, tried in the order of `Token.kind`. Any other character but white space is a sign. */
+/** Makes an engine's tokenizer. The patterns are tried in the order of `KINDS`. Any other character but white space is a sign. */
 export function tokenizer(patterns: Record<(typeof KINDS)[number], RegExp>): (sql: string) => Token[] {
   const pattern = new RegExp(
     `${KINDS.map((kind) => `(?<${kind}>${patterns[kind].source})`).join('|')}|[^ \\t-\\r]`,
@@ -23,7 +23,7 @@ export function tokenizer(patterns: Record<(typeof KINDS)[number], RegExp>): (sq
 
 export const WORD = /[\w\u0080-\uffff][\w$\u0080-\uffff]*/;
 
-/** A word in upper case, or a sign. Anything else is nothing, so that no quoted text passes for a keyword. */
+/** A word in upper case, or a sign. Any other token gives '', so that quoted text never passes for a keyword. */
 export function keywordOf(token: Token | undefined): string {
   if (token?.kind === 'sign') return token.text;
   return token?.kind === 'word' ? token.text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()) : '';
@@ -39,18 +39,6 @@ export function withoutComments(tokens: Token[]): Token[] {
   return tokens.filter(({ kind }) => kind !== 'comment');
 }
 
-const LOOSE = {
-  comment: /--[^\n]*|\/\*.*?(?:\*\/|$)|#[^\n>]*\n/,
-  string: /[eE]'(?:[^'\\]|\\.|'')*'|(?:'[^']*')+|\$(?<tag>[A-Za-z_]*)\$.*?\$\k<tag>\$/,
-  quoted: /(?:"[^"]*")+|(?:`[^`]*`)+|\[[A-Za-z_][^\]\n,]*\]/,
-  value: /\$\w+|\d+\.\d*/,
-  word: WORD,
-};
-
-/** For SQL whose dialect is not known yet. It is good enough to find names, and no guard relies on it. */
-export const looseTokens = tokenizer(LOOSE);
-export const looseTokensWithEscapes = tokenizer({ ...LOOSE, string: /'(?:[^'\\]|\\.|'')*'/ });
-
 /** Standard SQL, with the strings that PostgreSQL and DuckDB add: `E'\n'` and `$tag$…$tag$`. */
 export const standardTokens = tokenizer({
   comment: /--[^\n]*|\/\*.*?(?:\*\/|$)/,
@@ -60,12 +48,17 @@ export const standardTokens = tokenizer({
   word: WORD,
 });
 
-/** The statement with spaces in place of its strings, quoted names and comments. All else keeps its offset. */
+/** The statement with spaces in place of these tokens. All else keeps its offset and its line. */
+export function blanked(sql: string, tokens: Token[]): string {
+  let result = '';
+  for (const { text, offset } of tokens) result += sql.slice(result.length, offset) + text.replace(/[^\n]/g, ' ');
+  return result + sql.slice(result.length);
+}
+
+/** The statement without its strings, quoted names and comments, in which a pattern can safely be searched. */
 export function withOnlyCode(sql: string, tokens: Token[]): string {
-  let code = '';
-  for (const { kind, text, offset } of tokens) {
-    if (kind === 'string' || kind === 'quoted' || kind === 'comment')
-      code += sql.slice(code.length, offset) + ' '.repeat(text.length);
-  }
-  return code + sql.slice(code.length);
+  return blanked(
+    sql,
+    tokens.filter(({ kind }) => kind === 'string' || kind === 'quoted' || kind === 'comment'),
+  );
 }

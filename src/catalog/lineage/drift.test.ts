@@ -80,6 +80,8 @@ test.each([
     5,
   ],
   ["SELECT id FROM {{ source('shop', 'orders') }}\n{% if full %} WHERE status = '{{ s }}' {% endif %}", 5],
+  ['SELECT TOP 5 id FROM orders;\n-- Then\nSELECT id FROM orders\nWHERE status = 1', 7],
+  ['SELECT id, ... FROM orders\nWHERE status = <status>', 5],
   ["SELECT id FROM orders WHERE id IN ('it\\'s', 'from Bo\\'s')\nAND status = 1 # from nowhere", 5],
 ])('a renamed column is found in %s', async (sql, line) => {
   const { catalog, project } = await scannedTables({ shop: SHOP }, { 'a.md': fenced(sql) });

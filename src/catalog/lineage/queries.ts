@@ -114,7 +114,7 @@ class QueryResolver {
   private expected(source: string, at: number): string | undefined {
     const names = this.query.tables[at]?.names ?? [];
     const isBuiltIn = /^(?:pg|sqlite|duckdb|pragma)_/.test(folded(names.at(-1) ?? ''));
-    if (isBuiltIn || this.candidates[at]?.length) return undefined;
+    if (isBuiltIn || this.query.isUnparsed || this.candidates[at]?.length) return undefined;
     const folders = this.known.foldersOf(source);
     const folder =
       names.length > 1

@@ -3,7 +3,7 @@ import type { Store } from '../../adapters/store/store.js';
 import type { Batch, Change, Job, JobRequest, Outcome } from '../../adapters/store/writer.js';
 import { messageOf, messageWithHint, type PinaxError, TransientError } from '../../model/errors.js';
 import { namesOfPath } from '../../model/paths.js';
-import type { ListedItem, ReadResult, Source } from '../../model/source.js';
+import type { ListedItem, ReadResult, Source, StoredState } from '../../model/source.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../lookup/paths.js';
@@ -61,13 +61,31 @@ async function read({ lease, jobs }: Batch, context: TaskContext): Promise<TaskR
   const items = jobs.flatMap((job) => job.item ?? []);
   const paths = items.map(({ path }) => path);
   const stored = await store.reader([first.source]).storedStates(first.source, first.fingerprint, paths);
-  const results = items.length > 0 ? await attempt(first, context, (source) => source.read(items, stored)) : [];
+  const results =
+    items.length > 0 ? await attempt(first, context, (source) => readEntries(source, items, stored, context)) : [];
   const byPath = new Map(Array.isArray(results) ? results.map((result) => [result.path, result]) : []);
   const outcomes = jobs.map((job): [Job, Outcome] => {
     if (!job.item) return [job, { result: 'deleted' }];
     return [job, Array.isArray(results) ? outcomeOf(job, job.item, byPath.get(job.path), context) : results];
   });
   return { changes: await store.writer.commit(lease, outcomes, derivedJobs(context)) };
+}
+
+/** Reads from the source, and analyses the SQL of pages and views. */
+async function readEntries(
+  source: Source,
+  items: ListedItem[],
+  stored: ReadonlyMap<string, StoredState>,
+  { configured, signal }: TaskContext,
+): Promise<ReadResult[]> {
+  const results = await source.read(items, stored);
+  for (const result of results) {
+    if (!('entry' in result) || !result.entry.sqlTexts?.length) continue;
+    signal.throwIfAborted();
+    const { withQueryMentions } = await import('../lineage/query-mentions.js');
+    result.entry = await withQueryMentions(result.entry, configured?.dialect);
+  }
+  return results;
 }
 
 /** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
@@ -85,7 +103,8 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
         );
     const item = items.find((candidate) => candidate.path === path);
     if (item) {
-      const [result] = await source.read([item], await reader.storedStates(job.source, job.fingerprint, [item.path]));
+      const state = await reader.storedStates(job.source, job.fingerprint, [item.path]);
+      const [result] = await readEntries(source, [item], state, context);
       return outcomeOf(job, item, result, context);
     }
     if (isKnown && items.length === 0) return { result: 'failed', error: emptied(job.source) };

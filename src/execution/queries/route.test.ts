@@ -136,3 +136,14 @@ test('the status warns of a `deny` rule that fits nothing', async () => {
     'These `deny` rules fit nothing in the catalog: customer.secret.',
   );
 });
+
+test('across sources, only real tables are loaded', async () => {
+  const { query } = await catalogOf({
+    shop: ['duckdb', "CREATE TABLE orders AS SELECT 1 AS id, ['gift'] AS tags"],
+    crm: ['sqlite', CRM],
+  });
+  expect(await query("SELECT name FROM orders JOIN customers USING (id) WHERE 'gift' IN tags")).toEqual([['Ada']]);
+  const shadowing =
+    'WITH orders AS (SELECT id + 1 AS id FROM orders) SELECT name FROM orders JOIN customers USING (id)';
+  expect(await query(shadowing)).toEqual([['Bo']]);
+});

@@ -5,9 +5,18 @@ import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { isSql } from '../../sql/dialect.js';
 import { quoteNames } from '../../sql/quoting.js';
-import { keywordOf, looseTokens, looseTokensWithEscapes, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, withoutComments } from '../../sql/tokens.js';
 import { nearestTables } from './hints.js';
-import { dotted, type Named, type NamedTable, namedTables, renamed, type TableCandidate } from './table-names.js';
+import {
+  confirmTables,
+  dialectsOf,
+  dotted,
+  type NamedTable,
+  type QueryNames,
+  scanTables,
+  type TableCandidate,
+  withTablesRenamed,
+} from './table-names.js';
 
 /** A table of the catalog, and its name in the workspace. */
 export interface Load {
@@ -27,26 +36,15 @@ export async function route(
   reader: EntryReader,
   inputs: string[],
 ): Promise<Route> {
-  const hasEscapes =
-    sql.includes('\\') && sources.some(({ dialect }) => isSql(dialect) && dialect.identifierQuote === '`');
-  const plain = looseTokens(sql);
-  const tokens = hasEscapes && plain.some((token) => keywordOf(token) === "'") ? looseTokensWithEscapes(sql) : plain;
-  const named = await namedTables(tokens, reader, inputs);
+  const scanned = await scanTables(sql, dialectsOf(sources), reader, inputs);
+  // The scan finds too many tables, if anything. When one source has them all, the parser need not be loaded.
+  const [plain, rival] = inputs.length === 0 ? sourcesWithAll(scanned.tables, sources) : [];
+  const named = plain && !rival ? scanned : await confirmTables(sql, scanned, reader, inputs);
   try {
     const source = inputs.length === 0 ? onlySource(named.tables, sources) : undefined;
     if (source && isSql(source.dialect))
       return { source, sql: forSource(sql, named, source, source.dialect.identifierQuote) };
-    const unknown = named.tables.find(({ candidates: readings }) => readings.length === 0);
-    if (unknown) {
-      const hint = await nearestTables(unknown.parts, reader, true);
-      throw new PinaxError(
-        'not_found',
-        `The catalog has no table ${unknown.parts.join('.')}.`,
-        hint
-          ? `${hint}\nFor a table outside the catalog, give \`source\`.`
-          : 'Find it with `search`, or give `source`.',
-      );
-    }
+    await refuseUnknown(named.tables, reader);
     if (named.tables.length === 0 && inputs.length === 0 && !source)
       throw new PinaxError(
         'ambiguous',
@@ -55,63 +53,78 @@ export async function route(
       );
     return forWorkspace(sql, named);
   } catch (error) {
-    // No choice of source would make it run.
-    const first = keywordOf(withoutComments(tokens)[0]);
+    // No choice of source would make a write run, so that is the better reason to give.
+    const first = keywordOf(withoutComments(scanned.dialect.tokenize(sql))[0]);
     throw READS.test(first) ? error : notReadOnly(`a statement that starts with ${first.slice(0, 40) || 'no keyword'}`);
   }
 }
 
-/** The source that has all the tables, unless they lie in several. */
-function onlySource(tables: NamedTable[], sources: ConfiguredSource[]): ConfiguredSource | undefined {
-  const known = tables.filter(({ candidates: readings }) => readings.length > 0);
-  const hasQualified = known.some(({ candidates: readings }) => readings.some(({ isQualified }) => isQualified));
-  const sourcesOf = (table: NamedTable): string[] => {
-    const { parts, candidates: readings } = table;
-    // The catalog may be behind, or leave a table out.
-    if (readings.length === 0) {
-      const prefix = sources.find(({ name }) => parts.length > 1 && dotted([name]) === dotted(parts.slice(0, 1)));
-      return (prefix ? [prefix] : sources).map(({ name }) => name);
-    }
-    const names = [...new Set(readings.map(({ path }) => sourceOf(path)))];
-    if (readings.some(({ isQualified }) => isQualified) || (hasQualified && names.length > 1)) theReading(table);
-    return names;
-  };
-  const candidates = tables.map(sourcesOf);
-  const fitting = sources.filter(({ name }) => candidates.every((names) => names.includes(name)));
-  if (fitting.length > 1 && known[0]) theReading(known[0]);
-  return fitting.length === 1 ? fitting[0] : undefined;
-}
-
-function theReading({ parts, candidates: readings }: NamedTable): TableCandidate {
-  const [reading, second] = readings;
-  if (reading && !second) return reading;
-  const candidates = readings.slice(0, 10).map(({ path }) => [sourceOf(path), ...namesOfPath(path)].join('.'));
+async function refuseUnknown(tables: NamedTable[], reader: EntryReader): Promise<void> {
+  const unknown = tables.find(({ candidates }) => candidates.length === 0);
+  if (!unknown) return;
+  const hint = await nearestTables(unknown.parts, reader, true);
   throw new PinaxError(
-    'ambiguous',
-    `${parts.join('.')} fits ${readings.length} tables.`,
-    `Give \`source\`, or write one of: ${candidates.join(', ')}.`,
+    'not_found',
+    `The catalog has no table ${unknown.parts.join('.')}.`,
+    hint ? `${hint}\nFor a table outside the catalog, give \`source\`.` : 'Find it with `search`, or give `source`.',
   );
 }
 
-/** Only names that start with the source's are touched. */
-function forSource(sql: string, { names, tables }: Named, source: ConfiguredSource, quote: string): string {
-  const texts = tables.flatMap(({ parts, candidates: [reading] }): [string, string][] => {
-    if (reading) return reading.isQualified ? [[dotted(parts), quoteNames(namesOfPath(reading.path), quote)]] : [];
+function sourcesWithAll(tables: NamedTable[], sources: ConfiguredSource[]): ConfiguredSource[] {
+  const mayHave = (source: string, { parts, candidates }: NamedTable): boolean => {
+    if (candidates.length > 0) return candidates.some(({ path }) => sourceOf(path) === source);
+    // The catalog may be behind, or leave a table out. So any source may have it, unless the name starts with one.
+    const prefix = sources.find(({ name }) => parts.length > 1 && dotted([name]) === dotted(parts.slice(0, 1)));
+    return (prefix?.name ?? source) === source;
+  };
+  return sources.filter(({ name }) => tables.every((table) => mayHave(name, table)));
+}
+
+/** The one source that has all the tables, if there is one. Refuses a name that leaves the choice open. */
+function onlySource(tables: NamedTable[], sources: ConfiguredSource[]): ConfiguredSource | undefined {
+  const known = tables.filter(({ candidates }) => candidates.length > 0);
+  const isQualified = ({ candidates }: NamedTable): boolean => candidates.some((candidate) => candidate.isQualified);
+  const isInSeveral = ({ candidates }: NamedTable): boolean =>
+    new Set(candidates.map(({ path }) => sourceOf(path))).size > 1;
+  // A query that names a source may be meant to join sources, so its other tables don't tell where a bare name lies.
+  if (known.some(isQualified)) known.filter((table) => isQualified(table) || isInSeveral(table)).forEach(onlyCandidate);
+
+  const [source, rival] = sourcesWithAll(tables, sources);
+  if (rival && known[0]) onlyCandidate(known[0]);
+  return rival ? undefined : source;
+}
+
+function onlyCandidate({ parts, candidates }: NamedTable): TableCandidate {
+  const [candidate, second] = candidates;
+  if (candidate && !second) return candidate;
+  const fullNames = candidates.slice(0, 10).map(({ path }) => [sourceOf(path), ...namesOfPath(path)].join('.'));
+  throw new PinaxError(
+    'ambiguous',
+    `${parts.join('.')} fits ${candidates.length} tables.`,
+    `Give \`source\`, or write one of: ${fullNames.join(', ')}.`,
+  );
+}
+
+/** Removes the source's name from the tables that start with it. All else stays as it was written. */
+function forSource(sql: string, { names, tables }: QueryNames, source: ConfiguredSource, quote: string): string {
+  const texts = tables.flatMap(({ parts, candidates: [candidate] }): [string, string][] => {
+    if (candidate)
+      return candidate.isQualified ? [[dotted(parts), quoteNames(namesOfPath(candidate.path), quote)]] : [];
     // With two parts, the first may as well be a schema.
     const isQualified = parts.length > 2 && dotted([source.name]) === dotted(parts.slice(0, 1));
     return isQualified ? [[dotted(parts), quoteNames(parts.slice(1), quote)]] : [];
   });
-  return renamed(sql, names, new Map(texts));
+  return withTablesRenamed(sql, names, new Map(texts));
 }
 
 /** Each table keeps its own name, so that columns can still be qualified by it. */
-function forWorkspace(sql: string, { names, tables }: Named): Route {
+function forWorkspace(sql: string, { names, tables }: QueryNames): Route {
   const loads = tables.map(
     (named): Load => ({
-      path: theReading(named).path,
+      path: onlyCandidate(named).path,
       table: [named.parts.length > 1 ? `${dotted(named.parts.slice(0, -1))}.` : 'main', named.parts.at(-1) ?? ''],
     }),
   );
   const texts = new Map(tables.map(({ parts }, at) => [dotted(parts), quoteNames(loads[at]?.table ?? [], '"')]));
-  return { loads, sql: renamed(sql, names, texts) };
+  return { loads, sql: withTablesRenamed(sql, names, texts) };
 }

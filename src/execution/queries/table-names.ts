@@ -1,12 +1,16 @@
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import type { EntryReader } from '../../adapters/store/reader.js';
 import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { analyze } from '../../sql/analyze.js';
+import { isSql, type SqlDialect } from '../../sql/dialect.js';
 import { namesIn, type SqlName } from '../../sql/names.js';
-import { type Token, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, withoutComments } from '../../sql/tokens.js';
 
-/** One thing that a name in a query may mean. */
+/** A table of the catalog that a name in a query may mean. */
 export interface TableCandidate {
   path: string;
-  /** The name starts with its source's, which no engine knows. */
+  /** The name starts with its source's name, which no engine knows. */
   isQualified: boolean;
 }
 
@@ -15,7 +19,10 @@ export interface NamedTable {
   candidates: TableCandidate[];
 }
 
-export interface Named {
+/** What a query names, as one dialect's tokenizer reads it. */
+export interface QueryNames {
+  dialect: SqlDialect;
+  /** Every name, with its place in the text. */
   names: SqlName[];
   tables: NamedTable[];
 }
@@ -26,28 +33,77 @@ export function dotted(parts: string[]): string {
   return parts.join('.').normalize('NFC').toLowerCase();
 }
 
-/** The tables that a query names, each with what the catalog has of that name. `given` are its inputs. */
-export async function namedTables(tokens: Token[], reader: EntryReader, given: string[]): Promise<Named> {
-  const names = namesIn(withoutComments(tokens));
-  const defined = new Set(names.flatMap(({ parts, isDefinition }) => (isDefinition ? dotted(parts) : [])));
-  const skipped = new Set([...NO_TABLES, ...given.map((name) => dotted([name]))]);
-  const all = new Map(
-    names.flatMap(({ parts, table, isCall }) =>
-      table && !isCall && !skipped.has(dotted(parts)) ? [[dotted(parts), parts] as const] : [],
-    ),
+/**
+ * The names that may be tables, found without the parser. They include common table expressions that are named like a table.
+ * Dialects differ in where a string or a quoted name ends, so the one that finds most tables of the catalog is taken.
+ */
+export async function scanTables(
+  sql: string,
+  dialects: readonly [SqlDialect, ...SqlDialect[]],
+  reader: EntryReader,
+  inputs: string[],
+): Promise<QueryNames> {
+  const scans = [...new Set(dialects)].map((dialect) => {
+    const tokens = withoutComments(dialect.tokenize(sql));
+    const names = namesIn(tokens);
+    const inTablePlace = names.filter(({ table, isCall }) => table && !isCall).map(({ parts }) => parts);
+    const hasOpenQuote = tokens.some((token) => /^['"`]$/.test(keywordOf(token)));
+    return { dialect, names, hasOpenQuote, written: distinctNames(inTablePlace, [...NO_TABLES, ...inputs]) };
+  });
+  const paths = await pathsNamed(
+    scans.flatMap(({ written }) => written),
+    reader,
   );
-  const undefinedHere = [...all].filter(([key]) => !defined.has(key));
-  // A common table expression may bear the name of the table that it reads.
-  const wanted = (undefinedHere.length > 0 || given.length > 0 ? undefinedHere : [...all]).map(([, parts]) => parts);
-  const paths = await reader.pathsWithLeaves(wanted.map((parts) => leafOf(pathOfNames('', ...parts))));
-  const tables = wanted.map((parts) => ({ parts, candidates: readingsOf(parts, paths) }));
-  return {
-    names,
-    tables: tables.filter(({ parts, candidates }) => candidates.length > 0 || !defined.has(dotted(parts))),
-  };
+
+  let best: QueryNames = { dialect: dialects[0], names: [], tables: [] };
+  let bestScore = Number.NEGATIVE_INFINITY;
+  for (const { dialect, names, hasOpenQuote, written } of scans) {
+    const defined = definedNames(names);
+    const all = written.map((parts) => ({ parts, candidates: candidatesFor(parts, paths) }));
+    const tables = all.filter(({ parts, candidates }) => candidates.length > 0 || !defined.has(dotted(parts)));
+    const score = hasOpenQuote ? -1 : tables.filter(({ candidates }) => candidates.length > 0).length;
+    if (score > bestScore) [best, bestScore] = [{ dialect, names, tables }, score];
+  }
+  return best;
 }
 
-function readingsOf(parts: string[], paths: string[]): TableCandidate[] {
+/** Asks the parser which of the names really are tables. If it can't tell, only common table expressions are dropped. */
+export async function confirmTables(
+  sql: string,
+  scanned: QueryNames,
+  reader: EntryReader,
+  inputs: string[],
+): Promise<QueryNames> {
+  const analysis = await analyze(sql, [scanned.dialect]);
+  if (analysis) {
+    const written = distinctNames(
+      analysis.tables.map(({ names }) => names),
+      inputs,
+    );
+    const paths = await pathsNamed(written, reader);
+    return { ...scanned, tables: written.map((parts) => ({ parts, candidates: candidatesFor(parts, paths) })) };
+  }
+  const defined = definedNames(scanned.names);
+  const tables = scanned.tables.filter(({ parts }) => !defined.has(dotted(parts)));
+  // A common table expression may have the name of the one table that it reads.
+  return tables.length > 0 || inputs.length > 0 ? { ...scanned, tables } : scanned;
+}
+
+function definedNames(names: SqlName[]): Set<string> {
+  return new Set(names.filter(({ isDefinition }) => isDefinition).map(({ parts }) => dotted(parts)));
+}
+
+function distinctNames(names: string[][], skipped: string[]): string[][] {
+  const byText = new Map(names.map((parts) => [dotted(parts), parts]));
+  for (const name of skipped) byText.delete(dotted([name]));
+  return [...byText.values()];
+}
+
+function pathsNamed(names: string[][], reader: EntryReader): Promise<string[]> {
+  return reader.pathsWithLeaves([...new Set(names.map((parts) => leafOf(pathOfNames('', ...parts))))]);
+}
+
+function candidatesFor(parts: string[], paths: string[]): TableCandidate[] {
   const fitting = (same: (a: string, b: string) => boolean): TableCandidate[] =>
     paths.flatMap((path) => {
       const names = namesOfPath(path);
@@ -64,14 +120,15 @@ function readingsOf(parts: string[], paths: string[]): TableCandidate[] {
   // Spelling decides only within a source, since another's engine may ignore case.
   return fitting((a, b) => dotted([a]) === dotted([b])).filter(
     ({ path }) =>
-      exact.some((reading) => reading.path === path) ||
-      !exact.some((reading) => sourceOf(reading.path) === sourceOf(path)),
+      exact.some((candidate) => candidate.path === path) ||
+      !exact.some((candidate) => sourceOf(candidate.path) === sourceOf(path)),
   );
 }
 
-/** Puts new text for these tables' names, also where one is the start of a column's. */
-export function renamed(sql: string, names: SqlName[], texts: Map<string, string>): string {
-  let [result, done] = ['', 0];
+/** Replaces the names of these tables with new text, also where one qualifies a column. */
+export function withTablesRenamed(sql: string, names: SqlName[], texts: Map<string, string>): string {
+  let result = '';
+  let done = 0;
   for (const { parts, offsets, table } of names) {
     const length = table ? parts.length : parts.length - 1;
     const text = length > 1 ? texts.get(dotted(parts.slice(0, length))) : undefined;
@@ -80,4 +137,11 @@ export function renamed(sql: string, names: SqlName[], texts: Map<string, string
     done = offsets[length] ?? done;
   }
   return result + sql.slice(done);
+}
+
+/** The dialects in which a query for these sources may be written. A query across them is in DuckDB's. */
+export function dialectsOf(sources: readonly ConfiguredSource[]): [SqlDialect, ...SqlDialect[]] {
+  const own = sources.map(({ dialect }) => dialect).filter(isSql);
+  const [only] = own;
+  return only && sources.length === 1 ? [only, DUCKDB] : [DUCKDB, ...own];
 }

@@ -55,7 +55,7 @@ export function parseDocument(
     description: textOf(typed.description) ?? textOf(typed.summary),
     tags,
   };
-  const { mentions, computation } = mentionsIn({ summary, front, body, references }, readFile);
+  const { mentions, sqlTexts, computation } = mentionsIn({ summary, front, body, references }, readFile);
   return {
     path,
     kind: 'document',
@@ -73,6 +73,7 @@ export function parseDocument(
     anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
     references,
     mentions,
+    sqlTexts,
   };
 }
 

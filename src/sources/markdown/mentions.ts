@@ -2,17 +2,17 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { MdastNode } from 'satteri';
 import { type ComputationText, isComputation } from '../../model/computation.js';
 import type { EntrySummary } from '../../model/entry.js';
-import type { AddressMention, Mention, QueryMention, ServerUri } from '../../model/mentions.js';
+import type { AddressMention, Mention, ServerUri, SqlText } from '../../model/mentions.js';
 import type { Reference } from '../../model/references.js';
-import { queryMentions } from '../../sql/query-mentions.js';
 import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
-import type { Body, Code } from './body.js';
+import type { Body } from './body.js';
 import type { FrontMatter } from './front-matter.js';
 import { CATALOG_URL } from './references.js';
 import { schemaRows } from './schema-rows.js';
 import { plainText, sectionOf } from './sections.js';
 
-const SQL_FENCE = /^(?:sql|postgres(?:ql)?|pgsql|mysql|mariadb|sqlite3?|duckdb|n1ql|sql\+\+|sqlpp)$/;
+/** Which languages are SQL is decided later. This only keeps most other code from being passed on. */
+const MAY_BE_QUERY = /\bselect\b|^\s*from\b/i;
 const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*(?:\[\])*|"[^".]+")`;
 const DOTTED_NAME = new RegExp(`^${NAME}(?:\\.${NAME}){1,5}$`, 'u');
 
@@ -30,29 +30,30 @@ export interface Page {
 export function mentionsIn(
   page: Page,
   readFile: ComputationFile,
-): { mentions: Mention[]; computation?: ComputationText } {
+): { mentions: Mention[]; sqlTexts: SqlText[]; computation?: ComputationText } {
   const { front, body } = page;
   const computation = isComputation(page.summary) ? computationOf(page, readFile) : undefined;
-  const engine = computation && nameIn(front.typed.runtime)?.toLowerCase();
-  const inCode = body.code.flatMap((code): Mention[] => {
-    if (code.node === computation?.block) return [];
-    if (code.node.type === 'inlineCode') {
-      const { value } = code.node;
-      return DOTTED_NAME.test(value)
-        ? [{ form: 'code', line: code.line, names: value.replaceAll('"', '').split('.') }]
-        : [];
+  const runtime = computation && nameIn(front.typed.runtime)?.toLowerCase();
+  const mentions: Mention[] = addressesIn(page);
+  const sqlTexts: SqlText[] = [];
+  if (computation?.query)
+    sqlTexts.push({
+      ...computation.query,
+      engine: runtime ?? '',
+      source: nameIn(front.typed.source),
+      isComputation: true,
+    });
+
+  for (const { node, line } of body.code) {
+    if (node.type === 'inlineCode') {
+      if (DOTTED_NAME.test(node.value))
+        mentions.push({ form: 'code', line, names: node.value.replaceAll('"', '').split('.') });
+    } else if (node !== computation?.block && node.lang && MAY_BE_QUERY.test(node.value)) {
+      const language = node.lang.toLowerCase();
+      sqlTexts.push({ sql: node.value, line, engine: language === 'sql' ? runtime : language });
     }
-    const language = code.node.lang?.toLowerCase() ?? '';
-    if (!SQL_FENCE.test(language)) return [];
-    return queriesIn(code).map((query) => ({ ...query, engine: language === 'sql' ? engine : language }));
-  });
-  const computed = (computation?.queries ?? []).map((query) => ({
-    ...query,
-    engine: engine ?? '',
-    source: nameIn(front.typed.source),
-    isComputation: true,
-  }));
-  return { mentions: [...addressesIn(page), ...computed, ...inCode], computation: computation?.text };
+  }
+  return { mentions, sqlTexts, computation: computation?.text };
 }
 
 function addressesIn(page: Page): AddressMention[] {
@@ -94,25 +95,20 @@ function aboutIn({ summary, front, body }: Page): AddressMention['about'] {
 function computationOf(
   { front, body }: Page,
   readFile: ComputationFile,
-): { text: ComputationText; queries?: QueryMention[]; block?: MdastNode } {
+): { text: ComputationText; query?: SqlText; block?: MdastNode } {
   const file = nameIn(front.typed.computation);
   if (file) {
     const text = readFile(file);
-    return { text, queries: 'sql' in text ? queryMentions(text.sql, () => front.fieldLines.computation) : [] };
+    if (!('sql' in text)) return { text };
+    return { text, query: { sql: text.sql, line: front.fieldLines.computation, isElsewhere: true } };
   }
   const section = new Set(sectionOf(body.blocks, /^computation$/i));
   const [code, second] = body.code.filter(({ node }) => section.has(node));
-  if (code && !second) return { text: { sql: code.node.value }, queries: queriesIn(code), block: code.node };
+  if (code && !second) {
+    const sql = code.node.value;
+    return { text: { sql }, query: { sql, line: code.line }, block: code.node };
+  }
   return { text: { problem: `It has ${code ? 'more than one' : 'no'} code block under "# Computation".` } };
-}
-
-function queriesIn({ node: { value }, line }: Code): QueryMention[] {
-  let [counted, breaks] = [0, 0];
-  return queryMentions(value, (offset) => {
-    for (; counted < offset; counted++) if (value[counted] === '\n') breaks++;
-    for (; counted > offset; counted--) if (value[counted - 1] === '\n') breaks--;
-    return line + breaks;
-  });
 }
 
 function nameIn(value: unknown): string | undefined {

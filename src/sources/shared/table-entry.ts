@@ -1,6 +1,5 @@
 import type { Entry, Metadata, TableShape } from '../../model/entry.js';
 import { anchorKey, pathKey, type Reference } from '../../model/references.js';
-import { queryMentions } from '../../sql/query-mentions.js';
 import { hashOf } from '../../support/hash.js';
 
 export interface TableFacts {
@@ -37,7 +36,7 @@ export function tableEntry(facts: TableFacts): Entry {
     table,
     passages: [{ text: columnLines.join(', ') }],
     keywords: [],
-    mentions: queryMentions(table.definition ?? ''),
+    sqlTexts: table.definition ? [{ sql: table.definition }] : undefined,
     names: [{ key: pathKey(path), rank: 0 }],
     anchors: table.columns.map((column) => anchorKey(column.name)),
     references: table.foreign_keys.map(

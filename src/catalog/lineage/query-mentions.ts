@@ -1,0 +1,135 @@
+// Turns the SQL of pages and views into mentions of the tables and columns that it reads.
+import type { Mention, QueryMention, SqlText } from '../../model/mentions.js';
+import type { PackedEntry } from '../../model/packed-entry.js';
+import { SOURCE_TYPES } from '../../sources/registry.js';
+import type { Analysis } from '../../sql/analysis.js';
+import { analyze, type Syntax } from '../../sql/analyze.js';
+import { type Dialect, isSql, type SqlDialect } from '../../sql/dialect.js';
+import { namesIn, type SqlName } from '../../sql/names.js';
+import { keywordOf, standardTokens, type Token, withoutComments } from '../../sql/tokens.js';
+
+const MAX_SQL_CHARS = 200_000;
+const MAX_TABLES = 200;
+const JINJA = /\{#[^#]*#\}|\{%[^%]*%\}|(?<!\w)\w*\{\{(?:[^{}]|\{[^{}]*\})*\}\}\w*/g;
+const DIALECTS = SOURCE_TYPES.map(({ dialect }) => dialect).filter(isSql);
+/** For a block that names no dialect. The standard one comes first, since only it can read `"name"` and `a::text` alike. */
+const ANY_DIALECT: Syntax[] = [{ grammar: 'postgresql', tokenize: standardTokens }, ...DIALECTS];
+
+type Reads = Pick<QueryMention, 'tables' | 'columns' | 'isUnparsed'>;
+
+/** The entry with its SQL analysed. `own` is the dialect of its source, in which a view is written. */
+export async function withQueryMentions({ sqlTexts = [], ...entry }: PackedEntry, own?: Dialect): Promise<PackedEntry> {
+  const queries: QueryMention[] = [];
+  for (const text of sqlTexts) queries.push(...(await queryMentions(text, dialectsFor(text, own))));
+  if (queries.length === 0) return entry;
+  const mentions: Mention[] = [...JSON.parse(entry.json.mentions ?? '[]'), ...queries];
+  return { ...entry, json: { ...entry.json, mentions: JSON.stringify(mentions) } };
+}
+
+/** None, if the text is in a language that no source speaks. */
+function dialectsFor({ engine }: SqlText, own?: Dialect): Syntax[] {
+  if (isSql(own)) return [own];
+  if (engine === undefined) return ANY_DIALECT;
+  return DIALECTS.filter(({ name, aliases }: SqlDialect) => name === engine || aliases.includes(engine));
+}
+
+/** One mention for each query in a text, and for each CREATE VIEW. */
+async function queryMentions(text: SqlText, dialects: Syntax[]): Promise<QueryMention[]> {
+  const { line, isElsewhere, sql: written, ...context } = text;
+  const [first] = dialects;
+  if (!first || written.length > MAX_SQL_CHARS) return [];
+  const sql = withoutJinja(written);
+  const lineAt = lineFinder(sql);
+  const onPage = (lineOfSql: number): number | undefined => line && (isElsewhere ? line : line + lineOfSql - 1);
+
+  const mentions: QueryMention[] = [];
+  for (const tokens of statementsOf(first.tokenize(sql)).filter(readsTables)) {
+    const start = tokens[0]?.offset ?? 0;
+    const last = tokens.at(-1);
+    const analysis = await analyze(sql.slice(start, last && last.offset + last.text.length), dialects);
+    const reads = analysis
+      ? parsedReads(analysis, (inStatement) => onPage(lineAt(start) + inStatement - 1))
+      : guessedReads(tokens, (offset) => onPage(lineAt(offset)));
+    if (reads.tables.length > 0 && reads.tables.length <= MAX_TABLES)
+      mentions.push({ form: 'query', ...reads, ...context });
+  }
+  return mentions;
+}
+
+function parsedReads({ tables, columns }: Analysis, onPage: (line: number) => number | undefined): Reads {
+  return {
+    tables: tables.map(({ names, line }) => ({ names, line: onPage(line) })),
+    // A traced column is also listed where the query names it.
+    columns: columns
+      .filter(({ isTraced }) => !isTraced)
+      .sort((a, b) => a.line - b.line)
+      .map(({ name, line, holders, isDoubtful, mayBeAlias }) => ({
+        name,
+        line: onPage(line),
+        holders,
+        isDoubtful,
+        mayBeAlias,
+      })),
+  };
+}
+
+/** Pages have fragments such as `WHERE year = <year>`. Any of their names may be a column of any of their tables. */
+function guessedReads(tokens: Token[], lineAt: (offset: number) => number | undefined): Reads {
+  const names = namesIn(tokens).filter(({ isCall }) => !isCall);
+  const text = ({ parts }: SqlName): string => parts.join('.').toLowerCase();
+  const defined = new Set(names.filter(({ isDefinition }) => isDefinition).map(text));
+  const tables = names.filter((name) => name.table && !defined.has(text(name)));
+  const holders = [tables.map((_, at) => at)];
+  const hasStar = tables.some(({ table }) => table?.select.hasStar);
+  const columns = names
+    .filter(({ table }) => !table)
+    .map(({ parts, offsets: [offset = 0] }) => ({
+      name: parts.at(-1) ?? '',
+      line: lineAt(offset),
+      holders,
+      isDoubtful: true,
+    }));
+  return {
+    tables: tables.map(({ parts, offsets: [offset = 0] }) => ({ names: parts, line: lineAt(offset) })),
+    columns: hasStar ? [{ name: '*', line: lineAt(tokens[0]?.offset ?? 0), holders }, ...columns] : columns,
+    isUnparsed: true,
+  };
+}
+
+/** Leaves the table of dbt's `ref` or `source`, and a number in place of any other value. Line numbers are kept. */
+function withoutJinja(sql: string): string {
+  return sql.replace(JINJA, (tag) => {
+    const table = /^\{\{-?\s*(?:ref|source)\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"](\w+)['"]\s*\)/.exec(tag)?.[1];
+    const printsNothing = /^\{(?:[#%]|\{-?\s*config\b)/.test(tag);
+    // A tag inside a word, as in `n_{{ unit }}`, makes a name.
+    const value = /^\w|\w$/.test(tag) ? '_' : '0';
+    return `${table ?? (printsNothing ? '' : value)} ${tag.replace(/[^\n]/g, '')}`;
+  });
+}
+
+function statementsOf(tokens: Token[]): Token[][] {
+  const statements: Token[][] = [[]];
+  for (const token of withoutComments(tokens)) {
+    if (keywordOf(token) === ';') statements.push([]);
+    else statements.at(-1)?.push(token);
+  }
+  return statements;
+}
+
+/** Keeps the parser from being loaded for statements that can't give a mention. */
+function readsTables(statement: Token[]): boolean {
+  const keywords = statement.map(keywordOf);
+  const isView = keywords[0] === 'CREATE' && keywords.slice(1, 5).includes('VIEW');
+  return (isView || ['SELECT', 'WITH', 'FROM', '('].includes(keywords[0] ?? '')) && keywords.includes('FROM');
+}
+
+/** Returns the function that gives the line of an offset, starting at 1. It is fastest when offsets come in order. */
+function lineFinder(text: string): (offset: number) => number {
+  let counted = 0;
+  let line = 1;
+  return (offset) => {
+    for (; counted < offset; counted++) if (text[counted] === '\n') line++;
+    for (; counted > offset; counted--) if (text[counted - 1] === '\n') line--;
+    return line;
+  };
+}
