@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { chatSettingsSchema } from '../../src/adapters/llm/chat.js';
-import { langchainChat } from '../../src/adapters/llm/langchain-chat.js';
+import { langchainChat } from '../../src/adapters/llm/streaming-chat.js';
 import { compareText } from '../../src/model/paths.js';
 import { hashOf } from '../../src/support/hash.js';
 import { jsonLines } from '../measure.js';
