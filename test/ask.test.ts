@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
@@ -84,6 +85,17 @@ test.each([
   });
   expect((await once(child, 'close'))[0]).toBe(0);
   expect(tracer.others.length > 0).toBe(uploads);
+});
+
+test.each(['openai', 'anthropic'])('with %s, inherited logging switches print nothing', async (provider) => {
+  const { project } = await asking(REPLIES, { model: { provider } });
+  const logging = { OPENAI_LOG: 'debug', ANTHROPIC_LOG: 'debug', LANGCHAIN_VERBOSE: 'true', PINAX_LANGSMITH: 'true' };
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    [MAIN, '--config', 'pinax.yaml', 'ask', question, '--json'],
+    { cwd: project.root, env: { ...environment(project), ...logging } },
+  );
+  expect(JSON.parse(stdout).answer).toBe('Ann and Bo.');
 });
 
 test('steps come as MCP progress', async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { chatSettingsSchema } from '../../src/adapters/llm/chat.js';
-import { langchainChat } from '../../src/adapters/llm/streaming-chat.js';
+import { streamingChat } from '../../src/adapters/llm/streaming-chat.js';
 import { compareText } from '../../src/model/paths.js';
 import { hashOf } from '../../src/support/hash.js';
 import { jsonLines } from '../measure.js';
@@ -70,7 +70,7 @@ const results = await withCatalog(folder, settings, async (catalog) => {
     const known = logged.find(({ id }) => id === question.id);
     const result = known ?? {
       id: question.id,
-      oneTry: await scoreOneTry(catalog, question, langchainChat(chat), fileOf(question.db)),
+      oneTry: await scoreOneTry(catalog, question, streamingChat(chat), fileOf(question.db)),
       ask: await scoreAsk(catalog, question),
     };
     if (options.log && !known) appendFileSync(options.log, `${JSON.stringify(result)}\n`);

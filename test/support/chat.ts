@@ -27,7 +27,7 @@ const ANTHROPIC = {
 
 /**
  * An endpoint in OpenAI's and Anthropic's formats that gives these replies in turn, and the last one from then on. A reply is
- * a text, `{ status }`, or `{ text, ending }` with the ending `length`, `broken` or `never`.
+ * a text, `{ status }`, `{ status, body }`, or `{ text, ending }` with the ending `length`, `broken` or `never`.
  */
 export async function chatEndpoint(...replies) {
   const state = {
@@ -45,11 +45,11 @@ export async function chatEndpoint(...replies) {
     if (!format) return state.others.push(request.url) && response.writeHead(404).end();
     state.requests.push({ body: await json(request), headers: request.headers });
     const reply = state.replies.length > 1 ? state.replies.shift() : state.replies[0];
-    const { text = '', status, ending } = typeof reply === 'string' ? { text: reply } : reply;
+    const { text = '', status, body, ending } = typeof reply === 'string' ? { text: reply } : reply;
     if (status)
       return response
         .writeHead(status, { 'retry-after': '0.01', 'content-type': 'application/json' })
-        .end(JSON.stringify({ error: { message: `Not with ${request.headers.authorization}` } }));
+        .end(JSON.stringify(body ?? { error: { message: `Not with ${request.headers.authorization}` } }));
     const send = (events) =>
       events.map((event) =>
         response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`),

@@ -1,6 +1,10 @@
+// This folder talks to language models: chat models through their makers' SDKs, and embedding models through an endpoint
+// or a local thread. This file and embedder.ts hold the two interfaces that the rest of Pinax uses.
+// Read streaming-chat.ts next. The SDKs are slow to import, so only the files that load on first use may import them.
 import * as z from 'zod';
 
 export const BASE_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
+export const MAX_TIMEOUT_SECS = 3600;
 
 export const chatSettingsSchema = z.strictObject({
   provider: z.enum(['openai', 'anthropic']).describe('`openai` takes any compatible endpoint'),
@@ -13,7 +17,12 @@ export const chatSettingsSchema = z.strictObject({
     .max(10_000_000)
     .default(4096)
     .describe('How much the server takes, prompt and reply together'),
-  timeout_secs: z.number().positive().max(3600).default(120).describe('How long it may be silent, as while it loads'),
+  timeout_secs: z
+    .number()
+    .positive()
+    .max(MAX_TIMEOUT_SECS)
+    .default(120)
+    .describe('How long it may be silent, as while it loads'),
 });
 export type ChatSettings = z.output<typeof chatSettingsSchema>;
 
@@ -24,35 +33,52 @@ export interface Message {
 
 export interface ReplyOptions {
   signal: AbortSignal;
-  /** For a model that has repeated itself. */
+  /** Raises the temperature, where the model accepts one. Set this after the model has repeated itself. */
   isVaried?: boolean;
-  /** Ends the reply as soon as it holds what was asked for. */
+  /** Is called with the text so far. Returning true ends the reply early. */
   isEnough?(text: string): boolean;
 }
 
 export interface Reply {
-  /** Without its thinking. */
+  /** The reply without the model's thinking. */
   text: string;
-  /** Whether it ran into the limit on its length. */
+  /** Whether the reply ran into the limit on its length. */
   isCut: boolean;
 }
 
 export interface Chat {
   name: string;
-  /** The most that a prompt may take, by `promptMeasure`. */
+  /** The largest prompt that leaves room for the reply, as `promptMeasure` counts tokens. */
   maxPromptTokens: number;
   reply(messages: Message[], options: ReplyOptions): Promise<Reply>;
 }
 
-/** A chat model as one process has configured it. */
+/** A chat model from the configuration, which has not been contacted yet. */
 export interface ConfiguredChat {
-  /** Equal for the same model at the same place. */
+  /** A hash of the provider, the model's name and its URL. */
   id: string;
-  /** Whether it waits for `pinax trust`. */
+  /** Throws if the settings wait for `pinax trust`, or name a variable that is not set. */
   open(): Promise<Chat>;
 }
 
-/** Some templates open the thinking in the prompt, so that only its end is in the reply. */
+export interface ReplyRequest {
+  messages: Message[];
+  maxTokens: number;
+  isVaried: boolean;
+  signal: AbortSignal;
+}
+
+/** One event of a streamed reply. An event with neither field still shows that the server is alive. */
+export interface ReplyChunk {
+  text?: string;
+  ending?: 'complete' | 'cut';
+}
+
+/** What each provider implements: one request, without retries or a time limit. */
+export type StreamReply = (request: ReplyRequest) => AsyncIterable<ReplyChunk>;
+
+/** Removes `<think>` blocks. Some chat templates put the opening tag in the prompt, so a reply may have only the closing tag. */
 export function withoutThinking(text: string): string {
-  return (text.split(/<\/think(?:ing)?>/).at(-1) ?? '').replace(/<think(?:ing)?>.*/s, '').trim();
+  const afterThinking = text.split(/<\/think(?:ing)?>/).at(-1) ?? '';
+  return afterThinking.replace(/<think(?:ing)?>.*/s, '').trim();
 }

@@ -43,22 +43,16 @@ async function download(model: string, name: string, file: string, signal: Abort
   const hub = process.env.HF_ENDPOINT?.replace(/\/+$/, '') || 'https://huggingface.co';
   const partial = `${file}.${randomUUID()}`;
   try {
-    return await request(
-      `${hub}/${model}/resolve/main/${name}`,
-      { signal, timeoutMs: DOWNLOAD_MS },
-      async (response) => {
-        if (response.status === 404) return false;
-        if (!response.ok || !response.body)
-          throw new PinaxError(
-            'no_model',
-            `${hub} answered ${response.status} for the model ${model}. Check its name.`,
-          );
-        await mkdir(dirname(file), { recursive: true });
-        await writeFile(partial, response.body);
-        await rename(partial, file);
-        return true;
-      },
-    );
+    return await request(hub, { signal, timeoutMs: DOWNLOAD_MS }, async (limited) => {
+      const response = await fetch(`${hub}/${model}/resolve/main/${name}`, { signal: limited });
+      if (response.status === 404) return false;
+      if (!response.ok || !response.body)
+        throw new PinaxError('no_model', `${hub} answered ${response.status} for the model ${model}. Check its name.`);
+      await mkdir(dirname(file), { recursive: true });
+      await writeFile(partial, response.body);
+      await rename(partial, file);
+      return true;
+    });
   } finally {
     await rm(partial, { force: true });
   }

@@ -20,7 +20,7 @@ export function configuredChat(written: ChatSettings, origin: Origin): Configure
     id: hashOf(JSON.stringify([settings.provider, settings.model, settings.base_url])).slice(0, 12),
     async open() {
       if (obstacle) throw obstacle;
-      return (await import('../../adapters/llm/streaming-chat.js')).langchainChat(settings);
+      return (await import('../../adapters/llm/streaming-chat.js')).streamingChat(settings);
     },
   };
 }

@@ -86,10 +86,10 @@ export function modelCommand(): Command {
 
 async function tryModel(settings: ChatSettings, listed: string[]): Promise<void> {
   note(`Trying ${settings.model}. A local one may have to load first.`);
-  const { langchainChat } = await import('../../adapters/llm/streaming-chat.js');
+  const { streamingChat } = await import('../../adapters/llm/streaming-chat.js');
   try {
     const { signal } = new AbortController();
-    await langchainChat(settings).reply([{ role: 'user', content: 'Reply with the word OK.' }], {
+    await streamingChat(settings).reply([{ role: 'user', content: 'Reply with the word OK.' }], {
       signal,
       isEnough: (text) => text !== '',
     });
