@@ -1,9 +1,9 @@
-// Node takes longer to find and link the command's 250 modules than a search takes, so the build joins them.
+// Node takes longer to find and link the command's 250 modules than a search takes, so the build bundles them.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-/** Every command needs these. All other packages stay outside, and load on first use. */
-const JOINED = [
+/** Every command needs these packages. All others stay outside the bundle, and load on first use. */
+const BUNDLED = [
   'commander',
   'dotenv',
   'env-paths',
@@ -16,7 +16,7 @@ const JOINED = [
 ];
 const FOLDER = 'dist/bin';
 
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 rmSync(FOLDER, { recursive: true, force: true });
 await build({
   entryPoints: ['src/interfaces/cli/main.ts'],
@@ -28,14 +28,14 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys(dependencies).filter((name) => !JOINED.includes(name)),
-  // For the joined packages that are CommonJS.
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !BUNDLED.includes(name)),
+  // The bundled packages that are CommonJS need `require`.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
 
-const licenses = JOINED.map((name) => {
+const licenses = BUNDLED.map((name) => {
   const file = readdirSync(`node_modules/${name}`).find((entry) => /^licen[sc]e/i.test(entry));
   return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { explainNativeModule } from './native-modules.js';
+import { explainNativeModule, installation, installHint } from './native-modules.js';
 
 test.each([
   ['Could not locate the bindings file. Tried:\n → a.node', 'npm rebuild better-sqlite3 --ignore-scripts=false'],
@@ -11,6 +11,14 @@ test.each([
   ['Cannot find native binding. npm has a bug related to optional dependencies', 'npm install --include=optional'],
 ])('names the command and its folder for: %s', (message, command) => {
   expect(explainNativeModule(new Error(message)).hint).toBe(`Run \`${command}\` in ${process.cwd()}.`);
+});
+
+test.each([
+  ['/work/pinax', 'Run `npm install --include=dev` in /work/pinax.'],
+  ['/work/shop/node_modules/pinax', 'Run `npm install peer@1` in /work/shop.'],
+  ['/opt/my node/lib/node_modules/pinax', 'Run `npm install --global --prefix "/opt/my node" peer@1`.'],
+])('says how to add an optional peer to %s', (packageFolder, hint) => {
+  expect(installHint('peer@1', installation(packageFolder))).toBe(hint);
 });
 
 test('leaves other errors alone', () => {

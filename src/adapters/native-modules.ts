@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, messageOf, PinaxError } from '../model/errors.js';
 
@@ -6,28 +8,49 @@ const NOT_BUILT = /^Could not locate the bindings file/;
 /** The other native modules come as one optional package for each platform. */
 const NOT_INSTALLED = /^(?:Cannot find (?:native binding|(?:module|package) '(?:@duckdb\/node-bindings|sqlite-vec)-))/;
 
-/** Turns the failure to load a native module into an error with the command that mends it. Other errors stay as they are. */
+/** Turns the failure to load a native module into an error with the command that fixes it. Other errors stay as they are. */
 export function explainNativeModule(error: unknown): unknown {
   const message = messageOf(error);
   const [firstLine] = message.split('\n');
-  const { folder, isDependency } = installation();
+  const { folder, type } = installation();
   const failure = (cause: string | undefined, hint: string): PinaxError =>
     new PinaxError('store_unavailable', `Node ${process.versions.node} can't load a native module: ${cause}`, hint);
 
   if (NOT_INSTALLED.test(message))
     return failure(firstLine?.split('. ')[0], `Run \`npm install --include=optional\` in ${folder}.`);
   if (codeOf(error) !== 'ERR_DLOPEN_FAILED' && !NOT_BUILT.test(message)) return error;
-  const approval = isDependency ? ' With npm 12, run `npm approve-scripts better-sqlite3` there first.' : '';
+  const approval = type !== 'clone' ? ' With npm 12, run `npm approve-scripts better-sqlite3` there first.' : '';
   return failure(
     NOT_BUILT.test(message) ? 'better-sqlite3 has no binary.' : message.replaceAll('\n', ' '),
     `Run \`npm rebuild better-sqlite3 --ignore-scripts=false\` in ${folder}.${approval}`,
   );
 }
 
-/** The folder in which npm installed the dependencies: a clone of Pinax, or a project that depends on it. */
-function installation(): { folder: string; isDependency: boolean } {
-  // This file lies two folders deep, in the source and in the build.
-  const own = fileURLToPath(new URL('../..', import.meta.url)).replace(/[\\/]$/, '');
-  const [folder = own, inner] = own.split(/[\\/]node_modules[\\/]/);
-  return { folder, isDependency: inner !== undefined };
+/** Tells the user how to install an optional peer dependency, such as `name@1`, so that this copy of Pinax finds it. */
+export function installHint(spec: string, { type, folder }: Installation = installation()): string {
+  // In a clone, the optional peers are development dependencies too.
+  if (type === 'clone') return `Run \`npm install --include=dev\` in ${folder}.`;
+  if (type === 'dependency') return `Run \`npm install ${spec}\` in ${folder}.`;
+  // The prefix is named, because the user's npm may have another one.
+  const prefix = process.platform === 'win32' ? folder : dirname(folder);
+  return `Run \`npm install --global --prefix "${prefix}" ${spec}\`.`;
+}
+
+interface Installation {
+  type: 'clone' | 'dependency' | 'global';
+  /** The folder whose `node_modules` npm has filled. */
+  folder: string;
+}
+
+export function installation(packageFolder = ownFolder()): Installation {
+  const [folder = packageFolder, inner] = packageFolder.split(/[\\/]node_modules[\\/]/);
+  if (inner === undefined) return { type: 'clone', folder };
+  // Global packages are in PREFIX/lib/node_modules, or on Windows in PREFIX/node_modules, with no package.json above them.
+  const mayBeGlobal = process.platform === 'win32' || basename(folder) === 'lib';
+  return { type: mayBeGlobal && !existsSync(join(folder, 'package.json')) ? 'global' : 'dependency', folder };
+}
+
+function ownFolder(): string {
+  // This file is two folders deep, in the source and in the build.
+  return fileURLToPath(new URL('../..', import.meta.url)).replace(/[\\/]$/, '');
 }

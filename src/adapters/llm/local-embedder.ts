@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
+import { PinaxError } from '../../model/errors.js';
 import { unlessAborted } from '../../support/abort.js';
 import { startThreads } from '../../support/threads.js';
+import { installHint } from '../native-modules.js';
 import type { Embedder } from './embedder.js';
 import type { EmbeddingTask } from './embedding-thread.js';
 import { modelFiles } from './model-files.js';
@@ -8,7 +10,9 @@ import { modelFiles } from './model-files.js';
 const MAX_THREADS = 4;
 const IDLE_MS = 600_000;
 
+/** Runs an ONNX model in worker threads. Aborting `opening` stops the download of the model's files. */
 export async function localEmbedder(model: string, opening: AbortSignal): Promise<Embedder> {
+  checkRuntime();
   const files = await modelFiles(model, opening);
   const maxThreads = Math.min(MAX_THREADS, Math.ceil(availableParallelism() / 2));
   const threads = await startThreads<EmbeddingTask, Float32Array>('#threads/embedder', {
@@ -17,9 +21,22 @@ export async function localEmbedder(model: string, opening: AbortSignal): Promis
     idleTimeout: IDLE_MS,
   });
   return {
-    // A question then waits for one text at most.
+    // With one text for each thread, a question waits for at most one text of the background work.
     batchSize: maxThreads,
     embed: (texts, signal) => unlessAborted(Promise.all(texts.map((text) => threads.run({ files, text }))), signal),
     close: () => threads.destroy(),
   };
+}
+
+/** The ONNX runtime is an optional peer dependency, because it takes 150 MB. */
+function checkRuntime(): void {
+  try {
+    import.meta.resolve('onnxruntime-web');
+  } catch {
+    // The command is part of the message, because the notices of search and status show no hints.
+    throw new PinaxError(
+      'no_model',
+      `Local embeddings need the ONNX runtime, which is not installed. ${installHint('onnxruntime-web@1')}`,
+    );
+  }
 }
