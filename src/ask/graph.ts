@@ -1,6 +1,5 @@
 import { Command, END, START, StateGraph } from '@langchain/langgraph';
 import { promptMeasure } from '../adapters/llm/prompt-size.js';
-import { untraced } from '../adapters/llm/untraced.js';
 import { messageWithHint, PinaxError } from '../model/errors.js';
 import { tokenCounter } from '../support/token-count.js';
 import { shorten } from '../support/wording.js';
@@ -13,6 +12,7 @@ import { getSchema } from './schema-node.js';
 import { executeSql, generateSql, guardSql, refineSql, reviewSql, searchWider } from './sql-nodes.js';
 import { GRAPH_STATE, type State, startOf } from './state.js';
 import { chooseToolCalls, discoverServices, readToolResults, runToolCalls } from './tool-nodes.js';
+import { untraced } from './untraced.js';
 
 const MAX_DETAIL_CHARS = 1000;
 /** Far more than the nodes that one attempt passes. `max_attempts` is what ends a loop. */
