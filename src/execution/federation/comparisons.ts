@@ -28,7 +28,7 @@ export interface Solution extends Comparison {
 }
 
 const COMPARING: Use['kind'][] = ['compare', 'group', 'sort', 'extreme', 'pattern'];
-const TEXT_TYPES = /^(?:VARCHAR|ENUM|LIST|STRUCT)$/;
+const TEXT_TYPES = /^(?:VARCHAR|ENUM|LIST|STRUCT|TUPLE)$/;
 
 export function collated(name: string): Convert {
   return name === BINARY ? AS_TEXT : (text) => `(${text} COLLATE "${name}")`;

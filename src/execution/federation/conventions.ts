@@ -1,10 +1,14 @@
 // What engines settle for a whole query: the time zone, the place of nulls, and whether LIKE ignores case.
+
 import type { DuckDBConnection } from '@duckdb/node-api';
+import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { type Edit, literalOf, textAt } from '../../adapters/duckdb/plan.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
 import { listed } from '../../support/wording.js';
 import type { LoadedColumn } from './column-types.js';
+import type { PlanFacts } from './plan-walk.js';
 import type { Use } from './uses.js';
+import { INSTANT } from './uses.js';
 
 const UTC = /^(?:Etc\/)?(?:UTC|UCT|GMT|Zulu|Universal)$|^[+-]00:00$/i;
 /** DuckDB takes only whole hours as an offset. These places have long kept the others, without summer time. */
@@ -24,13 +28,13 @@ export async function adoptTimeZone(
   warnings: Warning[],
 ): Promise<string | undefined> {
   const computed = uses.filter(
-    ({ kind, value }) => ['function', 'cast', 'compare'].includes(kind) && value.type.id === 'TIMESTAMP WITH TIME ZONE',
+    ({ kind, value }) => ['function', 'cast', 'compare'].includes(kind) && value.type.id === INSTANT,
   );
   // Two instants compare and subtract alike in every zone.
   const inAnyZone = ({ other }: Use): boolean =>
     other?.literal
       ? /:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d(?::?\d\d)?)$/.test(other.literal.text)
-      : other?.isDirect === true && other.type.id === 'TIMESTAMP WITH TIME ZONE';
+      : other?.isDirect === true && other.type.id === INSTANT;
   const zoneOf = ({ source: { timeZone = 'UTC' } }: LoadedColumn): string => (UTC.test(timeZone) ? 'UTC' : timeZone);
   const columns = [...new Set(computed.filter((use) => !inAnyZone(use)).map(({ column }) => column))];
   const [zone = 'UTC', second] = new Set(columns.map(zoneOf));
@@ -60,26 +64,30 @@ async function nameInDuckdb(connection: DuckDBConnection, zone: string): Promise
   return known.getRows()[0]?.[0]?.toString();
 }
 
-/** Puts nulls where the engine of the sorted columns puts them. */
+/** Puts nulls where the engine of the sorted values puts them. DuckDB has one setting for the whole query. */
 export async function adoptNullOrder(
   connection: DuckDBConnection,
-  uses: Use[],
+  { sortKeys, hasOuterJoin }: PlanFacts,
   sql: string,
   warnings: Warning[],
 ): Promise<void> {
-  const sorted = uses.filter(({ kind, column, value }) => kind === 'sort' && (value.isDirect || column.source.shape));
   const withNulls: LoadedColumn[] = [];
-  for (const column of new Set(sorted.map((use) => use.column))) {
-    const [hasNull] = await column.stage.list(
-      `SELECT bool_or(v IS NULL) FROM (${column.values} UNION ALL SELECT ${column.staged} FROM ${column.stage.table})`,
-    );
-    if (hasNull || column.source.shape) withNulls.push(column);
+  const mayGiveNulls: LoadedColumn[] = [];
+  const others: LoadedColumn[] = [];
+  for (const { dependsOn = [] } of sortKeys) {
+    // A value made from columns of engines that disagree has no engine of its own.
+    if (new Set(dependsOn.map(({ dialect }) => dialect.nullsSort)).size > 1) continue;
+    for (const column of dependsOn) {
+      if (await hasNulls(column)) withNulls.push(column);
+      else (hasOuterJoin ? mayGiveNulls : others).push(column);
+    }
   }
-  const [first, ...others] = withNulls;
+  const [first] = [...withNulls, ...mayGiveNulls, ...others];
   if (!first) return;
   const { nullsSort, name } = first.dialect;
   if (nullsSort) await connection.run(`SET default_null_order = '${NULL_ORDERS[nullsSort]}'`);
-  const differing = others.filter(({ dialect }) => dialect.nullsSort !== nullsSort).map(({ label }) => label);
+  const unlike = [...withNulls, ...mayGiveNulls].filter(({ dialect }) => dialect.nullsSort !== nullsSort);
+  const differing = [...new Set(unlike.map(({ label }) => label))];
   if (differing.length > 0 && !/\bnulls\s+(?:first|last)\b/i.test(sql))
     addWarning(
       warnings,
@@ -88,15 +96,51 @@ export async function adoptNullOrder(
     );
 }
 
-/** Turns LIKE into ILIKE on the columns of an engine whose LIKE ignores case. */
+async function hasNulls({ source, stage, staged, values }: LoadedColumn): Promise<boolean> {
+  // Any field of a document may be missing.
+  if (source.shape) return true;
+  const [hasNull] = await stage.list(
+    `SELECT bool_or(v IS NULL) FROM (${values} UNION ALL SELECT ${staged} FROM ${stage.table})`,
+  );
+  return hasNull === true;
+}
+
+/** Makes LIKE ignore the case of ASCII letters, and of no others, on the columns of an engine whose LIKE does that. */
 export function likeEdits(uses: Use[], sql: string): Edit[] {
   const bytes = Buffer.from(sql);
-  return uses.flatMap(({ kind, value, span }) => {
+  return uses.flatMap(({ kind, value, span, other, name }): Edit[] => {
     const ignoresCase =
       value.columns.every(({ dialect }) => dialect.likeIgnoresCase) && !value.type.type_info?.collation;
-    const [written] =
-      (kind === 'pattern' && ignoresCase && span && /^(?:not\s+)?like\b/i.exec(textAt(bytes, span))) || [];
-    if (!written || !span) return [];
-    return { span: { ...span, query_location_length: written.length }, text: written.replace(/like$/i, 'ILIKE') };
+    if (kind !== 'pattern' || !ignoresCase || !span) return [];
+    const [written] = /^(?:not\s+)?like\b/i.exec(textAt(bytes, span)) ?? [];
+    if (!written) return [];
+    const operator = (text: string): Edit => ({
+      span: { ...span, query_location_length: written.length },
+      text: written.replace(/like$/i, text),
+    });
+    const pattern = other?.literal;
+    const needsRegex = pattern && !name?.endsWith('escape') && /(?![a-z])\p{Cased}/iu.test(pattern.text);
+    if (!needsRegex) return [operator('ILIKE')];
+    return [operator('SIMILAR TO'), { span: pattern.span, text: literalOf(asRegex(pattern.text)) }];
+  });
+}
+
+function asRegex(likePattern: string): string {
+  const parts = [...likePattern].map((character) => {
+    if (character === '%') return '.*';
+    if (character === '_') return '.';
+    if (/[A-Za-z]/.test(character)) return `[${character.toLowerCase()}${character.toUpperCase()}]`;
+    return `\\x{${character.codePointAt(0)?.toString(16)}}`;
+  });
+  return `(?s)${parts.join('')}`;
+}
+
+/** Other engines widen a single-precision column to compare it with a number, so that it never equals 0.1. DuckDB narrows the number. */
+export function floatEdits(uses: Use[], sql: string): Edit[] {
+  const bytes = Buffer.from(sql);
+  return uses.flatMap(({ kind, column, value, other, isInList }) => {
+    const isWidened = kind === 'compare' && !isInList && value.type.id === 'FLOAT' && column.dialect !== DUCKDB;
+    const span = isWidened ? other?.numberSpan : undefined;
+    return span ? { span, text: `(${textAt(bytes, span)})::DOUBLE` } : [];
   });
 }

@@ -1,12 +1,23 @@
 // Follows columns through the operators of a plan. An expression refers to its operator's input by position.
-import type { Expression, Operator } from '../../adapters/duckdb/plan.js';
+
+import type { Expression, Operator, PlanType } from '../../adapters/duckdb/plan.js';
+import { listOf } from '../../support/records.js';
 import type { LoadedColumn } from './column-types.js';
 import { eitherOf, plainValue, UnknownPlan, type Use, Uses, type Value } from './uses.js';
 
 type ColumnsOf = (schema: string, table: string) => LoadedColumn[] | undefined;
 
-/** What a statement does with each loaded column. Throws `UnknownPlan` where it can't tell. */
-export function usesIn(plan: Operator, sql: string, columnsOf: ColumnsOf): Use[] {
+export interface PlanFacts {
+  /** What the statement does with each loaded column. */
+  uses: Use[];
+  sortKeys: Value[];
+  /** Then a column can be null although none of its rows is. */
+  hasOuterJoin: boolean;
+}
+
+/** Throws `UnknownPlan` for a plan that it can't follow. */
+export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): PlanFacts {
+  let hasOuterJoin = false;
   const uses = new Uses(sql);
   const commonTables = new Map<number | undefined, Value[]>();
 
@@ -72,6 +83,8 @@ export function usesIn(plan: Operator, sql: string, columnsOf: ColumnsOf): Use[]
         return united((operator.expressions as unknown as Expression[][]).map(evaluate));
       case 'CHUNK_GET':
         return (operator.chunk_types ?? []).map(plainValue);
+      case 'EMPTY_RESULT':
+        return listOf(Object(operator).return_types).map((type) => plainValue(type as PlanType));
       case 'DUMMY_SCAN':
         return [plainValue()];
       default:
@@ -88,13 +101,14 @@ export function usesIn(plan: Operator, sql: string, columnsOf: ColumnsOf): Use[]
     const indexes = operator.column_indexes?.length ? operator.column_indexes : [{ index: -1 }];
     return indexes.map(({ index }) => {
       const [column, type] = [columns?.[index], types[index] ?? plainValue().type];
-      if (column) return { columns: [column], isDirect: true, isWhole: true, type };
+      if (column) return { columns: [column], dependsOn: [column], isDirect: true, isWhole: true, type };
       return input[0] && index === 0 ? uses.item(input[0], type) : plainValue(type);
     });
   }
 
   function joined(operator: Operator, left: Value[], right: Value[]): Value[] {
     const { conditions = [], condition, join_type, left_projection_map, right_projection_map } = operator;
+    hasOuterJoin ||= /^(?:LEFT|RIGHT|FULL|OUTER|SINGLE)$/.test(join_type ?? '');
     const both = [...left, ...right];
     if (condition) uses.valueOf(condition, both);
     for (const { left: own, right: other, comparison = '' } of conditions) {
@@ -128,7 +142,7 @@ export function usesIn(plan: Operator, sql: string, columnsOf: ColumnsOf): Use[]
   }
 
   for (const value of outputOf(plan)) uses.note('select', value);
-  return uses.all;
+  return { uses: uses.all, sortKeys: uses.sortKeys, hasOuterJoin };
 }
 
 function projected(input: Value[], places: number[] = []): Value[] {

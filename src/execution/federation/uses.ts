@@ -26,6 +26,14 @@ export interface Value {
   isFolded?: boolean;
   /** It is the outer query's value inside a subquery. DuckDB groups and joins by it, which is no use of the statement's. */
   isOuter?: boolean;
+  /** It is the result of a function, or one of several values as from CASE. Some engines drop a collation there. */
+  via?: 'function' | 'choice';
+  /** All the columns that it depends on, numbers included. Any of them may make it null. */
+  dependsOn?: LoadedColumn[];
+  /** It is the key that DuckDB makes of this value to compare it under a collation. */
+  sortKeyOf?: Value;
+  /** For a number in the statement. */
+  numberSpan?: Span;
   /** For a string in the statement. */
   literal?: { text: string; span: Span };
 }
@@ -39,18 +47,22 @@ export interface Use {
   other?: Value;
   /** With the value on its left. */
   operator?: '=' | '<' | '<=' | '>' | '>=';
+  /** The other value is one of an IN list. */
+  isInList?: boolean;
   /** Of a function or an operator. */
   span?: Span;
+  name?: string;
   /** DuckDB compares bytes here, whatever the collation. */
   ignoresCollation?: boolean;
 }
 
 type Detail = Partial<Omit<Use, 'column' | 'kind' | 'value'>>;
 
+export const INSTANT = 'TIMESTAMP WITH TIME ZONE';
 const UNKNOWN: PlanType = { id: 'UNKNOWN' };
 const KNOWN_CLASSES = /^BOUND_(?:CONSTANT|FUNCTION|AGGREGATE|WINDOW|OPERATOR|CONJUNCTION|CASE|UNNEST)$/;
 /** A number or a truth value no longer depends on a collation or a time zone. */
-const CARRIERS = /^(?:VARCHAR|ENUM|LIST|ARRAY|STRUCT|MAP|TIMESTAMP WITH TIME ZONE)$/;
+const CARRIERS = /^(?:VARCHAR|ENUM|LIST|ARRAY|STRUCT|TUPLE|MAP|TIMESTAMP WITH TIME ZONE)$/;
 const OPERATORS: Record<string, [asWritten: Use['operator'], turned: Use['operator']]> = {
   COMPARE_LESSTHAN: ['<', '>'],
   COMPARE_LESSTHANOREQUALTO: ['<=', '>='],
@@ -63,6 +75,7 @@ const PICKS =
 const PICKING_WINDOWS = /^WINDOW_(?:LAG|LEAD|(?:FIRST|LAST|NTH)_VALUE|FILL)$/;
 const PATTERNS =
   /^(?:!?~~\*?|(?:not_)?i?like_escape|contains|starts_with|ends_with|\^@|prefix|suffix|instr|strpos|position)$/;
+const REGEX_TESTS = /^regexp_(?:matches|full_match)$/;
 const SEARCHES = /^(?:(?:list|array)_(?:contains|has\w*|position|indexof|intersect)|contains|&&|@>|<@)$/;
 const GROUPS_BYTES =
   /^(?:mode|histogram\w*|entropy|approx_(?:count_distinct|top_k)|(?:list|array)_(?:distinct|unique))$/;
@@ -77,7 +90,19 @@ export function plainValue(type: PlanType = UNKNOWN): Value {
 export function eitherOf(values: Value[], type: PlanType): Value {
   const columns = [...new Set(values.flatMap((value) => value.columns))];
   const isDirect = columns.length === 1 && values.every((value) => value.isDirect && !value.castTo);
-  return { columns, isDirect, type, isGrouped: values.every((value) => value.isGrouped || value.columns.length === 0) };
+  const isGrouped = values.every((value) => value.isGrouped || value.columns.length === 0);
+  const fromColumns = values.filter((value) => value.columns.length > 0);
+  const via = fromColumns.every((value) => value.via) ? fromColumns[0]?.via : undefined;
+  return { columns, isDirect, type, isGrouped, via, dependsOn: dependenciesOf(values) };
+}
+
+function dependenciesOf(values: Value[]): LoadedColumn[] {
+  return [...new Set(values.flatMap(({ dependsOn = [] }) => dependsOn))];
+}
+
+function choiceOf(values: Value[], type: PlanType): Value {
+  const value = eitherOf(values, type);
+  return { ...value, via: value.via ?? 'choice' };
 }
 
 /** The plan is not laid out as expected, so nothing can be told from it. */
@@ -85,6 +110,8 @@ export class UnknownPlan extends Error {}
 
 export class Uses {
   readonly all: Use[] = [];
+  /** What each ORDER BY sorts by. */
+  readonly sortKeys: Value[] = [];
   /** What each operator gives, by its table index. */
   readonly outputs = new Map<number | undefined, Value[]>();
   private readonly sql: Buffer;
@@ -99,7 +126,11 @@ export class Uses {
   }
 
   noteSorting(orderings: Ordering[] | undefined, input: Value[] | Value): void {
-    for (const { expression } of orderings ?? []) this.note('sort', this.valueOf(expression, input));
+    for (const { expression } of orderings ?? []) {
+      const key = this.valueOf(expression, input);
+      this.sortKeys.push(key);
+      this.note('sort', key);
+    }
   }
 
   noteComparison(comparison: string, left: Value, right: Value): void {
@@ -108,13 +139,13 @@ export class Uses {
       this.note(operator === '=' ? 'group' : 'extreme', left);
       return;
     }
-    this.note('compare', left, { other: right, operator });
+    this.note('compare', left, { other: right, operator, isInList: comparison.endsWith('_IN') });
     this.note('compare', right, { other: left, operator: turned });
   }
 
   /** `input` is what the expression's operator gets. In a lambda, it is one value that stands for all its parameters. */
   valueOf(expression: Expression, input: Value[] | Value): Value {
-    const { type, binding, return_type: returned = UNKNOWN } = expression;
+    const { type, binding } = expression;
     if (type === 'BOUND_REF') return this.referenced(expression, input);
     if (binding)
       return this.referenced(
@@ -123,7 +154,20 @@ export class Uses {
       );
     if (!KNOWN_CLASSES.test(expression.expression_class)) throw new UnknownPlan();
     if (type === 'VALUE_CONSTANT') return this.constant(expression);
-    const evaluate = (inner: Expression): Value => this.valueOf(inner, input);
+    const parts: Value[] = [];
+    const value = this.computed(expression, input, parts);
+    const isNeverNull = expression.qname?.path.at(-1) === 'count' || type.startsWith('OPERATOR_IS_');
+    return { ...value, dependsOn: isNeverNull ? [] : dependenciesOf(parts) };
+  }
+
+  /** Adds the values of the expression's own parts to `parts`. */
+  private computed(expression: Expression, input: Value[] | Value, parts: Value[]): Value {
+    const { type, return_type: returned = UNKNOWN } = expression;
+    const evaluate = (inner: Expression): Value => {
+      const value = this.valueOf(inner, input);
+      parts.push(value);
+      return value;
+    };
     const {
       children = [],
       child,
@@ -140,18 +184,18 @@ export class Uses {
     const [first = plainValue(), ...others] = values;
 
     for (const ordering of [order_bys?.orders, orders, arg_orders]) this.noteSorting(ordering, input);
-    for (const partition of partitions ?? []) this.note('group', evaluate(partition));
+    for (const partition of partitions ?? []) this.note('group', this.valueOf(partition, input));
     // Such as FILTER and the bounds of a window.
     for (const inner of nodesIn({ ...rest, function_data: undefined, expression_class: undefined }, isExpression))
-      evaluate(inner as unknown as Expression);
+      this.valueOf(inner as unknown as Expression, input);
 
     if (type === 'OPERATOR_CAST') return this.cast(expression, first);
     if (case_checks) {
       for (const { when_expr } of case_checks) evaluate(when_expr);
       const outcomes = [...case_checks.map(({ then_expr }) => then_expr), ...(else_expr ? [else_expr] : [])];
-      return eitherOf(outcomes.map(evaluate), returned);
+      return choiceOf(outcomes.map(evaluate), returned);
     }
-    if (type === 'OPERATOR_COALESCE') return eitherOf(values, returned);
+    if (type === 'OPERATOR_COALESCE') return choiceOf(values, returned);
     if (type === 'BOUND_UNNEST') return this.item(first, returned);
     if (type.startsWith('COMPARE_')) {
       for (const [at, other] of others.entries()) {
@@ -187,6 +231,7 @@ export class Uses {
       type,
       castTo: undefined,
       literal: undefined,
+      numberSpan: undefined,
       ...(value.castTo && { isDirect: false, isWhole: false }),
     };
   }
@@ -198,15 +243,20 @@ export class Uses {
     const isWritten = typeof text === 'string' && /^e?['$]/i.test(textAt(this.sql, expression));
     return {
       ...plainValue(type),
+      numberSpan: /^-?[\d.]+$/.test(textAt(this.sql, expression)) ? expression : undefined,
       literal: isWritten && type.id === 'VARCHAR' ? { text, span: expression } : undefined,
     };
   }
 
-  /** Who writes a cast has chosen how to compare. */
+  /** A cast in the statement ends the column's own rules, since its author has chosen a type. DuckDB's own casts don't. */
   private cast(expression: Expression, value: Value): Value {
     const { return_type: type = UNKNOWN } = expression;
     const isWritten = /^(?:::|(?:try_)?cast\b|(?:date|timestamp\w*)\b.*')/is.test(textAt(this.sql, expression));
-    if (!isWritten) return { ...value, castTo: type };
+    if (!isWritten) {
+      // Macros such as `date()` hold casts, whose result depends on the time zone.
+      if (value.type.id === INSTANT && type.id !== INSTANT) this.note('cast', value);
+      return { ...value, castTo: type };
+    }
     if (value.type.id === type.id && !value.castTo) return { ...value, type, literal: undefined };
     this.note('cast', value);
     return plainValue(type);
@@ -221,6 +271,12 @@ export class Uses {
 
     // DuckDB puts these around what it compares.
     if (name === 'normalized_interval' || name === 'timetz_byte_comparable') return { ...first, type };
+    if (name.startsWith('collate_')) {
+      // For `> ALL (SELECT …)`, DuckDB makes a key of a key, and so compares nonsense.
+      if (first.sortKeyOf) this.note('extreme', { ...first.sortKeyOf, type: { id: 'VARCHAR' }, castTo: undefined });
+      this.note('function', first);
+      return { ...plainValue(type), sortKeyOf: first };
+    }
     if (name === 'count') return plainValue(type);
     if (name === 'min' || name === 'max') {
       this.note('extreme', first);
@@ -237,8 +293,10 @@ export class Uses {
       const item = /^(?:LIST|ARRAY)$/.test(second.type.id) ? second.type : (second.castTo ?? second.type);
       this.noteComparison('COMPARE_EQUAL', { ...first, type: item, castTo: undefined }, second);
     } else if (PATTERNS.test(name)) {
-      this.note('pattern', first, { other: second, span: expression });
+      this.note('pattern', first, { other: second, span: expression, name });
       this.note('function', second);
+    } else if (REGEX_TESTS.test(name) && values.length === 2) {
+      this.note('pattern', first, { other: second, ignoresCollation: true });
     } else if (GROUPS_BYTES.test(name) || SORTS_BYTES.test(name)) {
       const kind = GROUPS_BYTES.test(name) ? 'group' : 'extreme';
       for (const value of values) this.note(kind, value, { ignoresCollation: true });
@@ -246,7 +304,7 @@ export class Uses {
       for (const value of values) this.note('function', value, { other: values.find((other) => other !== value) });
     }
     if (!CARRIERS.test(type.id)) return plainValue(type);
-    return { ...eitherOf(values, type), isDirect: false, isFolded: FOLDS.test(name) };
+    return { ...eitherOf(values, type), isDirect: false, isFolded: FOLDS.test(name), via: 'function' };
   }
 }
 

@@ -17,15 +17,18 @@ import { groupBy } from '../../support/records.js';
 import { listed } from '../../support/wording.js';
 import { AS_TEXT, type LoadedColumn, typedColumn } from './column-types.js';
 import { collated, refuseLost, type Solution, solveComparisons } from './comparisons.js';
-import { adoptNullOrder, adoptTimeZone, likeEdits } from './conventions.js';
+import { adoptNullOrder, adoptTimeZone, floatEdits, likeEdits } from './conventions.js';
 import type { Input, Workspace } from './input.js';
-import { usesIn } from './plan-walk.js';
+import { type PlanFacts, walkPlan } from './plan-walk.js';
 import { USE_INPUTS, WAYS_OUT } from './refusals.js';
+import { withRowComparisonsExpanded } from './row-comparisons.js';
 import { Stage } from './stage.js';
 import { UnknownPlan, type Use } from './uses.js';
 
 /** In the tables that a plan is made on, a column without a type has this one, so that a cast of it to text shows. */
 const PLACEHOLDER = `ENUM ('')`;
+
+const NO_FACTS: PlanFacts = { uses: [], sortKeys: [], hasOuterJoin: false };
 
 interface Table {
   names: Input['table'];
@@ -102,35 +105,63 @@ class DuckdbWorkspace implements Workspace {
   ): Promise<{ statement: SqlStatement; notice?: string }> {
     const { connection } = this.opened;
     const isExplain = keywordOf(withoutComments(standardTokens(given.sql))[0]) === 'EXPLAIN';
-    const sql = await withInlinedParams(connection, given);
-    const uses = isExplain ? [] : await this.usesIn(sql).catch((error) => this.withoutPlan(error, given));
+    const inlined = await withInlinedParams(connection, given);
+    const sql = withRowComparisonsExpanded(inlined);
+    const facts = isExplain ? NO_FACTS : await this.firstPlan(sql).catch((error) => this.withoutPlan(error, given));
+    const { uses } = facts;
 
     const collations = await connection.runAndReadAll('SELECT collname FROM pragma_collations()');
     const solutions = await solveComparisons(uses, new Set(collations.getColumns()[0]?.map(String)));
-    const edits = [...solutions.flatMap((solution) => solution.edits), ...likeEdits(uses, sql)];
-    const statement = edits.length > 0 ? { sql: edited(sql, edits) } : given;
+    const edits = [
+      ...solutions.flatMap((solution) => solution.edits),
+      ...likeEdits(uses, sql),
+      ...floatEdits(uses, sql),
+    ];
+    const statement = edits.length > 0 || sql !== inlined ? { sql: edited(sql, edits) } : given;
     if (solutions.length > 0) await this.apply(solutions, edited(sql, edits));
     this.keepTextOfSelected(uses);
 
-    await adoptNullOrder(connection, uses, sql, warnings);
+    await adoptNullOrder(connection, facts, sql, warnings);
     await this.createTables('rows');
     for (const { stage } of this.tables) await connection.run(`DROP TABLE ${stage.table}`);
     return { statement, notice: await adoptTimeZone(connection, uses, warnings) };
   }
 
-  private async usesIn(sql: string): Promise<Use[]> {
+  /** SQLite keeps dates as text, so `substr(day, 1, 7)` is usual there. If the statement does not bind to dates, they stay text. */
+  private async firstPlan(sql: string): Promise<PlanFacts> {
+    try {
+      return await this.plan(sql);
+    } catch (error) {
+      const columns = this.tables.flatMap((table) => table.columns);
+      const typedText = columns.filter(({ source, kind }) => source.isTypeApproximate && kind !== 'uuid');
+      if (!(error instanceof PinaxError) || typedText.length === 0) throw error;
+      for (const column of typedText) this.overrides.set(column, column.sql(AS_TEXT));
+      const facts = await this.plan(sql).catch(() => undefined);
+      this.overrides.clear();
+      if (!facts) throw error;
+      for (const column of typedText)
+        Object.assign(column, {
+          kind: 'text',
+          convert: AS_TEXT,
+          source: { ...column.source, isTypeApproximate: false },
+        });
+      return facts;
+    }
+  }
+
+  private async plan(sql: string): Promise<PlanFacts> {
     await this.createTables('plan');
     const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
     const columnsOf = (schema: string, name: string): LoadedColumn[] | undefined =>
       this.tables.find(({ names }) => same(names[0], schema) && same(names[1], name))?.columns;
-    return usesIn(await planOf(this.opened.connection, sql), sql, columnsOf);
+    return walkPlan(await planOf(this.opened.connection, sql), sql, columnsOf);
   }
 
   /**
    * For a statement without a plan that Pinax can follow. A mistake in it is told in DuckDB's words. Otherwise it runs only if
    * no column needs any help.
    */
-  private async withoutPlan(error: unknown, statement: SqlStatement): Promise<Use[]> {
+  private async withoutPlan(error: unknown, statement: SqlStatement): Promise<PlanFacts> {
     if (!(error instanceof PinaxError || error instanceof UnknownPlan)) throw error;
     const untyped = this.tables.flatMap(({ columns }) =>
       columns.filter(({ convert }) => !convert).map(({ label }) => label),
@@ -149,7 +180,7 @@ class DuckdbWorkspace implements Workspace {
       !convert ||
       (!source.duckdbType && ['text', 'json', 'instant'].includes(kind ?? '')) ||
       source.isTypeApproximate === true;
-    if (!this.tables.some(({ columns }) => columns.some(needsHelp))) return [];
+    if (!this.tables.some(({ columns }) => columns.some(needsHelp))) return NO_FACTS;
     throw queryFailed(
       "Pinax can't tell how this query compares the columns of its sources.",
       hint ?? `Write it more plainly. ${USE_INPUTS}`,
@@ -163,7 +194,7 @@ class DuckdbWorkspace implements Workspace {
       const convert = dictionary ? (text: string) => `${text}::${dictionary.type}` : collated(collate ?? '');
       this.overrides.set(column, column.sql(convert));
     }
-    const uses = await this.usesIn(sql).catch((error) => {
+    const { uses } = await this.plan(sql).catch((error) => {
       const labels = listed(solutions.map(({ column }) => column.label));
       throw queryFailed(
         `DuckDB can't compare ${labels} as their own engines do: ${messageOf(error)}`,

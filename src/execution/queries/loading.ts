@@ -7,7 +7,7 @@ import { columnsRead, noReads, type Reads } from '../../model/reads.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { counted } from '../../support/wording.js';
 import type { Input, Workspace } from '../federation/input.js';
-import { topField } from './deny.js';
+import { mayName, topField } from './deny.js';
 import type { Load } from './route.js';
 
 const MAX_INPUT_CHARS = 512 * 2 ** 20;
@@ -63,13 +63,17 @@ export async function fromTable(
   { database, reader, extract, signal }: Origin,
   reads: Reads,
 ): Promise<Incoming> {
-  const names = namesOfPath(path);
+  const written = namesOfPath(path);
   const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
   const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
   const read = uses.map((use) => columnsRead(use, reads));
 
-  const live = await database.lookUp({ ...noReads(), tables: [{ name: lower(names) }] }, signal);
-  const fixed = live.find((object) => object.names.join('\0') === names.join('\0'))?.columns;
+  const wanted = { name: lower(written) };
+  const objects = await database.lookUp({ ...noReads(), tables: [wanted] }, signal);
+  // The path of a hidden table is as the query spelled it, and may lack its schema.
+  const [only, second] = objects.filter((object) => mayName(wanted, object, objects));
+  const live = objects.find((object) => object.names.join('\0') === written.join('\0')) ?? (second ? undefined : only);
+  const { names = written, columns: fixed } = live ?? {};
   const all = fixed ?? [...new Set((await reader.entry(path))?.table?.columns.map(({ name }) => topField(name)))];
   const needed = read.includes(undefined)
     ? undefined

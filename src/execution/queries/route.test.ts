@@ -147,3 +147,10 @@ test('across sources, only real tables are loaded', async () => {
     'WITH orders AS (SELECT id + 1 AS id FROM orders) SELECT name FROM orders JOIN customers USING (id)';
   expect(await query(shadowing)).toEqual([['Bo']]);
 });
+
+test('a hidden table may be named after its source, also in a join', async () => {
+  const { query, failure } = await catalogOf({ shop: ['sqlite', SHOP, { hide: ['ord*'] }], crm: ['sqlite', CRM] });
+  expect(await query('SELECT count(*) FROM shop.orders')).toEqual([[3]]);
+  expect(await query('SELECT max(name) FROM shop.ORDERS o JOIN customers c ON c.id = o.customer_id')).toEqual([['Bo']]);
+  expect((await failure('SELECT 1 FROM shop.invoices, customers')).code).toBe('not_found');
+});

@@ -15,6 +15,7 @@ import {
   type QueryNames,
   scanTables,
   type TableCandidate,
+  withHiddenTables,
   withTablesRenamed,
 } from './table-names.js';
 
@@ -39,7 +40,8 @@ export async function route(
   const scanned = await scanTables(sql, dialectsOf(sources), reader, inputs);
   // The scan finds too many tables, if anything. When one source has them all, the parser need not be loaded.
   const [plain, rival] = inputs.length === 0 ? sourcesWithAll(scanned.tables, sources) : [];
-  const named = plain && !rival ? scanned : await confirmTables(sql, scanned, reader, inputs);
+  const confirmed = plain && !rival ? scanned : await confirmTables(sql, scanned, reader, inputs);
+  const named = await withHiddenTables(confirmed, sources, reader);
   try {
     const source = inputs.length === 0 ? onlySource(named.tables, sources) : undefined;
     if (source && isSql(source.dialect))

@@ -89,6 +89,32 @@ export async function confirmTables(
   return tables.length > 0 || inputs.length > 0 ? { ...scanned, tables } : scanned;
 }
 
+/** A query may name a table that `hide` keeps out of the catalog. Adds those as candidates for the names that have none. */
+export async function withHiddenTables(
+  named: QueryNames,
+  sources: readonly ConfiguredSource[],
+  reader: EntryReader,
+): Promise<QueryNames> {
+  const hiddenIn = async (source: ConfiguredSource, parts: string[]): Promise<TableCandidate[]> => {
+    const [first = '', ...rest] = parts;
+    const startsWithSource = rest.length > 0 && dotted([first]) === dotted([source.name]);
+    const isQualified = startsWithSource && (await reader.paths(`${pathOfNames(source.name, first)}/`)).length === 0;
+    const names = isQualified ? rest : parts;
+    const schema = names.length === 1 ? source.dialect?.defaultSchema : undefined;
+    const inSchema = pathOfNames(source.name, ...(schema ? [schema] : []), ...names);
+    const { allows, includes } = await source.globs();
+    return allows(inSchema) && !includes(inSchema) ? [{ path: pathOfNames(source.name, ...names), isQualified }] : [];
+  };
+  const tables: NamedTable[] = [];
+  for (const { parts, candidates } of named.tables) {
+    const own = sources.filter(({ name }) => parts.length > 1 && dotted([name]) === dotted(parts.slice(0, 1)));
+    const searched = own.length > 0 ? own : sources;
+    const hidden = candidates.length > 0 ? [] : await Promise.all(searched.map((source) => hiddenIn(source, parts)));
+    tables.push({ parts, candidates: [...candidates, ...hidden.flat()] });
+  }
+  return { ...named, tables };
+}
+
 function definedNames(names: SqlName[]): Set<string> {
   return new Set(names.filter(({ isDefinition }) => isDefinition).map(({ parts }) => dotted(parts)));
 }
