@@ -2,9 +2,9 @@ import type { MentionTarget } from '../../adapters/store/mentions.js';
 import type { AddressMention, SchemaRow, ServerUri } from '../../model/mentions.js';
 import { folderOf, nameOf, pathOfNames, sourceOf } from '../../model/paths.js';
 import { anchorKey, namesAnchor } from '../../model/references.js';
+import { folded, type Known } from './catalog-view.js';
 import { contradicts, isSameType } from './column-types.js';
 import type { Findings } from './findings.js';
-import { folded, type Known } from './known.js';
 
 /** An address leaves no doubt, so what it names must exist, in a fresh catalog too. */
 export function resolveAddress({ address, line, about }: AddressMention, known: Known, found: Findings): void {

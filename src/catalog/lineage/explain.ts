@@ -7,7 +7,7 @@ import { anchorKey } from '../../model/references.js';
 import { piecesOf } from '../../model/terms/terms.js';
 import { nearest } from '../../support/nearest.js';
 import { shorten } from '../../support/wording.js';
-import { folded } from './known.js';
+import { folded } from './catalog-view.js';
 
 const CHANGES_SEARCHED = 200;
 /** The tables that one migration adds lie this close to those that it drops, in the log. */

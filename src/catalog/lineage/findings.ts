@@ -1,5 +1,5 @@
 import type { Drift, Memory, MentionLink, Resolution } from '../../model/mentions.js';
-import { folded } from './known.js';
+import { folded } from './catalog-view.js';
 
 /** What one entry's mentions come to. Whatever is not remembered anew is forgotten. */
 export class Findings {

@@ -1,8 +1,8 @@
 import type { MentionTarget } from '../../adapters/store/mentions.js';
 import { ALL_COLUMNS, type QueryColumn, type QueryMention } from '../../model/mentions.js';
 import { folderOf, pathOfNames, sourceOf } from '../../model/paths.js';
+import { folded, type Known } from './catalog-view.js';
 import type { Findings } from './findings.js';
-import { folded, type Known } from './known.js';
 
 /** The path of each of a query's tables, where it has one. */
 type Placing = (string | undefined)[];

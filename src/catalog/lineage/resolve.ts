@@ -3,8 +3,8 @@ import type { Store } from '../../adapters/store/store.js';
 import type { CodeMention, Resolution } from '../../model/mentions.js';
 import { leafOf, sourceOf } from '../../model/paths.js';
 import { resolveAddress } from './addresses.js';
+import { Known } from './catalog-view.js';
 import { Findings } from './findings.js';
-import { Known } from './known.js';
 import { resolveQuery } from './queries.js';
 
 const ENTRIES_PER_TRANSACTION = 200;

@@ -1,8 +1,8 @@
 // Tests on the loaded values whether DuckDB would answer a query's comparisons as the column's own engine does.
 import type { Collation } from '../../model/extract.js';
 import type { Convert, LoadedColumn } from './column-types.js';
+import type { Use } from './column-uses.js';
 import { withRows } from './stage.js';
-import type { Use } from './uses.js';
 
 const RANGES = {
   '<': (a: number, b: number) => a < b,

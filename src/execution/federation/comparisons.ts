@@ -5,9 +5,9 @@ import { BINARY, type Collation } from '../../model/extract.js';
 import { groupBy } from '../../support/records.js';
 import { agrees, dependsOnOrder, isJoin, type Ranked, rankedByEngine, storedTwin } from './agreement.js';
 import { AS_TEXT, type Convert, type LoadedColumn } from './column-types.js';
+import type { Use } from './column-uses.js';
 import { type Dictionary, dictionaryFor } from './dictionary.js';
 import { refusal, WAYS_OUT } from './refusals.js';
-import type { Use } from './uses.js';
 
 /** A column whose comparisons depend on its engine's rules. */
 export interface Comparison {

@@ -5,8 +5,8 @@ import type { Collation } from '../../model/extract.js';
 import { fold } from '../../model/terms/terms.js';
 import { dependsOnOrder, distinctValues, isJoin, type Ranked } from './agreement.js';
 import type { LoadedColumn } from './column-types.js';
+import type { Use } from './column-uses.js';
 import { withRows } from './stage.js';
-import type { Use } from './uses.js';
 
 export interface Dictionary {
   /** The name of the enum. */

@@ -3,7 +3,7 @@
 import type { Expression, Operator, PlanType } from '../../adapters/duckdb/plan.js';
 import { listOf } from '../../support/records.js';
 import type { LoadedColumn } from './column-types.js';
-import { eitherOf, plainValue, UnknownPlan, type Use, Uses, type Value } from './uses.js';
+import { eitherOf, plainValue, UnknownPlan, type Use, Uses, type Value } from './column-uses.js';
 
 type ColumnsOf = (schema: string, table: string) => LoadedColumn[] | undefined;
 

@@ -1,6 +1,6 @@
 import { queryFailed } from '../../model/database.js';
 import type { PinaxError } from '../../model/errors.js';
-import type { Use } from './uses.js';
+import type { Use } from './column-uses.js';
 
 const VERBS: Partial<Record<Use['kind'], string>> = {
   sort: 'sorts by',

@@ -16,14 +16,14 @@ import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js'
 import { groupBy } from '../../support/records.js';
 import { listed } from '../../support/wording.js';
 import { AS_TEXT, type LoadedColumn, typedColumn } from './column-types.js';
+import { UnknownPlan, type Use } from './column-uses.js';
 import { collated, refuseLost, type Solution, solveComparisons } from './comparisons.js';
-import { adoptNullOrder, adoptTimeZone, floatEdits, likeEdits } from './conventions.js';
+import { adoptNullOrder, adoptTimeZone, floatEdits, likeEdits } from './engine-settings.js';
 import type { Input, Workspace } from './input.js';
 import { type PlanFacts, walkPlan } from './plan-walk.js';
 import { USE_INPUTS, WAYS_OUT } from './refusals.js';
 import { withRowComparisonsExpanded } from './row-comparisons.js';
 import { Stage } from './stage.js';
-import { UnknownPlan, type Use } from './uses.js';
 
 /** In the tables that a plan is made on, a column without a type has this one, so that a cast of it to text shows. */
 const PLACEHOLDER = `ENUM ('')`;

@@ -6,9 +6,9 @@ import { type Edit, literalOf, textAt } from '../../adapters/duckdb/plan.js';
 import { addWarning, type Warning } from '../../model/warnings.js';
 import { listed } from '../../support/wording.js';
 import type { LoadedColumn } from './column-types.js';
+import type { Use } from './column-uses.js';
+import { INSTANT } from './column-uses.js';
 import type { PlanFacts } from './plan-walk.js';
-import type { Use } from './uses.js';
-import { INSTANT } from './uses.js';
 
 const UTC = /^(?:Etc\/)?(?:UTC|UCT|GMT|Zulu|Universal)$|^[+-]00:00$/i;
 /** DuckDB takes only whole hours as an offset. These places have long kept the others, without summer time. */
