@@ -4,7 +4,10 @@ import { isRecord, listOf } from '../support/records.js';
 
 const FENCED = /```(?:(?:\w*sql\w*|postgres|duckdb|json|text)\b|(?!select|with)[\w+]*(?=[ \t]*\r?\n))?(.*?)(```|$)/is;
 
-/** A block after other text may be a draft, in thinking that has no opening tag. */
+/**
+ * Whether the reply starts with a complete code block. A block after other text may be a draft in the model's
+ * reasoning.
+ */
 export function isOneBlock(text: string): boolean {
   return text.startsWith('```') && FENCED.exec(text)?.[2] === '```';
 }
@@ -22,7 +25,7 @@ export function essenceOf(sql: string): string {
     .join(' ');
 }
 
-/** Nothing, if the reply is no list of calls. */
+/** The tool calls that a reply asks for, or `undefined` if it is not a list of calls. */
 export function callsIn(text: string): { path: string; input: Record<string, unknown> }[] | undefined {
   try {
     return listOf(parseExactJson(FENCED.exec(text)?.[1] ?? text)).map((call) => {
@@ -38,7 +41,7 @@ export function callsIn(text: string): { path: string; input: Record<string, unk
   }
 }
 
-/** Whether a reply is this word, as models dress it up. */
+/** Whether a reply starts with this word, perhaps in a code block or with emphasis. */
 export function says(text: string, word: string): boolean {
   return new RegExp(`^(?:\`\`\`\\w*\\s)?\\W*${word}\\b`, 'i').test(text);
 }

@@ -74,7 +74,7 @@ export type Metadata = Record<string, unknown>;
 export interface Passage {
   heading?: string;
   anchor?: string;
-  /** With its white space as it comes. */
+  /** Its white space is not normalised. */
   text: string;
 }
 
@@ -90,7 +90,7 @@ export interface EntrySummary {
   trust?: Trust;
   /** Milliseconds since 1970. */
   staleAfter?: number;
-  /** It names a table, column or tool that is gone, or gives a type that is no longer so. */
+  /** It names a table, column or tool that is gone, or gives a column a type that it no longer has. */
   isDrifted?: boolean;
 }
 

@@ -2,10 +2,10 @@ import { groupBy } from '../support/records.js';
 import { oneLine } from '../support/wording.js';
 import { leafOf, pathOfNames } from './paths.js';
 
-/** What a document or a view says of tables and tools, before anything is known of them. */
+/** A table, column or tool that a page or a view names, as it is written. It is resolved against the catalog later. */
 export type Mention = AddressMention | CodeMention | QueryMention;
 
-/** A `pinax://` address, or a database's own. */
+/** A `pinax://` address, or a database's URI such as `postgres://host/db/orders`. */
 export interface AddressMention {
   form: 'address';
   line?: number;
@@ -27,7 +27,7 @@ export interface SchemaRow {
   line: number;
   type?: string;
   description?: string;
-  /** It may as well be a caption, or a part of another column. */
+  /** The row may instead be a caption, or a field of another column. */
   isDoubtful?: boolean;
 }
 
@@ -51,7 +51,7 @@ export interface QueryMention {
   form: 'query';
   tables: { names: string[]; line?: number }[];
   columns: QueryColumn[];
-  /** Where the text says what it runs on. */
+  /** The dialect and the source, if the page names them. */
   engine?: string;
   source?: string;
   /** It is meant to run as it stands, so whatever it names must exist. */
@@ -63,17 +63,20 @@ export interface QueryMention {
 export interface QueryColumn {
   name: string;
   line?: number;
-  /** The places in `tables` of those that may have it, for each SELECT from its own outward. */
+  /** The positions in `tables` of those that may have it: one list for each SELECT, from the nearest outward. */
   holders: number[][];
-  /** It may as well be a keyword, an alias, or a column of a subquery. */
+  /** The name may instead be a keyword, an alias, or a column of a function's result. */
   isDoubtful?: boolean;
-  /** The query itself gives this name to a value, so it may outlive a table's column of that name. */
+  /** The query also gives this name to one of its own values, so it may stay valid when a table loses that column. */
   mayBeAlias?: boolean;
 }
 
 export const ALL_COLUMNS = '*';
 
-/** What judging a mention needs to know of a source of tables or tools. It is stored, since any process may do that. */
+/**
+ * What resolving a mention needs to know of a source. It is stored, since a process without that source may do the
+ * resolving.
+ */
 export interface SourceFacts extends GlobLists {
   /** The names of its SQL dialect. */
   engines: string[];
@@ -88,11 +91,11 @@ export interface SourceAddress {
   host: string;
   port: number;
   defaultPort: number;
-  /** Where its paths don't start with that. */
+  /** The database that the source reads, if its paths don't start with one. */
   database?: string;
 }
 
-/** What an entry's mentions meant when they last resolved. Only the resolver reads it. */
+/** What an entry's mentions resolved to last time. Only the resolver reads it. */
 export type Memory = Record<string, string>;
 
 export interface MentionLink {
@@ -102,12 +105,12 @@ export interface MentionLink {
   line?: number;
 }
 
-/** A document names what is gone, or, with `types`, gives a type that is no longer so. */
+/** A page names a table, column or tool that is gone, or gives a column a type that it no longer has. */
 export interface Drift {
   line?: number;
   target: string;
   column?: string;
-  /** The tables that a query leaves open, where there is no telling which of them had the column. */
+  /** The query's tables, if it can't be told which of them had the column. */
   among?: string[];
   types?: { written: string; actual: string };
 }
@@ -126,7 +129,7 @@ export interface Resolution {
   memory: Memory;
 }
 
-/** The `leafOf` each entry that these mentions could mean. */
+/** The last path part (see `leafOf`) of each entry that these mentions could mean. */
 export function leavesOf(mentions: Mention[]): string[] {
   const leaves = (names: string[]): string[] => names.map((name) => leafOf(pathOfNames('', name)));
   const all = mentions.flatMap((mention) => {

@@ -1,5 +1,6 @@
 import type { Entry, EntryOutline } from './entry.js';
 import { familyOf } from './families.js';
+import { KINDS } from './kinds.js';
 import type { SqlText } from './mentions.js';
 import { indexText } from './terms/terms.js';
 
@@ -11,8 +12,8 @@ export const FIELD_WEIGHTS = [6, 4, 2, 1] as const;
 type Nested = 'parseErrors' | 'metadata' | 'passages' | 'names' | 'anchors' | 'references';
 
 /**
- * An entry as it goes from a source to the store. A few long strings cross between threads far faster than many small
- * objects, and the work of making them falls to the source's threads instead of the one that writes.
+ * An entry on its way from a source to the store, with its nested parts as JSON. A few long strings pass between
+ * threads much faster than many small objects, and the writing thread is spared the serialising.
  */
 export interface PackedEntry extends Omit<EntryOutline, Nested | 'document' | 'table' | 'tool'> {
   body?: string;
@@ -51,7 +52,7 @@ export function pack(entry: Entry): PackedEntry {
       mentions: mentions?.length ? JSON.stringify(mentions) : undefined,
       shape: JSON.stringify({ document, table, tool }),
     },
-    ...(entry.kind === 'document' ? { search: searchFields(entry) } : { family: familyOf(entry) }),
+    ...(KINDS[entry.kind].isProse ? { search: searchFields(entry) } : { family: familyOf(entry) }),
   };
 }
 

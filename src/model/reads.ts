@@ -1,4 +1,4 @@
-/** What a statement could read, in lower case. In doubt it names too much, never too little. */
+/** What a statement could read, in lower case, as a guard reports it. In doubt it names too much, never too little. */
 export interface Reads {
   tables: TableRead[];
   /** Dotted names that may be columns. One that ends in `*` is all of them. */
@@ -22,7 +22,7 @@ export function noReads(): Reads {
   return { tables: [], references: [], functions: [] };
 }
 
-/** The columns that a statement may read of one of its tables, among other names. Nothing means all. */
+/** The names that a statement may use as columns of this table. `undefined` means that it may read all of them. */
 export function columnsRead(table: TableRead, { references }: Reads): Set<string> | undefined {
   if (table.isWhole) return undefined;
   const columns = new Set<string>();

@@ -2,77 +2,88 @@ import type { MentionTarget } from '../../adapters/store/mentions.js';
 import type { AddressMention, SchemaRow, ServerUri } from '../../model/mentions.js';
 import { folderOf, nameOf, pathOfNames, sourceOf } from '../../model/paths.js';
 import { anchorKey, namesAnchor } from '../../model/references.js';
-import { folded, type Known } from './catalog-view.js';
+import { type CatalogView, folded } from './catalog-view.js';
 import { contradicts, isSameType } from './column-types.js';
 import type { Findings } from './findings.js';
 
-/** An address leaves no doubt, so what it names must exist, in a fresh catalog too. */
-export function resolveAddress({ address, line, about }: AddressMention, known: Known, found: Findings): void {
+/** An address is unambiguous, so a missing target is drift even if it never existed. */
+export function resolveAddress({ address, line, about }: AddressMention, catalog: CatalogView, found: Findings): void {
   const isUri = !('path' in address);
-  for (const path of isUri ? pathsAt(address, known, found) : [address.path]) {
-    const target = known.at(path);
-    if (!target && !known.isGone(path)) continue;
+  for (const path of isUri ? pathsAt(address, catalog, found) : [address.path]) {
+    const target = catalog.find(path);
+    if (!target && !catalog.isGone(path)) continue;
     // A `pinax://` address has its link already.
     if (isUri) found.link({ relation: 'resource', target: target?.path ?? path, line });
     if (!target) {
       found.report({ target: path, line });
       for (const row of about?.rows ?? [])
         if (!row.isDoubtful) found.link({ relation: 'describes', target: path, column: row.name, line: row.line });
-    } else if (about) describe(target, about, known, found);
-    else if (!isUri && address.anchor && lacks(target, address.anchor, known))
+    } else if (about) checkSchemaSection(target, about, catalog, found);
+    else if (!isUri && address.anchor && lacksColumn(target, address.anchor, catalog))
       found.report({ target: target.path, column: address.anchor, line });
   }
 }
 
-function lacks(target: MentionTarget, anchor: string, known: Known): boolean {
+function lacksColumn(target: MentionTarget, anchor: string, catalog: CatalogView): boolean {
   const anchors = new Set(target.table?.columns.map(({ name }) => anchorKey(name)));
-  return known.listsAllColumns(target) && !namesAnchor(anchor, anchors);
+  return catalog.listsAllColumns(target) && !namesAnchor(anchor, anchors);
 }
 
-/** The table at a database's own URI. Two sources may read different parts of one server. */
-function pathsAt(uri: ServerUri, known: Known, found: Findings): string[] {
-  const paths = known.sources.flatMap(({ name, address }) => {
+/**
+ * The paths that a URI such as `postgres://host/db/orders` may mean. Two sources may read different parts of one
+ * server.
+ */
+function pathsAt(uri: ServerUri, catalog: CatalogView, found: Findings): string[] {
+  const paths = catalog.sources.flatMap(({ name, address }) => {
     if (!address?.schemes.includes(uri.scheme) || address.host !== uri.host) return [];
     if (address.port !== (uri.port ?? address.defaultPort)) return [];
     const [database = '', ...rest] = uri.names;
     if (address.database !== undefined && folded(database) !== folded(address.database)) return [];
     const names = address.database === undefined ? uri.names : rest;
     if (names.length === 2) return pathOfNames(name, ...names);
-    const [only, second] = names.length === 1 && address.database ? known.tablesNamed([name, ...names]) : [];
+    const [only, second] = names.length === 1 && address.database ? catalog.tablesNamed([name, ...names]) : [];
     return only && !second && sourceOf(only.path) === name ? only.path : [];
   });
   const key = ['uri', JSON.stringify(uri)];
-  const present = paths.find((path) => known.at(path));
+  const present = paths.find((path) => catalog.find(path));
   const remembered = present ?? found.recall(...key);
   if (remembered) found.remember(remembered, ...key);
   // The server may have databases and schemas that the catalog leaves out.
-  return remembered ? [remembered] : paths.filter((path) => known.isFolder(folderOf(path))).slice(0, 1);
+  return remembered ? [remembered] : paths.filter((path) => catalog.isFolder(folderOf(path))).slice(0, 1);
 }
 
-function describe(
+function checkSchemaSection(
   target: MentionTarget,
   { description, keywords, rows }: NonNullable<AddressMention['about']>,
-  known: Known,
+  catalog: CatalogView,
   found: Findings,
 ): void {
   if (!target.table) return;
   const columns = rows.flatMap((row) => {
-    const name = judge(row, target, known, found);
+    const name = checkSchemaRow(row, target, catalog, found);
     return name !== undefined && row.description ? { name, description: row.description } : [];
   });
   found.note = { target: target.path, description, keywords, columns };
 }
 
-/** Without the quotes, the table's name and the `[]` that people write around a column's. */
+/** A column's name without the quotes, the table's name and the `[]` that people write around it. */
 function bareName(written: string, { path }: MentionTarget): string {
   const [first = '', ...rest] = written.replace(/"|\[\]$/g, '').split('.');
   return (rest.length > 0 && folded(first) === folded(nameOf(path)) ? rest : [first, ...rest]).join('.');
 }
 
-/** Returns the name of the row's column, if there is one. */
-function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findings): string | undefined {
+/**
+ * Links one row of a page's Schema section to its column, and reports a missing column or a wrong type. Returns the
+ * column's name.
+ */
+function checkSchemaRow(
+  row: SchemaRow,
+  target: MentionTarget,
+  catalog: CatalogView,
+  found: Findings,
+): string | undefined {
   const bare = bareName(row.name, target);
-  const column = known.column(target, row.name) ?? known.column(target, bare);
+  const column = catalog.column(target, row.name) ?? catalog.column(target, bare);
   const link = {
     relation: 'describes' as const,
     target: target.path,
@@ -83,10 +94,11 @@ function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findi
   if (!column) {
     const wasThere = found.recall(...key) !== undefined;
     if (wasThere) found.remember('', ...key);
-    // A field inside a column, such as a JSON one.
-    const holder = wasThere ? undefined : known.column(target, bare.replace(/(?:\.|\[|->).*/, ''));
+    // The row may describe a field inside a column, as in JSON.
+    const holder = wasThere ? undefined : catalog.column(target, bare.replace(/(?:\.|\[|->).*/, ''));
+    const isSurelyGone = wasThere ? !target.isPartial : !row.isDoubtful && catalog.listsAllColumns(target);
     if (holder) found.link({ ...link, column: holder.name });
-    else if (wasThere ? !target.isPartial : !row.isDoubtful && known.listsAllColumns(target)) found.reportGone(link);
+    else if (isSurelyGone) found.reportGone(link);
     return undefined;
   }
   found.remember('', ...key);
@@ -98,7 +110,8 @@ function judge(row: SchemaRow, target: MentionTarget, known: Known, found: Findi
   const isSame = isSameType(row.type, column.type);
   const wasSame = found.recall(...typeKey) !== undefined;
   if (isSame || wasSame) found.remember('', ...typeKey);
-  if (!isSame && known.listsAllColumns(target) && (wasSame || (!row.isDoubtful && contradicts(row.type, column.type))))
+  const isWrong = !isSame && (wasSame || (!row.isDoubtful && contradicts(row.type, column.type)));
+  if (isWrong && catalog.listsAllColumns(target))
     found.report({
       target: target.path,
       column: column.name,

@@ -10,8 +10,8 @@ export function folded(name: string): string {
   return oneLine(name).normalize('NFC').toLowerCase();
 }
 
-/** The tables and tools as they are now, as far as some mentions can mean them. */
-export class Known {
+/** The tables and tools that a batch of mentions could mean, as the catalog has them now. */
+export class CatalogView {
   readonly sources: DueMentions['sources'];
   private readonly byLeaf: Map<string, MentionTarget[]>;
   private readonly folders: string[];
@@ -28,7 +28,7 @@ export class Known {
     this.unread = new Set(unread.map(pathKey));
   }
 
-  at(path: string): MentionTarget | undefined {
+  find(path: string): MentionTarget | undefined {
     const alike = this.byLeaf.get(leafOf(path))?.filter((target) => pathKey(target.path) === pathKey(path));
     return alike?.find((target) => target.path === path) ?? alike?.[0];
   }
@@ -53,7 +53,7 @@ export class Known {
     return alike?.find((column) => column.name === name) ?? alike?.[0];
   }
 
-  /** Whether a column that it doesn't list can't be there. A sample of documents may miss a field. */
+  /** Whether the table's list of columns is complete. A sample of documents may miss a field. */
   listsAllColumns({ table, isPartial }: MentionTarget): boolean {
     return (
       !isPartial && Boolean(table?.columns.length) && !table?.columns.some(({ presence }) => presence !== undefined)
@@ -75,10 +75,13 @@ export class Known {
     return this.folders.filter((folder) => sourceOf(folder) === source);
   }
 
-  /** Whether a path is not in the catalog because its source lacks it, and for no other reason. */
+  /**
+   * Whether the source really lacks this path. It is not gone if it is excluded, unread, or in a part that could not
+   * be listed.
+   */
   isGone(path: string): boolean {
     const source = this.sources.find(({ name }) => folded(name) === folded(sourceOf(path)));
-    if (!source || namesOfPath(path).join('') === '' || this.at(path) || this.isFolder(path)) return false;
+    if (!source || namesOfPath(path).join('') === '' || this.find(path) || this.isFolder(path)) return false;
     const isUnlisted = this.unread.has(pathKey(path)) || source.gaps?.some((prefix) => path.startsWith(prefix));
     return !isUnlisted && this.globsOf(source).includes(path);
   }

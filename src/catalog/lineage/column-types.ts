@@ -1,4 +1,7 @@
-/** The spellings of each type, the first of which names it. A family's members can stand for each other in prose. */
+/**
+ * Each string lists the spellings of one type, with its usual name first. A page may use any type of a family loosely
+ * for another.
+ */
 const FAMILIES = {
   integer: [
     'integer,int,int4,serial,mediumint',
@@ -34,14 +37,14 @@ const FAMILIES = {
 };
 type Family = keyof typeof FAMILIES;
 
-/** What people call a column for its meaning, and the families that such a column is often stored as. */
+/** A page may give a column's meaning as its type. These are the families in which such a column is often stored. */
 const STORED_AS: Partial<Record<Family, Family[]>> = {
   boolean: ['integer', 'text'],
   time: ['text', 'integer', 'fraction'],
   json: ['text'],
   uuid: ['text', 'binary'],
 };
-/** These give a size, which no loose wording would. */
+/** A page that writes one of these means that exact size. */
 const SIZED = ['bigint', 'smallint', 'tinyint'];
 
 const KNOWN = new Map(
@@ -69,7 +72,7 @@ export function isSameType(written: string, actual: string): boolean {
   return said.name === is.name && (said.size === undefined || said.size === is.size);
 }
 
-/** Whether nobody would write the one for a column that has the other. */
+/** Whether the type that a page gives is wrong even as loose wording. */
 export function contradicts(written: string, actual: string): boolean {
   const [said, is] = [parse(written), parse(actual)];
   if (!said.family || !is.family) return false;

@@ -10,7 +10,7 @@ import { shorten } from '../../support/wording.js';
 import { folded } from './catalog-view.js';
 
 const CHANGES_SEARCHED = 200;
-/** The tables that one migration adds lie this close to those that it drops, in the log. */
+/** A migration that renames a table shows in the change log as a removal and an addition, at most this far apart. */
 const NEARBY_CHANGES = 25;
 
 /** Says what is wrong, since which change, and what it may be called now. `links` are those of the document. */
@@ -20,12 +20,12 @@ export async function explainDrift(reader: CatalogReader, drift: Drift, links: S
   if (column === undefined) {
     const change = history.find(({ change }) => change === 'deleted');
     const successor = await successorOf(reader, target, change, links);
-    return `${target} ${change ? `was removed ${when(change)}` : 'does not exist'}.${likely(successor)}`;
+    return `${target} ${change ? `was removed ${when(change)}` : 'does not exist'}.${successorHint(successor)}`;
   }
 
-  const isIt = (name: string): boolean => folded(name) === folded(column) || anchorKey(name) === column;
-  const change = history.find(({ details }) => details.some((detail) => isIt(detail.column)));
-  const detail = change?.details.find((candidate) => isIt(candidate.column));
+  const isTheColumn = (name: string): boolean => folded(name) === folded(column) || anchorKey(name) === column;
+  const change = history.find(({ details }) => details.some((detail) => isTheColumn(detail.column)));
+  const detail = change?.details.find((candidate) => isTheColumn(candidate.column));
   const shown = shorten(detail?.column ?? column, 200);
   if (types) {
     const since =
@@ -37,22 +37,22 @@ export async function explainDrift(reader: CatalogReader, drift: Drift, links: S
   const entries = await Promise.all(tables.map((path) => reader.entry(path)));
   const present = entries.flatMap((entry) => entry?.table?.columns.map(({ name }) => name) ?? []);
   if (!change || detail?.change !== 'removed') {
-    const successor = similar(
+    const successor = similarName(
       column,
       present.filter((name) => !named.has(folded(name))),
     );
-    return `There is no column ${shown} in ${tables.join(' or ')}.${likely(successor)}`;
+    return `There is no column ${shown} in ${tables.join(' or ')}.${successorHint(successor)}`;
   }
   const added = change.details.filter(({ change, column }) => change === 'added' && present.includes(column));
   const removed = change.details.filter(({ change }) => change === 'removed');
   const alike = added.filter(({ to }) => to === detail.from);
   const isSwap = alike.length === 1 && removed.filter(({ from }) => from === detail.from).length === 1;
   const successor =
-    similar(
+    similarName(
       column,
       added.map(({ column }) => column),
     ) ?? (isSwap ? alike[0]?.column : undefined);
-  return `The column ${shown} of ${target} was removed ${when(change)}.${likely(successor)}`;
+  return `The column ${shown} of ${target} was removed ${when(change)}.${successorHint(successor)}`;
 }
 
 async function successorOf(
@@ -83,8 +83,8 @@ async function successorOf(
   return name && folder + name;
 }
 
-/** A slip away, or else the only one that has all its words, or whose words it has all. */
-function similar(name: string, candidates: string[]): string | undefined {
+/** The candidate that is a typo away, or else the only one whose words contain the name's or are contained in them. */
+function similarName(name: string, candidates: string[]): string | undefined {
   const words = piecesOf(name);
   const [only, second] = candidates.filter((candidate) => {
     const others = piecesOf(candidate);
@@ -100,6 +100,6 @@ function when({ at, seq }: Change): string {
   return `on ${at.slice(0, 10)} (change ${seq})`;
 }
 
-function likely(name: string | undefined): string {
+function successorHint(name: string | undefined): string {
   return name === undefined ? '' : ` It may be ${name} now.`;
 }

@@ -1,7 +1,10 @@
 import type { Drift, Memory, MentionLink, Resolution } from '../../model/mentions.js';
 import { folded } from './catalog-view.js';
 
-/** What one entry's mentions come to. Whatever is not remembered anew is forgotten. */
+/**
+ * Collects the links and the drift of one entry. It also remembers what each mention resolved to, so that a later run
+ * can tell a dropped column from one that never existed. What a run does not remember again is forgotten.
+ */
 export class Findings {
   note?: Resolution['note'];
   private readonly links = new Map<string, MentionLink>();
@@ -29,7 +32,7 @@ export class Findings {
     this.drift.set(JSON.stringify([drift.target, drift.column?.toLowerCase(), drift.line]), drift);
   }
 
-  /** What is gone stays linked, so that its change can tell what it affects. */
+  /** A missing target keeps its link, so that the change which removed it can list what it affects. */
   reportGone({ relation, ...drift }: MentionLink, among: string[] = []): void {
     this.link({ relation, ...drift });
     this.report({ ...drift, among: among.length > 1 ? among : undefined });

@@ -1,6 +1,7 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import { isComputation } from '../../model/computation.js';
+import type { Kind } from '../../model/kinds.js';
 import { ALL_COLUMNS } from '../../model/mentions.js';
 import { compareText } from '../../model/paths.js';
 import { anchorKey } from '../../model/references.js';
@@ -11,26 +12,33 @@ export interface Affected {
   kind: 'document' | 'view' | 'computation';
   lines: number[];
   columns: string[];
-  /** The view through which it depends on it. */
+  /** The view through which it depends on the subject. */
   via?: string;
 }
 
 export interface Subject {
   path: string;
-  /** Without them, all of it. */
+  /** Without columns, the whole table is meant. */
   columns?: string[];
 }
+
+/** A table depends on another only as a view, and a tool depends on nothing. */
+const DEPENDENT_KINDS: Record<Kind, Affected['kind'] | undefined> = {
+  document: 'document',
+  table: 'view',
+  tool: undefined,
+};
 
 /** For each subject, the documents, views and computations that depend on it: directly first, and then through views. */
 export async function impactOf(reader: CatalogReader, subjects: Subject[]): Promise<Affected[][]> {
   const linksTo = new Map<string, StoredLink[]>();
-  const kinds = new Map<string, Affected['kind']>();
+  const kinds = new Map<string, Affected['kind'] | undefined>();
   for (let wanted = [...new Set(subjects.map(({ path }) => path))]; wanted.length > 0; ) {
     const links = await reader.dependents(wanted);
     const sources = await reader.summaries([...new Set(links.map(({ source }) => source))]);
     for (const entry of sources)
-      kinds.set(entry.path, entry.kind === 'table' ? 'view' : isComputation(entry) ? 'computation' : 'document');
-    // A key between two tables is the database's own concern.
+      kinds.set(entry.path, isComputation(entry) ? 'computation' : DEPENDENT_KINDS[entry.kind]);
+    // A foreign key is left out, since the database enforces it.
     const binding = links.filter(({ source, relation }) => kinds.get(source) !== 'view' || relation === 'reads');
     const byTarget = groupBy(binding, ({ target }) => target);
     for (const path of wanted) linksTo.set(path, byTarget.get(path) ?? []);

@@ -1,20 +1,20 @@
 import type { MentionTarget } from '../../adapters/store/mentions.js';
 import { ALL_COLUMNS, type QueryColumn, type QueryMention } from '../../model/mentions.js';
 import { folderOf, pathOfNames, sourceOf } from '../../model/paths.js';
-import { folded, type Known } from './catalog-view.js';
+import { type CatalogView, folded } from './catalog-view.js';
 import type { Findings } from './findings.js';
 
-/** The path of each of a query's tables, where it has one. */
-type Placing = (string | undefined)[];
+/** The catalog's path for each table that a query names, in the same order. */
+type TablePaths = (string | undefined)[];
 
 /**
- * SQL in a page may be about any database. So it is bound only where it fits one place in full, and from then on that place is
- * remembered. A computation says where it runs, and a view lies in its source.
+ * SQL in a page may be about any database. It is therefore linked only when all its tables and columns fit exactly one
+ * source, which is then remembered. A computation names its source, and a view lies in its own.
  */
-export function resolveQuery(query: QueryMention, known: Known, found: Findings, view?: string): void {
-  const resolver = new QueryResolver(query, known, found, view);
+export function resolveQuery(query: QueryMention, catalog: CatalogView, found: Findings, view?: string): void {
+  const resolver = new QueryResolver(query, catalog, found, view);
   const chosen = resolver.choose();
-  if (chosen) resolver.bind(chosen.placing, chosen.isExplicit);
+  if (chosen) resolver.bind(chosen.tablePaths, chosen.isExplicit);
 }
 
 class QueryResolver {
@@ -23,116 +23,119 @@ class QueryResolver {
 
   constructor(
     private readonly query: QueryMention,
-    private readonly known: Known,
+    private readonly catalog: CatalogView,
     private readonly found: Findings,
     private readonly view?: string,
   ) {
     const { engine, source = view && sourceOf(view) } = query;
-    this.sources = known.sources.flatMap(({ name, engines }) =>
+    this.sources = catalog.sources.flatMap(({ name, engines }) =>
       (source ?? name) === name && (engine === undefined || engines.includes(engine)) ? name : [],
     );
     this.candidates = query.tables.map(({ names }) =>
-      known.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
+      catalog.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
     );
   }
 
-  choose(): { placing: Placing; isExplicit: boolean } | undefined {
+  choose(): { tablePaths: TablePaths; isExplicit: boolean } | undefined {
     const { query, sources } = this;
     const [home] = sources;
     if (!home) return undefined;
-    if (this.view) return { placing: this.recalled(this.within(home)), isExplicit: false };
+    if (this.view) return { tablePaths: this.recalled(this.within(home)), isExplicit: false };
     if (query.source !== undefined) {
-      const placing = this.recalled(this.within(home)).map((path, at) => path ?? this.expected(home, at));
-      return { placing, isExplicit: true };
+      const tablePaths = this.recalled(this.within(home)).map((path, at) => path ?? this.expected(home, at));
+      return { tablePaths, isExplicit: true };
     }
 
-    const inOne = sources.map((source) => this.within(source)).filter((placing) => !placing.includes(undefined));
+    // The ways to find all its tables: within one source, or else each in the only source that has it.
+    const inOne = sources.map((source) => this.within(source)).filter((tablePaths) => !tablePaths.includes(undefined));
     const across = this.candidates.map(([only, second]) => (second ? undefined : only?.path));
     const whole = inOne.length > 0 || query.isComputation || across.includes(undefined) ? inOne : [across];
-    const [fitting, rival] = whole.filter((placing) =>
-      this.missing(placing).every((column) => this.mayLack(column, placing)),
+    const [fitting, rival] = whole.filter((tablePaths) =>
+      this.missing(tablePaths).every((column) => this.mayLack(column, tablePaths)),
     );
     if (rival) return undefined;
-    if (fitting) return { placing: fitting, isExplicit: false };
-    if (query.isComputation && whole[0] && whole.length === 1) return { placing: whole[0], isExplicit: true };
+    if (fitting) return { tablePaths: fitting, isExplicit: false };
+    if (query.isComputation && whole[0] && whole.length === 1) return { tablePaths: whole[0], isExplicit: true };
 
+    // It fits nowhere now. That is drift only if it once did.
     const former = sourceOf(this.recalled([]).find(Boolean) ?? '');
-    const placing = this.recalled(this.within(former));
+    const tablePaths = this.recalled(this.within(former));
     const hasLost =
-      placing.some((path) => path && !this.known.at(path)) ||
-      this.missing(placing).some((column) => this.formerHolder(column, placing));
-    return hasLost ? { placing, isExplicit: false } : undefined;
+      tablePaths.some((path) => path && !this.catalog.find(path)) ||
+      this.missing(tablePaths).some((column) => this.formerHolder(column, tablePaths));
+    return hasLost ? { tablePaths, isExplicit: false } : undefined;
   }
 
-  bind(placing: Placing, isExplicit: boolean): void {
-    const { known, found } = this;
+  bind(tablePaths: TablePaths, isExplicit: boolean): void {
+    const { catalog, found } = this;
     for (const [at, { names, line }] of this.query.tables.entries()) {
-      const target = placing[at];
+      const target = tablePaths[at];
       if (!target) continue;
-      if (known.at(target) || found.recall('table', ...names)) found.remember(target, 'table', ...names);
-      if (known.at(target)) found.link({ relation: 'reads', target, line });
-      else if (known.isGone(target)) found.reportGone({ relation: 'reads', target, line });
+      if (catalog.find(target) || found.recall('table', ...names)) found.remember(target, 'table', ...names);
+      if (catalog.find(target)) found.link({ relation: 'reads', target, line });
+      else if (catalog.isGone(target)) found.reportGone({ relation: 'reads', target, line });
     }
     for (const column of this.query.columns) {
       const { name, line } = column;
-      const holders = this.holders(column, placing);
+      const holders = this.holders(column, tablePaths);
       for (const [target, spelled] of holders) {
         found.remember('', 'column', target, name);
         found.link({ relation: 'reads', target, column: spelled, line });
       }
       if (holders.length > 0) continue;
-      const former = this.formerHolder(column, placing);
+      const former = this.formerHolder(column, tablePaths);
       if (former) found.remember('', 'column', former, name);
-      const target = former ?? (isExplicit && !this.mayLack(column, placing) ? pathsOf(column, placing)[0] : undefined);
+      const mustExist = isExplicit && !this.mayLack(column, tablePaths);
+      const target = former ?? (mustExist ? pathsOf(column, tablePaths)[0] : undefined);
       if (!target) continue;
-      // That its table is gone says it all.
-      if (known.isGone(target)) found.link({ relation: 'reads', target, column: name, line });
-      else if (known.at(target)?.isPartial === false)
-        found.reportGone({ relation: 'reads', target, column: name, line }, former ? [] : pathsOf(column, placing));
+      // The missing table has been reported, so its columns need not be.
+      if (catalog.isGone(target)) found.link({ relation: 'reads', target, column: name, line });
+      else if (catalog.find(target)?.isPartial === false)
+        found.reportGone({ relation: 'reads', target, column: name, line }, former ? [] : pathsOf(column, tablePaths));
     }
   }
 
-  /** Of several schemas, a bare name means a view's own, or the engine's default. */
-  private within(source: string): Placing {
+  /** Where several schemas have the name, it means the table beside the view, or else the one in the default schema. */
+  private within(source: string): TablePaths {
     return this.candidates.map((candidates) => {
       const paths = candidates.map(({ path }) => path).filter((path) => sourceOf(path) === source);
       if (paths.length < 2) return paths[0];
       const beside = paths.find((path) => folderOf(path) === folderOf(this.view ?? ''));
-      return beside ?? paths.find((path) => folderOf(path) === this.known.defaultFolderOf(source));
+      return beside ?? paths.find((path) => folderOf(path) === this.catalog.defaultFolderOf(source));
     });
   }
 
-  /** Fills the gaps with what those names last meant. */
-  private recalled(placing: Placing): Placing {
+  /** Gives each table that was not found the path that its name last resolved to. */
+  private recalled(tablePaths: TablePaths): TablePaths {
     return this.query.tables.map(({ names }, at) => {
       const former = this.found.recall('table', ...names);
-      return placing[at] ?? (former && this.sources.includes(sourceOf(former)) ? former : undefined);
+      return tablePaths[at] ?? (former && this.sources.includes(sourceOf(former)) ? former : undefined);
     });
   }
 
-  /** Where a table that was never seen would be, unless that is a schema which the catalog leaves out. */
+  /** The path that an unknown table would have, unless it lies in a schema that the catalog leaves out. */
   private expected(source: string, at: number): string | undefined {
     const names = this.query.tables[at]?.names ?? [];
     const isBuiltIn = /^(?:pg|sqlite|duckdb|pragma)_/.test(folded(names.at(-1) ?? ''));
     if (isBuiltIn || this.query.isUnparsed || this.candidates[at]?.length) return undefined;
-    const folders = this.known.foldersOf(source);
+    const folders = this.catalog.foldersOf(source);
     const folder =
       names.length > 1
         ? folders.find((path) => folded(path) === folded(`${pathOfNames(source, ...names.slice(0, -1))}/`))
-        : (folders.find((path) => path === this.known.defaultFolderOf(source)) ?? folders[0]);
+        : (folders.find((path) => path === this.catalog.defaultFolderOf(source)) ?? folders[0]);
     return folder && folder + pathOfNames('', ...names.slice(-1)).slice(1);
   }
 
-  private missing(placing: Placing): QueryColumn[] {
-    return this.query.columns.filter((column) => this.holders(column, placing).length === 0);
+  private missing(tablePaths: TablePaths): QueryColumn[] {
+    return this.query.columns.filter((column) => this.holders(column, tablePaths).length === 0);
   }
 
-  /** The nearest tables that have it, each with its own spelling. */
-  private holders({ name, holders }: QueryColumn, placing: Placing): [path: string, column: string][] {
+  /** The tables of the nearest SELECT that have this column, each with its own spelling of it. */
+  private holders({ name, holders }: QueryColumn, tablePaths: TablePaths): [path: string, column: string][] {
     const levels = holders.map((level) =>
       level.flatMap((at): [string, string][] => {
-        const target = this.known.at(placing[at] ?? '');
-        const spelled = target && (name === ALL_COLUMNS ? name : this.known.column(target, name)?.name);
+        const target = this.catalog.find(tablePaths[at] ?? '');
+        const spelled = target && (name === ALL_COLUMNS ? name : this.catalog.column(target, name)?.name);
         return target && spelled !== undefined ? [[target.path, spelled]] : [];
       }),
     );
@@ -140,18 +143,18 @@ class QueryResolver {
   }
 
   /** Whether the query may be right although none of its tables lists this column. */
-  private mayLack(column: QueryColumn, placing: Placing): boolean {
-    if (this.formerHolder(column, placing)) return false;
-    const tables = column.holders.flat().map((at) => this.known.at(placing[at] ?? ''));
-    return Boolean(column.isDoubtful) || tables.some((table) => !table || !this.known.listsAllColumns(table));
+  private mayLack(column: QueryColumn, tablePaths: TablePaths): boolean {
+    if (this.formerHolder(column, tablePaths)) return false;
+    const tables = column.holders.flat().map((at) => this.catalog.find(tablePaths[at] ?? ''));
+    return Boolean(column.isDoubtful) || tables.some((table) => !table || !this.catalog.listsAllColumns(table));
   }
 
-  private formerHolder(column: QueryColumn, placing: Placing): string | undefined {
+  private formerHolder(column: QueryColumn, tablePaths: TablePaths): string | undefined {
     if (column.mayBeAlias) return undefined;
-    return pathsOf(column, placing).find((path) => this.found.recall('column', path, column.name) !== undefined);
+    return pathsOf(column, tablePaths).find((path) => this.found.recall('column', path, column.name) !== undefined);
   }
 }
 
-function pathsOf({ holders }: QueryColumn, placing: Placing): string[] {
-  return [...new Set(holders.flat().flatMap((at) => placing[at] ?? []))];
+function pathsOf({ holders }: QueryColumn, tablePaths: TablePaths): string[] {
+  return [...new Set(holders.flat().flatMap((at) => tablePaths[at] ?? []))];
 }

@@ -27,7 +27,7 @@ export interface TaskReport {
   changes?: Change[];
   /** Reads that a survey queued. */
   planned?: number;
-  /** What a model has worked on. */
+  /** How many entries a model has processed. */
   derived?: number;
   /** Why a source has become stale, or the model has failed. */
   warning?: string;
@@ -88,7 +88,7 @@ async function readEntries(
   return results;
 }
 
-/** Surveys and reads as one job, so that whoever follows its id knows when the entry is there. */
+/** Surveys and reads in one job, so that a caller who waits for that job finds the entry afterwards. */
 async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const reader = context.store.reader([job.source]);
   const stored = await reader.storedStates(job.source, job.fingerprint);
@@ -134,7 +134,7 @@ function derivedJobs({ derived }: TaskContext): JobRequest[] {
 }
 
 function outcomeOf(job: Job, item: ListedItem, result: ReadResult | undefined, { configured }: TaskContext): Outcome {
-  // Only a survey may find that something is gone: a read also misses it when the whole source is away.
+  // Only a survey may delete an entry, since a read also misses it when the whole source is unavailable.
   if (!result) return { result: 'done' };
   if ('error' in result) return { result: 'failed', error: result.error };
   const followUp = configured?.profile && item.hasSample ? profileRequest(job, item) : undefined;
@@ -154,7 +154,10 @@ async function infer({ lease, jobs: [job] }: Batch, { store }: TaskContext): Pro
   return {};
 }
 
-/** Does a little and queues itself again, so that other work can pass. It may make the work that is listed after it due. */
+/**
+ * Processes one batch and queues itself again, so that other jobs get a turn. The model jobs after it are queued too,
+ * since its results may give them work.
+ */
 async function derive({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const { store, signal } = context;
   const derived = context.derived();

@@ -1,3 +1,5 @@
+// Attested Computations: pages that hold approved SQL with typed parameters. This file finds what a page runs and where,
+// `parameters.ts` checks the caller's values, and `bind.ts` passes them to the engine as parameters.
 import type { LinkReader, StoredEntry } from '../../adapters/store/reader.js';
 import { isComputation } from '../../model/computation.js';
 import { PinaxError } from '../../model/errors.js';
@@ -7,7 +9,7 @@ import { suggest } from '../../support/nearest.js';
 import { listed, shorten } from '../../support/wording.js';
 import { describeParameters, type Parameter, parametersSchema } from './parameters.js';
 
-/** What an Attested Computation runs, where, and with which holes. */
+/** A computation's SQL, its parameters, and the source on which it runs. */
 export interface Contract {
   sql: string;
   parameters: Parameter[];
@@ -66,7 +68,10 @@ async function sourceFor(
   );
 }
 
-/** The values that it takes, if it is a computation worth offering: one that is current and can be run. */
+/**
+ * The parameters of a computation that is current and can be run, as text for a prompt. For any other entry,
+ * `undefined`.
+ */
 export async function offerOf(
   entry: StoredEntry,
   sources: readonly ConfiguredSource[],

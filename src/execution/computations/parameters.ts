@@ -11,7 +11,7 @@ const digits = (pattern: RegExp): z.ZodType<Cell> =>
     // What a JSON number would round stays text.
     .transform((text) => (text.replace(/\D/g, '').length <= 15 ? Number(text) : text));
 
-/** Beside a column without a zone, engines drop a value's offset in silence. */
+/** Engines ignore a value's offset when they compare it with a column that has no zone, so it is bound in UTC. */
 function inUtc(time: string): string {
   if (!/[+-]\d\d:\d\d$/.test(time)) return time;
   const seconds = new Date(time.replace(' ', 'T')).toISOString().replace(/\.\d+Z$/, '');
@@ -20,7 +20,7 @@ function inUtc(time: string): string {
 
 const FRACTION = /^(?:number|numeric|decimal|float|float64|double|real)$/;
 
-/** By the names that a document may give them. Each has what a message calls it. */
+/** Each type with the names that a page may give it, its description in an error, and its check. */
 const TYPES: [names: RegExp, wanted: string, schema: z.ZodType<Cell>][] = [
   [/^(?:string|str|text|(?:var)?char)$/, 'text', z.string().refine((text) => !text.includes('\0'))],
   [/^(?:integer|int|int64|bigint|smallint)$/, 'a whole number', z.union([z.int(), digits(/^-?\d+$/)])],

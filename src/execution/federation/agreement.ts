@@ -12,7 +12,7 @@ const RANGES = {
 };
 
 /** A column's distinct values, and after them the other texts that its comparisons meet, in the order of its own engine. */
-export interface Ranked {
+export interface RankedValues {
   texts: string[];
   /** How many of the texts are the column's own. */
   stored: number;
@@ -28,7 +28,7 @@ export async function distinctValues({ stage, values }: LoadedColumn): Promise<s
   return (await stage.list(`SELECT DISTINCT v FROM (${values}) WHERE v IS NOT NULL`)) as string[];
 }
 
-export async function rankedByEngine(column: LoadedColumn, collation: Collation, uses: Use[]): Promise<Ranked> {
+export async function rankedByEngine(column: LoadedColumn, collation: Collation, uses: Use[]): Promise<RankedValues> {
   const stored = await distinctValues(column);
   const literals = uses.flatMap(({ kind, other }) => (kind === 'compare' && other?.literal ? other.literal.text : []));
   // Another table may hold the same value without the spaces that this engine ignores.
@@ -41,14 +41,22 @@ export async function rankedByEngine(column: LoadedColumn, collation: Collation,
 }
 
 /** The value of the column that its engine takes for equal to this text, or else the text itself. */
-export function storedTwin({ texts, stored, ranks, places }: Ranked, text: string): string {
+export function equalStoredValue({ texts, stored, ranks, places }: RankedValues, text: string): string {
   const at = places.get(text) ?? 0;
   const twin = at < stored ? at : ranks.indexOf(ranks[at] ?? -1);
   return twin < stored ? (texts[twin] ?? text) : text;
 }
 
-/** Whether DuckDB agrees in all these uses, if it compares the values that `convert` makes. Literals have become their stored twins. */
-export async function agrees(column: LoadedColumn, ranked: Ranked, uses: Use[], convert: Convert): Promise<boolean> {
+/**
+ * Whether DuckDB would answer all these uses as the engine does, if it compared the values that `convert` makes. A
+ * literal counts as the stored value that equals it.
+ */
+export async function agrees(
+  column: LoadedColumn,
+  ranked: RankedValues,
+  uses: Use[],
+  convert: Convert,
+): Promise<boolean> {
   const { texts, stored, ranks, places } = ranked;
   const own = await ranksInDuckdb(column, texts, convert);
   const placeOf = (text: string): number => places.get(text) ?? 0;
@@ -80,7 +88,7 @@ export async function agrees(column: LoadedColumn, ranked: Ranked, uses: Use[], 
     }
     if (!other?.literal) return dependsOnOrder(use) ? sortsAlike() : isJoin(use) ? joinsAlike() : groupsAlike();
     const { text } = other.literal;
-    const literal = placeOf(value.isDirect ? storedTwin(ranked, text) : text);
+    const literal = placeOf(value.isDirect ? equalStoredValue(ranked, text) : text);
     if (own[literal] === 0) return false;
     if (operator === '=') return equalities(literal);
     const holds = (list: number[], at: number): boolean => RANGES[operator](list[at] ?? 0, list[literal] ?? 0);
@@ -109,7 +117,10 @@ function ranksInDuckdb({ stage }: LoadedColumn, texts: string[], convert: Conver
   });
 }
 
-/** Returns the test whether both rankings find the same of these texts equal to one text. All are given by their places. */
+/**
+ * Returns a test of whether both rankings find the same texts of `among` equal to a given text. Texts are given by
+ * their positions.
+ */
 function equalityTest(among: number[], theirs: number[], ours: number[]): (at: number) => boolean {
   const keys: ((at: number) => number)[] = [
     (at) => theirs[at] ?? 0,

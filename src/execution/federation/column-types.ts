@@ -84,7 +84,7 @@ export async function typedColumn(
   return { ...column, convert: await converterFor(column) };
 }
 
-/** Nothing, unless it is an array and all its values have the same number of dimensions. */
+/** Returns `undefined` unless the column is an array whose values all have the same number of dimensions. */
 async function asList({
   source: { array },
   stage,
@@ -137,7 +137,7 @@ async function converterFor({ source, stage, kind, values }: LoadedColumn): Prom
   return undefined;
 }
 
-/** It is as wide as can be, since a narrower one would overflow in ordinary arithmetic. */
+/** The decimal is as wide as possible, since a narrower one would overflow in ordinary arithmetic. */
 async function decimalType(aggregate: (expression: string) => Promise<unknown>): Promise<string | undefined> {
   const longest = async (digits: string): Promise<number> => Number(await aggregate(`max(length(${digits}))`));
   const whole = await longest(`ltrim(split_part(v, '.', 1), '-')`);
@@ -146,7 +146,7 @@ async function decimalType(aggregate: (expression: string) => Promise<unknown>):
   return scale === undefined ? undefined : `DECIMAL(${MAX_DECIMAL_DIGITS}, ${scale})`;
 }
 
-/** As `from_json` takes it. A place with mixed types stays JSON. */
+/** The structure argument of `from_json`. A field with mixed types stays JSON. */
 function structureOf({ kind, fields, items, digits: [whole, fraction] = [0, 0] }: ValueShape): unknown {
   if (items) return [structureOf(items)];
   if (fields) {

@@ -9,7 +9,7 @@ import {
 } from '../../adapters/duckdb/plan.js';
 import type { LoadedColumn } from './column-types.js';
 
-/** What an expression gives. */
+/** What is known of an expression's result. */
 export interface Value {
   /** The columns whose text or instants it is made of. */
   columns: LoadedColumn[];
@@ -20,11 +20,14 @@ export interface Value {
   type: PlanType;
   /** The type that an implicit cast has given it. */
   castTo?: PlanType;
-  /** It stands for a group of equal values, so any of them would do. */
+  /** It represents a group of equal values, so any one of them would do. */
   isGrouped?: boolean;
   /** It has passed a function such as `lower`, which leaves no differences of case. */
   isFolded?: boolean;
-  /** It is the outer query's value inside a subquery. DuckDB groups and joins by it, which is no use of the statement's. */
+  /**
+   * It is the outer query's value inside a correlated subquery. DuckDB groups and joins by it internally, which does
+   * not count as a use.
+   */
   isOuter?: boolean;
   /** It is the result of a function, or one of several values as from CASE. Some engines drop a collation there. */
   via?: 'function' | 'choice';
@@ -45,7 +48,7 @@ export interface Use {
   value: Value;
   /** What it is compared with. */
   other?: Value;
-  /** With the value on its left. */
+  /** Written as if `value` stood on the left. */
   operator?: '=' | '<' | '<=' | '>' | '>=';
   /** The other value is one of an IN list. */
   isInList?: boolean;
@@ -61,8 +64,8 @@ type Detail = Partial<Omit<Use, 'column' | 'kind' | 'value'>>;
 export const INSTANT = 'TIMESTAMP WITH TIME ZONE';
 const UNKNOWN: PlanType = { id: 'UNKNOWN' };
 const KNOWN_CLASSES = /^BOUND_(?:CONSTANT|FUNCTION|AGGREGATE|WINDOW|OPERATOR|CONJUNCTION|CASE|UNNEST)$/;
-/** A number or a truth value no longer depends on a collation or a time zone. */
-const CARRIERS = /^(?:VARCHAR|ENUM|LIST|ARRAY|STRUCT|TUPLE|MAP|TIMESTAMP WITH TIME ZONE)$/;
+/** Values of these types still depend on a collation or a time zone. A number or a boolean does not. */
+const RULE_DEPENDENT_TYPES = /^(?:VARCHAR|ENUM|LIST|ARRAY|STRUCT|TUPLE|MAP|TIMESTAMP WITH TIME ZONE)$/;
 const OPERATORS: Record<string, [asWritten: Use['operator'], turned: Use['operator']]> = {
   COMPARE_LESSTHAN: ['<', '>'],
   COMPARE_LESSTHANOREQUALTO: ['<=', '>='],
@@ -108,7 +111,7 @@ function choiceOf(values: Value[], type: PlanType): Value {
 /** The plan is not laid out as expected, so nothing can be told from it. */
 export class UnknownPlan extends Error {}
 
-export class Uses {
+export class UseRecorder {
   readonly all: Use[] = [];
   /** What each ORDER BY sorts by. */
   readonly sortKeys: Value[] = [];
@@ -120,30 +123,33 @@ export class Uses {
     this.sql = Buffer.from(sql);
   }
 
-  note(kind: Use['kind'], value: Value, detail: Detail = {}): void {
+  record(kind: Use['kind'], value: Value, detail: Detail = {}): void {
     if (kind === 'group' && value.isOuter) return;
     for (const column of value.columns) this.all.push({ column, kind, value, ...detail });
   }
 
-  noteSorting(orderings: Ordering[] | undefined, input: Value[] | Value): void {
+  recordSorting(orderings: Ordering[] | undefined, input: Value[] | Value): void {
     for (const { expression } of orderings ?? []) {
       const key = this.valueOf(expression, input);
       this.sortKeys.push(key);
-      this.note('sort', key);
+      this.record('sort', key);
     }
   }
 
-  noteComparison(comparison: string, left: Value, right: Value): void {
+  recordComparison(comparison: string, left: Value, right: Value): void {
     const [operator = '=', turned = '='] = OPERATORS[comparison] ?? [];
     if (left.isDirect && right.isDirect && left.columns[0] === right.columns[0]) {
-      this.note(operator === '=' ? 'group' : 'extreme', left);
+      this.record(operator === '=' ? 'group' : 'extreme', left);
       return;
     }
-    this.note('compare', left, { other: right, operator, isInList: comparison.endsWith('_IN') });
-    this.note('compare', right, { other: left, operator: turned });
+    this.record('compare', left, { other: right, operator, isInList: comparison.endsWith('_IN') });
+    this.record('compare', right, { other: left, operator: turned });
   }
 
-  /** `input` is what the expression's operator gets. In a lambda, it is one value that stands for all its parameters. */
+  /**
+   * `input` has the columns that the expression's operator receives. In a lambda, it is one value that stands for all
+   * parameters.
+   */
   valueOf(expression: Expression, input: Value[] | Value): Value {
     const { type, binding } = expression;
     if (type === 'BOUND_REF') return this.referenced(expression, input);
@@ -183,9 +189,9 @@ export class Uses {
     for (const { lambda_expr } of children) if (lambda_expr) this.valueOf(lambda_expr, eitherOf(values, UNKNOWN));
     const [first = plainValue(), ...others] = values;
 
-    for (const ordering of [order_bys?.orders, orders, arg_orders]) this.noteSorting(ordering, input);
-    for (const partition of partitions ?? []) this.note('group', this.valueOf(partition, input));
-    // Such as FILTER and the bounds of a window.
+    for (const ordering of [order_bys?.orders, orders, arg_orders]) this.recordSorting(ordering, input);
+    for (const partition of partitions ?? []) this.record('group', this.valueOf(partition, input));
+    // Any other expressions, such as FILTER and the bounds of a window.
     for (const inner of nodesIn({ ...rest, function_data: undefined, expression_class: undefined }, isExpression))
       this.valueOf(inner as unknown as Expression, input);
 
@@ -200,7 +206,7 @@ export class Uses {
     if (type.startsWith('COMPARE_')) {
       for (const [at, other] of others.entries()) {
         const bound = at === 0 ? 'COMPARE_GREATERTHANOREQUALTO' : 'COMPARE_LESSTHANOREQUALTO';
-        if (other.type.id !== 'NULL') this.noteComparison(type.endsWith('BETWEEN') ? bound : type, first, other);
+        if (other.type.id !== 'NULL') this.recordComparison(type.endsWith('BETWEEN') ? bound : type, first, other);
       }
       return plainValue(returned);
     }
@@ -208,7 +214,7 @@ export class Uses {
   }
 
   item(list: Value, type: PlanType): Value {
-    this.note('item', list);
+    this.record('item', list);
     return {
       ...list,
       type,
@@ -220,12 +226,13 @@ export class Uses {
   }
 
   private referenced({ index = 0, return_type: type = UNKNOWN }: Expression, input: Value[] | Value): Value {
-    if (!Array.isArray(input)) return CARRIERS.test(type.id) ? { ...input, isDirect: false, type } : plainValue(type);
+    if (!Array.isArray(input))
+      return RULE_DEPENDENT_TYPES.test(type.id) ? { ...input, isDirect: false, type } : plainValue(type);
     const value = input[index];
     const given = value?.castTo ?? value?.type;
-    // Another type would mean that this is not the column that the reference means.
+    // If the types differ, the walk has lost track of the columns.
     if (!value || ![type.id, UNKNOWN.id, 'NULL'].includes(given?.id ?? '')) throw new UnknownPlan();
-    if (type.type_info?.collation && !given?.type_info?.collation) this.note('collate', value);
+    if (type.type_info?.collation && !given?.type_info?.collation) this.record('collate', value);
     return {
       ...value,
       type,
@@ -239,7 +246,7 @@ export class Uses {
   private constant(expression: Expression): Value {
     const { type = UNKNOWN, value: text, is_null } = expression.value ?? {};
     if (is_null) return plainValue({ id: 'NULL' });
-    // A macro's constants have places too, but in the macro.
+    // A macro's constants have spans too, but those point into the macro.
     const isWritten = typeof text === 'string' && /^e?['$]/i.test(textAt(this.sql, expression));
     return {
       ...plainValue(type),
@@ -254,11 +261,11 @@ export class Uses {
     const isWritten = /^(?:::|(?:try_)?cast\b|(?:date|timestamp\w*)\b.*')/is.test(textAt(this.sql, expression));
     if (!isWritten) {
       // Macros such as `date()` hold casts, whose result depends on the time zone.
-      if (value.type.id === INSTANT && type.id !== INSTANT) this.note('cast', value);
+      if (value.type.id === INSTANT && type.id !== INSTANT) this.record('cast', value);
       return { ...value, castTo: type };
     }
     if (value.type.id === type.id && !value.castTo) return { ...value, type, literal: undefined };
-    this.note('cast', value);
+    this.record('cast', value);
     return plainValue(type);
   }
 
@@ -267,23 +274,23 @@ export class Uses {
     const [first = plainValue(), second = plainValue()] = values;
     const isList = /^(?:LIST|ARRAY)$/.test(first.type.id);
     const isDistinct = expression.aggregate_type === 'DISTINCT' || expression.distinct === true;
-    if (isDistinct) for (const value of values) this.note('group', value);
+    if (isDistinct) for (const value of values) this.record('group', value);
 
-    // DuckDB puts these around what it compares.
+    // DuckDB wraps what it compares in these functions.
     if (name === 'normalized_interval' || name === 'timetz_byte_comparable') return { ...first, type };
     if (name.startsWith('collate_')) {
       // For `> ALL (SELECT …)`, DuckDB makes a key of a key, and so compares nonsense.
-      if (first.sortKeyOf) this.note('extreme', { ...first.sortKeyOf, type: { id: 'VARCHAR' }, castTo: undefined });
-      this.note('function', first);
+      if (first.sortKeyOf) this.record('extreme', { ...first.sortKeyOf, type: { id: 'VARCHAR' }, castTo: undefined });
+      this.record('function', first);
       return { ...plainValue(type), sortKeyOf: first };
     }
     if (name === 'count') return plainValue(type);
     if (name === 'min' || name === 'max') {
-      this.note('extreme', first);
+      this.record('extreme', first);
       return { ...first, type, castTo: undefined, isGrouped: true };
     }
     if (PICKS.test(name) || PICKING_WINDOWS.test(expression.type)) {
-      if (/min|max/.test(name)) this.note('extreme', second);
+      if (/min|max/.test(name)) this.record('extreme', second);
       const isDefaulted = /LAG|LEAD/.test(expression.type) && (values[2]?.type.id ?? 'NULL') !== 'NULL';
       if (isDefaulted) return eitherOf(values, type);
       if (!first.castTo) return /extract|element/.test(name) ? this.item(first, type) : { ...first, type };
@@ -291,19 +298,19 @@ export class Uses {
 
     if (isList && SEARCHES.test(name)) {
       const item = /^(?:LIST|ARRAY)$/.test(second.type.id) ? second.type : (second.castTo ?? second.type);
-      this.noteComparison('COMPARE_EQUAL', { ...first, type: item, castTo: undefined }, second);
+      this.recordComparison('COMPARE_EQUAL', { ...first, type: item, castTo: undefined }, second);
     } else if (PATTERNS.test(name)) {
-      this.note('pattern', first, { other: second, span: expression, name });
-      this.note('function', second);
+      this.record('pattern', first, { other: second, span: expression, name });
+      this.record('function', second);
     } else if (REGEX_TESTS.test(name) && values.length === 2) {
-      this.note('pattern', first, { other: second, ignoresCollation: true });
+      this.record('pattern', first, { other: second, ignoresCollation: true });
     } else if (GROUPS_BYTES.test(name) || SORTS_BYTES.test(name)) {
       const kind = GROUPS_BYTES.test(name) ? 'group' : 'extreme';
-      for (const value of values) this.note(kind, value, { ignoresCollation: true });
+      for (const value of values) this.record(kind, value, { ignoresCollation: true });
     } else {
-      for (const value of values) this.note('function', value, { other: values.find((other) => other !== value) });
+      for (const value of values) this.record('function', value, { other: values.find((other) => other !== value) });
     }
-    if (!CARRIERS.test(type.id)) return plainValue(type);
+    if (!RULE_DEPENDENT_TYPES.test(type.id)) return plainValue(type);
     return { ...eitherOf(values, type), isDirect: false, isFolded: FOLDS.test(name), via: 'function' };
   }
 }

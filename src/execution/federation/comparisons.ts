@@ -3,27 +3,27 @@
 import { type Edit, literalOf } from '../../adapters/duckdb/plan.js';
 import { BINARY, type Collation } from '../../model/extract.js';
 import { groupBy } from '../../support/records.js';
-import { agrees, dependsOnOrder, isJoin, type Ranked, rankedByEngine, storedTwin } from './agreement.js';
+import { agrees, dependsOnOrder, equalStoredValue, isJoin, type RankedValues, rankedByEngine } from './agreement.js';
 import { AS_TEXT, type Convert, type LoadedColumn } from './column-types.js';
 import type { Use } from './column-uses.js';
 import { type Dictionary, dictionaryFor } from './dictionary.js';
-import { refusal, WAYS_OUT } from './refusals.js';
+import { HINTS, refusal } from './refusals.js';
 
 /** A column whose comparisons depend on its engine's rules. */
 export interface Comparison {
   column: LoadedColumn;
   collation: Collation;
-  /** All that the query does with it, and those of them that compare. */
+  /** All uses of the column, and those among them that compare it. */
   uses: Use[];
   compared: Use[];
-  ranked: Ranked;
+  ranked: RankedValues;
 }
 
 /** How a column is made to compare: under a DuckDB collation, or as an enum in its engine's order. */
 export interface Solution extends Comparison {
   collate?: string;
   dictionary?: Dictionary;
-  /** For the strings that the statement compares it with. */
+  /** Replacements for the strings that the statement compares it with. */
   edits: Edit[];
 }
 
@@ -43,7 +43,10 @@ export function comparingUses(uses: Use[]): Use[] {
   });
 }
 
-/** `collations` are those that this DuckDB has. A column that is better off as text loses its type. */
+/**
+ * Decides how each column is to be compared. `collations` are those that this DuckDB has. A column may be changed to
+ * text on the way.
+ */
 export async function solveComparisons(all: Use[], collations: Set<string>): Promise<Solution[]> {
   const comparisons: Comparison[] = [];
   for (const [column, uses] of groupBy(all, (use) => use.column)) {
@@ -52,7 +55,7 @@ export async function solveComparisons(all: Use[], collations: Set<string>): Pro
   }
   const exists = (name: string): boolean => name === BINARY || name.split('.').every((part) => collations.has(part));
   const solutions: Solution[] = [];
-  for (const group of meetingGroups(comparisons)) {
+  for (const group of comparedTogether(comparisons)) {
     const candidates = [...new Set(group.flatMap(({ collation }) => collation.approximations))].filter(exists);
     // DuckDB compares no two columns of different collations.
     const shared = group.length > 1 ? await firstAgreeing(group, candidates) : undefined;
@@ -62,7 +65,7 @@ export async function solveComparisons(all: Use[], collations: Set<string>): Pro
   return solutions;
 }
 
-/** Nothing, if DuckDB does the same as the engine without any help. */
+/** Returns `undefined` if DuckDB already compares the column as its engine does. */
 async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparison | undefined> {
   const { source, convert, kind } = column;
   const compared = comparingUses(uses).filter(({ value }) => !(value.castTo ?? value.type).type_info?.collation);
@@ -73,7 +76,7 @@ async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparis
   const collation = kind === 'array' ? undefined : await source.collation?.();
   if (!collation) {
     if (convert || !compared[0]) return undefined;
-    throw refusal(compared[0], causeOfNoType(column), WAYS_OUT.cast);
+    throw refusal(compared[0], causeOfNoType(column), HINTS.cast);
   }
   // PostgreSQL ignores the spaces after a string that it compares with char(n).
   const matters = (use: Use): boolean =>
@@ -82,17 +85,20 @@ async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparis
     (use.kind === 'compare' && !!use.other?.literal?.text.endsWith(' '));
   const mattering = compared.filter(matters);
   if (!mattering[0]) return undefined;
-  if (source.shape) throw refusal(mattering[0], collation.name, WAYS_OUT.collate);
+  if (source.shape) throw refusal(mattering[0], collation.name, HINTS.collate);
 
   const ranked = await rankedByEngine(column, collation, mattering);
   const comparison = { column, collation, uses, compared: mattering, ranked };
   return convert && source.isTypeApproximate ? unlessTypeAgrees(comparison, convert) : comparison;
 }
 
-/** Such a column falls back to text, unless the query needs its type too. */
+/**
+ * If the column's DuckDB type compares its values differently than the engine, the column becomes text, unless the
+ * query needs the type too.
+ */
 async function unlessTypeAgrees(comparison: Comparison, convert: Convert): Promise<Comparison | undefined> {
   const { column, collation, uses, compared, ranked } = comparison;
-  // Who compares it with a date or a UUID means its type.
+  // A comparison with a date or a UUID asks for the type, and not for the text.
   const asText = compared.filter((use) => use.value.isDirect && !isJoin(use));
   if (!asText[0] || (await agrees(column, ranked, asText, convert))) return undefined;
   if (uses.some((use) => use.kind === 'function' || (isJoin(use) && !collation.isDeterministic)))
@@ -107,12 +113,12 @@ function refuseInexpressible(column: LoadedColumn, uses: Use[], compared: Use[])
   const computing = uses.find(
     (use) => use.kind === 'function' || use.kind === 'pattern' || (use.kind === 'compare' && !compared.includes(use)),
   );
-  if (!convert && kind !== 'enum' && computing) throw refusal(computing, causeOfNoType(column), WAYS_OUT.cast);
+  if (!convert && kind !== 'enum' && computing) throw refusal(computing, causeOfNoType(column), HINTS.cast);
 
   for (const use of compared) {
     const { id, type_info } = use.value.castTo ?? use.value.type;
     if (kind === 'json' && type_info?.alias === 'JSON')
-      throw refusal(use, source.shape ? 'the mixed types in it' : 'its type JSON', WAYS_OUT.json);
+      throw refusal(use, source.shape ? 'the mixed types in it' : 'its type JSON', HINTS.json);
     // MongoDB sorts a list by its least item, and tells a null from a missing field.
     if (source.shape && (id === 'STRUCT' || (id === 'LIST' && dependsOnOrder(use))))
       throw refusal(use, 'its rules for whole documents and lists', 'Or name a field or an item of it.');
@@ -124,8 +130,11 @@ function causeOfNoType({ kind, source }: LoadedColumn): string {
   return kind === 'other' || kind === 'enum' ? `its type ${source.type}` : 'values that no DuckDB type holds';
 }
 
-/** Columns that ignore case and meet in an expression go together. Each other column stands alone. */
-function meetingGroups(comparisons: Comparison[]): Comparison[][] {
+/**
+ * Groups the case-insensitive columns that meet in an expression, since they need the same collation. Any other column
+ * is a group of its own.
+ */
+function comparedTogether(comparisons: Comparison[]): Comparison[][] {
   const ignoresCase = ({ collation }: Comparison): boolean => /nocase/.test(collation.approximations[0] ?? '');
   const meets = ({ uses }: Comparison, { column }: Comparison): boolean =>
     uses.some(({ value, other }) => value.columns.includes(column) || other?.columns.includes(column));
@@ -149,7 +158,7 @@ async function solved(comparison: Comparison, exists: (name: string) => boolean,
     const name = await firstAgreeing([comparison], collation.approximations.filter(exists));
     return name === undefined ? undefined : underCollation(comparison, name);
   };
-  // An enum is exact for the column's own values. A collation also ignores case in what is made of them, and in what they meet.
+  // An enum is exact, but only for the stored values. A collation also covers computed values and those of other columns.
   const solution = collation.isDeterministic
     ? ((await asEnum()) ?? (await asCollated()))
     : ((await asCollated()) ?? (await asEnum()));
@@ -158,7 +167,7 @@ async function solved(comparison: Comparison, exists: (name: string) => boolean,
   throw refusal(
     use,
     column.convert ? collation.name : causeOfNoType(column),
-    column.convert ? WAYS_OUT.collate : WAYS_OUT.cast,
+    column.convert ? HINTS.collate : HINTS.cast,
   );
 }
 
@@ -184,7 +193,7 @@ async function agreesUnder({ column, collation, compared, ranked }: Comparison, 
 
 function underCollation(comparison: Comparison, collate: string): Solution {
   const twinOf = (text: string): string | undefined => {
-    const twin = storedTwin(comparison.ranked, text);
+    const twin = equalStoredValue(comparison.ranked, text);
     return twin === text ? undefined : literalOf(twin);
   };
   return { ...comparison, collate, edits: literalEdits(comparison, twinOf) };
@@ -209,5 +218,5 @@ export function refuseLost({ column, collation, collate, dictionary, uses: befor
   // A cast to text leaves no trace on text, but takes an enum out of its order.
   const isRecast = dictionary && column.kind === 'text' && uses.length < comparingUses(before).length;
   const use = lost ?? (isRecast ? comparingUses(before)[0] : undefined);
-  if (use) throw refusal(use, collation.name, WAYS_OUT.collate);
+  if (use) throw refusal(use, collation.name, HINTS.collate);
 }

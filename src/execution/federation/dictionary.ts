@@ -3,7 +3,7 @@
 import { literalOf } from '../../adapters/duckdb/plan.js';
 import type { Collation } from '../../model/extract.js';
 import { fold } from '../../model/terms/terms.js';
-import { dependsOnOrder, distinctValues, isJoin, type Ranked } from './agreement.js';
+import { dependsOnOrder, distinctValues, isJoin, type RankedValues } from './agreement.js';
 import type { LoadedColumn } from './column-types.js';
 import type { Use } from './column-uses.js';
 import { withRows } from './stage.js';
@@ -22,10 +22,13 @@ interface Request {
   collation: Collation;
   uses: Use[];
   compared: Use[];
-  ranked: Ranked;
+  ranked: RankedValues;
 }
 
-/** Nothing, if the query compares more than the column's own values, or would show that equal values have been made one. */
+/**
+ * Returns `undefined` if the query compares more than the column's own values, or would show that equal values have
+ * been merged.
+ */
 export async function dictionaryFor(request: Request, type: string): Promise<Dictionary | undefined> {
   const { column, collation, uses, compared, ranked } = request;
   const isBeyondValues = (use: Use): boolean =>

@@ -1,4 +1,4 @@
-// What engines settle for a whole query: the time zone, the place of nulls, and whether LIKE ignores case.
+// Where engines differ apart from types and collations: the time zone, the place of nulls, LIKE, and single-precision numbers.
 
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
@@ -21,7 +21,10 @@ const ZONES_BY_OFFSET: Record<string, string> = {
 };
 const NULL_ORDERS = { lowest: 'sqlite', highest: 'postgres' };
 
-/** Sets the zone in which the engine of the query's instants would read a day or a time. Returns a notice, unless that is UTC. */
+/**
+ * Gives DuckDB the time zone of the engine whose timestamps the query computes with. Returns a notice, unless that
+ * zone is UTC.
+ */
 export async function adoptTimeZone(
   connection: DuckDBConnection,
   uses: Use[],

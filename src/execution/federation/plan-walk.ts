@@ -3,7 +3,7 @@
 import type { Expression, Operator, PlanType } from '../../adapters/duckdb/plan.js';
 import { listOf } from '../../support/records.js';
 import type { LoadedColumn } from './column-types.js';
-import { eitherOf, plainValue, UnknownPlan, type Use, Uses, type Value } from './column-uses.js';
+import { eitherOf, plainValue, UnknownPlan, type Use, UseRecorder, type Value } from './column-uses.js';
 
 type ColumnsOf = (schema: string, table: string) => LoadedColumn[] | undefined;
 
@@ -18,7 +18,7 @@ export interface PlanFacts {
 /** Throws `UnknownPlan` for a plan that it can't follow. */
 export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): PlanFacts {
   let hasOuterJoin = false;
-  const uses = new Uses(sql);
+  const uses = new UseRecorder(sql);
   const commonTables = new Map<number | undefined, Value[]>();
 
   function outputOf(operator: Operator): Value[] {
@@ -49,20 +49,20 @@ export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): Pla
         return projected(input, operator.projection_map);
       case 'ORDER_BY':
       case 'TOP_N':
-        uses.noteSorting(operator.orders, input);
+        uses.recordSorting(operator.orders, input);
         return projected(input, operator.projections);
       case 'LIMIT':
       case 'SAMPLE':
         return input;
       case 'DISTINCT': {
         const targets = operator.distinct_targets ?? [];
-        for (const target of evaluate(targets)) uses.note('group', target);
-        uses.noteSorting(operator.order_by?.orders, input);
+        for (const target of evaluate(targets)) uses.record('group', target);
+        uses.recordSorting(operator.order_by?.orders, input);
         return input.map((value, at) => (targets.some(({ index }) => index === at) ? grouped(value) : value));
       }
       case 'AGGREGATE_AND_GROUP_BY': {
         const groups = evaluate(operator.groups);
-        for (const group of groups) uses.note('group', group);
+        for (const group of groups) uses.record('group', group);
         const groupings = (operator.grouping_functions ?? []).map(() => plainValue());
         return [...groups.map(grouped), ...evaluate(operator.expressions), ...groupings];
       }
@@ -74,7 +74,7 @@ export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): Pla
       case 'EXCEPT':
       case 'INTERSECT':
         for (const [at, value] of input.entries())
-          uses.noteComparison('COMPARE_EQUAL', value, inputs[1]?.[at] ?? value);
+          uses.recordComparison('COMPARE_EQUAL', value, inputs[1]?.[at] ?? value);
         return input;
       case 'CTE_REF':
         return commonTables.get(operator.cte_index) ?? unknown();
@@ -97,7 +97,7 @@ export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): Pla
     const columns = columnsOf(schema, table);
     const types = operator.returned_types ?? [];
     // A table function, such as `unnest` in FROM, may hand on what it gets.
-    for (const value of input) if (value.type.id !== 'LIST') uses.note('function', value);
+    for (const value of input) if (value.type.id !== 'LIST') uses.record('function', value);
     const indexes = operator.column_indexes?.length ? operator.column_indexes : [{ index: -1 }];
     return indexes.map(({ index }) => {
       const [column, type] = [columns?.[index], types[index] ?? plainValue().type];
@@ -116,7 +116,7 @@ export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): Pla
       if (!own || !other) continue;
       const [ours, theirs] = [uses.valueOf(own, left), uses.valueOf(other, right)];
       const returnsSubquery = comparison === 'COMPARE_NOT_DISTINCT_FROM' && theirs.isOuter;
-      if (!returnsSubquery) uses.noteComparison(comparison, ours, theirs);
+      if (!returnsSubquery) uses.recordComparison(comparison, ours, theirs);
     }
     const [ours, theirs] = [projected(left, left_projection_map), projected(right, right_projection_map)];
     if (join_type === 'MARK') return [...ours, plainValue()];
@@ -137,11 +137,11 @@ export function walkPlan(plan: Operator, sql: string, columnsOf: ColumnsOf): Pla
     // A second round shows what the recursion does with the values that it has added itself.
     commonTables.set(operator.table_index, united([start, outputOf(rest)]));
     const all = united([start, outputOf(rest)]);
-    if (!operator.union_all) for (const value of all) uses.note('group', value);
+    if (!operator.union_all) for (const value of all) uses.record('group', value);
     return all;
   }
 
-  for (const value of outputOf(plan)) uses.note('select', value);
+  for (const value of outputOf(plan)) uses.record('select', value);
   return { uses: uses.all, sortKeys: uses.sortKeys, hasOuterJoin };
 }
 

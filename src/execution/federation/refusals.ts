@@ -12,7 +12,7 @@ const VERBS: Partial<Record<Use['kind'], string>> = {
 
 export const USE_INPUTS = 'Do that step on its own engine, with `inputs`: {name: {source, sql}}.';
 
-export const WAYS_OUT = {
+export const HINTS = {
   cast: 'Or cast it to the type that you mean.',
   collate: 'Or say how to compare it, with COLLATE "binary", COLLATE nocase or COLLATE en.',
   json: 'Or take a value out of it with ->>, and cast that.',

@@ -3,8 +3,8 @@ import type { Cell } from '../../model/cells.js';
 import type { Input } from './input.js';
 
 /**
- * The rows of one input as text, in the columns `c0`, `c1` and so on. Only all of a column's values tell which type holds them
- * unaltered, and only the query tells which order and collation it needs.
+ * The rows of one input as text, in the columns `c0`, `c1` and so on. They can't be typed as they arrive: a column's
+ * type depends on all its values, and its collation on the query.
  */
 export class Stage {
   readonly table: string;
@@ -59,7 +59,7 @@ export class Stage {
   }
 }
 
-/** Lends a table of these rows as text. Its `rowid` is each row's place. */
+/** Runs `work` on a temporary table of these rows, as text. The `rowid` is each row's position. */
 export async function withRows<Result>(
   connection: DuckDBConnection,
   rows: Cell[][],

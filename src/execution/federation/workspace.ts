@@ -1,5 +1,6 @@
-// Runs a query across sources. Rows are staged as text. The query's plan then shows what it does with each column, and each
-// gets the type, order and collation under which DuckDB answers as the column's own engine would.
+// Runs a query across sources, in an empty DuckDB database. Rows are first staged as text. The query's plan then shows what it
+// does with each column (`plan-walk.ts`), and each column gets the type (`column-types.ts`) and the order and collation
+// (`comparisons.ts`) under which DuckDB answers as the column's own engine would.
 
 import { lockSettings, type Opened, openDatabase } from '../../adapters/duckdb/connection.js';
 import { extractedRows } from '../../adapters/duckdb/extract.js';
@@ -21,11 +22,11 @@ import { collated, refuseLost, type Solution, solveComparisons } from './compari
 import { adoptNullOrder, adoptTimeZone, floatEdits, likeEdits } from './engine-settings.js';
 import type { Input, Workspace } from './input.js';
 import { type PlanFacts, walkPlan } from './plan-walk.js';
-import { USE_INPUTS, WAYS_OUT } from './refusals.js';
+import { HINTS, USE_INPUTS } from './refusals.js';
 import { withRowComparisonsExpanded } from './row-comparisons.js';
 import { Stage } from './stage.js';
 
-/** In the tables that a plan is made on, a column without a type has this one, so that a cast of it to text shows. */
+/** While planning, a column without a DuckDB type gets this one, so that a cast of it to text shows in the plan. */
 const PLACEHOLDER = `ENUM ('')`;
 
 const NO_FACTS: PlanFacts = { uses: [], sortKeys: [], hasOuterJoin: false };
@@ -158,8 +159,8 @@ class DuckdbWorkspace implements Workspace {
   }
 
   /**
-   * For a statement without a plan that Pinax can follow. A mistake in it is told in DuckDB's words. Otherwise it runs only if
-   * no column needs any help.
+   * Handles a statement whose plan failed or could not be followed. A mistake in it is reported in DuckDB's words.
+   * Otherwise it runs only if all its columns behave in DuckDB as in their own engines.
    */
   private async withoutPlan(error: unknown, statement: SqlStatement): Promise<PlanFacts> {
     if (!(error instanceof PinaxError || error instanceof UnknownPlan)) throw error;
@@ -167,7 +168,7 @@ class DuckdbWorkspace implements Workspace {
       columns.filter(({ convert }) => !convert).map(({ label }) => label),
     );
     const hint =
-      untyped.length > 0 ? `DuckDB has no type for ${listed(untyped)}. ${USE_INPUTS} ${WAYS_OUT.cast}` : undefined;
+      untyped.length > 0 ? `DuckDB has no type for ${listed(untyped)}. ${USE_INPUTS} ${HINTS.cast}` : undefined;
     await this.createTables('names');
     const prepared = await this.opened.connection.prepare(statement.sql).catch((fault) => {
       throw queryFailed(statementFault(fault).message, hint);
@@ -176,11 +177,11 @@ class DuckdbWorkspace implements Workspace {
     prepared.destroySync();
     if (parameterCount > (statement.params?.length ?? 0))
       throw queryFailed(`The query has ${parameterCount} parameters, and \`params\` has fewer.`);
-    const needsHelp = ({ convert, kind, source }: LoadedColumn): boolean =>
+    const mayDiffer = ({ convert, kind, source }: LoadedColumn): boolean =>
       !convert ||
       (!source.duckdbType && ['text', 'json', 'instant'].includes(kind ?? '')) ||
       source.isTypeApproximate === true;
-    if (!this.tables.some(({ columns }) => columns.some(needsHelp))) return NO_FACTS;
+    if (!this.tables.some(({ columns }) => columns.some(mayDiffer))) return NO_FACTS;
     throw queryFailed(
       "Pinax can't tell how this query compares the columns of its sources.",
       hint ?? `Write it more plainly. ${USE_INPUTS}`,
@@ -198,7 +199,7 @@ class DuckdbWorkspace implements Workspace {
       const labels = listed(solutions.map(({ column }) => column.label));
       throw queryFailed(
         `DuckDB can't compare ${labels} as their own engines do: ${messageOf(error)}`,
-        `${USE_INPUTS} ${WAYS_OUT.collate}`,
+        `${USE_INPUTS} ${HINTS.collate}`,
       );
     });
     for (const solution of solutions) refuseLost(solution, uses);
@@ -237,7 +238,7 @@ class DuckdbWorkspace implements Workspace {
     try {
       return await work();
     } catch (error) {
-      // What is not the driver's is a bug.
+      // A TypeError is a bug of ours, and no fault of the statement.
       throw error instanceof PinaxError || error instanceof TypeError ? error : statementFault(error);
     } finally {
       stopListening();

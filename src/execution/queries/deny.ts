@@ -9,7 +9,7 @@ import { listed } from '../../support/wording.js';
 
 const COLUMNS_NAMED = 100;
 
-interface Judge {
+interface DenyContext {
   source: ConfiguredSource;
   database: Pick<Database, 'lookUp' | 'holdsPinaxStore'>;
   reader: EntryReader;
@@ -17,10 +17,10 @@ interface Judge {
 }
 
 /** Refuses a statement that could read anything on its source's `deny` list, or Pinax's own store, also through any depth of views. */
-export async function refuseDenied(reads: Reads, judge: Judge): Promise<void> {
-  const hasRules = !judge.source.deny.isEmpty;
+export async function refuseDenied(reads: Reads, context: DenyContext): Promise<void> {
+  const hasRules = !context.source.deny.isEmpty;
   const readsRows = reads.tables.length + reads.functions.length > 0;
-  if (!hasRules && !(readsRows && (await judge.database.holdsPinaxStore?.(judge.signal)))) return;
+  if (!hasRules && !(readsRows && (await context.database.holdsPinaxStore?.(context.signal)))) return;
   const seen = new Set<string>();
   const queue: { reads: Reads; view?: string }[] = [{ reads }];
   for (const { reads, view } of queue) {
@@ -30,17 +30,17 @@ export async function refuseDenied(reads: Reads, judge: Judge): Promise<void> {
         `${view ? `The view ${view}` : 'The query'} could read ${what}.`,
         view ? 'Query its tables instead.' : hint,
       );
-    const statistics = statisticsIn(reads, judge.source);
+    const statistics = statisticsIn(reads, context.source);
     if (statistics) throw forbidden(`${hasRules ? 'denied values' : "Pinax's own store"} through ${statistics}`);
 
-    const objects = await judge.database.lookUp(reads, judge.signal);
+    const objects = await context.database.lookUp(reads, context.signal);
     for (const object of objects) {
       const name = object.names.join('.');
       const uses = reads.tables.filter((table) => mayName(table, object, objects));
       if (uses.length === 0 && !object.isRoutine) continue;
       if (object.isPinaxStore) throw forbidden(`${name}, which is Pinax's own store`);
       if (object.isOpaque && hasRules) throw forbidden(`denied data through ${name}, whose workings Pinax can't see`);
-      const denied = await deniedOf(object, uses, reads, judge);
+      const denied = await deniedRead(object, uses, reads, context);
       if (denied) throw forbidden(`${denied.what}, which is denied`, denied.hint);
       if (object.reads && !seen.has(name)) queue.push({ reads: object.reads, view: view ?? name });
       seen.add(name);
@@ -53,7 +53,10 @@ export function statisticsIn({ tables, functions }: Reads, { dialect }: Configur
   return [...tables.map(({ name }) => name.join('.')), ...functions].find((name) => dialect?.statistics.test(name));
 }
 
-/** A qualifier that fits none of the objects, such as a database's name, rules out none. */
+/**
+ * Whether a name in a statement may mean this object. A qualifier that fits none of the objects, such as a database's
+ * name, rules out none.
+ */
 export function mayName({ name }: TableRead, object: LiveObject, objects: LiveObject[]): boolean {
   const endsAlike = ({ names }: LiveObject, parts: number): boolean =>
     names.slice(-parts).join('\0').toLowerCase() === name.slice(-parts).join('\0');
@@ -62,11 +65,11 @@ export function mayName({ name }: TableRead, object: LiveObject, objects: LiveOb
   return endsAlike(object, 2) || !objects.some((other) => endsAlike(other, 2));
 }
 
-async function deniedOf(
+async function deniedRead(
   object: LiveObject,
   uses: TableRead[],
   reads: Reads,
-  { source, reader }: Judge,
+  { source, reader }: DenyContext,
 ): Promise<{ what: string; hint?: string } | undefined> {
   const { deny } = source;
   const name = object.names.join('.');
@@ -104,7 +107,7 @@ async function deniedOf(
   return undefined;
 }
 
-/** The field that a nested one, such as `lines[].qty`, lies in. */
+/** The top-level field of a nested one: `lines` for `lines[].qty`. */
 export function topField(field: string): string {
   return field.replace(/(?:\.|\[\]).*/s, '');
 }

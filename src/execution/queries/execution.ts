@@ -14,13 +14,13 @@ import type { Workspace } from '../federation/input.js';
 import { refuseDenied } from './deny.js';
 import { refuseExcluded } from './exclusions.js';
 import { withHint } from './hints.js';
-import { type Extracted, fromInput, fromTable, type Incoming, loadAll } from './loading.js';
+import { type Extracted, fromInput, fromTable, loadAll, type PendingInput } from './loading.js';
 import type { Part, Request } from './request.js';
 import { type Load, type Route, route } from './route.js';
 
-/** What one caller's query may reach. */
-export interface Reach {
-  /** Those that are databases. */
+/** The sources and the catalog, limited to what the caller may see. */
+export interface ExecutionDependencies {
+  /** Only the sources that are databases. */
   sources: ConfiguredSource[];
   reader(sources: string[]): EntryReader;
   database(source: string): Promise<Database>;
@@ -29,7 +29,7 @@ export interface Reach {
 
 export interface Answer extends Cursor {
   dialect: string;
-  /** How it was read, where a caller might assume otherwise. */
+  /** Says how the query was interpreted, where a caller might assume otherwise. */
   notice?: string;
 }
 
@@ -38,12 +38,12 @@ type Method = 'run' | 'extract';
 
 /** One request, from its routing to its cursor. Every statement passes the guard and `deny` in `checked`. */
 export class Execution {
-  /** Those that it has come to so far. */
+  /** The sources that the request has touched so far. */
   readonly sources = new Set<string>();
   private readonly cleanUps: (() => Promise<unknown>)[] = [];
 
   constructor(
-    private readonly reach: Reach,
+    private readonly dependencies: ExecutionDependencies,
     private readonly limits: Omit<RunLimits, 'maxRows'>,
   ) {}
 
@@ -52,7 +52,10 @@ export class Execution {
     return { ...cursor, dialect: dialect.name };
   }
 
-  /** Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is met only when rows are loaded. */
+  /**
+   * Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is checked only when rows are
+   * loaded.
+   */
   async check({ source, sql = '' }: Part): Promise<void> {
     const routed = source === undefined ? await this.route(sql, []) : { source: this.source(source), sql };
     if ('source' in routed) await this.checked(routed.source, { sql: routed.sql });
@@ -82,7 +85,7 @@ export class Execution {
   }
 
   private route(sql: string, inputs: string[]): Promise<Route> {
-    const { sources } = this.reach;
+    const { sources } = this.dependencies;
     if (sources.length === 0)
       throw new PinaxError('not_found', 'There is no database to query.', 'Add one with `pinax add`.');
     return route(sql, sources, this.readerOf(sources), inputs);
@@ -115,7 +118,8 @@ export class Execution {
     statement: Statement,
   ): Promise<{ database: Database; dialect: Dialect; reads: Reads }> {
     const { database, dialect } = await this.opened(source);
-    if ('sql' in statement !== isSql(dialect)) {
+    const isInItsLanguage = isSql(dialect) ? 'sql' in statement : 'pipeline' in statement;
+    if (!isInItsLanguage) {
       const takes = 'sql' in statement ? 'a `collection` and a `pipeline`. For SQL on it, leave out `source`' : '`sql`';
       throw new PinaxError('invalid_input', `${source.name} takes ${takes}.`);
     }
@@ -134,11 +138,11 @@ export class Execution {
     method: Method,
   ): Promise<Extracted & Pick<Answer, 'notice'>> {
     const { signal } = this.limits;
-    const { maxInputRows } = this.reach;
+    const { maxInputRows } = this.dependencies;
     const workspace = await this.workspace();
     const reads = await workspace.check(statement, signal);
     // No rows move until every part has passed its checks.
-    const parts: Incoming[] = [];
+    const parts: PendingInput[] = [];
     for (const [name, input] of Object.entries(inputs))
       parts.push(await fromInput(name, () => this.cursor(input, 'extract', maxInputRows + 1), reads));
     for (const load of loads) {
@@ -149,7 +153,7 @@ export class Execution {
       parts.push(await fromTable(load, { database, reader: this.readerOf([source]), extract, signal }, reads));
     }
     await loadAll(workspace, parts, maxInputRows);
-    const reader = this.reach.reader([...this.sources]);
+    const reader = this.dependencies.reader([...this.sources]);
     const cursor = await workspace[method](statement).catch(async (error) => {
       throw await withHint(error, DUCKDB, reads, reader);
     });
@@ -181,7 +185,7 @@ export class Execution {
   }
 
   private async findCollection(typed: string, named?: ConfiguredSource): Promise<[ConfiguredSource, string[]]> {
-    const stores = named ? [named] : this.reach.sources.filter(({ dialect }) => !isSql(dialect));
+    const stores = named ? [named] : this.dependencies.sources.filter(({ dialect }) => !isSql(dialect));
     try {
       const path = await lookUp(this.readerOf(stores), typed);
       return [this.source(sourceOf(path)), namesOfPath(path)];
@@ -193,7 +197,7 @@ export class Execution {
   }
 
   private source(name: string): ConfiguredSource {
-    const { sources } = this.reach;
+    const { sources } = this.dependencies;
     const source = sources.find((candidate) => candidate.name === name);
     if (source) return source;
     throw new PinaxError(
@@ -214,10 +218,10 @@ export class Execution {
     this.sources.add(name);
     if (!isQueryable || !dialect)
       throw new PinaxError('forbidden', `Only the schema of ${name} may be read: it has \`query: false\`.`);
-    return { database: await this.reach.database(name), dialect };
+    return { database: await this.dependencies.database(name), dialect };
   }
 
   private readerOf(sources: ConfiguredSource[]): EntryReader {
-    return this.reach.reader(sources.map(({ name }) => name));
+    return this.dependencies.reader(sources.map(({ name }) => name));
   }
 }

@@ -16,14 +16,17 @@ export interface FirstRows {
   notice?: string;
 }
 
-/** Takes one row more than it keeps, which tells whether there are more. */
+/** Reads one row more than it keeps, to tell whether the result was cut. */
 export async function firstRows(
   { columns, rows: all }: Cursor,
   { max_rows, max_cell_chars }: RowLimits,
 ): Promise<FirstRows> {
   const rows: Cell[][] = [];
   const notices: string[] = [];
-  let [chars, cutCells, width] = [0, 0, 0];
+  let chars = 0;
+  let cutCells = 0;
+  // Documents can add columns with each row. Those of a row that is not kept are dropped.
+  let width = 0;
   for await (const whole of all) {
     // Even a first row with many large cells stays within the limit.
     const longCells = whole.filter((cell) => typeof cell === 'string' && cell.length > 100).length;
@@ -48,7 +51,7 @@ export async function firstRows(
   };
 }
 
-/** A slice would keep all of the text in memory. */
+/** Copies the start of the text, since a slice would keep all of it in memory. */
 function cut(text: string, chars: number): string {
   return `${Buffer.from(text.slice(0, safeCut(text, chars)))}…[cut from ${counted(text.length, 'character')}]`;
 }

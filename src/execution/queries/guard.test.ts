@@ -158,7 +158,10 @@ test.skipIf(lacksServer('postgres'))(
      CREATE FUNCTION hold() RETURNS void LANGUAGE sql AS 'SELECT pg_advisory_lock(7)'`,
       { allow_functions: ['wipe', 'public.hold', 'pg_sleep'] },
     );
-    expect(await failure('SELECT wipe()')).toMatchObject({ code: 'not_read_only', message: /read-only transaction/ });
+    expect(await failure('SELECT wipe()')).toMatchObject({
+      code: 'not_read_only',
+      message: expect.stringMatching(/read-only transaction/),
+    });
     expect((await failure('SELECT pg_sleep(0)')).code).toBe('not_read_only');
     await query('SELECT hold()');
     expect(await query("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 7")).toEqual([[0]]);

@@ -9,7 +9,7 @@ import { listed } from '../../support/wording.js';
 
 const COLUMNS_NAMED = 40;
 
-/** Adds to an engine's complaint about a missing name the nearest ones that the catalog has. */
+/** To an engine's error about a missing table or column, adds the nearest names that the catalog has. */
 export async function withHint(error: unknown, dialect: Dialect, reads: Reads, reader: EntryReader): Promise<unknown> {
   if (!(error instanceof PinaxError) || error.code !== 'query_failed') return error;
   const table = dialect.missing?.table.exec(error.message)?.[1]?.split('.');

@@ -13,8 +13,8 @@ import type { Load } from './route.js';
 const MAX_INPUT_CHARS = 512 * 2 ** 20;
 
 /** Rows on their way into the workspace of a query across sources. */
-export interface Incoming extends Input, Pick<Cursor, 'warnings'> {
-  /** What a message calls it. */
+export interface PendingInput extends Input, Pick<Cursor, 'warnings'> {
+  /** Its name in error messages. */
   label: string;
 }
 
@@ -22,16 +22,16 @@ export interface Incoming extends Input, Pick<Cursor, 'warnings'> {
 export type Extracted = Extract & { dialect: Dialect };
 
 /** The source of a table. */
-interface Origin {
+interface TableSource {
   database: Pick<Database, 'lookUp' | 'selectAll'>;
   reader: EntryReader;
-  /** Checks the statement first, as any other. */
+  /** Passes the statement through the same checks as any other. */
   extract(statement: Statement): Promise<Extracted>;
   signal: AbortSignal;
 }
 
-/** The rows of one of `inputs`. Its failures say which. */
-export async function fromInput(name: string, open: () => Promise<Extracted>, reads: Reads): Promise<Incoming> {
+/** The rows of one of `inputs`. An error names the input. */
+export async function fromInput(name: string, open: () => Promise<Extracted>, reads: Reads): Promise<PendingInput> {
   const blame = (error: unknown): never => {
     throw error instanceof PinaxError
       ? new PinaxError(error.code, `In the input ${name}: ${error.message}`, error.hint)
@@ -45,7 +45,7 @@ export async function fromInput(name: string, open: () => Promise<Extracted>, re
       blame(error);
     }
     if (cursor.columns.length > 0) return;
-    // Without a document there are no fields, so it gets those that the query expects of it.
+    // A pipeline that found no documents has no fields, so the input gets those that the query names.
     const aliases = reads.tables
       .filter((table) => table.name.at(-1) === name.toLowerCase())
       .map(({ alias }) => alias ?? name.toLowerCase());
@@ -60,9 +60,9 @@ export async function fromInput(name: string, open: () => Promise<Extracted>, re
 /** All rows of a table, with only the columns that the query may read. */
 export async function fromTable(
   { path, table }: Load,
-  { database, reader, extract, signal }: Origin,
+  { database, reader, extract, signal }: TableSource,
   reads: Reads,
-): Promise<Incoming> {
+): Promise<PendingInput> {
   const written = namesOfPath(path);
   const lower = (parts: string[]): string[] => parts.map((part) => part.toLowerCase());
   const uses = reads.tables.filter(({ name }) => ['main', ...name].slice(-2).join('\0') === lower(table).join('\0'));
@@ -89,13 +89,14 @@ export async function fromTable(
   return { ...cursor, table, label: path, rows: fixed ? rows : withAllFields() };
 }
 
-export async function loadAll(workspace: Workspace, parts: Incoming[], maxInputRows: number): Promise<void> {
-  for (const part of parts) await workspace.load({ ...part, rows: whole(part, maxInputRows) });
+export async function loadAll(workspace: Workspace, parts: PendingInput[], maxInputRows: number): Promise<void> {
+  for (const part of parts) await workspace.load({ ...part, rows: withinLimits(part, maxInputRows) });
 }
 
-/** Fails rather than give a part of the rows. */
-async function* whole({ rows, label }: Incoming, maxInputRows: number): Cursor['rows'] {
-  let [count, chars] = [0, 0];
+/** Fails past the limits, since a part of the rows would give a wrong result. */
+async function* withinLimits({ rows, label }: PendingInput, maxInputRows: number): Cursor['rows'] {
+  let count = 0;
+  let chars = 0;
   for await (const row of rows) {
     for (const cell of row) chars += typeof cell === 'string' ? cell.length : 8;
     if (++count > maxInputRows || chars > MAX_INPUT_CHARS) {

@@ -1,3 +1,5 @@
+// Runs the statements of users and models. `Queries` admits, times and audits a request; `execution.ts` routes it to a source
+// or to the federation, and passes it through the engine's guard, `exclusions.ts` and `deny.ts` before any row is read.
 import type { Store } from '../../adapters/store/store.js';
 import { type Caller, demandRole } from '../../model/caller.js';
 import type { Cursor, Database } from '../../model/database.js';
@@ -11,7 +13,7 @@ import type { Answer, Execution } from './execution.js';
 import { checkShape, type Request } from './request.js';
 
 const MAX_RUNNING = 20;
-/** So that the timeout is ours, and reads the same on every engine. */
+/** The server's own timeout comes this much later, so that the error is ours and reads the same on every engine. */
 const SERVER_GRACE_MS = 1000;
 
 export interface QuerySettings {
@@ -26,7 +28,7 @@ export interface Asker {
 }
 
 export interface ResultReader<Result> {
-  /** What the audit log calls it, if not `run_query`. */
+  /** The operation's name in the audit log. Default: `run_query`. */
   operation?: string;
   /** The most rows that `read` takes. */
   maxRows: number;
@@ -35,8 +37,8 @@ export interface ResultReader<Result> {
   read(answer: Answer & { sources: string[] }): Promise<Result>;
 }
 
-/** What the audit log learns while a request runs. */
-interface Facts {
+/** Filled in while a request runs, and written to the audit log at its end. */
+interface AuditDetails {
   operation: string;
   sources: string[];
   rows?: number;
@@ -57,33 +59,33 @@ export class Queries {
     this.databases = new OpenSources(sources, (source) => source.openDatabase());
   }
 
-  /** Checks, runs and audits a request. Its rows can be read only until `reading` returns. */
+  /** Checks, runs and audits a request. Its rows can be read only until `read` returns. */
   run<Result>(
     request: Request,
     asker: Asker,
     { operation = 'run_query', maxRows, isStreamed, read }: ResultReader<Result>,
   ): Promise<Result> {
-    const facts: Facts = { operation, sources: [] };
-    return this.audited(request, asker, facts, (recordStart) =>
-      this.withExecution(request, asker, facts, async (execution) => {
+    const details: AuditDetails = { operation, sources: [] };
+    return this.audited(request, asker, details, (recordStart) =>
+      this.withExecution(request, asker, details, async (execution) => {
         const answer = await execution.open(request, maxRows);
-        facts.sources = [...execution.sources];
+        details.sources = [...execution.sources];
         if (isStreamed) await recordStart();
-        const tally = Object.assign(facts, { rows: 0 });
+        const tally = Object.assign(details, { rows: 0 });
         return read({ ...answer, rows: counting(answer.rows, tally), sources: [...execution.sources] });
       }),
     );
   }
 
-  /** Only checks it. A refusal is audited as that of a run. */
+  /** Checks a request without running it. A refusal is audited like that of a run. */
   async check(request: Request, asker: Asker): Promise<void> {
-    const facts: Facts = { operation: 'run_query', sources: [] };
-    await this.withExecution(request, asker, facts, (execution) => execution.check(request)).catch((error) =>
-      this.audited(request, asker, facts, () => Promise.reject(error)),
+    const details: AuditDetails = { operation: 'run_query', sources: [] };
+    await this.withExecution(request, asker, details, (execution) => execution.check(request)).catch((error) =>
+      this.audited(request, asker, details, () => Promise.reject(error)),
     );
   }
 
-  /** Stops what runs. */
+  /** Cancels the running queries, and closes the databases. */
   async close(): Promise<void> {
     for (const stop of this.running.keys()) stop.abort(cancelled());
     await Promise.allSettled(Array.from(this.running.values(), ({ result }) => result));
@@ -95,25 +97,25 @@ export class Queries {
   private audited<Result>(
     request: Request,
     { caller }: Asker,
-    facts: Facts,
+    details: AuditDetails,
     work: (recordStart: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
     const { sql, collection, pipeline, inputs, params } = request;
     return this.audit.record(caller, work, () => ({
       statement: sql !== undefined && !inputs ? sql : JSON.stringify({ sql, collection, pipeline, inputs }),
       params: params && JSON.stringify(params),
-      ...facts,
+      ...details,
     }));
   }
 
   private withExecution<Result>(
     request: Request,
     asker: Asker,
-    facts: Facts,
+    details: AuditDetails,
     work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
     const stop = new AbortController();
-    const result = this.execute(request, asker, stop, facts, work);
+    const result = this.execute(request, asker, stop, details, work);
     this.running.set(stop, { caller: asker.caller.name, result });
     return result.finally(() => this.running.delete(stop));
   }
@@ -131,7 +133,7 @@ export class Queries {
     request: Request,
     asker: Asker,
     stop: AbortController,
-    facts: Facts,
+    details: AuditDetails,
     work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
     checkShape(request);
@@ -156,7 +158,7 @@ export class Queries {
     } catch (error) {
       throw stop.signal.reason ?? error;
     } finally {
-      facts.sources = [...execution.sources];
+      details.sources = [...execution.sources];
       await execution.close();
       clearTimeout(timer);
       stopListening?.();
@@ -167,7 +169,7 @@ export class Queries {
 async function* counting(rows: Cursor['rows'], tally: { rows: number }): Cursor['rows'] {
   for await (const row of rows) {
     yield row;
-    // A row at which the reader leaves was only a look ahead.
+    // A reader takes one row more than it keeps, to see whether there are more. That one is not counted.
     tally.rows++;
   }
 }

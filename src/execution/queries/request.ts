@@ -63,7 +63,7 @@ export const requestSchema = partSchema.extend({
 });
 export type Request = z.output<typeof requestSchema>;
 
-/** What a schema can't say of a flat object. */
+/** Refuses fields that don't go together, which the schema of a flat object can't express. */
 export function checkShape({
   sql,
   source,

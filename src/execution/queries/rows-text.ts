@@ -15,7 +15,7 @@ type Batches = AsyncIterable<Cell[][]>;
 
 const BATCH_CHARS = 65_536;
 
-/** Every row of an answer, uncut, as the text of a file. `tally` learns how many there were. */
+/** Every row of a result, uncut, as the text of a file. The rows are counted in `tally`. */
 export async function* rowsText(
   answer: Answer,
   format: 'csv' | 'tsv' | 'json',
@@ -35,7 +35,7 @@ export async function* rowsText(
   }
 }
 
-/** Only the last document tells all the columns, so the rows wait in a file. */
+/** Any document may add a column, and the header comes first, so the rows wait in a file. */
 async function* spooled({ columns, rows }: Cursor, file: string): Rows {
   async function* lines(): AsyncGenerator<string> {
     for await (const batch of batched(rows))
@@ -94,7 +94,8 @@ async function* batched(rows: Rows): Batches {
     chars += row.reduce<number>((sum, cell) => sum + (typeof cell === 'string' ? cell.length : 0) + 8, 1);
     if (chars < BATCH_CHARS) continue;
     yield batch;
-    [batch, chars] = [[], 0];
+    batch = [];
+    chars = 0;
   }
   if (batch.length > 0) yield batch;
 }

@@ -77,7 +77,9 @@ export function parseDocument(
   };
 }
 
-/** A file that can be found by name and linked to, and that says why it has no text. */
+/**
+ * The entry for a file that can't be read. It can still be found by name and linked to, and says why it has no text.
+ */
 export function unreadableDocument(path: string, format: Format, cause: string): Entry {
   return {
     ...parseDocument(path, format, ''),
