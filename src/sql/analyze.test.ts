@@ -55,6 +55,7 @@ test.each([
   ['bigquery', 'SELECT a FROM my-proj.sales.orders', 'my-proj.sales.orders', 'my-proj.sales.orders.a'],
   ['duckdb', 'FROM a.b.c.d SELECT e', 'a.b.c.d', 'a.b.c.d.e'],
   ['duckdb', "SELECT list_transform(l, x -> x.f + k), [y FOR y IN m] FROM t WHERE 'a' IN n", 't', 't.k t.l t.m t.n'],
+  ['postgresql', 'SELECT to_json(x.*) FROM t x', 't', 't.*'],
   ['postgresql', 'SELECT s.t.a, (t.r).f FROM s.t', 's.t', 's.t.a s.t.r'],
   ['postgresql', 'SELECT v.c FROM ((t JOIN u ON t.a = u.a) JOIN v USING (b))', 't u v', 't.a t|u.b u.a v.b v.c'],
   ['postgresql', 'SELECT e, l.n FROM t, unnest(t.a) e, LATERAL (SELECT t.b AS n) l', 't', 't.a t.b'],

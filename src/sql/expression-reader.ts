@@ -1,16 +1,20 @@
 // Finds the columns, joins and comparisons in the expressions of a syntax tree.
+
 import type { ast } from '@polyglot-sql/sdk';
+import { ALL_COLUMNS } from '../model/mentions.js';
 import { isRecord } from '../support/records.js';
 import type { Analysis, Clause, ColumnRef, Output } from './analysis.js';
 import {
   findRelation,
   isNamed,
+  isStar,
   originsOf,
   type Relation,
   type Resolved,
   resolveColumn,
   type Scope,
   scopesOutward,
+  tablesBehind,
 } from './scopes.js';
 
 type Node = ast.Expression;
@@ -55,6 +59,7 @@ export class ExpressionReader {
     const parts = nameParts(node);
     if (parts) return this.name(parts, scope, clause);
     if (QUERIES.includes(type)) return valueOfQuery(this.readQuery(node, scope));
+    if ('star' in node && node.star.table) return this.wholeRow(node.star.table, scope, clause);
     if ('paren' in node) return this.read(node.paren.this, scope, clause);
     if ('eq' in node) return this.equality(node.eq.left, [node.eq.right], scope, clause);
     if ('in' in node) {
@@ -107,6 +112,15 @@ export class ExpressionReader {
     const side = (relations: Relation[]): Output =>
       this.record(resolveColumn(column.name, [relations]), column, 'join');
     this.addJoins(side(left), side(right));
+  }
+
+  /** As in `to_json(orders.*)`. */
+  private wholeRow(table: ast.Identifier, scope: Scope, clause: Clause): Output {
+    const outputs = findRelation(scope, table.name)?.outputs ?? [];
+    const tables = tablesBehind(outputs);
+    const column = tables.length > 0 ? { name: ALL_COLUMNS, holders: [tables] } : undefined;
+    const traced = originsOf(outputs.filter((output) => !isStar(output)));
+    return this.record({ column, traced, isDirect: false }, table, clause);
   }
 
   /** Whether a name without a known qualifier may be something other than a column. */
@@ -172,7 +186,7 @@ function computedFrom(parts: Output[]): Output {
 
 function valueOfQuery(outputs: Output[]): Output {
   const [only, second] = outputs;
-  return only && !second && only.name !== '*' ? only : computedFrom(outputs);
+  return only && !second && !isStar(only) ? only : computedFrom(outputs);
 }
 
 function nameParts(node: Node): ast.Identifier[] | undefined {
