@@ -1,26 +1,26 @@
 import { PinaxError } from './errors.js';
 
-/** Each may do all that those before it may. */
+/** From least to most privileged. Each role may do everything that the roles before it may. */
 export const ROLES = ['read', 'query', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** Who runs an operation. Everything that it reads from the store is limited to the caller's sources. */
+/** The user or token that runs an operation. The operation can read only this caller's sources. */
 export interface Caller {
   name: string;
   role: Role;
-  /** Every configured source when absent. */
+  /** The sources that the caller may see. When absent, it sees every configured source. */
   sources?: readonly string[];
-  /** How many of its queries may run at once. */
+  /** How many of the caller's queries may run at once. */
   maxQueries?: number;
 }
 
 /** The person at the keyboard, and the agents that they start. */
 export const LOCAL_USER: Caller = { name: 'local', role: 'admin' };
 
-/** Who comes over HTTP with `PINAX_TOKEN`, or to a server without tokens. */
+/** The caller of an HTTP request that carries `PINAX_TOKEN`, or that reaches a server without tokens. */
 export const HTTP_USER: Caller = { name: 'http', role: 'admin' };
 
-/** The writer of tool catalogs and responses. */
+/** The author of the breadcrumbs that Pinax writes itself: tool catalogs and tool responses. */
 export const PINAX_ITSELF = 'pinax';
 
 export function hasRole({ role }: Caller, wanted: Role = 'read'): boolean {
@@ -31,12 +31,14 @@ export function seesSource({ sources }: Caller, name: string): boolean {
   return sources?.includes(name) ?? true;
 }
 
-/** What may tell of any source, as breadcrumbs and metrics do, is only for such a caller. */
+/**
+ * Breadcrumbs and metrics can reveal something about any source, so they are only for a caller who sees all sources.
+ */
 export function seesAllSources({ sources }: Caller): boolean {
   return sources === undefined;
 }
 
-/** `action` completes "may not". */
+/** Throws unless the caller has the role. `action` completes the sentence "NAME may not …". */
 export function demandRole(caller: Caller, role: Role | undefined, action: string): void {
   if (!hasRole(caller, role))
     throw new PinaxError('forbidden', `${caller.name} may not ${action}.`, `That takes the role ${role}.`);

@@ -10,12 +10,20 @@ export const columnChangeSchema = z.object({
 export type ColumnChange = z.infer<typeof columnChangeSchema>;
 
 export function columnChanges(before: Column[], after: Column[]): ColumnChange[] {
-  const [was, is] = [typesOf(before), typesOf(after)];
-  return [...new Set([...was.keys(), ...is.keys()])].flatMap((column): ColumnChange[] => {
-    const [from, to] = [was.get(column), is.get(column)];
-    if (from === to) return [];
-    return [{ column, change: from === undefined ? 'added' : to === undefined ? 'removed' : 'retyped', from, to }];
-  });
+  const oldTypes = typesOf(before);
+  const newTypes = typesOf(after);
+  const changes: ColumnChange[] = [];
+  for (const column of new Set([...oldTypes.keys(), ...newTypes.keys()])) {
+    const from = oldTypes.get(column);
+    const to = newTypes.get(column);
+    if (from !== to) changes.push({ column, change: changeBetween(from, to), from, to });
+  }
+  return changes;
+}
+
+function changeBetween(from: string | undefined, to: string | undefined): ColumnChange['change'] {
+  if (from === undefined) return 'added';
+  return to === undefined ? 'removed' : 'retyped';
 }
 
 function typesOf(columns: Column[]): Map<string, string> {

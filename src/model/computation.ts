@@ -1,4 +1,4 @@
-/** What an Attested Computation runs, or why that can't be told. */
+/** The SQL that an Attested Computation page runs, or the reason why it could not be found. */
 export type ComputationText = { sql: string } | { problem: string };
 
 export function isComputation({ type }: { type?: string }): boolean {

@@ -17,9 +17,10 @@ export type ErrorCode =
   | 'unauthorized'
   | 'forbidden'
   | 'no_model'
-  /** A bug, as a server reports it. */
+  /** A bug in Pinax. Servers report unexpected errors with this code. */
   | 'internal';
 
+/** An error as plain data, for JSON and for passing between threads. */
 export interface Failure {
   code: ErrorCode;
   message: string;
@@ -47,7 +48,7 @@ export class PinaxError extends Error {
   }
 }
 
-/** A fault that may be gone in a moment, such as a locked database. The queue retries only these. */
+/** An error that may be gone in a moment, such as a locked database. The job queue retries only these. */
 export class TransientError extends PinaxError {
   constructor(message: string) {
     super('source_unavailable', message);
@@ -63,7 +64,7 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
-/** For where a failure is one text. */
+/** Joins the message and the hint, for places that can show only one text. */
 export function messageWithHint({ message, hint }: Failure): string {
   return [message, hint].filter(Boolean).join(' ');
 }

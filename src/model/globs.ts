@@ -2,24 +2,24 @@ import picomatch from 'picomatch';
 import type { GlobLists } from './mentions.js';
 import type { Globs } from './source.js';
 
-type Test = (path: string) => boolean;
+type PathTest = (path: string) => boolean;
 
 export function sourceGlobs(name: string, { include, exclude, hide = [] }: GlobLists): Globs {
   const included = matcher(name, include, include.every(isNegated));
   const excludes = matcher(name, exclude, false);
   const hides = matcher(name, hide, false);
-  const allows: Test = (path) => included(path) && !excludes(path);
+  const allows: PathTest = (path) => included(path) && !excludes(path);
   return {
     includes: (path) => allows(path) && !hides(path),
     allows,
     excludes,
-    // A negated glob may take back something inside a folder.
+    // A negated glob may bring back something inside the folder, so with one in the list no folder is skipped.
     skips: (folder) => (!exclude.some(isNegated) && excludes(folder)) || (!hide.some(isNegated) && hides(folder)),
   };
 }
 
-/** For globs that start with a source's name or a pattern for it. */
-export function pathMatcher(globs: string[]): Test {
+/** Matches whole paths against globs that start with a source's name, or with a pattern for it. */
+export function pathMatcher(globs: string[]): PathTest {
   const fits = matcher('all', globs, false);
   return (path) => fits(`all/${path}`);
 }
@@ -28,29 +28,30 @@ function isNegated(glob: string): boolean {
   return glob.startsWith('!');
 }
 
-/** The last glob that fits a path decides. */
-export function matcher(source: string, globs: string[], otherwise: boolean): Test {
-  const rules = globs.map((glob) => ({ matches: !isNegated(glob), fits: globTest(source, glob.replace(/^!/, '')) }));
-  return (path) => rules.findLast(({ fits }) => fits(path))?.matches ?? otherwise;
+/** The last glob that matches a path decides. If none matches, the result is `otherwise`. */
+export function matcher(source: string, globs: string[], otherwise: boolean): PathTest {
+  const rules = globs.map((glob) => ({ result: !isNegated(glob), matches: globTest(source, glob.replace(/^!/, '')) }));
+  return (path) => rules.findLast(({ matches }) => matches(path))?.result ?? otherwise;
 }
 
 /**
- * As in `.gitignore`, a glob without a `/` fits at any depth, and one that names a folder fits all in it.
- * Others start at the source, with or without its name.
+ * As in `.gitignore`, a glob without a `/` matches at any depth, and a glob that names a folder matches everything in
+ * it. Any other glob is relative to the source, and may start with the source's name.
  */
-function globTest(source: string, written: string): Test {
-  // In a name such as `Notes (old)`, these are no pattern.
+function globTest(source: string, written: string): PathTest {
+  // Parentheses, `+` and `|` are escaped, so that a name such as `Notes (old)` matches itself.
   const glob = written
     .normalize('NFC')
     .replace(/\/$/, '')
     .replace(/[()+|]/g, '\\$&');
-  const readings = [`${source}/${glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`}`];
-  if (glob.startsWith(`${source}/`)) readings.push(glob);
-  // A table as SQL names it, such as `public.audit_*`.
-  if (/^\w+\.[^./]+$/.test(glob)) readings.push(`${source}/**/${glob.replace('.', '/')}`);
-  const fits = picomatch(
-    readings.flatMap((pattern) => [pattern, `${pattern}/**`]),
+  const inSource = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
+  const patterns = [`${source}/${inSource}`];
+  if (glob.startsWith(`${source}/`)) patterns.push(glob);
+  // A table may also be written as SQL names it, such as `public.audit_*`.
+  if (/^\w+\.[^./]+$/.test(glob)) patterns.push(`${source}/**/${glob.replace('.', '/')}`);
+  const isMatch = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
     { dot: true, nocase: true },
   );
-  return (path) => fits(path);
+  return (path) => isMatch(path);
 }

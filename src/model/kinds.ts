@@ -1,5 +1,6 @@
-// The kinds of entry, and what each can do. Code asks this table and does not compare kinds. Where a layer has behaviour
-// of its own for each kind, it keeps a `Record<Kind, …>`, so a new kind does not compile until every layer handles it.
+// The kinds of entry, and what each can do. Code asks this table and does not compare kinds. Where a layer has
+// behaviour of its own for each kind, it keeps a `Record<Kind, …>`, so a new kind does not compile until every layer
+// handles it.
 import * as z from 'zod';
 
 export const kindSchema = z.enum(['document', 'table', 'tool']);

@@ -5,5 +5,5 @@ export function isReservedPage(path: string): boolean {
   return ['index', 'log'].includes(leafOf(path));
 }
 
-/** The pages that stand for their folder, the preferred one first. */
+/** The names of the pages that describe their folder, in order of preference. */
 export const FOLDER_PAGES = ['index', '_index', 'readme'];

@@ -1,14 +1,17 @@
+// Every entry has a path that starts with its source's name, such as `shop/public/orders` or
+// `handbook/metrics/revenue.md`. These functions build paths and take them apart.
+
 export const SOURCE_NAME = /^[A-Za-z0-9_-]+$/;
 
 const DOCUMENT_EXTENSION = /\.(?:md|markdown|mdx)$/i;
 
-/** The path of something whose name may itself hold a `/`, such as a table. */
+/** Builds a path from names that may themselves contain a `/`, as a table's name can. */
 export function pathOfNames(source: string, ...names: string[]): string {
   const encoded = names.map((name) => name.replaceAll('%', '%25').replaceAll('/', '%2F'));
   return [source, ...encoded].join('/').normalize('NFC');
 }
 
-/** The names that `pathOfNames` took, without the source. */
+/** The reverse of `pathOfNames`. The source is left out. */
 export function namesOfPath(path: string): string[] {
   return path
     .split('/')
@@ -43,12 +46,16 @@ export function withoutDocumentExtension(path: string): string {
   return path.replace(DOCUMENT_EXTENSION, '');
 }
 
-/** What every way of typing a path's ending has in common: its last part, in lower case and without `.md`. */
+/**
+ * A path's last part, in lower case and without `.md`. Lookups use it, since it is the same however a path is
+ * shortened.
+ */
 export function leafOf(path: string): string {
   return withoutDocumentExtension(nameOf(path)).toLowerCase();
 }
 
-/** An order that is the same in every locale. */
+/** Compares by code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }

@@ -1,13 +1,15 @@
+// How a reference becomes a link. Each entry is stored with the keys that it can be found by, and each reference with
+// the keys that it could mean. `resolveReference` matches the two.
 import { slug } from 'github-slugger';
 import { compareText } from './paths.js';
 
-/** A key that something answers to. Where several share one, the lower rank wins. */
+/** A key by which references can find an entry or attachment. Where several share a key, the lowest rank wins. */
 export interface Name {
   key: string;
   rank: number;
 }
 
-/** One way to understand a reference. */
+/** A key that a reference could mean, with the anchor that it asks for there. */
 export interface TargetKey {
   key: string;
   anchor?: string;
@@ -18,13 +20,15 @@ export interface Reference {
   relation: string;
   written: string;
   line?: number;
-  /** The path that it spells out, or its text where it spells none. */
+  /** The path that the reference spells out, or its text if it has no path. */
   expected: string;
-  /** The likelier one first. A reference without any is external. */
+  /** The keys that the reference could mean, the likelier one first. A reference without any is external. */
   readings: [] | [TargetKey] | [TargetKey, TargetKey];
 }
 
-/** `file` exists but is no entry. `unchecked` points where the source doesn't look. */
+/**
+ * `file` means that the target exists but is not an entry. `unchecked` means that the source does not list that place.
+ */
 export const LINK_STATES = ['entry', 'file', 'external', 'unchecked', 'missing', 'missing_anchor'] as const;
 export type LinkState = (typeof LINK_STATES)[number];
 
@@ -36,12 +40,15 @@ export function pathKey(path: string): string {
   return path.toLowerCase();
 }
 
-/** The same for a heading's text and for its anchor on GitHub. A `^block` id keeps its sign. */
+/** Gives the same key for a heading's text and for its anchor on GitHub. A `^block` id keeps its `^`. */
 export function anchorKey(anchor: string): string {
   return anchor.startsWith('^') ? anchor.toLowerCase() : slug(anchor.normalize('NFC'));
 }
 
-/** An anchor must be exact. A heading's words may have lost their punctuation, as they do in Obsidian's links. */
+/**
+ * Whether `wanted` names one of the anchors. Text with spaces may lack the heading's punctuation, as Obsidian's links
+ * do.
+ */
 export function namesAnchor(wanted: string, anchors: ReadonlySet<string>): boolean {
   if (anchors.has(wanted) || anchors.has(anchorKey(wanted))) return true;
   const letters = (text: string): string => anchorKey(text).replaceAll('-', '');
@@ -51,25 +58,29 @@ export function namesAnchor(wanted: string, anchors: ReadonlySet<string>): boole
 export interface Target {
   path: string;
   rank: number;
-  /** Absent for a file that is no entry. */
+  /** Absent for a file that is not an entry. */
   entryId?: number;
 }
 
-/** What binding needs to know of the catalog. */
-export interface Targets {
+/** What `resolveReference` needs to know of the catalog. */
+export interface TargetIndex {
   named(key: string): Target[];
   anchorsOf(entryId: number): ReadonlySet<string>;
   isUnlisted(path: string): boolean;
 }
 
-export interface Binding {
+export interface ResolvedLink {
   state: LinkState;
   target: string;
   entryId?: number;
 }
 
-/** Decides what a reference in the entry at `from` means now. */
-export function bind(from: string, reference: Pick<Reference, 'expected' | 'readings'>, targets: Targets): Binding {
+/** Finds what a reference in the entry at `from` leads to now. */
+export function resolveReference(
+  from: string,
+  reference: Pick<Reference, 'expected' | 'readings'>,
+  targets: TargetIndex,
+): ResolvedLink {
   const { expected, readings } = reference;
   if (readings.length === 0) return { state: 'external', target: expected };
   for (const { key, anchor } of readings) {
@@ -83,6 +94,7 @@ export function bind(from: string, reference: Pick<Reference, 'expected' | 'read
   return { state: targets.isUnlisted(expected) ? 'unchecked' : 'missing', target: expected };
 }
 
+/** Prefers the path that was written, then the lowest rank, then the nearest folder. */
 function bestTarget(from: string, expected: string, candidates: Target[]): Target | undefined {
   const compare = (a: Target, b: Target): number =>
     Number(b.path.startsWith(expected)) - Number(a.path.startsWith(expected)) ||
@@ -103,7 +115,7 @@ function stepsBetween(from: string, to: string): number {
   return up.length + down.length - 2 * shared;
 }
 
-/** The own columns of the foreign key that a link stands for. */
+/** The referencing columns of a foreign key. Its link keeps them as JSON in `written`. */
 export function keyColumnsOf(link: Pick<Reference, 'written'>): string[] {
   return JSON.parse(link.written);
 }

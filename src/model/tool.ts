@@ -21,18 +21,13 @@ export function isReadOnly({ annotations }: ToolShape): boolean {
   return annotations?.readOnlyHint === true;
 }
 
-/** Each parameter at any depth, with its description and choices. */
+/** Each parameter of a JSON Schema, at any depth, with its description and allowed values as one text. */
 export function parametersOf(schema: unknown): [name: string, about: string][] {
   if (typeof schema !== 'object' || schema === null) return [];
   const own = Object.entries(Object(Object(schema).properties)).map(([name, field]): [string, string] => {
     const { description, enum: choices } = Object(field);
-    return [
-      name,
-      [description, choices]
-        .flat()
-        .filter((text) => typeof text === 'string')
-        .join(' '),
-    ];
+    const texts = [description, choices].flat().filter((text) => typeof text === 'string');
+    return [name, texts.join(' ')];
   });
   return [...own, ...Object.values(schema).flatMap(parametersOf)];
 }
@@ -53,7 +48,7 @@ export interface Progress {
 export interface CallOptions {
   /** Stops a query or a tool, on its server too. */
   signal?: AbortSignal;
-  /** Hears how far a tool has come. */
+  /** Is called when a tool reports progress. */
   onProgress?(progress: Progress): void;
 }
 
@@ -63,12 +58,12 @@ export interface LiveTool extends ToolShape {
   call(input: Record<string, unknown>, options: CallOptions): Promise<ToolResult>;
 }
 
-/** What a source of tools has in its configuration for those who call them. */
+/** The settings of a tool source that govern calls to its tools. */
 export interface ToolPolicy {
   workspace: string;
   /** Globs for the tools that may run although they are not marked read-only. */
   allowed: string[];
   allows(path: string): Promise<boolean>;
-  /** For what is stored of a server's words. */
+  /** Masks the source's secrets in text from its server, before that text is stored. */
   withoutSecrets(text: string): string;
 }

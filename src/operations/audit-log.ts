@@ -6,7 +6,7 @@ import { counted, lines, oneLine, shorten } from '../support/wording.js';
 import { defineOperation } from './operation.js';
 import { pageInputs, pageOutputs, renderPageEnd } from './paging.js';
 
-/** Only a command: the log holds every caller's statements. */
+/** This is a command only, and not an MCP tool or HTTP route, because the log holds every caller's statements. */
 export const auditLog = defineOperation({
   command: 'audit',
   role: 'admin',
@@ -58,11 +58,12 @@ export const auditLog = defineOperation({
   render: (result) =>
     lines(
       ...result.records.map(
-        ({ at, caller, operation, sources, outcome, rows, duration_ms, statement, params, error }) =>
-          lines(
-            `${at} ${caller} ${operation} on ${sources.join(', ') || 'no source'}: ${outcome}, ${rows === undefined || error ? '' : `${counted(rows, 'row')}, `}${duration_ms} ms`,
-            ...[statement, params, error].map((text) => text && `  ${shorten(oneLine(text), 300)}`),
-          ),
+        ({ at, caller, operation, sources, outcome, rows, duration_ms, statement, params, error }) => {
+          const rowCount = rows === undefined || error ? '' : `${counted(rows, 'row')}, `;
+          const heading = `${at} ${caller} ${operation} on ${sources.join(', ') || 'no source'}: ${outcome}, ${rowCount}${duration_ms} ms`;
+          const details = [statement, params, error].map((text) => text && `  ${shorten(oneLine(text), 300)}`);
+          return lines(heading, ...details);
+        },
       ),
       result.records.length === 0 && 'The audit log has no such record.',
       renderPageEnd(result),

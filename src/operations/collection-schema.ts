@@ -18,7 +18,7 @@ import { databases } from './visible-sources.js';
 const name = z.string().min(1).max(1024).optional();
 const tableInputs = { path: pathInput.optional(), bucket_name: name, scope_name: name, collection_name: name };
 
-/** The path, or the ending of one, that either way of naming a table gives. */
+/** Turns either way of naming a table (`path`, or bucket, scope and collection) into a path or the ending of one. */
 function wantedPath({
   path,
   bucket_name,
@@ -96,7 +96,7 @@ export const getCollectionSchema = defineOperation({
       profile: entry.profile,
       schema_hash: entry.hash,
       read_at: new Date(entry.readAt).toISOString(),
-      // A survey that found the same version has confirmed it.
+      // A later survey that found the same version has confirmed the schema, so the age counts from that survey.
       age_secs: state?.state === 'current' ? Math.min(sinceRead, state.age_secs ?? sinceRead) : sinceRead,
       notice: await completenessNotice(context, source),
     };
@@ -114,16 +114,16 @@ export const getCollectionSchema = defineOperation({
     document_count,
     age_secs = 0,
     notice,
-  }) =>
-    lines(
-      status === 'not_found'
-        ? `The catalog has no table "${path}".`
-        : `${path}${typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : ''}, as of ${age(age_secs)} ago`,
+  }) => {
+    const rowCount = typeof document_count === 'number' ? `, about ${counted(document_count, 'row')}` : '';
+    return lines(
+      status === 'not_found' ? `The catalog has no table "${path}".` : `${path}${rowCount}, as of ${age(age_secs)} ago`,
       description,
       renderGenerated(generated),
       renderTable({ ...schema, indexes, profile, notes }),
       notice,
-    ),
+    );
+  },
 
   failed: ({ status }) => status === 'not_found',
 });
@@ -166,10 +166,14 @@ export const refreshCollectionSchema = defineOperation({
   failed: ({ status }) => status === 'failed',
 });
 
+/**
+ * The source of a table that may not be in the catalog yet: the one that its path starts with, or the only database.
+ */
 function sourceFor(path: string, sources: string[]): string {
   const [first = ''] = path.split(/[/.]/);
-  const source = sources.includes(first) && first !== path ? first : sources.length === 1 ? sources[0] : undefined;
-  if (source) return source;
+  if (first !== path && sources.includes(first)) return first;
+  const [only] = sources;
+  if (only && sources.length === 1) return only;
   throw new PinaxError(
     'ambiguous',
     `The catalog has no "${path}", so its database must be named.`,

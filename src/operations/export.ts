@@ -62,12 +62,12 @@ interface Counts {
 }
 
 export function exportPieces(context: OperationContext, given: z.output<typeof input>): AsyncIterable<string> {
-  // A wrong name is refused now, before any of the answer has been sent.
+  // This throws for an unknown source now, before any part of the answer has been sent.
   context.sources(given.sources);
   return stream(context, given);
 }
 
-/** One entry, link or file to a line, so that two exports diff well. */
+/** Writes one entry, link or file on each line, so that two exports can be compared with diff. */
 async function* stream(
   context: OperationContext,
   { format, sources, profiles }: z.output<typeof input>,

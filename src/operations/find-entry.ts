@@ -4,7 +4,7 @@ import { PinaxError } from '../model/errors.js';
 import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
 
-/** The entry that a caller means. If there is none, the error also says when the catalog is behind. */
+/** Finds the entry that a caller means. If there is none and the catalog may be out of date, the error says so. */
 export async function findEntry(context: OperationContext, typed: string): Promise<StoredEntry> {
   const reader = context.reader();
   try {
@@ -12,7 +12,8 @@ export async function findEntry(context: OperationContext, typed: string): Promi
     if (entry) return entry;
     throw new PinaxError('not_found', `"${typed}" has just been deleted.`);
   } catch (error) {
-    const notice = error instanceof PinaxError && error.code === 'not_found' && (await completenessNotice(context));
+    if (!(error instanceof PinaxError) || error.code !== 'not_found') throw error;
+    const notice = await completenessNotice(context);
     throw notice ? new PinaxError('not_found', `${error.message} ${notice}`, error.hint) : error;
   }
 }

@@ -44,7 +44,8 @@ export const getChanges = defineOperation({
 
   async run(context, { since, path_prefix = '', path, limit, cursor }) {
     const reader = context.reader();
-    // The log also knows paths that are gone, so a prefix is tried as it stands first.
+    // The log also has paths that were deleted, so the prefix is tried against the log before it is looked up as a
+    // folder.
     const isLogged = (await reader.changes({ pathPrefix: tidyPath(path_prefix) }, 1)).length > 0;
     const { pathPrefix } = isLogged ? { pathPrefix: tidyPath(path_prefix) } : await filterOf(context, { path_prefix });
     // The cursor is a `seq`, since an offset would slip as the log grows.
@@ -95,6 +96,7 @@ export const getChanges = defineOperation({
     ),
 });
 
+/** A deleted entry can't be looked up, so a path that the change log has is taken as it is. */
 async function loggedPath(context: OperationContext, typed: string): Promise<string> {
   const path = tidyPath(typed);
   return (await context.reader().changes({ path }, 1)).length > 0 ? path : (await findEntry(context, typed)).path;

@@ -24,8 +24,8 @@ const MAX_HEADINGS = 500;
 const MAX_METADATA_CHARS = 8000;
 const MAX_SCHEMA_CHARS = 40_000;
 const TOOL_FIELDS = ['last_seen', 'annotations', 'input_schema', 'output_schema'] as const;
-/** These have a place of their own in the text. */
-const SHOWN_APART = ['title', 'type', 'description'];
+/** The metadata keys that the text already shows elsewhere. */
+const SHOWN_ELSEWHERE = ['title', 'type', 'description'];
 
 export const entrySchema = summarySchema.extend({
   description: z.string().optional(),
@@ -126,9 +126,9 @@ export const getDocument = defineOperation({
 
   render(result) {
     const fields = Object.entries(result.metadata ?? {})
-      .filter(([key]) => !SHOWN_APART.includes(key))
+      .filter(([key]) => !SHOWN_ELSEWHERE.includes(key))
       .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
-    // A whole body shows its own headings.
+    // The headings are listed only if the body is missing or cut, since a whole body shows them itself.
     const outline = result.body === undefined || result.next_offset !== undefined ? (result.headings ?? []) : [];
     return lines(
       renderSummary(result),

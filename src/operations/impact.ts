@@ -20,7 +20,8 @@ export const affectedSchema = z.object({
 
 export function renderAffected({ path, kind, lines: numbers, via }: Affected): string {
   const marks = [kind !== 'document' && kind, via && `via ${via}`].filter(Boolean);
-  return `${path}${numbers.length > 0 ? `:${listed(numbers.map(String))}` : ''}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
+  const atLines = numbers.length > 0 ? `:${listed(numbers.map(String))}` : '';
+  return `${path}${atLines}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
 }
 
 export const getImpact = defineOperation({
@@ -46,7 +47,7 @@ export const getImpact = defineOperation({
       names.find((name) => name.toLowerCase() === input.column?.toLowerCase());
     const columns = input.column === undefined ? undefined : [column ?? input.column];
     const [affects = []] = await impactOf(context.reader(), [{ path, columns }]);
-    // A column that has just been dropped is still worth asking about.
+    // A column that has just been dropped is accepted, as long as something still names it.
     const isNamed = affects.some((found) =>
       found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()),
     );

@@ -23,7 +23,10 @@ export const documentFilterInputs = {
   stale: z.boolean().optional().describe('Whether a page is past its stale_after'),
 };
 
-/** A prefix that starts no path is taken for the ending of a folder's. */
+/**
+ * Turns an operation's inputs into a filter. If no path starts with `path_prefix`, it is looked up as a shortened
+ * folder path.
+ */
 export async function filterOf(
   context: OperationContext,
   { path_prefix, ...filter }: EntryFilter & { path_prefix?: string },

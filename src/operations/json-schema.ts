@@ -2,14 +2,17 @@ import * as z from 'zod';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-/** A schema without the bounds that only guard against abuse. An agent pays for every token of it in every request. */
+/**
+ * Converts to JSON Schema, without the bounds that only guard against abuse. An agent pays for each token of it in
+ * every request.
+ */
 export function compactSchema(schema: z.ZodType, io: 'input' | 'output', largestMaximum = 1000): JsonSchema {
   const { $schema: _, ...compact } = z.toJSONSchema(schema, {
     io,
     override({ jsonSchema }) {
       for (const key of ['minLength', 'maxLength', 'maxItems', 'minimum', 'propertyNames'] as const)
         delete jsonSchema[key];
-      // Its description says the same in fewer words.
+      // A schema marked `isOutlined` has a description that explains its members in fewer tokens.
       if (jsonSchema.isOutlined) for (const key of ['isOutlined', 'additionalProperties']) delete jsonSchema[key];
       if ((jsonSchema.maximum ?? 0) > largestMaximum) delete jsonSchema.maximum;
       if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
@@ -24,7 +27,7 @@ export function propertiesOf(schema: JsonSchema): [name: string, schema: JsonSch
   );
 }
 
-/** A list's items, or the value itself. */
+/** The schema of a list's items, or the schema itself if it is not a list. */
 export function itemOf(schema: JsonSchema): JsonSchema {
   return typeof schema.items === 'object' && !Array.isArray(schema.items) ? schema.items : schema;
 }

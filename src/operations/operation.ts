@@ -14,7 +14,10 @@ import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationSettings } from './settings.js';
 
 export interface OperationCallOptions extends CallOptions {
-  /** Has the caller's own model reply, where it offers that. The same `key` must mean the same prompt. */
+  /**
+   * Asks the caller's own model for a reply, if the caller offers that. The same `key` must always mean the same
+   * prompt.
+   */
   borrowModel?(request: {
     key: string;
     prompt: string;
@@ -22,28 +25,30 @@ export interface OperationCallOptions extends CallOptions {
   }): Promise<{ text: string; model: string } | undefined>;
 }
 
-/** All that an operation can reach, limited to what its caller may see. */
+/** Everything that an operation can use, limited to what its caller may see. */
 export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
-  /** One of them ends when the caller cancels, or the catalog closes. */
+  /** One of these signals is aborted when the caller cancels, or when the catalog closes. */
   endings: AbortSignal[];
   caller: Caller;
   config: OperationSettings;
   /** The named sources, or all of the caller's. Refuses a name that is not among them. */
   sources(named?: readonly string[]): readonly string[];
-  /** With a question, it also shows the profiles' values that the question names. */
+  /** A reader of the named sources. Given a question, it also shows the profiled values that the question names. */
   reader(named?: readonly string[], question?: string): CatalogReader;
-  /** For what takes many reads, and must not mix states of the catalog. */
+  /**
+   * A reader that does not see later writes, for an operation that makes many reads and needs them to be consistent.
+   */
   snapshot(named?: readonly string[]): Promise<Snapshot>;
   sync: Sync;
   audit: AuditLog;
   embeddings?: EmbeddingModel;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
-  query<Result>(request: Request, reading: ResultReader<Result>): Promise<Result>;
+  query<Result>(request: Request, resultReader: ResultReader<Result>): Promise<Result>;
   /** Refuses what `query` would refuse, and runs nothing. */
   checkQuery(request: Request): Promise<void>;
   /** Runs a tool as the caller. Its progress goes to the caller. */
   callTool(call: ToolCall): Promise<ToolResult>;
-  /** For the same caller, with only these of its sources and a signal of its own. */
+  /** A context for the same caller, with only these of its sources and with its own signal. */
   narrowed(sources: readonly string[], signal: AbortSignal): OperationContext;
   descriptions: DescriptionWriter;
 }
@@ -51,9 +56,9 @@ export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
 /** The one definition from which a command, an MCP tool, a route, a library method and their reference are made. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   command: string;
-  /** The least that its caller must have. Default: `read`. */
+  /** The role that the caller needs. The default is `read`. */
   role?: Role;
-  /** Agents read this with every request, so it is short. */
+  /** Keep it short, since agents read it with every request. */
   description: string;
   input: Input;
   /** The inputs that the CLI takes without a flag. */
@@ -61,15 +66,15 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   /** Inputs that the command always gives, and has no flag for. */
   commandDefaults?: Record<string, unknown>;
   output: Output;
-  /** MCP lists it only if there is such a source. */
+  /** MCP lists the operation only if some source passes this test. */
   needs?(source: ConfiguredSource): boolean;
   needsModel?: boolean;
-  /** Whether it takes long enough to tell how far it has come, and to be cancelled. */
+  /** Whether the operation takes long enough to report progress and to be cancelled. */
   reportsProgress?: boolean;
   mayHaveEffects?(config: OperationSettings): boolean;
-  /** Whether it changes the catalog. */
+  /** Whether the operation changes the catalog. */
   writes?: boolean;
-  /** Whether it hands on another server's result. */
+  /** Whether the result is another server's, passed on as it is. */
   forwards?: boolean;
   /** `serve --tools core` lists only the operations that have this, with only these inputs. */
   coreInputs?: string[];
@@ -78,7 +83,9 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   render(result: z.output<Output>): string;
   /** Whether the command exits with status 1 after printing the result. */
   failed?(result: z.output<Output>): boolean;
-  /** The result as JSON in pieces, where it has no bound. Such an operation is no MCP tool. */
+  /**
+   * Streams the result as JSON, for an operation whose result has no size limit. Such an operation is not an MCP tool.
+   */
   stream?(context: OperationContext, input: z.output<Input>): AsyncIterable<string>;
 }
 

@@ -40,9 +40,9 @@ export function pageOf<Item>(items: Item[], input: PageInput): Item[] {
 }
 
 export function renderPageEnd({ next_cursor }: PageEnd, total?: number): string | undefined {
-  return (
-    next_cursor && `${total === undefined ? 'There is more' : `${total} in all`}; go on with cursor "${next_cursor}".`
-  );
+  if (!next_cursor) return undefined;
+  const size = total === undefined ? 'There is more' : `${total} in all`;
+  return `${size}; go on with cursor "${next_cursor}".`;
 }
 
 export const textInputs = {

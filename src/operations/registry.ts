@@ -1,3 +1,6 @@
+// Everything that a user can ask of Pinax is an operation, with a file of its own in this folder. Commands, MCP tools,
+// HTTP routes, library methods and the reference are all made from the list below. `operation.ts` says what an
+// operation defines, and `get-section.ts` is a short example.
 import type { z } from 'zod';
 import { ask } from './ask.js';
 import { browse } from './browse.js';

@@ -4,7 +4,7 @@ import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
 import type { Notes } from './notes.js';
 
-/** A table's shape, one column to a line. */
+/** Renders a table's schema, with one column on each line. */
 export function renderTable({
   columns = [],
   primary_key = [],

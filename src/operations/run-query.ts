@@ -70,6 +70,7 @@ export function renderQueryEnd({
   notice,
   warnings,
 }: Omit<QueryResult, 'rows'> & { rows: { length: number } }): string {
-  const end = `[${counted(rows.length, 'row')}${sources.length > 0 ? ` from ${sources.join(', ')}` : ''}, in ${dialect}.${notice ? ` ${notice}` : ''}]`;
-  return [end, ...warningLines(warnings)].join('\n');
+  const from = sources.length > 0 ? ` from ${sources.join(', ')}` : '';
+  const summary = `[${counted(rows.length, 'row')}${from}, in ${dialect}.${notice ? ` ${notice}` : ''}]`;
+  return [summary, ...warningLines(warnings)].join('\n');
 }

@@ -6,7 +6,7 @@ import { listed } from '../support/wording.js';
 
 /** The part of the configuration that operations read. */
 export interface OperationSettings {
-  /** All sources, also those that the caller may not see. */
+  /** All sources, including those that the caller may not see. */
   sources: ConfiguredSource[];
   models: { chat?: ConfiguredChat; tools?: ConfiguredChat };
   ask: AskSettings;

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { SourceRecord } from '../adapters/store/reader.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationContext } from './operation.js';
 import { configuredSources } from './visible-sources.js';
 
@@ -18,25 +20,40 @@ export async function sourceStates(context: OperationContext, named?: readonly s
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));
-  return configured.map(({ name, type, isQueryable, isUntrusted }) => {
-    const { surveyedAt, canWrite, error, warning: ofEngine } = records.find((record) => record.name === name) ?? {};
-    const state = error ? 'stale' : busy.includes(name) ? 'scanning' : surveyedAt ? 'current' : 'never_scanned';
+  return configured.map((source) => {
+    const { name, type } = source;
+    const record = records.find((candidate) => candidate.name === name);
+    const { surveyedAt, error } = record ?? {};
     const surveyed = surveyedAt && {
       surveyed_at: new Date(surveyedAt).toISOString(),
       age_secs: Math.round((Date.now() - surveyedAt) / 1000),
     };
-    const writing = canWrite && isQueryable ? 'Its login can write. Give Pinax one that only reads.' : undefined;
-    const held = context.config.waiting.filter((key) => key.startsWith(`sources.${name}.`));
-    const waiting =
-      held.length > 0 && `Its former restrictions hold until you run \`pinax trust\`: ${held.join(', ')}.`;
-    const warning = isUntrusted
-      ? 'It is not contacted until you run `pinax trust`.'
-      : [waiting, writing, isQueryable && ofEngine].filter(Boolean).join(' ') || undefined;
-    return { name, type, state, ...surveyed, error, warning };
+    const state = stateOf(record, busy.includes(name));
+    return { name, type, state, ...surveyed, error, warning: warningFor(source, record, context.config.waiting) };
   });
 }
 
-/** Why an answer from these sources may be incomplete, if it may. */
+function stateOf(record: SourceRecord | undefined, isBusy: boolean): SourceState['state'] {
+  if (record?.error) return 'stale';
+  if (isBusy) return 'scanning';
+  return record?.surveyedAt ? 'current' : 'never_scanned';
+}
+
+function warningFor(
+  { name, isQueryable, isUntrusted }: ConfiguredSource,
+  record: SourceRecord | undefined,
+  awaitingTrust: string[],
+): string | undefined {
+  if (isUntrusted) return 'It is not contacted until you run `pinax trust`.';
+  const warnings: string[] = [];
+  const keys = awaitingTrust.filter((key) => key.startsWith(`sources.${name}.`));
+  if (keys.length > 0) warnings.push(`Its former restrictions hold until you run \`pinax trust\`: ${keys.join(', ')}.`);
+  if (isQueryable && record?.canWrite) warnings.push('Its login can write. Give Pinax one that only reads.');
+  if (isQueryable && record?.warning) warnings.push(record.warning);
+  return warnings.join(' ') || undefined;
+}
+
+/** Says why an answer from these sources may be incomplete. Returns nothing if they are all current. */
 export async function completenessNotice(
   context: OperationContext,
   named?: readonly string[],

@@ -3,7 +3,7 @@ import type { SqlDialect } from '../sql/dialect.js';
 
 const PREVIEW_ROWS = 100;
 
-/** What a client such as the page needs to write SQL for a source. */
+/** What a client, such as the web page, needs to know to write SQL for a source. */
 export const sqlSyntaxSchema = z.object({
   quote: z.string().describe('What stands around a name'),
   lowers_names: z.boolean().describe('Whether a name with capitals needs quotes'),

@@ -24,7 +24,7 @@ const COUNT_FIELDS = {
 } as const satisfies Record<Kind, string>;
 type KindCounts = Record<(typeof COUNT_FIELDS)[Kind], number>;
 
-interface Abilities {
+interface Capabilities {
   holds: Kind;
   kinds: Kind[];
   dialect?: string;
@@ -83,10 +83,10 @@ export const getCatalogStatus = defineOperation({
       throw new PinaxError('not_found', `There is no job ${input.job}.`, 'Only recent jobs are kept.');
 
     const stateOf = new Map((await sourceStates(context)).map((state) => [state.name, state]));
-    const states: (SourceState & Abilities)[] = [];
+    const states: (SourceState & Capabilities)[] = [];
     for (const source of configuredSources(context)) {
       const state = stateOf.get(source.name);
-      if (state) states.push({ ...(await withIdleRules(context, source, state)), ...abilitiesOf(source) });
+      if (state) states.push({ ...(await withIdleRules(context, source, state)), ...capabilitiesOf(source) });
     }
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
@@ -165,7 +165,7 @@ function renderSource({
   return `${name} (${type}): ${state.replace('_', ' ')}, ${counted(entries, 'entry', 'entries')}${checked}${problem}`;
 }
 
-function abilitiesOf({ kinds, dialect, isQueryable }: ConfiguredSource): Abilities {
+function capabilitiesOf({ kinds, dialect, isQueryable }: ConfiguredSource): Capabilities {
   return {
     holds: kinds[0],
     kinds,

@@ -6,7 +6,7 @@ import { shorten } from '../support/wording.js';
 
 const MAX_LABEL_CHARS = 300;
 
-/** What every result says of an entry. Only documents have the last three. */
+/** What every result says about an entry. Only documents have `trust`, `stale` and `drifted`. */
 export const summarySchema = z.object({
   path: z.string(),
   kind: kindSchema,
@@ -33,20 +33,19 @@ export function summarize(entry: EntrySummary): Summary {
   };
 }
 
-/** Lists stay small whatever a page calls its title. */
+/** Shortens a title or similar text, so that a list stays small however long a page's title is. */
 export function label<Text extends string | undefined>(text: Text): Text {
   return (text && shorten(text, MAX_LABEL_CHARS)) as Text;
 }
 
-/** One line. A page without a `type` makes no claim to be verified, so the line doesn't say that it isn't. */
+/** Renders an entry on one line. */
 export function renderSummary({ path, title, type, status, trust, stale, drifted }: Summary): string {
-  const marks = [
-    type,
-    status !== 'stable' && (status !== 'active' || type !== 'tool') && status,
-    (type || trust !== 'unverified') && trust,
-    stale && 'stale',
-    drifted && 'drifted',
-  ].filter(Boolean);
+  const isUsualStatus = status === 'stable' || (status === 'active' && type === 'tool');
+  // A page without a `type` makes no claim to be verified, so the line doesn't call it unverified.
+  const showsTrust = Boolean(type) || trust !== 'unverified';
+  const marks = [type, !isUsualStatus && status, showsTrust && trust, stale && 'stale', drifted && 'drifted'].filter(
+    Boolean,
+  );
   const repeatsPath = path.endsWith(`/${title}`) || path.endsWith(`/${title}.md`);
   return `${path}${repeatsPath ? '' : ` "${title}"`}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
 }

@@ -8,6 +8,7 @@ import { sourcesInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
 import { completenessNotice, sourceStates } from './source-states.js';
+import { configuredSources } from './visible-sources.js';
 
 export const validate = defineOperation({
   command: 'validate',
@@ -37,18 +38,16 @@ export const validate = defineOperation({
   }),
 
   async run(context, input) {
-    // What was never read has no faults, and that must not look like success.
+    // A source that was never read has no issues, and that must not look like success.
+    const withSchemas = configuredSources(context, input.sources).filter((source) =>
+      holdsKindWith(source, 'hasSchema'),
+    );
     for (const { name, surveyed_at, error } of await sourceStates(context, input.sources)) {
-      // A server that is down for now has not changed its tables or tools for all we know.
-      if (
-        surveyed_at &&
-        context.config.sources.some((source) => source.name === name && holdsKindWith(source, 'hasSchema'))
-      )
-        continue;
-      const cause = error
-        ? `${name} could not be read in full. ${error}`
-        : !surveyed_at && `${name} has not been scanned yet.`;
-      if (cause) throw new PinaxError('source_unavailable', cause, 'Run `scan` first.');
+      // A server that is down for now is checked as it was last read, since its tables or tools have probably not
+      // changed.
+      if (surveyed_at && withSchemas.some((source) => source.name === name)) continue;
+      if (error) throw notScanned(`${name} could not be read in full. ${error}`);
+      if (!surveyed_at) throw notScanned(`${name} has not been scanned yet.`);
     }
 
     const settings = context.config.validate;
@@ -66,7 +65,7 @@ export const validate = defineOperation({
       ),
       issues: pageOf(issues, input),
       ...pageEnd(input, issues.length),
-      // Drift rests on the other sources too.
+      // Drift also depends on the sources that were not asked for.
       notice: await completenessNotice(context, checks.includes('drift') ? undefined : input.sources),
     };
   },
@@ -86,3 +85,7 @@ export const validate = defineOperation({
 
   failed: (result) => !result.passed,
 });
+
+function notScanned(cause: string): PinaxError {
+  return new PinaxError('source_unavailable', cause, 'Run `scan` first.');
+}

@@ -8,7 +8,7 @@ export function configuredSources(context: OperationContext, named?: readonly st
   return context.config.sources.filter(({ name }) => visible.includes(name));
 }
 
-/** The names of those that hold tables. */
+/** Like `configuredSources`, but only the names of the sources that hold tables. */
 export function databases(context: OperationContext, named?: readonly string[]): string[] {
   return configuredSources(context, named).flatMap((source) => (holdsKindWith(source, 'hasRows') ? source.name : []));
 }

@@ -4,7 +4,7 @@ export interface Deferred<Value> {
   reject(reason: unknown): void;
 }
 
-/** As `Promise.withResolvers`, which Node 20 lacks. A rejection that nobody awaits is no fault. */
+/** Like `Promise.withResolvers`, which Node 20 lacks. A rejection that nobody awaits is not reported as unhandled. */
 export function deferred<Value>(): Deferred<Value> {
   const parts = {} as Deferred<Value>;
   parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));

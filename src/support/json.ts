@@ -1,24 +1,31 @@
 import { createScanner } from 'jsonc-parser';
 
-/** The value of a key in a valid JSON object, on one line and otherwise as written. `JSON.parse` would round long numbers. */
+/**
+ * Returns a member of a valid JSON object as it was written, but on one line. `JSON.parse` would round long numbers.
+ */
 export function rawMember(json: string, key: string): string | undefined {
   const scanner = createScanner(json, true);
-  let [depth, name, start] = [0, '', 0];
+  let depth = 0;
+  let memberName = '';
+  let valueStart = 0;
   let found: string | undefined;
   while (scanner.getPosition() < json.length) {
-    const before = scanner.getTokenValue();
+    const previousToken = scanner.getTokenValue();
     scanner.scan();
     const at = scanner.getTokenOffset();
     const mark = json.charAt(at);
-    if (depth === 1 && mark === ':') [name, start] = [before, at + 1];
-    if (depth === 1 && name === key && (mark === ',' || mark === '}')) found = json.slice(start, at);
+    if (depth === 1 && mark === ':') {
+      memberName = previousToken;
+      valueStart = at + 1;
+    }
+    if (depth === 1 && memberName === key && (mark === ',' || mark === '}')) found = json.slice(valueStart, at);
     if (mark === '{' || mark === '[') depth++;
     if (mark === '}' || mark === ']') depth--;
   }
   return found?.trim().replace(/[\r\n]\s*/g, '');
 }
 
-/** An object that is not empty, with one more member whose value is JSON already. */
+/** Writes `head` as JSON with one more member, whose value is JSON text already. `head` must not be empty. */
 export function withRawMember(head: object, key: string, json: string): string {
   return `${JSON.stringify(head).slice(0, -1)},${JSON.stringify(key)}:${json}}`;
 }

@@ -7,7 +7,7 @@ export class LineBuffer {
 
   constructor(private readonly maxBytes: number) {}
 
-  /** Yields the lines that this chunk completes, and throws at one that is too long. */
+  /** Yields the lines that this chunk completes. Throws a `RangeError` if a line is too long. */
   *lines(chunk: Buffer): Generator<string> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {

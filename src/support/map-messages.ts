@@ -1,6 +1,9 @@
 import { createParser } from 'eventsource-parser';
 
-/** The same response, with a change to its JSON body or to the data of each of its server-sent events. */
+/**
+ * Applies `change` to a response's JSON body, or to the data of each of its server-sent events. Other responses pass
+ * unchanged.
+ */
 export async function mapMessages(response: Response, change: (json: string) => string): Promise<Response> {
   const { ok, body, status, statusText } = response;
   const type = response.headers.get('content-type')?.split(';')[0]?.trim().toLowerCase();

@@ -1,6 +1,9 @@
 const SHORTEST_SECRET = 4;
 
-/** Returns the function that takes secrets out of what a server has said. It may repeat just the value of `--key=value` or `Bearer token`. */
+/**
+ * Returns a function that replaces these secrets with `***` in a server's text. A server may repeat only the value
+ * of `--key=value` or `Bearer token`, or a part of a URL, so those are masked too.
+ */
 export function masking(given: string[]): (text: string) => string {
   const secrets = given
     .flatMap((secret) => [

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The candidates that `typed` may be a slip for, nearest first. */
+/** The candidates of which `typed` may be a misspelling, nearest first. */
 export function nearest(typed: string, candidates: Iterable<string>, limit = 1): string[] {
   const wanted = typed.toLowerCase();
   const tolerance = Math.max(2, Math.floor(wanted.length / 3));

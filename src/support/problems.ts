@@ -1,3 +1,4 @@
+// Turns a zod error into one plain sentence, with a hint where there is one.
 import * as z from 'zod';
 import { suggest } from './nearest.js';
 
@@ -18,7 +19,9 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a set of keys and values',
 };
 
-/** The fault to tell first. A mistyped key goes before the missing one that it causes. */
+const SIZE_UNITS: Record<string, string> = { string: ' characters', array: ' items' };
+
+/** Picks the one problem to report. An unknown key comes first, since a mistyped key also causes a missing one. */
 export function problemOf(error: z.ZodError, schema: z.ZodType, input: unknown): Problem {
   const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
   const path = issue?.path.map(String) ?? [];
@@ -41,15 +44,13 @@ export function problemOf(error: z.ZodError, schema: z.ZodType, input: unknown):
       if (typeof value !== 'number') return { path, message: "can't be empty" };
       return { path, message: `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}` };
     case 'too_big':
-      return {
-        path,
-        message: `is past the limit of ${issue.maximum}${{ string: ' characters', array: ' items' }[String(issue.origin)] ?? ''}`,
-      };
+      return { path, message: `is past the limit of ${issue.maximum}${SIZE_UNITS[issue.origin] ?? ''}` };
     default:
       return { path, message: issue?.code === 'custom' ? issue.message : `is not valid: ${issue?.message}` };
   }
 }
 
+/** `whole` names the input, for a problem that has no path. */
 export function describeProblem({ path, message }: Problem, whole: string): string {
   return `${path.length > 0 ? `\`${path.join('.')}\`` : whole} ${message}.`;
 }

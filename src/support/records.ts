@@ -2,7 +2,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A list as it is, one value as a list of one, and nothing as an empty list. */
+/** Wraps a single value in a list. A list stays as it is, and null or undefined becomes an empty list. */
 export function listOf(value: unknown): unknown[] {
   if (value === undefined || value === null) return [];
   return Array.isArray(value) ? value : [value];
@@ -30,7 +30,7 @@ export function memoize<Key, Value extends object>(compute: (key: Key) => Value)
   };
 }
 
-/** Far past any real JSON, and far short of what would overflow the stack. */
+/** The nesting limit for JSON input: deeper than any real data, and far from overflowing the stack. */
 export const MAX_DEPTH = 100;
 
 export function isTooDeep(value: unknown, levels: number = MAX_DEPTH): boolean {

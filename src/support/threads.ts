@@ -8,7 +8,10 @@ interface PoolSize {
   concurrentTasksPerWorker?: number;
 }
 
-/** `name` is one of the package's `imports`, which lead to built code even when the caller runs from source. */
+/**
+ * Starts a worker pool. `name` is a key of `imports` in package.json, which leads to built code even when the caller
+ * runs from source.
+ */
 export async function startThreads<Task, Result>(
   name: `#threads/${string}`,
   size: PoolSize,
@@ -22,7 +25,7 @@ export async function startThreads<Task, Result>(
     // V8 lets garbage pile up in proportion to these limits.
     resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 },
     recordTiming: false,
-    // A thread refuses some of the flags that a program using the library may have been started with.
+    // A worker would inherit the flags of the program that uses the library, and refuses some of them.
     execArgv: [],
   });
 }

@@ -1,8 +1,8 @@
 export type TokenCounter = (text: string) => number;
 
-/** Counts in o200k. Its vocabulary takes a moment to load. */
+/** Counts tokens in the o200k encoding. Its vocabulary takes a moment to load, so it is imported on first use. */
 export async function tokenCounter(): Promise<TokenCounter> {
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
-  // In a user's text, `<|endoftext|>` is text.
+  // A special token such as `<|endoftext|>` in a user's text counts as ordinary text, and must not throw.
   return (text) => countTokens(text, { disallowedSpecial: new Set() });
 }

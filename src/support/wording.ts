@@ -1,3 +1,4 @@
+/** A count with its noun, such as "1,200 rows". */
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   // `toLocaleString` would first load its locale data, which takes as long as a search.
   const digits = String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
@@ -8,7 +9,7 @@ export function oneLine(text: string): string {
   return text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }
 
-/** Moves a cut back, if need be, so that it doesn't halve a character. */
+/** Moves a cutting position back, if need be, so that it doesn't split a surrogate pair. */
 export function safeCut(text: string, at: number): number {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;
 }
@@ -17,7 +18,7 @@ export function shorten(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : `${text.slice(0, safeCut(text, maxChars - 1)).trimEnd()}…`;
 }
 
-/** Joins the lines that are there. */
+/** Joins the parts with line breaks, and skips those that are empty, false or undefined. */
 export function lines(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
 }
@@ -29,6 +30,7 @@ export function age(seconds: number): string {
   return `${Math.round(seconds / 86_400)} days`;
 }
 
+/** The first names with commas between them, then "and 3 more". */
 export function listed(names: readonly string[], most = 10): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }

@@ -1,14 +1,14 @@
-/** What its writer gives of a breadcrumb. Times are milliseconds since 1970. */
+/** The fields of a breadcrumb that its author sets. Times are milliseconds since 1970. */
 export interface BreadcrumbFields {
   title: string;
   tags: string[];
   schemaName?: string;
   /** As JSON. */
   context: string;
-  /** What the store only keeps, as JSON. */
+  /** The fields that the store keeps but never reads, as JSON. */
   extras: string;
   expiresAt?: number;
-  /** The store allows only one breadcrumb for each. */
+  /** At most one breadcrumb can have each key. */
   uniqueKey?: string;
 }
 
@@ -27,34 +27,37 @@ export interface NewBreadcrumb extends BreadcrumbFields {
   id: string;
   by: string;
   idempotencyKey?: string;
-  /** Queued with it. */
+  /** A tool request to queue in the same transaction. */
   request?: Pick<ToolRequest, 'source' | 'payload'>;
 }
 
 export interface BreadcrumbUpdate extends BreadcrumbFields {
   id: string;
-  /** The version that it replaces. */
+  /** The version that this update replaces. */
   version: number;
   by: string;
   versionsKept?: number;
 }
 
-/** For `duplicate` and `taken`, `id` is the breadcrumb that was there first. */
+/**
+ * `duplicate` is a repeated idempotency key, and `taken` a unique key in use. Their `id` is that of the earlier
+ * breadcrumb.
+ */
 export type WriteOutcome =
   { result: 'written' | 'missing' | 'outdated' } | { result: 'duplicate' | 'taken'; id: string };
 
 export interface ToolRequest {
-  /** That of its breadcrumb. */
+  /** The id of the request's breadcrumb. */
   id: string;
   source: string;
   payload: string;
   createdAt: number;
-  /** Who runs it, or began to. It never gets another. */
+  /** The process that has claimed the request. It never changes, so that a tool runs at most once. */
   owner?: string;
   leaseUntil?: number;
 }
 
-/** `isKnown` tells whether any process has scanned its source. */
+/** A request that has no response yet. `isKnown` tells whether any process has scanned its source. */
 export type OpenRequest = Omit<ToolRequest, 'payload'> & { isKnown: boolean };
 
 export interface BreadcrumbFilter {
@@ -64,7 +67,7 @@ export interface BreadcrumbFilter {
 
 /** An expired breadcrumb counts as deleted. */
 export interface BreadcrumbReader {
-  /** Names this catalog, in all its processes. */
+  /** The catalog's id, which is the same for all processes that share it. */
   catalogId(): Promise<string>;
   breadcrumb(id: string): Promise<StoredBreadcrumb | undefined>;
   breadcrumbWithKey(uniqueKey: string): Promise<StoredBreadcrumb | undefined>;
@@ -73,7 +76,7 @@ export interface BreadcrumbReader {
   /** Newest first. */
   breadcrumbVersions(id: string, offset: number, limit: number): Promise<number[]>;
   breadcrumbVersion(id: string, version: number): Promise<BreadcrumbVersion | undefined>;
-  /** Those without a response, oldest first. */
+  /** Oldest first. */
   openRequests(): Promise<OpenRequest[]>;
   requestPayload(id: string): Promise<string | undefined>;
 }
@@ -82,11 +85,14 @@ export interface BreadcrumbReader {
 export interface BreadcrumbWriter {
   createBreadcrumb(breadcrumb: NewBreadcrumb): Promise<WriteOutcome>;
   updateBreadcrumb(update: BreadcrumbUpdate): Promise<WriteOutcome>;
-  /** A request that nobody has begun goes with it. */
+  /** Also deletes the breadcrumb's tool request, unless a process has claimed it. */
   deleteBreadcrumb(id: string, version?: number): Promise<WriteOutcome>;
-  /** Deletes some of what has expired, and of the keys and the breadcrumbs of these schemas from before `keptFrom`. Returns how many. */
+  /**
+   * Deletes one batch of the breadcrumbs that have expired, or that have one of these schemas and are older than
+   * `keptFrom`, and returns its size. Also deletes the idempotency keys that are older than `keptFrom`.
+   */
   pruneBreadcrumbs(schemaNames: string[], keptFrom: number): Promise<number>;
-  /** Returns those that nobody else had begun, and renews the owner's other leases. */
+  /** Claims the requests that have no owner yet, and returns their ids. Also renews the owner's other leases. */
   claimRequests(ids: string[], owner: string, leaseMs: number): Promise<string[]>;
   /** Does nothing if the request has been answered, or has another owner than the one given. */
   answerRequest(id: string, owner: string | undefined, response: NewBreadcrumb): Promise<void>;

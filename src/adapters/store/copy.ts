@@ -9,7 +9,7 @@ import { LOCKS, type Row } from './sql/database.js';
 import { kindHas } from './sql/kind-condition.js';
 import { MIGRATIONS } from './sql/migrations.js';
 import { SqliteDatabase } from './sqlite/database.js';
-import { explainFault } from './sqlite/faults.js';
+import { explainSqliteError } from './sqlite/faults.js';
 import { openSqliteStore } from './sqlite/sqlite-store.js';
 
 const ROWS_AT_ONCE = 500;
@@ -17,7 +17,10 @@ const TABLES = MIGRATIONS.flatMap((script) =>
   Array.from(script.matchAll(/CREATE TABLE (\w+)/g), ([, name = '']) => name),
 );
 
-/** Copies a catalog that nobody else has open, and commits only if every table reads back the same. Returns the rows in each. */
+/**
+ * Copies a SQLite catalog to PostgreSQL, and returns the number of rows in each table. No other process may have the
+ * file open. The copy is committed only if every table reads back the same.
+ */
 export async function copyCatalog(
   file: string,
   to: { url: string; password?: string },
@@ -27,19 +30,22 @@ export async function copyCatalog(
   await (await openSqliteStore(file, { mayBlock: true })).close();
   const source = new SqliteDatabase(file);
   try {
-    takeForItself(source);
+    lockExclusively(source);
     return await copyTo(source, await openDatabase(to));
   } finally {
     source.db.close();
   }
 }
 
-/** What a server wrote to the file after the copy would be lost, and a request that waits in it would run twice. */
-function takeForItself({ db, file }: SqliteDatabase): void {
+/**
+ * Keeps servers out of the file. Their later writes would be lost, and a waiting tool request would run in both
+ * catalogs.
+ */
+function lockExclusively({ db, file }: SqliteDatabase): void {
   try {
     db.exec('PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
   } catch (error) {
-    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw explainFault(error, file);
+    if (!codeOf(error).startsWith('SQLITE_BUSY')) throw explainSqliteError(error, file);
     throw new PinaxError(
       'conflict',
       `The catalog ${file} is in use.`,
@@ -53,14 +59,14 @@ async function copyTo(source: SqliteDatabase, target: PostgresDatabase): Promise
     const counts = await source.read(() =>
       target.write(LOCKS[0], async (sql) => {
         for (const lock of LOCKS) await sql.lock(lock);
-        await refuseUsed(sql, target.name);
+        await requireEmpty(sql, target.name);
         await sql.run('DELETE FROM catalog');
         if ((await source.column('SELECT 1 FROM vectors LIMIT 1')).length > 0)
           await sql.dialect.prepareVectors(sql, 'write');
         const copied: Record<string, number> = {};
         for (const table of TABLES) copied[table] = await copyTable(source, sql, table);
         await copyIndex(source, sql);
-        await continueNumbering(sql);
+        await advanceSequences(sql);
         return copied;
       }),
     );
@@ -71,10 +77,9 @@ async function copyTo(source: SqliteDatabase, target: PostgresDatabase): Promise
   }
 }
 
-async function refuseUsed(sql: PostgresSql, name: string): Promise<void> {
-  const [isUsed] = await sql.column(
-    `SELECT ${TABLES.flatMap((table) => (table === 'catalog' ? [] : `EXISTS (SELECT FROM ${table})`)).join(' OR ')}`,
-  );
+async function requireEmpty(sql: PostgresSql, name: string): Promise<void> {
+  const hasRows = TABLES.filter((table) => table !== 'catalog').map((table) => `EXISTS (SELECT FROM ${table})`);
+  const [isUsed] = await sql.column(`SELECT ${hasRows.join(' OR ')}`);
   if (isUsed)
     throw new PinaxError(
       'conflict',
@@ -84,7 +89,8 @@ async function refuseUsed(sql: PostgresSql, name: string): Promise<void> {
 }
 
 async function copyTable(source: SqliteDatabase, sql: PostgresSql, table: string): Promise<number> {
-  const [written, read] = [new Checksum(), new Checksum()];
+  const written = new Checksum();
+  const read = new Checksum();
   for (const page of pagesOf<Row>(source, `SELECT * FROM ${table}`)) {
     const rows = page.map((row) =>
       Buffer.isBuffer(row.vector) ? { ...row, vector: sql.dialect.vectorValue(Int8Array.from(row.vector)) } : row,
@@ -93,17 +99,19 @@ async function copyTable(source: SqliteDatabase, sql: PostgresSql, table: string
     await sql.insert(table, rows);
   }
   await sql.run(`DECLARE copied CURSOR FOR SELECT * FROM ${table}`);
-  while (read.add(await sql.all(`FETCH ${ROWS_AT_ONCE} FROM copied`)) > 0);
+  let fetched: Row[];
+  do {
+    fetched = await sql.all(`FETCH ${ROWS_AT_ONCE} FROM copied`);
+    read.add(fetched);
+  } while (fetched.length > 0);
   await sql.run('CLOSE copied');
-  if (read.sum !== written.sum) throw differs(table);
+  if (read.sum !== written.sum) throw mismatchError(table);
   return read.rows;
 }
 
 async function copyIndex(source: SqliteDatabase, sql: PostgresSql): Promise<void> {
-  for (const page of pagesOf<{ id: number; fields: string }>(
-    source,
-    'SELECT rowid AS id, json_array(title, description, headings, body) AS fields FROM search',
-  ))
+  const query = 'SELECT rowid AS id, json_array(title, description, headings, body) AS fields FROM search';
+  for (const page of pagesOf<{ id: number; fields: string }>(source, query))
     await sql.dialect.indexDocuments(
       sql,
       [],
@@ -112,10 +120,11 @@ async function copyIndex(source: SqliteDatabase, sql: PostgresSql): Promise<void
   const [isWhole] = await sql.column(
     `SELECT documents = (SELECT count(*) FROM entries WHERE ${kindHas('isProse')}) FROM search_totals`,
   );
-  if (!isWhole) throw differs('the search index');
+  if (!isWhole) throw mismatchError('the search index');
 }
 
-async function continueNumbering(sql: PostgresSql): Promise<void> {
+/** Sets each identity column's sequence past the copied ids. */
+async function advanceSequences(sql: PostgresSql): Promise<void> {
   const numbered = await sql.all<{ table_name: string; column_name: string }>(
     `SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = '${SCHEMA}' AND is_identity = 'YES'`,
   );
@@ -126,25 +135,28 @@ async function continueNumbering(sql: PostgresSql): Promise<void> {
 function* pagesOf<Item>({ db }: SqliteDatabase, query: string): Generator<Item[]> {
   let page: Item[] = [];
   for (const row of db.prepare(query).iterate()) {
-    if (page.push(row as Item) < ROWS_AT_ONCE) continue;
+    page.push(row as Item);
+    if (page.length < ROWS_AT_ONCE) continue;
     yield page;
     page = [];
   }
   yield page;
 }
 
-function differs(part: string): PinaxError {
+function mismatchError(part: string): PinaxError {
   return new PinaxError('store_unavailable', `The copy of ${part} differs from the original, so nothing was kept.`);
 }
 
-/** Of rows in any order. */
+/** A checksum of rows that does not depend on their order. */
 class Checksum {
   rows = 0;
   sum = 0n;
 
-  add(rows: Row[]): number {
-    for (const row of rows) this.sum += BigInt(`0x${hash('sha256', JSON.stringify(Object.values(row).map(storable)))}`);
+  add(rows: Row[]): void {
+    for (const row of rows) {
+      const json = JSON.stringify(Object.values(row).map(storable));
+      this.sum += BigInt(`0x${hash('sha256', json)}`);
+    }
     this.rows += rows.length;
-    return rows.length;
   }
 }

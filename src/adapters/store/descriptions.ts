@@ -8,18 +8,22 @@ export interface Generated {
 }
 
 export interface DescriptionReader {
-  /** The tables that have neither a comment nor a description of what they are now. Of shards, only the head. One that waits for its profile waits here too. */
+  /**
+   * The paths of tables that have neither a comment nor a generated description of their current schema. Of a family of
+   * shards, only the newest counts. A table whose profile is still queued is left for later. `unlessTried` also leaves
+   * out the tables that this model has failed to describe since that time.
+   */
   undescribed(limit: number, unlessTried?: { model: string; since: number }): Promise<string[]>;
-  /** That of exactly the reader's sources. */
+  /** The overview that was written for exactly the reader's sources. */
   overview(): Promise<Generated | undefined>;
-  /** Today's, in UTC. */
+  /** The number of model calls made today, in UTC. */
   modelCalls(): Promise<number>;
 }
 
 export interface DescriptionWriter {
-  /** Counts a call toward today's, unless they have reached `most`. */
+  /** Counts one model call toward today's limit. Returns false if `most` calls have been made already. */
   takeModelCall(most: number): Promise<boolean>;
-  /** Does nothing if the table has changed meanwhile. An empty text records a try in vain. */
+  /** Does nothing if the table has changed meanwhile. An empty text records a failed attempt. */
   putDescription(path: string, description: Generated): Promise<void>;
   putOverview(sources: readonly string[], overview: Generated): Promise<void>;
 }

@@ -3,50 +3,54 @@ import type { Kind } from '../../model/kinds.js';
 import type { Drift, Memory, Mention, Note, Resolution, SourceFacts } from '../../model/mentions.js';
 import type { StoredLink } from './links.js';
 
+/** A document or view that mentions tables or tools. */
 export interface Mentioner {
   path: string;
   kind: Kind;
   status?: string;
   mentions: Mention[];
   memory: Memory;
-  /** Changes whenever it falls due again. */
+  /** Changes each time the mentions become due, so that the store can drop an outdated resolution. */
   turn: number;
 }
 
 export interface MentionTarget {
   path: string;
   table?: TableShape;
-  /** A part of it could not be read. */
+  /** A part of the entry could not be read. */
   isPartial: boolean;
 }
 
-/** Some entries whose mentions are due, with all that resolving them needs. */
+/** A batch of entries whose mentions must be resolved, with everything that resolving them needs. */
 export interface DueMentions {
   entries: Mentioner[];
-  /** The tables and tools whose names they have. */
+  /** The tables and tools whose names the entries mention. */
   targets: MentionTarget[];
   sources: (SourceFacts & { name: string })[];
-  /** Those that hold tables or tools. */
+  /** The folders that hold tables or tools. */
   folders: string[];
-  /** Tables and tools that exist, but wait to be read or have failed to be. */
+  /** Tables and tools that exist, but have not been read yet or could not be read. */
   unread: string[];
 }
 
 export interface StoredNote extends Note {
-  /** The document that says it. */
+  /** The document that the note comes from. */
   path: string;
 }
 
 export interface MentionReader {
-  /** In the whole catalog, whatever the reader's sources. */
+  /** Looks at the whole catalog, whatever the reader's sources are. */
   dueMentions(limit: number): Promise<DueMentions>;
-  /** Of these documents, in order of path and line. */
+  /** The drift found in these documents, in order of path and line. */
   drift(paths: string[]): Promise<(Drift & { path: string })[]>;
-  /** The links that lead to these paths, or did before those went away. Their `target` is that path. */
+  /**
+   * The links that lead to these paths. For a deleted path, the links that used to lead there, with that path as
+   * `target`.
+   */
   dependents(paths: string[]): Promise<StoredLink[]>;
 }
 
 export interface MentionWriter {
-  /** Skips an entry that has fallen due again meanwhile. */
+  /** Skips an entry whose mentions have become due again since they were read. */
   putResolutions(resolutions: (Resolution & Pick<Mentioner, 'path' | 'turn'>)[]): Promise<void>;
 }

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-/** A `.pinax` folder ignores itself in git. Any other folder is the user's. */
+/**
+ * Creates a folder for Pinax's files. Only a folder named `.pinax` gets a `.gitignore`, since any other is the user's.
+ */
 export function createOwnFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
   const rules = join(folder, '.gitignore');

@@ -1,14 +1,17 @@
+// The store is the database in which Pinax keeps its catalog. The files in this folder are its interface: start with
+// `Store` below, then `reader.ts` and `writer.ts`. `sql/` implements it once for both engines, and `sqlite/` and
+// `postgres/` add what differs between them.
 import type { CatalogReader } from './reader.js';
 import type { CatalogWriter } from './writer.js';
 
-/** Where a catalog is kept. Calls are async and coarse, so that a database server can stand behind them too. */
+/** Calls are async and coarse, so that they also work well against a database server. */
 export interface Store {
-  /** A view that holds these sources and nothing else. Their notes and drift may also rest on the other `permitted` ones. */
+  /** A reader that sees only these sources. Their notes and drift may also come from the `permitted` sources. */
   reader(sources: readonly string[], permitted?: readonly string[]): CatalogReader;
-  /** The same of the catalog as it is now, whatever is written meanwhile. It has a connection of its own until it is closed. */
+  /** Like `reader`, but it does not see later writes. It holds a connection of its own until it is closed. */
   snapshot(sources: readonly string[], permitted?: readonly string[]): Promise<Snapshot>;
   writer: CatalogWriter;
-  /** Calls the listener whenever there may be new events, of any process. Returns the function that stops that. */
+  /** Calls the listener whenever any process may have written new events. Returns a function that stops watching. */
   watchEvents(listener: () => void): () => void;
   close(): Promise<void>;
 }
@@ -19,9 +22,11 @@ export interface Snapshot {
 }
 
 export interface StoreOptions {
-  /** For a process that answers nobody meanwhile. Its writes then run in the main thread, which spares starting another. */
+  /**
+   * Set by a process that serves no requests. Its writes then run in the main thread, which saves starting a worker.
+   */
   mayBlock?: boolean;
 }
 
-/** A SQLite file, or a PostgreSQL database whose URL is without its password. */
+/** A SQLite file, or a PostgreSQL database. The password is kept apart from the URL. */
 export type StoreLocation = { file: string } | { url: string; password?: string };

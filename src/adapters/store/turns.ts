@@ -1,4 +1,4 @@
-/** Returns a function that runs each piece of work once those given before it have ended. */
+/** Returns a function that runs async work one piece at a time, in the order given. */
 export function takingTurns(): <Result>(work: () => Promise<Result>) => Promise<Result> {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {

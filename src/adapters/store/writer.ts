@@ -16,12 +16,13 @@ export type JobState = (typeof JOB_STATES)[number];
 
 export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve' | 'infer' | 'embed' | 'describe';
 
-/** The source and fingerprint of work that any process may do. */
+/** The `source` and `fingerprint` of a job on the whole catalog, which any process may run. */
 export const ANY_SOURCE = '';
 
 /** Requests for the same source, task and path merge into one job. */
 export interface JobRequest {
   source: string;
+  /** A hash of the source's settings. A process claims only the jobs whose fingerprint it shares. */
   fingerprint: string;
   task: Task;
   /** Empty for work on a whole source. For a refresh, it may be the ending of a path. */
@@ -31,13 +32,13 @@ export interface JobRequest {
   full?: boolean;
   /** For a survey: if it finds nothing, the entries are deleted. */
   mayEmpty?: boolean;
-  /** For a read: what the survey saw. Without it, the entry is deleted. */
+  /** For a read: the item that the survey listed. A read without an item deletes the entry. */
   item?: ListedItem;
 }
 
 export interface Job extends JobRequest {
   id: number;
-  /** How often it has failed so far. */
+  /** How often the job has failed so far. */
   failures: number;
 }
 
@@ -47,8 +48,8 @@ export interface Batch {
   jobs: [Job, ...Job[]];
 }
 
-export interface Claim {
-  /** Names this process to others. */
+export interface ClaimOptions {
+  /** The claiming process, as `newOwner` names it. */
   owner: string;
   fingerprints: string[];
   leaseMs: number;
@@ -56,10 +57,11 @@ export interface Claim {
   maxBytes: number;
 }
 
+/** What a survey has found to do, and what it has learned about its source. */
 export interface Plan {
   reads: JobRequest[];
   profiles: JobRequest[];
-  /** The estimates that have moved. */
+  /** The row estimates that have changed. */
   rowCounts: { path: string; rows?: number }[];
   attachments: Attachment[];
   unlisted: string[];
@@ -73,11 +75,16 @@ export interface Plan {
 }
 
 export type Outcome =
-  | ({ result: 'read'; rows?: number /** Queued once the entry is written. */; followUp?: JobRequest } & Read)
+  | ({
+      result: 'read';
+      rows?: number;
+      /** A job to queue once the entry is written. */
+      followUp?: JobRequest;
+    } & Read)
   | { result: 'profiled'; hash: string; profile: Profile }
   | { result: 'deleted' }
   | { result: 'done' }
-  /** Without `retryAt`, it has failed for good. */
+  /** Without `retryAt`, the job is not retried. */
   | { result: 'failed'; error: string; retryAt?: number };
 
 export interface Change {
@@ -90,45 +97,50 @@ export interface Change {
 }
 
 export interface AuditRecord {
-  /** Of a record that has been written. */
+  /** Absent until the record has been written. */
   id?: number;
   /** Milliseconds since 1970. */
   at: number;
   caller: string;
   operation: string;
-  /** Empty if it was refused before they were known. */
+  /** Empty if the statement was refused before its sources were known. */
   sources: string[];
   statement: string;
   /** As JSON. */
   params?: string;
-  /** `ok`, an error's code, or `started` while it runs. */
+  /** `ok`, an error's code, or `started` while the statement runs. */
   outcome: string;
   error?: string;
   rows?: number;
   durationMs: number;
 }
 
-/** Each call is one short transaction. A call that is given a lease does nothing for jobs that have lost it. */
+/** Each call is one short transaction. A call that takes a lease skips the jobs that no longer hold that lease. */
 export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter, MentionWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
-  /** For work that several processes ask for by their own timers: queues each request at most once in a period. */
+  /** Queues each request at most once in a period, however many processes ask for it by their own timers. */
   enqueueOnce(requests: JobRequest[], periodMs: number): Promise<number[]>;
   /** Leases the most urgent jobs that are due, including those whose lease has run out. */
-  claim(claim: Claim): Promise<Batch | undefined>;
+  claim(claim: ClaimOptions): Promise<Batch | undefined>;
   renewLeases(owner: string, leaseMs: number): Promise<void>;
   /** Puts an owner's running jobs back in the queue. */
   release(owner: string): Promise<void>;
-  /** Completes a survey job, and queues the reads that it found due and the `next` jobs. */
+  /** Completes a survey job, and queues the plan's jobs and the `next` jobs. */
   commitPlan(lease: string, job: Job, plan: Plan, next?: JobRequest[]): Promise<void>;
-  /** Writes entries, search rows and the change log, ends the jobs, and queues resolving and the `next` jobs. */
+  /**
+   * Writes entries, search rows and the change log, and ends the jobs. Then queues link resolution and the `next` jobs.
+   */
   commit(lease: string, outcomes: [Job, Outcome][], next?: JobRequest[]): Promise<Change[]>;
-  /** Binds up to `limit` references that are due, and returns how many there were. */
+  /** Resolves up to `limit` references that are due, and returns how many there were. */
   resolveLinks(limit: number): Promise<number>;
-  /** Brings the links for joins that nobody declared up to date, in the whole catalog. */
+  /** Updates the links for inferred joins, in the whole catalog. */
   inferJoins(): Promise<void>;
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
-  /** Adds the records, or replaces those with an id. Returns the ids of the added ones. Also deletes some from before `keptFrom`. */
+  /**
+   * Adds the records that have no id, and returns their new ids. A record with an id replaces the stored one.
+   * Also deletes one batch of the records that are older than `keptFrom`.
+   */
   audit(records: AuditRecord[], keptFrom: number): Promise<number[]>;
 }

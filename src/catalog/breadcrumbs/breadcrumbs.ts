@@ -1,3 +1,6 @@
+// A breadcrumb is a small JSON record with tags and versions, which agents use to share state and to request tool
+// calls. This file has the operations on them. `wire.ts` has the protocol's schemas, `views.ts` writes the responses,
+// and `tool-records.ts` handles the breadcrumbs that are tool catalogs or tool requests.
 import { randomUUID } from 'node:crypto';
 import type * as z from 'zod';
 import type {
@@ -17,7 +20,7 @@ import type { patchSchema } from './wire.js';
 const PAGE_CHARS = 16 * 2 ** 20;
 const MAX_OPEN_REQUESTS = 1000;
 
-/** Its context is JSON text. */
+/** The fields that a client sends to create or patch a breadcrumb. `context` is JSON text. */
 export type Given = Omit<z.output<typeof patchSchema>, 'context'> & { context?: string };
 
 export interface Range {
@@ -30,9 +33,12 @@ export interface JsonPage {
   nextOffset?: number;
 }
 
-export interface Surroundings {
+/** How breadcrumbs reach the rest of the running server. */
+export interface BreadcrumbHooks {
   workspaceOf(source: string): string | undefined;
+  /** Is called when a tool request has been queued. */
   requested(): void;
+  /** Is called when a client has written or deleted a tool catalog. */
   catalogTouched(): Promise<void>;
 }
 
@@ -43,7 +49,7 @@ export class Breadcrumbs {
   constructor(
     private readonly store: Store,
     private readonly caller: Caller,
-    private readonly around: Surroundings,
+    private readonly hooks: BreadcrumbHooks,
   ) {
     demandAllSources(caller, 'use breadcrumbs');
     this.reader = store.reader([]);
@@ -71,54 +77,60 @@ export class Breadcrumbs {
     });
   }
 
-  /** Returns its id. */
+  /** Returns the new breadcrumb's id. */
   async create(given: Given, idempotencyKey?: string): Promise<string> {
     const blank = { title: given.schema_name ?? '', tags: [], context: 'null', extras: '{}' };
-    const fields = { ...withCatalogKey(patched(blank, given)), id: randomUUID(), by: this.writer(), idempotencyKey };
-    const breadcrumb = withRequest(fields, this.caller, this.around.workspaceOf);
+    const fields = {
+      ...withCatalogKey(applyPatch(blank, given)),
+      id: randomUUID(),
+      by: this.authorizeWrite(),
+      idempotencyKey,
+    };
+    const breadcrumb = withRequest(fields, this.caller, this.hooks.workspaceOf);
     if (breadcrumb.request && (await this.reader.openRequests()).length >= MAX_OPEN_REQUESTS)
       throw new PinaxError('busy', `${MAX_OPEN_REQUESTS} requests are waiting already.`);
-    checked(await this.store.writer.createBreadcrumb(breadcrumb));
-    if (breadcrumb.request) this.around.requested();
-    if (breadcrumb.uniqueKey) await this.around.catalogTouched();
+    throwIfRefused(await this.store.writer.createBreadcrumb(breadcrumb));
+    if (breadcrumb.request) this.hooks.requested();
+    if (breadcrumb.uniqueKey) await this.hooks.catalogTouched();
     return breadcrumb.id;
   }
 
-  /** Without `ifVersion`, it applies to whichever version is there when it is written. */
+  /** Without `ifVersion`, a patch that meets a concurrent write is applied again to the newer version. */
   async patch(id: string, given: Given, ifVersion?: number): Promise<void> {
-    const by = this.writer();
+    const by = this.authorizeWrite();
     for (;;) {
       const stored = await this.find(id);
-      if ((ifVersion ?? stored.version) !== stored.version) checked({ result: 'outdated' });
-      const update = { ...withCatalogKey(patched(stored, given)), by };
+      if (ifVersion !== undefined && ifVersion !== stored.version) throwIfRefused({ result: 'outdated' });
+      const update = { ...withCatalogKey(applyPatch(stored, given)), by };
       const outcome = await this.store.writer.updateBreadcrumb(update);
       if (outcome.result === 'outdated') continue;
-      checked(outcome);
-      if (stored.uniqueKey ?? update.uniqueKey) await this.around.catalogTouched();
+      throwIfRefused(outcome);
+      if (stored.uniqueKey ?? update.uniqueKey) await this.hooks.catalogTouched();
       return;
     }
   }
 
   async delete(id: string, ifVersion?: number): Promise<void> {
-    this.writer();
+    this.authorizeWrite();
     const { uniqueKey } = await this.find(id);
-    checked(await this.store.writer.deleteBreadcrumb(id, ifVersion));
-    if (uniqueKey) await this.around.catalogTouched();
+    throwIfRefused(await this.store.writer.deleteBreadcrumb(id, ifVersion));
+    if (uniqueKey) await this.hooks.catalogTouched();
   }
 
-  private writer(): string {
+  /** Throws unless the caller may write. Returns the name to record as the author. */
+  private authorizeWrite(): string {
     demandRole(this.caller, 'admin', 'write breadcrumbs');
     return this.caller.name;
   }
 
   private async find(id: string): Promise<StoredBreadcrumb> {
     const stored = await this.reader.breadcrumb(id);
-    if (!stored) throw missing();
+    if (!stored) throw notFound();
     return stored;
   }
 }
 
-function patched<Fields extends BreadcrumbFields>(fields: Fields, given: Given): Fields {
+function applyPatch<Fields extends BreadcrumbFields>(fields: Fields, given: Given): Fields {
   const {
     title = fields.title,
     tags = fields.tags,
@@ -138,27 +150,30 @@ function patched<Fields extends BreadcrumbFields>(fields: Fields, given: Given):
   };
 }
 
-function missing(): PinaxError {
+function notFound(): PinaxError {
   return new PinaxError('not_found', 'There is no such breadcrumb.');
 }
 
-/** Clients of this protocol know two refusals by their exact words. */
-function checked(outcome: WriteOutcome): void {
-  if (outcome.result === 'missing') throw missing();
+/**
+ * Throws if the store refused a write. Clients recognize two of these errors by their exact messages, so keep those.
+ */
+function throwIfRefused(outcome: WriteOutcome): void {
+  if (outcome.result === 'missing') throw notFound();
   if (outcome.result === 'outdated') throw new PinaxError('version_mismatch', 'version_mismatch');
   if (outcome.result === 'duplicate') throw new PinaxError('conflict', 'duplicate idempotency key');
   if (outcome.result === 'taken')
     throw new PinaxError('conflict', `This workspace has its tool catalog already: ${outcome.id}`);
 }
 
-/** There is a next page if there are more keys than the limit, or if the items grow large. */
+/** Reads one page. There is a next page if there are more keys than the limit, or if this page has grown too large. */
 async function pageOf<Key>(
   keys: Key[],
   { offset, limit }: Range,
   read: (key: Key) => Promise<string | undefined>,
 ): Promise<JsonPage> {
   const items: string[] = [];
-  let [taken, chars] = [0, 0];
+  let taken = 0;
+  let chars = 0;
   for (const key of keys.slice(0, limit)) {
     if (chars > PAGE_CHARS) break;
     const item = await read(key);

@@ -7,14 +7,14 @@ import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../../model/tool.js';
 import { shorten } from '../../support/wording.js';
 import { MAX_TAG_CHARS } from './wire.js';
 
-/** A request as it was made. A later patch of its breadcrumb changes nothing here. */
+/** A tool request as it was first made. A later patch of its breadcrumb does not change it. */
 export interface RequestPayload {
   caller: Caller;
   requestId: string | number;
-  /** As they were written, and not yet checked. */
+  /** `tool` and `input` are as the client wrote them, and have not been checked yet. */
   tool: unknown;
   input: unknown;
-  /** Absent if the request named none: any workspace's tool will then do. */
+  /** Absent if the request named no workspace. It may then use a tool of any workspace. */
   workspaces?: string[];
 }
 
@@ -22,7 +22,7 @@ function workspacesIn(tags: unknown[]): string[] {
   return [...new Set(tags.filter((tag) => typeof tag === 'string' && tag.startsWith('workspace:')))] as string[];
 }
 
-/** Gives a catalog the key by which the store keeps it alone in its workspace. */
+/** Gives a tool catalog its workspace as a unique key, so that the store allows only one catalog in each workspace. */
 export function withCatalogKey<Fields extends BreadcrumbFields>(fields: Fields): Fields {
   if (fields.schemaName !== TOOL_RECORDS.catalog) return { ...fields, uniqueKey: undefined };
   const [workspace = DEFAULT_WORKSPACE, another] = workspacesIn([
@@ -39,7 +39,7 @@ export function withCatalogKey<Fields extends BreadcrumbFields>(fields: Fields):
   };
 }
 
-/** Queues a request with its breadcrumb, and gives it the usual tags if it has none. */
+/** If the breadcrumb is a tool request, adds the request for the store to queue, and default tags if it has none. */
 export function withRequest(
   breadcrumb: NewBreadcrumb,
   caller: Caller,
@@ -48,10 +48,8 @@ export function withRequest(
   if (breadcrumb.schemaName !== TOOL_RECORDS.request) return breadcrumb;
   const { tool, input, requestId: given } = Object(parseExactJson(breadcrumb.context));
   const requestId = given === '' ? breadcrumb.id : (given ?? breadcrumb.id);
-  if (
-    !(typeof requestId === 'string' || Number.isSafeInteger(requestId)) ||
-    `request:${requestId}`.length > MAX_TAG_CHARS
-  )
+  const isTextOrInteger = typeof requestId === 'string' || Number.isSafeInteger(requestId);
+  if (!isTextOrInteger || `request:${requestId}`.length > MAX_TAG_CHARS)
     throw new PinaxError('invalid_input', '`context.requestId` must be a short text.');
   const source = typeof tool === 'string' ? shorten(sourceOf(tool), MAX_TAG_CHARS) : '';
   const named = workspacesIn(breadcrumb.tags);

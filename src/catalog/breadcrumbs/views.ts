@@ -4,7 +4,8 @@ import type { BreadcrumbVersion, StoredBreadcrumb } from '../../adapters/store/b
 import { withRawMember } from '../../support/json.js';
 import type { contextViewSchema, fullViewSchema, listItemSchema } from './wire.js';
 
-// Each view is JSON text. A context goes in as it was written, so that no long number in it is rounded.
+// The responses for a breadcrumb, each as JSON text. The context is inserted as it was written, so that no long number
+// in it is rounded.
 
 type Head<Schema extends z.ZodType> = Omit<z.output<Schema>, 'context'>;
 

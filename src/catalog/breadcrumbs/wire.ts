@@ -5,7 +5,7 @@ export const MAX_LISTED = 1000;
 
 const name = z.string().min(1).max(MAX_TAG_CHARS);
 const anyCase = <const Values extends string>(...values: [Values, ...Values[]]): z.ZodType<Values, Values> =>
-  // They come back capitalized, and clients send back what they have read.
+  // Responses have these values capitalized, and clients send back what they have read.
   z.preprocess((value: Values) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(values));
 
 /** Unknown keys are ignored, and null leaves a field as it is. */

@@ -8,10 +8,10 @@ export interface Finding {
   message: string;
 }
 
-/** Sees each entry once, so that the catalog never has to be in memory as a whole. */
+/** A check is shown each entry once, so that the whole catalog never has to be in memory. */
 export interface Check {
   visit(entry: StoredEntry, links: StoredLink[]): Finding[] | Promise<Finding[]>;
-  /** What shows only once every entry has been seen. */
+  /** Returns the findings that are known only after every entry has been visited. */
   finish?(): Finding[];
 }
 

@@ -10,14 +10,12 @@ import type { CheckFactory } from './check.js';
 
 export const brokenLink: CheckFactory = ({ severity }, reader) => ({
   async visit({ path, isDrifted }, links) {
-    // The drift check says more of the same fault.
+    // A link that the drift check reports is skipped here, since that check explains the problem better.
     const drifted = isDrifted && severity.drift !== 'off' ? await reader.drift([path]) : [];
-    const reported = new Set(drifted.map(({ line, target }) => `${line} ${pathKey(target)}`));
+    const reportedAsDrift = new Set(drifted.map(({ line, target }) => `${line} ${pathKey(target)}`));
     return links
-      .filter(
-        ({ state, isDerived, line, target }) =>
-          isBroken(state) && !isDerived && !reported.has(`${line} ${pathKey(target)}`),
-      )
+      .filter(({ state, isDerived }) => isBroken(state) && !isDerived)
+      .filter(({ line, target }) => !reportedAsDrift.has(`${line} ${pathKey(target)}`))
       .map((link) => ({ path, line: link.line, message: whyBroken(link) }));
   },
 });
@@ -45,7 +43,7 @@ export const orphan: CheckFactory = () => {
   const linked = new Set<string>();
   return {
     visit({ path, document }, links) {
-      // Readers start at a folder's own pages, so nothing needs to link to those.
+      // Readers start at a folder's index or README, so nothing needs to link to those pages.
       if (document && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
       for (const link of links) if (reachesEntry(link) && link.target !== path) linked.add(link.target);
       return [];

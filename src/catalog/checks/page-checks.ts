@@ -20,6 +20,7 @@ export const stale: CheckFactory = () => ({
 
 export const missingField: CheckFactory = ({ required_fields }) => ({
   visit({ path, document, metadata, parseStatus }) {
+    // Front matter that could not be parsed is reported by `parse_failure`.
     const unread = parseStatus !== 'ok' && Object.keys(metadata).length === 0;
     if (!document || isReservedPage(path) || unread) return [];
     const required = new Set([...(document.format === 'okf' ? ['type'] : []), ...required_fields]);
@@ -34,14 +35,14 @@ export const missingField: CheckFactory = ({ required_fields }) => ({
 });
 
 export const duplicateId: CheckFactory = () => {
-  const holders = new Map<string, string>();
+  const firstPathWithId = new Map<string, string>();
   return {
     visit({ path, document, metadata: { id } }) {
       if (!document || (typeof id !== 'string' && typeof id !== 'number') || id === '') return [];
       const key = `${sourceOf(path)}/${id}`;
-      const first = holders.get(key);
+      const first = firstPathWithId.get(key);
       if (first) return [{ path, line: document.fieldLines.id, message: `${first} has the id "${id}" too.` }];
-      holders.set(key, path);
+      firstPathWithId.set(key, path);
       return [];
     },
   };

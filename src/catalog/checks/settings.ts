@@ -16,7 +16,8 @@ export type CheckName = z.infer<typeof checkSchema>;
 const severity = z.enum(['error', 'warning', 'off']);
 
 export const checkSettingsSchema = z.strictObject({
-  // Open Knowledge Format tolerates all but two of its faults, so only those two and drift fail a build unasked.
+  // Open Knowledge Format treats only parse failures and missing fields as errors. By default, only those and drift
+  // fail a build.
   severity: z
     .strictObject({
       orphan: severity.default('warning').describe('A page that no other page links to'),

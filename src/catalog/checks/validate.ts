@@ -1,3 +1,5 @@
+// The checks behind `pinax validate`. `validate` reads the catalog once, and shows each entry to every check. To add a
+// check, name it in `settings.ts`, implement `Check`, and list it in `CHECKS`.
 import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
 import { compareText, sourceOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
@@ -23,7 +25,10 @@ export interface Issue extends Finding {
   severity: 'error' | 'warning';
 }
 
-/** Reports on `sources`, errors first. Links from every other source count too, so that a page they name is no orphan. */
+/**
+ * Returns the issues in `sources`, errors first. Other sources are read too, since a link from them keeps a page from
+ * being an orphan.
+ */
 export async function validate(
   reader: CatalogReader,
   names: CheckName[],

@@ -1,3 +1,5 @@
+// This folder adds to a table what its schema does not say. This file has a chat model describe the tables that have no
+// comment, and `profile.ts` summarizes a sample of a table's rows.
 import type { ConfiguredChat } from '../../adapters/llm/chat.js';
 import { promptMeasure } from '../../adapters/llm/prompt-size.js';
 import { TextRefused } from '../../adapters/llm/request.js';
@@ -6,22 +8,22 @@ import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js'
 import { oneLine, shorten } from '../../support/wording.js';
 
 const MAX_CHARS = 400;
-/** When a table that the model could not describe is tried again. */
+/** How long to wait before trying again with a table that the model could not describe. */
 const RETRY_MS = 86_400_000;
 const INSTRUCTION =
   'Describe this database table in one or two plain sentences: what one row is, and what it is used for. Spell out abbreviations. Reply with the description alone.';
 
-export interface Describing {
+export interface DescribeDependencies {
   model: ConfiguredChat;
   settings: { values: boolean; max_calls_per_day: number };
   reader: CatalogReader;
   writer: DescriptionWriter;
-  /** A table as the model is shown it. */
+  /** Renders a table for the prompt. */
   renderTable(entry: StoredEntry): string;
   signal: AbortSignal;
 }
 
-/** Returns the number of tables described: none if all are done, or today's calls are spent. */
+/** Describes one table, and returns 1. Returns 0 if no table is left, or if today's model calls are used up. */
 export async function describeOne({
   model,
   settings,
@@ -29,19 +31,20 @@ export async function describeOne({
   writer,
   renderTable,
   signal,
-}: Describing): Promise<number> {
+}: DescribeDependencies): Promise<number> {
   // Opening the model takes a while, and most often nothing is due.
   if ((await reader.undescribed(1)).length === 0) return 0;
-  const [chat, measure] = [await model.open(), await promptMeasure()];
+  const chat = await model.open();
+  const measure = await promptMeasure();
   const [path] = await reader.undescribed(1, { model: chat.name, since: Date.now() - RETRY_MS });
   const entry = path && (await reader.entry(path));
   if (!entry) return 0;
   if (!(await writer.takeModelCall(settings.max_calls_per_day))) return 0;
 
-  // Whoever may see the table reads the reply, also one who may not see the pages about it.
+  // Notes are left out, because a caller who may see the table's description may not be allowed to see their pages.
   const shown = { ...entry, notes: [], profile: settings.values ? entry.profile : undefined };
   const table = measure.cut(renderTable(shown), chat.maxPromptTokens * 0.8);
-  // One table must not hold up the rest.
+  // A reply that is refused or cut off is stored as empty, so that one table does not hold up the rest.
   const text = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], { signal }).then(
     (reply) => (reply.isCut ? '' : reply.text),
     (error) => (error instanceof TextRefused ? '' : Promise.reject(error)),

@@ -1,9 +1,10 @@
 import { type Profile, SAMPLE_CHARS, type Sample } from '../../model/profile.js';
 import { termsOf, wordsOf } from '../../model/terms/terms.js';
 
-const FEW_VALUES = 20;
-/** A value that stands for a category comes up again and again. */
-const LEAST_REPEATS = 2;
+/** A column's values are listed only if there are at most this many. */
+const MAX_VALUES = 20;
+/** The values of a category repeat. On average, each must occur at least this often. */
+const MIN_REPEATS = 2;
 
 const PRIVATE_NAME = new RegExp(
   `(?:^| )(?:${[
@@ -14,10 +15,10 @@ const PRIVATE_NAME = new RegExp(
     'pass|passwd|password|pwd|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
   ].join('|')})(?:s|es|\\d+)?(?: |$)`,
 );
-/** These also count inside a name whose words run together, as PostgreSQL makes of `passwordHash`. */
+/** These match anywhere in a name, for words that run together: PostgreSQL turns `passwordHash` into `passwordhash`. */
 const PRIVATE_FRAGMENT =
   /pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv/;
-/** In a table of people, a bare `name` is a person's. */
+/** In a table of people, a column called `name` holds personal data. */
 const PEOPLE =
   /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student|visit|admission|applicant|candidate|guest|passenger)s?(?: |$)/;
 const PRIVATE_VALUE = [
@@ -30,7 +31,10 @@ const PRIVATE_VALUE = [
   /:\/\/[^/]*:[^/]*@|^\$\w+\$|-----BEGIN/,
 ];
 
-/** The share of nulls in each column, and the values of those that have few and look neither personal nor secret. */
+/**
+ * Gives each column's share of nulls. Also lists a column's values if they are few and look neither personal nor
+ * secret.
+ */
 export function profileOf(table: string, sample: Sample): Profile {
   const columns = [...sample].flatMap(([column, cells]) => {
     if (cells.length === 0) return [];
@@ -40,8 +44,8 @@ export function profileOf(table: string, sample: Sample): Profile {
     const isCategory =
       values.length > 0 &&
       values.length === distinct.length &&
-      values.length <= FEW_VALUES &&
-      filled.length >= LEAST_REPEATS * values.length;
+      values.length <= MAX_VALUES &&
+      filled.length >= MIN_REPEATS * values.length;
     const nullShare = Number((1 - filled.length / cells.length).toFixed(3));
     return {
       column,

@@ -1,3 +1,5 @@
+// Streams the store's event log to subscribers, such as the clients of the HTTP event stream. Each subscriber keeps its
+// own position in the log, and can resume from it after a disconnect.
 import type { CatalogReader, StoredEvent } from '../../adapters/store/reader.js';
 import type { Store } from '../../adapters/store/store.js';
 import { type Caller, seesAllSources } from '../../model/caller.js';
@@ -7,62 +9,62 @@ import { withRawMember } from '../../support/json.js';
 
 const PING_MS = 5000;
 const BATCH = 200;
-const MAX_FOLLOWERS = 500;
+const MAX_SUBSCRIBERS = 500;
 
 export interface Frame {
-  /** Who comes back with it gets all that followed. */
+  /** A subscriber that reconnects with this id gets every later event. */
   id: number;
   json: string;
 }
 
-export interface Follower {
+export interface Subscriber {
   caller: Caller;
-  /** The caller's view, asked for anew as the configuration may change. */
+  /** Returns the caller's reader. It is called for each read, because the configuration may change. */
   reader(): CatalogReader;
   after?: number;
   signal: AbortSignal;
 }
 
-/** Each follower reads the store's events at its own pace, so a slow one costs no memory. */
+/** Each subscriber reads the store's events at its own pace, so a slow one costs no memory. */
 export class EventFeed {
-  private readonly followers = new Set<AbortController>();
-  /** Those who have read all, each with the id that they have come to. */
+  private readonly subscribers = new Set<AbortController>();
+  /** For each subscriber that has read everything: the function that wakes it, and the last id that it has read. */
   private readonly waiting = new Map<() => void, number>();
   private stopWatching?: () => void;
-  /** How often the store has told of news. */
-  private told = 0;
+  /** Counts the store's notifications. A subscriber does not go to sleep if one has come while it was reading. */
+  private notifications = 0;
 
   constructor(private readonly store: Store) {}
 
-  /** Begins with a ping. Ends when the follower's signal is aborted, or the feed is closed. */
-  follow(follower: Follower): AsyncGenerator<Frame> {
-    if (this.followers.size >= MAX_FOLLOWERS)
-      throw new PinaxError('busy', `${MAX_FOLLOWERS} event streams are open already.`);
+  /** The stream begins with a ping. It ends when the subscriber's signal is aborted, or when the feed is closed. */
+  follow(subscriber: Subscriber): AsyncGenerator<Frame> {
+    if (this.subscribers.size >= MAX_SUBSCRIBERS)
+      throw new PinaxError('busy', `${MAX_SUBSCRIBERS} event streams are open already.`);
     const stop = new AbortController();
-    this.followers.add(stop);
+    this.subscribers.add(stop);
     this.stopWatching ??= this.store.watchEvents(() => void this.poll());
-    onAbort(follower.signal, () => this.drop(stop));
-    return this.frames({ ...follower, signal: stop.signal });
+    onAbort(subscriber.signal, () => this.drop(stop));
+    return this.frames({ ...subscriber, signal: stop.signal });
   }
 
   close(): void {
-    for (const stop of this.followers) this.drop(stop);
+    for (const stop of this.subscribers) this.drop(stop);
   }
 
   private drop(stop: AbortController): void {
     stop.abort();
-    this.followers.delete(stop);
-    if (this.followers.size > 0) return;
+    this.subscribers.delete(stop);
+    if (this.subscribers.size > 0) return;
     this.stopWatching?.();
     this.stopWatching = undefined;
   }
 
-  private async *frames({ caller, reader, after, signal }: Follower): AsyncGenerator<Frame> {
+  private async *frames({ caller, reader, after, signal }: Subscriber): AsyncGenerator<Frame> {
     const ownerId = await reader().catalogId();
     let cursor = after ?? (await reader().eventRange()).last;
     let pingAt = 0;
     while (!signal.aborted) {
-      const told = this.told;
+      const notificationsBefore = this.notifications;
       const { first, last } = await reader().eventRange();
       if (Date.now() >= pingAt) {
         pingAt = Date.now() + PING_MS;
@@ -74,16 +76,17 @@ export class EventFeed {
         const upTo = Math.min(last, cursor + BATCH);
         for (const event of await reader().events(cursor, upTo)) {
           if (signal.aborted) return;
-          if (!isOfBreadcrumb(event) || seesAllSources(caller))
-            yield { id: event.id, json: await describe(event, ownerId, reader()) };
+          if (!isBreadcrumbEvent(event) || seesAllSources(caller))
+            yield { id: event.id, json: await eventJson(event, ownerId, reader()) };
         }
         cursor = upTo;
         await new Promise(setImmediate);
-      } else if (told === this.told) await this.news(cursor, pingAt - Date.now(), signal);
+      } else if (notificationsBefore === this.notifications)
+        await this.waitForEvents(cursor, pingAt - Date.now(), signal);
     }
   }
 
-  private news(cursor: number, withinMs: number, signal: AbortSignal): Promise<void> {
+  private waitForEvents(cursor: number, withinMs: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
@@ -98,9 +101,9 @@ export class EventFeed {
   }
 
   private async poll(): Promise<void> {
-    this.told++;
+    this.notifications++;
     if (this.waiting.size === 0) return;
-    // Woken, each follower meets a fault of the store itself.
+    // If the store fails, every subscriber is woken, and gets the error from its own next read.
     const range = await this.store
       .reader([])
       .eventRange()
@@ -109,14 +112,16 @@ export class EventFeed {
   }
 }
 
-function isOfBreadcrumb({ type }: StoredEvent): boolean {
+function isBreadcrumbEvent({ type }: StoredEvent): boolean {
   return type.startsWith('breadcrumb.');
 }
 
-/** A context is stored once, with its version. It is null if that has gone since. */
-async function describe(event: StoredEvent, ownerId: string, reader: CatalogReader): Promise<string> {
+/**
+ * A breadcrumb's event gets its context from the stored version. The context is null if that version has been deleted.
+ */
+async function eventJson(event: StoredEvent, ownerId: string, reader: CatalogReader): Promise<string> {
   const { type, at, data } = event;
-  if (!isOfBreadcrumb(event)) return JSON.stringify({ type, at: new Date(at).toISOString(), ...data });
+  if (!isBreadcrumbEvent(event)) return JSON.stringify({ type, at: new Date(at).toISOString(), ...data });
   const stored = await reader.breadcrumbVersion(String(data.breadcrumb_id), Number(data.version));
   return withRawMember({ type, owner_id: ownerId, ...data }, 'context', stored?.context ?? 'null');
 }

@@ -1,3 +1,6 @@
+// Exports the catalog's tables and tools as a bundle of Markdown pages in Open Knowledge Format (OKF). This file lays
+// out the bundle, `concepts.ts` writes each page, and `write-bundle.ts` updates a folder without overwriting anyone's
+// edits.
 import { posix } from 'node:path';
 import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
 import { kindsWith } from '../../model/kinds.js';
@@ -6,9 +9,9 @@ import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
 import { conceptPage, descriptionOf } from './concepts.js';
-import { placesOf } from './file-names.js';
+import { fileNamesOf } from './file-names.js';
 import { type Inline, link, list, page, section } from './markdown.js';
-import { sealed } from './seal.js';
+import { withChecksum } from './seal.js';
 
 const OKF_VERSION = '0.2';
 const EXPORTED_KINDS = kindsWith('hasSchema');
@@ -18,7 +21,7 @@ export interface BundleFile {
   content: string;
 }
 
-/** The tables and tools of these sources as an Open Knowledge Format bundle, some files at a time. */
+/** Yields the bundle's files in batches: the page of each table and tool, and then an index for each folder. */
 export async function* bundleFiles(
   reader: CatalogReader,
   sources: readonly ConfiguredSource[],
@@ -26,41 +29,40 @@ export async function* bundleFiles(
   const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
   const sorted = sources.toSorted((a, b) => compareText(a.name, b.name));
   const pathsBySource = await Promise.all(sorted.map((source) => exportedPaths(reader, source)));
-  const places = placesOf(pathsBySource.flat());
+  const fileNames = fileNamesOf(pathsBySource.flat());
   const items = new Map<string, Inline[]>();
 
   for await (const entries of entryPages(reader, { filter: { kinds: EXPORTED_KINDS } })) {
     const links = groupBy(await reader.linksFrom(entries.map(({ path }) => path)), ({ source }) => source);
     yield entries.flatMap((entry) => {
-      const place = places.get(entry.path);
-      // It has come since the export began.
-      if (place === undefined) return [];
-      const wayTo = (path: string): string | undefined =>
-        places.has(path) ? posix.relative(`/${folderOf(place)}`, `/${places.get(path)}.md`) : undefined;
+      const fileName = fileNames.get(entry.path);
+      // The entry was added after the export began.
+      if (fileName === undefined) return [];
+      const urlOf = (path: string): string | undefined =>
+        fileNames.has(path) ? posix.relative(`/${folderOf(fileName)}`, `/${fileNames.get(path)}.md`) : undefined;
       const description = descriptionOf(entry);
       const mark = entry.description === undefined ? ' (model-written)' : '';
       items.set(entry.path, [
-        link(entry.title, `${nameOf(place)}.md`),
+        link(entry.title, `${nameOf(fileName)}.md`),
         description ? ` - ${shorten(description, 200)}${mark}` : '',
       ]);
-      const content = conceptPage(entry, links.get(entry.path) ?? [], wayTo, defaultSchemas.get(sourceOf(entry.path)));
-      return { path: `${place}.md`, content: sealed(content) };
+      const content = conceptPage(entry, links.get(entry.path) ?? [], urlOf, defaultSchemas.get(sourceOf(entry.path)));
+      return { path: `${fileName}.md`, content: withChecksum(content) };
     });
   }
 
-  const byFolder = groupBy(places.keys(), (path) => folderOf(path).slice(0, -1));
-  yield [...new Set(['', ...byFolder.keys()])].map((folder) => {
-    const members = (byFolder.get(folder) ?? []).flatMap((path) => {
-      const item = byFolder.has(path)
-        ? [link(namesOfPath(path).at(-1) ?? path, `${nameOf(places.get(path) ?? '')}/index.md`)]
-        : items.get(path);
-      return item ? [item] : [];
-    });
-    const content = page(
-      folder ? undefined : { okf_version: OKF_VERSION },
-      section(folder || 'Sources', list(members)),
-    );
-    return { path: posix.join(places.get(folder) ?? '', 'index.md'), content: sealed(content) };
+  const byFolder = groupBy(fileNames.keys(), (path) => folderOf(path).slice(0, -1));
+  const indexItem = (path: string): Inline[] | undefined => {
+    const isFolder = byFolder.has(path);
+    if (!isFolder) return items.get(path);
+    return [link(namesOfPath(path).at(-1) ?? path, `${nameOf(fileNames.get(path) ?? '')}/index.md`)];
+  };
+  const folders = new Set(['', ...byFolder.keys()]);
+  yield [...folders].map((folder) => {
+    const members = (byFolder.get(folder) ?? []).map(indexItem).filter((item) => item !== undefined);
+    const frontMatter = folder ? undefined : { okf_version: OKF_VERSION };
+    const content = page(frontMatter, section(folder || 'Sources', list(members)));
+    return { path: posix.join(fileNames.get(folder) ?? '', 'index.md'), content: withChecksum(content) };
   });
 }
 

@@ -8,15 +8,20 @@ import type { ToolShape } from '../../model/tool.js';
 import { oneLine } from '../../support/wording.js';
 import { code, codes, type Inline, link, list, page, section, table } from './markdown.js';
 
-/** The way from this page to that of a path, if the bundle has it. */
-export type WayTo = (path: string) => string | undefined;
+/** Returns the relative URL from the current page to an entry's page, if the bundle has that page. */
+export type UrlResolver = (path: string) => string | undefined;
 
-type BodyRenderer = (entry: StoredEntry, links: StoredLink[], wayTo: WayTo, defaultSchema?: string) => RootContent[];
+type BodyRenderer = (
+  entry: StoredEntry,
+  links: StoredLink[],
+  urlOf: UrlResolver,
+  defaultSchema?: string,
+) => RootContent[];
 
 const BODIES: Record<Kind, BodyRenderer> = {
   // A document is a page already, so a bundle leaves it out.
   document: () => [],
-  table: ({ table }, links, wayTo, defaultSchema) => (table ? tableBlocks(table, links, wayTo, defaultSchema) : []),
+  table: ({ table }, links, urlOf, defaultSchema) => (table ? tableBlocks(table, links, urlOf, defaultSchema) : []),
   tool: ({ tool }) => (tool ? toolBlocks(tool) : []),
 };
 
@@ -24,8 +29,13 @@ export function descriptionOf({ description, generated }: StoredEntry): string |
   return oneLine(description ?? generated?.text ?? '') || undefined;
 }
 
-/** The page of a table or tool. It has nothing that changes while its schema stays the same, such as counts or samples. */
-export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayTo, defaultSchema?: string): string {
+/** The page of a table or tool. It leaves out counts and samples, so that it changes only when the schema does. */
+export function conceptPage(
+  entry: StoredEntry,
+  links: StoredLink[],
+  urlOf: UrlResolver,
+  defaultSchema?: string,
+): string {
   const { path, title, type = entry.kind, description, generated } = entry;
   const byModel = description === undefined && generated;
   const front = {
@@ -37,14 +47,20 @@ export function conceptPage(entry: StoredEntry, links: StoredLink[], wayTo: WayT
       ? { by: `pinax/${byModel.model}`, at: new Date(byModel.at).toISOString() }
       : { by: 'process:pinax' },
   };
-  return page(front, BODIES[entry.kind](entry, links, wayTo, defaultSchema));
+  return page(front, BODIES[entry.kind](entry, links, urlOf, defaultSchema));
 }
 
-function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo, defaultSchema?: string): RootContent[] {
+function tableBlocks(
+  shape: TableShape,
+  links: StoredLink[],
+  urlOf: UrlResolver,
+  defaultSchema?: string,
+): RootContent[] {
   const { columns, primary_key, foreign_keys, indexes, definition } = shape;
   const named = (path: string): Inline => {
-    const [name, way] = [shortNamesOf(path, defaultSchema).join('.'), wayTo(path)];
-    return way ? link(name, way) : oneLine(name);
+    const name = shortNamesOf(path, defaultSchema).join('.');
+    const url = urlOf(path);
+    return url ? link(name, url) : oneLine(name);
   };
   const join = ({ columns: own, target, target_columns }: ForeignKey): Inline[] => [
     named(target),
@@ -53,12 +69,9 @@ function tableBlocks(shape: TableShape, links: StoredLink[], wayTo: WayTo, defau
     ' = ',
     ...codes(target_columns),
   ];
-  const joins = [
-    ...foreign_keys.map(join),
-    ...links.flatMap(({ target, inference }) =>
-      inference ? [[...join({ ...inference, target }), ' (inferred)']] : [],
-    ),
-  ];
+  const joins = foreign_keys.map(join);
+  for (const { target, inference } of links)
+    if (inference) joins.push([...join({ ...inference, target }), ' (inferred)']);
   const rows = columns.map((column) => [
     [code(column.name)],
     [oneLine(column.type)],

@@ -4,7 +4,7 @@ import { toMarkdown } from 'mdast-util-to-markdown';
 import { stringify } from 'yaml';
 import { oneLine } from '../../support/wording.js';
 
-/** A string is always text, whatever signs it has. */
+/** A string is always written as plain text, with any Markdown in it escaped. */
 export type Inline = string | PhrasingContent;
 
 export function page(front: Record<string, unknown> | undefined, blocks: RootContent[]): string {
@@ -18,14 +18,17 @@ export function page(front: Record<string, unknown> | undefined, blocks: RootCon
     : body;
 }
 
+/** A heading with its content, or nothing if the content is empty. */
 export function section(title: string, content: RootContent | false): RootContent[] {
   const heading: Heading = { type: 'heading', depth: 1, children: phrasing([oneLine(title)]) };
-  return content && !('children' in content && content.children.length === 0) ? [heading, content] : [];
+  if (!content) return [];
+  const isEmpty = 'children' in content && content.children.length === 0;
+  return isEmpty ? [] : [heading, content];
 }
 
 export function code(text: string): Inline {
   const value = oneLine(text);
-  // A table can't hold these in code.
+  // Inside a Markdown table, inline code can't be empty or hold a backslash.
   return value === '' || /\\/.test(value) ? value : { type: 'inlineCode', value };
 }
 

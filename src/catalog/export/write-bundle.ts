@@ -8,20 +8,24 @@ export interface BundleReport {
   written: number;
   unchanged: number;
   removed: number;
-  /** The files that a person has written or edited, where the export has one of its own. */
+  /** The files that were not overwritten, because a person has written or edited them. */
   kept: string[];
 }
 
 const UTF8 = new TextDecoder();
 
-/** Brings a folder up to date. In the subfolders named in `pruned`, it also removes the unedited pages of what is gone. */
+/**
+ * Updates the bundle under `root`. In the subfolders named in `pruned`, it also removes the unedited pages of deleted
+ * entries.
+ */
 export async function writeBundle(files: BundleFile[], root: string, pruned: string[]): Promise<BundleReport> {
   const report: BundleReport = { written: 0, unchanged: 0, removed: 0, kept: [] };
   await mkdir(root, { recursive: true });
-  // First, since on some disks `Orders.md` is the file of a table that is now `orders`.
+  // Pruning comes first. On a case-insensitive disk, the old `Orders.md` is the same file as the new `orders.md`.
   const current = new Set(files.map(({ path }) => path));
   for (const folder of pruned) report.removed += await prune(root, folder, current);
   for (const { path, content } of files) {
+    // Behind a symbolic link nothing is written: the empty text counts as a person's file.
     const saved = (await makeFolders(root, dirname(path))) ? await textAt(join(root, path)) : '';
     if (saved?.replaceAll('\r\n', '\n') === content) report.unchanged++;
     else if (saved !== undefined && !isUnedited(saved)) report.kept.push(path);
@@ -35,7 +39,10 @@ export async function writeBundle(files: BundleFile[], root: string, pruned: str
   return report;
 }
 
-/** Returns whether the way is made of real folders: a symbolic link could lead anywhere. */
+/**
+ * Creates the folder and its parents. Returns false if any of them is not a real folder, since a symbolic link could
+ * lead anywhere.
+ */
 async function makeFolders(root: string, folder: string): Promise<boolean> {
   if (folder === '.') return true;
   if (!(await makeFolders(root, dirname(folder)))) return false;
@@ -44,7 +51,7 @@ async function makeFolders(root: string, folder: string): Promise<boolean> {
   return stats?.isDirectory() ?? true;
 }
 
-/** Nothing if there is no such file, and no text for what is no plain file. */
+/** Returns undefined if the file does not exist, and an empty text if it is not a regular file. */
 async function textAt(file: string): Promise<string | undefined> {
   const stats = await lstat(file).catch(ifMissing);
   return stats && (stats.isFile() ? UTF8.decode(await readFile(file)) : '');

@@ -1,16 +1,19 @@
 import { groupBy } from '../../support/records.js';
 
-/** The groups of two or more nodes that can all reach each other. Iterative, since a chain may be longer than the stack. */
+/**
+ * The strongly connected components that have two or more nodes. It does not recurse, since a chain may be deeper than
+ * the stack.
+ */
 export function cycleGroups(edges: { source: string; target: string }[]): string[][] {
   const forward = groupBy(edges, (edge) => edge.source);
   const backward = groupBy(edges, (edge) => edge.target);
 
-  // Kosaraju: order the nodes by when a search forward leaves them, then search backward from the last.
+  // Kosaraju's algorithm: order the nodes by when a forward search finishes them, then search backward from the last.
   const seen = new Set<string>();
-  const left: string[] = [];
+  const finished: string[] = [];
   const stack = [...forward.keys()].map((node) => ({ node, leaving: false }));
   for (let top = stack.pop(); top; top = stack.pop()) {
-    if (top.leaving) left.push(top.node);
+    if (top.leaving) finished.push(top.node);
     if (seen.has(top.node)) continue;
     seen.add(top.node);
     stack.push({ node: top.node, leaving: true });
@@ -18,7 +21,7 @@ export function cycleGroups(edges: { source: string; target: string }[]): string
   }
 
   const groups: string[][] = [];
-  for (const root of left.reverse()) {
+  for (const root of finished.reverse()) {
     if (!seen.delete(root)) continue;
     const group = [root];
     for (const node of group)

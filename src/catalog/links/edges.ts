@@ -6,7 +6,9 @@ export function reachesEntry({ state }: StoredLink): boolean {
   return state === 'entry' || state === 'missing_anchor';
 }
 
-/** A page's link to itself says nothing about the graph. A table's key into itself does. */
+/**
+ * Whether a page links to itself, which says nothing about the graph. A table's foreign key to itself does not count.
+ */
 export function isWithinPage({ source, target, relation }: StoredLink): boolean {
   return source === target && relation === 'links_to';
 }
@@ -15,16 +17,17 @@ export function withRelations(links: StoredLink[], relations: string[] | undefin
   return relations?.length ? links.filter((link) => relations.includes(link.relation)) : links;
 }
 
-/** The first of the links that say the same. */
+/**
+ * Drops repeated links. With `byAnchor`, links that differ in their anchor, brokenness or join columns are not repeats.
+ */
 export function distinct(links: StoredLink[], { byAnchor }: { byAnchor: boolean }): StoredLink[] {
   const seen = new Set<string>();
   return links.filter(({ source, target, relation, anchor, state, inference, written }) => {
-    const key = [
-      source,
-      target,
-      relation,
-      ...(byAnchor ? [anchor, isBroken(state), inference?.reason, relation === 'foreign_key' && written] : []),
-    ].join('\0');
-    return !seen.has(key) && seen.add(key);
+    const parts: unknown[] = [source, target, relation];
+    if (byAnchor) parts.push(anchor, isBroken(state), inference?.reason, relation === 'foreign_key' && written);
+    const key = parts.join('\0');
+    if (seen.has(key)) return false;
+    seen.add(key);
+    return true;
   });
 }

@@ -1,8 +1,10 @@
+// The links between entries form a graph. This file walks it, `edges.ts` filters its links, and `cycles.ts` finds its
+// cycles. How a reference becomes a link is in `model/references.ts`.
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { LinkReader } from '../../adapters/store/reader.js';
 import { distinct, isWithinPage, reachesEntry, withRelations } from './edges.js';
 
-export interface Walk {
+export interface TraverseOptions {
   direction: 'out' | 'in' | 'both';
   relations?: string[];
   maxDepth: number;
@@ -18,18 +20,19 @@ export interface Neighbourhood {
 }
 
 /** Walks breadth first, and returns every edge among the entries that it reached. */
-export async function traverse(reader: LinkReader, start: string, walk: Walk): Promise<Neighbourhood> {
-  const followed = (links: StoredLink[]): StoredLink[] => withRelations(links, walk.relations).filter(reachesEntry);
+export async function traverse(reader: LinkReader, start: string, options: TraverseOptions): Promise<Neighbourhood> {
+  const followed = (links: StoredLink[]): StoredLink[] => withRelations(links, options.relations).filter(reachesEntry);
   const depths = new Map([[start, 0]]);
   let frontier = [start];
   let truncated = false;
 
-  for (let depth = 1; depth <= walk.maxDepth && frontier.length > 0 && !truncated; depth++) {
+  for (let depth = 1; depth <= options.maxDepth && frontier.length > 0 && !truncated; depth++) {
     const targets =
-      walk.direction === 'in' ? [] : followed(await reader.linksFrom(frontier)).map((link) => link.target);
-    const sources = walk.direction === 'out' ? [] : followed(await reader.linksTo(frontier)).map((link) => link.source);
+      options.direction === 'in' ? [] : followed(await reader.linksFrom(frontier)).map((link) => link.target);
+    const sources =
+      options.direction === 'out' ? [] : followed(await reader.linksTo(frontier)).map((link) => link.source);
     const found = [...new Set([...targets, ...sources])].filter((path) => !depths.has(path));
-    frontier = found.slice(0, walk.maxNodes - depths.size);
+    frontier = found.slice(0, options.maxNodes - depths.size);
     truncated = frontier.length < found.length;
     for (const path of frontier) depths.set(path, depth);
   }

@@ -3,9 +3,9 @@ import { isDocumentName, leafOf } from '../../model/paths.js';
 
 export interface Folder {
   path: string;
-  /** At any depth. */
+  /** The number of entries at any depth. */
   entries: number;
-  /** The page that stands for it, such as its `index.md`. */
+  /** The page that describes the folder, such as its `index.md`. */
   page?: string;
 }
 

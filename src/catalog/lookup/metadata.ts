@@ -16,7 +16,10 @@ const ORDER_TESTS: Record<string, (order: number) => boolean> = {
   '>=': (order) => order >= 0,
 };
 
-/** What a query can ask of an entry: its own metadata, and over that what the catalog knows of every entry. */
+/**
+ * The fields that a filter can test: the entry's own metadata, overridden by the fields that the catalog keeps for
+ * every entry.
+ */
 export function fieldsOf(entry: EntryOutline): Metadata {
   const { path, kind, title, type, description, tags, status, trust, parseStatus, metadata } = entry;
   const known = {
@@ -31,7 +34,7 @@ export function fieldsOf(entry: EntryOutline): Metadata {
     parse_status: parseStatus,
   };
   const derived = { kind, source: sourceOf(path) };
-  // A page's own `source` or `kind` goes first; the inputs `sources` and `kinds` still reach the catalog's.
+  // A page's own `source` or `kind` wins here. The inputs `sources` and `kinds` still filter by the catalog's values.
   return {
     ...derived,
     ...metadata,
@@ -39,7 +42,10 @@ export function fieldsOf(entry: EntryOutline): Metadata {
   };
 }
 
-/** The value at a key such as `owner`, `ms.date` or `verified.by`. A list on the way gives a list. */
+/**
+ * The value at a key such as `owner`, `ms.date` or `verified.by`. If the key passes through a list, the result is a
+ * list.
+ */
 export function valueAt(value: unknown, key: string): unknown {
   if (Array.isArray(value)) {
     const found = value.flatMap((item) => valueAt(item, key) ?? []);
@@ -62,21 +68,26 @@ export function parseFilter(filter: string): (fields: Metadata) => boolean {
     );
   }
   const wanted = written.replace(/^(["'])(.*)\1$/s, '$2');
-  const orders = (fields: Metadata): (number | undefined)[] =>
+  const comparisons = (fields: Metadata): (number | undefined)[] =>
     listOf(valueAt(fields, key)).map((value) => compare(value, wanted));
+  const orderTest = ORDER_TESTS[operator];
+  if (orderTest) return (fields) => comparisons(fields).some((order) => order !== undefined && orderTest(order));
+  const wantsNoValue = written === 'null' || written === '';
   const equals = (fields: Metadata): boolean =>
-    written === 'null' || written === '' ? orders(fields).length === 0 : orders(fields).includes(0);
-  const test = ORDER_TESTS[operator];
-  if (test) return (fields) => orders(fields).some((order) => order !== undefined && test(order));
+    wantsNoValue ? comparisons(fields).length === 0 : comparisons(fields).includes(0);
   return operator === '!=' ? (fields) => !equals(fields) : equals;
 }
 
-/** Numbers compare as numbers, dates as instants, and text without regard to case. Unlike things have no order. */
+/**
+ * Compares numbers as numbers, dates as instants, and text without regard to case. Returns undefined for values of
+ * different types.
+ */
 function compare(value: unknown, wanted: string): number | undefined {
   if (typeof value === 'number') return NUMBER.test(wanted) ? value - Number(wanted) : undefined;
   if (typeof value === 'boolean') return String(value) === wanted.toLowerCase() ? 0 : undefined;
   if (typeof value !== 'string') return undefined;
-  const [instant, wantedInstant] = [instantOf(value), instantOf(wanted)];
+  const instant = instantOf(value);
+  const wantedInstant = instantOf(wanted);
   if (wantedInstant !== undefined) {
     // A date without a time means all of that day.
     const unitMs = wanted.includes(':') ? 1 : DAY_MS;

@@ -1,3 +1,5 @@
+// Finds entries by what a caller types. This file resolves full and shortened paths, `folders.ts` lists a folder, and
+// `metadata.ts` filters by front matter.
 import type { EntryReader } from '../../adapters/store/reader.js';
 import { PinaxError } from '../../model/errors.js';
 import { folderOf, leafOf, nameOf, sourceOf, withoutDocumentExtension } from '../../model/paths.js';
@@ -7,25 +9,28 @@ import { listFolder } from './folders.js';
 
 type PathTest = (path: string) => boolean;
 
-/** The entry that a path, or an unambiguous ending of one, stands for. */
+/**
+ * Resolves a path, or an unambiguous ending of one, to an entry's full path. Throws with suggestions if there is no
+ * such entry.
+ */
 export async function lookUp(reader: EntryReader, typed: string): Promise<string> {
   const wanted = tidyPath(typed);
-  const namesakes = await reader.pathsWithLeaves([leafOf(wanted), leafOf(wanted.replaceAll('.', '/'))]);
-  const found = fittingPath(wanted, namesakes);
+  const sameName = await reader.pathsWithLeaves([leafOf(wanted), leafOf(wanted.replaceAll('.', '/'))]);
+  const found = fittingPath(wanted, sameName);
   if (found) return found;
   if (wanted.lastIndexOf('#') > 0) return lookUp(reader, wanted.slice(0, wanted.lastIndexOf('#')));
 
-  const allLeaves = namesakes.length > 0 ? [] : await reader.leaves();
-  const near = namesakes.length > 0 ? namesakes : await reader.pathsWithLeaves(nearest(leafOf(wanted), allLeaves, 3));
+  let near = sameName;
+  if (near.length === 0) near = await reader.pathsWithLeaves(nearest(leafOf(wanted), await reader.leaves(), 3));
   const hint = near.length > 0 ? `Did you mean: ${listed(near)}` : 'Find its path with `search` or `browse`.';
   throw new PinaxError('not_found', `The catalog has no "${typed}".`, hint);
 }
 
-/** The one of these paths that `wanted` stands for, if any. */
+/** The path that `wanted` means among these, if any. Throws if it could mean several. */
 export function fittingPath(wanted: string, paths: string[]): string | undefined {
   const dotted = wanted.replaceAll('.', '/');
   const loosely = (path: string): string => withoutDocumentExtension(path).toLowerCase();
-  return theOne(wanted, paths, [
+  return uniqueMatch(wanted, paths, [
     (path) => path === wanted,
     (path) => endsWith(path, wanted) || endsWith(path, dotted),
     (path) => endsWith(loosely(path), loosely(wanted)) || endsWith(path.toLowerCase(), dotted.toLowerCase()),
@@ -34,14 +39,14 @@ export function fittingPath(wanted: string, paths: string[]): string | undefined
   ]);
 }
 
-/** Like `lookUp` for a folder, with its closing `/`. The empty path is the one above all sources. */
+/** Like `lookUp`, but for a folder. The result ends in `/`, or is empty for the root above all sources. */
 export async function lookUpFolder(reader: EntryReader, sources: readonly string[], typed: string): Promise<string> {
   const wanted = tidyPath(typed).replace(/\/+$/, '');
   if (wanted === '' || wanted === '.') return '';
   if (sources.includes(wanted)) return `${wanted}/`;
   const paths = await reader.paths('');
   const folders = listFolder('', paths, Number.POSITIVE_INFINITY).folders.map(({ path }) => path.slice(0, -1));
-  const found = theOne(typed, folders, [
+  const found = uniqueMatch(typed, folders, [
     (folder) => folder === wanted,
     (folder) => endsWith(folder, wanted),
     (folder) => endsWith(folder.toLowerCase(), wanted.toLowerCase().replaceAll('.', '/')),
@@ -60,15 +65,18 @@ export async function lookUpFolder(reader: EntryReader, sources: readonly string
   );
 }
 
-/** What the strictest reading that fits anything fits. */
-function theOne(typed: string, paths: string[], readings: PathTest[]): string | undefined {
-  const fitting = readings.map((reading) => paths.filter(reading)).find((found) => found.length > 0) ?? [];
+/**
+ * Tries the tests from the strictest to the loosest, and stops at the first that any path passes. Throws if several
+ * paths pass it.
+ */
+function uniqueMatch(typed: string, paths: string[], tests: PathTest[]): string | undefined {
+  const fitting = tests.map((test) => paths.filter(test)).find((found) => found.length > 0) ?? [];
   if (fitting.length > 1)
     throw new PinaxError('ambiguous', `"${typed}" fits ${fitting.length} paths.`, `Choose one: ${listed(fitting)}`);
   return fitting[0];
 }
 
-/** A path as people paste it, in the form that the catalog keeps. */
+/** Normalizes a path that someone has typed or pasted to the form that the catalog stores. */
 export function tidyPath(typed: string): string {
   return typed
     .normalize('NFC')

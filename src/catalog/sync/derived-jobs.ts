@@ -1,16 +1,19 @@
 import { ANY_SOURCE, type JobRequest } from '../../adapters/store/writer.js';
 import { hashOf } from '../../support/hash.js';
 
-/** Work that a model does on the whole catalog. What is due follows from what is stored, so a restart loses nothing. */
+/**
+ * Background work that a model does on the whole catalog. What is left to do is read from the store, so a restart loses
+ * nothing.
+ */
 export interface DerivedWork {
   job: JobRequest;
-  /** Does a little, and returns how many things that were. */
+  /** Processes one batch, and returns its size. Zero means that nothing is left. */
   runSome(signal: AbortSignal): Promise<number>;
   /** What a failure means for the user. */
   consequence: string;
 }
 
-/** Only a process with the same model and sources takes it. */
+/** The job for a model's task. Its fingerprint lets only a process with the same model and sources claim it. */
 export function derivedJob(
   task: 'embed' | 'describe',
   model: string,

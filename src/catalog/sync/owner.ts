@@ -3,14 +3,20 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { codeOf } from '../../model/errors.js';
 
-const MACHINE = hostname() + processSpace();
+const MACHINE = hostname() + pidNamespace();
 
-/** A name for the holder of leases, from which other processes on this machine can tell whether it lives. */
+/**
+ * Names this process as an owner of leases. From the name, other processes on this machine can tell whether it is
+ * alive.
+ */
 export function newOwner(): string {
   return `${MACHINE}/${process.pid}/${randomUUID()}`;
 }
 
-/** Spares the wait for a killed process's leases. A wrong yes would take a live one's jobs and tool requests. */
+/**
+ * Whether an owner is certainly dead, so that its leases can be released before they run out. In doubt the answer is
+ * false, because a wrong answer would take a live process's jobs and tool requests.
+ */
 export function hasDied(owner: string): boolean {
   const [host, pid] = owner.split('/');
   if (host !== MACHINE) return false;
@@ -22,8 +28,11 @@ export function hasDied(owner: string): boolean {
   }
 }
 
-/** Containers and cloned machines may share a host name, though they can't see each other's processes. Only Linux tells. */
-function processSpace(): string {
+/**
+ * Tells apart containers and cloned machines that share a host name but can't see each other's processes. It works only
+ * on Linux.
+ */
+function pidNamespace(): string {
   try {
     return ` ${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
   } catch {

@@ -4,10 +4,11 @@ import type { ListedItem, StoredState, Survey } from '../../model/source.js';
 import { shorten } from '../../support/wording.js';
 
 const CAUSES_NAMED = 3;
-/** A longer one would not fit PostgreSQL's indexes. */
+/** A longer path would not fit PostgreSQL's indexes. */
 const MAX_PATH_BYTES = 1024;
-/** A profile is taken again after this long in any case, and sooner where the engine can't tell that rows have changed. */
-const PROFILE_LIFE_MS = { versioned: 86_400_000, unversioned: 3_600_000 };
+/** The age at which a profile is taken again. It is shorter where the engine can't tell whether rows have changed. */
+const PROFILE_MAX_AGE_MS = { versioned: 86_400_000, unversioned: 3_600_000 };
+/** A profile is also taken again when the row estimate has changed by this share. */
 const PROFILE_ROW_SHARE = 0.1;
 
 export interface PlanOptions {
@@ -28,8 +29,8 @@ export function plan(
   const hasEmptied = survey.items.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
   const gaps = [...(survey.gaps ?? [])];
   if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptied(job.source) });
-  const fits = ({ path }: { path: string }): boolean => Buffer.byteLength(path) <= MAX_PATH_BYTES;
-  const [items, attachments = []] = [survey.items.filter(fits), survey.attachments?.filter(fits)];
+  const items = survey.items.filter(fitsIndex);
+  const attachments = survey.attachments?.filter(fitsIndex) ?? [];
   const { source, fingerprint, priority } = job;
   const kept = gaps.map((gap) => gap.prefix);
   const reads: JobRequest[] = [];
@@ -50,16 +51,17 @@ export function plan(
       profiles.push(profileRequest(job, item));
   }
   for (const path of stored.keys()) {
-    if (seen.has(path) || (kept.some((prefix) => path.startsWith(prefix)) && includes(path))) continue;
+    if (seen.has(path)) continue;
+    const couldNotBeListed = kept.some((prefix) => path.startsWith(prefix));
+    if (couldNotBeListed && includes(path)) continue;
+    // A read without an item deletes the entry.
     reads.push({ source, fingerprint, task: 'read', path, priority });
   }
 
-  const tooLong = survey.items.flatMap((item) =>
-    fits(item) ? [] : `The path ${shorten(item.path, 100)} is longer than ${MAX_PATH_BYTES} bytes.`,
-  );
+  const tooLong = survey.items
+    .filter((item) => !fitsIndex(item))
+    .map(({ path }) => `The path ${shorten(path, 100)} is longer than ${MAX_PATH_BYTES} bytes.`);
   const causes = [...gaps.map((gap) => gap.cause), ...tooLong];
-  if (causes.length > CAUSES_NAMED)
-    causes.splice(CAUSES_NAMED, causes.length, `And ${causes.length - CAUSES_NAMED} more.`);
   return {
     reads,
     profiles,
@@ -69,8 +71,18 @@ export function plan(
     kept,
     canWrite,
     warning,
-    error: causes.join(' ') || undefined,
+    error: summarizeCauses(causes),
   };
+}
+
+function fitsIndex({ path }: { path: string }): boolean {
+  return Buffer.byteLength(path) <= MAX_PATH_BYTES;
+}
+
+function summarizeCauses(causes: string[]): string | undefined {
+  const named = causes.slice(0, CAUSES_NAMED);
+  if (causes.length > CAUSES_NAMED) named.push(`And ${causes.length - CAUSES_NAMED} more.`);
+  return named.join(' ') || undefined;
 }
 
 export function profileRequest({ source, fingerprint }: Job, item: ListedItem): JobRequest {
@@ -83,6 +95,6 @@ export function emptied(source: string): string {
 
 function isProfileDue({ profiled }: StoredState, { rows, dataVersion }: ListedItem): boolean {
   if (!profiled || profiled.dataVersion !== dataVersion) return true;
-  const life = PROFILE_LIFE_MS[dataVersion === undefined ? 'unversioned' : 'versioned'];
+  const life = PROFILE_MAX_AGE_MS[dataVersion === undefined ? 'unversioned' : 'versioned'];
   return Date.now() - profiled.at > life || hasMoved(profiled.rows, rows, PROFILE_ROW_SHARE);
 }

@@ -1,3 +1,6 @@
+// The one loop that keeps the catalog current. A survey lists a source's paths and versions, `plan.ts` compares them
+// with the store, and what has changed is queued to be read. `Sync` claims jobs from that queue, `tasks.ts` runs them,
+// and `watcher.ts` asks for surveys on file events and timers.
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobRecord } from '../../adapters/store/reader.js';
@@ -27,6 +30,7 @@ export interface SyncOptions {
   /** How many batches run at once. */
   concurrency: number;
   firstRetryMs?: number;
+  /** The background work of the configured models. */
   derived?(): DerivedWork[];
   /** Runs after each commit for a source, before the scan counts as done. */
   afterCommit?(source: ConfiguredSource): Promise<void>;
@@ -57,11 +61,11 @@ export class Sync extends EventEmitter<SyncEvents> {
   private readonly waiters = new Set<Waiter>();
   private progress = { read: 0, planned: 0, derived: 0 };
   private working?: Promise<void>;
-  private fault?: { error: unknown };
-  /** Whether the store may still have leases of ours on which nothing runs. */
+  private failure?: { error: unknown };
+  /** Whether the store may still hold leases of this process for jobs that are no longer running. */
   private mustRelease = false;
   private woken = false;
-  private endNap?: () => void;
+  private stopWaiting?: () => void;
 
   constructor(
     private readonly store: Store,
@@ -77,22 +81,24 @@ export class Sync extends EventEmitter<SyncEvents> {
     this.wake();
   }
 
-  /** The same, unless a process that shares the catalog has done so in this period. */
+  /** Like `request`, but skips a source that any process sharing the catalog has already queued in this period. */
   async requestOnce(names: readonly string[], periodMs: number): Promise<void> {
-    if (names.length > 0 && (await this.store.writer.enqueueOnce(this.surveys(names, 'NORMAL'), periodMs)).length > 0)
-      this.wake();
+    if (names.length === 0) return;
+    const queued = await this.store.writer.enqueueOnce(this.surveys(names, 'NORMAL'), periodMs);
+    if (queued.length > 0) this.wake();
   }
 
-  /** Starts working if there are jobs that others have queued or left, or that a fault of the store has interrupted. */
+  /**
+   * Starts working if jobs are waiting, such as those that another process has left or that a store error has
+   * interrupted.
+   */
   async resume(): Promise<void> {
-    if (
-      !this.working &&
-      (await this.store.reader(this.sources.names).busySources(this.fingerprints(), true)).length > 0
-    )
-      this.wake();
+    if (this.working !== undefined) return;
+    const busy = await this.store.reader(this.sources.names).busySources(this.fingerprints(), true);
+    if (busy.length > 0) this.wake();
   }
 
-  /** Queues a read of one path that passes waiting work and ignores its version. Returns the job's id. */
+  /** Queues a read of one path ahead of other work, even if its version has not changed. Returns the job's id. */
   async refresh(source: string, path: string): Promise<number> {
     const { fingerprint = '' } = this.sources.configured.find(({ name }) => name === source) ?? {};
     const [id = 0] = await this.store.writer.enqueue([
@@ -107,12 +113,18 @@ export class Sync extends EventEmitter<SyncEvents> {
     for (;;) {
       await this.settled([]);
       const job = await this.store.reader(this.sources.names).job(id);
-      if (!job || job.state === 'completed' || job.state === 'failed') return this.settled([]).then(() => job);
+      if (!job || job.state === 'completed' || job.state === 'failed') {
+        await this.settled([]);
+        return job;
+      }
       await sleep(POLL_MS / 4);
     }
   }
 
-  /** Resolves once these sources are read and links are resolved, by this process or by another. `derived` waits for profiles, descriptions and vectors too. */
+  /**
+   * Resolves once these sources are read and links are resolved, by this process or by another.
+   * With `derived`, it also waits for profiles, descriptions and vectors.
+   */
   settled(sources: readonly string[], derived = false): Promise<void> {
     return new Promise((resolve, reject) => {
       this.closing.signal.throwIfAborted();
@@ -124,14 +136,14 @@ export class Sync extends EventEmitter<SyncEvents> {
   /** Stops at once. Unfinished jobs go back in the queue. */
   async close(): Promise<void> {
     this.closing.abort(new PinaxError('conflict', 'The catalog was closed before the scan had finished.'));
-    this.endNap?.();
+    this.stopWaiting?.();
     await this.sources.replace([]);
     await this.working;
   }
 
   private wake(): void {
     this.woken = true;
-    this.endNap?.();
+    this.stopWaiting?.();
     if (this.working || this.closing.signal.aborted) return;
     this.working = this.work().finally(() => {
       this.working = undefined;
@@ -141,18 +153,18 @@ export class Sync extends EventEmitter<SyncEvents> {
 
   private async work(): Promise<void> {
     const { writer } = this.store;
-    const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.stop), LEASE_MS / 3);
+    const renewal = setInterval(() => writer.renewLeases(this.owner, LEASE_MS).catch(this.fail), LEASE_MS / 3);
     this.progress = { read: 0, planned: 0, derived: 0 };
     try {
       if (this.mustRelease) await this.release();
-      while (await this.step()) if (!this.woken) await this.nap();
+      while (await this.step()) if (!this.woken) await this.waitForWork();
     } catch (error) {
       await Promise.all(this.running.keys());
       await this.release().catch(() => {});
       if (this.waiters.size === 0 && !this.closing.signal.aborted) this.emit('warning', messageOf(error));
       for (const waiter of this.waiters) waiter.reject(error);
       this.waiters.clear();
-      this.fault = undefined;
+      this.failure = undefined;
       this.woken = false;
     } finally {
       clearInterval(renewal);
@@ -165,10 +177,12 @@ export class Sync extends EventEmitter<SyncEvents> {
     this.mustRelease = false;
   }
 
-  /** Starts what can be started and tells those who wait. Returns whether there is more to do. */
+  /**
+   * Starts as many batches as may run, and resolves the waiters whose sources are done. Returns whether work is left.
+   */
   private async step(): Promise<boolean> {
     this.closing.signal.throwIfAborted();
-    if (this.fault) throw this.fault.error;
+    if (this.failure) throw this.failure.error;
     this.woken = false;
     const { writer } = this.store;
     const reader = this.store.reader(this.sources.names);
@@ -181,15 +195,18 @@ export class Sync extends EventEmitter<SyncEvents> {
       this.start(batch);
     }
 
-    // Taken before the queue is read: who comes later may wait for a job that this reading misses.
+    // The waiters are copied before the queue is read. A waiter that comes later may wait for a job that this read
+    // misses.
     const waiters = [...this.waiters];
     const busyWith = async (derived: boolean): Promise<string[]> => {
       const ours = [...this.running.values()].filter(({ priority }) => derived || priority !== 'LOW');
       return [...(await reader.busySources(fingerprints, derived)), ...ours.map((job) => job.source)];
     };
-    const [reading, busy] = [await busyWith(false), await busyWith(true)];
+    const busyReading = await busyWith(false);
+    const busy = await busyWith(true);
     for (const waiter of waiters) {
-      if (waiter.sources.some((source) => (waiter.derived ? busy : reading).includes(source))) continue;
+      const awaited = waiter.derived ? busy : busyReading;
+      if (waiter.sources.some((source) => awaited.includes(source))) continue;
       this.waiters.delete(waiter);
       waiter.resolve();
     }
@@ -216,11 +233,11 @@ export class Sync extends EventEmitter<SyncEvents> {
         for (const change of changes) this.emit('change', change);
         if (configured) await this.options.afterCommit?.(configured);
       })
-      .catch(this.stop)
+      .catch(this.fail)
       .finally(() => {
         this.running.delete(run);
         this.woken = true;
-        this.endNap?.();
+        this.stopWaiting?.();
       });
     this.running.set(run, batch.jobs[0]);
   }
@@ -243,14 +260,16 @@ export class Sync extends EventEmitter<SyncEvents> {
     return [ANY_SOURCE, ...[...this.sources.configured, ...derived].map(({ fingerprint }) => fingerprint)];
   }
 
-  private readonly stop = (error: unknown): void => {
-    this.fault ??= { error };
+  /** Records an error from background work. The next step throws it. */
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
   };
 
-  private nap(): Promise<void> {
+  /** Waits for the next poll, or until `wake` is called. */
+  private waitForWork(): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, POLL_MS);
-      this.endNap = () => {
+      this.stopWaiting = () => {
         clearTimeout(timer);
         resolve();
       };

@@ -3,7 +3,9 @@ import { messageOf } from '../../model/errors.js';
 import { KINDS, type KindTraits } from '../../model/kinds.js';
 import type { Sync } from './sync.js';
 
-/** Events that follow each other this closely make one survey, though none waits longer than the second figure. */
+/**
+ * Changes that follow each other within `QUIET_MS` make one survey, but no change waits longer than `LONGEST_WAIT_MS`.
+ */
 const QUIET_MS = 50;
 const LONGEST_WAIT_MS = 500;
 const RESUME_MS = 2000;
@@ -15,10 +17,10 @@ export class Watcher {
   private readonly subscriptions = new Map<string, Promise<Stop | undefined>>();
   private readonly warned = new Set<string>();
   private readonly changed = new Set<string>();
-  /** The surveys that the store would not take. */
-  private readonly owed = new Set<string>();
+  /** The sources whose survey could not be queued because the store failed. `resume` tries again. */
+  private readonly unqueued = new Set<string>();
   private readonly intervals: NodeJS.Timeout[];
-  private quiet?: NodeJS.Timeout;
+  private debounceTimer?: NodeJS.Timeout;
   private firstChangeAt = 0;
   private closed = false;
 
@@ -30,12 +32,12 @@ export class Watcher {
     this.intervals = [
       setInterval(() => void this.onSchedule('folder_secs', folderSecs), folderSecs * 1000),
       setInterval(() => void this.onSchedule('database_secs', databaseSecs), databaseSecs * 1000),
-      // Its fault was told when it first came.
+      // An error here was already reported when it first occurred.
       setInterval(() => this.resume().catch(() => {}), RESUME_MS),
     ];
   }
 
-  /** Subscribes anew, since the sources may have changed, and surveys them all. */
+  /** Watches and surveys all sources again. Call it when the configured sources may have changed. */
   async reconcile(): Promise<void> {
     await this.resubscribe();
     await this.request(this.sync.sources.names, 'NORMAL');
@@ -44,40 +46,40 @@ export class Watcher {
   async close(): Promise<void> {
     this.closed = true;
     for (const interval of this.intervals) clearInterval(interval);
-    clearTimeout(this.quiet);
+    clearTimeout(this.debounceTimer);
     const unsubscribe = this.detach();
     await unsubscribe();
   }
 
   private async onSchedule(interval: KindTraits['surveyInterval'], seconds: number): Promise<void> {
     const due = ({ surveyInterval }: KindTraits): boolean => surveyInterval === interval;
-    // A watch may have failed meanwhile.
-    await this.resubscribe(this.holding((traits) => due(traits) && traits.isWatched));
+    // Watching starts again at each interval, because a watch may have failed meanwhile.
+    await this.resubscribe(this.sourcesWith((traits) => due(traits) && traits.isWatched));
     if (!this.closed)
       await this.sync
-        .requestOnce(this.holding(due), seconds * 1000)
+        .requestOnce(this.sourcesWith(due), seconds * 1000)
         .catch((error) => this.sync.emit('warning', messageOf(error)));
   }
 
   private async resume(): Promise<void> {
-    const owed = [...this.owed];
-    if (owed.length === 0) return this.sync.resume();
-    await this.sync.request(owed, 'NORMAL');
-    for (const name of owed) this.owed.delete(name);
+    const names = [...this.unqueued];
+    if (names.length === 0) return this.sync.resume();
+    await this.sync.request(names, 'NORMAL');
+    for (const name of names) this.unqueued.delete(name);
   }
 
-  /** The former subscriptions end last, so that no change falls between the two. */
+  /** The old subscriptions end only after the new ones have started, so that no change is missed in between. */
   private async resubscribe(names?: string[]): Promise<void> {
     if (this.closed) return;
     const unsubscribe = this.detach(names);
-    for (const name of this.holding(({ isWatched }) => isWatched))
+    for (const name of this.sourcesWith(({ isWatched }) => isWatched))
       if (!this.subscriptions.has(name)) this.subscriptions.set(name, this.subscribe(name));
     await Promise.all(this.subscriptions.values());
     await unsubscribe();
   }
 
   /** The names of the sources that hold a kind which passes this test. */
-  private holding(test: (traits: KindTraits) => boolean): string[] {
+  private sourcesWith(test: (traits: KindTraits) => boolean): string[] {
     return this.sync.sources.configured
       .filter(({ kinds }) => kinds.some((kind) => test(KINDS[kind])))
       .map(({ name }) => name);
@@ -93,7 +95,7 @@ export class Watcher {
       );
     };
     try {
-      // Its survey reports a source that can't be opened.
+      // A source that can't be opened is reported by its survey.
       const source = await this.sync.sources.get(name).catch(() => undefined);
       return await source?.watch?.(() => this.noteChange(name), failed);
     } catch (error) {
@@ -106,16 +108,23 @@ export class Watcher {
   private detach(names = [...this.subscriptions.keys()]): Stop {
     const subscriptions = names.map((name) => this.subscriptions.get(name));
     for (const name of names) this.subscriptions.delete(name);
-    return async () => void (await Promise.allSettled(subscriptions.map(async (stop) => (await stop)?.())));
+    return async () => {
+      await Promise.allSettled(
+        subscriptions.map(async (subscription) => {
+          const stop = await subscription;
+          await stop?.();
+        }),
+      );
+    };
   }
 
   private noteChange(name: string): void {
     if (this.closed) return;
     if (this.changed.size === 0) this.firstChangeAt = Date.now();
     this.changed.add(name);
-    clearTimeout(this.quiet);
+    clearTimeout(this.debounceTimer);
     const wait = Math.min(QUIET_MS, this.firstChangeAt + LONGEST_WAIT_MS - Date.now());
-    this.quiet = setTimeout(
+    this.debounceTimer = setTimeout(
       () => {
         void this.request([...this.changed], 'HIGH');
         this.changed.clear();
@@ -127,7 +136,7 @@ export class Watcher {
   private async request(names: string[], priority: Priority): Promise<void> {
     if (this.closed) return;
     await this.sync.request(names, priority).catch((error) => {
-      for (const name of names) this.owed.add(name);
+      for (const name of names) this.unqueued.add(name);
       this.sync.emit('warning', messageOf(error));
     });
   }

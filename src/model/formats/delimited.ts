@@ -14,7 +14,7 @@ export function cellText(cell: Cell): string {
   return /^(?:NULL|)$|^["\s]|\s$|\p{Cc}/u.test(cell) ? JSON.stringify(cell) : cell;
 }
 
-/** Exact numbers travel as text. */
+/** Also true for numeric text, because numbers that a double would round are passed as text. */
 export function isNumeric(cell: Cell | undefined): boolean {
   return /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/.test(String(cell));
 }

@@ -1,8 +1,9 @@
-// JSON whose numbers keep their digits. One that a double would alter is a `LosslessNumber`, or a bigint from a library's caller.
+// Reads and writes JSON without rounding numbers. A number that a double would alter is held as a `LosslessNumber`,
+// or as a bigint if it comes from a caller of the library.
 import { isLosslessNumber, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
 import { PinaxError } from '../errors.js';
 
-/** A double keeps any number that has under 16 digits and no exponent. */
+/** Finds the numbers that may not fit a double. Any number with under 16 digits and no exponent fits. */
 const LONG_NUMBER = /(?<=^|[:,[\s])-?\d(?:[\d.]{15}[\d.]*(?:e[+-]?\d+)?|[\d.]*e[+-]?\d+)/gi;
 const WHOLE_NUMBER = /^(-?\d+)(?:\.0+)?$/;
 
@@ -32,12 +33,12 @@ export function parseExactJson(json: string): unknown {
   });
 }
 
-/** It is empty for `undefined`. */
+/** Like `JSON.stringify`, but keeps every digit, and returns an empty string for `undefined`. */
 export function exactJson(value: unknown, indent?: number): string {
   return (hasExactNumber(value) ? stringify(value, null, indent) : JSON.stringify(value, null, indent)) ?? '';
 }
 
-/** Replaces each value that is no list or object. Only what holds a change is copied. */
+/** Applies `change` to every scalar at any depth. Lists and objects are copied only if something in them changes. */
 export function mapScalars<Value>(value: Value, change: (scalar: unknown) => unknown): Value {
   if (typeof value !== 'object' || value === null || isExactNumber(value)) return change(value) as Value;
   let copy: Record<string, unknown> | undefined;
@@ -50,7 +51,10 @@ export function mapScalars<Value>(value: Value, change: (scalar: unknown) => unk
   return (copy ?? value) as Value;
 }
 
-/** Only a JavaScript caller can give such a number, and it may have lost digits already. Past 64 bits it is taken for a float. */
+/**
+ * Throws at an integer that is too large for a double to hold exactly. Only a JavaScript caller can pass one, and it
+ * may have lost digits already. A number past 64 bits is assumed to be meant as a float.
+ */
 export function refuseUnsafeIntegers(input: unknown): void {
   mapScalars(input, (scalar) => {
     if (Number.isInteger(scalar) && !Number.isSafeInteger(scalar) && Math.abs(Number(scalar)) <= 2 ** 64)
@@ -63,13 +67,15 @@ export function refuseUnsafeIntegers(input: unknown): void {
   });
 }
 
-/** As `JSON.parse` would have read it. */
+/** Rounds exact numbers to doubles, as `JSON.parse` would have read them. */
 export function withDoubles<Value>(value: Value): Value {
   if (!hasExactNumber(value)) return value;
   return mapScalars(value, (scalar) => (isExactNumber(scalar) ? Number(String(scalar)) : scalar));
 }
 
-/** For a library's caller: a long integer becomes a bigint, and a long decimal the nearest double. */
+/**
+ * Prepares a value for a caller of the library: a long integer becomes a bigint, and a long decimal the nearest double.
+ */
 export function withBigInts<Value>(value: Value): Value {
   if (!hasExactNumber(value)) return value;
   return mapScalars(value, (scalar) => {

@@ -1,11 +1,12 @@
-// The MCP SDK reads, checks and writes messages with doubles. So a call's arguments and its result pass through it rounded, with
-// the true digits in one more member. That member is added where they enter the SDK, and applied where they leave it.
+// The MCP SDK reads, checks and writes messages with doubles, which would round long numbers. So a tool's arguments and
+// its result pass through the SDK rounded, with the exact digits in one extra member. The `encode` functions add that
+// member on the way into the SDK, and the `decode` functions put the digits back on the way out.
 import { randomUUID } from 'node:crypto';
 import { LosslessNumber } from 'lossless-json';
 import { isRecord, listOf } from '../../support/records.js';
 import { exactJson, hasExactNumber, isExactNumber, mayLoseDigits, parseExactJson, withDoubles } from './exact-json.js';
 
-/** It is random, so that no client or server can send a member that passes for ours. */
+/** The extra member's name. It is random, so that no client or server can forge the member. */
 const DIGITS_KEY = `pinax/digits/${randomUUID()}`;
 const INTERNAL_ERROR = -32603;
 
@@ -13,19 +14,19 @@ type JsonObject = Record<string, unknown>;
 /** The exact numbers of a value, each under the keys that lead to it. */
 type DigitTree = string | { [key: string]: DigitTree };
 
-/** Arguments or a result, for the SDK. */
+/** Prepares arguments or a result for the SDK. */
 export function encodeNumbers<Value extends JsonObject>(value: Value): Value {
   return hasExactNumber(value) ? { ...withDoubles(value), [DIGITS_KEY]: digitsIn(value) } : value;
 }
 
-/** Arguments or a result, from the SDK. */
+/** Restores the exact numbers in arguments or a result that came from the SDK. */
 export function decodeNumbers<Value>(value: Value): Value {
   if (!isRecord(value) || !(DIGITS_KEY in value)) return value;
   const { [DIGITS_KEY]: digits, ...rounded } = value;
   return withDigits(rounded, digits as DigitTree) as Value;
 }
 
-/** A message or a batch as it was received, for the SDK. Text that is no JSON stays as it is. */
+/** Prepares a received message or batch for the SDK. Text that is not valid JSON stays as it is. */
 export function encodeMessage(json: string): string {
   if (!mayLoseDigits(json)) return json;
   let parsed: unknown;
@@ -38,14 +39,15 @@ export function encodeMessage(json: string): string {
     }
     return JSON.stringify(parsed);
   } catch (error) {
-    // Arguments that overflow the stack are refused later for their depth. A result must not go on rounded.
+    // Arguments that overflow the stack are refused later for their depth. A result would be passed on rounded, so it
+    // is replaced by an error.
     if (!(error instanceof RangeError) || !isRecord(parsed) || !('result' in parsed)) return json;
     const message = 'The result is nested too deep to keep its numbers exact.';
     return JSON.stringify({ jsonrpc: '2.0', id: parsed.id, error: { code: INTERNAL_ERROR, message } });
   }
 }
 
-/** A message or a batch as the SDK has written it, for sending. */
+/** Restores the exact numbers in a message or batch that the SDK has written, before it is sent. */
 export function decodeMessage(json: string): string {
   return json.includes(DIGITS_KEY) ? exactJson(JSON.parse(json, (_, value) => decodeNumbers(value))) : json;
 }
@@ -60,14 +62,17 @@ function payloadOf(message: unknown): JsonObject | undefined {
 function digitsIn(value: unknown): DigitTree | undefined {
   if (isExactNumber(value)) return String(value);
   if (typeof value !== 'object' || value === null) return undefined;
-  const found = Object.entries(value).flatMap(([key, item]): [string, DigitTree][] => {
+  const found: [string, DigitTree][] = [];
+  for (const [key, item] of Object.entries(value)) {
     const digits = digitsIn(item);
-    return digits === undefined ? [] : [[key, digits]];
-  });
+    if (digits !== undefined) found.push([key, digits]);
+  }
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
-/** What the SDK has added stays, and what it has dropped stays away. */
+/**
+ * Puts the digits back into `value`. Members that the SDK added are kept, and those that it dropped are not restored.
+ */
 function withDigits(value: unknown, digits: DigitTree | undefined): unknown {
   if (digits === undefined) return value;
   if (typeof digits === 'string') return new LosslessNumber(digits);

@@ -3,12 +3,15 @@ import { shorten } from '../../support/wording.js';
 const MAX_CHARS = 1200;
 const MAX_LEVELS = 4;
 const MAX_CHOICES = 20;
-/** References can multiply a small schema many times over. */
+/** With `$ref`, a small schema can expand to a very large one. */
 const MAX_NODES = 500;
 
 type Schema = Record<string, unknown>;
 
-/** A JSON Schema in TypeScript's notation, such as `{path: string, depth?: integer = 2}`, for a fraction of its tokens. */
+/**
+ * Writes a JSON Schema in TypeScript's notation, such as `{path: string, depth?: integer = 2}`, which takes far fewer
+ * tokens.
+ */
 export function signatureOf(root: Schema): string {
   let nodes = 0;
 
@@ -34,8 +37,8 @@ export function signatureOf(root: Schema): string {
   function fields({ properties, required }: Schema, level: number): string[] {
     return Object.entries<Schema | null>(Object(properties)).map(([name, field]) => {
       const mark = Array.isArray(required) && required.includes(name) ? '' : '?';
-      const byDefault =
-        (field?.default ?? undefined) === undefined ? '' : ` = ${shorten(JSON.stringify(field?.default), 40)}`;
+      const hasDefault = field?.default !== undefined && field.default !== null;
+      const byDefault = hasDefault ? ` = ${shorten(JSON.stringify(field.default), 40)}` : '';
       return `${name}${mark}: ${render(field, level + 2)}${byDefault}`;
     });
   }

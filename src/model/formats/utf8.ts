@@ -1,6 +1,6 @@
 import { PinaxError } from '../errors.js';
 
-/** Refuses other encodings, whose letters would be misread in silence. `what` names the input. */
+/** Refuses other encodings, whose letters would silently be misread. `what` names the input in the error. */
 export function decodeUtf8(bytes: Uint8Array, what: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);

@@ -11,27 +11,31 @@ import { PostgresSql, type Send } from './sql.js';
 export const SCHEMA = 'pinax';
 const MAX_CONNECTIONS = 10;
 const CONNECT_SECS = 10;
-/** For a server that has gone without a word. */
-const SILENCE_MS = 600_000;
+/** How long to wait for a reply, in case the server has gone without closing the connection. */
+const QUERY_TIMEOUT_MS = 600_000;
 const BEGIN = 'BEGIN ISOLATION LEVEL READ COMMITTED';
 const BEGIN_READING = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
 const DEADLOCK = '40P01';
 const DEADLOCK_RETRIES = 5;
-/** Data exceptions, broken constraints and mistakes in SQL, but for a missing privilege or table. */
-const OUR_BUG = /^(?:22|23|42(?!501|P01))/;
+/**
+ * The SQLSTATEs that mean a bug in Pinax: data exceptions, broken constraints and bad SQL, but not a missing privilege
+ * or table.
+ */
+const PROGRAMMING_ERROR = /^(?:22|23|42(?!501|P01))/;
 
-const SESSION = {
+const SESSION_SETTINGS = {
   search_path: `${SCHEMA}, public`,
-  // A frozen server must not keep the others from writing.
+  // A frozen Pinax process must not hold its locks and keep the others from writing.
   idle_in_transaction_session_timeout: '30s',
   jit: 'off',
   work_mem: '32MB',
   random_page_cost: '1.1',
-  // Small statements are the rule, and large ones run beside others.
+  // Most statements are small, and the large ones share the server with other work.
   max_parallel_workers_per_gather: '0',
 };
 
 const { INT8, NUMERIC, BOOL } = pg.types.builtins;
+/** Numbers and booleans are read as SQLite gives them: as numbers. */
 const PARSERS: Record<number, (text: string) => number> = {
   [INT8]: Number,
   [NUMERIC]: Number,
@@ -44,18 +48,20 @@ export class PostgresDatabase implements Database {
   readonly sql = new PostgresSql((text, values) =>
     this.isPooled
       ? this.transaction(BEGIN, (sql) => sql.send(text, values))
-      : this.connected((send) => send(text, values)),
+      : this.withConnection((send) => send(text, values)),
   );
   private readonly pool: pg.Pool;
-  private readonly prepared = new WeakSet<pg.PoolClient>();
-  /** Only one of a process's transactions waits for a lock, so that they never take all its connections. */
-  private readonly turnsFor = memoize((_: Lock) => takingTurns());
+  private readonly configuredClients = new WeakSet<pg.PoolClient>();
+  /** Only one transaction of this process waits for each lock, so that waiting never takes up the whole pool. */
+  private readonly mutexFor = memoize((_: Lock) => takingTurns());
 
   private constructor(
     readonly options: ClientOptions,
-    /** A pooler shares its sessions with other programs, so nothing may be set for longer than a transaction. */
+    /**
+     * Whether a pooler is in between. It shares sessions with other programs, so no setting may outlast a transaction.
+     */
     readonly isPooled: boolean,
-    /** For messages. */
+    /** The host, port and database, for messages. */
     readonly name: string,
   ) {
     this.pool = new pg.Pool({
@@ -63,10 +69,11 @@ export class PostgresDatabase implements Database {
       Client,
       types: TYPES,
       max: MAX_CONNECTIONS,
-      query_timeout: SILENCE_MS,
+      query_timeout: QUERY_TIMEOUT_MS,
       allowExitOnIdle: true,
     });
-    // The pool drops such a connection, and the call that is waiting gets the same error.
+    // An `error` event without a listener would end the process. The pool drops the connection, and the waiting call
+    // gets the error.
     this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   }
 
@@ -87,15 +94,18 @@ export class PostgresDatabase implements Database {
     return this.transaction(BEGIN_READING, work);
   }
 
-  /** A transaction that lasts for as long as a reader takes, and so is not on one of the pool's connections. */
+  /**
+   * Opens a read-only transaction that lasts until it is closed. That may be long, so its connection is not from the
+   * pool.
+   */
   async snapshot(): Promise<{ sql: PostgresSql; close(): Promise<void> }> {
-    const client = new Client({ ...this.options, types: TYPES, query_timeout: SILENCE_MS }).on('error', () => {});
+    const client = new Client({ ...this.options, types: TYPES, query_timeout: QUERY_TIMEOUT_MS }).on('error', () => {});
     const close = (): Promise<void> => client.end();
     // The driver takes one statement at a time.
-    const inTurn = takingTurns();
-    const send: Send = (text, values) => inTurn(() => client.query(text, values)).catch(this.explain);
+    const exclusively = takingTurns();
+    const send: Send = (text, values) => exclusively(() => client.query(text, values)).catch(this.rethrow);
     try {
-      await client.connect().catch(this.explain);
+      await client.connect().catch(this.rethrow);
       await send(`${BEGIN_READING}; ${settingsFor('transaction')}; SET LOCAL idle_in_transaction_session_timeout = 0`);
       return { sql: new PostgresSql(send), close };
     } catch (error) {
@@ -105,14 +115,19 @@ export class PostgresDatabase implements Database {
   }
 
   write<Result>(lock: Lock | undefined, work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
-    const attempt = (retries = DEADLOCK_RETRIES): Promise<Result> =>
-      this.transaction(BEGIN, async (sql) => {
-        if (lock) await sql.lock(lock);
-        return work(sql);
-      }).catch((error) =>
-        retries > 0 && codeOf(Object(error).cause) === DEADLOCK ? attempt(retries - 1) : Promise.reject(error),
-      );
-    return lock ? this.turnsFor(lock)(() => attempt()) : attempt();
+    const attempt = async (retriesLeft = DEADLOCK_RETRIES): Promise<Result> => {
+      try {
+        return await this.transaction(BEGIN, async (sql) => {
+          if (lock) await sql.lock(lock);
+          return work(sql);
+        });
+      } catch (error) {
+        const isDeadlock = codeOf(Object(error).cause) === DEADLOCK;
+        if (isDeadlock && retriesLeft > 0) return attempt(retriesLeft - 1);
+        throw error;
+      }
+    };
+    return lock ? this.mutexFor(lock)(() => attempt()) : attempt();
   }
 
   close(): Promise<void> {
@@ -120,7 +135,7 @@ export class PostgresDatabase implements Database {
   }
 
   private transaction<Result>(begin: string, work: (sql: PostgresSql) => Promise<Result>): Promise<Result> {
-    return this.connected(async (send) => {
+    return this.withConnection(async (send) => {
       await send(this.isPooled ? `${begin}; ${settingsFor('transaction')}` : begin);
       const result = await work(new PostgresSql(send));
       await send('COMMIT');
@@ -128,18 +143,21 @@ export class PostgresDatabase implements Database {
     });
   }
 
-  private readonly explain = (error: unknown): never => {
-    throw OUR_BUG.test(codeOf(error)) ? error : unavailable(this.name, error);
+  private readonly rethrow = (error: unknown): never => {
+    throw PROGRAMMING_ERROR.test(codeOf(error)) ? error : unavailable(this.name, error);
   };
 
-  /** After any failure the connection is dropped, which rolls back what it has begun. */
-  private async connected<Result>(work: (send: Send) => Promise<Result>): Promise<Result> {
-    const client = await this.pool.connect().catch(this.explain);
-    const send: Send = (text, values) => client.query(text, values).catch(this.explain);
+  /**
+   * Runs the work on a connection from the pool. After any failure the connection is dropped, which rolls back its
+   * transaction.
+   */
+  private async withConnection<Result>(work: (send: Send) => Promise<Result>): Promise<Result> {
+    const client = await this.pool.connect().catch(this.rethrow);
+    const send: Send = (text, values) => client.query(text, values).catch(this.rethrow);
     let hasFailed = true;
     try {
-      if (!this.isPooled && !this.prepared.has(client)) await send(settingsFor('session'));
-      this.prepared.add(client);
+      if (!this.isPooled && !this.configuredClients.has(client)) await send(settingsFor('session'));
+      this.configuredClients.add(client);
       const result = await work(send);
       hasFailed = false;
       return result;
@@ -151,7 +169,7 @@ export class PostgresDatabase implements Database {
 
 function settingsFor(scope: 'session' | 'transaction'): string {
   const isLocal = scope === 'transaction';
-  return `SELECT ${Object.entries(SESSION).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`)}`;
+  return `SELECT ${Object.entries(SESSION_SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`)}`;
 }
 
 function unavailable(name: string, cause: unknown): PinaxError {

@@ -5,7 +5,10 @@ import { EVENT_CHANNEL } from './sql.js';
 const RECONNECT_MS = 1000;
 const POLL_MS = 200;
 
-/** Calls the listener for each notification, and each time it begins to listen, since it may have missed some. */
+/**
+ * Calls the listener for each notification, and after each connect, since notifications may have been missed. Returns a
+ * function that stops listening.
+ */
 export function listenForEvents({ options, isPooled }: PostgresDatabase, listener: () => void): () => void {
   // LISTEN would stay behind in a session that the pooler gives to other programs.
   if (isPooled) {

@@ -1,3 +1,7 @@
+// The store on PostgreSQL, for a catalog that several servers share. The tables and queries are those of `../sql/`.
+// This folder adds the connection pool (`database.ts`), the translation of that SQL (`sql.ts`), the full-text index,
+// vectors and notifications.
+
 import { catalogReader, inTransaction } from '../sql/catalog-reader.js';
 import { catalogWriter } from '../sql/catalog-writer.js';
 import type { Store } from '../store.js';

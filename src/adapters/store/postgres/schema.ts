@@ -4,22 +4,22 @@ import { type PostgresDatabase, SCHEMA } from './database.js';
 import { SEARCH_TABLES } from './search-index.js';
 import type { PostgresSql } from './sql.js';
 
-const OWN_TABLES = `
+const ENGINE_TABLES = `
   CREATE TABLE store_format (format integer NOT NULL);
   INSERT INTO store_format VALUES (0);
   CREATE FUNCTION now_ms() RETURNS bigint LANGUAGE sql STABLE AS 'SELECT (extract(epoch FROM statement_timestamp()) * 1000)::bigint';
   CREATE FUNCTION instr(text, text) RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT strpos($1, $2)';
   ${SEARCH_TABLES}`;
 
-/** Of servers that start together, the first does it and the others wait. */
+/** Creates or upgrades the catalog. If several servers start together, the first does the work and the others wait. */
 export async function upgrade(database: PostgresDatabase): Promise<void> {
   if ((await database.read((sql) => formatOf(sql, database.name))).format === FORMAT) return;
   await database.write('schema', async (sql) => {
     const { format, hasSchema } = await formatOf(sql, database.name);
     if (!hasSchema) await sql.send(`CREATE SCHEMA ${SCHEMA}`);
-    // Unlike the session's, this path can't lead a new table into `public`.
+    // The session's search path includes `public`. This one does not, so that no new table can land there.
     await sql.send(
-      `SET LOCAL search_path = ${SCHEMA}; ${upgradeScript(format, inOwnWords, OWN_TABLES)} UPDATE store_format SET format = ${FORMAT}`,
+      `SET LOCAL search_path = ${SCHEMA}; ${upgradeScript(format, translateMigration, ENGINE_TABLES)} UPDATE store_format SET format = ${FORMAT}`,
     );
   });
 }
@@ -46,7 +46,7 @@ async function formatOf(sql: PostgresSql, name: string): Promise<{ format: numbe
   return { format, hasSchema };
 }
 
-function inOwnWords(script: string): string {
+function translateMigration(script: string): string {
   const words: Record<string, string> = {
     TEXT: 'text COLLATE "C"',
     VECTOR: 'text',

@@ -1,18 +1,24 @@
+// A full-text index of documents in ordinary tables, from which PostgreSQL computes the same BM25 scores as SQLite's
+// FTS5.
 import { stemmer } from 'stemmer';
 import { FIELD_WEIGHTS, type SearchFields } from '../../../model/packed-entry.js';
 import type { TermQuery } from '../reader.js';
-import type { Dialect, Fragment, Sql } from '../sql/database.js';
+import type { Fragment, Sql, StoreDialect } from '../sql/database.js';
 import { numbered, startsWith } from '../sql/scope.js';
 
 const FIELDS = ['title', 'description', 'headings', 'body'] as const;
-/** These, like the constants of BM25 below, are FTS5's, so that both stores rank alike. */
+/** The tokenizer and the BM25 constants are those of SQLite's FTS5, so that both stores rank alike. */
 const TOKEN = /[a-zA-Z\d\x80-\uffff]+/g;
 const STEMMED = /^[a-z\d]{3,64}$/;
-const [K1, B] = [1.2, 0.75];
+const K1 = 1.2;
+const B = 0.75;
 const MAX_TERM_CHARS = 200;
-const STEMS_REMEMBERED = 100_000;
+const STEM_CACHE_SIZE = 100_000;
 
-/** A posting has all that its score needs. A document keeps its stems for phrases, and so that its postings can be found. */
+/**
+ * A posting holds everything that its score needs. `search_documents` keeps each document's stems, to match phrases
+ * and to find the document's postings when it is removed.
+ */
 export const SEARCH_TABLES = `
   CREATE TABLE search_postings (
     id integer NOT NULL,
@@ -28,7 +34,7 @@ export const SEARCH_TABLES = `
 const stems = new Map<string, string>();
 
 function stemsOf(text: string): string[] {
-  if (stems.size > STEMS_REMEMBERED) stems.clear();
+  if (stems.size > STEM_CACHE_SIZE) stems.clear();
   return (text.match(TOKEN) ?? []).map((token) => {
     let stem = stems.get(token);
     if (stem === undefined) {
@@ -40,12 +46,12 @@ function stemsOf(text: string): string[] {
   });
 }
 
-/** With a space on either side of each, so that a phrase is a part of the text. */
+/** Puts a space on both sides of every term, so that a phrase can be matched as a substring. */
 function spaced(terms: string[]): string {
   return ` ${terms.join(' ')} `;
 }
 
-export const searchIndex: Pick<Dialect, 'indexDocuments' | 'matches' | 'holders'> = {
+export const searchIndex: Pick<StoreDialect, 'indexDocuments' | 'matches' | 'holders'> = {
   async indexDocuments(sql, gone, added) {
     if (gone.length > 0) await remove(sql, gone);
     if (added.length > 0) await add(sql, added);
@@ -76,27 +82,24 @@ async function add(sql: Sql, added: [id: number, fields: SearchFields][]): Promi
     const frequencies = new Map<string, number>();
     for (const [at, weight] of FIELD_WEIGHTS.entries())
       for (const term of fields[at] ?? []) frequencies.set(term, (frequencies.get(term) ?? 0) + weight);
-    for (const [term, frequency] of frequencies)
-      postings.get(term)?.push([id, frequency, length]) ?? postings.set(term, [[id, frequency, length]]);
+    for (const [term, frequency] of frequencies) {
+      const ofTerm = postings.get(term);
+      if (ofTerm) ofTerm.push([id, frequency, length]);
+      else postings.set(term, [[id, frequency, length]]);
+    }
     return { id, length, ...Object.fromEntries(FIELDS.map((field, at) => [field, spaced(fields[at] ?? [])])) };
   });
   await sql.insert('search_documents', documents);
 
-  // In order, so that a term's postings lie together. Texts are far quicker to send than JSON.
+  // Postings are inserted in order of term, so that a term's rows lie together on disk. Array literals are far quicker
+  // to send than JSON.
   const terms = [...postings.keys()].sort();
   const sorted = terms.flatMap((term) => postings.get(term) ?? []);
-  const [ids, frequencies, lengths] = [0, 1, 2].map((at) => `{${sorted.map((posting) => posting[at])}}`);
+  const arrayOf = (field: 0 | 1 | 2): string => `{${sorted.map((posting) => posting[field])}}`;
+  const termOfEachPosting = terms.map((term) => `${term} `.repeat(postings.get(term)?.length ?? 0)).join('');
   await sql.run(
     `INSERT INTO search_postings SELECT unnest(:ids::int[]), unnest(:frequencies::int[]), unnest(:lengths::int[]), unnest(string_to_array(:terms, ' '))`,
-    {
-      ids,
-      frequencies,
-      lengths,
-      terms: terms
-        .map((term) => `${term} `.repeat(postings.get(term)?.length ?? 0))
-        .join('')
-        .slice(0, -1),
-    },
+    { ids: arrayOf(0), frequencies: arrayOf(1), lengths: arrayOf(2), terms: termOfEachPosting.slice(0, -1) },
   );
   await sql.run('UPDATE search_totals SET documents = documents + :count, length = length + :length', {
     count: documents.length,
@@ -104,19 +107,16 @@ async function add(sql: Sql, added: [id: number, fields: SearchFields][]): Promi
   });
 }
 
-/** Each term, prefix and phrase gives its own hits. Their scores are summed for every matching document, before any cut. */
+/**
+ * Scores each term, prefix and phrase on its own, and sums the scores for each document. The caller applies any limit.
+ */
 async function matches(sql: Sql, query: TermQuery): Promise<Fragment> {
   const [totals] = await sql.all<{ documents: number; length: number }>('SELECT documents, length FROM search_totals');
-  const [terms, prefixes] = [query.terms.flatMap(stemsOf), query.prefixes.flatMap(stemsOf)];
+  const terms = query.terms.flatMap(stemsOf);
+  const prefixes = query.prefixes.flatMap(stemsOf);
   const phrases = query.phrases.map((phrase) => phrase.flatMap(stemsOf));
-  const made = [
-    ...prefixes.map(
-      (
-        _,
-        at,
-      ) => `prefix${at} AS MATERIALIZED (SELECT id, sum(frequency) AS frequency, min(length) AS length FROM search_postings
-        WHERE ${startsWith('term', `:prefix${at}`)} GROUP BY id)`,
-    ),
+  const withQueries = [
+    ...prefixes.map((_, at) => `prefix${at} AS MATERIALIZED (${prefixHits(at)})`),
     ...phrases.map((_, at) => `phrase${at} AS MATERIALIZED (${phraseHits(at)})`),
   ];
   const scored = (hits: string, isPhrase = false): string =>
@@ -128,8 +128,8 @@ async function matches(sql: Sql, query: TermQuery): Promise<Fragment> {
     ...phrases.map((_, at) => scored(`phrase${at}`, true)),
   ];
   return {
-    // Rounding makes a sum the same in whatever order it was taken.
-    text: `${made.length > 0 ? `WITH ${made}` : ''} SELECT id, sum(score)::real::float8 AS score
+    // Rounding to `real` makes the sum the same in whatever order its parts were added.
+    text: `${withQueries.length > 0 ? `WITH ${withQueries}` : ''} SELECT id, sum(score)::real::float8 AS score
       FROM (${hits.join(' UNION ALL ') || 'SELECT 0 AS id, 0 AS phrases, 0 AS score WHERE false'}) hits
       GROUP BY id ${phrases.length > 0 ? `HAVING sum(phrases) = ${phrases.length}` : ''}`,
     parameters: {
@@ -146,6 +146,12 @@ async function matches(sql: Sql, query: TermQuery): Promise<Fragment> {
   };
 }
 
+function prefixHits(at: number): string {
+  return `SELECT id, sum(frequency) AS frequency, min(length) AS length FROM search_postings
+    WHERE ${startsWith('term', `:prefix${at}`)} GROUP BY id`;
+}
+
+/** Counts a phrase in the documents that have all of its words, by how much shorter each field is without it. */
 function phraseHits(at: number): string {
   const phrase = `:phrase${at}::text`;
   const counts = FIELDS.map(

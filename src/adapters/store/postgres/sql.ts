@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { type Dialect, LOCKS, type Lock, type Parameters, type Row, type Transaction } from '../sql/database.js';
+import { LOCKS, type Lock, type Parameters, type Row, type StoreDialect, type Transaction } from '../sql/database.js';
 import { searchIndex } from './search-index.js';
 import { vectorDialect } from './vectors.js';
 
@@ -11,23 +11,23 @@ const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 
 export type Send = (text: string, values?: unknown[]) => Promise<pg.QueryResult>;
 
-/** The store's SQL, put into PostgreSQL's words and sent on some connection. */
+/** Translates the store's shared SQL for PostgreSQL, and sends it through `send`. */
 export class PostgresSql implements Transaction {
-  readonly dialect: Dialect = { ...searchIndex, ...vectorDialect };
+  readonly dialect: StoreDialect = { ...searchIndex, ...vectorDialect };
 
   constructor(readonly send: Send) {}
 
   async all<Result>(query: string, parameters?: Parameters): Promise<Result[]> {
-    return (await this.send(...translated(query, parameters))).rows;
+    return (await this.send(...translate(query, parameters))).rows;
   }
 
   async column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
-    const { rows, fields } = await this.send(...translated(query, parameters));
+    const { rows, fields } = await this.send(...translate(query, parameters));
     return rows.map((row) => row[fields[0]?.name ?? '']);
   }
 
   async run(query: string, parameters?: Parameters): Promise<number> {
-    return (await this.send(...translated(query, parameters))).rowCount ?? 0;
+    return (await this.send(...translate(query, parameters))).rowCount ?? 0;
   }
 
   insert<Result>(table: string, rows: Row[], ending = ''): Promise<Result[]> {
@@ -39,9 +39,8 @@ export class PostgresSql implements Transaction {
   }
 
   async update(table: string, rows: (Row & { id: number })[]): Promise<void> {
-    const settings = Object.keys(rows[0] ?? {}).flatMap((column) =>
-      column === 'id' ? [] : `${column} = given.${column}`,
-    );
+    const columns = Object.keys(rows[0] ?? {}).filter((column) => column !== 'id');
+    const settings = columns.map((column) => `${column} = given.${column}`);
     await this.sendRows(
       `UPDATE ${table} SET ${settings} FROM ${givenRows(table)} given WHERE ${table}.id = given.id`,
       rows,
@@ -75,14 +74,18 @@ export function storable(value: unknown): unknown {
   return typeof value === 'string' ? value.replace(UNSTORABLE, '\ufffd') : value;
 }
 
-function translated(query: string, parameters: Parameters = {}): [text: string, values: unknown[]] {
+/** Rewrites the additions that `Sql` describes, drops SQLite's planner hints, and numbers the parameters. */
+function translate(query: string, parameters: Parameters = {}): [text: string, values: unknown[]] {
   const names: string[] = [];
   const text = query
     .replace(/\bNOT IN (:\w+)/g, '<> ALL($1)')
     .replace(/\bIN (:\w+)/g, '= ANY($1)')
     .replace(/\bEACH (:\w+) (\w+)/g, 'unnest($1::text[]) $2 (value)')
     .replace(/\bCROSS (?=JOIN)|\bINDEXED BY \w+|(?<=[\s(])\+(?=[a-z])/g, '')
-    .replace(/(?<!:):(\w+)/g, (_, name: string) => `$${names.indexOf(name) + 1 || names.push(name)}`);
+    .replace(/(?<!:):(\w+)/g, (_, name: string) => {
+      if (!names.includes(name)) names.push(name);
+      return `$${names.indexOf(name) + 1}`;
+    });
   const values = names.map((name) => parameters[name]);
   return [text, values.map((value) => (Array.isArray(value) ? value.map(storable) : storable(value)))];
 }

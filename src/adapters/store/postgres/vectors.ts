@@ -1,15 +1,19 @@
 import { messageOf, PinaxError } from '../../../model/errors.js';
-import type { Dialect } from '../sql/database.js';
+import type { StoreDialect } from '../sql/database.js';
 
-/** The column is text until the first vector comes, so that a catalog without embeddings needs no pgvector. */
-export const vectorDialect: Pick<Dialect, 'prepareVectors' | 'vectorValue' | 'similarity'> = {
+/**
+ * The `vector` column is text until the first vector is written, so that a catalog without embeddings needs no
+ * pgvector.
+ */
+export const vectorDialect: Pick<StoreDialect, 'prepareVectors' | 'vectorValue' | 'similarity'> = {
   async prepareVectors(sql, use) {
     if (use === 'read') return;
     const [isText] = await sql.column(
       `SELECT atttypid = 'text'::regtype FROM pg_attribute WHERE attrelid = 'vectors'::regclass AND attname = 'vector'`,
     );
     if (!isText) return;
-    // In the catalog's own schema, it would keep a dump of that from being restored.
+    // The extension goes into `public`. In the catalog's own schema, it would keep a dump of that schema from being
+    // restored.
     await sql.run('CREATE EXTENSION IF NOT EXISTS vector SCHEMA public').catch((error) => {
       throw new PinaxError(
         'store_unavailable',

@@ -3,7 +3,7 @@ import type { AuditRecord } from '../writer.js';
 import type { Row, Sql } from './database.js';
 import { type ScopedReader, withoutNulls } from './scope.js';
 
-/** So that a shortened retention doesn't hold the lock for long. */
+/** Old records are deleted in batches, so that shortening the retention doesn't block other writes for long. */
 const PRUNED_AT_ONCE = 1000;
 
 export async function addAuditRecords(sql: Sql, records: AuditRecord[], keptFrom: number): Promise<number[]> {

@@ -10,9 +10,12 @@ import { replaceInferredJoins } from './write-joins.js';
 import { putResolutions } from './write-mentions.js';
 import { pruneVectors, putVectors } from './write-vectors.js';
 
-/** Each call, with the lock that its transaction holds. Those without one lock only the rows that they touch. */
+/**
+ * Pairs each method with the lock that its transaction holds. A method without a lock locks only the rows that it
+ * touches.
+ */
 export function catalogWriter(database: Database): CatalogWriter {
-  const under =
+  const withLock =
     <Args extends unknown[], Result>(
       lock: Lock | undefined,
       work: (sql: Transaction, ...args: Args) => Promise<Result>,
@@ -20,30 +23,30 @@ export function catalogWriter(database: Database): CatalogWriter {
     (...args: Args): Promise<Result> =>
       database.write(lock, (sql) => work(sql, ...args));
   return {
-    enqueue: under(undefined, queue.enqueue),
-    enqueueOnce: under(undefined, queue.enqueueOnce),
-    claim: under(undefined, queue.claim),
-    renewLeases: under(undefined, queue.renewLeases),
-    release: under(undefined, queue.release),
-    audit: under(undefined, addAuditRecords),
-    takeModelCall: under(undefined, takeModelCall),
+    enqueue: withLock(undefined, queue.enqueue),
+    enqueueOnce: withLock(undefined, queue.enqueueOnce),
+    claim: withLock(undefined, queue.claim),
+    renewLeases: withLock(undefined, queue.renewLeases),
+    release: withLock(undefined, queue.release),
+    audit: withLock(undefined, addAuditRecords),
+    takeModelCall: withLock(undefined, takeModelCall),
 
-    commitPlan: under('entries', commitPlan),
-    commit: under('entries', commit),
-    removeSource: under('entries', removeSource),
-    resolveLinks: under('entries', resolveLinks),
-    putResolutions: under('entries', putResolutions),
+    commitPlan: withLock('entries', commitPlan),
+    commit: withLock('entries', commit),
+    removeSource: withLock('entries', removeSource),
+    resolveLinks: withLock('entries', resolveLinks),
+    putResolutions: withLock('entries', putResolutions),
     inferJoins: () => replaceInferredJoins(database),
-    putVectors: under('entries', putVectors),
-    pruneVectors: under('entries', pruneVectors),
-    putDescription: under('entries', putDescription),
-    putOverview: under('entries', putOverview),
+    putVectors: withLock('entries', putVectors),
+    pruneVectors: withLock('entries', pruneVectors),
+    putDescription: withLock('entries', putDescription),
+    putOverview: withLock('entries', putOverview),
 
-    createBreadcrumb: under('breadcrumbs', breadcrumbs.createBreadcrumb),
-    updateBreadcrumb: under('breadcrumbs', breadcrumbs.updateBreadcrumb),
-    deleteBreadcrumb: under('breadcrumbs', breadcrumbs.deleteBreadcrumb),
-    pruneBreadcrumbs: under('breadcrumbs', breadcrumbs.pruneBreadcrumbs),
-    claimRequests: under('breadcrumbs', breadcrumbs.claimRequests),
-    answerRequest: under('breadcrumbs', breadcrumbs.answerRequest),
+    createBreadcrumb: withLock('breadcrumbs', breadcrumbs.createBreadcrumb),
+    updateBreadcrumb: withLock('breadcrumbs', breadcrumbs.updateBreadcrumb),
+    deleteBreadcrumb: withLock('breadcrumbs', breadcrumbs.deleteBreadcrumb),
+    pruneBreadcrumbs: withLock('breadcrumbs', breadcrumbs.pruneBreadcrumbs),
+    claimRequests: withLock('breadcrumbs', breadcrumbs.claimRequests),
+    answerRequest: withLock('breadcrumbs', breadcrumbs.answerRequest),
   };
 }

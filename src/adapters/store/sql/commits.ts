@@ -1,3 +1,4 @@
+// The transactions that end a job. Each writes the job's results, the jobs that follow and the events together.
 import { groupBy } from '../../../support/records.js';
 import type { Change, Job, JobRequest, Outcome, Plan, Priority } from '../writer.js';
 import type { Sql, Transaction } from './database.js';
@@ -59,10 +60,11 @@ export async function commit(
   await queueResolving(sql, outcomes[0]?.[0].priority ?? 'NORMAL');
   if (ended.length > 0) await queue.enqueue(sql, next);
   await queue.forgetOldJobs(sql);
-  const jobEvents = [...groupBy(ended, ({ state }) => state).values()].flatMap(([first, ...others]) =>
-    first ? jobEvent([first.job, ...others.map(({ job }) => job)], first.state, first.failure?.error) : [],
-  );
-  await addEvents(sql, [...changes.map((change) => entryEvent(edits[0]?.source ?? '', change)), ...jobEvents]);
+  const source = edits[0]?.source ?? '';
+  const events = changes.map((change) => entryEvent(source, change));
+  for (const [first, ...others] of groupBy(ended, ({ state }) => state).values())
+    if (first) events.push(jobEvent([first.job, ...others.map(({ job }) => job)], first.state, first.failure?.error));
+  await addEvents(sql, events);
   return changes;
 }
 
@@ -114,7 +116,7 @@ async function recordSurvey(sql: Sql, source: string, error: string | undefined)
     [{ name: source, surveyed_at: error === undefined ? Date.now() : null, error }],
     'ON CONFLICT (name) DO UPDATE SET surveyed_at = coalesce(excluded.surveyed_at, sources.surveyed_at), error = excluded.error',
   );
-  // A tool can be called for as long as its server answers.
+  // A tool is active for as long as its server answers.
   await sql.run(
     `UPDATE entries SET status = :status WHERE source = :source AND ${kindHas('isCallable')} AND status <> :status`,
     {

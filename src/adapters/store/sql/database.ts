@@ -1,3 +1,7 @@
+// This folder holds the store's tables and queries, written once for SQLite and PostgreSQL. This file says what they
+// may ask of an engine. The tables are in `migrations.ts`, and `catalog-reader.ts` and `catalog-writer.ts` lead to the
+// queries.
+
 import type { SearchFields } from '../../../model/packed-entry.js';
 import type { TermQuery } from '../reader.js';
 import type { Vector } from '../vectors.js';
@@ -13,13 +17,13 @@ export type Row = Record<string, unknown>;
  * - A boolean is bound and read as 0 or 1.
  */
 export interface Sql {
-  readonly dialect: Dialect;
+  readonly dialect: StoreDialect;
   all<Result>(query: string, parameters?: Parameters): Promise<Result[]>;
   /** The first column of every row. */
   column<Value>(query: string, parameters?: Parameters): Promise<Value[]>;
-  /** Returns the number of rows that it changed. */
+  /** Returns the number of changed rows. */
   run(query: string, parameters?: Parameters): Promise<number>;
-  /** All rows have the same keys, in the same order. `ending` may hold `ON CONFLICT` and `RETURNING`. */
+  /** All rows must have the same keys, in the same order. `ending` may hold `ON CONFLICT` and `RETURNING`. */
   insert<Result>(table: string, rows: Row[], ending?: string): Promise<Result[]>;
   /** Sets the other columns of the row with each `id`. */
   update(table: string, rows: (Row & { id: number })[]): Promise<void>;
@@ -30,18 +34,18 @@ export const LOCKS = ['schema', 'entries', 'breadcrumbs', 'events'] as const;
 export type Lock = (typeof LOCKS)[number];
 
 export interface Transaction extends Sql {
-  /** Holds it until the end. */
+  /** Takes the lock, and holds it until the transaction ends. */
   lock(name: Lock): Promise<void>;
-  /** Tells every process of new events, once this is committed. */
+  /** Notifies every process of new events, once the transaction is committed. */
   announce(): Promise<void>;
 }
 
 export interface Database {
   /** For single statements. */
   readonly sql: Sql;
-  /** Its queries see the catalog at one moment. */
+  /** Runs the work in a read-only transaction, so that all of its queries see the same state. */
   read<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
-  /** The work may be run again, if it ends in a deadlock. */
+  /** Runs the work in a transaction that holds the lock. After a deadlock, the work may be run again. */
   write<Result>(lock: Lock | undefined, work: (sql: Transaction) => Promise<Result>): Promise<Result>;
 }
 
@@ -50,16 +54,16 @@ export interface Fragment {
   parameters: Parameters;
 }
 
-/** Where the engines really differ: the index of documents, and vectors. */
-export interface Dialect {
+/** What each engine implements in its own way: the full-text index of documents, and vectors. */
+export interface StoreDialect {
   indexDocuments(sql: Sql, gone: number[], added: [id: number, fields: SearchFields][]): Promise<void>;
   /** A query for the `id` and BM25 `score` of each matching document. */
   matches(sql: Sql, query: TermQuery): Promise<Fragment>;
-  /** A query for the `id` of each document with this term. `name` is free for its parameter. */
+  /** A query for the `id` of each document that has this term. The query's parameter is called `name`. */
   holders(term: string, name: string): Fragment;
-  /** Comes before any other use of vectors. */
+  /** Must be called before any other use of vectors. */
   prepareVectors(sql: Sql, use: 'read' | 'write'): Promise<void>;
   vectorValue(vector: Vector): unknown;
-  /** The cosine of the column `vector` with this parameter. */
+  /** A SQL expression for the cosine similarity between the column `vector` and this parameter. */
   similarity(parameter: string): string;
 }

@@ -5,7 +5,7 @@ import { kindHas } from './kind-condition.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
 import { indexFamilies } from './write-heads.js';
 
-const REPLACED = 'hash = excluded.hash, model = excluded.model, at = excluded.at, text = excluded.text';
+const REPLACE_COLUMNS = 'hash = excluded.hash, model = excluded.model, at = excluded.at, text = excluded.text';
 
 function today(): string {
   return new Date().toISOString().slice(0, 10);
@@ -51,9 +51,13 @@ export async function putDescription(sql: Sql, path: string, { hash, model, at, 
     { path, hash },
   );
   if (!entry) return;
-  await sql.insert('descriptions', [{ path, hash, model, at, text }], `ON CONFLICT (path) DO UPDATE SET ${REPLACED}`);
+  await sql.insert(
+    'descriptions',
+    [{ path, hash, model, at, text }],
+    `ON CONFLICT (path) DO UPDATE SET ${REPLACE_COLUMNS}`,
+  );
   await indexFamilies(sql, new Map([[entry.family, entry.source]]));
-  // Its vectors are due again.
+  // Clearing the hash makes the table be embedded again, now with its description.
   await sql.run(`UPDATE embeddings SET hash = '' WHERE id = :id`, entry);
 }
 
@@ -63,7 +67,7 @@ export async function putOverview(
   { hash, model, at, text }: Generated,
 ): Promise<void> {
   const row = { key: overviewKey(sources), sources: JSON.stringify(sources), hash, model, at, text };
-  await sql.insert('overviews', [row], `ON CONFLICT (key) DO UPDATE SET ${REPLACED}`);
+  await sql.insert('overviews', [row], `ON CONFLICT (key) DO UPDATE SET ${REPLACE_COLUMNS}`);
 }
 
 export async function dropDescriptions(sql: Sql, source: string): Promise<void> {

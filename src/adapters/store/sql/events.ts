@@ -7,12 +7,15 @@ const EVENTS_KEPT = 100_000;
 
 export interface NewEvent {
   type: string;
-  /** Without one, it is for every caller who may see its type. */
+  /** Empty for an event that belongs to no source. Every caller who may see its type then gets it. */
   source: string;
   data: object;
 }
 
-/** The lock is held until the commit, so ids become visible in their order and without gaps. So call this late, and wait for no other lock after it. */
+/**
+ * Appends to the event log. The lock is held until the commit, so that ids become visible in order and without gaps.
+ * Call this at the end of a transaction, and take no other lock after it.
+ */
 export async function addEvents(sql: Transaction, events: NewEvent[]): Promise<void> {
   if (events.length === 0) return;
   await sql.lock('events');
@@ -33,14 +36,14 @@ export async function addEvents(sql: Transaction, events: NewEvent[]): Promise<v
   await sql.announce();
 }
 
-/** One event for all the jobs of a batch that came to the same state. */
+/** One event for all the jobs of a batch that reached the same state. */
 export function jobEvent(jobs: [Job, ...Job[]], state: JobState, error?: string): NewEvent {
   const [{ id, source, task, priority, path }] = jobs;
-  const alone = jobs.length === 1 && { job: id, path };
+  const ofSingleJob = jobs.length === 1 && { job: id, path };
   return {
     type: 'job.updated',
     source,
-    data: { source: source || undefined, task, priority, state, jobs: jobs.length, ...alone, error },
+    data: { source: source || undefined, task, priority, state, jobs: jobs.length, ...ofSingleJob, error },
   };
 }
 

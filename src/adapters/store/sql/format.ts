@@ -4,13 +4,14 @@ import { MIGRATIONS } from './migrations.js';
 
 export const FORMAT = MIGRATIONS.length;
 
-/** What takes a catalog from this format to the current one. `ownTables` are the engine's, for a new catalog. */
-export function upgradeScript(from: number, inOwnWords: (script: string) => string, ownTables: string): string {
-  const start = from === 0 ? [ownTables, `INSERT INTO catalog VALUES ('${randomUUID()}');`] : [];
-  return MIGRATIONS.slice(from)
-    .map(inOwnWords)
-    .toSpliced(1, 0, ...start)
-    .join('\n');
+/**
+ * The SQL that takes a catalog from format `from` to the current one. `translate` rewrites a migration for the engine.
+ * A new catalog also gets the engine's own tables and an id, right after the first migration.
+ */
+export function upgradeScript(from: number, translate: (script: string) => string, engineTables: string): string {
+  const scripts = MIGRATIONS.slice(from).map(translate);
+  if (from === 0) scripts.splice(1, 0, engineTables, `INSERT INTO catalog VALUES ('${randomUUID()}');`);
+  return scripts.join('\n');
 }
 
 export function refuseNewer(catalog: string, format: number): void {

@@ -2,7 +2,7 @@ import { hashOf } from '../../../support/hash.js';
 
 const MAX_KEY_CHARS = 200;
 
-/** A key of any length as one that fits an entry of a PostgreSQL index. */
+/** Replaces a long key with its hash, because PostgreSQL limits the size of an index entry. */
 export function indexable(key: string): string {
   return key.length > MAX_KEY_CHARS ? hashOf(key) : key;
 }

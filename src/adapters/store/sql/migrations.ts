@@ -1,6 +1,7 @@
 /**
- * Format N is what the first N scripts leave. A released script never changes: add another. Each engine puts the types in its own
- * words, and adds its index of documents. `SERIAL` numbers rows, and with `AUTOINCREMENT` never repeats a number.
+ * A catalog has format N after the first N scripts. Never change a released script: add another.
+ * Each engine translates the column types, and adds its own full-text index of documents.
+ * `SERIAL` numbers rows, and with `AUTOINCREMENT` it never reuses a number.
  */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -13,7 +14,7 @@ export const MIGRATIONS: readonly string[] = [
     facts TEXT
   ) STRICT;
 
-  -- Narrow, because searches and surveys read many rows of it.
+  -- Kept narrow, because searches and surveys read many of its rows. The long values are in outlines and texts.
   CREATE TABLE entries (
     id INTEGER PRIMARY KEY,
     source TEXT NOT NULL,
@@ -57,7 +58,7 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE texts (id INTEGER PRIMARY KEY, passages TEXT NOT NULL, body TEXT) STRICT;
 
-  -- Tables and tools are ranked field by field, and a family of shards only by its newest: its head.
+  -- Tables and tools are ranked field by field. Of a family of shards, only the newest is indexed, and is called its head.
   CREATE TABLE heads (
     id INTEGER PRIMARY KEY,
     family TEXT NOT NULL UNIQUE,
@@ -96,7 +97,7 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE UNIQUE INDEX vectors_by_key ON vectors (model, key);
 
-  -- These outlast an entry's edit, and serve until it is embedded again.
+  -- These rows survive an edit of their entry, and are used until the entry is embedded again.
   CREATE TABLE embeddings (
     id INTEGER NOT NULL,
     model TEXT NOT NULL,
@@ -107,7 +108,7 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (id, model, chunk)
   ) STRICT, WITHOUT ROWID;
 
-  -- What models have written. A description holds for as long as its table has this hash.
+  -- Descriptions that a model wrote. Each is valid for as long as its table has this hash.
   CREATE TABLE descriptions (
     path TEXT PRIMARY KEY,
     hash TEXT NOT NULL,
@@ -127,7 +128,7 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE model_calls (day TEXT PRIMARY KEY, calls INTEGER NOT NULL) STRICT;
 
-  -- What references can name. A row without an entry is an attachment.
+  -- The keys by which references find their targets. A row without an entry is an attachment.
   CREATE TABLE names (
     key TEXT NOT NULL,
     path TEXT NOT NULL,
@@ -157,7 +158,7 @@ export const MIGRATIONS: readonly string[] = [
     is_derived BOOLEAN NOT NULL DEFAULT false
   ) STRICT;
   CREATE INDEX links_by_entry ON links (entry_id);
-  -- Only links that have been resolved are looked up by key, which spares a first scan these indexes until its end.
+  -- Only resolved links are looked up by key, so a first scan does not have to fill these two indexes until its end.
   CREATE INDEX links_by_key ON links (key) WHERE key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_other_key ON links (other_key) WHERE other_key IS NOT NULL AND NOT due;
   CREATE INDEX links_by_target ON links (target_id) WHERE target_id IS NOT NULL;
@@ -165,7 +166,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX links_inferred ON links (id) WHERE inference IS NOT NULL;
   CREATE INDEX links_due ON links (id) WHERE due;
 
-  -- What a document or view says of tables and tools. Resolving it gives derived links, drift and a note.
+  -- The tables and tools that a document or view mentions. Resolving them gives derived links, drift and a note.
   CREATE TABLE mentions (
     id INTEGER PRIMARY KEY,
     due BOOLEAN NOT NULL,
@@ -178,7 +179,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE mention_keys (leaf TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (leaf, id)) STRICT, WITHOUT ROWID;
   CREATE INDEX mention_keys_by_entry ON mention_keys (id);
 
-  -- The source is that of the table or tool.
+  -- The source is that of the mentioned table or tool, and not that of the document.
   CREATE TABLE drift (
     id INTEGER NOT NULL,
     place INTEGER NOT NULL,
@@ -187,7 +188,7 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (id, place)
   ) STRICT, WITHOUT ROWID;
 
-  -- By document, so that its words reach only those who may read it.
+  -- Notes are stored under their document, so that they reach only the callers who may read that document.
   CREATE TABLE notes (id INTEGER PRIMARY KEY, target TEXT NOT NULL, note TEXT NOT NULL) STRICT;
   CREATE INDEX notes_by_target ON notes (target);
 
@@ -235,7 +236,7 @@ export const MIGRATIONS: readonly string[] = [
     data TEXT NOT NULL
   ) STRICT;
 
-  -- "turn" orders them by their last write, also within a millisecond.
+  -- "turn" orders breadcrumbs by their last write, even within one millisecond.
   CREATE TABLE breadcrumbs (
     turn INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -284,7 +285,7 @@ export const MIGRATIONS: readonly string[] = [
     payload TEXT NOT NULL
   ) STRICT;
 
-  -- When work that recurs was last taken on, by whichever process.
+  -- When any process last queued each piece of recurring work.
   CREATE TABLE schedules (key TEXT PRIMARY KEY, at INTEGER NOT NULL) STRICT;
 
   CREATE TABLE jobs (
@@ -317,7 +318,7 @@ export const MIGRATIONS: readonly string[] = [
   UPDATE jobs SET item = replace(item, '"stamp":', '"version":');
   ALTER TABLE jobs ADD COLUMN may_empty BOOLEAN NOT NULL DEFAULT false;
 
-  -- What the mentions of a page last meant, while the page is away.
+  -- What a deleted page's mentions last resolved to, in case the page comes back.
   CREATE TABLE past_mentions (path TEXT PRIMARY KEY, source TEXT NOT NULL, at INTEGER NOT NULL, memory TEXT NOT NULL) STRICT;
   CREATE INDEX past_mentions_by_time ON past_mentions (at);
   `,

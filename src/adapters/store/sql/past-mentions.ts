@@ -1,10 +1,10 @@
-// What a page's mentions last meant is kept while the page is away, as on another branch or an unmounted disk.
-// Without it, a page that comes back could not tell a column that has been dropped from a word that never was one.
+// Remembers what a page's mentions resolved to while the page is gone, as on another branch or an unmounted disk.
+// Otherwise, when the page comes back, a column that was dropped would look like a word that never was a column.
 import type { Sql } from './database.js';
 
 const KEPT_MS = 365 * 86_400_000;
 
-/** Call it while the entries are still there. */
+/** Saves the memories of these entries. Call it before the entries are deleted. */
 export async function keepMemories(sql: Sql, ids: number[]): Promise<void> {
   if (ids.length === 0) return;
   const now = Date.now();
@@ -21,7 +21,7 @@ export async function keepMemories(sql: Sql, ids: number[]): Promise<void> {
   );
 }
 
-/** The memories of these paths, which are no longer kept here. */
+/** Removes the saved memories of these paths, and returns them. */
 export async function takeMemories(sql: Sql, paths: string[]): Promise<Map<string, string>> {
   const rows = await sql.all<{ path: string; memory: string }>(
     'DELETE FROM past_mentions WHERE path IN :paths RETURNING path, memory',

@@ -1,8 +1,10 @@
+// The job queue. A process claims a batch of jobs under a lease, renews the lease while it works, and then finishes
+// them. If a lease runs out, its jobs go back in the queue.
 import { randomUUID } from 'node:crypto';
 import {
   ANY_SOURCE,
   type Batch,
-  type Claim,
+  type ClaimOptions,
   type Job,
   type JobRequest,
   type JobState,
@@ -15,7 +17,10 @@ import { addEvents, jobEvent } from './events.js';
 
 const COMPLETED_JOBS_KEPT = 1000;
 
-/** It stays only for whoever asked. No survey tries it again, and its path may be a typo, so it is no fault of the catalog. */
+/**
+ * A failed refresh is kept only so that its caller can look it up. No survey retries it, and its path may be a typo,
+ * so it does not count as a problem of the catalog.
+ */
 export const FAILED_REFRESH = `(state = 'failed' AND task = 'refresh')`;
 
 interface JobRow {
@@ -31,32 +36,39 @@ interface JobRow {
   failures: number;
 }
 
-export interface Ending {
+export interface JobResult {
   job: Job;
   failure?: { error: string; retryAt?: number };
 }
 
-/** A result is `isOutdated` if a later survey has seen something else there. */
-export type Ended<Given> = Given & { state: JobState; isOutdated: boolean };
+/**
+ * `isOutdated` means that the job's item or fingerprint has changed since it was claimed, so its result must be
+ * dropped.
+ */
+export type FinishedJob<Result> = Result & { state: JobState; isOutdated: boolean };
 
-const RELEASED = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
-const RUNNING = `SELECT id FROM jobs WHERE state = 'in_progress'`;
-const DUE = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, item, failures FROM jobs INDEXED BY jobs_waiting
+const RELEASE_JOBS = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
+const RUNNING_JOBS = `SELECT id FROM jobs WHERE state = 'in_progress'`;
+const DUE_JOBS = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, item, failures FROM jobs INDEXED BY jobs_waiting
              WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
 
 /** A waiting job takes the newer request's input and the higher priority. A running one is marked to run again. */
 export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[]> {
   const rows = requests.map(({ source, task, path, fingerprint, priority, full, mayEmpty, item }) => ({
-    ...{ source, task, path, fingerprint },
+    source,
+    task,
+    path,
+    fingerprint,
     priority: PRIORITIES.indexOf(priority),
     is_full: full ? 1 : 0,
     may_empty: mayEmpty ? 1 : 0,
     item: JSON.stringify(item),
   }));
+  // An upsert may touch a row only once, so only the last of equal requests is kept.
+  const distinct = new Map(rows.map((row) => [`${row.source} ${row.task} ${row.path}`, row]));
   const queued = await sql.insert<{ id: number }>(
     'jobs',
-    // One statement may touch a row only once.
-    [...new Map(rows.map((row) => [`${row.source} ${row.task} ${row.path}`, row])).values()],
+    [...distinct.values()],
     `ON CONFLICT (source, task, path) WHERE state <> 'completed' DO UPDATE SET
        fingerprint = excluded.fingerprint,
        item = excluded.item,
@@ -71,7 +83,7 @@ export async function enqueue(sql: Sql, requests: JobRequest[]): Promise<number[
   return queued.map(({ id }) => id);
 }
 
-/** Time is cut into periods by the store's clock, and the first request in each is the one that counts. */
+/** Divides time into periods by the store's clock, and queues only the first request in each period. */
 export async function enqueueOnce(sql: Sql, requests: JobRequest[], periodMs: number): Promise<number[]> {
   const keyOf = ({ fingerprint, task }: JobRequest): string => `${fingerprint} ${task}`;
   const [at] = await sql.column<number>('SELECT now_ms()');
@@ -93,23 +105,25 @@ export async function queueForCatalog(sql: Sql, task: 'resolve' | 'infer', prior
 
 export async function claim(
   sql: Transaction,
-  { owner, fingerprints, leaseMs, maxJobs, maxBytes }: Claim,
+  { owner, fingerprints, leaseMs, maxJobs, maxBytes }: ClaimOptions,
 ): Promise<Batch | undefined> {
   const now = Date.now();
-  await sql.run(`${RELEASED} WHERE id IN (${RUNNING} AND lease_until < now_ms() FOR UPDATE SKIP LOCKED)`);
+  await sql.run(`${RELEASE_JOBS} WHERE id IN (${RUNNING_JOBS} AND lease_until < now_ms() FOR UPDATE SKIP LOCKED)`);
   const [first, second] = await sql.all<JobRow>(
-    `${DUE} AND fingerprint IN :fingerprints ORDER BY priority, id LIMIT 2 FOR UPDATE SKIP LOCKED`,
+    `${DUE_JOBS} AND fingerprint IN :fingerprints ORDER BY priority, id LIMIT 2 FOR UPDATE SKIP LOCKED`,
     { now, fingerprints },
   );
-  // Inferring reads every table, so it lets the work pass that would make it run again.
+  // Inferring joins reads every table. Other work of the same priority goes first, as it could require another run.
   const head = first?.task === 'infer' && second?.priority === first.priority ? second : first;
   if (!head) return undefined;
 
   const jobs: Batch['jobs'] = [toJob(head)];
   let bytes = jobs[0].item?.bytes ?? 0;
+  // Only reads are batched, and a slow read runs alone.
+  const isBatchable = head.task === 'read' && !jobs[0].item?.isSlow;
   const followers = await sql.all<JobRow>(
-    `${DUE} AND priority = :priority AND id > :id AND fingerprint = :fingerprint AND task = :task ORDER BY id LIMIT :limit FOR UPDATE SKIP LOCKED`,
-    { ...head, now, limit: head.task === 'read' && !jobs[0].item?.isSlow ? maxJobs - 1 : 0 },
+    `${DUE_JOBS} AND priority = :priority AND id > :id AND fingerprint = :fingerprint AND task = :task ORDER BY id LIMIT :limit FOR UPDATE SKIP LOCKED`,
+    { ...head, now, limit: isBatchable ? maxJobs - 1 : 0 },
   );
   for (const job of followers.map(toJob)) {
     bytes += job.item?.bytes ?? 0;
@@ -120,10 +134,7 @@ export async function claim(
   const lease = randomUUID();
   await sql.run(
     `UPDATE jobs SET state = 'in_progress', owner = :owner, lease = :lease, lease_until = now_ms() + :leaseMs WHERE id IN :ids`,
-    {
-      ...{ owner, lease, leaseMs },
-      ids: jobs.map((job) => job.id),
-    },
+    { owner, lease, leaseMs, ids: jobs.map((job) => job.id) },
   );
   await addEvents(sql, [jobEvent(jobs, 'in_progress')]);
   return { lease, jobs };
@@ -131,29 +142,36 @@ export async function claim(
 
 export async function renewLeases(sql: Sql, owner: string, leaseMs: number): Promise<void> {
   await sql.run(
-    `UPDATE jobs SET lease_until = now_ms() + :leaseMs WHERE id IN (${RUNNING} AND owner = :owner FOR UPDATE SKIP LOCKED)`,
+    `UPDATE jobs SET lease_until = now_ms() + :leaseMs WHERE id IN (${RUNNING_JOBS} AND owner = :owner FOR UPDATE SKIP LOCKED)`,
     { owner, leaseMs },
   );
 }
 
 export async function release(sql: Sql, owner: string): Promise<void> {
-  await sql.run(`${RELEASED} WHERE state = 'in_progress' AND owner = :owner`, { owner });
+  await sql.run(`${RELEASE_JOBS} WHERE state = 'in_progress' AND owner = :owner`, { owner });
 }
 
-/** Ends the runs that still have their lease, and returns them. A job that was asked for again meanwhile goes back in the queue. */
-export async function finish<Given extends Ending>(sql: Sql, lease: string, endings: Given[]): Promise<Ended<Given>[]> {
+/**
+ * Ends the jobs that still hold this lease, and returns them. A job that was requested again meanwhile goes back in the
+ * queue.
+ */
+export async function finish<Result extends JobResult>(
+  sql: Sql,
+  lease: string,
+  results: Result[],
+): Promise<FinishedJob<Result>[]> {
   const rows = await sql.all<Pick<JobRow, 'id' | 'item' | 'fingerprint' | 'failures'> & { again: number }>(
     'SELECT id, item, fingerprint, failures, again FROM jobs WHERE id IN :ids AND lease = :lease FOR UPDATE',
-    { ids: endings.map(({ job }) => job.id), lease },
+    { ids: results.map(({ job }) => job.id), lease },
   );
   const leased = new Map(rows.map((row) => [row.id, row]));
-  const ended = endings.flatMap((ending) => {
-    const { job, failure } = ending;
+  const ended = results.flatMap((result) => {
+    const { job, failure } = result;
     const row = leased.get(job.id);
     if (!row) return [];
-    const state: JobState = !failure ? 'completed' : failure.retryAt === undefined ? 'failed' : 'retrying';
+    const state = stateAfter(failure);
     const isOutdated = row.item !== (JSON.stringify(job.item) ?? null) || row.fingerprint !== job.fingerprint;
-    return { ...ending, state, isOutdated, row };
+    return { ...result, state, isOutdated, row };
   });
   await sql.update(
     'jobs',
@@ -163,10 +181,18 @@ export async function finish<Given extends Ending>(sql: Sql, lease: string, endi
       failures: again ? 0 : failures + (failure ? 1 : 0),
       run_after: again ? 0 : (failure?.retryAt ?? 0),
       error: failure?.error,
-      ...{ again: 0, owner: null, lease: null, lease_until: null },
+      again: 0,
+      owner: null,
+      lease: null,
+      lease_until: null,
     })),
   );
   return ended;
+}
+
+function stateAfter(failure: JobResult['failure']): JobState {
+  if (!failure) return 'completed';
+  return failure.retryAt === undefined ? 'failed' : 'retrying';
 }
 
 export async function forgetOldJobs(sql: Sql): Promise<void> {

@@ -8,14 +8,13 @@ const PRUNED_AT_ONCE = 200;
 
 export async function createBreadcrumb(sql: Transaction, breadcrumb: NewBreadcrumb): Promise<WriteOutcome> {
   const { id, by: caller, idempotencyKey: key, request } = breadcrumb;
-  const [first] =
-    key === undefined
-      ? []
-      : await sql.column<string>('SELECT id FROM idempotency_keys WHERE caller = :caller AND key = :key', {
-          caller,
-          key,
-        });
-  if (first) return { result: 'duplicate', id: first };
+  if (key !== undefined) {
+    const [earlier] = await sql.column<string>(
+      'SELECT id FROM idempotency_keys WHERE caller = :caller AND key = :key',
+      { caller, key },
+    );
+    if (earlier) return { result: 'duplicate', id: earlier };
+  }
   const outcome = await put(sql, breadcrumb, 1);
   if (outcome.result !== 'written') return outcome;
   if (key !== undefined) await sql.insert('idempotency_keys', [{ caller, key, id, at: Date.now() }]);
@@ -28,7 +27,7 @@ export async function createBreadcrumb(sql: Transaction, breadcrumb: NewBreadcru
 
 export async function updateBreadcrumb(sql: Transaction, update: BreadcrumbUpdate): Promise<WriteOutcome> {
   const { id, version, versionsKept } = update;
-  const outcome = (await unlessAt(sql, id, version)) ?? (await put(sql, update, version + 1));
+  const outcome = (await checkVersion(sql, id, version)) ?? (await put(sql, update, version + 1));
   if (outcome.result === 'written' && versionsKept !== undefined)
     await sql.run('DELETE FROM breadcrumb_versions WHERE id = :id AND version <= :last', {
       id,
@@ -38,7 +37,7 @@ export async function updateBreadcrumb(sql: Transaction, update: BreadcrumbUpdat
 }
 
 export async function deleteBreadcrumb(sql: Transaction, id: string, version?: number): Promise<WriteOutcome> {
-  const refusal = await unlessAt(sql, id, version);
+  const refusal = await checkVersion(sql, id, version);
   if (refusal) return refusal;
   await sql.run('DELETE FROM tool_requests WHERE id = :id AND owner IS NULL', { id });
   await remove(sql, [id]);
@@ -70,17 +69,18 @@ export async function answerRequest(
   owner: string | undefined,
   response: NewBreadcrumb,
 ): Promise<void> {
-  if (
-    (await sql.run('DELETE FROM tool_requests WHERE id = :id AND owner IS NOT DISTINCT FROM :owner', { id, owner })) > 0
-  )
-    await createBreadcrumb(sql, response);
+  const deleted = await sql.run('DELETE FROM tool_requests WHERE id = :id AND owner IS NOT DISTINCT FROM :owner', {
+    id,
+    owner,
+  });
+  if (deleted > 0) await createBreadcrumb(sql, response);
 }
 
-/** The refusal, unless the breadcrumb is there and has this version. */
-async function unlessAt(sql: Sql, id: string, version?: number): Promise<WriteOutcome | undefined> {
+/** Returns why a write must be refused, or nothing if the breadcrumb exists and has this version. */
+async function checkVersion(sql: Sql, id: string, version?: number): Promise<WriteOutcome | undefined> {
   const [stored] = await sql.column<number>(`SELECT version FROM breadcrumbs WHERE id = :id AND ${UNEXPIRED}`, { id });
   if (stored === undefined) return { result: 'missing' };
-  return stored === (version ?? stored) ? undefined : { result: 'outdated' };
+  return version === undefined || version === stored ? undefined : { result: 'outdated' };
 }
 
 async function put(
@@ -89,12 +89,12 @@ async function put(
   version: number,
 ): Promise<WriteOutcome> {
   const { id, by, title, tags, context, extras, schemaName = null, expiresAt, uniqueKey } = fields;
-  const [rival] = await sql.all<{ id: string; is_live: number }>(
+  const [keyHolder] = await sql.all<{ id: string; is_live: number }>(
     `SELECT id, ${UNEXPIRED} AS is_live FROM breadcrumbs WHERE unique_key = :uniqueKey AND id <> :id`,
     { uniqueKey, id },
   );
-  if (rival?.is_live) return { result: 'taken', id: rival.id };
-  if (rival) await remove(sql, [rival.id]);
+  if (keyHolder?.is_live) return { result: 'taken', id: keyHolder.id };
+  if (keyHolder) await remove(sql, [keyHolder.id]);
 
   const now = Date.now();
   await sql.run(

@@ -11,8 +11,8 @@ import { keepMemories } from './past-mentions.js';
 import { enqueue, queueForCatalog } from './queue.js';
 import { tagKey } from './scope.js';
 import { indexFamilies } from './write-heads.js';
-import { addLinks, addNames, dropLinks, dropLinksTo, revisit } from './write-links.js';
-import { dropMentions, putMentions, revisitMentions } from './write-mentions.js';
+import { addLinks, addNames, dropLinks, dropLinksTo, markLinksDue } from './write-links.js';
+import { dropMentions, markMentionsDue, putMentions } from './write-mentions.js';
 
 type Read = Extract<Outcome, { result: 'read' }>;
 
@@ -20,33 +20,37 @@ export interface Edit {
   source: string;
   fingerprint: string;
   path: string;
-  /** Without it, the entry is deleted. */
+  /** An edit without a read deletes the entry. */
   read?: Read;
 }
 
-interface Existing {
+interface ExistingEntry {
   id: number;
   path: string;
   kind: Kind;
   hash: string;
   fingerprint: string;
   family: string | null;
-  /** Only of a table. */
+  /** Loaded only for a table, to tell which of its columns have changed. */
   shape: string | null;
 }
 
-type Placed = Edit & { id: number; existing?: Existing };
-type Put = Placed & { read: Read };
+type EditWithId = Edit & { id: number; existing?: ExistingEntry };
+type Put = EditWithId & { read: Read };
 
-/** Applies edits, each to a path of its own, in a fixed number of statements. Returns the changes that it logged. */
+/**
+ * Applies the edits in a fixed number of statements, and returns the logged changes. No two edits may have the same
+ * path.
+ */
 export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
   if (edits.length === 0) return [];
-  const placed = await place(sql, edits);
-  const isSame = ({ read, existing, fingerprint }: Placed): boolean =>
+  const withIds = await assignIds(sql, edits);
+  const isSame = ({ read, existing, fingerprint }: EditWithId): boolean =>
     read !== undefined && existing?.hash === read.entry.hash && existing.fingerprint === fingerprint;
-  await confirm(sql, placed.filter(isSame).filter(isPut));
+  await recordUnchanged(sql, withIds.filter(isSame).filter(isPut));
 
-  const changed = placed.filter((edit) => !isSame(edit));
+  // A changed entry is deleted and inserted again under the same id.
+  const changed = withIds.filter((edit) => !isSame(edit));
   const puts = changed.filter(isPut);
   const former = changed.flatMap(({ existing }) => existing ?? []);
   const deletedIds = changed.flatMap(({ existing, read }) => (existing && !read ? existing.id : []));
@@ -76,7 +80,7 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
     sql,
     puts.map(({ id, path, read }) => ({ entryId: id, path, names: JSON.parse(read.entry.json.names) })),
   );
-  await revisit(sql, [...keys, ...newKeys]);
+  await markLinksDue(sql, [...keys, ...newKeys]);
 
   await dropMentions(sql, withoutMentions);
   await putMentions(
@@ -87,37 +91,37 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
   );
   // A path that could never be read has no kind. It may have been a table, so its mentions are resolved again too.
   const mentionable = changed.filter((edit) => kindOf(edit) === undefined || hasTrait(edit, 'hasSchema'));
-  await revisitMentions(
+  await markMentionsDue(
     sql,
     mentionable.map(({ path }) => path),
   );
 
   await enqueue(
     sql,
-    placed.flatMap(({ read }) => read?.followUp ?? []),
+    withIds.flatMap(({ read }) => read?.followUp ?? []),
   );
   if (changed.some((edit) => hasTrait(edit, 'hasRows'))) await queueForCatalog(sql, 'infer', 'NORMAL');
-  const changes = await log(sql, changed);
-  await index(sql, changed);
+  const changes = await logChanges(sql, changed);
+  await updateSearchIndex(sql, changed);
   return changes;
 }
 
-function isPut(edit: Placed): edit is Put {
+function isPut(edit: EditWithId): edit is Put {
   return edit.read !== undefined;
 }
 
-function kindOf({ read, existing }: Placed): Kind | undefined {
+function kindOf({ read, existing }: EditWithId): Kind | undefined {
   return read?.entry.kind ?? existing?.kind;
 }
 
-function hasTrait(edit: Placed, trait: Trait): boolean {
+function hasTrait(edit: EditWithId, trait: Trait): boolean {
   const kind = kindOf(edit);
   return kind !== undefined && KINDS[kind][trait];
 }
 
 /** Gives each edit the id that its entry has, or a new one. */
-async function place(sql: Sql, edits: Edit[]): Promise<Placed[]> {
-  const rows = await sql.all<Existing>(
+async function assignIds(sql: Sql, edits: Edit[]): Promise<EditWithId[]> {
+  const rows = await sql.all<ExistingEntry>(
     `SELECT id, path, kind, hash, fingerprint, family, (SELECT shape FROM outlines o WHERE o.id = e.id AND ${kindHas('hasRows')}) AS shape
      FROM entries e WHERE path IN :paths`,
     { paths: edits.map(({ path }) => path) },
@@ -130,8 +134,8 @@ async function place(sql: Sql, edits: Edit[]): Promise<Placed[]> {
   });
 }
 
-/** Notes that equal content was read. */
-async function confirm(sql: Sql, puts: Put[]): Promise<void> {
+/** Records that these entries were read again and had not changed. */
+async function recordUnchanged(sql: Sql, puts: Put[]): Promise<void> {
   await sql.update(
     'entries',
     puts.map(({ id, read }) => ({ id, version: read.version, row_count: read.rows, read_at: Date.now() })),
@@ -194,7 +198,7 @@ function outlineRow({ id, read: { entry, memo } }: Put): Row {
   };
 }
 
-async function log(sql: Sql, edits: Placed[]): Promise<Change[]> {
+async function logChanges(sql: Sql, edits: EditWithId[]): Promise<Change[]> {
   const at = new Date();
   const [lastSeq = 0] = await sql.column<number>('SELECT coalesce(max(seq), 0) FROM changes');
   const rows: (Omit<Change, 'at'> & { source: string })[] = [];
@@ -213,18 +217,18 @@ async function log(sql: Sql, edits: Placed[]): Promise<Change[]> {
 }
 
 /** Returns nothing for an edit that the change log leaves out, such as a new way of reading the same content. */
-function changeOf({ existing, read }: Placed): Change['change'] | undefined {
+function changeOf({ existing, read }: EditWithId): Change['change'] | undefined {
   if (!read) return existing && 'deleted';
   if (read.isRefinement || existing?.hash === read.entry.hash) return undefined;
   return existing ? 'modified' : 'added';
 }
 
-function detailsOf({ existing, read }: Placed): ColumnChange[] {
+function detailsOf({ existing, read }: EditWithId): ColumnChange[] {
   const columnsOf = (shape: string): Column[] => JSON.parse(shape).table?.columns ?? [];
   return existing?.shape && read ? columnChanges(columnsOf(existing.shape), columnsOf(read.entry.json.shape)) : [];
 }
 
-async function index(sql: Sql, edits: Placed[]): Promise<void> {
+async function updateSearchIndex(sql: Sql, edits: EditWithId[]): Promise<void> {
   const sourceOfFamily = new Map<string, string>();
   const removedDocuments: number[] = [];
   const addedDocuments: [number, SearchFields][] = [];

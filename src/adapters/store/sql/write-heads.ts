@@ -18,7 +18,7 @@ interface HeadRow {
   shards: number;
 }
 
-/** Indexes each of these families anew, by what is now its newest member. Each comes with its source. */
+/** Indexes each of these families again, by its newest member. The map gives each family's source. */
 export async function indexFamilies(sql: Sql, sourceOfFamily: Map<string, string>): Promise<void> {
   if (sourceOfFamily.size === 0) return;
   const families = [...sourceOfFamily.keys()];
@@ -34,6 +34,7 @@ export async function indexFamilies(sql: Sql, sourceOfFamily: Map<string, string
     );
 
   await addHeads(sql, families);
+  // A word is forgotten once no table or tool of its source has it.
   for (const [source, terms] of formerTerms)
     await sql.run(
       `DELETE FROM name_words WHERE source = :source AND term IN :terms AND NOT EXISTS
@@ -56,12 +57,19 @@ async function addHeads(sql: Sql, families: string[]): Promise<void> {
   const heads = rows.map((row) => ({ ...row, ...termsOf({ ...toShaped(row), generated: generated.get(row.path) }) }));
   await sql.insert(
     'heads',
-    heads.map(
-      ({ id, family, path, shards, lengths: [name_length, description_length, parts_length, notes_length] }) => ({
-        ...{ id, family, shards, name_length, description_length, parts_length, notes_length },
+    heads.map(({ id, family, path, shards, lengths }) => {
+      const [name_length, description_length, parts_length, notes_length] = lengths;
+      return {
+        id,
+        family,
+        shards,
+        name_length,
+        description_length,
+        parts_length,
+        notes_length,
         folder: folderOf(path),
-      }),
-    ),
+      };
+    }),
   );
   await sql.insert(
     'postings',
@@ -70,7 +78,7 @@ async function addHeads(sql: Sql, families: string[]): Promise<void> {
   const words = heads.flatMap(({ source, nameWords }) =>
     Array.from(nameWords, ([term, word]) => ({ source, term, word })),
   );
-  // Of two words with one stem, the first stays.
+  // If two words have the same stem, the first one is kept.
   const firsts = new Map(words.reverse().map((row) => [`${row.source}/${row.term}`, row]));
   await sql.insert('name_words', [...firsts.values()], 'ON CONFLICT DO NOTHING');
 }

@@ -14,16 +14,12 @@ export async function idsOf(sql: Sql, paths: string[]): Promise<Map<string, numb
   return new Map(rows.map(({ path, id }) => [path, id]));
 }
 
-/** Returns the keys, for `revisit`. */
+/** Stores the keys by which references can find these entries or attachments. Returns the keys, for `markLinksDue`. */
 export async function addNames(sql: Sql, named: (Attachment & { entryId?: number })[]): Promise<string[]> {
-  const rows = named.flatMap(({ path, names, entryId }) =>
-    Array.from(new Map(names.map(({ key, rank }) => [indexable(key), rank])), ([key, rank]) => ({
-      key,
-      path,
-      rank,
-      entry_id: entryId,
-    })),
-  );
+  const rows = named.flatMap(({ path, names, entryId }) => {
+    const rankOfKey = new Map(names.map(({ key, rank }) => [indexable(key), rank]));
+    return Array.from(rankOfKey, ([key, rank]) => ({ key, path, rank, entry_id: entryId }));
+  });
   // A file that was an attachment can become an entry, and the other way round.
   await sql.insert(
     'names',
@@ -33,8 +29,8 @@ export async function addNames(sql: Sql, named: (Attachment & { entryId?: number
   return rows.map(({ key }) => key);
 }
 
-/** Marks the links that these keys could bind as due for resolving. */
-export async function revisit(sql: Sql, keys: string[]): Promise<void> {
+/** Marks the links that could match these keys, so that they are resolved again. */
+export async function markLinksDue(sql: Sql, keys: string[]): Promise<void> {
   if (keys.length === 0) return;
   for (const column of ['key', 'other_key'])
     await sql.run(`UPDATE links SET due = true WHERE ${column} IN :keys AND NOT due`, { keys });
@@ -48,7 +44,9 @@ export async function dropLinks(sql: Sql, ids: number[]): Promise<LastTargets> {
   return new Map(dropped.map((link) => [`${link.entry_id} ${link.written}`, link.last_target]));
 }
 
-/** For deleted entries, whose ids may go to others before these links are resolved again. */
+/**
+ * Detaches the links to deleted entries at once, because their ids may be reused before the links are resolved again.
+ */
 export async function dropLinksTo(sql: Sql, ids: number[]): Promise<void> {
   if (ids.length === 0) return;
   await sql.run('DELETE FROM links WHERE target_id IN :ids AND inference IS NOT NULL', { ids });
@@ -99,13 +97,9 @@ export async function replaceAttachments(
     gone.length === 0
       ? []
       : await sql.column<string>('DELETE FROM names WHERE entry_id IS NULL AND path IN :gone RETURNING key', { gone });
-  await revisit(sql, [
-    ...goneKeys,
-    ...(await addNames(
-      sql,
-      plan.attachments.filter(({ path }) => !stored.has(path)),
-    )),
-  ]);
+  const added = plan.attachments.filter(({ path }) => !stored.has(path));
+  const addedKeys = await addNames(sql, added);
+  await markLinksDue(sql, [...goneKeys, ...addedKeys]);
 
   const changed = await sql.run(
     'UPDATE sources SET unlisted = :unlisted WHERE name = :source AND unlisted <> :unlisted',

@@ -8,9 +8,12 @@ import { indexable } from './keys.js';
 import { takeMemories } from './past-mentions.js';
 import { idsOf } from './write-links.js';
 
-const FALL_DUE = 'UPDATE mentions SET due = true, turn = turn + 1';
+const MARK_DUE = 'UPDATE mentions SET due = true, turn = turn + 1';
 
-/** What they last meant outlasts an edit. Until there is a database or a tool server, they are not due. */
+/**
+ * Stores the entries' mentions. The memory of what they last resolved to survives an edit. New mentions are not due
+ * for resolving until the catalog has a database or a tool server.
+ */
 export async function putMentions(sql: Sql, entries: { id: number; path: string; written: string }[]): Promise<void> {
   if (entries.length === 0) return;
   const [due] = await sql.column('SELECT EXISTS (SELECT 1 FROM sources WHERE facts IS NOT NULL)');
@@ -20,7 +23,7 @@ export async function putMentions(sql: Sql, entries: { id: number; path: string;
   );
   await sql.insert(
     'mentions',
-    // An entry that is deleted and comes again doesn't start at a turn that it has had.
+    // The first turn is random, so that an entry which is deleted and added again doesn't repeat an earlier turn.
     entries.map(({ id, path, written }) => ({
       id,
       written,
@@ -39,23 +42,22 @@ export async function putMentions(sql: Sql, entries: { id: number; path: string;
 }
 
 export async function dropMentions(sql: Sql, entryIds: number[]): Promise<void> {
-  const ids =
-    entryIds.length === 0
-      ? []
-      : await sql.column<number>('DELETE FROM mentions WHERE id IN :entryIds RETURNING id', { entryIds });
+  if (entryIds.length === 0) return;
+  const ids = await sql.column<number>('DELETE FROM mentions WHERE id IN :entryIds RETURNING id', { entryIds });
   if (ids.length === 0) return;
   await sql.run('DELETE FROM mention_keys WHERE id IN :ids', { ids });
   await dropResolutions(sql, ids);
 }
 
 /** Marks the mentions that could mean one of these tables or tools as due. */
-export async function revisitMentions(sql: Sql, paths: string[]): Promise<void> {
+export async function markMentionsDue(sql: Sql, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
-  await sql.run(`${FALL_DUE} WHERE id IN (SELECT id FROM mention_keys WHERE leaf IN :leaves)`, {
+  await sql.run(`${MARK_DUE} WHERE id IN (SELECT id FROM mention_keys WHERE leaf IN :leaves)`, {
     leaves: paths.map(leafOf).map(indexable),
   });
 }
 
+/** Stores what resolving needs to know about a source. If that has changed, all mentions become due. */
 export async function putFacts(sql: Sql, source: string, facts: SourceFacts | undefined): Promise<void> {
   const changed = await sql.run(
     'UPDATE sources SET facts = :facts WHERE name = :source AND facts IS DISTINCT FROM :facts',
@@ -64,7 +66,7 @@ export async function putFacts(sql: Sql, source: string, facts: SourceFacts | un
       facts: JSON.stringify(facts),
     },
   );
-  if (changed > 0) await sql.run(FALL_DUE);
+  if (changed > 0) await sql.run(MARK_DUE);
 }
 
 export async function putResolutions(
@@ -97,9 +99,18 @@ export async function putResolutions(
   await sql.insert(
     'links',
     links.map(({ id, relation, target, column, line }) => ({
-      ...{ entry_id: id, due: 0, is_derived: 1, relation, line, anchor: column },
-      ...{ state: targetIds.has(target) ? 'entry' : 'missing', target_id: targetIds.get(target) },
-      ...{ target, last_target: target, written: target, expected: target },
+      entry_id: id,
+      due: 0,
+      is_derived: 1,
+      relation,
+      line,
+      anchor: column,
+      state: targetIds.has(target) ? 'entry' : 'missing',
+      target_id: targetIds.get(target),
+      target,
+      last_target: target,
+      written: target,
+      expected: target,
     })),
   );
   await sql.insert(

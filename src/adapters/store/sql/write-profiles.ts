@@ -2,7 +2,7 @@ import type { Profile } from '../../../model/profile.js';
 import type { Sql } from './database.js';
 import { indexFamilies } from './write-heads.js';
 
-/** Does nothing if the entry has changed since the sample, or is gone. */
+/** Does nothing if the entry has changed or been deleted since the sample was taken. */
 export async function putProfile(
   sql: Sql,
   path: string,

@@ -10,8 +10,10 @@ export async function putVectors(
 ): Promise<void> {
   await sql.dialect.prepareVectors(sql, 'write');
   const [first] = vectors.values();
-  if (first && first.length !== ((await vectorSize(sql, model)) ?? first.length)) await dropVectors(sql, model);
-  await noteUse(sql, model, first?.length);
+  const storedSize = first && (await vectorSize(sql, model));
+  // A model that now gives vectors of another size can't be compared with its old ones.
+  if (first && first.length !== (storedSize ?? first.length)) await dropVectors(sql, model);
+  await recordModelUse(sql, model, first?.length);
   await sql.insert(
     'vectors',
     Array.from(vectors, ([key, vector]) => ({ model, key, vector: sql.dialect.vectorValue(vector) })),
@@ -34,7 +36,7 @@ export async function putVectors(
   const vectorIds = new Map(known.map(({ id, key }) => [key, id]));
   const current = entries.flatMap((entry) => {
     const row = stored.find(({ path, hash }) => path === entry.path && hash === entry.hash);
-    // Another process may have pruned a vector that was there to be used again.
+    // Another process may have pruned a vector that this entry was going to reuse.
     return row && entry.chunks.every(({ key }) => vectorIds.has(key)) ? { ...entry, id: row.id } : [];
   });
   await sql.run('DELETE FROM embeddings WHERE id IN :ids AND model = :model', {
@@ -49,12 +51,16 @@ export async function putVectors(
   );
 }
 
+/**
+ * Deletes the models and vectors that have been unused since before `usedFrom`, and marks the vectors that are unused
+ * now.
+ */
 export async function pruneVectors(sql: Sql, model: string, usedFrom: number): Promise<void> {
-  await noteUse(sql, model);
-  for (const unused of await sql.column<string>('DELETE FROM models WHERE used_at < :usedFrom RETURNING model', {
+  await recordModelUse(sql, model);
+  const unusedModels = await sql.column<string>('DELETE FROM models WHERE used_at < :usedFrom RETURNING model', {
     usedFrom,
-  }))
-    await dropVectors(sql, unused);
+  });
+  for (const unused of unusedModels) await dropVectors(sql, unused);
   const used = `SELECT vector_id FROM embeddings WHERE model = :model
     UNION SELECT id FROM vectors WHERE model = :model AND key IN (SELECT word FROM name_words)`;
   await sql.run(
@@ -69,7 +75,7 @@ export async function pruneVectors(sql: Sql, model: string, usedFrom: number): P
   await sql.run('DELETE FROM vectors WHERE model = :model AND unused_since < :usedFrom', { model, usedFrom });
 }
 
-async function noteUse(sql: Sql, model: string, size?: number): Promise<void> {
+async function recordModelUse(sql: Sql, model: string, size?: number): Promise<void> {
   await sql.insert(
     'models',
     [{ model, used_at: Date.now(), size }],

@@ -1,8 +1,10 @@
 import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
 import { explainNativeModule } from '../../native-modules.js';
 
-/** Turns a fault of the file or its disk into a message for the user. Anything else is a bug, and stays as it is. */
-export function explainFault(error: unknown, file: string): unknown {
+/**
+ * Turns an error of the file or its disk into a message for the user. Any other error is a bug, and is left as it is.
+ */
+export function explainSqliteError(error: unknown, file: string): unknown {
   const code = codeOf(error);
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
     return new PinaxError(

@@ -6,14 +6,11 @@ import { SEARCH_TABLES } from './search-index.js';
 
 /** The file's format, 0 if it is empty. Refuses a newer format and any other program's database. */
 export async function formatOf(database: SqliteDatabase): Promise<number> {
-  const [{ id, format, objects } = { id: 0, format: 0, objects: 0 }] = await database.all<{
-    id: number;
-    format: number;
-    objects: number;
-  }>(
+  const [header] = await database.all<{ id: number; format: number; objects: number }>(
     `SELECT application_id AS id, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS objects
      FROM pragma_application_id, pragma_user_version`,
   );
+  const { id = 0, format = 0, objects = 0 } = header ?? {};
   if (id !== PINAX_APPLICATION_ID && objects > 0)
     throw new PinaxError('invalid_config', `${database.file} is not a Pinax catalog.`, 'Set `store` to another file.');
   refuseNewer(database.file, format);
@@ -23,17 +20,20 @@ export async function formatOf(database: SqliteDatabase): Promise<number> {
 export async function upgrade(database: SqliteDatabase): Promise<void> {
   const { db } = database;
   await database.write('schema', async () => {
-    db.exec(upgradeScript(await formatOf(database), inOwnWords, SEARCH_TABLES));
+    db.exec(upgradeScript(await formatOf(database), translateMigration, SEARCH_TABLES));
     db.pragma(`application_id = ${PINAX_APPLICATION_ID}`);
     db.pragma(`user_version = ${FORMAT}`);
   });
 }
 
-function inOwnWords(script: string): string {
+function translateMigration(script: string): string {
   return script.replace(/\b(?:BOOLEAN|SERIAL)\b/g, 'INTEGER').replace(/\bVECTOR\b/g, 'BLOB');
 }
 
-/** SQLite doesn't wait for the lock that this needs, and two processes may create a catalog together. */
+/**
+ * Switches to WAL mode, with retries. SQLite doesn't wait for the lock that this needs, and two processes may create a
+ * catalog together.
+ */
 export function useWriteAheadLog({ db }: SqliteDatabase): void {
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
   for (;;) {

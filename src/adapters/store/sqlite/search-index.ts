@@ -1,8 +1,10 @@
 import { FIELD_WEIGHTS } from '../../../model/packed-entry.js';
 import type { TermQuery } from '../reader.js';
-import type { Dialect } from '../sql/database.js';
+import type { StoreDialect } from '../sql/database.js';
 
-/** It keeps its own copy of the text, because a contentless table's statistics drift with every edit. */
+/**
+ * The index keeps its own copy of the text, because the statistics of a contentless FTS5 table drift with every edit.
+ */
 export const SEARCH_TABLES = `
   CREATE VIRTUAL TABLE search USING fts5 (title, description, headings, body, tokenize = 'porter ascii');
   INSERT INTO search (search, rank) VALUES ('automerge', 12);`;
@@ -11,8 +13,9 @@ const BM25 = `-bm25(search, ${FIELD_WEIGHTS})`;
 const MANY_DOCUMENTS = 2000;
 
 /**
- * FTS5 gives no weight to a term that half the documents have, and in a small handbook that may be its very subject. This
- * exchanges each term's weight for one that stays above zero. It is slower, and among many documents it makes no difference.
+ * FTS5 gives no weight to a term that half of the documents have, and in a small handbook that term may be its very
+ * subject. This query replaces each term's IDF with one that stays above zero. It is slower, and makes no difference
+ * among many documents, so it is used only for small catalogs.
  */
 const TERM_BY_TERM = `WITH
   hits AS MATERIALIZED (
@@ -24,7 +27,7 @@ const TERM_BY_TERM = `WITH
     WHERE id IN (SELECT rowid FROM search WHERE search MATCH :match) GROUP BY id)
   SELECT id, score FROM scores`;
 
-export const searchIndex: Pick<Dialect, 'indexDocuments' | 'matches' | 'holders'> = {
+export const searchIndex: Pick<StoreDialect, 'indexDocuments' | 'matches' | 'holders'> = {
   async indexDocuments(sql, gone, added) {
     for (const id of gone) await sql.run('DELETE FROM search WHERE rowid = :id', { id });
     await sql.insert(

@@ -1,3 +1,5 @@
+// The store on SQLite, which is the default. The tables and queries are those of `../sql/`. Reads have a connection of
+// their own in the main thread, and writes run in a worker thread (`threaded-writer.ts`) unless the process may block.
 import { dirname } from 'node:path';
 import { createOwnFolder } from '../own-folder.js';
 import { catalogReader, inTransaction } from '../sql/catalog-reader.js';
@@ -7,11 +9,11 @@ import type { Store, StoreOptions } from '../store.js';
 import type { CatalogWriter } from '../writer.js';
 import { blockingWriter, type Writer } from './blocking-writer.js';
 import { SqliteDatabase } from './database.js';
-import { explainFault } from './faults.js';
+import { explainSqliteError } from './faults.js';
 import { formatOf } from './file-format.js';
 import { threadedWriter } from './threaded-writer.js';
 
-/** How soon a commit is noticed, whichever process made it. */
+/** How often to look for new events, of this process or another. */
 const POLL_MS = 40;
 
 /** Opens a catalog's file, creating or upgrading it if need be. */
@@ -19,20 +21,21 @@ export async function openSqliteStore(file: string, { mayBlock = false }: StoreO
   let store: Store | undefined;
   try {
     createOwnFolder(dirname(file));
-    const [reads, writes] = [new SqliteDatabase(file), mayBlock ? blockingWriter(file) : threadedWriter(file)];
+    const reads = new SqliteDatabase(file);
+    const writes = mayBlock ? blockingWriter(file) : threadedWriter(file);
     store = sqliteStore(reads, writes);
     reads.db.pragma('query_only = ON');
     if ((await formatOf(reads)) < FORMAT) await writes.call('upgrade', []);
     return store;
   } catch (error) {
     await store?.close();
-    throw explainFault(error, file);
+    throw explainSqliteError(error, file);
   }
 }
 
 function sqliteStore(reads: SqliteDatabase, writes: Writer): Store {
   const writer = catalogWriter(reads);
-  // Each call goes to the connection that writes.
+  // That object only supplies the names of the methods. Each one is replaced by a call to the connection that writes.
   for (const name of Object.keys(writer) as (keyof CatalogWriter)[])
     Object.assign(writer, { [name]: (...args: unknown[]) => writes.call(name, args) });
   return {

@@ -4,6 +4,7 @@ import { startThreads } from '../../../support/threads.js';
 import type { Writer } from './blocking-writer.js';
 import type { WriterCall, WriterReply } from './writer-thread.js';
 
+/** Runs the transactions in a worker thread, so that a long write doesn't keep a server from answering. */
 export function threadedWriter(file: string): Writer {
   let thread: Promise<Piscina<WriterCall, WriterReply>> | undefined;
   return {

@@ -7,7 +7,9 @@ export interface WriterCall {
   args: unknown[];
 }
 
-/** A thrown error would lose its class and code on the way to the main thread. */
+/**
+ * A failure is returned as data, because a thrown error would lose its class and code on the way to the main thread.
+ */
 export type WriterReply = { result: unknown } | { failure: Failure };
 
 let writer: Writer | undefined;
