@@ -6,18 +6,10 @@ import { Prose } from '../markdown/prose.js';
 import { List, Section } from '../parts/bits.js';
 import { Notice } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
-import type { Entry } from './entry-view.js';
+import type { BodyProps } from './entry-view.js';
 import { Metadata } from './metadata.js';
 
-export function DocumentBody({
-  entry,
-  anchor,
-  showMore,
-}: {
-  entry: Entry;
-  anchor?: string;
-  showMore?(): void;
-}): ReactNode {
+export function DocumentBody({ entry, anchor, showMore }: BodyProps): ReactNode {
   const { path, body = '', headings = [], metadata, next_offset } = entry;
   const outline = headings.filter(({ level }) => level <= 3);
   return (

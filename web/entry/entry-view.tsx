@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import type { Kind } from '../../src/model/kinds.js';
 import { nameOf } from '../../src/model/paths.js';
 import { anchorKey } from '../../src/model/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
@@ -11,6 +12,21 @@ import { TableBody } from './table.js';
 import { ToolBody } from './tool.js';
 
 export type Entry = ResultOf<'get_document'>;
+
+export interface BodyProps {
+  entry: Entry;
+  /** The heading or column to scroll to. */
+  anchor?: string;
+  /** Loads the rest of a long text. It is absent once the size limit is reached. */
+  showMore?(): void;
+}
+
+/** The component that shows each kind of entry, below the title that all kinds share. */
+const ENTRY_BODIES: Record<Kind, (props: BodyProps) => ReactNode> = {
+  document: DocumentBody,
+  table: TableBody,
+  tool: ToolBody,
+};
 
 /** Rendering more than this at once would freeze the page for a moment. */
 const FIRST_CHARS = 100_000;
@@ -39,20 +55,21 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
           {entry.parse_errors.map(({ line, message }) => (
             <Notice key={`${line} ${message}`}>{line ? `Line ${line}: ${message}` : message}</Notice>
           ))}
-          {entry.kind === 'document' && (
-            <DocumentBody
-              entry={entry}
-              anchor={query.isPlaceholderData && awaitsAnchor ? undefined : anchor}
-              showMore={maxChars < MOST_CHARS ? () => setMaxChars(MOST_CHARS) : undefined}
-            />
-          )}
-          {entry.kind === 'table' && <TableBody entry={entry} anchor={anchor} />}
-          {entry.kind === 'tool' && <ToolBody entry={entry} />}
+          <EntryBody
+            entry={entry}
+            anchor={query.isPlaceholderData && awaitsAnchor ? undefined : anchor}
+            showMore={maxChars < MOST_CHARS ? () => setMaxChars(MOST_CHARS) : undefined}
+          />
           <Neighbourhood path={entry.path} />
         </article>
       )}
     </Loaded>
   );
+}
+
+function EntryBody(props: BodyProps): ReactNode {
+  const Body = ENTRY_BODIES[props.entry.kind];
+  return <Body {...props} />;
 }
 
 function NoEntry({ path }: { path: string }): ReactNode {

@@ -13,7 +13,7 @@ import { Ago, Badge, Code, EntryLink, Grid, List, Section } from '../parts/bits.
 import { Changes } from '../parts/changes.js';
 import { Failure, Notice } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
-import type { Entry } from './entry-view.js';
+import type { BodyProps, Entry } from './entry-view.js';
 import { Joins } from './joins.js';
 
 const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
@@ -21,7 +21,7 @@ const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 's
 const LONG_TYPE_CHARS = 24;
 const VALUES_CHARS = 120;
 
-export function TableBody({ entry, anchor }: { entry: Entry; anchor?: string }): ReactNode {
+export function TableBody({ entry, anchor }: BodyProps): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
   useAnchor(anchor, (name) => document.getElementById(`column-${anchorKey(name)}`) ?? undefined);
   return (

@@ -5,10 +5,10 @@ import { useAction } from '../data/api.js';
 import { Ago, Badge, Code, Section } from '../parts/bits.js';
 import { Failure } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
-import type { Entry } from './entry-view.js';
+import type { BodyProps } from './entry-view.js';
 import { argumentsOf, type Field, fieldsOf } from './tool-fields.js';
 
-export function ToolBody({ entry }: { entry: Entry }): ReactNode {
+export function ToolBody({ entry }: BodyProps): ReactNode {
   const { path, annotations, last_seen, input_schema, output_schema } = entry;
   const schemas = { 'Input schema': input_schema, 'Output schema': output_schema };
   return (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { type ResultOf, usePages } from '../data/api.js';
+import { KIND_DISPLAY } from '../kinds.js';
 import { Ago, Badge, EntryLink, List } from './bits.js';
 import { Loaded, More } from './states.js';
 
@@ -33,7 +34,7 @@ function ChangeLine({
   change: Change;
   namesPath: boolean;
 }): ReactNode {
-  const breaks = change === 'deleted' || (change === 'modified' && kind !== 'document');
+  const breaks = change === 'deleted' || (change === 'modified' && KIND_DISPLAY[kind].changesCanBreak);
   return (
     <>
       <Badge tone={TONES[change]}>{change}</Badge>{' '}

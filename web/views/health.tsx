@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { ToolCatalog } from '../../src/execution/tools/catalog.js';
 import { counted } from '../../src/support/wording.js';
 import { type ResultOf, server, useAction, useOperation, usePages } from '../data/api.js';
+import { KIND_DISPLAY } from '../kinds.js';
 import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
 import { Failure, hasCode, Loaded, More, Notice } from '../parts/states.js';
@@ -29,7 +30,7 @@ export function HealthView(): ReactNode {
             <div className="halves">
               <div>
                 <Queue {...status} />
-                {status.sources.some(({ kinds }) => kinds.includes('tool')) && <ToolVersions />}
+                {hasToolCatalog(status) && <ToolVersions />}
                 <Section title="Findings">
                   <Findings sources={status.sources} />
                 </Section>
@@ -43,6 +44,10 @@ export function HealthView(): ReactNode {
       </Loaded>
     </>
   );
+}
+
+function hasToolCatalog({ sources }: Status): boolean {
+  return sources.some(({ kinds }) => kinds.some((kind) => KIND_DISPLAY[kind].isInToolCatalog));
 }
 
 function Sources({ sources, notice }: Status): ReactNode {

@@ -4,11 +4,11 @@ import { counted } from '../../src/support/wording.js';
 import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
 import { isReturn } from '../data/visits.js';
+import { KIND_DISPLAY } from '../kinds.js';
 import { Code, Marks, Section } from '../parts/bits.js';
 import { Highlighted } from '../parts/highlighted.js';
 import { Loaded, More, Notice } from '../parts/states.js';
 
-const KINDS: Record<Kind, string> = { document: 'Documents', table: 'Tables', tool: 'Tools' };
 const BUDGETS = [500, 1000, 2000, 4000, 8000];
 const TYPING_MS = 120;
 
@@ -62,9 +62,9 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
         />
         <select aria-label="Kind" value={kind} onChange={({ target }) => show({ kind: target.value })}>
           <option value="">All kinds</option>
-          {Object.entries(KINDS).map(([value, title]) => (
+          {Object.entries(KIND_DISPLAY).map(([value, { filterLabel }]) => (
             <option key={value} value={value}>
-              {title}
+              {filterLabel}
             </option>
           ))}
         </select>
@@ -102,10 +102,16 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   stops[next]?.focus();
 }
 
+/** For example "3 documents, 1 table and 2 tools". */
+function entryCounts(statistics: ResultOf<'get_catalog_status'>['statistics']): string {
+  const counts = Object.values(KIND_DISPLAY).map(({ countIn, noun }) => counted(countIn(statistics), noun));
+  return `${counts.slice(0, -1).join(', ')} and ${counts.at(-1)}`;
+}
+
 function Welcome(): ReactNode {
   return (
     <Loaded query={useOperation('get_catalog_status', {})}>
-      {({ status, sources, statistics: { documents, collections_indexed, tools } }) => (
+      {({ status, sources, statistics }) => (
         <div className="welcome">
           {sources.length === 0 ? (
             <>
@@ -115,7 +121,7 @@ function Welcome(): ReactNode {
           ) : (
             <>
               <p className="lead">
-                {counted(documents, 'document')}, {counted(collections_indexed, 'table')} and {counted(tools, 'tool')}
+                {entryCounts(statistics)}
                 {status === 'scanning' && ' so far'}
               </p>
               <p className="muted">

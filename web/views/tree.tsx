@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { nameOf } from '../../src/model/paths.js';
 import { type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref } from '../data/route.js';
+import { KIND_DISPLAY } from '../kinds.js';
 import { Loaded, More } from '../parts/states.js';
 
 const PAGE = 200;
@@ -115,7 +116,7 @@ function Leaf({
   return (
     <li>
       <a ref={link} href={entryHref(path)} data-tone={kind} title={title} aria-current={isCurrent ? 'page' : undefined}>
-        <span>{kind === 'document' ? nameOf(path) : title}</span>
+        <span>{KIND_DISPLAY[kind].treeLabel({ path, title })}</span>
       </a>
     </li>
   );

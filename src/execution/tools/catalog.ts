@@ -4,6 +4,7 @@ import type { BreadcrumbFields } from '../../adapters/store/breadcrumbs.js';
 import { entryPages, type StoredEntry } from '../../adapters/store/reader.js';
 import type { Store, StoreLocation } from '../../adapters/store/store.js';
 import { PINAX_ITSELF } from '../../model/caller.js';
+import { kindsWith } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../../model/tool.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
@@ -123,7 +124,7 @@ export class ToolCatalogs {
     const reader = this.store.reader(servers);
     const surveyedAt = new Map((await reader.sources()).map((source) => [source.name, source.surveyedAt]));
     const tools: CatalogTool[] = [];
-    for await (const page of entryPages(reader, { filter: { kinds: ['tool'] } }))
+    for await (const page of entryPages(reader, { filter: { kinds: kindsWith('isCallable') } }))
       tools.push(...page.map((entry) => catalogTool(entry, surveyedAt.get(sourceOf(entry.path)))));
     return {
       workspace,

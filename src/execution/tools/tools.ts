@@ -3,6 +3,7 @@ import { type Caller, demandRole } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
 import { exactJson, refuseUnsafeIntegers } from '../../model/formats/exact-json.js';
 import { resultText } from '../../model/formats/tool-result.js';
+import { KINDS } from '../../model/kinds.js';
 import { leafOf, sourceOf } from '../../model/paths.js';
 import type { Source } from '../../model/source.js';
 import { type CallOptions, isReadOnly, type ToolPolicy, type ToolResult } from '../../model/tool.js';
@@ -126,7 +127,9 @@ function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
 async function unknownTool(path: string, reader: CatalogReader): Promise<PinaxError> {
   const leaves = nearest(leafOf(path), await reader.leaves(), 5);
   const namesakes = await reader.summaries(await reader.pathsWithLeaves(leaves));
-  const near = namesakes.filter((entry) => entry.kind === 'tool' && entry.path !== path).map((entry) => entry.path);
+  const near = namesakes
+    .filter((entry) => KINDS[entry.kind].isCallable && entry.path !== path)
+    .map((entry) => entry.path);
   return new PinaxError(
     'not_found',
     `There is no tool "${path}".`,
