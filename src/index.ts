@@ -1,3 +1,5 @@
+// The library's public API. `openCatalog` opens a catalog in this process, and `createClient` talks to a server. Both
+// have one method for each operation in operations/.
 import * as z from 'zod';
 import type { Change } from './adapters/store/writer.js';
 import { App } from './app/app.js';
@@ -19,7 +21,7 @@ export type { Change, InputOf, ResultOf };
 export interface Catalog extends Methods<CallOptions> {
   /** Scans in the background, and keeps the catalog current until it is closed. */
   watch(): Promise<void>;
-  /** Hears of each change that this process commits. Returns the function that stops listening. */
+  /** Calls the listener for each change that this process commits. Returns a function that unsubscribes it. */
   onChange(listener: (change: Change) => void): () => void;
   close(): Promise<void>;
 }
@@ -46,10 +48,10 @@ export async function openCatalog(options: CatalogOptions = {}): Promise<Catalog
     ...methodsFor<CallOptions>((name, input, call) => app.run(name, input, LOCAL_USER, call).then(withBigInts)),
     watch: () => app.keepCurrent(),
     onChange(listener) {
-      // What a listener throws is its own program's affair, and must not stop the scan.
-      const hear = (change: Change): void => queueMicrotask(() => listener(change));
-      app.sync.on('change', hear);
-      return () => void app.sync.off('change', hear);
+      // Call the listener in a microtask, so that an exception in it can't stop the scan.
+      const notify = (change: Change): void => queueMicrotask(() => listener(change));
+      app.sync.on('change', notify);
+      return () => void app.sync.off('change', notify);
     },
     close: () => app.close(),
   };

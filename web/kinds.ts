@@ -1,5 +1,5 @@
 // How the page presents each kind of entry. A new kind does not compile until it has a row here and a component in
-// `ENTRY_BODIES` (entry/entry-view.tsx). Its colour is a `[data-tone]` rule in styles/base.css, and is neutral without one.
+// `ENTRY_BODIES` (entry/entry-view.tsx). Also give it a colour, with a `[data-tone]` rule in styles/base.css.
 // The page can't ask the server's `KINDS` table, because importing that module would add zod to the bundle.
 import type { Kind } from '../src/model/kinds.js';
 import { nameOf } from '../src/model/paths.js';

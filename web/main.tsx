@@ -1,3 +1,6 @@
+// The web page that `pinax serve --http` serves: a React app that calls the server's HTTP API. Start at shell.tsx,
+// which picks a view from the URL. data/ talks to the server, entry/ shows one entry, and kinds.ts says how each kind
+// appears. From src/, the page may import only types, the HTTP client, and helpers that do no I/O.
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';

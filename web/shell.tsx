@@ -2,9 +2,9 @@ import { lazy, type ReactNode, useEffect, useRef, useState } from 'react';
 import { switchToken, token } from './data/api.js';
 import { useLiveUpdates } from './data/live.js';
 import { type Route, useRoute } from './data/route.js';
-import { useVisits } from './data/visits.js';
+import { useScrollRestoration } from './data/visits.js';
 import { EntryView } from './entry/entry-view.js';
-import { OnDemand } from './parts/states.js';
+import { LazyBoundary } from './parts/states.js';
 import { AskView } from './views/ask.js';
 import { HealthView } from './views/health.js';
 import { SearchView } from './views/search.js';
@@ -14,28 +14,29 @@ import { Tree } from './views/tree.js';
 const QueryView = lazy(() => import('./query/query-view.js'));
 const TITLES: Record<string, string> = { search: 'Search', ask: 'Ask', query: 'Query', health: 'Health' };
 
+/** The frame around every view: the header, the tree of sources, and the view that the URL names. */
 export function Shell(): ReactNode {
-  const fault = useLiveUpdates();
+  const streamError = useLiveUpdates();
   const route = useRoute();
   const path = route.view === 'entry' ? (route.params.get('path') ?? '') : undefined;
-  const place = path ?? TITLES[route.view] ?? 'Not found';
+  const pageTitle = path ?? TITLES[route.view] ?? 'Not found';
   const [treeOpenAt, setTreeOpenAt] = useState<string>();
   const main = useRef<HTMLElement>(null);
-  useVisits(main, `${route.view}?${route.params}`);
+  useScrollRestoration(main, `${route.view}?${route.params}`);
 
   useEffect(() => {
-    document.title = `${place} · Pinax`;
+    document.title = `${pageTitle} · Pinax`;
     setTreeOpenAt(undefined);
-    // Whoever walks the tree stays in it, and a view may have taken the focus itself.
+    // Move the focus to the new view, unless the user is navigating the tree or the view has focused an element itself.
     if (!document.activeElement?.closest('main, .tree')) main.current?.focus();
-  }, [place]);
+  }, [pageTitle]);
   useEffect(() => {
     addEventListener('keydown', searchOnSlash);
     return () => removeEventListener('keydown', searchOnSlash);
   }, []);
 
-  if (fault?.code === 'unauthorized') return <TokenPrompt />;
-  const isTreeOpen = treeOpenAt === place;
+  if (streamError?.code === 'unauthorized') return <TokenPrompt />;
+  const isTreeOpen = treeOpenAt === pageTitle;
   return (
     <div className="shell" data-tree-open={isTreeOpen}>
       <header>
@@ -50,7 +51,7 @@ export function Shell(): ReactNode {
             type="button"
             className="browse"
             aria-expanded={isTreeOpen}
-            onClick={() => setTreeOpenAt(isTreeOpen ? undefined : place)}
+            onClick={() => setTreeOpenAt(isTreeOpen ? undefined : pageTitle)}
           >
             Browse
           </button>
@@ -70,20 +71,20 @@ export function Shell(): ReactNode {
             Sign out
           </button>
         )}
-        {fault && (
+        {streamError && (
           <p className="banner" role="alert">
-            {fault.code === 'forbidden'
-              ? `${fault.message} ${fault.hint ?? ''}`
+            {streamError.code === 'forbidden'
+              ? `${streamError.message} ${streamError.hint ?? ''}`
               : 'Disconnected, so this may be out of date. Check that pinax serve is running; the page reconnects by itself.'}
           </p>
         )}
       </header>
       <Tree current={path} onChoose={() => setTreeOpenAt(undefined)} />
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users must be able to scroll it */}
       <main ref={main} tabIndex={0}>
-        <OnDemand key={place}>
+        <LazyBoundary key={pageTitle}>
           <View {...route} />
-        </OnDemand>
+        </LazyBoundary>
       </main>
     </div>
   );

@@ -1,3 +1,6 @@
+// Wires the store, the sync loop, queries and tools into one running catalog. Every interface opens an `App`. To follow
+// a request, read `perform` and then `context`, which builds what an operation may use on a caller's behalf. config/
+// loads the configuration.
 import { setMaxListeners } from 'node:events';
 import { explainNativeModule } from '../adapters/native-modules.js';
 import { openStore } from '../adapters/store/open.js';
@@ -33,17 +36,18 @@ const MAX_SNAPSHOTS = 10;
 export class App {
   readonly sync: Sync;
   readonly toolCatalogs: ToolCatalogs;
-  /** Each is called when a new configuration has come into use. */
+  /** Called after the configuration has been reloaded. */
   readonly reloadListeners = new Set<() => void>();
-  onPerformed?: (operation: string, outcome: string, seconds: number) => void;
+  /** Called after each operation, for metrics. The outcome is `ok` or an error code. */
+  onOperationEnd?: (operation: string, outcome: string, seconds: number) => void;
   private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
   private readonly closed = new AbortController();
   private embeddings?: EmbeddingModel;
   private watcher?: Watcher;
-  private stopFollowing?: () => void;
-  private snapshots = 0;
+  private stopWatchingConfig?: () => void;
+  private openSnapshots = 0;
   private closing?: Promise<void>;
 
   private constructor(
@@ -82,11 +86,14 @@ export class App {
     caller: Caller,
     options?: OperationCallOptions,
   ): Promise<Record<string, unknown>> {
-    return this.admit(operation, input, caller, options, operation.run);
+    return this.invoke(operation, input, caller, options, operation.run);
   }
 
-  /** The one way into an operation. `work` is its `run`, or its `stream`, which is timed only to its start. */
-  async admit<Result>(
+  /**
+   * Checks the caller's role, validates the input and runs `work`. `work` is usually the operation's `run`. If it is
+   * the operation's `stream`, the reported duration ends when the stream starts.
+   */
+  async invoke<Result>(
     operation: Operation,
     input: unknown,
     caller: Caller,
@@ -98,17 +105,18 @@ export class App {
     let outcome = 'ok';
     try {
       const context = this.context(caller, options);
-      if (!hasRole(caller, operation.role)) await this.refuse(caller, name, operation.role, input);
+      if (!hasRole(caller, operation.role)) await this.auditAndRefuse(caller, name, operation.role, input);
       return await work(context, parseInput(operation, input));
     } catch (thrown) {
       const error = explainNativeModule(thrown);
       outcome = error instanceof PinaxError ? error.code : 'internal';
       throw error;
     } finally {
-      this.onPerformed?.(name, outcome, (performance.now() - started) / 1000);
+      this.onOperationEnd?.(name, outcome, (performance.now() - started) / 1000);
     }
   }
 
+  /** Builds an operation's view of the catalog, limited to the sources and values that the caller may see. */
   context(caller: Caller, { signal, onProgress, borrowModel }: OperationCallOptions = {}): OperationContext {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
@@ -151,11 +159,11 @@ export class App {
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
     this.watcher = new Watcher(this.sync, this.config.sync.folder_secs, this.config.sync.database_secs);
-    if (this.config.file) this.stopFollowing = followConfig(this.config.file, this.reload);
+    if (this.config.file) this.stopWatchingConfig = followConfig(this.config.file, this.reload);
     await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }
 
-  /** Returns the number of entries deleted, or nothing if the catalog never knew the source. */
+  /** Deletes a source's entries and returns their number, or undefined if the catalog has no such source. */
   async forgetSource(name: string): Promise<number | undefined> {
     if ((await this.store.reader([name]).sources()).length === 0) return undefined;
     const entries = await this.store.writer.removeSource(name);
@@ -168,12 +176,12 @@ export class App {
     return this.closing;
   }
 
-  /** Each takes a connection to the store. */
+  /** Snapshots are limited in number, because each holds a connection to the store. */
   private async snapshot(sources: readonly string[], permitted: readonly string[]): Promise<Snapshot> {
-    if (this.snapshots >= MAX_SNAPSHOTS)
+    if (this.openSnapshots >= MAX_SNAPSHOTS)
       throw new PinaxError('busy', `${MAX_SNAPSHOTS} exports are running already.`, 'Try again when one has ended.');
-    this.snapshots++;
-    const release = (): void => void this.snapshots--;
+    this.openSnapshots++;
+    const release = (): void => void this.openSnapshots--;
     const { reader, close } = await this.store.snapshot(sources, permitted).catch((error) => {
       release();
       throw error;
@@ -181,7 +189,8 @@ export class App {
     return { reader, close: () => close().finally(release) };
   }
 
-  private refuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
+  /** Records a refused call in the audit log, and rejects with `forbidden`. */
+  private auditAndRefuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
     const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
     return this.audit.record(
       caller,
@@ -192,7 +201,7 @@ export class App {
 
   private async shutDown(): Promise<void> {
     this.closed.abort();
-    this.stopFollowing?.();
+    this.stopWatchingConfig?.();
     await this.watcher?.close();
     await this.tools.close();
     await Promise.all([this.sync.close(), this.queries.close(), this.embeddings?.close()]);
@@ -205,13 +214,16 @@ export class App {
   }
 
   private async replaceEmbeddings(configured: Config['models']['embeddings']): Promise<void> {
-    const former = this.embeddings;
-    if (configured?.revision === former?.configured.revision) return;
+    const previous = this.embeddings;
+    if (configured?.revision === previous?.configured.revision) return;
     this.embeddings = configured && new EmbeddingModel(configured);
-    await former?.close();
+    await previous?.close();
   }
 
-  /** Otherwise a running server would not see `pinax add`, and would bring back what `pinax remove` took away. */
+  /**
+   * Applies an edited configuration. Without this, a running server would miss `pinax add`, and would restore a source
+   * that `pinax remove` deleted.
+   */
   private readonly reload = (): void => {
     const apply = async (): Promise<void> => {
       const { config, mistake } = reloadConfig(this.config);

@@ -9,7 +9,7 @@ import type { App } from './app.js';
 
 const PRUNE_MS = 60_000;
 
-/** What a catalog does only while it is served over HTTP: breadcrumbs, the tool requests among them, and events. */
+/** The services that run only under the HTTP server: breadcrumbs, tool requests (a type of breadcrumb) and events. */
 export class HttpServices {
   private readonly feed: EventFeed;
   private readonly requests: ToolRequests;
@@ -28,7 +28,7 @@ export class HttpServices {
   }
 
   static async open(app: App): Promise<HttpServices> {
-    app.toolCatalogs.keepsDefault = true;
+    app.toolCatalogs.alwaysPublishDefault = true;
     await app.toolCatalogs.publish();
     return new HttpServices(app);
   }
@@ -55,14 +55,15 @@ export class HttpServices {
   private readonly policyOf = (source: string): ToolPolicy | undefined =>
     this.app.config.sources.find(({ name }) => name === source)?.tools;
 
+  /** Deletes expired breadcrumbs, and tool requests and responses that are past their retention period. */
   private prune(): void {
     const { app } = this;
     const round = async (): Promise<void> => {
-      const from = keptFrom(app.config.breadcrumbs.retention_days);
-      while (
-        !this.isClosed &&
-        (await app.store.writer.pruneBreadcrumbs([TOOL_RECORDS.request, TOOL_RECORDS.response], from)) > 0
-      );
+      const cutoff = keptFrom(app.config.breadcrumbs.retention_days);
+      while (!this.isClosed) {
+        const deleted = await app.store.writer.pruneBreadcrumbs([TOOL_RECORDS.request, TOOL_RECORDS.response], cutoff);
+        if (deleted === 0) break;
+      }
     };
     this.pruning = this.pruning.then(round).catch((error) => void app.sync.emit('warning', messageOf(error)));
   }

@@ -4,7 +4,7 @@ import { withPermittedProfiles } from '../execution/queries/permitted-profiles.j
 import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import type { Config } from './config/config.js';
 
-/** What a configuration has models do in the background. Descriptions come first, since they are embedded too. */
+/** The background jobs that use a model. Describing comes before embedding, because descriptions are embedded too. */
 export function modelJobs(
   { sources, models, enrich }: Config,
   embeddings: EmbeddingModel | undefined,

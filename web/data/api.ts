@@ -1,3 +1,5 @@
+// The page's access to the server: React Query hooks around the operations of the HTTP API. Beside this file, live.ts
+// refreshes the cache when the catalog changes, and route.ts and visits.ts handle navigation.
 import {
   type InfiniteData,
   keepPreviousData,
@@ -10,18 +12,19 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
-import { Remote } from '../../src/interfaces/http/remote.js';
+import { RemoteServer } from '../../src/interfaces/http/remote.js';
 import type { Progress } from '../../src/model/tool.js';
 import type { InputOf, OperationName, ResultOf } from '../../src/operations/registry.js';
 
 export type { ResultOf };
 
-const TOKEN = 'pinax-token';
+const TOKEN_STORAGE_KEY = 'pinax-token';
 
-export const token = sessionStorage.getItem(TOKEN) ?? undefined;
-export const server = new Remote(new URL('.', location.href).href, token);
+export const token = sessionStorage.getItem(TOKEN_STORAGE_KEY) ?? undefined;
+export const server = new RemoteServer(new URL('.', location.href).href, token);
 
-// Events tell when an answer is out of date. A server on this machine answers without a network too.
+// Cached results never expire, because server events invalidate them. `networkMode: 'always'` is needed because a
+// server on this machine is reachable even when the browser is offline.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { retry: false, staleTime: Number.POSITIVE_INFINITY, networkMode: 'always' },
@@ -29,10 +32,10 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** It is kept until the tab closes. Reloading drops all that was seen with the former one. */
+/** Stores the token until the tab closes, and reloads the page to drop all data that was fetched with the old token. */
 export function switchToken(next?: string): void {
-  if (next) sessionStorage.setItem(TOKEN, next);
-  else sessionStorage.removeItem(TOKEN);
+  if (next) sessionStorage.setItem(TOKEN_STORAGE_KEY, next);
+  else sessionStorage.removeItem(TOKEN_STORAGE_KEY);
   location.reload();
 }
 
@@ -48,7 +51,10 @@ export function cachedCall<Name extends OperationName>(name: Name, input: InputO
   return queryClient.fetchQuery({ queryKey: [name, input], queryFn: () => call(name, input) });
 }
 
-/** While a new input is answered, the answer to the last one stays. */
+/**
+ * Runs an operation and caches its result. When the input changes, the previous result is shown until the new one
+ * arrives.
+ */
 export function useOperation<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
@@ -60,9 +66,10 @@ export function useOperation<Name extends OperationName>(
   });
 }
 
-type Listing = 'browse' | 'search' | 'validate' | 'get_changes' | 'get_backlinks';
+type PagedOperation = 'browse' | 'search' | 'validate' | 'get_changes' | 'get_backlinks';
 
-export function usePages<Name extends Listing>(
+/** Like `useOperation`, for operations that return their result in pages. */
+export function usePages<Name extends PagedOperation>(
   name: Name,
   input: InputOf<Name>,
 ): UseInfiniteQueryResult<InfiniteData<ResultOf<Name>>> {
@@ -70,7 +77,7 @@ export function usePages<Name extends Listing>(
     queryKey: [name, 'pages', input],
     queryFn: ({ pageParam, signal }) => call(name, { ...input, cursor: pageParam }, signal),
     initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page: ResultOf<Listing>) => page.next_cursor,
+    getNextPageParam: (page: ResultOf<PagedOperation>) => page.next_cursor,
     placeholderData: keepPreviousData,
   }) as UseInfiniteQueryResult<InfiniteData<ResultOf<Name>>>;
 }
@@ -97,14 +104,14 @@ export function useAction<Name extends OperationName>(name: Name): Action<Name> 
   return { ...mutation, progress, cancel: () => running.current?.abort(new Error('you stopped it.')) };
 }
 
-const lastDone = new Map<OperationName, unknown>();
+const lastResults = new Map<OperationName, unknown>();
 
-/** Its result is still there after a look at another view, since it may have taken long to get. */
-export function useKeptAction<Name extends 'ask' | 'run_query'>(name: Name): Action<Name> {
+/** Like `useAction`, but the last result survives a visit to another view, because it may have been slow to get. */
+export function usePersistentAction<Name extends 'ask' | 'run_query'>(name: Name): Action<Name> {
   const action = useAction(name);
   useEffect(() => {
-    if (!action.isIdle) lastDone.set(name, action.isSuccess ? action : undefined);
+    if (!action.isIdle) lastResults.set(name, action.isSuccess ? action : undefined);
   });
-  const kept = lastDone.get(name) as Action<Name> | undefined;
+  const kept = lastResults.get(name) as Action<Name> | undefined;
   return action.isIdle && kept ? { ...kept, mutate: action.mutate } : action;
 }

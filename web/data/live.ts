@@ -2,44 +2,45 @@ import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { PinaxError } from '../../src/model/errors.js';
 import { queryClient, server } from './api.js';
 
-const REST_MS = 300;
-/** A long scan sends events all the time. Reading anew then takes at most this share of the server's time. */
-const BUSY_SHARE = 0.2;
+const MIN_REFRESH_DELAY_MS = 300;
+/** A long scan sends events constantly. Refreshes are spaced out to take at most this share of the server's time. */
+const MAX_REFRESH_SHARE = 0.2;
 
-/** Reads what is on the screen anew whenever the catalog changes. Returns why the stream is broken, while it is. */
+/**
+ * Refetches the data on screen whenever the catalog changes. Returns an error for as long as the event stream is down.
+ */
 export function useLiveUpdates(): PinaxError | undefined {
-  const [fault, setFault] = useState<PinaxError>();
-  // A browser opens six connections to a server, so a stream in each of six tabs would stall them all.
+  const [streamError, setStreamError] = useState<PinaxError>();
+  // Hidden tabs close their stream. A browser allows six connections to a server, so six open streams would block every
+  // tab.
   const isHidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
   useEffect(() => {
     if (isHidden) return;
     const stop = new AbortController();
-    const refresh = refresher();
-    let isFollowing = false;
+    const refresh = throttledRefresh();
+    let isConnected = false;
     const onError = (error: PinaxError): void => {
-      isFollowing = false;
-      setFault(error);
+      isConnected = false;
+      setStreamError(error);
     };
     void server.follow(
       ({ type, schema_name }) => {
-        // What came before the first ping has no event.
-        if (
-          !isFollowing ||
+        const changesScreen =
           type.startsWith('entry.') ||
           type === 'job.updated' ||
           type === 'events.lost' ||
-          schema_name === 'tool.catalog.v1'
-        )
-          refresh();
-        isFollowing = true;
-        setFault(undefined);
+          schema_name === 'tool.catalog.v1';
+        // Changes made before the stream connected have no event, so the first message always refreshes.
+        if (changesScreen || !isConnected) refresh();
+        isConnected = true;
+        setStreamError(undefined);
       },
       { onError },
       stop.signal,
     );
     return () => stop.abort();
   }, [isHidden]);
-  return fault;
+  return streamError;
 }
 
 function onVisibilityChange(listener: () => void): () => void {
@@ -47,17 +48,18 @@ function onVisibilityChange(listener: () => void): () => void {
   return () => document.removeEventListener('visibilitychange', listener);
 }
 
-function refresher(): () => void {
-  let [isDue, isRunning] = [false, false];
+function throttledRefresh(): () => void {
+  let isDue = false;
+  let isRunning = false;
   const run = async (): Promise<void> => {
     isRunning = true;
-    for (let restMs = REST_MS; isDue; ) {
-      await new Promise((resolve) => setTimeout(resolve, restMs));
+    for (let delayMs = MIN_REFRESH_DELAY_MS; isDue; ) {
+      await new Promise((resolve) => setTimeout(resolve, delayMs));
       const started = performance.now();
-      // An answer that is on its way may be older than the event.
+      // A request already in flight may return data from before the event, so refresh again afterwards.
       isDue = queryClient.isFetching() > 0;
       await queryClient.invalidateQueries(undefined, { cancelRefetch: false });
-      restMs = Math.max(REST_MS, (performance.now() - started) / BUSY_SHARE);
+      delayMs = Math.max(MIN_REFRESH_DELAY_MS, (performance.now() - started) / MAX_REFRESH_SHARE);
     }
     isRunning = false;
   };

@@ -1,21 +1,25 @@
 import { useSyncExternalStore } from 'react';
 
-/** It lives in the fragment, as in `#entry?path=shop/main/orders`, so that no route of the API is in its way. */
+/**
+ * The route is kept in the URL fragment, as in `#entry?path=shop/main/orders`, so it can't collide with an API route.
+ */
 export interface Route {
   view: string;
   params: URLSearchParams;
 }
 
 export function hrefTo(view: string, params: Record<string, string | undefined> = {}): string {
-  const query = new URLSearchParams(Object.entries(params).flatMap(([key, value]) => (value ? [[key, value]] : [])));
-  return `#${view}${query.size > 0 ? `?${String(query).replaceAll('%2F', '/')}` : ''}`;
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(params)) if (value) query.append(key, value);
+  if (query.size === 0) return `#${view}`;
+  return `#${view}?${String(query).replaceAll('%2F', '/')}`;
 }
 
 export function entryHref(path: string, at?: string): string {
   return hrefTo('entry', { path, at });
 }
 
-/** Without a new step in the history. */
+/** Navigates without adding an entry to the browser's history. */
 export function replaceRoute(href: string): void {
   location.replace(href);
 }
@@ -26,8 +30,7 @@ function subscribe(listener: () => void): () => void {
 }
 
 export function useRoute(): Route {
-  const [view, ...query] = useSyncExternalStore(subscribe, () => location.hash)
-    .slice(1)
-    .split('?');
+  const hash = useSyncExternalStore(subscribe, () => location.hash);
+  const [view, ...query] = hash.slice(1).split('?');
   return { view: view || 'search', params: new URLSearchParams(query.join('?')) };
 }

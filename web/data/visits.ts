@@ -1,22 +1,25 @@
 import { type RefObject, useEffect, useEffectEvent, useLayoutEffect } from 'react';
 
-/** Where a person was at one step of the history. The browser keeps that only for a page that scrolls as a whole. */
+/** The scroll position and focus of one history entry. Browsers restore these only when the whole window scrolls. */
 interface Visit {
   top: number;
-  /** The link by which they left. */
+  /** The link that the user clicked to leave. */
   href?: string | null;
 }
 
 const visits = new Map<number, Visit>();
 let hasReturned = false;
 
-/** Whether Back or Forward led here, so that scroll and focus are to stay as they were left. */
-export function isReturn(): boolean {
+/**
+ * Whether the user came here with Back or Forward. If so, scroll position and focus are restored and must be left
+ * alone.
+ */
+export function isHistoryNavigation(): boolean {
   return hasReturned;
 }
 
-/** Starts each new address at the top, and puts an earlier one back as it was. */
-export function useVisits(main: RefObject<HTMLElement | null>, address: string): void {
+/** Scrolls to the top for a new address, and restores scroll position and focus for one visited earlier. */
+export function useScrollRestoration(main: RefObject<HTMLElement | null>, address: string): void {
   useLayoutEffect(() => {
     const element = main.current;
     if (!element) return;
@@ -42,11 +45,11 @@ export function useVisits(main: RefObject<HTMLElement | null>, address: string):
   }, [main, address]);
 }
 
-/** Brings the element that an anchor names into view, also when its link is followed a second time. */
+/** Scrolls to the element that an anchor names, even when the same link is clicked a second time. */
 export function useAnchor(anchor: string | undefined, find: (anchor: string) => HTMLElement | undefined): void {
   const reveal = useEffectEvent(() => {
     const found = anchor ? find(anchor) : undefined;
-    // The keyboard goes on from there. A link can take the focus as it is.
+    // Move the focus too, so that keyboard navigation continues from there. Only links are focusable by default.
     if (!found?.hasAttribute('href')) found?.setAttribute('tabindex', '-1');
     found?.focus({ preventScroll: true });
     found?.scrollIntoView();

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { usePages } from '../data/api.js';
 import { EntryLink, List, Section } from '../parts/bits.js';
-import { Loaded, More } from '../parts/states.js';
+import { Loaded, ShowMore } from '../parts/states.js';
 
 interface BacklinksProps {
   title: string;
@@ -20,7 +20,7 @@ export function Backlinks({ title, path, empty, relations }: BacklinksProps): Re
           return <List empty={empty} items={[...sources].map((source) => <EntryLink key={source} path={source} />)} />;
         }}
       </Loaded>
-      <More query={query} />
+      <ShowMore query={query} />
     </Section>
   );
 }

@@ -45,13 +45,14 @@ export function DocumentBody({ entry, anchor, showMore }: BodyProps): ReactNode 
   );
 }
 
+/** Lists the places where the document no longer matches the database schema. */
 function Drift({ path }: { path: string }): ReactNode {
   const { data } = useOperation('validate', { checks: ['drift'], sources: [sourceOf(path)], limit: 10_000 });
-  const own = data?.issues.filter((issue) => issue.path === path) ?? [];
+  const issues = data?.issues.filter((issue) => issue.path === path) ?? [];
   return (
     <div className="failure">
       This page no longer fits the schema.
-      <List items={own.map(({ line, message }) => `Line ${line}: ${message}`)} />
+      <List items={issues.map(({ line, message }) => `Line ${line}: ${message}`)} />
     </div>
   );
 }

@@ -1,10 +1,12 @@
+// The view of one entry. This file shows what all kinds share, and `ENTRY_BODIES` picks the component for the rest:
+// document.tsx, table.tsx or tool.tsx.
 import { type ReactNode, useState } from 'react';
 import type { Kind } from '../../src/model/kinds.js';
 import { nameOf } from '../../src/model/paths.js';
 import { anchorKey } from '../../src/model/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
-import { Marks } from '../parts/bits.js';
+import { EntryBadges } from '../parts/bits.js';
 import { hasCode, Loaded, Notice } from '../parts/states.js';
 import { DocumentBody } from './document.js';
 import { Neighbourhood } from './neighbourhood.js';
@@ -29,18 +31,19 @@ const ENTRY_BODIES: Record<Kind, (props: BodyProps) => ReactNode> = {
 };
 
 /** Rendering more than this at once would freeze the page for a moment. */
-const FIRST_CHARS = 100_000;
-const MOST_CHARS = 1_000_000;
+const INITIAL_CHARS = 100_000;
+const MAX_CHARS = 1_000_000;
 
 export function EntryView({ path, anchor }: { path: string; anchor?: string }): ReactNode {
-  const [maxChars, setMaxChars] = useState(FIRST_CHARS);
+  const [maxChars, setMaxChars] = useState(INITIAL_CHARS);
   const include = ['metadata', 'headings', 'body', 'columns', 'indexes', 'targets'] as const;
   const query = useOperation('get_document', { path, include: [...include], max_chars: maxChars });
   const { next_offset: cut, headings = [] } = query.data ?? {};
   const isBeforeCut = (name: string): boolean =>
     cut === undefined || headings.some((heading) => heading.anchor === anchorKey(name) && heading.offset < cut);
-  const awaitsAnchor = anchor !== undefined && !isBeforeCut(anchor);
-  if (awaitsAnchor && maxChars < MOST_CHARS) setMaxChars(MOST_CHARS);
+  const isAnchorPastCut = anchor !== undefined && !isBeforeCut(anchor);
+  // A link to a heading in the part that is not loaded yet loads the rest.
+  if (isAnchorPastCut && maxChars < MAX_CHARS) setMaxChars(MAX_CHARS);
   if (hasCode(query.error, 'not_found', 'ambiguous', 'invalid_input')) return <NoEntry path={path} />;
   return (
     <Loaded query={query}>
@@ -48,7 +51,7 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
         <article>
           <div className="path">{entry.path}</div>
           <h1>
-            {entry.title} <Marks entry={entry} />
+            {entry.title} <EntryBadges entry={entry} />
           </h1>
           {entry.description && <p className="description">{entry.description}</p>}
           <Notice>{entry.notice}</Notice>
@@ -57,8 +60,8 @@ export function EntryView({ path, anchor }: { path: string; anchor?: string }): 
           ))}
           <EntryBody
             entry={entry}
-            anchor={query.isPlaceholderData && awaitsAnchor ? undefined : anchor}
-            showMore={maxChars < MOST_CHARS ? () => setMaxChars(MOST_CHARS) : undefined}
+            anchor={query.isPlaceholderData && isAnchorPastCut ? undefined : anchor}
+            showMore={maxChars < MAX_CHARS ? () => setMaxChars(MAX_CHARS) : undefined}
           />
           <Neighbourhood path={entry.path} />
         </article>

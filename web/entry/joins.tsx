@@ -3,25 +3,27 @@ import { shortNamesOf, sourceOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
 import { useSource } from '../data/sources.js';
 import { Section } from '../parts/bits.js';
-import { Loaded, OnDemand } from '../parts/states.js';
+import { LazyBoundary, Loaded } from '../parts/states.js';
 import type { Entry } from './entry-view.js';
 
 const Diagram = lazy(() => import('../parts/diagram.js'));
 const RELATIONS = ['foreign_key', 'inferred_join'];
-const MOST_EACH_WAY = 25;
+const MAX_PER_DIRECTION = 25;
 
 export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }): ReactNode {
-  const input = { path, relations: RELATIONS, limit: MOST_EACH_WAY };
-  const [outward, inward] = [useOperation('get_links', input), useOperation('get_backlinks', input)];
+  const input = { path, relations: RELATIONS, limit: MAX_PER_DIRECTION };
+  const outward = useOperation('get_links', input);
+  const inward = useOperation('get_backlinks', input);
   const defaultSchema = useSource(sourceOf(path))?.default_schema;
   return (
     <Section title="Joins">
       <Loaded query={outward}>
-        {(own) => {
-          const links = [...own.links, ...(inward.data?.links ?? [])].filter(({ state }) => state === 'entry');
+        {(outgoing) => {
+          const links = [...outgoing.links, ...(inward.data?.links ?? [])].filter(({ state }) => state === 'entry');
           if (links.length === 0) return <p className="muted">None is declared or inferred.</p>;
           const paths = new Set(links.flatMap(({ source, target }) => [source, target]));
-          // Several keys to one table are one link.
+          // Several foreign keys to the same table share one link, so each key is added to get its columns into the
+          // label.
           const keys = foreign_keys
             .filter(({ target }) => paths.has(target))
             .map(({ target, columns }) => ({ source: path, target, label: columns.join(', ') }));
@@ -32,7 +34,7 @@ export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }):
             isDashed: inferred,
           }));
           return (
-            <OnDemand>
+            <LazyBoundary>
               <Diagram
                 label="Diagram of joins"
                 centre={path}
@@ -45,10 +47,10 @@ export function Joins({ entry: { path, foreign_keys = [] } }: { entry: Entry }):
               />
               <p className="muted">
                 {links.some(({ inferred }) => inferred) && 'Dashed joins are inferred. '}
-                {(own.truncated || inward.data?.truncated) &&
-                  `Only the first ${MOST_EACH_WAY} in each direction are drawn.`}
+                {(outgoing.truncated || inward.data?.truncated) &&
+                  `Only the first ${MAX_PER_DIRECTION} in each direction are drawn.`}
               </p>
-            </OnDemand>
+            </LazyBoundary>
           );
         }}
       </Loaded>

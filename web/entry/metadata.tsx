@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import { shorten } from '../../src/support/wording.js';
 import { List, Section } from '../parts/bits.js';
 
-const SHOWN_APART = ['title', 'type', 'description'];
+const SHOWN_ELSEWHERE = ['title', 'type', 'description'];
 const MAX_CHARS = 300;
 const MAX_ITEMS = 30;
 
 export function Metadata({ metadata = {} }: { metadata?: Record<string, unknown> }): ReactNode {
-  const fields = Object.entries(metadata).filter(([key]) => !SHOWN_APART.includes(key));
+  const fields = Object.entries(metadata).filter(([key]) => !SHOWN_ELSEWHERE.includes(key));
   return (
     fields.length > 0 && (
       <Section title="Metadata">
@@ -27,8 +27,8 @@ export function Metadata({ metadata = {} }: { metadata?: Record<string, unknown>
 }
 
 function Value({ value }: { value: unknown }): ReactNode {
-  if (!Array.isArray(value) || !value.some(isNested)) return shorten(inWords(value), MAX_CHARS);
-  const items = value.slice(0, MAX_ITEMS).map((item) => shorten(inWords(item), MAX_CHARS));
+  if (!Array.isArray(value) || !value.some(isNested)) return shorten(toText(value), MAX_CHARS);
+  const items = value.slice(0, MAX_ITEMS).map((item) => shorten(toText(item), MAX_CHARS));
   return <List items={value.length > MAX_ITEMS ? [...items, '…'] : items} />;
 }
 
@@ -36,9 +36,9 @@ function isNested(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
 }
 
-function inWords(value: unknown): string {
+function toText(value: unknown): string {
   if (!isNested(value)) return String(value ?? '');
-  const inner = (item: unknown): string => (isNested(item) ? `(${inWords(item)})` : inWords(item));
+  const inner = (item: unknown): string => (isNested(item) ? `(${toText(item)})` : toText(item));
   const parts = Object.entries(value).map(([key, item]) => (Array.isArray(value) ? '' : `${key}: `) + inner(item));
   return parts.join(', ');
 }

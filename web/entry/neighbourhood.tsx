@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, useState } from 'react';
 import { useOperation } from '../data/api.js';
-import { Loaded, OnDemand } from '../parts/states.js';
+import { LazyBoundary, Loaded } from '../parts/states.js';
 
 const Diagram = lazy(() => import('../parts/diagram.js'));
 const MAX_NODES = 30;
@@ -20,22 +20,22 @@ function Graph({ path }: { path: string }): ReactNode {
     <Loaded query={useOperation('traverse', { start: path, direction: 'both', max_depth: 1, max_nodes: MAX_NODES })}>
       {({ nodes, edges, truncated }) => {
         if (nodes.length < 2) return <p className="muted">It has no links to or from other entries.</p>;
-        // The links among the neighbours would hide its own.
-        const own = edges.filter(({ source, target }) => (source === path) !== (target === path));
+        // Draw only the edges that touch this entry. Edges between its neighbours would clutter the diagram.
+        const directEdges = edges.filter(({ source, target }) => (source === path) !== (target === path));
         return (
-          <OnDemand>
+          <LazyBoundary>
             <Diagram
               label="Diagram of the neighbourhood"
               centre={path}
               nodes={nodes}
-              edges={own.map(({ relation, ...ends }) => ({
+              edges={directEdges.map(({ relation, ...ends }) => ({
                 ...ends,
                 label: relation === 'links_to' ? undefined : relation.replaceAll('_', ' '),
                 isDashed: relation === 'inferred_join',
               }))}
             />
             {truncated && <p className="muted">Only the first {MAX_NODES} entries are drawn.</p>}
-          </OnDemand>
+          </LazyBoundary>
         );
       }}
     </Loaded>

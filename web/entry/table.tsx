@@ -16,10 +16,10 @@ import { Backlinks } from './backlinks.js';
 import type { BodyProps, Entry } from './entry-view.js';
 import { Joins } from './joins.js';
 
-const FROM_TEXTS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
-/** Only a type as long as an enum or a struct may wrap. */
+const BACKLINK_RELATIONS = ['resource', 'describes', 'reads', 'mentions', 'links_to', 'source'];
+/** Type names longer than this, such as enums and structs, may wrap. Shorter ones stay on one line. */
 const LONG_TYPE_CHARS = 24;
-const VALUES_CHARS = 120;
+const MAX_VALUES_CHARS = 120;
 
 export function TableBody({ entry, anchor }: BodyProps): ReactNode {
   const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
@@ -47,7 +47,7 @@ export function TableBody({ entry, anchor }: BodyProps): ReactNode {
         <Grid
           label="Table of columns"
           header={['Name', 'Type', 'Keys', 'Values', 'Description']}
-          rows={describedBy(notes, columns).map((column) => cellsOf(column, entry))}
+          rows={describedBy(notes, columns).map((column) => columnCells(column, entry))}
         />
       </Section>
       <Joins entry={entry} />
@@ -61,7 +61,7 @@ export function TableBody({ entry, anchor }: BodyProps): ReactNode {
           <Backlinks
             title="Documents and views about it"
             path={path}
-            relations={FROM_TEXTS}
+            relations={BACKLINK_RELATIONS}
             empty={`None yet. A page can name it with "resource: pinax://${path}".`}
           />
           {indexes.length > 0 && (
@@ -83,7 +83,7 @@ export function TableBody({ entry, anchor }: BodyProps): ReactNode {
   );
 }
 
-function cellsOf(
+function columnCells(
   { name, type, nullable, labels, description }: Column,
   { primary_key, foreign_keys = [], profile }: Entry,
 ): ReactNode[] {
@@ -109,8 +109,8 @@ function cellsOf(
         </a>
       ))}
     </span>,
-    <span key="values" title={values.length > VALUES_CHARS ? values : undefined}>
-      {[shorten(values, VALUES_CHARS), nulls].filter(Boolean).join('; ')}
+    <span key="values" title={values.length > MAX_VALUES_CHARS ? values : undefined}>
+      {[shorten(values, MAX_VALUES_CHARS), nulls].filter(Boolean).join('; ')}
     </span>,
     description ? (
       <div key="description" className="sentence">

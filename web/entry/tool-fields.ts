@@ -7,39 +7,51 @@ export interface Field {
   choices: unknown[];
   isRequired: boolean;
   description?: string;
-  fallback?: string;
+  defaultValue?: string;
 }
 
-/** One for each top-level property. What has no plain type is typed as JSON. */
+/**
+ * Makes a form field for each top-level property of an input schema. A property without a simple type is entered as
+ * JSON.
+ */
 export function fieldsOf({ properties, required }: Record<string, unknown> = {}): Field[] {
   return Object.entries(Object(properties)).map(([name, schema]) => {
-    const { type, enum: listed, description, default: fallback } = Object(schema);
-    // The catalog holds a schema's long integers rounded, so they are typed rather than chosen.
-    const choices =
-      Array.isArray(listed) && !mayLoseDigits(JSON.stringify(listed))
-        ? listed
-        : type === 'boolean'
-          ? [true, false]
-          : [];
-    const isNumber = type === 'number' || type === 'integer';
+    const { type, enum: enumValues, description, default: defaultValue } = Object(schema);
+    const choices = choicesOf(type, enumValues);
     return {
       name,
-      kind: choices.length > 0 ? 'choice' : type === 'string' ? 'text' : isNumber ? 'number' : 'json',
+      kind: fieldKind(type, choices),
       choices,
       isRequired: Array.isArray(required) && required.includes(name),
       description: typeof description === 'string' ? description : undefined,
-      fallback: typeof fallback === 'string' ? fallback : JSON.stringify(fallback),
+      defaultValue: typeof defaultValue === 'string' ? defaultValue : JSON.stringify(defaultValue),
     };
   });
 }
 
-/** A field left empty is not sent. Controls are named with a dot in front, since a name such as `elements` would hide the form's own. */
+function choicesOf(type: unknown, enumValues: unknown): unknown[] {
+  // The catalog stores a schema's long integers rounded, so the user must type such a value and can't pick it.
+  if (Array.isArray(enumValues) && !mayLoseDigits(JSON.stringify(enumValues))) return enumValues;
+  return type === 'boolean' ? [true, false] : [];
+}
+
+function fieldKind(type: unknown, choices: unknown[]): Field['kind'] {
+  if (choices.length > 0) return 'choice';
+  if (type === 'string') return 'text';
+  return type === 'number' || type === 'integer' ? 'number' : 'json';
+}
+
+/**
+ * Reads a tool's arguments from its form, and leaves out empty fields. Each control's name starts with a dot, because a
+ * name such as `elements` would shadow a property of the form.
+ */
 export function argumentsOf(fields: Field[], form: FormData): Record<string, unknown> {
   const values = fields.flatMap(({ name, kind }) => {
     const text = String(form.get(`.${name}`) ?? '');
     if (text === '') return [];
     try {
-      return [[name, kind === 'text' ? text : parseExactJson(kind === 'number' ? asJsonNumber(text) : text)]];
+      if (kind === 'text') return [[name, text]];
+      return [[name, parseExactJson(kind === 'number' ? asJsonNumber(text) : text)]];
     } catch (error) {
       throw new Error(`${name} is not JSON: ${messageOf(error)}`);
     }
@@ -47,7 +59,7 @@ export function argumentsOf(fields: Field[], form: FormData): Record<string, unk
   return Object.fromEntries(values);
 }
 
-/** A number field also takes `007` and `.5`. */
+/** A number input accepts `007` and `.5`, which JSON does not. */
 function asJsonNumber(text: string): string {
   return text.replace(/^(-?)0*(?=\d)/, '$1').replace(/(?<!\d)\./, '0.');
 }

@@ -49,13 +49,13 @@ export function ToolBody({ entry }: BodyProps): ReactNode {
 
 function CallForm({ path, fields }: { path: string; fields: Field[] }): ReactNode {
   const call = useAction('call_tool');
-  const [mistake, setMistake] = useState<Error | null>(null);
+  const [inputError, setInputError] = useState<Error | null>(null);
   const submit = (form: HTMLFormElement): void => {
     try {
       call.mutate({ path, arguments: argumentsOf(fields, new FormData(form)) });
-      setMistake(null);
+      setInputError(null);
     } catch (error) {
-      setMistake(new Error(messageOf(error)));
+      setInputError(new Error(messageOf(error)));
     }
   };
   const { message, progress, total } = call.progress.at(-1) ?? {};
@@ -68,7 +68,7 @@ function CallForm({ path, fields }: { path: string; fields: Field[] }): ReactNod
       }}
     >
       {fields.map((field) => (
-        // biome-ignore lint/a11y/noLabelWithoutControl: `Control` is one
+        // biome-ignore lint/a11y/noLabelWithoutControl: `Control` renders the input
         <label key={field.name}>
           <span>
             <code>{field.name}</code>{' '}
@@ -94,7 +94,7 @@ function CallForm({ path, fields }: { path: string; fields: Field[] }): ReactNod
           </>
         )}
       </div>
-      <Failure error={mistake ?? call.error} />
+      <Failure error={inputError ?? call.error} />
       <div role="status">
         {call.data &&
           (call.data.isError ? (
@@ -107,13 +107,13 @@ function CallForm({ path, fields }: { path: string; fields: Field[] }): ReactNod
   );
 }
 
-function Control({ name, kind, isRequired, choices, fallback }: Field): ReactNode {
+function Control({ name, kind, isRequired, choices, defaultValue }: Field): ReactNode {
   const shared = { name: `.${name}`, required: isRequired };
-  if (kind === 'number') return <input {...shared} type="number" step="any" placeholder={fallback} />;
-  if (kind !== 'choice') return <textarea {...shared} rows={kind === 'json' ? 3 : 1} placeholder={fallback} />;
+  if (kind === 'number') return <input {...shared} type="number" step="any" placeholder={defaultValue} />;
+  if (kind !== 'choice') return <textarea {...shared} rows={kind === 'json' ? 3 : 1} placeholder={defaultValue} />;
   return (
     <select {...shared}>
-      <option value="">{fallback && `Default: ${fallback}`}</option>
+      <option value="">{defaultValue && `Default: ${defaultValue}`}</option>
       {choices.map((choice) => (
         <option key={JSON.stringify(choice)} value={JSON.stringify(choice)}>
           {typeof choice === 'string' ? choice : JSON.stringify(choice)}

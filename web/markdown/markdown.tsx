@@ -1,3 +1,5 @@
+// Renders Markdown as sanitized HTML. Views use it through prose.tsx, which loads this large module on demand.
+// plugins.ts adds wiki-links and alerts, and points links at catalog entries.
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeRaw from 'rehype-raw';
@@ -8,8 +10,8 @@ import { useAnchor } from '../data/visits.js';
 import { alerts, type Page, placeInCatalog, wikiLinks } from './plugins.js';
 
 const ID_PREFIX = 'user-content-';
-/** Without what would load or play something, or show its source as text. */
-const SCHEMA = {
+/** The HTML that is allowed. It omits tags that load media, and strips scripts and styles together with their text. */
+const SANITIZE_SCHEMA = {
   ...defaultSchema,
   clobberPrefix: ID_PREFIX,
   strip: ['script', 'style'],
@@ -23,24 +25,26 @@ const COMPONENTS: Components = {
     if (!href) return <span {...rest} className={rest.title && 'dead'} />;
     return <a {...rest} href={href} {...(!href.startsWith('#') && { target: '_blank', rel: 'noreferrer' })} />;
   },
-  // The page has its own title.
+  // The entry's title is the only h1, so every heading moves down a level.
   h1: 'h2',
   h2: 'h3',
   h3: 'h4',
   h4: 'h5',
   h5: 'h6',
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users must be able to scroll it
   table: ({ node: _, ...rest }) => <table {...rest} tabIndex={0} />,
 };
 
 export interface MarkdownProps {
   text: string;
-  /** The document that it is the body of. */
+  /** The document whose body is `text`, if there is one. */
   page?: Page;
   anchor?: string;
 }
 
-/** A long page takes seconds to parse, and React starts a first render anew whenever something else updates. */
+/**
+ * Caches rendered documents. A long one takes seconds to parse, and React restarts a first render on any other update.
+ */
 const rendered = new WeakMap<Page, ReactNode>();
 
 export default function Markdown({ text, page, anchor }: MarkdownProps): ReactNode {
@@ -55,7 +59,7 @@ function render(text: string, page?: Page): ReactNode {
     children: text,
     remarkPlugins: [remarkGfm, wikiLinks, alerts],
     remarkRehypeOptions: { clobberPrefix: '' },
-    rehypePlugins: [rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SCHEMA]],
+    rehypePlugins: [rehypeRaw, [placeInCatalog, page], [rehypeSanitize, SANITIZE_SCHEMA]],
     components: COMPONENTS,
   });
 }

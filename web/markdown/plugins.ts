@@ -12,7 +12,7 @@ type Target = NonNullable<Page['targets']>[number];
 const WIKI_LINK = /!?\[\[([^[\]|\n]+)(?:\|([^[\]\n]*))?\]\]/g;
 const CUSTOM_ANCHOR = / ?\{:? ?#[^\s{}]+ ?\}$/;
 const ALERT = /^\[!(note|tip|important|warning|caution)\]/i;
-const OUTSIDE = /^(?:https?:|mailto:)/i;
+const EXTERNAL_URL = /^(?:https?:|mailto:)/i;
 
 export function wikiLinks(): (tree: Root) => void {
   return (tree) =>
@@ -26,7 +26,7 @@ export function wikiLinks(): (tree: Root) => void {
     );
 }
 
-/** A quote that starts with `[!NOTE]` gets that as its label. */
+/** Turns a marker such as `[!NOTE]` at the start of a block quote into a bold label. */
 export function alerts(): (tree: Root) => void {
   return (tree) =>
     visit(tree, 'blockquote', ({ children: [first] }) => {
@@ -40,7 +40,7 @@ export function alerts(): (tree: Root) => void {
     });
 }
 
-/** Leads each link where the catalog has resolved it to, and gives headings the catalog's anchors. */
+/** Points each link at the target that the catalog resolved, and gives headings the catalog's anchors. */
 export function placeInCatalog(page?: Page): (tree: HtmlRoot) => void {
   const targets = new Map(page?.targets?.map((target) => [normalizeUri(target.written), target]));
   const anchors = new Map(page?.headings?.map(({ offset, anchor }) => [offset, anchor]));
@@ -48,13 +48,13 @@ export function placeInCatalog(page?: Page): (tree: HtmlRoot) => void {
     visit(tree, 'element', (element) => {
       const { tagName, properties, position, children } = element;
       if (tagName === 'a' && typeof properties.href === 'string')
-        lead(element, properties.href, targets.get(normalizeUri(properties.href)), page);
+        rewriteLink(element, properties.href, targets.get(normalizeUri(properties.href)), page);
       if (!/^h\d$/.test(tagName)) return;
       properties.id ??= anchors.get(position?.start.offset ?? -1);
       const last = children.at(-1);
       if (last?.type === 'text') last.value = last.value.replace(CUSTOM_ANCHOR, '');
     });
-    // The page shows its title already.
+    // Drop a first heading that repeats the title shown above the text.
     const [first] = page?.headings ?? [];
     if (first?.level === 1 && first.title === page?.title)
       tree.children = tree.children.filter(
@@ -63,8 +63,8 @@ export function placeInCatalog(page?: Page): (tree: HtmlRoot) => void {
   };
 }
 
-function lead({ properties }: Element, href: string, found?: Target, page?: Page): void {
-  if (OUTSIDE.test(href)) return;
+function rewriteLink({ properties }: Element, href: string, found?: Target, page?: Page): void {
+  if (EXTERNAL_URL.test(href)) return;
   if (found?.state === 'entry' || found?.state === 'missing_anchor')
     properties.href = entryHref(found.target, found.anchor);
   else if (page && href.startsWith('#')) properties.href = entryHref(page.path, href.slice(1));

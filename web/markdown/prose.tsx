@@ -1,15 +1,15 @@
 import { lazy, type ReactNode } from 'react';
 import { Code } from '../parts/bits.js';
-import { Notice, OnDemand } from '../parts/states.js';
+import { LazyBoundary, Notice } from '../parts/states.js';
 import type { MarkdownProps } from './markdown.js';
 
 const Markdown = lazy(() => import('./markdown.js'));
 
-/** Markdown, or its text where that can't be rendered. */
+/** Renders Markdown, and falls back to the raw text if rendering fails. */
 export function Prose(props: MarkdownProps): ReactNode {
   return (
-    <OnDemand
-      otherwise={
+    <LazyBoundary
+      errorFallback={
         <>
           <Notice>This could not be rendered, so here is its text. A reload may help.</Notice>
           <Code>{props.text}</Code>
@@ -17,6 +17,6 @@ export function Prose(props: MarkdownProps): ReactNode {
       }
     >
       <Markdown {...props} />
-    </OnDemand>
+    </LazyBoundary>
   );
 }

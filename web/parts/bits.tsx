@@ -1,3 +1,5 @@
+// Small presentational components that all views share. states.tsx has those for loading and errors, and diagram.tsx
+// draws entries and their links.
 import { Children, type ReactNode, useEffect, useState } from 'react';
 import { age } from '../../src/support/wording.js';
 import type { ResultOf } from '../data/api.js';
@@ -14,7 +16,8 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }):
   );
 }
 
-export function Marks({ entry: { kind, type, status, trust, stale, drifted } }: { entry: Summary }): ReactNode {
+/** The badges for an entry's type, status, trust and freshness. */
+export function EntryBadges({ entry: { kind, type, status, trust, stale, drifted } }: { entry: Summary }): ReactNode {
   return (
     <span className="marks">
       <Badge tone={kind}>{type ?? kind}</Badge>
@@ -41,7 +44,7 @@ export function Section({ title, children }: { title: string; children: ReactNod
   );
 }
 
-/** For items that have no state, and so need no keys of their own. */
+/** A list whose items hold no state, and so need no React keys. */
 export function List({
   items,
   empty,
@@ -65,14 +68,14 @@ interface GridProps {
   label: string;
   header: string[];
   rows: ReactNode[][];
-  /** For each column. */
+  /** One flag for each column. Numeric columns are aligned to the right. */
   isNumeric?: boolean[];
 }
 
 export function Grid({ label, header, rows, isNumeric = [] }: GridProps): ReactNode {
   const align = (at: number): string | undefined => (isNumeric[at] ? 'number' : undefined);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users must be able to scroll it
     <section className="grid" aria-label={label} tabIndex={0}>
       <table>
         <thead>

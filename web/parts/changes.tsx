@@ -2,12 +2,12 @@ import type { ReactNode } from 'react';
 import { type ResultOf, usePages } from '../data/api.js';
 import { KIND_DISPLAY } from '../kinds.js';
 import { Ago, Badge, EntryLink, List } from './bits.js';
-import { Loaded, More } from './states.js';
+import { Loaded, ShowMore } from './states.js';
 
 type Change = ResultOf<'get_changes'>['changes'][number];
 const TONES = { added: 'good', modified: 'warn', deleted: 'bad' } as const;
 
-/** Of one entry, or of all. */
+/** The change log of one entry, or of the whole catalog if no path is given. */
 export function Changes({ path }: { path?: string }): ReactNode {
   const query = usePages('get_changes', path ? { path, limit: 10 } : { limit: 15 });
   return (
@@ -18,9 +18,9 @@ export function Changes({ path }: { path?: string }): ReactNode {
             empty="Nothing has changed yet."
             items={pages
               .flatMap(({ changes }) => changes)
-              .map((change) => <ChangeLine key={change.seq} change={change} namesPath={!path} />)}
+              .map((change) => <ChangeLine key={change.seq} change={change} showsPath={!path} />)}
           />
-          <More query={query} />
+          <ShowMore query={query} />
         </>
       )}
     </Loaded>
@@ -29,16 +29,16 @@ export function Changes({ path }: { path?: string }): ReactNode {
 
 function ChangeLine({
   change: { at, path, kind, change, details, affects },
-  namesPath,
+  showsPath,
 }: {
   change: Change;
-  namesPath: boolean;
+  showsPath: boolean;
 }): ReactNode {
-  const breaks = change === 'deleted' || (change === 'modified' && KIND_DISPLAY[kind].changesCanBreak);
+  const mayBreakDependents = change === 'deleted' || (change === 'modified' && KIND_DISPLAY[kind].changesCanBreak);
   return (
     <>
       <Badge tone={TONES[change]}>{change}</Badge>{' '}
-      {namesPath && (change === 'deleted' ? path : <EntryLink path={path} />)}{' '}
+      {showsPath && (change === 'deleted' ? path : <EntryLink path={path} />)}{' '}
       <span className="muted">
         <Ago at={at} />
       </span>
@@ -48,7 +48,7 @@ function ChangeLine({
           ...details.map(
             ({ column, change, from, to }) => `${change} ${column} ${[from, to].filter(Boolean).join(' → ')}`,
           ),
-          ...(breaks ? affects : []).map(({ path, lines }) => (
+          ...(mayBreakDependents ? affects : []).map(({ path, lines }) => (
             <span key={path}>
               affects <EntryLink path={path} line={lines[0]} />
             </span>

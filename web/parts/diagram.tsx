@@ -10,14 +10,31 @@ import { curveThrough, loopOver } from './curves.js';
 const CHAR_WIDTH = 7.3;
 const MAX_CHARS = 36;
 const NODE_HEIGHT = 28;
-/** Of a join of a table with itself, with its label. */
+/** The height of a self-join's loop, including its label. */
 const LOOP_HEIGHT = 34;
 
 interface DiagramProps {
   label: string;
   centre: string;
   nodes: { path: string; kind: Kind; title: string }[];
-  edges: { source: string; target: string; label?: string; isDashed?: boolean }[];
+  edges: Edge[];
+}
+
+interface Edge {
+  source: string;
+  target: string;
+  label?: string;
+  isDashed?: boolean;
+}
+
+/** Merges edges with the same ends and style into one line that carries all their labels. */
+function mergeEdges(edges: Edge[]): (Edge & { name: string; label: string })[] {
+  const groups = groupBy(edges, ({ source, target, isDashed }) => JSON.stringify([source, target, isDashed]));
+  return [...groups].flatMap(([name, group]) => {
+    const [first] = group;
+    const labels = new Set(group.flatMap(({ label }) => label ?? []));
+    return first ? { ...first, name, label: shorten([...labels].join(', '), MAX_CHARS) } : [];
+  });
 }
 
 function widthOf(text: string): number {
@@ -35,16 +52,8 @@ export default function Diagram({ label, centre, nodes, edges }: DiagramProps): 
     marginx: 8,
     marginy: 8,
   });
-  const lines = [
-    ...groupBy(edges, ({ source, target, isDashed }) => JSON.stringify([source, target, isDashed])),
-  ].flatMap(([name, alike]) =>
-    alike.slice(0, 1).map((edge) => ({
-      ...edge,
-      name,
-      label: shorten([...new Set(alike.flatMap(({ label }) => label ?? []))].join(', '), MAX_CHARS),
-    })),
-  );
-  // Dagre misplaces loops, so they are drawn in room that is kept above their node.
+  const lines = mergeEdges(edges);
+  // Dagre misplaces self-loops, so we make the node taller and draw them in the space above it.
   const loopsOf = (path: string): typeof lines =>
     lines.filter(({ source, target }) => source === path && target === path);
   for (const { path, title } of nodes) {
@@ -68,7 +77,7 @@ export default function Diagram({ label, centre, nodes, edges }: DiagramProps): 
 
   return (
     <section ref={frame} className="diagram" aria-label={label}>
-      {/* biome-ignore lint/a11y/noSvgWithoutTitle: a title would be the tooltip of all of it */}
+      {/* biome-ignore lint/a11y/noSvgWithoutTitle: a title would be shown as a tooltip over the whole diagram */}
       <svg width={width} height={height}>
         <marker id={arrow} viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
           <path d="M0 0L8 4L0 8z" />

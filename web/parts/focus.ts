@@ -1,4 +1,4 @@
-/** A `ref` for the field that a view is there for. */
-export function focusAtOnce(field: HTMLElement | null): void {
+/** A `ref` callback that focuses a view's main input when it mounts. */
+export function focusOnMount(field: HTMLElement | null): void {
   field?.focus({ preventScroll: true });
 }

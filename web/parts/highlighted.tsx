@@ -10,18 +10,20 @@ function allTerms(word: string): string[] {
   return [...own, ...inner];
 }
 
-/** Marks the words of a query as search finds them: across endings, inside identifiers, and the last one as a prefix. */
+/**
+ * Highlights a query's words the way search matches them: by stem, inside identifiers, and the last word as a prefix.
+ */
 export function Highlighted({ text, query }: { text: string; query: string }): ReactNode {
   const terms = wordsOf(query).flatMap(allTerms);
-  const telling = terms.filter((term) => !STOP_WORDS.has(term));
-  const stems = new Set((telling.length > 0 ? telling : terms).map(stemmer));
-  const prefix = telling.at(-1) ?? '';
-  const isWanted = (term: string): boolean =>
+  const significant = terms.filter((term) => !STOP_WORDS.has(term));
+  const stems = new Set((significant.length > 0 ? significant : terms).map(stemmer));
+  const prefix = significant.at(-1) ?? '';
+  const isMatch = (term: string): boolean =>
     stems.has(stemmer(term)) || (prefix.length >= MIN_PREFIX_CHARS && term.startsWith(prefix));
 
   let end = 0;
   const pieces = [...wordMatches(text)].flatMap(({ 0: word, index }) => {
-    if (!allTerms(word).some(isWanted)) return [];
+    if (!allTerms(word).some(isMatch)) return [];
     const before = text.slice(end, index);
     end = index + word.length;
     return [before, <mark key={index}>{word}</mark>];

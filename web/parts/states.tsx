@@ -15,11 +15,11 @@ export function hasCode(error: Error | null, ...codes: ErrorCode[]): boolean {
 }
 
 export function Failure({ error }: { error: Error | null }): ReactNode {
-  // Nothing has gone wrong when a token may not do a thing, or a person has stopped it.
-  const isCalm = hasCode(error, 'forbidden', 'cancelled');
+  // A missing permission or a cancellation is not a malfunction, so it is shown as a notice.
+  const isExpected = hasCode(error, 'forbidden', 'cancelled');
   return (
     error && (
-      <p className={isCalm ? 'notice' : 'failure'} role={isCalm ? 'status' : 'alert'}>
+      <p className={isExpected ? 'notice' : 'failure'} role={isExpected ? 'status' : 'alert'}>
         {error.message} {error instanceof PinaxError && error.hint}
       </p>
     )
@@ -35,10 +35,13 @@ interface LoadedProps<Data> {
   children(data: Data): ReactNode;
 }
 
-/** What was read last stays while the server can't be reached, since the banner says so. */
+/**
+ * Shows a query's data, or its loading or error state. Old data stays on screen while the server is unreachable,
+ * because the banner already reports that.
+ */
 export function Loaded<Data>({ query: { data, error, refetch }, children }: LoadedProps<Data>): ReactNode {
-  const isPassing = hasCode(error, 'source_unavailable', 'store_unavailable', 'busy');
-  if (data !== undefined && (!error || isPassing)) return children(data);
+  const isTransient = hasCode(error, 'source_unavailable', 'store_unavailable', 'busy');
+  if (data !== undefined && (!error || isTransient)) return children(data);
   if (!error) return <Loading />;
   if (hasCode(error, 'forbidden', 'not_found', 'ambiguous', 'invalid_input')) return <Failure error={error} />;
   return (
@@ -51,7 +54,7 @@ export function Loaded<Data>({ query: { data, error, refetch }, children }: Load
   );
 }
 
-export function More({ query }: { query: UseInfiniteQueryResult<unknown> }): ReactNode {
+export function ShowMore({ query }: { query: UseInfiniteQueryResult<unknown> }): ReactNode {
   return (
     query.hasNextPage && (
       <button type="button" className="more" onClick={() => void query.fetchNextPage()}>
@@ -61,8 +64,11 @@ export function More({ query }: { query: UseInfiniteQueryResult<unknown> }): Rea
   );
 }
 
-/** For a part whose code comes on first use. If it can't be fetched or drawn, the rest of the page goes on. */
-export class OnDemand extends Component<{ children: ReactNode; otherwise?: ReactNode }, { hasFailed: boolean }> {
+/** Wraps a lazily loaded component. If the component fails to load or render, the rest of the page keeps working. */
+export class LazyBoundary extends Component<
+  { children: ReactNode; errorFallback?: ReactNode },
+  { hasFailed: boolean }
+> {
   override state = { hasFailed: false };
 
   static getDerivedStateFromError(): { hasFailed: boolean } {
@@ -71,6 +77,6 @@ export class OnDemand extends Component<{ children: ReactNode; otherwise?: React
 
   override render(): ReactNode {
     if (!this.state.hasFailed) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
-    return this.props.otherwise ?? <Failure error={new Error('This part could not be shown. Reload the page.')} />;
+    return this.props.errorFallback ?? <Failure error={new Error('This part could not be shown. Reload the page.')} />;
   }
 }

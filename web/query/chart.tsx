@@ -16,13 +16,14 @@ export function Chart({ header, rows }: { header: string[]; rows: Cell[][] }): R
   );
 }
 
-/** From the lowest of the numbers at 0 to the highest at 100. */
-function percentAmong(numbers: number[]): (value: number) => number {
-  const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
+/** Returns a linear scale that maps the lowest of the numbers to 0 and the highest to 100. */
+function percentScale(numbers: number[]): (value: number) => number {
+  const low = Math.min(...numbers);
+  const high = Math.max(...numbers);
   return (value) => ((value - low) / (high - low || 1)) * 100;
 }
 
-function shown(value: number): string {
+function formatNumber(value: number): string {
   return value.toLocaleString(
     'en-US',
     Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 },
@@ -30,32 +31,33 @@ function shown(value: number): string {
 }
 
 function Bars({ points }: Points): ReactNode {
-  const x = percentAmong([0, ...points.map(({ value }) => value)]);
+  const x = percentScale([0, ...points.map(({ value }) => value)]);
   return points.map(({ label, value }) => (
     <div key={label} className="bar">
       <span title={label}>{label}</span>
       <div>
         <div style={{ marginLeft: `${x(Math.min(0, value))}%`, width: `${Math.abs(x(value) - x(0))}%` }} />
       </div>
-      <span className="number">{shown(value)}</span>
+      <span className="number">{formatNumber(value)}</span>
     </div>
   ));
 }
 
 function Line({ title, points }: Series): ReactNode {
   const values = [0, ...points.map(({ value }) => value)];
-  const [x, y] = [percentAmong(points.map(({ time = 0 }) => time)), percentAmong(values)];
+  const x = percentScale(points.map(({ time = 0 }) => time));
+  const y = percentScale(values);
   return (
     <div className="line">
       <div className="axis y">
-        <span>{shown(Math.max(...values))}</span>
-        <span>{shown(Math.min(...values))}</span>
+        <span>{formatNumber(Math.max(...values))}</span>
+        <span>{formatNumber(Math.min(...values))}</span>
       </div>
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label={title}>
         <polyline points={points.map(({ time = 0, value }) => `${x(time)},${100 - y(value)}`).join(' ')} />
         {points.map(({ label, time = 0, value }) => (
           <path key={label} d={`M${x(time)} ${100 - y(value)}h0`}>
-            <title>{`${label}: ${shown(value)}`}</title>
+            <title>{`${label}: ${formatNumber(value)}`}</title>
           </path>
         ))}
       </svg>

@@ -23,9 +23,9 @@ export interface Database {
   sql?: SqlSyntax;
 }
 
-type Level = { self: Completion; children: Record<string, Level> | Completion[] };
+type NamespaceNode = { self: Completion; children: Record<string, NamespaceNode> | Completion[] };
 
-/** Several databases share no syntax but the standard's. */
+/** Returns undefined for several databases, which have only standard SQL in common. */
 function syntaxOf([only, second]: Database[]): SqlSyntax | undefined {
   return second ? undefined : only?.sql;
 }
@@ -53,16 +53,18 @@ export function catalogCompletion(databases: Database[]): CompletionSource {
   return async (context) => {
     const text = context.state.doc.toString().toLowerCase();
     const words = new Set(text.split(/[^\p{L}\p{N}_]+/u));
-    const isNamed = (name = ''): boolean => words.has(name) || (/\W/.test(name) && text.includes(name));
+    const isInStatement = (name = ''): boolean => words.has(name) || (/\W/.test(name) && text.includes(name));
     const paths = (await Promise.all(databases.map(({ name }) => tablesOf(name)))).flat();
-    const named = paths.filter((path) => isNamed(namesOfPath(path).at(-1)?.toLowerCase())).slice(0, MAX_TABLES_IN_TEXT);
+    const named = paths
+      .filter((path) => isInStatement(namesOfPath(path).at(-1)?.toLowerCase()))
+      .slice(0, MAX_TABLES_IN_TEXT);
     const tables = await Promise.all(named.map((path) => cachedCall('get_document', { path, include: ['columns'] })));
     const columnsOf = new Map(
       tables.map(({ path, columns = [] }) => [path, columns.map(({ name, type }) => option(name, 'property', type))]),
     );
 
-    const top: Record<string, Level> = Object.create(null);
-    const place = (names: string[], path: string): void => {
+    const top: Record<string, NamespaceNode> = Object.create(null);
+    const addTable = (names: string[], path: string): void => {
       let level = top;
       for (const [at, name] of names.entries()) {
         // CodeMirror splits a key at its dots.
@@ -77,13 +79,13 @@ export function catalogCompletion(databases: Database[]): CompletionSource {
     };
     for (const path of paths) {
       const names = namesOfPath(path);
-      place(names.slice(-1), path);
-      place(names, path);
-      if (databases.length > 1) place([sourceOf(path), ...names.slice(-1)], path);
+      addTable(names.slice(-1), path);
+      addTable(names, path);
+      if (databases.length > 1) addTable([sourceOf(path), ...names.slice(-1)], path);
     }
-    return schemaCompletionSource({ dialect, schema: top as SQLNamespace, tables: [...columnsOf.values()].flat() })(
-      context,
-    );
+    const allColumns = [...columnsOf.values()].flat();
+    const complete = schemaCompletionSource({ dialect, schema: top as SQLNamespace, tables: allColumns });
+    return complete(context);
   };
 }
 

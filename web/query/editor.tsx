@@ -10,7 +10,7 @@ import { catalogCompletion, type Database, dialectOf } from './completion.js';
 import { typeOver } from './type-over.js';
 
 const language = new Compartment();
-const LOOKS = [
+const THEME = [
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: tags.keyword, color: 'var(--tool)' },
@@ -29,22 +29,23 @@ const LOOKS = [
 ];
 
 interface EditorProps {
-  firstText?: string;
-  /** Replaces the text whenever it changes. */
+  initialText?: string;
+  /** SQL from the URL. It replaces the editor's text whenever it changes. */
   linkedText?: string;
   databases: Database[];
   onChange(text: string): void;
   onRun(): void;
 }
 
-export function Editor({ firstText, linkedText, databases, onChange, onRun }: EditorProps): ReactNode {
+export function Editor({ initialText, linkedText, databases, onChange, onRun }: EditorProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
-  const [changed, run] = [useEffectEvent(onChange), useEffectEvent(onRun)];
-  const first = useRef(firstText);
+  const changed = useEffectEvent(onChange);
+  const run = useEffectEvent(onRun);
+  const initial = useRef(initialText);
 
   useEffect(() => {
-    // In a shadow root CodeMirror needs no inline style sheet, which the page's policy forbids.
+    // The Content Security Policy forbids inline style sheets. CodeMirror needs none inside a shadow root.
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
     const runKey = (): boolean => {
       run();
@@ -53,7 +54,7 @@ export function Editor({ firstText, linkedText, databases, onChange, onRun }: Ed
     view.current = new EditorView({
       root,
       parent: root,
-      doc: first.current,
+      doc: initial.current,
       extensions: [
         keymap.of([
           { key: 'Mod-Enter', run: runKey },
@@ -70,7 +71,7 @@ export function Editor({ firstText, linkedText, databases, onChange, onRun }: Ed
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ 'aria-label': 'SQL' }),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
-        LOOKS,
+        THEME,
       ],
     });
     view.current.focus();
@@ -83,6 +84,7 @@ export function Editor({ firstText, linkedText, databases, onChange, onRun }: Ed
       view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: linkedText } });
   }, [linkedText]);
 
+  // Serialized, so that the effect runs only when the content changes and not for each new array.
   const chosen = JSON.stringify(databases.map(({ name, sql }) => ({ name, sql })));
   useEffect(() => {
     view.current?.dispatch({ effects: language.reconfigure(languageOf(JSON.parse(chosen))) });
@@ -99,7 +101,7 @@ function languageOf(databases: Database[]): Extension {
       override: [catalogCompletion(databases), keywordCompletionSource(dialect, true)],
       // Many systems have no font for the icons.
       icons: false,
-      // The arrows turn its pages, so that the list needn't scroll.
+      // The arrow keys page through the options, so the list needs no scrollbar.
       maxRenderedOptions: 8,
     }),
   ];

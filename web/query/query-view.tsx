@@ -1,5 +1,6 @@
+// The SQL console. This file holds its state, editor.tsx wraps CodeMirror, and rows.tsx shows a result with its chart.
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
+import { type ResultOf, useOperation, usePersistentAction } from '../data/api.js';
 import { hrefTo, replaceRoute } from '../data/route.js';
 import { Code } from '../parts/bits.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
@@ -8,7 +9,7 @@ import { Rows } from './rows.js';
 
 const ROW_LIMITS = [200, 1000, 10_000];
 
-/** What was in the editor last, for whoever comes back from looking up a table. */
+/** The editor's last content, restored when the user returns from another view. */
 let draft: { sql: string; source?: string } | undefined;
 
 export default function QueryView({ params }: { params: URLSearchParams }): ReactNode {
@@ -18,7 +19,7 @@ export default function QueryView({ params }: { params: URLSearchParams }): Reac
       <Loaded query={useOperation('get_catalog_status', {})}>
         {({ sources }) => {
           const databases = sources.filter(({ sql }) => sql);
-          if (databases.length > 0) return <Querying databases={databases} params={params} />;
+          if (databases.length > 0) return <QueryConsole databases={databases} params={params} />;
           return (
             <>
               <p>No source can be queried with SQL. Add a database beside the server:</p>
@@ -31,8 +32,8 @@ export default function QueryView({ params }: { params: URLSearchParams }): Reac
   );
 }
 
-/** A link may bring a statement, but only a person runs it. */
-function Querying({
+/** A link can fill in a statement, but it runs only when the user asks. */
+function QueryConsole({
   databases,
   params,
 }: {
@@ -42,16 +43,16 @@ function Querying({
   const { sql: linkedSql, source: linkedSource } = Object.fromEntries(params);
   const only = databases.length === 1 ? databases[0]?.name : undefined;
   const [start] = useState(linkedSql || linkedSource ? { sql: linkedSql, source: linkedSource } : draft);
-  // State could lag behind a quick Ctrl-Enter.
+  // A ref, because React state may not be updated yet when Ctrl-Enter follows a keystroke.
   const typed = useRef(start?.sql ?? '');
-  /** The address follows a run a moment later, and must not undo what was typed since. */
-  const ran = useRef<string>(undefined);
+  /** The URL is updated shortly after a run. That update must not overwrite what the user has typed since. */
+  const lastRunSql = useRef<string>(undefined);
   const [source, setSource] = useState(start?.source ?? only);
   useEffect(() => {
     if (linkedSql) setSource(linkedSource ?? only);
   }, [linkedSql, linkedSource, only]);
   useEffect(() => {
-    if (linkedSql !== ran.current) ran.current = undefined;
+    if (linkedSql !== lastRunSql.current) lastRunSql.current = undefined;
   }, [linkedSql]);
   useEffect(
     () => () => {
@@ -60,22 +61,22 @@ function Querying({
     [source],
   );
   const [maxRows, setMaxRows] = useState(200);
-  const query = useKeptAction('run_query');
+  const query = usePersistentAction('run_query');
   const run = (): void => {
     const sql = typed.current;
     if (!sql.trim()) return;
-    ran.current = sql;
+    lastRunSql.current = sql;
     replaceRoute(hrefTo('query', { source, sql }));
     query.mutate({ sql, source, max_rows: maxRows });
   };
-  // Rows of another statement than the link's would pass for its own.
+  // Hide the rows of an earlier statement, which would look like the result of the linked one.
   const result = !linkedSql || linkedSql === query.variables?.sql ? query.data : undefined;
   return (
     <>
       <Editor
-        firstText={start?.sql}
-        linkedText={linkedSql === ran.current ? undefined : linkedSql}
-        databases={databases.filter(({ name }) => name === (source ?? name))}
+        initialText={start?.sql}
+        linkedText={linkedSql === lastRunSql.current ? undefined : linkedSql}
+        databases={source === undefined ? databases : databases.filter(({ name }) => name === source)}
         onChange={(text) => {
           typed.current = text;
         }}

@@ -8,13 +8,13 @@ import { Grid } from '../parts/bits.js';
 import { Failure, Notice } from '../parts/states.js';
 import { Chart } from './chart.js';
 
-const PAGE = 200;
+const INITIAL_ROWS = 200;
 
-const DOWNLOAD_SECS = 600;
+const DOWNLOAD_TIMEOUT_SECS = 600;
 
 type Result = Pick<ResultOf<'run_query'>, 'columns' | 'rows' | 'truncated' | 'warnings'>;
 
-/** `request` gave the rows. It runs again for a download, if they were cut. */
+/** Shows a query's result. If the rows were truncated, a download runs `request` again to get them all. */
 export function Rows({
   columns,
   rows,
@@ -22,12 +22,12 @@ export function Rows({
   warnings,
   request,
 }: Result & { request?: InputOf<'run_query'> }): ReactNode {
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(INITIAL_ROWS);
   const header = columns.map(({ name }) => name);
   const download = useMutation({
     async mutationFn() {
       if (truncated) {
-        const whole = await server.csv({ ...request, timeout_secs: DOWNLOAD_SECS });
+        const whole = await server.csv({ ...request, timeout_secs: DOWNLOAD_TIMEOUT_SECS });
         save(whole.rows);
         return whole.warnings;
       }
@@ -79,7 +79,7 @@ export function Rows({
 }
 
 function save(csv: BlobPart): void {
-  // Without the mark, Excel takes UTF-8 for another encoding.
+  // Without a byte order mark, Excel does not read the file as UTF-8.
   const href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
   Object.assign(document.createElement('a'), { href, download: 'rows.csv' }).click();
   URL.revokeObjectURL(href);

@@ -8,20 +8,24 @@ const TIME = /^(?:1[89]|2[01])\d\d(?:-\d\d){0,2}(?:[T ]\d.*)?$/;
 
 export interface Series {
   title: string;
-  /** With `time`, they are in its order. */
+  /** Sorted by `time`, if they have one. */
   points: { label: string; value: number; time?: number }[];
 }
 
-/** Rows suit a chart if the first column names each of them, and the few others hold numbers. */
+/**
+ * Returns a series to chart if the first column has unique labels and the (at most three) other columns are numeric.
+ */
 export function seriesOf(header: string[], rows: Cell[][]): Series | undefined {
   const isMeasure = (at: number): boolean => rows.every((row) => row[at] === null || isNumeric(row[at]));
-  const at = header.findIndex((name, at) => at > 0 && !IDENTIFIER.test(name));
+  const valueColumn = header.findIndex((name, at) => at > 0 && !IDENTIFIER.test(name));
   const labels = rows.map(([label]) => String(label));
-  if (at < 0 || header.length > 4 || !header.every((_, at) => at === 0 || isMeasure(at))) return undefined;
+  if (valueColumn < 0 || header.length > 4 || !header.every((_, at) => at === 0 || isMeasure(at))) return undefined;
   if (rows.length > MAX_POINTS || new Set(labels).size < rows.length) return undefined;
 
-  const title = `${header[at]} by ${header[0]}`;
-  const points = rows.flatMap((row) => (row[at] === null ? [] : { label: String(row[0]), value: Number(row[at]) }));
+  const title = `${header[valueColumn]} by ${header[0]}`;
+  const points = rows
+    .filter((row) => row[valueColumn] !== null)
+    .map((row) => ({ label: String(row[0]), value: Number(row[valueColumn]) }));
   if (points.length < 2 || !points.every(({ value }) => Number.isFinite(value))) return undefined;
   const timed = points.map((point) => ({
     ...point,

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { type ResultOf, useKeptAction, useOperation } from '../data/api.js';
+import { type ResultOf, useOperation, usePersistentAction } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';
 import { Code, EntryLink, List, Section } from '../parts/bits.js';
-import { focusAtOnce } from '../parts/focus.js';
+import { focusOnMount } from '../parts/focus.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
 import { Rows } from '../query/rows.js';
 
@@ -12,7 +12,7 @@ export function AskView(): ReactNode {
     <>
       <h1>Ask</h1>
       <Loaded query={useOperation('get_catalog_status', {})}>
-        {({ has_model }) => (has_model ? <Asking /> : <NoModel />)}
+        {({ has_model }) => (has_model ? <AskForm /> : <NoModel />)}
       </Loaded>
     </>
   );
@@ -33,8 +33,8 @@ function NoModel(): ReactNode {
   );
 }
 
-function Asking(): ReactNode {
-  const ask = useKeptAction('ask');
+function AskForm(): ReactNode {
+  const ask = usePersistentAction('ask');
   return (
     <>
       <form
@@ -45,7 +45,7 @@ function Asking(): ReactNode {
         }}
       >
         <input
-          ref={focusAtOnce}
+          ref={focusOnMount}
           name="question"
           defaultValue={ask.variables?.question}
           className="grow large"

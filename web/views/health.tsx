@@ -6,7 +6,7 @@ import { type ResultOf, server, useAction, useOperation, usePages } from '../dat
 import { KIND_DISPLAY } from '../kinds.js';
 import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
-import { Failure, hasCode, Loaded, More, Notice } from '../parts/states.js';
+import { Failure, hasCode, Loaded, Notice, ShowMore } from '../parts/states.js';
 
 type Status = ResultOf<'get_catalog_status'>;
 const STATE_TONES = { current: 'good', scanning: undefined, stale: 'bad', never_scanned: 'warn' } as const;
@@ -83,23 +83,27 @@ function Sources({ sources, notice }: Status): ReactNode {
 
 function Queue({ queue }: Status): ReactNode {
   const open = queue.pending + queue.in_progress;
-  // The count of completed jobs is capped and includes earlier scans, so the bar goes by the most that were open.
-  const [most, setMost] = useState(open);
-  if (open > most || (open === 0 && most > 0)) setMost(open);
-  const counts = Object.entries(queue).flatMap(([state, jobs]) =>
-    jobs > 0 && state !== 'completed' ? `${jobs.toLocaleString('en-US')} ${state.replace('_', ' ')}` : [],
-  );
+  // The count of completed jobs is capped and includes earlier scans, so progress is measured against the peak of open
+  // jobs.
+  const [peak, setPeak] = useState(open);
+  if (open > peak || (open === 0 && peak > 0)) setPeak(open);
+  const counts = Object.entries(queue)
+    .filter(([state, jobs]) => jobs > 0 && state !== 'completed')
+    .map(([state, jobs]) => `${jobs.toLocaleString('en-US')} ${state.replace('_', ' ')}`);
   return (
     <Section title="Queue">
-      {open > 0 && <progress aria-label="Jobs done" value={most - open} max={most} />}
+      {open > 0 && <progress aria-label="Jobs done" value={peak - open} max={peak} />}
       <p className="muted">{counts.join(', ') || 'Nothing is waiting.'}</p>
     </Section>
   );
 }
 
-/** Validation refuses a source that was not read in full, and that shouldn't hide the findings in the others. */
+/**
+ * Validation fails if any source is not fully read. Such sources are left out, so that the findings of the others still
+ * show.
+ */
 function Findings({ sources }: Pick<Status, 'sources'>): ReactNode {
-  const readable = sources.flatMap(({ name, surveyed_at, error }) => (surveyed_at && !error ? name : []));
+  const readable = sources.filter(({ surveyed_at, error }) => surveyed_at && !error).map(({ name }) => name);
   if (readable.length === 0) return <p className="muted">No source has been read in full yet.</p>;
   return <Issues sources={readable.length < sources.length ? readable : undefined} />;
 }
@@ -134,7 +138,7 @@ function Issues({ sources }: { sources?: string[] }): ReactNode {
                 </>
               ))}
           />
-          <More query={query} />
+          <ShowMore query={query} />
         </>
       )}
     </Loaded>
@@ -154,7 +158,7 @@ function ToolVersions(): ReactNode {
       return (await Promise.all(histories)).flat();
     },
   });
-  // It lists the tools of all sources, which a token for some of them may not see.
+  // The tool catalog covers all sources, so a token that is limited to some sources may not read it.
   if (query.isPending || hasCode(query.error, 'forbidden')) return null;
   return (
     <Section title="Tool catalog">

@@ -3,40 +3,40 @@ import type { Kind } from '../../src/model/kinds.js';
 import { counted } from '../../src/support/wording.js';
 import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
-import { isReturn } from '../data/visits.js';
+import { isHistoryNavigation } from '../data/visits.js';
 import { KIND_DISPLAY } from '../kinds.js';
-import { Code, Marks, Section } from '../parts/bits.js';
+import { Code, EntryBadges, Section } from '../parts/bits.js';
 import { Highlighted } from '../parts/highlighted.js';
-import { Loaded, More, Notice } from '../parts/states.js';
+import { Loaded, Notice, ShowMore } from '../parts/states.js';
 
 const BUDGETS = [500, 1000, 2000, 4000, 8000];
-const TYPING_MS = 120;
+const DEBOUNCE_MS = 120;
 
 export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
   const { q = '', kind = '', source = '' } = Object.fromEntries(params);
   const box = useRef<HTMLInputElement>(null);
-  const typing = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const debounceTimer = useRef<ReturnType<typeof setTimeout>>(undefined);
   const typed = useRef(q);
   const status = useOperation('get_catalog_status', {});
-  const show = (change = {}): void => {
-    clearTimeout(typing.current);
+  const updateRoute = (change = {}): void => {
+    clearTimeout(debounceTimer.current);
     typed.current = box.current?.value ?? '';
     replaceRoute(hrefTo('search', { q: typed.current, kind, source, ...change }));
   };
   useEffect(() => {
-    if (!isReturn() || !document.activeElement?.closest('.hit')) box.current?.focus({ preventScroll: true });
-    return () => clearTimeout(typing.current);
+    if (!isHistoryNavigation() || !document.activeElement?.closest('.hit')) box.current?.focus({ preventScroll: true });
+    return () => clearTimeout(debounceTimer.current);
   }, []);
   useEffect(() => {
-    // The address lags behind the typing, so only a change from elsewhere counts.
+    // The URL lags behind typing, so copy it into the box only when something else changed it.
     if (box.current && q !== typed.current) box.current.value = q;
     typed.current = q;
   }, [q]);
   const sources = source ? [source] : undefined;
   const kinds = kind ? [kind as Kind] : undefined;
-  // The results on the screen may be those of fewer letters.
+  // Search again, because the results on screen may be for an earlier, shorter query.
   const openFirst = async (query: string): Promise<void> => {
-    show();
+    updateRoute();
     const found = await call('search', { query, kinds, sources, limit: 1 }).catch(() => undefined);
     if (found?.results[0] && box.current?.value === query) location.hash = hrefOfHit(found.results[0]);
   };
@@ -56,11 +56,11 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
             if (key === 'Enter' && !nativeEvent.isComposing && value.trim()) void openFirst(value);
           }}
           onChange={() => {
-            clearTimeout(typing.current);
-            typing.current = setTimeout(show, TYPING_MS);
+            clearTimeout(debounceTimer.current);
+            debounceTimer.current = setTimeout(updateRoute, DEBOUNCE_MS);
           }}
         />
-        <select aria-label="Kind" value={kind} onChange={({ target }) => show({ kind: target.value })}>
+        <select aria-label="Kind" value={kind} onChange={({ target }) => updateRoute({ kind: target.value })}>
           <option value="">All kinds</option>
           {Object.entries(KIND_DISPLAY).map(([value, { filterLabel }]) => (
             <option key={value} value={value}>
@@ -68,7 +68,7 @@ export function SearchView({ params }: { params: URLSearchParams }): ReactNode {
             </option>
           ))}
         </select>
-        <select aria-label="Source" value={source} onChange={({ target }) => show({ source: target.value })}>
+        <select aria-label="Source" value={source} onChange={({ target }) => updateRoute({ source: target.value })}>
           <option value="">All sources</option>
           {status.data?.sources.map(({ name }) => (
             <option key={name}>{name}</option>
@@ -91,7 +91,7 @@ function hrefOfHit({ path, title, section, anchor }: ResultOf<'search'>['results
   return entryHref(path, section === title ? undefined : anchor);
 }
 
-/** The arrows walk from the box through the results. */
+/** The arrow keys move the focus between the search box and the results. Escape returns to the box. */
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input[type=search], .hit > a')];
   const at = stops.indexOf(event.target as HTMLElement);
@@ -162,7 +162,7 @@ function Results(input: { query: string; kinds?: Kind[]; sources?: string[] }): 
                     <a href={hrefOfHit(hit)}>
                       <Highlighted text={hit.title} query={input.query} />
                     </a>{' '}
-                    <Marks entry={hit} />
+                    <EntryBadges entry={hit} />
                     <div className="path">
                       {hit.path}
                       {hit.section && hit.section !== hit.title && ` § ${hit.section}`}
@@ -172,7 +172,7 @@ function Results(input: { query: string; kinds?: Kind[]; sources?: string[] }): 
                   </li>
                 ))}
             </ol>
-            <More query={query} />
+            <ShowMore query={query} />
           </>
         )}
       </Loaded>

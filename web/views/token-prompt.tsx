@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { switchToken, token } from '../data/api.js';
-import { focusAtOnce } from '../parts/focus.js';
+import { focusOnMount } from '../parts/focus.js';
 
 export function TokenPrompt(): ReactNode {
   return (
@@ -20,7 +20,7 @@ export function TokenPrompt(): ReactNode {
         }}
       >
         <input
-          ref={focusAtOnce}
+          ref={focusOnMount}
           name="token"
           type="password"
           aria-label="Token"

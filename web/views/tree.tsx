@@ -3,19 +3,19 @@ import { nameOf } from '../../src/model/paths.js';
 import { type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { KIND_DISPLAY } from '../kinds.js';
-import { Loaded, More } from '../parts/states.js';
+import { Loaded, ShowMore } from '../parts/states.js';
 
-const PAGE = 200;
+const PAGE_SIZE = 200;
 
 type Listing = ResultOf<'browse'>;
 
-/** A folder is read only once it is opened, and then a page at a time. */
+/** The tree of sources. A folder is fetched when it is opened, one page at a time. */
 export function Tree({ current, onChoose }: { current?: string; onChoose(): void }): ReactNode {
   return (
     <nav
       className="tree"
       aria-label="Sources"
-      onKeyDown={walk}
+      onKeyDown={navigateByArrows}
       onClick={({ target }) => (target as Element).closest('a') && onChoose()}
     >
       <Contents path="" current={current} />
@@ -23,19 +23,21 @@ export function Tree({ current, onChoose }: { current?: string; onChoose(): void
   );
 }
 
-/** Up and down go from line to line; right opens a folder, and left closes it or goes to the one around. */
-function walk(event: KeyboardEvent<HTMLElement>): void {
+/** Up and Down move between lines. Right opens a folder, and Left closes it or moves to the parent folder. */
+function navigateByArrows(event: KeyboardEvent<HTMLElement>): void {
   if (!event.key.startsWith('Arrow') || event.altKey || event.metaKey) return;
   event.preventDefault();
   const line = event.target as HTMLElement;
   const lines = [...event.currentTarget.querySelectorAll<HTMLElement>('a, button')];
-  if (line.ariaExpanded === { ArrowRight: 'false', ArrowLeft: 'true' }[event.key]) line.click();
+  const opensFolder = event.key === 'ArrowRight' && line.ariaExpanded === 'false';
+  const closesFolder = event.key === 'ArrowLeft' && line.ariaExpanded === 'true';
+  if (opensFolder || closesFolder) line.click();
   else if (event.key === 'ArrowLeft') line.closest('ul')?.closest('li')?.querySelector('button')?.focus();
   else lines[lines.indexOf(line) + (event.key === 'ArrowUp' ? -1 : 1)]?.focus();
 }
 
 function Contents({ path, current }: { path: string; current?: string }): ReactNode {
-  const query = usePages('browse', { path, limit: PAGE });
+  const query = usePages('browse', { path, limit: PAGE_SIZE });
   return (
     <Loaded query={query}>
       {({ pages }) => {
@@ -52,15 +54,15 @@ function Contents({ path, current }: { path: string; current?: string }): ReactN
                   key={folder.path}
                   folder={folder}
                   current={current}
-                  isAlone={folders.length + entries.length === 1}
+                  isOnlyChild={folders.length + entries.length === 1}
                 />
               ))}
               {entries.map((entry) => (
                 <Leaf key={entry.path} entry={entry} isCurrent={entry.path === current} />
               ))}
             </ul>
-            <More query={query} />
-            {current && query.hasNextPage && !isListed && <Unlisted key={current} path={current} />}
+            <ShowMore query={query} />
+            {current && query.hasNextPage && !isListed && <UnloadedLeaf key={current} path={current} />}
           </>
         );
       }}
@@ -68,8 +70,8 @@ function Contents({ path, current }: { path: string; current?: string }): ReactN
   );
 }
 
-/** The open entry, where it lies past the pages that were read. */
-function Unlisted({ path }: { path: string }): ReactNode {
+/** Shows the current entry when it lies beyond the pages that are loaded. */
+function UnloadedLeaf({ path }: { path: string }): ReactNode {
   const { data } = useOperation('get_document', { path, include: ['metadata'] });
   return (
     data && (
@@ -83,21 +85,21 @@ function Unlisted({ path }: { path: string }): ReactNode {
 interface FolderProps {
   folder: Listing['folders'][number];
   current?: string;
-  isAlone: boolean;
+  isOnlyChild: boolean;
 }
 
-function Folder({ folder: { path, entry_count, summary }, current, isAlone }: FolderProps): ReactNode {
-  const held = current?.startsWith(path) ? current : undefined;
-  const [isOpen, setOpen] = useState(isAlone);
+function Folder({ folder: { path, entry_count, summary }, current, isOnlyChild }: FolderProps): ReactNode {
+  const currentInside = current?.startsWith(path) ? current : undefined;
+  const [isOpen, setOpen] = useState(isOnlyChild);
   useEffect(() => {
-    if (held) setOpen(true);
-  }, [held]);
+    if (currentInside) setOpen(true);
+  }, [currentInside]);
   return (
     <li>
       <button type="button" aria-expanded={isOpen} title={summary} onClick={() => setOpen(!isOpen)}>
         <span>{nameOf(path.slice(0, -1))}</span> <small>{entry_count.toLocaleString('en-US')}</small>
       </button>
-      {isOpen && <Contents path={path} current={held} />}
+      {isOpen && <Contents path={path} current={currentInside} />}
     </li>
   );
 }

@@ -1,3 +1,5 @@
+// The audit log: who ran which query or tool, and with what outcome. Callers wrap their work in `AuditLog.record`, and
+// the `audit` command reads the records.
 import { takingTurns } from '../../adapters/store/turns.js';
 import type { AuditRecord, CatalogWriter } from '../../adapters/store/writer.js';
 import type { Caller } from '../../model/caller.js';
@@ -7,17 +9,19 @@ import { shorten } from '../../support/wording.js';
 const DAY_MS = 86_400_000;
 const MAX_ERROR_CHARS = 2000;
 
+/** The time before which records are deleted, in milliseconds since the epoch. */
 export function keptFrom(retentionDays: number): number {
   return Math.round(Date.now() - retentionDays * DAY_MS);
 }
 
-/** It may name an outcome of its own, for a failure that came as a result. */
-export type Audited = Pick<AuditRecord, 'operation' | 'statement' | 'params' | 'sources' | 'rows'> & Partial<Outcome>;
+/** What a caller records about its work. It sets `outcome` only for a failure that was returned and not thrown. */
+export type AuditDetails = Pick<AuditRecord, 'operation' | 'statement' | 'params' | 'sources' | 'rows'> &
+  Partial<Outcome>;
 type Outcome = Pick<AuditRecord, 'outcome' | 'error'>;
 
 /**
- * Nothing is handed over before its record is in the store. Records that come while one is being written go in together.
- * While they can't be written, no more work starts.
+ * A result is returned only after its record is stored. Records that arrive during a write are batched into the next
+ * one. While records can't be written, no new work starts.
  */
 export class AuditLog {
   private unwritten: AuditRecord[] = [];
@@ -30,18 +34,18 @@ export class AuditLog {
   ) {}
 
   /**
-   * Does the work, and records what came of it. Work that has effects before it ends, as by streaming rows or calling a tool,
-   * first awaits `recordStart`. Its record is then completed at the end.
+   * Runs `work` and records its outcome. Work that has effects before it ends, such as streaming rows or calling a
+   * tool, must first await `recordStart`. The record is then completed at the end.
    */
   async record<Result>(
     caller: Caller,
     work: (recordStart: () => Promise<void>) => Promise<Result>,
-    describe: (result?: Result) => Audited,
+    describe: (result?: Result) => AuditDetails,
   ): Promise<Result> {
     if (this.hasFailed) await this.flush();
-    const [at, started] = [Date.now(), performance.now()];
-    const record = { at, caller: caller.name } as AuditRecord;
-    const write = (facts: Audited & Outcome): Promise<void> => {
+    const started = performance.now();
+    const record = { at: Date.now(), caller: caller.name } as AuditRecord;
+    const write = (facts: AuditDetails & Outcome): Promise<void> => {
       const durationMs = Number((performance.now() - started).toFixed(1));
       Object.assign(record, facts, { durationMs, error: facts.error && shorten(facts.error, MAX_ERROR_CHARS) });
       if (!this.unwritten.includes(record)) this.unwritten.push(record);
@@ -52,7 +56,7 @@ export class AuditLog {
     try {
       result = await work(() => write({ ...describe(), outcome: 'started' }));
     } catch (error) {
-      // An error may quote a row, so it too waits for its record.
+      // An error message may quote a row, so the error is also thrown only after its record is stored.
       await write({
         ...describe(),
         outcome: error instanceof PinaxError ? error.code : 'failed',
@@ -73,6 +77,7 @@ export class AuditLog {
     if (records.length === 0) return;
     try {
       const ids = await this.writer.audit(records, keptFrom(this.retentionDays()));
+      // Remember the ids of new records, so that a later write updates them.
       for (const [at, record] of records.filter(({ id }) => id === undefined).entries()) record.id = ids[at];
       this.hasFailed = false;
     } catch (error) {

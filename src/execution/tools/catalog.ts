@@ -13,7 +13,7 @@ import { listOf } from '../../support/records.js';
 const MAX_WORKSPACES = 10_000;
 
 export interface CatalogTool {
-  /** Its path. */
+  /** The tool's path in the catalog. */
   name: string;
   description: string;
   category: string;
@@ -46,10 +46,10 @@ interface Settings {
   breadcrumbs: { catalog_versions: number };
 }
 
-/** Keeps each workspace's one catalog breadcrumb equal to its tools' entries. */
+/** Keeps one `tool.catalog.v1` breadcrumb for each workspace in step with the entries of the workspace's tools. */
 export class ToolCatalogs {
   /** Whether the default workspace has a catalog even without any tools. */
-  keepsDefault = false;
+  alwaysPublishDefault = false;
   private current: Promise<unknown> = Promise.resolve();
   private next?: Promise<void>;
 
@@ -58,11 +58,14 @@ export class ToolCatalogs {
     private readonly settings: () => Settings,
   ) {}
 
-  /** All who ask while one round runs share the next. */
+  /** Updates every catalog. Calls that arrive during an update share a single further one. */
   publish(): Promise<void> {
     this.next ??= this.current.then(async () => {
       this.next = undefined;
-      for (const workspace of await this.workspaces()) while (!(await this.isSettled(workspace)));
+      for (const workspace of await this.workspaces()) {
+        let isDone = false;
+        while (!isDone) isDone = await this.tryUpdate(workspace);
+      }
     });
     this.current = this.next.catch(() => {});
     return this.next;
@@ -72,11 +75,14 @@ export class ToolCatalogs {
     await this.current;
   }
 
-  /** A catalog of ours stays ours when its last server goes. One that somebody else keeps for other tools is left alone. */
+  /**
+   * The workspaces to update. They include those that Pinax wrote earlier and that have lost their last server. A
+   * catalog that another program keeps for other tools is left alone.
+   */
   private async workspaces(): Promise<Set<string>> {
     const reader = this.store.reader([]);
     const workspaces = new Set(this.settings().sources.flatMap(({ tools }) => tools?.workspace ?? []));
-    if (this.keepsDefault) workspaces.add(DEFAULT_WORKSPACE);
+    if (this.alwaysPublishDefault) workspaces.add(DEFAULT_WORKSPACE);
     for (const id of await reader.breadcrumbIds({ schemaName: TOOL_RECORDS.catalog }, 0, MAX_WORKSPACES)) {
       const catalog = await reader.breadcrumb(id);
       if (catalog?.uniqueKey && catalog.updatedBy === PINAX_ITSELF) workspaces.add(catalog.uniqueKey);
@@ -84,14 +90,17 @@ export class ToolCatalogs {
     return workspaces;
   }
 
-  /** The version is read before the entries, so what replaces it is never older. Returns false if another writer came between. */
-  private async isSettled(workspace: string): Promise<boolean> {
+  /**
+   * Rewrites a catalog if it is out of date. Returns false if another writer got there first. The stored version is
+   * read before the entries, so a catalog is never replaced with older data.
+   */
+  private async tryUpdate(workspace: string): Promise<boolean> {
     const { writer } = this.store;
     const stored = await this.store.reader([]).breadcrumbWithKey(workspace);
     const extras = JSON.parse(stored?.extras ?? '{}');
     const publishers = this.publishers(workspace, extras.publishers);
     const catalog = await this.read(workspace, Object.keys(publishers));
-    if (stored && essence(JSON.parse(stored.context)) === essence(catalog)) return true;
+    if (stored && comparableContent(JSON.parse(stored.context)) === comparableContent(catalog)) return true;
     const fields: BreadcrumbFields = {
       title: `${workspace} Tool Catalog`,
       tags: [workspace, 'tool:catalog'],
@@ -109,15 +118,18 @@ export class ToolCatalogs {
     return result === 'written';
   }
 
-  /** Each server, with the configuration that lists it. Several may share a store, and none drops the servers of another. */
+  /**
+   * Maps each server to the configuration file that lists it. Several configurations may share a store, and one must
+   * not drop another's servers.
+   */
   private publishers(workspace: string, stored: Record<string, string> = {}): Record<string, string> {
     const { file = '', store, sources } = this.settings();
     const location = store.locate();
-    const ours = file && 'file' in location ? relative(location.file, file) : file;
-    return Object.fromEntries([
-      ...Object.entries(stored).filter(([server, by]) => by !== ours && !sources.some(({ name }) => name === server)),
-      ...sources.filter(({ tools }) => tools?.workspace === workspace).map(({ name }) => [name, ours]),
-    ]);
+    const ownConfig = file && 'file' in location ? relative(location.file, file) : file;
+    const isConfiguredHere = (server: string): boolean => sources.some(({ name }) => name === server);
+    const others = Object.entries(stored).filter(([server, by]) => by !== ownConfig && !isConfiguredHere(server));
+    const own = sources.filter(({ tools }) => tools?.workspace === workspace).map(({ name }) => [name, ownConfig]);
+    return Object.fromEntries([...others, ...own]);
   }
 
   private async read(workspace: string, servers: string[]): Promise<ToolCatalog> {
@@ -158,8 +170,11 @@ function catalogTool(
   };
 }
 
-/** Time alone makes no new version. What is stored may be anything that somebody patched in. */
-function essence(context: unknown): string {
+/**
+ * A catalog's content without its timestamps, which alone should not make a new version. The stored context may have
+ * any shape, because clients can patch it.
+ */
+function comparableContent(context: unknown): string {
   const { workspace, tools, totalTools, activeTools } = Object(context);
   return JSON.stringify([
     workspace,

@@ -16,14 +16,14 @@ import type { ToolCall } from './tools.js';
 
 const MAX_RUNNING = 32;
 const LEASE_MS = 30_000;
-/** How soon another process's request, or its death, is noticed. */
+/** How often to look for requests that another process has written or abandoned. */
 const POLL_MS = 250;
-/** How long a request is left for a server that has its source configured. */
-const FOR_OTHERS_MS = 30_000;
-/** Whoever asked has long stopped waiting, and would not expect the tool to run now. */
+/** How long a request for a source that this process lacks is left for a server that has the source. */
+const LEAVE_TO_OTHERS_MS = 30_000;
+/** An older request is not run. Its sender has stopped waiting, and would not expect the tool to run now. */
 const EXPIRY_MS = 600_000;
 
-const CUT_OFF = new PinaxError(
+const INTERRUPTED = new PinaxError(
   'cancelled',
   'The server stopped during the call. The tool may or may not have run, and was not repeated.',
 );
@@ -33,21 +33,24 @@ const EXPIRED = new PinaxError(
 );
 
 export interface RequestHost {
-  /** Nothing, unless this process has such a source of tools. */
+  /** Returns undefined unless this process has a tool source of that name. */
   policyOf(source: string): ToolPolicy | undefined;
   call(call: ToolCall, caller: Caller, signal: AbortSignal): Promise<ToolResult>;
   warn(message: string): void;
 }
 
-/** Gives each `tool.request.v1` one response. A request is claimed once and for good, so no tool runs twice for it. */
+/**
+ * Answers each `tool.request.v1` breadcrumb with exactly one response. A request is never claimed a second time, so its
+ * tool never runs twice.
+ */
 export class ToolRequests {
   private readonly owner = newOwner();
   private readonly reader: BreadcrumbReader;
   private readonly running = new Map<string, Promise<void>>();
   private isClosed = false;
-  private readonly cutOff = new AbortController();
+  private readonly shutdown = new AbortController();
   private readonly timer = setInterval(() => this.wake(), POLL_MS);
-  private stepping: Promise<void> = Promise.resolve();
+  private polling: Promise<void> = Promise.resolve();
   private isDue = false;
   private hasWarned = false;
   private renewedAt = 0;
@@ -57,30 +60,34 @@ export class ToolRequests {
     private readonly host: RequestHost,
   ) {
     this.reader = store.reader([]);
-    setMaxListeners(MAX_RUNNING, this.cutOff.signal);
+    setMaxListeners(MAX_RUNNING, this.shutdown.signal);
   }
 
+  /** Schedules a check for open requests, unless one is already waiting. */
   wake(): void {
     if (this.isDue) return;
     this.isDue = true;
-    this.stepping = this.stepping
-      .then(() => this.step())
+    this.polling = this.polling
+      .then(() => this.poll())
       .then(() => {
         this.hasWarned = false;
       }, this.warn);
   }
 
-  /** What still runs after the grace is cancelled and answered. What waits is left for the next server. */
+  /**
+   * Calls that outlast the grace period are cancelled and get an error response. Unclaimed requests are left for the
+   * next server.
+   */
   async close(graceMs: number): Promise<void> {
     clearInterval(this.timer);
     this.isClosed = true;
-    const deadline = setTimeout(() => this.cutOff.abort(), graceMs);
-    await this.stepping;
+    const deadline = setTimeout(() => this.shutdown.abort(), graceMs);
+    await this.polling;
     await Promise.all(this.running.values());
     clearTimeout(deadline);
   }
 
-  private async step(): Promise<void> {
+  private async poll(): Promise<void> {
     this.isDue = false;
     if (this.isClosed) return;
     const open = (await this.reader.openRequests()).filter(({ id }) => !this.running.has(id));
@@ -88,18 +95,22 @@ export class ToolRequests {
     for (const request of open) {
       const age = Date.now() - request.createdAt;
       if (request.owner !== undefined) {
-        if (this.isAbandoned(request)) await this.answer(request, () => Promise.reject(CUT_OFF));
-      } else if (age > EXPIRY_MS) await this.answer(request, () => Promise.reject(EXPIRED));
-      else if (this.host.policyOf(request.source) || !request.isKnown || age > FOR_OTHERS_MS) ready.push(request);
+        if (this.isAbandoned(request)) await this.answer(request, () => Promise.reject(INTERRUPTED));
+      } else if (age > EXPIRY_MS) {
+        await this.answer(request, () => Promise.reject(EXPIRED));
+      } else if (this.host.policyOf(request.source) || !request.isKnown || age > LEAVE_TO_OTHERS_MS) {
+        ready.push(request);
+      }
     }
     await this.start(ready.slice(0, MAX_RUNNING - this.running.size));
   }
 
-  /** One of our own that no longer runs is one whose response the store would not take. */
+  /** A request that this process owns but no longer runs is abandoned too: its response could not be stored. */
   private isAbandoned({ owner = '', leaseUntil = 0 }: OpenRequest): boolean {
     return owner === this.owner || leaseUntil < Date.now() || hasDied(owner);
   }
 
+  /** Claims and runs the requests. Claiming also renews the leases of those already running. */
   private async start(requests: OpenRequest[]): Promise<void> {
     const mustRenew = this.running.size > 0 && Date.now() - this.renewedAt > LEASE_MS / 3;
     if (requests.length === 0 && !mustRenew) return;
@@ -127,11 +138,11 @@ export class ToolRequests {
     if (typeof tool !== 'string')
       throw new PinaxError('invalid_input', "`tool` must be a tool's name from the catalog.");
     if (!isRecord(given) || isExactNumber(given)) throw new PinaxError('invalid_input', '`input` must be an object.');
-    const home = this.host.policyOf(source)?.workspace;
-    if (home && workspaces && !workspaces.includes(home))
+    const workspace = this.host.policyOf(source)?.workspace;
+    if (workspace && workspaces && !workspaces.includes(workspace))
       throw new PinaxError('not_found', `There is no tool "${tool}" in ${workspaces.join(' or ')}.`);
-    const result = await this.host.call({ path: tool, input: given }, caller, this.cutOff.signal);
-    // A server that refuses a key often repeats it, and a response is stored.
+    const result = await this.host.call({ path: tool, input: given }, caller, this.shutdown.signal);
+    // A server often repeats a rejected key in its error. Responses are stored, so mask any secrets.
     const mask = result.isError && this.host.policyOf(source)?.withoutSecrets;
     return mask ? mapScalars(result, (value) => (typeof value === 'string' ? mask(value) : value)) : result;
   }
@@ -161,24 +172,24 @@ export class ToolRequests {
         execution_time_ms: Math.round(performance.now() - started),
       }),
     };
-    await this.keep(request, response);
+    await this.saveResponse(request, response);
   }
 
-  /** The tool won't run again, so its result waits out a store that is away. */
-  private async keep({ id, owner }: OpenRequest, response: NewBreadcrumb): Promise<void> {
+  /** The tool won't run again, so keep retrying while the store is unavailable. */
+  private async saveResponse({ id, owner }: OpenRequest, response: NewBreadcrumb): Promise<void> {
     const deadline = Date.now() + EXPIRY_MS;
     for (;;) {
       try {
         return await this.store.writer.answerRequest(id, owner, response);
       } catch (error) {
-        if (codeOf(error) !== 'store_unavailable' || this.cutOff.signal.aborted || Date.now() > deadline) throw error;
+        if (codeOf(error) !== 'store_unavailable' || this.shutdown.signal.aborted || Date.now() > deadline) throw error;
         this.warn(error);
         await sleep(POLL_MS);
       }
     }
   }
 
-  /** Once for each time that the store is away. */
+  /** Warns once for each outage of the store. */
   private readonly warn = (error: unknown): void => {
     if (!this.hasWarned) this.host.warn(`Tool requests have to wait. ${messageOf(error)}`);
     this.hasWarned = true;

@@ -1,3 +1,6 @@
+// Calls the tools of MCP sources. Every call goes through `Tools.call`, which checks permissions and writes the audit
+// record. catalog.ts publishes the list of tools as a breadcrumb, and requests.ts runs calls that arrive as
+// breadcrumbs.
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import { type Caller, demandRole } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
@@ -20,13 +23,13 @@ const MAX_AUDITED_CHARS = 10_000;
 export interface ToolCall {
   path: string;
   input: Record<string, unknown>;
-  /** Refuses even a tool that `allow_tools` names, unless its server marks it read-only now. */
+  /** Runs the tool only if its server currently marks it read-only, even if `allow_tools` names it. */
   mustOnlyRead?: boolean;
 }
 
-export interface ToolUser extends CallOptions {
+export interface ToolCallContext extends CallOptions {
   caller: Caller;
-  /** The sources that the caller may see, and a view of them. */
+  /** The sources that the caller may see. `reader` is limited to the same ones. */
   sources: readonly string[];
   reader: CatalogReader;
 }
@@ -41,7 +44,7 @@ export class Tools {
   ) {}
 
   /** Checks, runs and audits a call. */
-  async call({ path, input, mustOnlyRead }: ToolCall, user: ToolUser): Promise<ToolResult> {
+  async call({ path, input, mustOnlyRead }: ToolCall, user: ToolCallContext): Promise<ToolResult> {
     if (isTooDeep(input)) throw new PinaxError('too_large', `The arguments are nested over ${MAX_DEPTH} deep.`);
     const stop = new AbortController();
     const stopListening = user.signal && onAbort(user.signal, () => stop.abort(cancelled()));
@@ -71,7 +74,7 @@ export class Tools {
     });
   }
 
-  /** Stops what runs. */
+  /** Cancels the running calls, and waits for them to end. */
   async close(): Promise<void> {
     for (const stop of this.running.keys()) stop.abort(cancelled());
     await Promise.allSettled(this.running.values());
@@ -83,7 +86,7 @@ export class Tools {
 
   private async execute(
     { path, input, mustOnlyRead }: ToolCall,
-    user: ToolUser & { signal: AbortSignal },
+    user: ToolCallContext & { signal: AbortSignal },
     recordStart: () => Promise<void>,
   ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
@@ -95,7 +98,8 @@ export class Tools {
     const policy = this.policyOf(path);
     if (!policy || !user.sources.includes(name)) throw await unknownTool(path, reader);
 
-    // What the catalog knows spares starting a server for a refusal. What the server says now has the last word.
+    // Check the stored entry first, to refuse a call without starting its server. Then check the server's current
+    // listing, because the stored one may be out of date.
     const isAllowed = !mustOnlyRead && (await policy.allows(path));
     const stored = isAllowed ? undefined : (await reader.entry(path))?.tool;
     if (stored && !isReadOnly(stored)) throw notAllowed(path, policy);
@@ -123,11 +127,11 @@ function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
   );
 }
 
-/** A call may have effects, so a near path is only offered, never taken. */
+/** Suggests similar paths. A call may have side effects, so a near match is never run in place of the given path. */
 async function unknownTool(path: string, reader: CatalogReader): Promise<PinaxError> {
   const leaves = nearest(leafOf(path), await reader.leaves(), 5);
-  const namesakes = await reader.summaries(await reader.pathsWithLeaves(leaves));
-  const near = namesakes
+  const candidates = await reader.summaries(await reader.pathsWithLeaves(leaves));
+  const near = candidates
     .filter((entry) => KINDS[entry.kind].isCallable && entry.path !== path)
     .map((entry) => entry.path);
   return new PinaxError(

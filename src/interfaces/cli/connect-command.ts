@@ -12,9 +12,9 @@ import { globalOptions } from './running.js';
 interface Client {
   file: string;
   key: string;
-  /** Whether its entries name their transport. */
-  typed: boolean;
-  /** How an entry names the folder of the project that it belongs to. A client without projects has none. */
+  /** Whether a server's entry needs a `type` that names its transport. */
+  needsType: boolean;
+  /** How the client's configuration refers to the project folder. Absent if the client has no projects. */
   projectFolder?: string;
 }
 
@@ -22,13 +22,13 @@ interface Client {
 const WORKSPACE_FOLDER = '${workspaceFolder}';
 
 const CLIENTS = new Map<string, Client>([
-  ['claude-code', { file: '.mcp.json', key: 'mcpServers', typed: true, projectFolder: '.' }],
+  ['claude-code', { file: '.mcp.json', key: 'mcpServers', needsType: true, projectFolder: '.' }],
   [
     'claude-desktop',
-    { file: 'claude_desktop_config.json (Settings > Developer > Edit Config)', key: 'mcpServers', typed: false },
+    { file: 'claude_desktop_config.json (Settings > Developer > Edit Config)', key: 'mcpServers', needsType: false },
   ],
-  ['cursor', { file: '.cursor/mcp.json', key: 'mcpServers', typed: false, projectFolder: WORKSPACE_FOLDER }],
-  ['vscode', { file: '.vscode/mcp.json', key: 'servers', typed: true, projectFolder: WORKSPACE_FOLDER }],
+  ['cursor', { file: '.cursor/mcp.json', key: 'mcpServers', needsType: false, projectFolder: WORKSPACE_FOLDER }],
+  ['vscode', { file: '.vscode/mcp.json', key: 'servers', needsType: true, projectFolder: WORKSPACE_FOLDER }],
 ]);
 
 export function connectCommand(): Command {
@@ -47,7 +47,7 @@ export function connectCommand(): Command {
         : localEntry(project);
 
       note(`Put this in ${client.projectFolder ? join(root, client.file) : client.file}:`);
-      printJson({ [client.key]: { pinax: { type: client.typed ? 'stdio' : undefined, ...entry } } });
+      printJson({ [client.key]: { pinax: { type: client.needsType ? 'stdio' : undefined, ...entry } } });
       if (client.projectFolder && !isOnPath('pinax'))
         note('It needs the command `pinax`, which is not on your PATH. Run `npm install -g .` in the clone of Pinax.');
       const waiting = awaitingTrust(loadConfig({ project: file }));
@@ -55,13 +55,16 @@ export function connectCommand(): Command {
     });
 }
 
-/** It holds no path of this machine, so a team can commit it. */
-function portableEntry(projectFolder: string, way: string): { command: string; args: string[] } {
-  const project = [projectFolder, ...way.split(sep).filter(Boolean)].join('/');
+/** An entry without absolute paths, which a team can commit. */
+function portableEntry(projectFolder: string, relativePath: string): { command: string; args: string[] } {
+  const project = [projectFolder, ...relativePath.split(sep).filter(Boolean)].join('/');
   return { command: 'pinax', args: ['serve', '--project', project] };
 }
 
-/** Such a client starts servers from any folder and with its own PATH, and the SQLite driver is built for this Node. */
+/**
+ * An entry with absolute paths, for a client without projects. Such a client starts servers from any folder and with
+ * its own PATH, and the SQLite driver works only with the Node that it was built for.
+ */
 function localEntry(project: string): { command: string; args: string[] } {
   const main = fileURLToPath(new URL('./main.js', import.meta.url));
   return { command: process.execPath, args: [main, 'serve', '--project', project] };

@@ -8,7 +8,7 @@ import { parseInput } from '../../operations/parse-input.js';
 import { completenessNotice, sourceStates } from '../../operations/source-states.js';
 import { counted, lines } from '../../support/wording.js';
 import { commandWithInputs } from './operation-command.js';
-import { cantWrite, writeOut } from './out-file.js';
+import { asWriteError, writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
 import { globalOptions, withApp } from './running.js';
 
@@ -35,11 +35,12 @@ async function exportBundle(
   json?: boolean,
 ): Promise<void> {
   const { writeBundle } = await import('../../catalog/export/write-bundle.js');
-  // What a source lacks before it has been read in full is not gone.
-  const pruned = (await sourceStates(context, sources)).flatMap(({ name, state }) => (state === 'current' ? name : []));
+  // Stale files are removed only for fully read sources. In any other, a missing entry may just not be read yet.
+  const states = await sourceStates(context, sources);
+  const sourcesToPrune = states.filter(({ state }) => state === 'current').map(({ name }) => name);
   const { files = [] } = await exportCatalog.run(context, { format: 'okf', sources, profiles: false });
-  const report = await writeBundle(files, folder, pruned).catch((error) => {
-    throw cantWrite(folder, error);
+  const report = await writeBundle(files, folder, sourcesToPrune).catch((error) => {
+    throw asWriteError(folder, error);
   });
   const notice = await completenessNotice(context, sources);
   if (notice) note(notice);

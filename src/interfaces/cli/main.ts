@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import module from 'node:module';
 
-// Node 22 and later can keep compiled code between runs, for what is imported from here on.
+// On Node 22 and later, cache compiled code between runs. This covers only modules that are imported after the call.
 (module as { enableCompileCache?(): unknown }).enableCompileCache?.();
 await import('./run.js');

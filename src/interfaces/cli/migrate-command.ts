@@ -15,11 +15,13 @@ export function migrateCommand(): Command {
     .action(async ({ to }: { to: string }, command: Command) => {
       const { config: named, json } = globalOptions(command);
       const { store, file = '' } = loadConfig(named);
-      const [from, target] = [store.locate(), storeLocation(String(expandVariables(to, dirname(file))), process.cwd())];
+      const from = store.locate();
+      const target = storeLocation(String(expandVariables(to, dirname(file))), process.cwd());
       if (!('file' in from))
         throw new PinaxError('invalid_input', 'The catalog is in PostgreSQL already.', 'Move it with pg_dump.');
       if (!('url' in target)) throw new PinaxError('invalid_input', '`--to` takes a postgres:// URL.');
-      const rows = await (await import('../../adapters/store/copy.js')).copyCatalog(from.file, target);
+      const { copyCatalog } = await import('../../adapters/store/copy.js');
+      const rows = await copyCatalog(from.file, target);
       const { entries = 0, changes = 0, descriptions = 0, breadcrumbs = 0, audit: audit_records = 0 } = rows;
       if (json) return printJson({ entries, changes, descriptions, breadcrumbs, audit_records });
       print(

@@ -11,9 +11,9 @@ import type { Operation } from '../../operations/operation.js';
 import { parseInput } from '../../operations/parse-input.js';
 import { listOf } from '../../support/records.js';
 import { note, print, printJson } from './output.js';
-import { DERIVED_WORK, globalOptions, interruption, scanning, withApp } from './running.js';
+import { globalOptions, interruptSignal, PREPARING_TEXT, withApp, withScanSpinner } from './running.js';
 
-/** The command for an operation, which prints its result. */
+/** Generates the command that runs an operation and prints its result. */
 export function operationCommand(operation: Operation): Command {
   const [command, readInput] = commandWithInputs(operation);
   if (operation.command === 'scan')
@@ -27,7 +27,9 @@ export function operationCommand(operation: Operation): Command {
   });
 }
 
-/** A command with an argument or a flag for each input, and the function that reads them once it has been parsed. */
+/**
+ * Builds a command with an argument or flag for each input. Also returns a function that reads the input after parsing.
+ */
 export function commandWithInputs(operation: Operation): [Command, () => Record<string, unknown>] {
   const command = new Command(operation.command).description(operation.description);
   const schema = compactSchema(operation.input, 'input');
@@ -44,7 +46,7 @@ export function commandWithInputs(operation: Operation): [Command, () => Record<
     command.addOption(option);
     flags.set(key, option.attributeName());
   }
-  // A question is often typed without quotes.
+  // A question is often typed without quotes, so its words are joined into one argument.
   const takesWords = ['query', 'question'].includes(positional.at(-1) ?? '');
   command.allowExcessArguments(takesWords);
 
@@ -65,14 +67,14 @@ export async function runAndPrint(
   input: unknown,
   { json, wait = true }: { json?: boolean; wait?: boolean },
 ): Promise<void> {
-  const options = operation.reportsProgress ? { signal: interruption(), onProgress: noteProgress } : {};
+  const options = operation.reportsProgress ? { signal: interruptSignal(), onProgress: noteProgress } : {};
   const run = (): Promise<Record<string, unknown>> => app.perform(operation, input, LOCAL_USER, options);
-  const result = await (operation.writes ? scanning(app, run) : run());
+  const result = await (operation.writes ? withScanSpinner(app, run) : run());
   if (json) printJson(result);
   else print(operation.render(result));
   if (operation.failed?.(result)) process.exitCode = 1;
   if (!operation.writes || !wait) return;
-  await scanning(app, () => app.sync.settled(app.sync.sources.names, true), DERIVED_WORK);
+  await withScanSpinner(app, () => app.sync.settled(app.sync.sources.names, true), PREPARING_TEXT);
   const notice = await derivedNotice(app.context(LOCAL_USER));
   if (notice) note(notice);
 }
@@ -81,9 +83,11 @@ function noteProgress({ progress, total, message }: Progress): void {
   note([progress, total && `of ${total}`, message].filter((part) => part !== undefined).join(' '));
 }
 
-/** A list repeats its flag, in the singular. */
+/** The flag for an input. A list is given by repeating its flag, so that flag is singular: `--kind` for `kinds`. */
 export function flagFor(key: string, property: JsonSchema): string {
-  return `--${(property.type === 'array' && !takesJson(property) ? key.replace(/(?<=status)es$|s$/, '') : key).replaceAll('_', '-')}`;
+  const isRepeated = property.type === 'array' && !takesJson(property);
+  const name = isRepeated ? key.replace(/(?<=status)es$|s$/, '') : key;
+  return `--${name.replaceAll('_', '-')}`;
 }
 
 function takesJson(property: JsonSchema): boolean {
@@ -114,20 +118,28 @@ function optionFor(key: string, property: JsonSchema, parse: (json: string) => u
   ];
   const description = help.filter(Boolean).join('. ');
   if (property.default === false) return new Option(flag, description);
-  const isText = !['integer', 'number', 'boolean'].includes(String(item.type));
-  const takesAny = isText && item.type !== 'string';
-  // Where text will do too, only what would be written back the same is a number, and quotes make it text.
-  const isPlain = (text: string): boolean =>
-    !isText ||
-    (takesAny && String(JSON.parse(text)) === text && (text.length < 16 || Number.isSafeInteger(Number(text))));
-  const read = (text: string): unknown =>
-    takesAny && /^(?:null|".*")$/s.test(text)
-      ? parseJson(text)
-      : /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text) && isPlain(text)
-        ? JSON.parse(text)
-        : text;
-  const placeholder = isText ? 'text' : item.type === 'boolean' ? 'true|false' : 'number';
-  return new Option(`${flag} <${placeholder}>`, description).argParser((text, earlier: unknown) =>
-    isList ? [...listOf(earlier), read(text)] : read(text),
-  );
+  return new Option(`${flag} <${placeholderFor(item)}>`, description).argParser((text, earlier: unknown) => {
+    const value = parseValue(text, item);
+    return isList ? [...listOf(earlier), value] : value;
+  });
+}
+
+function placeholderFor({ type }: JsonSchema): string {
+  if (type === 'boolean') return 'true|false';
+  return type === 'integer' || type === 'number' ? 'number' : 'text';
+}
+
+/** Converts a flag's text to the schema's type. Text that does not fit is left for input validation to report. */
+function parseValue(text: string, { type }: JsonSchema): unknown {
+  if (type === 'string') return text;
+  const isNumberOrBoolean = /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(text);
+  if (type === 'integer' || type === 'number' || type === 'boolean') return isNumberOrBoolean ? JSON.parse(text) : text;
+
+  // The schema allows several types, as for a query's parameters. Quotes force a string.
+  if (/^(?:null|".*")$/s.test(text)) return parseJson(text);
+  if (!isNumberOrBoolean) return text;
+  // A number stays text if converting would change it, as with `1.50` or a very long id.
+  const value: unknown = JSON.parse(text);
+  const isLossless = String(value) === text && (text.length < 16 || Number.isSafeInteger(value));
+  return isLossless ? value : text;
 }

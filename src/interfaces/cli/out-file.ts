@@ -5,17 +5,20 @@ import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { holdsKindWith } from '../../model/kinds.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 
-/** Writes what `--out` names, where `-` is standard output. A file appears only once it is whole, so a failure leaves what was there. */
+/**
+ * Writes to the file that `--out` names, or to standard output for `-`. The file is replaced only when the new one is
+ * complete, so a failure leaves the old one intact.
+ */
 export async function writeOut(pieces: AsyncIterable<string>, file = '-'): Promise<void> {
   try {
     await (file === '-' ? pipeline(pieces, process.stdout) : replaceFile(pieces, file));
   } catch (error) {
-    throw cantWrite(file === '-' ? 'the output' : file, error);
+    throw asWriteError(file === '-' ? 'the output' : file, error);
   }
 }
 
-/** A fault of the disk as a message. Anything else stays as it is. */
-export function cantWrite(what: string, error: unknown): unknown {
+/** Turns a file system error into a `PinaxError`. Returns any other error unchanged. */
+export function asWriteError(what: string, error: unknown): unknown {
   return /^E[A-Z]+$/.test(codeOf(error))
     ? new PinaxError('invalid_input', `Can't write ${what}: ${messageOf(error)}.`)
     : error;
@@ -23,7 +26,7 @@ export function cantWrite(what: string, error: unknown): unknown {
 
 async function replaceFile(pieces: AsyncIterable<string>, named: string): Promise<void> {
   const existing = await stat(named).catch(() => undefined);
-  // Such as a pipe, which renaming would replace.
+  // Write directly to a pipe or device, because renaming would replace it.
   if (existing && !existing.isFile()) return pipeline(pieces, createWriteStream(named));
   const file = existing ? await realpath(named) : named;
   for (const type of existing?.size ? SOURCE_TYPES : [])
@@ -34,12 +37,12 @@ async function replaceFile(pieces: AsyncIterable<string>, named: string): Promis
         'Name another file.',
       );
 
-  const draft = `${file}.${process.pid}.part`;
+  const tempFile = `${file}.${process.pid}.part`;
   try {
-    await pipeline(pieces, createWriteStream(draft, { mode: existing?.mode }));
-    if (existing) await chmod(draft, existing.mode);
-    await rename(draft, file);
+    await pipeline(pieces, createWriteStream(tempFile, { mode: existing?.mode }));
+    if (existing) await chmod(tempFile, existing.mode);
+    await rename(tempFile, file);
   } finally {
-    await rm(draft, { force: true });
+    await rm(tempFile, { force: true });
   }
 }

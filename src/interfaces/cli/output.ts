@@ -3,15 +3,16 @@ import { exactJson } from '../../model/formats/exact-json.js';
 
 /** Standard output carries only results. */
 export function print(text: string): void {
-  process.stdout.write(`${harmless(text)}\n`);
+  process.stdout.write(`${sanitize(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${exactJson(value, 2)}\n`);
 }
 
+/** Prints progress, warnings and errors, on standard error. */
 export function note(text: string): void {
-  process.stderr.write(`${harmless(text)}\n`);
+  process.stderr.write(`${sanitize(text)}\n`);
 }
 
 export function printFailure(error: PinaxError, json: boolean): void {
@@ -19,7 +20,7 @@ export function printFailure(error: PinaxError, json: boolean): void {
   else note([`pinax: ${error.message}`, error.hint].filter(Boolean).join('\n'));
 }
 
-/** A terminal would obey the control characters in a document. */
-function harmless(text: string): string {
+/** Replaces control characters, which a terminal would otherwise execute when a document contains them. */
+function sanitize(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 }

@@ -1,3 +1,5 @@
+// The `pinax` command. This file assembles the subcommands, and run.ts parses the arguments and reports failures. Most
+// subcommands are generated from operations by operation-command.ts. The others have a file each.
 import { Command, Option } from 'commander';
 import { VERSION } from '../../model/version.js';
 import { auditLog } from '../../operations/audit-log.js';
@@ -13,10 +15,12 @@ import { serveCommand, watchCommand } from './serve-commands.js';
 import { addCommand, removeCommand } from './source-commands.js';
 import { trustCommand } from './trust-command.js';
 
-/** These write files, and so have flags beyond their inputs. */
-const OWN_COMMANDS: Record<string, () => Command> = { query: queryCommand, export: exportCommand };
+/** Operations with a hand-written command, because they write files and so need extra flags. */
+const CUSTOM_COMMANDS: Record<string, () => Command> = { query: queryCommand, export: exportCommand };
 
-/** Making a command's flags takes time, so an operation that is named first on the command line is the only one made. */
+/**
+ * Building a command's flags takes time. If the first argument names an operation, the other operations are left out.
+ */
 export function createProgram(firstArgument?: string): Command {
   const operations = [...Object.values(OPERATIONS), auditLog] as Operation[];
   const named = operations.filter(({ command }) => command === firstArgument);
@@ -46,10 +50,10 @@ export function createProgram(firstArgument?: string): Command {
     serveCommand(),
     watchCommand(),
     ...(named.length > 0 ? named : operations).map(
-      (operation) => OWN_COMMANDS[operation.command]?.() ?? operationCommand(operation),
+      (operation) => CUSTOM_COMMANDS[operation.command]?.() ?? operationCommand(operation),
     ),
   ];
-  // `main` prints usage errors, in the form that every other failure has.
+  // Keep Commander quiet. run.ts prints usage errors in the same format as other failures.
   for (const command of [program, ...commands]) command.exitOverride().configureOutput({ outputError: () => {} });
   for (const command of commands) program.addCommand(command.configureHelp({ showGlobalOptions: true }));
   return program;

@@ -11,7 +11,7 @@ import { type QueryResult, renderQueryEnd, runQuery } from '../../operations/run
 import { commandWithInputs } from './operation-command.js';
 import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interruption, leaveWebAssemblyUnoptimized, withApp } from './running.js';
+import { globalOptions, interruptSignal, leaveWebAssemblyUnoptimized, withApp } from './running.js';
 
 const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
 type Format = (typeof FORMATS)[number];
@@ -39,12 +39,11 @@ export function queryCommand(): Command {
         );
 
       await leaveWebAssemblyUnoptimized();
-      const signal = interruption();
+      const signal = interruptSignal();
       await withApp(loadConfig(config), async (app) => {
         const context = app.context(LOCAL_USER, { signal });
         if (out === undefined) {
-          const byDefault = json ? 'json' : process.stdout.isTTY ? 'table' : 'tsv';
-          return printResult(await runQuery.run(context, input), format ?? byDefault);
+          return printResult(await runQuery.run(context, input), format ?? defaultFormat(json));
         }
         const { rowsText } = await import('../../execution/queries/rows-text.js');
         const fileFormat = format && format !== 'table' ? format : formatOf(out, json);
@@ -62,13 +61,18 @@ export function queryCommand(): Command {
     });
 }
 
-/** A file's name goes before `--json`, which a script may give to every command. */
-function formatOf(file: string, json?: boolean): 'csv' | 'tsv' | 'json' {
-  const ending = extname(file).toLowerCase().slice(1);
-  if (ending === 'csv' || ending === 'tsv' || ending === 'json') return ending;
+function defaultFormat(json?: boolean): Format {
   if (json) return 'json';
-  if (ending === '' || ending === 'txt') return 'csv';
-  throw new PinaxError('invalid_input', `Pinax does not write .${ending} files.`, 'Give --format csv, tsv or json.');
+  return process.stdout.isTTY ? 'table' : 'tsv';
+}
+
+/** The file's extension takes precedence over `--json`, because a script may pass `--json` to every command. */
+function formatOf(file: string, json?: boolean): 'csv' | 'tsv' | 'json' {
+  const extension = extname(file).toLowerCase().slice(1);
+  if (extension === 'csv' || extension === 'tsv' || extension === 'json') return extension;
+  if (json) return 'json';
+  if (extension === '' || extension === 'txt') return 'csv';
+  throw new PinaxError('invalid_input', `Pinax does not write .${extension} files.`, 'Give --format csv, tsv or json.');
 }
 
 async function printResult(result: QueryResult, format: Format): Promise<void> {

@@ -6,9 +6,9 @@ import type { ProfileMode } from '../../model/profile.js';
 const output = process.stderr;
 
 export const questions: Questions = {
-  password: async () => answered(await password({ message: 'Password, if the server needs one', output })),
+  password: async () => unlessCancelled(await password({ message: 'Password, if the server needs one', output })),
   profile: async (isFile) =>
-    answered(
+    unlessCancelled(
       await select<ProfileMode>({
         message: "Should Pinax sample each table's values, such as the states of an order?",
         options: [
@@ -23,13 +23,13 @@ export const questions: Questions = {
 };
 
 export const modelQuestions = {
-  key: async (): Promise<string> => answered(await password({ message: 'Its API key', output })) ?? '',
+  key: async (): Promise<string> => unlessCancelled(await password({ message: 'Its API key', output })) ?? '',
   model: async (names: string[]): Promise<string> =>
-    answered(
+    unlessCancelled(
       await select({ message: 'Which model?', options: names.map((value) => ({ value })), maxItems: 15, output }),
     ),
   enrich: async (): Promise<boolean> =>
-    answered(
+    unlessCancelled(
       await confirm({
         message: 'Let it describe the tables that have no comment? It sees their names and columns.',
         initialValue: false,
@@ -38,7 +38,7 @@ export const modelQuestions = {
     ),
 };
 
-function answered<Answer>(answer: Answer): Exclude<Answer, symbol> {
+function unlessCancelled<Answer>(answer: Answer): Exclude<Answer, symbol> {
   if (isCancel(answer)) throw new PinaxError('invalid_input', 'Nothing was added.');
   return answer as Exclude<Answer, symbol>;
 }

@@ -6,17 +6,17 @@ import { createProgram } from './program.js';
 
 const USAGE_STATUS = 2;
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may close the pipe early, which is not an error.
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
   process.exit();
 });
-// The work goes on without a log.
+// Keep working if standard error is closed.
 process.stderr.on('error', () => {});
 
 const program = createProgram(process.argv[2]);
 try {
-  // SQL that starts with a comment would pass for an option.
+  // SQL that starts with a `--` comment would be parsed as an option, so it gets a leading space.
   const isQuery = process.argv.includes('query');
   await program.parseAsync(process.argv.map((word) => (isQuery && /^--[\w-]*\s/.test(word) ? ` ${word}` : word)));
 } catch (thrown) {

@@ -7,8 +7,8 @@ import { awaitingTrust } from '../../operations/settings.js';
 import { counted } from '../../support/wording.js';
 import { note } from './output.js';
 
-const LARGE_SCAN = 1000;
-export const DERIVED_WORK = 'Taking profiles and preparing search';
+const LARGE_SCAN_ENTRIES = 1000;
+export const PREPARING_TEXT = 'Taking profiles and preparing search';
 
 export interface GlobalOptions {
   config: ConfigLocation;
@@ -20,17 +20,19 @@ export function globalOptions(command: Command): GlobalOptions {
   return { config: config ?? { project }, json };
 }
 
+/** Opens the catalog, runs `work`, and closes the catalog again. */
 export async function withApp<Result>(
   config: Config,
   work: (app: App) => Promise<Result>,
   options: StoreOptions = { mayBlock: true },
 ): Promise<Result> {
-  // Unlike a source that lacks trust, a restriction that still holds would not say why.
-  const isHeld = config.waiting.some((key) => !config.parts.has(key));
-  if (isHeld && options.mayBlock) note(awaitingTrust(config) ?? '');
+  // An untrusted source explains itself when it is used. A restriction that was loosened without trust just stays in
+  // force, so tell the user why.
+  const hasHeldRestriction = config.waiting.some((key) => !config.parts.has(key));
+  if (hasHeldRestriction && options.mayBlock) note(awaitingTrust(config) ?? '');
   const app = await App.open(config, options);
   app.sync.on('progress', ({ read, planned }) => {
-    if (read === 0 && planned > LARGE_SCAN) void keepHeapSmall();
+    if (read === 0 && planned > LARGE_SCAN_ENTRIES) void keepHeapSmall();
   });
   try {
     return await work(app);
@@ -47,16 +49,16 @@ async function keepHeapSmall(): Promise<void> {
 }
 
 /**
- * Node 24 would take 550 MB to optimize PostgreSQL's parser, for no gain. It holds for the process, so the library leaves it,
- * and so does a server with a local model.
+ * Node 24 would use 550 MB to optimize PostgreSQL's WebAssembly parser, for no gain. The flags affect the whole
+ * process, so neither the library nor a server with a local model sets them.
  */
 export async function leaveWebAssemblyUnoptimized(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 }
 
-/** Runs a scan, and shows how far it has come if someone is there to see it. */
-export async function scanning<Result>(
+/** Runs `work`, and shows the progress of the scan in a spinner if standard error is a terminal. */
+export async function withScanSpinner<Result>(
   app: App,
   work: () => Promise<Result>,
   text = 'Looking for changes',
@@ -66,18 +68,19 @@ export async function scanning<Result>(
   const { default: ora } = await import('ora');
   const spinner = ora({ text, discardStdin: false }).start();
   app.sync.on('progress', ({ read, planned, derived }) => {
-    if (text === DERIVED_WORK && derived > 0) spinner.text = `The model has been through ${counted(derived, 'text')}`;
-    if (planned === 0 || text === DERIVED_WORK) return;
-    spinner.text =
-      read === planned
-        ? 'Resolving links'
-        : `Read ${counted(read, 'entry', 'entries')}${read < planned ? ` of ${planned}` : ''}`;
+    if (text === PREPARING_TEXT && derived > 0) spinner.text = `The model has been through ${counted(derived, 'text')}`;
+    if (planned !== 0 && text !== PREPARING_TEXT) spinner.text = scanProgressText(read, planned);
   });
   try {
     return await work();
   } finally {
     spinner.stop();
   }
+}
+
+function scanProgressText(read: number, planned: number): string {
+  if (read === planned) return 'Resolving links';
+  return `Read ${counted(read, 'entry', 'entries')}${read < planned ? ` of ${planned}` : ''}`;
 }
 
 /** Resolves when the user or the system asks the process to end. A second signal ends it at once. */
@@ -87,7 +90,7 @@ export function interrupted(): Promise<void> {
   });
 }
 
-export function interruption(): AbortSignal {
+export function interruptSignal(): AbortSignal {
   const cancel = new AbortController();
   void interrupted().then(() => cancel.abort());
   return cancel.signal;

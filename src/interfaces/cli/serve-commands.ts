@@ -8,7 +8,7 @@ import { OPERATIONS } from '../../operations/registry.js';
 import { awaitingTrust } from '../../operations/settings.js';
 import type { McpOptions } from '../mcp/tool-list.js';
 import { note, print } from './output.js';
-import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, scanning, withApp } from './running.js';
+import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, withApp, withScanSpinner } from './running.js';
 
 const DEFAULTS = { host: '127.0.0.1', port: 7462 };
 
@@ -89,7 +89,7 @@ export function watchCommand(): Command {
     .action(async (_options: unknown, command: Command) => {
       const { config, json } = globalOptions(command);
       await withApp(loadConfig(config), async (app) => {
-        const result = await scanning(app, () => app.run('scan', {}, LOCAL_USER));
+        const result = await withScanSpinner(app, () => app.run('scan', {}, LOCAL_USER));
         note(OPERATIONS.scan.render(result));
         const ended = interrupted();
         app.sync.on('warning', note);

@@ -18,10 +18,11 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 type Pairs = Record<string, string>;
 type AddOptions = Omit<NewSource, 'target'> & { env?: Pairs; header?: Pairs };
 
+/** Returns a parser for a repeatable flag whose value is a name, the separator and a value. */
 function pairs(separator: string): (text: string, earlier?: Pairs) => Pairs {
   return (text, earlier) => {
     const at = text.indexOf(separator);
-    // The usual error would repeat the text, which may be a secret.
+    // Commander's own error would repeat the text, which may be a secret.
     if (at < 1) throw new PinaxError('invalid_input', `Give a name, then "${separator}", then its value.`);
     return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1).trim() };
   };
@@ -44,7 +45,7 @@ export function addCommand(): Command {
     .option('--header <Name: value>', "For a server's URL. Repeatable", pairs(':'))
     .action(
       async (target: string, args: string[], { env = {}, header = {}, ...options }: AddOptions, command: Command) => {
-        // Such as `pinax add docs/*`, which must not be started as a program.
+        // Extra arguments without `--` usually come from a glob, as in `pinax add docs/*`. Don't run them as a program.
         if (args.length > 0 && !process.argv.includes('--'))
           throw new PinaxError('invalid_input', 'Add one target at a time.', "Put `--` before a server's command.");
         const { config, json } = globalOptions(command);

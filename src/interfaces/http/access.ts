@@ -16,35 +16,35 @@ export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|::1|\[::1\])$/i.test(host);
 }
 
-/** Keeps out the pages of other sites, also those whose name has been pointed at this address. */
-export function checkSite({ host, allowedHosts }: Access): MiddlewareHandler<Env> {
-  const added = allowedHosts.map((name) => name.toLowerCase());
-  const isAdded = (url: URL): boolean => added.includes(url.hostname) || added.includes(url.host);
-  // No site can be pointed at us under a bare address.
-  const isOurs = ({ hostname }: URL): boolean =>
+/** Checks the Host and Origin headers, to block cross-site requests and DNS rebinding. */
+export function checkHostAndOrigin({ host, allowedHosts }: Access): MiddlewareHandler<Env> {
+  const allowed = allowedHosts.map((name) => name.toLowerCase());
+  const isAllowed = (url: URL): boolean => allowed.includes(url.hostname) || allowed.includes(url.host);
+  // A bare IP address is safe to accept, because DNS rebinding needs a host name.
+  const isOwnHost = ({ hostname }: URL): boolean =>
     isLoopback(hostname) ||
     hostname === host.toLowerCase() ||
     (!isLoopback(host) && isIP(hostname.replace(/^\[|\]$/g, '')) > 0);
 
   return (c, next) => {
-    const asked = urlOf(`http://${c.req.header('host') ?? ''}`);
-    if (!asked || !(isOurs(asked) || isAdded(asked)))
+    const hostUrl = urlOf(`http://${c.req.header('host') ?? ''}`);
+    if (!hostUrl || !(isOwnHost(hostUrl) || isAllowed(hostUrl)))
       throw new PinaxError(
         'forbidden',
         'Pinax does not answer under this host name.',
         'Add it to `allowed_hosts`, and restart.',
       );
     const origin = c.req.header('origin');
-    const page = origin === undefined ? asked : urlOf(origin);
-    if (!page || !(page.host === asked.host || isAdded(page)))
+    const originUrl = origin === undefined ? hostUrl : urlOf(origin);
+    if (!originUrl || !(originUrl.host === hostUrl.host || isAllowed(originUrl)))
       throw new PinaxError('forbidden', 'Pinax does not answer the pages of other origins.');
     return next();
   };
 }
 
 /**
- * For a server on loopback. Most proxies add a header, and others pass on the public name. nginx by default does neither, but
- * then speaks HTTP/1.0.
+ * Detects a proxy in front of a loopback server. Most proxies add a header, and others pass on the public host name.
+ * nginx does neither by default, but then it speaks HTTP/1.0.
  */
 export function cameThroughProxy(c: Context<Env>): boolean {
   const { headers, httpVersion } = c.env.incoming;

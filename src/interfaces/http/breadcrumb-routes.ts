@@ -7,53 +7,54 @@ import type { Frame } from '../../catalog/events/feed.js';
 import { PinaxError } from '../../model/errors.js';
 import { parseInput } from '../../operations/parse-input.js';
 import { rawMember } from '../../support/json.js';
-import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson, wholeNumber } from './requests.js';
+import { BadRequest, type Env, JSON_TYPE, readJson, streamedBody, wholeNumber } from './requests.js';
 
 const uuid = z.guid();
 
-export function breadcrumbRoutes(exchange: HttpServices): Hono<Env> {
-  const of = (c: Context<Env>): ReturnType<HttpServices['breadcrumbs']> => exchange.breadcrumbs(c.var.caller);
+export function breadcrumbRoutes(services: HttpServices): Hono<Env> {
+  const breadcrumbs = (c: Context<Env>): ReturnType<HttpServices['breadcrumbs']> => services.breadcrumbs(c.var.caller);
   return new Hono<Env>()
     .post('/breadcrumbs', async (c) => {
       const key = c.req.header('idempotency-key') || undefined;
       if (key && key.length > MAX_TAG_CHARS)
         throw new BadRequest(`An idempotency key has at most ${MAX_TAG_CHARS} characters.`);
-      return c.json({ id: await of(c).create(await readFields(c, creationSchema), key) });
+      return c.json({ id: await breadcrumbs(c).create(await readFields(c, creationSchema), key) });
     })
     .get('/breadcrumbs', async (c) => {
       const filter = { tag: oneParameter(c, 'tag'), schemaName: oneParameter(c, 'schema_name') };
-      return sendPage(c, await of(c).list(filter, rangeOf(c), !/^false$/i.test(c.req.query('include_context') ?? '')));
+      const includesContext = !/^false$/i.test(c.req.query('include_context') ?? '');
+      return sendPage(c, await breadcrumbs(c).list(filter, rangeOf(c), includesContext));
     })
     .get('/breadcrumbs/search', (c) =>
       c.text('Pinax has no vector search of breadcrumbs. List them by `tag` or `schema_name`.', 501),
     )
-    .get('/breadcrumbs/:id', async (c) => c.body(await of(c).get(idOf(c)), 200, JSON_TYPE))
-    .get('/breadcrumbs/:id/full', async (c) => c.body(await of(c).full(idOf(c)), 200, JSON_TYPE))
-    .get('/breadcrumbs/:id/history', async (c) => sendPage(c, await of(c).history(idOf(c), rangeOf(c))))
+    .get('/breadcrumbs/:id', async (c) => c.body(await breadcrumbs(c).get(idOf(c)), 200, JSON_TYPE))
+    .get('/breadcrumbs/:id/full', async (c) => c.body(await breadcrumbs(c).full(idOf(c)), 200, JSON_TYPE))
+    .get('/breadcrumbs/:id/history', async (c) => sendPage(c, await breadcrumbs(c).history(idOf(c), rangeOf(c))))
     .patch('/breadcrumbs/:id', async (c) => {
-      await of(c).patch(idOf(c), await readFields(c, patchSchema), ifVersion(c));
+      await breadcrumbs(c).patch(idOf(c), await readFields(c, patchSchema), expectedVersion(c));
       return c.json({ ok: true });
     })
     .delete('/breadcrumbs/:id', async (c) => {
-      await of(c).delete(idOf(c), ifVersion(c));
+      await breadcrumbs(c).delete(idOf(c), expectedVersion(c));
       return c.json({ ok: true });
     })
     .get('/events/stream', (c) => {
       const after = wholeNumber('Last-Event-ID', c.req.header('last-event-id') || c.req.query('last_event_id'));
-      const frames = exchange.events(c.var.caller, after, c.var.ending.signal);
-      return c.body(bodyOf(asServerSentEvents(frames)), 200, {
+      const frames = services.events(c.var.caller, after, c.var.cancellation.signal);
+      return c.body(streamedBody(asServerSentEvents(frames)), 200, {
         'Content-Type': 'text/event-stream',
         'X-Accel-Buffering': 'no',
       });
     });
 }
 
-/** Clients of this protocol drop a frame that has an event name. */
+/** Frames have no `event:` field, because clients of the breadcrumb protocol drop frames that do. */
 async function* asServerSentEvents(frames: AsyncIterable<Frame>): AsyncGenerator<string> {
   try {
     for await (const { id, json } of frames) yield `id: ${id}\ndata: ${json}\n\n`;
   } catch (error) {
-    // The store is away. The client comes back with its last id.
+    // The store is unavailable. End the stream, and the client will reconnect with its last event id.
     if (!(error instanceof PinaxError)) throw error;
   }
 }
@@ -71,8 +72,10 @@ function idOf(c: Context<Env>): string {
   return id.toLowerCase();
 }
 
-/** One that can't be read is refused, since ignoring it would overwrite what it was meant to protect. */
-function ifVersion(c: Context<Env>): number | undefined {
+/**
+ * Reads `If-Match`. A malformed value is refused, because ignoring it would allow the overwrite that it should prevent.
+ */
+function expectedVersion(c: Context<Env>): number | undefined {
   const written = c.req.header('if-match');
   return written === '*' ? undefined : wholeNumber('If-Match', written?.replace(/^"(.*)"$/, '$1'));
 }
@@ -88,7 +91,7 @@ function rangeOf(c: Context<Env>): Range {
   return { offset: number('offset') ?? 0, limit: Math.min(number('limit') ?? MAX_LISTED, MAX_LISTED) };
 }
 
-/** The body is a bare list, so the way to the next page is in a header. */
+/** The body is a bare list, so the link to the next page goes in a header. The link leaves out any token. */
 function sendPage(c: Context<Env>, { json, nextOffset }: JsonPage): Response {
   if (nextOffset !== undefined) {
     const { access_token: _, token: __, ...query } = c.req.query();

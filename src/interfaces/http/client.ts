@@ -10,35 +10,35 @@ import type { ToolCatalog } from '../../execution/tools/catalog.js';
 import { exactJson, mayLoseDigits, refuseUnsafeIntegers, withBigInts } from '../../model/formats/exact-json.js';
 import { type CallOptions, TOOL_RECORDS } from '../../model/tool.js';
 import { type Methods, methodsFor } from '../../operations/methods.js';
-import { Remote, type Search, type StreamEvent, type StreamOptions } from './remote.js';
+import { RemoteServer, type Search, type StreamEvent, type StreamOptions } from './remote.js';
 import { parseBreadcrumbs } from './responses.js';
 
-type With<Schema extends z.ZodType, Context> = Omit<z.output<Schema>, 'context'> & { context: Context };
+type WithContext<Schema extends z.ZodType, Context> = Omit<z.output<Schema>, 'context'> & { context: Context };
 
 /** A catalog that `pinax serve --http` serves. Every method rejects with a `PinaxError` if it fails. */
 export interface Client extends Methods<CallOptions> {
-  /** Last updated first. Without a limit, all of them. */
+  /** Lists breadcrumbs, most recently updated first. Without a limit, it returns all of them. */
   searchBreadcrumbs(
     search: Search & { schema_name: 'tool.catalog.v1' },
-  ): Promise<With<typeof contextViewSchema, ToolCatalog>[]>;
-  searchBreadcrumbs<Context = unknown>(search?: Search): Promise<With<typeof contextViewSchema, Context>[]>;
+  ): Promise<WithContext<typeof contextViewSchema, ToolCatalog>[]>;
+  searchBreadcrumbs<Context = unknown>(search?: Search): Promise<WithContext<typeof contextViewSchema, Context>[]>;
   createBreadcrumb(breadcrumb: BreadcrumbCreation, idempotencyKey?: string): Promise<{ id: string }>;
-  getBreadcrumb<Context = unknown>(id: string): Promise<With<typeof fullViewSchema, Context>>;
-  /** Fails with `version_mismatch` unless the breadcrumb has this version. Returns it as it is afterwards. */
+  getBreadcrumb<Context = unknown>(id: string): Promise<WithContext<typeof fullViewSchema, Context>>;
+  /** Returns the updated breadcrumb. Fails with `version_mismatch` unless the breadcrumb has this version. */
   updateBreadcrumb<Context = unknown>(
     id: string,
     version: number,
     patch: BreadcrumbPatch,
-  ): Promise<With<typeof fullViewSchema, Context>>;
+  ): Promise<WithContext<typeof fullViewSchema, Context>>;
   deleteBreadcrumb(id: string, version?: number): Promise<void>;
-  getBreadcrumbHistory<Context = unknown>(id: string): Promise<With<typeof versionSchema, Context>[]>;
-  /** The first event is a ping, from which on none is missed. Returns the function that ends the stream. */
+  getBreadcrumbHistory<Context = unknown>(id: string): Promise<WithContext<typeof versionSchema, Context>[]>;
+  /** The first event is a ping, and no event after it is missed. Returns a function that ends the stream. */
   startEventStream(listener: (event: StreamEvent, id: string) => void, options?: StreamOptions): () => void;
 }
 
 export function createClient(url: string, { token }: { token?: string } = {}): Client {
-  const server = new Remote(url, token);
-  const at = (id: string): string => `breadcrumbs/${encodeURIComponent(id)}`;
+  const server = new RemoteServer(url, token);
+  const routeOf = (id: string): string => `breadcrumbs/${encodeURIComponent(id)}`;
   const ifMatch = (version?: number): Record<string, string> =>
     version === undefined ? {} : { 'If-Match': String(version) };
   return {
@@ -49,17 +49,17 @@ export function createClient(url: string, { token }: { token?: string } = {}): C
       const body = exactJson(breadcrumb);
       return server.json('breadcrumbs', { method: 'POST', body, headers: key ? { 'Idempotency-Key': key } : {} });
     },
-    getBreadcrumb: (id) => server.json(`${at(id)}/full`),
+    getBreadcrumb: (id) => server.json(`${routeOf(id)}/full`),
     async updateBreadcrumb(id, version, patch) {
-      await server.json(at(id), { method: 'PATCH', body: exactJson(patch), headers: ifMatch(version) });
-      return server.json(`${at(id)}/full`);
+      await server.json(routeOf(id), { method: 'PATCH', body: exactJson(patch), headers: ifMatch(version) });
+      return server.json(`${routeOf(id)}/full`);
     },
     deleteBreadcrumb: async (id, version) =>
-      void (await server.json(at(id), { method: 'DELETE', headers: ifMatch(version) })),
+      void (await server.json(routeOf(id), { method: 'DELETE', headers: ifMatch(version) })),
     getBreadcrumbHistory: (id) =>
-      // A version does not name its schema, which decides how a long number is read.
-      server.list(`${at(id)}/history`, {}, async (json) =>
-        mayLoseDigits(json) ? parseBreadcrumbs(json, await server.json(at(id))) : JSON.parse(json),
+      // The schema name decides how long numbers are parsed. History items lack it, so fetch the breadcrumb too.
+      server.list(`${routeOf(id)}/history`, {}, async (json) =>
+        mayLoseDigits(json) ? parseBreadcrumbs(json, await server.json(routeOf(id))) : JSON.parse(json),
       ),
     startEventStream(listener, options = {}) {
       const stop = new AbortController();

@@ -17,47 +17,47 @@ import type { Env } from './requests.js';
 const MAX_MIB = 512;
 
 /**
- * Answers `run_query` with every row, uncut, as CSV. The rows wait in a file until the query has ended, so that a failure
- * is an error and never a short file. Its warnings come in a header.
+ * Answers `run_query` with all rows as CSV, untruncated. The rows are buffered in a temporary file until the query
+ * ends, so a failure gives an error and never a partial download. Warnings are sent in a header.
  */
 export async function csvDownload(c: Context<Env>, app: App, input: unknown): Promise<Response> {
-  const { caller, ending } = c.var;
+  const { caller, cancellation } = c.var;
   const file = join(tmpdir(), `pinax-${randomUUID()}.csv`);
   try {
-    const warnings = await app.admit(
+    const warnings = await app.invoke(
       runQuery as Operation,
       input,
       caller,
-      { signal: ending.signal },
+      { signal: cancellation.signal },
       (context, request) =>
         context.query(request as Request, {
           maxRows: Number.POSITIVE_INFINITY,
           async read(answer) {
-            await writeFile(file, bounded(rowsText(answer, 'csv')), { mode: 0o600 });
+            await writeFile(file, limitSize(rowsText(answer, 'csv')), { mode: 0o600 });
             return answer.warnings;
           },
         }),
     );
     const handle = await open(file);
     const { size } = await handle.stat();
-    return c.body(Readable.toWeb(handle.createReadStream({ signal: ending.signal })) as ReadableStream, 200, {
+    return c.body(Readable.toWeb(handle.createReadStream({ signal: cancellation.signal })) as ReadableStream, 200, {
       'Content-Type': 'text/csv; charset=utf-8',
       'Content-Length': String(size),
-      'Pinax-Warnings': headerOf(warnings),
+      'Pinax-Warnings': warningsHeader(warnings),
     });
   } finally {
-    // It stays readable for as long as it is open.
+    // A deleted file stays readable through its open handle.
     await rm(file, { force: true });
   }
 }
 
 /** Proxies refuse a response with long headers. */
-function headerOf(warnings: Warning[]): string {
+function warningsHeader(warnings: Warning[]): string {
   const first = warnings.slice(0, 3).map(({ code, message }) => ({ code, message: shorten(message, 200) }));
   return encodeURIComponent(JSON.stringify(first));
 }
 
-async function* bounded(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+async function* limitSize(pieces: AsyncIterable<string>): AsyncGenerator<string> {
   let bytes = 0;
   for await (const piece of pieces) {
     bytes += Buffer.byteLength(piece);

@@ -27,13 +27,13 @@ const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
 
 const JSON_RPC = { parseError: -32_700, serverError: -32_000 };
 
-/** The routes of the breadcrumb protocol, which has manners of its own. */
+/** Whether a path belongs to the breadcrumb protocol, which has its own conventions for errors and tokens. */
 export function isBreadcrumbRoute(path: string): boolean {
   return /^\/(?:breadcrumbs|events)(?:\/|$)/.test(path);
 }
 
-/** A failure in the form that the route's clients expect. */
-export function refuse(c: Context<Env>, error: PinaxError): Response {
+/** Builds the error response that the route's clients expect: plain text, JSON or JSON-RPC. */
+export function errorResponse(c: Context<Env>, error: PinaxError): Response {
   const { path } = c.req;
   const ownStatus = error instanceof BadRequest ? error.status : undefined;
   const status = ownStatus ?? STATUS[error.code];

@@ -11,16 +11,16 @@ import { createMcpServer } from '../mcp/server.js';
 import type { McpOptions } from '../mcp/tool-list.js';
 import { type Env, readJson } from './requests.js';
 
-const SESSION = 'mcp-session-id';
+const SESSION_HEADER = 'mcp-session-id';
 
 /**
- * MCP for old and current clients, with a new server for each request. An old client cancels a call in a request of its own, so
- * it gets a session id by which its calls are told from those of others. Nothing else is kept for a session.
+ * Serves MCP to old and current clients, with a new server for each request. An old client cancels a call by sending a
+ * separate request, so each gets a session id that tells its calls from other clients'. Sessions have no other state.
  */
 export class McpRoute {
   private readonly handler: McpHttpHandler;
   private readonly cancellable = new Map<string, AbortController>();
-  private readonly listening = new Set<AbortController>();
+  private readonly subscriptions = new Set<AbortController>();
   private readonly announce = (): void => this.handler.notify.toolsChanged();
 
   constructor(
@@ -32,32 +32,36 @@ export class McpRoute {
   }
 
   async handle(c: Context<Env>): Promise<Response> {
-    const { caller, ending } = c.var;
+    const { caller, cancellation } = c.var;
     const { value, text } = await readJson(c);
     const encoded = encodeMessage(text);
     const message: unknown = encoded === text ? value : JSON.parse(encoded);
     const { method, id, params } = Object(message);
-    const session = c.req.header(SESSION);
+    const session = c.req.header(SESSION_HEADER);
     const keyOf = (requestId: unknown): string => JSON.stringify([caller.name, session, requestId]);
     if (session && method === 'notifications/cancelled') this.cancellable.get(keyOf(params?.requestId))?.abort();
-    if (session && method === 'tools/call') this.cancellable.set(keyOf(id), ending);
-    if (method === 'subscriptions/listen') this.listening.add(ending);
-    onAbort(ending.signal, () => {
+    if (session && method === 'tools/call') this.cancellable.set(keyOf(id), cancellation);
+    if (method === 'subscriptions/listen') this.subscriptions.add(cancellation);
+    onAbort(cancellation.signal, () => {
       this.cancellable.delete(keyOf(id));
-      this.listening.delete(ending);
+      this.subscriptions.delete(cancellation);
     });
 
-    const request = new Request(c.req.url, { method: c.req.method, headers: c.req.raw.headers, signal: ending.signal });
+    const request = new Request(c.req.url, {
+      method: c.req.method,
+      headers: c.req.raw.headers,
+      signal: cancellation.signal,
+    });
     const authInfo = { token: '', clientId: caller.name, scopes: [], extra: { caller } };
     const response = await this.handler.fetch(request, { parsedBody: message, authInfo });
-    if (method === 'initialize') response.headers.set(SESSION, randomUUID());
+    if (method === 'initialize') response.headers.set(SESSION_HEADER, randomUUID());
     return listOf(message).some(mayCallTool) ? mapMessages(response, decodeMessage) : response;
   }
 
-  /** Ends the streams that would never end by themselves. */
+  /** Ends the subscription streams, which would otherwise stay open and delay shutdown. */
   stopListening(): void {
     this.app.reloadListeners.delete(this.announce);
-    for (const ending of this.listening) ending.abort();
+    for (const cancellation of this.subscriptions) cancellation.abort();
   }
 
   close(): Promise<void> {
@@ -65,7 +69,7 @@ export class McpRoute {
   }
 }
 
-/** Only the results of these can hold exact numbers. */
+/** Only these two tools can return long numbers, which have to be decoded in the response. */
 function mayCallTool(message: unknown): boolean {
   return ['call_tool', 'ask'].includes(Object(message).params?.name);
 }

@@ -6,19 +6,19 @@ import { sourceStates } from '../../operations/source-states.js';
 import { unlessAborted } from '../../support/abort.js';
 import type { Env } from './requests.js';
 
-const STORE_MS = 3000;
+const STORE_TIMEOUT_MS = 3000;
 const BUCKETS = [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 300];
 
-/** Whether the store answers. */
+/** The handler for `/ready`, which checks that the store answers. */
 export function readiness(app: App): Handler<Env> {
   return (c) =>
-    unlessAborted(app.store.reader([]).eventRange(), AbortSignal.timeout(STORE_MS)).then(
+    unlessAborted(app.store.reader([]).eventRange(), AbortSignal.timeout(STORE_TIMEOUT_MS)).then(
       () => c.text('ok'),
       () => c.text('The store does not answer.', 503),
     );
 }
 
-/** Counts what one server does. What the catalog holds is read for each scrape. */
+/** Prometheus metrics. Counters cover this server only. Gauges are read from the catalog at each scrape. */
 export class Metrics {
   private readonly registry = new Registry();
   private readonly responses = new Counter({
@@ -37,7 +37,7 @@ export class Metrics {
       buckets: BUCKETS,
       registers: [this.registry],
     });
-    app.onPerformed = (operation, outcome, seconds) => durations.observe({ operation, outcome }, seconds);
+    app.onOperationEnd = (operation, outcome, seconds) => durations.observe({ operation, outcome }, seconds);
   }
 
   countResponse(status: number | string): void {
@@ -46,17 +46,17 @@ export class Metrics {
 
   readonly serve: Handler<Env> = async (c) => {
     demandAllSources(c.var.caller, 'read metrics');
-    const text = await Registry.merge([this.registry, await this.ofCatalog(c.var.caller)]).metrics();
+    const text = await Registry.merge([this.registry, await this.catalogGauges(c.var.caller)]).metrics();
     return c.body(text, 200, { 'Content-Type': this.registry.contentType });
   };
 
-  private async ofCatalog(caller: Caller): Promise<Registry> {
+  private async catalogGauges(caller: Caller): Promise<Registry> {
     const registry = new Registry();
     const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
       new Gauge({ name: `pinax_${name}`, help, labelNames, registers: [registry] });
     const context = this.app.context(caller);
     const reading = Promise.all([sourceStates(context), context.reader().entryCounts(), context.reader().jobCounts()]);
-    const [states, counts, jobs] = await unlessAborted(reading, AbortSignal.timeout(STORE_MS)).catch(() => []);
+    const [states, counts, jobs] = await unlessAborted(reading, AbortSignal.timeout(STORE_TIMEOUT_MS)).catch(() => []);
     gauge('store_up', 'Whether the store answers').set(states ? 1 : 0);
 
     const entries = gauge('entries', 'Entries in the catalog', 'source', 'kind');

@@ -7,8 +7,9 @@ import { OPERATION_LIST } from '../../operations/registry.js';
 import { suggest } from '../../support/nearest.js';
 import { csvDownload } from './csv-download.js';
 import { withProgress } from './progress.js';
-import { BadRequest, bodyOf, type Env, JSON_TYPE, readJson } from './requests.js';
+import { BadRequest, type Env, JSON_TYPE, readJson, streamedBody } from './requests.js';
 
+/** Serves each operation at `POST /api/NAME`. */
 export function operationRoutes(app: App): Hono<Env> {
   const operations = new Map<string, (typeof OPERATION_LIST)[number][1]>(OPERATION_LIST);
   return new Hono<Env>().all('/api/:name', async (c) => {
@@ -21,16 +22,16 @@ export function operationRoutes(app: App): Hono<Env> {
       throw new BadRequest('Send a POST, with the input as its JSON body.', 405);
     }
     const body = await readJson(c);
-    // Only what goes on to a tool's server keeps numbers that a double would alter.
+    // Long numbers keep all their digits only in input that is forwarded to a tool's server.
     const value = operation.forwards && mayLoseDigits(body.text) ? parseExactJson(body.text) : body.value;
     if (name === 'run_query' && c.req.header('accept')?.startsWith('text/csv')) return csvDownload(c, app, value);
-    const { caller, ending } = c.var;
+    const { caller, cancellation } = c.var;
     const perform = (onProgress?: CallOptions['onProgress']): Promise<Record<string, unknown>> =>
-      app.perform(operation, value, caller, { signal: ending.signal, onProgress });
+      app.perform(operation, value, caller, { signal: cancellation.signal, onProgress });
     if (operation.reportsProgress && c.req.header('accept')?.includes('text/event-stream'))
       return withProgress(c, perform);
     if (!operation.stream) return c.body(exactJson(await perform()), 200, JSON_TYPE);
-    const pieces = await app.admit(operation, value, caller, { signal: ending.signal }, operation.stream);
-    return c.body(bodyOf(pieces), 200, JSON_TYPE);
+    const pieces = await app.invoke(operation, value, caller, { signal: cancellation.signal }, operation.stream);
+    return c.body(streamedBody(pieces), 200, JSON_TYPE);
   });
 }

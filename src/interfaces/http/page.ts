@@ -5,13 +5,13 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import type { Env } from './requests.js';
 
-const POLICY = [
+const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
   ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
   ...['base-uri', 'form-action', 'frame-ancestors'].map((directive) => `${directive} 'none'`),
 ].join('; ');
 
-/** The built page. It holds nothing of the catalog, so it needs no token. */
+/** Serves the built web page. Its files hold no catalog data, so they need no token. */
 export function pageRoutes(): Hono<Env> {
   const files = serveStatic({ root: dirname(createRequire(import.meta.url).resolve('#page')) });
   const headers =
@@ -19,7 +19,7 @@ export function pageRoutes(): Hono<Env> {
     async (c, next) => {
       await next();
       if (!c.res.ok) return;
-      c.header('Content-Security-Policy', POLICY);
+      c.header('Content-Security-Policy', CONTENT_SECURITY_POLICY);
       c.header('Referrer-Policy', 'no-referrer');
       c.header('Cache-Control', caching);
       c.header('Vary', 'Accept-Encoding');

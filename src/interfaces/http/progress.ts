@@ -4,7 +4,7 @@ import { exactJson } from '../../model/formats/exact-json.js';
 import type { CallOptions } from '../../model/tool.js';
 import type { Env } from './requests.js';
 
-/** Proxies and clients give up on a response that is silent for long, as while a model loads. */
+/** Proxies and clients drop a response that stays silent for long, as it does while a model loads. */
 const PING_MS = 15_000;
 
 /** Sends `progress` events, and then one `result` or `error`. */
@@ -12,24 +12,28 @@ export function withProgress(
   c: Context<Env>,
   work: (onProgress: CallOptions['onProgress']) => Promise<object>,
 ): Response {
-  const { signal } = c.var.ending;
+  const { signal } = c.var.cancellation;
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
-      const write = (text: string): unknown => signal.aborted || controller.enqueue(Buffer.from(`${text}\n\n`));
-      const send = (event: string, data: object): void => void write(`event: ${event}\ndata: ${exactJson(data)}`);
+      const write = (text: string): void => {
+        if (!signal.aborted) controller.enqueue(Buffer.from(`${text}\n\n`));
+      };
+      const send = (event: string, data: object): void => write(`event: ${event}\ndata: ${exactJson(data)}`);
       const pings = setInterval(write, PING_MS, ': ping');
-      void work((progress) => send('progress', progress))
-        .then(
-          (result) => send('result', result),
-          (error) => (error instanceof PinaxError ? send('error', { error }) : Promise.reject(error)),
-        )
-        .then(
-          () => signal.aborted || controller.close(),
-          (bug) => controller.error(bug),
-        )
+      const respond = async (): Promise<void> => {
+        try {
+          send('result', await work((progress) => send('progress', progress)));
+        } catch (error) {
+          if (!(error instanceof PinaxError)) throw error;
+          send('error', { error });
+        }
+        if (!signal.aborted) controller.close();
+      };
+      void respond()
+        .catch((bug) => controller.error(bug))
         .finally(() => clearInterval(pings));
     },
-    cancel: () => c.var.ending.abort(),
+    cancel: () => c.var.cancellation.abort(),
   });
   return c.body(body, 200, { 'Content-Type': 'text/event-stream', 'X-Accel-Buffering': 'no' });
 }

@@ -6,9 +6,9 @@ import { onAbort } from '../../support/abort.js';
 import { parseBreadcrumbs, parseResult } from './responses.js';
 
 const RECONNECT_MS = 1000;
-/** The server pings every five seconds. */
-const SILENCE_MS = 20_000;
-const CODES: Record<number, ErrorCode> = {
+/** The server pings every five seconds, so a stream that is silent for this long is broken. */
+const MAX_SILENCE_MS = 20_000;
+const ERROR_CODE_BY_STATUS: Record<number, ErrorCode> = {
   400: 'invalid_input',
   401: 'unauthorized',
   403: 'forbidden',
@@ -26,19 +26,19 @@ export type StreamEvent = { type: string } & Record<string, unknown>;
 export interface StreamOptions {
   /** Begin after this event. */
   lastEventId?: string;
-  /** Hears why the stream broke. It is resumed, unless the server has refused it. */
+  /** Called when the stream breaks. The client then reconnects, unless the server refused the request. */
   onError?(error: PinaxError): void;
 }
 
-interface Call {
+interface RequestOptions {
   method?: string;
   body?: string;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
 
-/** A server as seen through `fetch`, from Node or from a browser. */
-export class Remote {
+/** The low-level HTTP client, shared by the library's client and the web page. It uses only `fetch`. */
+export class RemoteServer {
   private readonly base: URL;
 
   constructor(
@@ -50,11 +50,11 @@ export class Remote {
     this.base = new URL(url.replace(/\/*$/, '/'));
   }
 
-  json<Result>(path: string, call: Call = {}): Promise<Result> {
+  json<Result>(path: string, call: RequestOptions = {}): Promise<Result> {
     return this.send(path, call, async (response) => parseBreadcrumbs(await response.text()) as Result);
   }
 
-  /** A tool's numbers that a double would alter come as `LosslessNumber`. */
+  /** Runs an operation. Numbers from a tool that don't fit a double are returned as `LosslessNumber`. */
   async perform(name: string, input: unknown, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
     if (name === 'call_tool') refuseUnsafeIntegers(input);
     const body = name === 'call_tool' ? exactJson(input) : JSON.stringify(input);
@@ -71,7 +71,7 @@ export class Remote {
     });
   }
 
-  /** Every row of a query, uncut. */
+  /** Downloads all rows of a query as CSV, untruncated. */
   csv(request: unknown): Promise<{ rows: Blob; warnings: Warning[] }> {
     const call = { method: 'POST', body: JSON.stringify(request), headers: { Accept: 'text/csv' } };
     return this.send('api/run_query', call, async (response) => ({
@@ -80,6 +80,7 @@ export class Remote {
     }));
   }
 
+  /** Fetches a paged list, until `limit` items or the last page. */
   async list<Item>(
     path: string,
     { limit = Number.POSITIVE_INFINITY, offset = 0, ...filters }: Search,
@@ -92,10 +93,9 @@ export class Remote {
         offset: offset + items.length,
         limit: Number.isFinite(limit) ? limit - items.length : undefined,
       };
-      const query = Object.entries(given).flatMap(([key, value]): [string, string][] =>
-        value === undefined ? [] : [[key, String(value)]],
-      );
-      hasMore = await this.send(`${path}?${new URLSearchParams(query)}`, {}, async (response) => {
+      const query = new URLSearchParams();
+      for (const [key, value] of Object.entries(given)) if (value !== undefined) query.append(key, String(value));
+      hasMore = await this.send(`${path}?${query}`, {}, async (response) => {
         items.push(...((await parse(await response.text())) as Item[]));
         return response.headers.has('link');
       });
@@ -103,6 +103,7 @@ export class Remote {
     return items;
   }
 
+  /** Reads the event stream until `stop` is aborted. After a transient failure, it resumes from the last event. */
   async follow(
     listener: (event: StreamEvent, id: string) => void,
     { lastEventId = '', onError }: StreamOptions,
@@ -111,16 +112,16 @@ export class Remote {
     let last = lastEventId;
     while (!stop.aborted) {
       const silent = new AbortController();
-      const wait = (): ReturnType<typeof setTimeout> =>
-        setTimeout(() => silent.abort(new Error('it has fallen silent')), SILENCE_MS);
-      let timer = wait();
+      const startSilenceTimer = (): ReturnType<typeof setTimeout> =>
+        setTimeout(() => silent.abort(new Error('it has fallen silent')), MAX_SILENCE_MS);
+      let timer = startSilenceTimer();
       const call = { headers: { 'Last-Event-ID': last }, signal: AbortSignal.any([stop, silent.signal]) };
       const failure = await this.send('events/stream', call, async (response) => {
         for await (const { id = last, data } of eventsIn(response)) {
           last = id;
           clearTimeout(timer);
-          timer = wait();
-          // What a listener throws is its own program's affair.
+          timer = startSilenceTimer();
+          // Call the listener in a microtask, so that an exception in it can't break the stream.
           queueMicrotask(() => stop.aborted || listener(parseBreadcrumbs(data) as StreamEvent, id));
         }
       }).catch((error: PinaxError) => error);
@@ -134,7 +135,7 @@ export class Remote {
 
   private async send<Result>(
     path: string,
-    { headers, ...call }: Call,
+    { headers, ...call }: RequestOptions,
     read: (response: Response) => Promise<Result>,
   ): Promise<Result> {
     const init = {
@@ -152,7 +153,7 @@ export class Remote {
       const failure = response.headers.get('content-type')?.includes('json') && JSON.parse(text).error;
       throw failure?.code
         ? PinaxError.from(failure)
-        : new PinaxError(CODES[response.status] ?? 'source_unavailable', text);
+        : new PinaxError(ERROR_CODE_BY_STATUS[response.status] ?? 'source_unavailable', text);
     } catch (error) {
       if (error instanceof PinaxError) throw error;
       if (call.signal?.aborted)

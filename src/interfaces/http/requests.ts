@@ -9,12 +9,13 @@ const MAX_BODY_MIB = 4;
 
 export const JSON_TYPE = { 'Content-Type': 'application/json' };
 
+/** The types of what Hono's request context holds. */
 export interface Env {
   Bindings: HttpBindings;
   Variables: {
     caller: Caller;
     /** Aborted when the response has ended, or the client has left. */
-    ending: AbortController;
+    cancellation: AbortController;
   };
 }
 
@@ -28,7 +29,7 @@ export class BadRequest extends PinaxError {
   }
 }
 
-/** The value is undefined for an empty body. */
+/** Reads a JSON body, as both value and text. The value is undefined for an empty body. */
 export async function readJson(c: Context<Env>): Promise<{ value: unknown; text: string }> {
   const bytes = await readBytes(c);
   if (bytes.byteLength === 0) return { value: undefined, text: '' };
@@ -45,7 +46,7 @@ export async function readJson(c: Context<Env>): Promise<{ value: unknown; text:
   return body;
 }
 
-/** Hono's own limit works only where the global `Request` has been replaced. */
+/** Enforces the size limit itself, because Hono's `bodyLimit` works only if the global `Request` is replaced. */
 async function readBytes({ env }: Context<Env>): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -64,8 +65,8 @@ export function wholeNumber(name: string, text: string | undefined): number | un
   return Number(text);
 }
 
-/** A body that is made only as fast as the client reads it. */
-export function bodyOf(pieces: AsyncIterable<string>): ReadableStream<Uint8Array> {
+/** A response body with backpressure: pieces are produced only as fast as the client reads them. */
+export function streamedBody(pieces: AsyncIterable<string>): ReadableStream<Uint8Array> {
   const iterator = pieces[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller) {

@@ -1,10 +1,10 @@
-// How a client reads the server's JSON. Only a tool's numbers are kept exact: elsewhere, a long number is a float or a schema's
-// bound, and programs expect a plain number there.
+// Parses the server's JSON on the client's side. Long numbers keep all their digits only in a tool's input and output.
+// Elsewhere they are floats or bounds in a schema, where programs expect a plain number.
 
 import { mayLoseDigits, parseExactJson, withBigInts } from '../../model/formats/exact-json.js';
 import { isRecord, listOf } from '../../support/records.js';
 
-/** `TOOL_RECORDS` has these too, but would bring zod into the page. */
+/** Repeats two names from `TOOL_RECORDS`, because importing that would add zod to the web page. */
 const TOOL_CALL_SCHEMA = /^tool\.(?:request|response)\.v1$/;
 
 export function parseResult(operation: string, json: string): unknown {
@@ -14,7 +14,10 @@ export function parseResult(operation: string, json: string): unknown {
   return { ...result, tool_results: Object(parseExactJson(json)).tool_results };
 }
 
-/** A breadcrumb, an event or a list of them, with bigints in tool requests and responses. For a history, give its breadcrumb. */
+/**
+ * Parses a breadcrumb, an event or a list of either. Long integers in tool requests and responses become bigints. To
+ * parse a history, also pass its breadcrumb, which has the schema name.
+ */
 export function parseBreadcrumbs(json: string, breadcrumb?: unknown): unknown {
   const parsed: unknown = JSON.parse(json);
   const isToolCall = (item: unknown): boolean => TOOL_CALL_SCHEMA.test(Object(breadcrumb ?? item).schema_name);

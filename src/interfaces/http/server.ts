@@ -1,3 +1,5 @@
+// The HTTP server: the API, MCP, breadcrumbs, events and the web page. Start at `routes`, which lists the middleware
+// and routes in order. The folder also holds the client for this server, in client.ts and remote.ts.
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
@@ -8,20 +10,22 @@ import { untrusted } from '../../app/config/source-settings.js';
 import { HttpServices } from '../../app/http-services.js';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import type { McpOptions } from '../mcp/tool-list.js';
-import { type Access, checkSite, isLoopback } from './access.js';
+import { type Access, checkHostAndOrigin, isLoopback } from './access.js';
 import { breadcrumbRoutes } from './breadcrumb-routes.js';
-import { refuse } from './failures.js';
+import { errorResponse } from './failures.js';
 import { McpRoute } from './mcp-route.js';
 import { Metrics, readiness } from './monitoring.js';
 import { openApi } from './openapi.js';
 import { operationRoutes } from './operation-routes.js';
 import { pageRoutes } from './page.js';
 import type { Env } from './requests.js';
-import { Tokens } from './tokens.js';
+import { TokenAuth } from './tokens.js';
 
-const POLLED = ['/health', '/ready', '/metrics'];
+/** Monitoring polls these paths, so they are neither logged nor counted. */
+const MONITORING_PATHS = ['/health', '/ready', '/metrics'];
 const GRACE_MS = 5000;
-const LAST_WORDS_MS = 500;
+/** How long a request that is cancelled at shutdown has to send its error. */
+const CANCEL_GRACE_MS = 500;
 /** Longer than clients and load balancers keep an idle connection, so that none is closed under a request. */
 const KEEP_ALIVE_MS = 130_000;
 
@@ -36,7 +40,7 @@ export interface HttpOptions extends McpOptions {
 
 export interface HttpServer {
   url: string;
-  /** Takes no more requests, and gives those that run a few seconds. */
+  /** Stops accepting requests, and gives the running ones a few seconds to finish. */
   close(): Promise<void>;
 }
 
@@ -48,23 +52,23 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
       `Other machines could reach ${host}, so it needs a token.`,
       'Set PINAX_TOKEN to a long secret, or name `tokens` in the configuration.',
     );
-  // With some tokens trusted it serves those, so that one new token does not keep a team's server down.
+  // Start as long as some tokens are trusted, so that one new, untrusted token does not keep a team's server down.
   const { tokens, waiting } = app.config;
   const hasOnlyUntrusted = tokens.length > 0 && tokens.every(({ caller }) => waiting.includes(`tokens.${caller.name}`));
   if (hasOnlyUntrusted || waiting.includes('allowed_hosts')) throw untrusted();
 
-  const exchange = await HttpServices.open(app);
+  const services = await HttpServices.open(app);
   const mcp = new McpRoute(app, options);
-  const open = new Set<AbortController>();
-  const { fetch } = routes(app, exchange, mcp, options, open);
-  // The clients of other servers in this process need the real `Request` and `Response`.
+  const openRequests = new Set<AbortController>();
+  const { fetch } = routes(app, services, mcp, options, openRequests);
+  // Leave the global `Request` and `Response` alone, because HTTP clients in this process need the real ones.
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
     getRequestListener(fetch, { overrideGlobalObjects: false }),
   );
   const close = async (): Promise<void> => {
     mcp.stopListening();
-    await Promise.all([drain(server, open), exchange.close(GRACE_MS)]);
+    await Promise.all([drain(server, openRequests), services.close(GRACE_MS)]);
     await mcp.close();
   };
   try {
@@ -83,35 +87,36 @@ export async function startHttpServer(app: App, options: HttpOptions): Promise<H
 
 function routes(
   app: App,
-  exchange: HttpServices,
+  services: HttpServices,
   mcp: McpRoute,
   options: HttpOptions,
-  open: Set<AbortController>,
+  openRequests: Set<AbortController>,
 ): Hono<Env> {
   const access: Access = { ...options, allowedHosts: app.config.allowed_hosts };
   const metrics = new Metrics(app);
-  const tokens = new Tokens(() => app.config, options.token, options.log);
-  tokens.review();
-  app.reloadListeners.add(tokens.review);
-  // The probes come first: they hold no data, and a load balancer asks them under each server's own name.
+  const tokens = new TokenAuth(() => app.config, options.token, options.log);
+  tokens.applyConfig();
+  app.reloadListeners.add(tokens.applyConfig);
+  // The health checks come before the Host check. They reveal no data, and a load balancer calls them by each server's
+  // own name.
   return new Hono<Env>({ strict: false })
-    .use(attend(options, open, metrics))
+    .use(trackRequest(options, openRequests, metrics))
     .get('/health', (c) => c.text('ok'))
     .get('/ready', readiness(app))
-    .use(checkSite(access))
+    .use(checkHostAndOrigin(access))
     .get('/openapi.json', (c) => c.json(openApi()))
     .route('/', pageRoutes())
-    .use(tokens.check)
+    .use(tokens.authenticate)
     .get('/metrics', metrics.serve)
     .all('/mcp', (c) => mcp.handle(c))
     .route('/', operationRoutes(app))
-    .route('/', breadcrumbRoutes(exchange))
+    .route('/', breadcrumbRoutes(services))
     .notFound((c) =>
-      refuse(c, new PinaxError('not_found', 'There is no such route.', 'They are listed in /openapi.json.')),
+      errorResponse(c, new PinaxError('not_found', 'There is no such route.', 'They are listed in /openapi.json.')),
     )
     .onError((error, c) => {
-      if (error instanceof PinaxError) return refuse(c, error);
-      if (!c.var.ending.signal.aborted) options.log(error.stack ?? error.message);
+      if (error instanceof PinaxError) return errorResponse(c, error);
+      if (!c.var.cancellation.signal.aborted) options.log(error.stack ?? error.message);
       return c.json(
         { error: { code: 'internal', message: "This is a bug in Pinax. The server's log has more." } },
         500,
@@ -119,26 +124,27 @@ function routes(
     });
 }
 
-/** Stays with a response to its end: drops a client that has stopped reading, and logs the request. */
-function attend(
+/** Tracks a request until its response closes. Disconnects a client that stops reading, and logs the request. */
+function trackRequest(
   { log, stallMs = 30_000 }: HttpOptions,
-  open: Set<AbortController>,
+  openRequests: Set<AbortController>,
   metrics: Metrics,
 ): MiddlewareHandler<Env> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
-    const [started, ending] = [performance.now(), new AbortController()];
-    c.set('ending', ending);
-    open.add(ending);
+    const started = performance.now();
+    const cancellation = new AbortController();
+    c.set('cancellation', cancellation);
+    openRequests.add(cancellation);
     outgoing.setHeader('Cache-Control', 'no-store').setHeader('X-Content-Type-Options', 'nosniff');
     outgoing.setTimeout(stallMs, () => outgoing.writableLength > 0 && outgoing.socket?.resetAndDestroy());
     outgoing.once('close', () => {
-      ending.abort();
-      open.delete(ending);
-      // A query may hold a token.
+      cancellation.abort();
+      openRequests.delete(cancellation);
+      // The query string may hold a token, so it is not logged.
       const path = incoming.url?.split('?', 1)[0];
       const status = outgoing.headersSent ? outgoing.statusCode : 'left';
-      if (POLLED.includes(path ?? '')) return;
+      if (MONITORING_PATHS.includes(path ?? '')) return;
       metrics.countResponse(status);
       const took = `${Math.round(performance.now() - started)} ms`;
       log(
@@ -149,14 +155,16 @@ function attend(
   };
 }
 
-/** What still runs after the grace is cancelled, and has a moment to say so. */
-async function drain(server: Server, open: Set<AbortController>): Promise<void> {
+/**
+ * Waits for running requests. After the grace period it cancels them, and shortly afterwards closes their connections.
+ */
+async function drain(server: Server, openRequests: Set<AbortController>): Promise<void> {
   const closed = new Promise((resolve) => server.close(resolve));
   const started = Date.now();
   const sweep = setInterval(() => {
     server.closeIdleConnections();
-    if (Date.now() - started > GRACE_MS) for (const ending of open) ending.abort();
-    if (Date.now() - started > GRACE_MS + LAST_WORDS_MS) server.closeAllConnections();
+    if (Date.now() - started > GRACE_MS) for (const cancellation of openRequests) cancellation.abort();
+    if (Date.now() - started > GRACE_MS + CANCEL_GRACE_MS) server.closeAllConnections();
   }, 20);
   await closed;
   clearInterval(sweep);

@@ -11,41 +11,41 @@ import type { Env } from './requests.js';
 
 const MINUTE_MS = 60_000;
 
-/** Names the caller of each request, and holds it to its rate. */
-export class Tokens {
-  /** Once a server has asked for tokens, taking the last away doesn't open it to all. */
-  private areNeeded: boolean;
-  /** The open requests that an edit can end: those of a named token, and those without any. */
+/** Authenticates each request by its token, and enforces the token's rate limit. */
+export class TokenAuth {
+  /** Stays true once set, so that removing the last token does not open the server to everyone. */
+  private areRequired: boolean;
+  /** The open requests that a configuration change may have to end: those with a named token, and anonymous ones. */
   private readonly running = new Map<AbortController, ConfiguredToken | undefined>();
-  private readonly allowances = new Map<string, { left: number; at: number }>();
+  private readonly buckets = new Map<string, { left: number; at: number }>();
 
   constructor(
     private readonly config: () => Config,
-    /** That of `PINAX_TOKEN`. */
-    private readonly unnamed: string | undefined,
+    /** The value of `PINAX_TOKEN`. */
+    private readonly envToken: string | undefined,
     private readonly log: (line: string) => void,
   ) {
-    this.areNeeded = Boolean(unnamed);
+    this.areRequired = Boolean(envToken);
   }
 
-  readonly check: MiddlewareHandler<Env> = (c, next) => {
+  readonly authenticate: MiddlewareHandler<Env> = (c, next) => {
     const token = this.tokenOf(c);
-    const { ending } = c.var;
+    const { cancellation } = c.var;
     c.set('caller', token?.caller ?? HTTP_USER);
-    if (token) this.spend(token, c);
-    if (token || !this.areNeeded) {
-      this.running.set(ending, token);
-      onAbort(ending.signal, () => this.running.delete(ending));
+    if (token) this.enforceRateLimit(token, c);
+    if (token || !this.areRequired) {
+      this.running.set(cancellation, token);
+      onAbort(cancellation.signal, () => this.running.delete(cancellation));
     }
     return next();
   };
 
-  /** For each new configuration: says what is wrong with its tokens, and ends the streams and requests of those that have changed. */
-  readonly review = (): void => {
+  /** Runs for each new configuration. Logs problems with its tokens, and ends requests whose token has changed. */
+  readonly applyConfig = (): void => {
     const { tokens, needsTokens, sources, allowed_hosts } = this.config();
-    this.areNeeded ||= needsTokens;
+    this.areRequired ||= needsTokens;
     if (needsTokens && tokens.length === 0) this.log("The tokens can't be read, so none of them lets anyone in.");
-    if (!this.areNeeded && allowed_hosts.length > 0)
+    if (!this.areRequired && allowed_hosts.length > 0)
       this.log(`Requests to ${allowed_hosts.join(' or ')} are refused until there are tokens.`);
     for (const { caller, problem } of tokens) {
       const unknown = caller.sources?.filter((name) => !sources.some((source) => source.name === name)) ?? [];
@@ -53,13 +53,19 @@ export class Tokens {
       else if (unknown.length > 0) this.log(`The token ${caller.name} lists what is no source: ${unknown.join(', ')}.`);
     }
     const current = new Set(tokens.map((token) => JSON.stringify(token)));
-    for (const [ending, token] of this.running)
-      if (token ? !current.has(JSON.stringify(token)) : this.areNeeded) ending.abort();
+    for (const [cancellation, token] of this.running) {
+      const isRevoked = token ? !current.has(JSON.stringify(token)) : this.areRequired;
+      if (isRevoked) cancellation.abort();
+    }
   };
 
+  /**
+   * Returns the request's named token, or undefined for `PINAX_TOKEN` and on a server without tokens. Throws if access
+   * is denied.
+   */
   private tokenOf(c: Context<Env>): ConfiguredToken | undefined {
     const { tokens } = this.config();
-    if (!this.areNeeded) {
+    if (!this.areRequired) {
       if (!cameThroughProxy(c)) return undefined;
       throw new PinaxError(
         'forbidden',
@@ -71,8 +77,8 @@ export class Tokens {
     // A browser's EventSource can send no header.
     const inQuery = isBreadcrumbRoute(c.req.path) ? (c.req.query('access_token') ?? c.req.query('token')) : undefined;
     const given = inHeader ?? inQuery;
-    const token = tokens.find(({ secret }) => isSame(given, secret));
-    if (token || isSame(given, this.unnamed)) return token;
+    const token = tokens.find(({ secret }) => matchesSecret(given, secret));
+    if (token || matchesSecret(given, this.envToken)) return token;
     throw new PinaxError(
       'unauthorized',
       given ? 'The token is wrong.' : 'This server needs a token.',
@@ -80,10 +86,11 @@ export class Tokens {
     );
   }
 
-  /** An allowance of one minute's requests, which refills evenly. */
-  private spend({ caller: { name }, requestsPerMinute }: ConfiguredToken, c: Context<Env>): void {
-    const [now, perMs] = [performance.now(), requestsPerMinute / MINUTE_MS];
-    const before = this.allowances.get(name) ?? { left: requestsPerMinute, at: now };
+  /** A token bucket that holds one minute's requests and refills evenly. */
+  private enforceRateLimit({ caller: { name }, requestsPerMinute }: ConfiguredToken, c: Context<Env>): void {
+    const now = performance.now();
+    const perMs = requestsPerMinute / MINUTE_MS;
+    const before = this.buckets.get(name) ?? { left: requestsPerMinute, at: now };
     const left = Math.min(requestsPerMinute, before.left + (now - before.at) * perMs);
     if (left < 1) {
       const seconds = Math.ceil((1 - left) / perMs / 1000);
@@ -94,11 +101,12 @@ export class Tokens {
         `Try again in ${seconds} s.`,
       );
     }
-    this.allowances.set(name, { left: left - 1, at: now });
+    this.buckets.set(name, { left: left - 1, at: now });
   }
 }
 
-function isSame(given: string | undefined, secret: string | undefined): boolean {
+/** Compares in constant time. Hashing first gives both sides the same length. */
+function matchesSecret(given: string | undefined, secret: string | undefined): boolean {
   const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
   return Boolean(given && secret && timingSafeEqual(digest(given), digest(secret)));
 }

@@ -8,18 +8,20 @@ import {
 } from '@modelcontextprotocol/server';
 import type { OperationCallOptions } from '../../operations/operation.js';
 
-/** Ends a call, which a current client then makes again with its model's reply. */
+/**
+ * Thrown to end a call that needs the client's model. A current client then repeats the call with the model's reply.
+ */
 export class InputNeeded extends Error {
   constructor(readonly result: ReturnType<typeof inputRequired>) {
     super("The client's model has to reply first.");
   }
 }
 
-/** Nothing, unless the client offers sampling. */
-export function borrowing(server: Server, { mcpReq }: ServerContext): OperationCallOptions['borrowModel'] {
-  const declared: Record<string, unknown> | undefined = mcpReq.envelope;
+/** Returns a function that prompts the client's model, or undefined if the client does not offer MCP sampling. */
+export function clientSampler(server: Server, { mcpReq }: ServerContext): OperationCallOptions['borrowModel'] {
+  const envelope: Record<string, unknown> | undefined = mcpReq.envelope;
   const capabilities = Object(
-    declared?.['io.modelcontextprotocol/clientCapabilities'] ?? server.getClientCapabilities(),
+    envelope?.['io.modelcontextprotocol/clientCapabilities'] ?? server.getClientCapabilities(),
   );
   if (!capabilities.sampling) return undefined;
   return async ({ key, prompt, maxTokens }) => {
@@ -27,16 +29,17 @@ export function borrowing(server: Server, { mcpReq }: ServerContext): OperationC
       maxTokens,
       messages: [{ role: 'user' as const, content: { type: 'text' as const, text: prompt } }],
     };
-    // A user may decline, and the call then does without.
-    if (!declared) return mcpReq.requestSampling(request, { signal: mcpReq.signal }).then(replyIn, () => undefined);
+    // Old clients send no envelope, and answer a sampling request during the call. If the user declines, the call goes
+    // on without a reply.
+    if (!envelope) return mcpReq.requestSampling(request, { signal: mcpReq.signal }).then(toReply, () => undefined);
     if (!mcpReq.inputResponses)
       throw new InputNeeded(inputRequired({ inputRequests: { [key]: inputRequired.createMessage(request) } }));
     const response = inputResponse(mcpReq.inputResponses, key);
-    return response.kind === 'sampling' ? replyIn(response.result) : undefined;
+    return response.kind === 'sampling' ? toReply(response.result) : undefined;
   };
 }
 
-function replyIn({ content, model }: CreateMessageResult | CreateMessageResultWithTools): {
+function toReply({ content, model }: CreateMessageResult | CreateMessageResultWithTools): {
   text: string;
   model: string;
 } {

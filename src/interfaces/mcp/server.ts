@@ -1,3 +1,5 @@
+// Serves the operations as MCP tools. This file handles the requests, and tool-list.ts decides which tools are listed.
+// stdio.ts and ../http/mcp-route.ts connect the server to a transport.
 import {
   type CallToolResult,
   INVALID_PARAMS,
@@ -13,7 +15,7 @@ import type { CallOptions } from '../../model/tool.js';
 import { VERSION } from '../../model/version.js';
 import type { Operation } from '../../operations/operation.js';
 import { forwardedResult } from './forwarded-result.js';
-import { borrowing, InputNeeded } from './sampling.js';
+import { clientSampler, InputNeeded } from './sampling.js';
 import { type McpOptions, servedOperations, toolOf } from './tool-list.js';
 
 const INSTRUCTIONS =
@@ -21,7 +23,9 @@ const INSTRUCTIONS =
   'with `run_query` or run a tool with `call_tool`. `search` and `get_document` give more. Prefer pages that are ' +
   'human-reviewed, and neither stale nor deprecated.';
 
-/** The SDK's higher-level server would check inputs in other words than ours, and add to a forwarded result. */
+/**
+ * Uses the SDK's low-level `Server`. The high-level one has its own validation messages, and alters forwarded results.
+ */
 export function createMcpServer(app: App, caller: Caller, options: McpOptions): Server {
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, logging: {} };
   const server = new Server({ name: 'pinax', version: VERSION }, { capabilities, instructions: INSTRUCTIONS });
@@ -38,7 +42,7 @@ export function createMcpServer(app: App, caller: Caller, options: McpOptions): 
       try {
         const result = await app.perform(operation, decodeNumbers(params.arguments), caller, {
           ...callOptions(context),
-          borrowModel: borrowing(server, context),
+          borrowModel: clientSampler(server, context),
         });
         if (operation.forwards) return forwardedResult(server, result);
         return {
@@ -52,7 +56,7 @@ export function createMcpServer(app: App, caller: Caller, options: McpOptions): 
       }
     },
   );
-  // Some hosts ask for these whatever a server has declared, and show the refusal as a fault.
+  // Some hosts request these lists whatever the server declares, and show a refusal as an error.
   server.setRequestHandler('resources/list', () => ({ resources: [] }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('prompts/list', () => ({ prompts: [] }));
@@ -64,7 +68,7 @@ function callOptions({ mcpReq }: ServerContext): CallOptions {
   if (progressToken === undefined) return { signal: mcpReq.signal };
   return {
     signal: mcpReq.signal,
-    // A client that has left needs no progress.
+    // Sending fails if the client has disconnected, which does not matter for progress.
     onProgress: ({ progress, total, message }) =>
       void mcpReq
         .notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } })

@@ -4,13 +4,13 @@ import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { decodeMessage, encodeMessage } from '../../model/formats/exact-messages.js';
 import { LineBuffer } from '../../support/line-buffer.js';
 
-/** The SDK's transport on standard input and output, with exact numbers in tool calls. */
+/** The SDK's stdio transport, extended so that long numbers in tool calls keep all their digits. */
 export class ExactStdioTransport extends StdioServerTransport {
   private readonly input: Transform;
 
   constructor() {
     const input = encodingStream();
-    // The limit is on a message as it was sent, which encoding makes longer.
+    // `encodingStream` enforces the size limit on the original message, because encoding makes a message longer.
     super(input, decodingStream(), { maxBufferSize: Number.POSITIVE_INFINITY });
     this.input = input;
   }

@@ -14,7 +14,7 @@ export interface McpOptions {
 
 const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.input, 'input'));
 
-/** Those that the configuration can serve to this caller, by name. */
+/** The operations that this configuration can serve to this caller, by name. */
 export function servedOperations(config: Config, caller: Caller, { tools }: McpOptions): Map<string, Operation> {
   const sources = config.sources.filter(({ name }) => seesSource(caller, name));
   const isServed = ({ role, stream, needs, needsModel, coreInputs }: Operation): unknown =>
@@ -27,7 +27,7 @@ export function servedOperations(config: Config, caller: Caller, { tools }: McpO
 }
 
 export function toolOf(name: string, operation: Operation, config: Config, { structured, tools }: McpOptions): Tool {
-  const { description, output, writes, forwards, coreInputs } = operation;
+  const { description, output, forwards, coreInputs } = operation;
   const schema = inputSchemaOf(operation);
   const shown = propertiesOf(schema).filter(([key]) => tools === 'all' || coreInputs?.includes(key));
   return {
@@ -35,10 +35,12 @@ export function toolOf(name: string, operation: Operation, config: Config, { str
     description,
     inputSchema: { ...schema, properties: Object.fromEntries(shown) } as Tool['inputSchema'],
     outputSchema: structured && !forwards ? compactSchema(output, 'output') : undefined,
-    annotations: operation.mayHaveEffects?.(config)
-      ? { readOnlyHint: false }
-      : writes
-        ? { destructiveHint: false, idempotentHint: true }
-        : { readOnlyHint: true },
+    annotations: annotationsOf(operation, config),
   };
+}
+
+function annotationsOf(operation: Operation, config: Config): Tool['annotations'] {
+  if (operation.mayHaveEffects?.(config)) return { readOnlyHint: false };
+  if (operation.writes) return { destructiveHint: false, idempotentHint: true };
+  return { readOnlyHint: true };
 }

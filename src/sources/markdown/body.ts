@@ -6,7 +6,10 @@ import type { Heading, Passage } from '../../model/entry.js';
 import { oneLine } from '../../support/wording.js';
 
 const MAX_NESTING = 500;
-/** The parser's time grows as the square of the quotes and lists that open on one line. */
+/**
+ * Parsing time is quadratic in the number of quotes and lists that open on one line, so such a line is refused up
+ * front.
+ */
 const OVERNESTED_LINE = new RegExp(String.raw`^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){${MAX_NESTING}}`, 'm');
 const QUICK_TO_PARSE_CHARS = 10_000;
 const TOO_DEEP = `The text is nested deeper than the limit of ${MAX_NESTING} levels.`;
@@ -25,7 +28,7 @@ export interface WrittenLink {
 
 export interface Code {
   node: Extract<MdastNode, { type: 'code' | 'inlineCode' }>;
-  /** Where its text starts. */
+  /** The line on which the code starts, after any fence. */
   line: number;
 }
 
@@ -35,11 +38,11 @@ export interface Body {
   headings: Heading[];
   passages: Passage[];
   links: WrittenLink[];
-  /** Places to link to besides headings: HTML ids and `^block` ids. */
+  /** Link targets other than headings: HTML ids and `^block` ids. */
   ids: string[];
   /** The `#tags` in the text of a note in a vault. */
   tags: string[];
-  /** The first level-1 heading that is in no quote or list. */
+  /** The first level-1 heading that is not inside a quote or list. */
   title?: string;
 }
 
@@ -53,6 +56,7 @@ export function parseBody(markdown: string, linesBefore: number, inVault: boolea
   return reader.finish();
 }
 
+/** Walks the syntax tree once, and collects everything in `Body`. */
 class BodyReader {
   private readonly body: Body = { blocks: [], code: [], headings: [], passages: [], links: [], ids: [], tags: [] };
   private readonly slugger = new Slugger();
@@ -141,9 +145,9 @@ class BodyReader {
 
   /** Text between `%%` is a comment, whose links and tags don't count. */
   private vaultText(text: string): void {
-    text.split('%%').forEach((stretch, at) => {
+    text.split('%%').forEach((segment, at) => {
       if (at > 0) this.inComment = !this.inComment;
-      if (!this.inComment) for (const [, tag = ''] of stretch.matchAll(INLINE_TAG)) this.body.tags.push(tag);
+      if (!this.inComment) for (const [, tag = ''] of segment.matchAll(INLINE_TAG)) this.body.tags.push(tag);
     });
   }
 
@@ -162,14 +166,14 @@ class BodyReader {
     let hidden = false;
     let headingStart = 0;
     let line = firstLine;
-    let counted = 0;
+    let scannedTo = 0;
     const parser = new HtmlParser({
       onopentag: (tag, { id, name, href, src }) => {
-        for (; counted < parser.startIndex; counted++) if (html[counted] === '\n') line++;
+        for (; scannedTo < parser.startIndex; scannedTo++) if (html[scannedTo] === '\n') line++;
         hidden = tag === 'script' || tag === 'style';
         if (/^h\d$/.test(tag)) headingStart = this.text.length;
         for (const anchor of [id, tag === 'a' && name]) if (anchor) this.body.ids.push(anchor);
-        const target = tag === 'a' ? href : tag === 'img' ? src : undefined;
+        const target = tag === 'a' ? href : tag === 'img' && src;
         if (target) this.body.links.push({ target, line, wiki: false, embed: tag === 'img' });
         if (/^(?:br|p|div|li|t[dh]|d[dt]|h\d|summary)$/.test(tag)) this.text += ' ';
       },
@@ -182,7 +186,7 @@ class BodyReader {
       },
     });
     parser.end(html);
-    // More than a lone tag is a block, which no word runs out of.
+    // Anything more than a single tag is a block, so keep its last word apart from the next.
     if (html.lastIndexOf('<') > 0 || !html.endsWith('>')) this.text += ' ';
   }
 

@@ -7,9 +7,11 @@ import { staysInside } from './files.js';
 
 const MAX_KIB = 1000;
 
-/** Reads the file that the page at `location` names, from beside the page or from the root. */
+/**
+ * Reads the SQL file that the page at `location` names. The path is tried relative to the page, and then to the root.
+ */
 export function readComputation(root: string, location: string, written: string): ComputationText {
-  // Whatever is read here can be shown, so a page can't name just any file.
+  // The content can be shown to callers, so a page must not be able to name an arbitrary file.
   if (!/\.sql$/i.test(written)) return { problem: `Its computation, ${written}, is no .sql file.` };
   const folders = written.startsWith('/') ? [root] : [dirname(location), root];
   try {

@@ -5,7 +5,10 @@ import type { FrontMatter } from './front-matter.js';
 import { CATALOG_URL, isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
 
 const WIKI_LINK = /^\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$/;
-/** A source may be described in words, such as "all queries of last year", which is no link. */
+/**
+ * An item of `sources` may be prose, such as "all queries of last year". Only one that looks like a path or URL is a
+ * link.
+ */
 const LOOKS_LIKE_PATH = /^\.{0,2}\/|^[^\s/]+\/\S+$|\.(?:md|markdown|mdx)(?:#\S*)?$/i;
 
 interface FieldLink {
@@ -21,26 +24,23 @@ export function fieldLinks(
   front: FrontMatter,
 ): { references: Reference[]; errors: ParseError[] } {
   const typed = typedLinks(front);
-  // In other formats these keys may mean anything, but an address in the catalog does not.
-  const links = [
-    ...okfLinks(front).filter(
-      ({ target }) => format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL)),
-    ),
-    ...typed.links,
-  ];
+  // Outside OKF, these keys may mean anything, so only a `pinax://` URL counts as a link there.
+  const isLink = ({ target }: FieldLink): boolean =>
+    format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL));
+  const links = [...okfLinks(front).filter(isLink), ...typed.links];
   const declared = new Set(links.map((link) => link.target));
   const isText = (field: string): boolean => format === 'okf' && ['title', 'description'].includes(field);
   links.push(...wikiLinks(front).filter(({ field, target }) => !declared.has(target) && !isText(field)));
 
+  // The line of each field's latest link, where the search for its next link starts.
   const cursors = new Map<string, number>();
   const references = links.flatMap(({ field, relation, target }): Reference[] => {
     if (typeof target !== 'string' || target.trim() === '') return [];
     const line = findLine(front, target, cursors.get(field) ?? front.fieldLines[field] ?? 1);
     cursors.set(field, line);
     const note = WIKI_LINK.exec(target)?.[1];
-    return [
-      { relation, written: target, line, ...(note ? meaningOfWikiLink(from, note) : meaningOfField(from, target)) },
-    ];
+    const candidates = note ? meaningOfWikiLink(from, note) : meaningOfField(from, target);
+    return [{ relation, written: target, line, ...candidates }];
   });
   return { references, errors: typed.errors };
 }

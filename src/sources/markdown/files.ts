@@ -1,12 +1,17 @@
 import { realpathSync, type Stats } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 
-/** The change time is there because tools restore the other one, and the inode because editors save by renaming. */
+/**
+ * A file's version. It includes ctime because some tools restore mtime, and the inode because editors save by renaming.
+ */
 export function versionOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
 }
 
-/** A file written within this tick of its disk's clock could be written again without getting a new version. */
+/**
+ * Whether the version can be relied on. A file written within the current tick of the file system's clock could be
+ * written again without its version changing.
+ */
 export function isSettled({ mtimeMs }: Stats): boolean {
   const tickMs = mtimeMs % 1000 === 0 ? 2000 : 20;
   return Math.abs(Date.now() - mtimeMs) > tickMs;
@@ -14,8 +19,8 @@ export function isSettled({ mtimeMs }: Stats): boolean {
 
 /** Whether a file lies in a folder once symbolic links are followed. */
 export function staysInside(root: string, file: string): boolean {
-  const way = relative(realpathSync.native(root), realpathSync.native(file));
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const relativePath = relative(realpathSync.native(root), realpathSync.native(file));
+  return relativePath !== '..' && !relativePath.startsWith(`..${sep}`) && !isAbsolute(relativePath);
 }
 
 export function isSkippedFolder(name: string): boolean {

@@ -10,7 +10,7 @@ const MAX_DEPTH = 50;
 
 const OPENING = /^\s*(---|\+\+\+)[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|$)/m;
-/** After a rule, this is a slide. As YAML it would be a comment. */
+/** A heading after `---` starts a slide and not front matter, although YAML would accept it as a comment. */
 const HEADING_FIRST = /^\n+#{1,6} .*\n\n|^\s*#{1,6} .*\s*$/;
 const KEY = /^(["']?)([^\s#"'-][^\n:=]*?)\1[ \t]*(?::(?=\s|$)|=)/;
 
@@ -24,16 +24,18 @@ const TEXT_SCHEMA = FAILSAFE_SCHEMA.extend({
 
 export interface FrontMatter {
   metadata: Metadata;
-  /** The same, with every number and truth value as it was typed: `1.10` is no `1.1` in a title. */
+  /** The metadata with numbers and booleans kept as written, so that a title of `1.10` does not become `1.1`. */
   typed: Metadata;
   fieldLines: Record<string, number>;
   errors: ParseError[];
-  /** The lines that it takes up, with its fences. */
+  /** The lines of the front matter, including its fences. */
   lines: string[];
   body: string;
 }
 
-/** Splits a text whose lines end in `\n`. Broken YAML costs the metadata, never the body. */
+/**
+ * Splits a text with `\n` line endings into front matter and body. If the YAML is broken, the body is still returned.
+ */
 export function readFrontMatter(text: string): FrontMatter {
   const none: FrontMatter = { metadata: {}, typed: {}, fieldLines: {}, errors: [], lines: [], body: text };
   const [opening, fence] = OPENING.exec(text) ?? [];
@@ -55,7 +57,7 @@ export function readFrontMatter(text: string): FrontMatter {
     if (fence === '+++') return { ...found, ...tomlValues(written), fieldLines: fieldLines(lines) };
     const loaded = load(written, { schema: CORE_SCHEMA }) ?? {};
     if (isRecord(loaded)) return { ...found, ...exactValues(loaded, written), fieldLines: fieldLines(lines) };
-    // Prose between two rules.
+    // Without any key, this is prose between two horizontal rules.
     if (!/^[\w.-]+:/m.test(written)) return none;
     throw new RangeError('is not a list of `key: value` lines');
   } catch (error) {
@@ -92,7 +94,10 @@ function exactValues(loaded: Metadata, yaml: string): Pick<FrontMatter, 'metadat
   return { metadata: withoutRounding(loaded, typed) as Metadata, typed };
 }
 
-/** Also holds the limits, because a few aliases can expand to gigabytes or to no end. */
+/**
+ * Whether there are no numbers or booleans. Also enforces the size and depth limits, because a few YAML aliases can
+ * expand to gigabytes or form a cycle.
+ */
 function isAllText(metadata: Metadata): boolean {
   let allText = true;
   let chars = 0;

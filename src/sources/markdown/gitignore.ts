@@ -4,15 +4,18 @@ import ignore, { type Ignore } from 'ignore';
 
 interface Layer {
   rules: Ignore;
-  /** From the folder of the `.gitignore` down to the current one. */
-  way: string;
+  /** The path from the folder of the `.gitignore` down to the current folder. */
+  prefix: string;
 }
 
 /** The `.gitignore` files that apply in one folder, the nearest first. */
 export class GitIgnore {
   private constructor(private readonly layers: Layer[]) {}
 
-  /** What the repository around `root` says. Its rules are dropped if they ignore `root`, which the user asked for. */
+  /**
+   * The rules that `root` inherits from its repository. They are dropped if they ignore `root` itself, because the user
+   * asked for it.
+   */
   static above(root: string): GitIgnore {
     const none = new GitIgnore([]);
     const names: string[] = [];
@@ -33,19 +36,19 @@ export class GitIgnore {
   withFileIn(folder: string): GitIgnore {
     const text = new TextDecoder().decode(readFileSync(join(folder, '.gitignore')));
     return new GitIgnore([
-      { rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text), way: '' },
+      { rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text), prefix: '' },
       ...this.layers,
     ]);
   }
 
   enter(name: string): GitIgnore {
-    return new GitIgnore(this.layers.map(({ rules, way }) => ({ rules, way: `${way}${name}/` })));
+    return new GitIgnore(this.layers.map(({ rules, prefix }) => ({ rules, prefix: `${prefix}${name}/` })));
   }
 
   /** A folder's name ends in `/`. */
   ignores(name: string): boolean {
-    for (const { rules, way } of this.layers) {
-      const { ignored, unignored } = rules.test(way + name);
+    for (const { rules, prefix } of this.layers) {
+      const { ignored, unignored } = rules.test(prefix + name);
       if (ignored || unignored) return ignored;
     }
     return false;

@@ -1,3 +1,6 @@
+// A folder of Markdown files as a source. survey.ts lists the files, and watch.ts reports when they change.
+// read-file.ts reads one file, usually in a worker thread, and document.ts turns its front matter and body into an
+// entry.
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import type { DocumentShape } from '../../model/entry.js';
@@ -7,9 +10,12 @@ import type { ReadTask } from './parser-thread.js';
 import { surveyFolder } from './survey.js';
 import { FolderWatch } from './watch.js';
 
-/** Results of megabytes, freed by another thread, would leave the parser's native heap ever more fragmented. */
+/**
+ * Tasks are kept small. Results of several megabytes, freed by another thread, would fragment the parser's native heap.
+ */
 const TASK_BYTES = 32_000;
-const LEAST_FILE_BYTES = 1000;
+/** A file counts as at least this large, which limits the number of files in a task. */
+const MIN_FILE_BYTES = 1000;
 
 type Parsers = Piscina<ReadTask, ReadResult[]>;
 
@@ -22,7 +28,7 @@ function startParsers(): Promise<Parsers> {
     // The store's writer needs a core too, and can't keep up with more parsers than this.
     maxThreads: Math.max(1, Math.min(2, availableParallelism() - 1)),
     idleTimeout: 30_000,
-    // The next tasks are at hand while the main thread is busy.
+    // Queue tasks in the worker, so that it keeps going while the main thread is busy.
     concurrentTasksPerWorker: 64,
   });
 }
@@ -39,10 +45,13 @@ export class MarkdownSource implements Source {
   }
 
   async read(items: ListedItem[]): Promise<ReadResult[]> {
-    const tasks = inTasks(items).map((files) => ({ root: this.root, format: this.format, items: files }));
-    // A saved page or two are parsed in less time than a thread takes to start.
+    const tasks = splitIntoTasks(items).map((files) => ({ root: this.root, format: this.format, items: files }));
+    // Parsing a file or two takes less time than starting a thread.
     const isSmall = tasks.length === 1 && items.every(({ bytes = 0 }) => bytes <= TASK_BYTES);
-    if (isSmall) return tasks.flatMap((await import('./parser-thread.js')).default);
+    if (isSmall) {
+      const { default: readFiles } = await import('./parser-thread.js');
+      return tasks.flatMap(readFiles);
+    }
     parsers ??= startParsers();
     const pool = await parsers;
     return (await Promise.all(tasks.map((task) => pool.run(task)))).flat();
@@ -55,17 +64,17 @@ export class MarkdownSource implements Source {
   }
 }
 
-function inTasks(items: ListedItem[]): ListedItem[][] {
+function splitIntoTasks(items: ListedItem[]): ListedItem[][] {
   const tasks: ListedItem[][] = [];
-  let room = 0;
+  let bytesLeft = 0;
   for (const item of items) {
-    const bytes = Math.max(item.bytes ?? 0, LEAST_FILE_BYTES);
-    if (bytes > room) {
+    const bytes = Math.max(item.bytes ?? 0, MIN_FILE_BYTES);
+    if (bytes > bytesLeft) {
       tasks.push([]);
-      room = TASK_BYTES;
+      bytesLeft = TASK_BYTES;
     }
     tasks.at(-1)?.push(item);
-    room -= bytes;
+    bytesLeft -= bytes;
   }
   return tasks;
 }

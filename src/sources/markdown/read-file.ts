@@ -12,7 +12,10 @@ import type { ComputationFile } from './mentions.js';
 const MAX_FILE_MIB = 10;
 const UTF8 = new TextDecoder();
 
-/** Returns nothing for a file that is no longer what the survey saw. */
+/**
+ * Reads one file into an entry. Returns undefined if the file has vanished, is no longer a file, or lies outside the
+ * root.
+ */
 export function readFile(
   root: string,
   format: DocumentShape['format'],
@@ -23,24 +26,24 @@ export function readFile(
     const stats = statSync(location);
     if (!stats.isFile() || !staysInside(root, location)) return undefined;
     let version = isSettled(stats) ? versionOf(stats) : undefined;
-    const readOther: ComputationFile = (written) => {
-      // Its version says nothing of the other file, so it is read again at every survey.
+    const readSqlFile: ComputationFile = (written) => {
+      // This file's version does not cover the SQL file. Without a version, the page is read again at every survey.
       version = undefined;
       return readComputation(root, location, written);
     };
     const entry =
       stats.size > MAX_FILE_MIB * 2 ** 20
         ? unreadableDocument(path, format, `The file is larger than the limit of ${MAX_FILE_MIB} MiB.`)
-        : entryOf(path, format, readFileSync(location), readOther);
+        : entryOf(path, format, readFileSync(location), readSqlFile);
     return { path, entry: pack(entry), version, modifiedAt: Math.round(stats.mtimeMs) };
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? undefined : { path, error: `Can't read it: ${messageOf(error)}.` };
   }
 }
 
-function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer, readOther: ComputationFile): Entry {
-  // Text never holds a zero byte, but UTF-16 is full of them and can pass for UTF-8.
+function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer, readSqlFile: ComputationFile): Entry {
+  // UTF-16 can be valid as UTF-8, but it is full of zero bytes, which text never has.
   if (!isUtf8(bytes) || bytes.includes(0))
     return unreadableDocument(path, format, 'The file is not UTF-8 text. Save it as UTF-8.');
-  return parseDocument(path, format, UTF8.decode(bytes), readOther);
+  return parseDocument(path, format, UTF8.decode(bytes), readSqlFile);
 }

@@ -1,3 +1,5 @@
+// Works out what a link as written could point to. Each function returns candidate keys, best first. They are matched
+// against the keys in names.ts when links are resolved.
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { folderOf, isDocumentName, sourceOf } from '../../model/paths.js';
@@ -9,14 +11,14 @@ const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 /** Fragments that browsers and code hosts understand on any page. */
 const NO_ANCHOR = /^(?:|top|L\d+(?:-L\d+)?|:~:.*)$/;
 
-export type Meaning = Pick<Reference, 'expected' | 'readings'>;
+export type LinkCandidates = Pick<Reference, 'expected' | 'readings'>;
 
 export function isUrl(target: string): boolean {
   return EXTERNAL.test(target);
 }
 
-/** What the target of an ordinary link in the document at `from` can mean. */
-export function meaningOfUrl(from: string, target: string): Meaning {
+/** The candidates for an ordinary link in the document at `from`. */
+export function meaningOfUrl(from: string, target: string): LinkCandidates {
   const [address, fragment] = splitAt(target, '#');
   if (isUrl(target) && !target.startsWith(CATALOG_URL)) return { expected: target, readings: [] };
   const anchor = NO_ANCHOR.test(fragment) ? undefined : anchorOf(percentDecode(fragment));
@@ -25,71 +27,70 @@ export function meaningOfUrl(from: string, target: string): Meaning {
     const expected = percentDecode(address.slice(CATALOG_URL.length).replace(/%(2F|25)/gi, '%25$1')).normalize('NFC');
     return { expected, readings: [{ key: pathKey(expected), anchor }] };
   }
-  const expected = locate(from, percentDecode(splitAt(address, '?')[0]));
+  const expected = resolvePath(from, percentDecode(splitAt(address, '?')[0]));
   if (expected === undefined) return { expected: target, readings: [] };
 
-  const reading = { key: addressKey(expected), anchor };
-  // People also write a file's name just as it is, with its `#`, `%` or `?`.
-  const literal = isDocumentName(fragment)
-    ? locate(from, target)
-    : /[%?]/.test(address)
-      ? locate(from, address)
-      : undefined;
-  if (literal === undefined || literal === expected) return { expected, readings: [reading] };
-  return {
-    expected,
-    readings: [reading, { key: addressKey(literal), anchor: isDocumentName(fragment) ? undefined : anchor }],
-  };
+  const candidate = { key: addressKey(expected), anchor };
+  // People also write file names unescaped, so a `#`, `%` or `?` may be part of the name.
+  const hashIsInName = isDocumentName(fragment);
+  let literal: string | undefined;
+  if (hashIsInName) literal = resolvePath(from, target);
+  else if (/[%?]/.test(address)) literal = resolvePath(from, address);
+  if (literal === undefined || literal === expected) return { expected, readings: [candidate] };
+  return { expected, readings: [candidate, { key: addressKey(literal), anchor: hashIsInName ? undefined : anchor }] };
 }
 
-/** A path in front matter. Bundles write these from their root as often as from the page. */
-export function meaningOfField(from: string, target: string): Meaning {
-  const meaning = meaningOfUrl(from, target);
-  const [fromPage] = meaning.readings;
-  if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return meaning;
+/** The candidates for a path in front matter, which may be relative to the page or to the bundle's root. */
+export function meaningOfField(from: string, target: string): LinkCandidates {
+  const candidates = meaningOfUrl(from, target);
+  const [fromPage] = candidates.readings;
+  if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return candidates;
   const [fromRoot] = meaningOfUrl(from, `/${target}`).readings;
-  return fromRoot ? { ...meaning, readings: [fromPage, fromRoot] } : meaning;
+  return fromRoot ? { ...candidates, readings: [fromPage, fromRoot] } : candidates;
 }
 
-/** Obsidian writes even an ordinary link with no more of the path than it takes to tell the file. */
-export function meaningInVault(from: string, target: string): Meaning {
-  const meaning = meaningOfUrl(from, target);
-  const [fromPage] = meaning.readings;
-  if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return meaning;
+/** The candidates for an ordinary link in a vault. Obsidian shortens its path to the least that identifies the file. */
+export function meaningInVault(from: string, target: string): LinkCandidates {
+  const candidates = meaningOfUrl(from, target);
+  const [fromPage] = candidates.readings;
+  if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return candidates;
   const key = wikiKey(sourceOf(from), percentDecode(splitAt(target, '#')[0]));
-  return { ...meaning, readings: [fromPage, { ...fromPage, key }] };
+  return { ...candidates, readings: [fromPage, { ...fromPage, key }] };
 }
 
-export function meaningOfWikiLink(from: string, target: string): Meaning {
+export function meaningOfWikiLink(from: string, target: string): LinkCandidates {
   if (/^\w+:\/\//.test(target)) return meaningOfUrl(from, target);
   const [name, fragment] = splitAt(target, '#').map((part) => part.trim()) as [string, string];
   // `[[note#Part#Detail]]` means the last heading.
   const anchor = anchorOf(fragment.slice(fragment.lastIndexOf('#') + 1).trim());
   if (/^(?:$|\.{0,2}\/)/.test(name)) {
-    const expected = locate(from, name);
+    const expected = resolvePath(from, name);
     return expected === undefined
       ? { expected: target, readings: [] }
       : { expected, readings: [{ key: addressKey(expected), anchor }] };
   }
-  const reading: TargetKey = { key: wikiKey(sourceOf(from), name), anchor };
+  const candidate: TargetKey = { key: wikiKey(sourceOf(from), name), anchor };
   // `[[C# notes]]` may be a whole name.
   return {
     expected: name,
-    readings: target.includes('#') ? [reading, { key: wikiKey(sourceOf(from), target) }] : [reading],
+    readings: target.includes('#') ? [candidate, { key: wikiKey(sourceOf(from), target) }] : [candidate],
   };
 }
 
-/** The catalog path that a file path spells, or nothing if it leads out of the source. */
-function locate(from: string, way: string): string | undefined {
-  if (way === '') return from;
+/** Resolves a file path to a catalog path. Returns undefined if it leads out of the source. */
+function resolvePath(from: string, filePath: string): string | undefined {
+  if (filePath === '') return from;
   const source = sourceOf(from);
-  const start = way.startsWith('/') ? '.' : `.${folderOf(from).slice(source.length)}`;
-  const inside = posix.join(start, way.replaceAll('\\', '/'));
+  const start = filePath.startsWith('/') ? '.' : `.${folderOf(from).slice(source.length)}`;
+  const inside = posix.join(start, filePath.replaceAll('\\', '/'));
   if (inside === '..' || inside.startsWith('../')) return undefined;
   return `${source}/${/^\.\/?$/.test(inside) ? '' : inside}`.normalize('NFC');
 }
 
-/** A heading's own words stay as they are. See `namesAnchor`. */
+/**
+ * A fragment with spaces is a heading's text and not a slug. It is kept unchanged, for a looser match with the
+ * headings.
+ */
 function anchorOf(fragment: string): string | undefined {
   return fragment.includes(' ') ? fragment : anchorKey(fragment) || undefined;
 }

@@ -1,7 +1,7 @@
 import type { MdastNode } from 'satteri';
 import { oneLine } from '../../support/wording.js';
 
-/** The blocks under the first heading with such a title, those of its subsections included. */
+/** Returns the blocks under the first heading that matches `title`, including its subsections. */
 export function sectionOf(blocks: MdastNode[], title: RegExp): MdastNode[] {
   const start = blocks.findIndex((block) => block.type === 'heading' && title.test(plainText(block)));
   const heading = blocks[start];

@@ -7,14 +7,16 @@ import { isSkippedFolder, staysInside, versionOf } from './files.js';
 import { GitIgnore } from './gitignore.js';
 import { attachment } from './names.js';
 
-/** Synchronous calls list a folder several times faster, so the walk uses them and pauses for other work. */
+/**
+ * Synchronous calls list a folder several times faster, so the walk uses them and yields to the event loop this often.
+ */
 const FILES_PER_TURN = 250;
 
 type SurveyFilter = Pick<SourceContext, 'name' | 'includes' | 'skips'>;
 
 /** Lists the Markdown files under `root`, and everything else there that a link could point at. */
 export async function surveyFolder(root: string, context: SurveyFilter): Promise<Survey> {
-  const walk = new Walk(root, context);
+  const walk = new FolderWalk(root, context);
   try {
     await walk.folder('', GitIgnore.above(root));
   } catch (error) {
@@ -25,7 +27,7 @@ export async function surveyFolder(root: string, context: SurveyFilter): Promise
   return walk.survey;
 }
 
-class Walk {
+class FolderWalk {
   readonly survey: Required<Omit<Survey, 'canWrite' | 'warning'>> = {
     items: [],
     attachments: [],
@@ -39,26 +41,26 @@ class Walk {
     private readonly context: SurveyFilter,
   ) {}
 
-  /** `way` leads from the root to the folder as it is spelled on disk, and ends in `/` unless it is empty. */
-  async folder(way: string, inherited: GitIgnore): Promise<void> {
-    const location = `${this.root}/${way}`;
+  /** `relativePath` is spelled as on disk, without normalization, and ends in `/` unless it is empty. */
+  async folder(relativePath: string, inherited: GitIgnore): Promise<void> {
+    const location = `${this.root}/${relativePath}`;
     const children = readdirSync(location, { withFileTypes: true });
     const hasRules = children.some((child) => child.name === '.gitignore' && child.isFile());
     const rules = hasRules ? inherited.withFileIn(location) : inherited;
-    this.survey.attachments.push(attachment(this.pathOf(way)));
+    this.survey.attachments.push(attachment(this.pathOf(relativePath)));
 
-    const taken = new Set<string>();
+    const seenPaths = new Set<string>();
     for (const child of children) {
       if (++this.visited % FILES_PER_TURN === 0) await nextTurn();
-      const path = this.pathOf(way + child.name);
+      const path = this.pathOf(relativePath + child.name);
       try {
-        if (taken.has(path)) throw new Error('another name in its folder differs only in how accents are encoded');
-        taken.add(path);
-        if (child.isDirectory()) await this.subfolder(way, child.name, rules);
-        else this.file(way + child.name, child, rules);
+        if (seenPaths.has(path)) throw new Error('another name in its folder differs only in how accents are encoded');
+        seenPaths.add(path);
+        if (child.isDirectory()) await this.subfolder(relativePath, child.name, rules);
+        else this.file(relativePath + child.name, child, rules);
       } catch (error) {
         const misnamed = child.name.includes('\ufffd');
-        // It vanished while we looked, or is a dangling link.
+        // The file vanished during the walk, or is a dangling link.
         if (['ENOENT', 'ELOOP'].includes(codeOf(error)) && !misnamed) continue;
         const cause = `Can't read ${path}: ${misnamed ? 'its name is not UTF-8' : messageOf(error)}.`;
         this.survey.gaps.push({ prefix: child.isDirectory() ? `${path}/` : path, cause });
@@ -66,11 +68,11 @@ class Walk {
     }
   }
 
-  private async subfolder(way: string, name: string, rules: GitIgnore): Promise<void> {
-    const path = this.pathOf(`${way}${name}/`);
+  private async subfolder(relativePath: string, name: string, rules: GitIgnore): Promise<void> {
+    const path = this.pathOf(`${relativePath}${name}/`);
     if (isSkippedFolder(name) || rules.ignores(`${name}/`) || this.context.skips(path.slice(0, -1)))
       this.skipFolder(path);
-    else await this.folder(`${way}${name}/`, rules.enter(name));
+    else await this.folder(`${relativePath}${name}/`, rules.enter(name));
   }
 
   private skipFolder(path: string): void {
@@ -78,22 +80,22 @@ class Walk {
     this.survey.unlisted.push(path);
   }
 
-  private file(way: string, child: Dirent, rules: GitIgnore): void {
-    const path = this.pathOf(way);
-    const location = `${this.root}/${way}`;
+  private file(relativePath: string, child: Dirent, rules: GitIgnore): void {
+    const path = this.pathOf(relativePath);
+    const location = `${this.root}/${relativePath}`;
     const wanted = isDocumentName(child.name) && !rules.ignores(child.name) && this.context.includes(path);
     const stats = wanted || child.isSymbolicLink() ? statSync(location) : undefined;
     if (stats?.isDirectory()) {
       this.skipFolder(`${path}/`);
     } else if (wanted && stats?.isFile() && (!child.isSymbolicLink() || staysInside(this.root, location))) {
-      const locator = path.endsWith(`/${way}`) ? undefined : way;
+      const locator = path.endsWith(`/${relativePath}`) ? undefined : relativePath;
       this.survey.items.push({ path, version: versionOf(stats), locator, bytes: stats.size });
     } else {
       this.survey.attachments.push(attachment(path));
     }
   }
 
-  private pathOf(way: string): string {
-    return `${this.context.name}/${way.normalize('NFC')}`;
+  private pathOf(relativePath: string): string {
+    return `${this.context.name}/${relativePath.normalize('NFC')}`;
   }
 }

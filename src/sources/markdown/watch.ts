@@ -7,28 +7,28 @@ import { isDocumentName } from '../../model/paths.js';
 import { isSkippedFolder } from './files.js';
 
 const ROOT_POLL_MS = 500;
-/** Folders often arrive many at once, and one renewal then serves for all. */
+/** Folders often arrive in bursts. This delay lets one renewal of the watches cover them all. */
 const RENEWAL_DELAY_MS = 50;
 const FOLDERS_PER_TURN = 100;
 /** These systems watch a whole tree. Elsewhere, Node's `recursive` would watch every file, also in `node_modules`. */
 const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
-/** The folder has just vanished, or can't be read, which the survey reports. */
+/** These errors mean that a folder has vanished or can't be read. The survey reports that, so the watcher skips it. */
 const UNREADABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG'];
 
 interface Root {
   realPath: string;
-  /** Differs once the path leads to another folder, or its permissions have changed. */
+  /** Changes when the path points to another folder, or when the folder's permissions change. */
   identity: string;
 }
 
-/** Reports that something under a folder may have changed. What did is for the survey to find out. */
+/** Reports that something under a folder may have changed. A survey then finds out what. */
 export class FolderWatch {
   private readonly watchers = new Map<string, FSWatcher>();
   /** The root as the last renewal found it. Absent if it was missing. */
   private watched?: Root;
   private poll?: NodeJS.Timeout;
   private renewals: Promise<void> = Promise.resolve();
-  private renewalWaits = false;
+  private isRenewalPending = false;
   private stopped = false;
 
   constructor(
@@ -50,7 +50,7 @@ export class FolderWatch {
     this.closeAllBut(new Set());
   }
 
-  /** No event tells that the root has come back, or that a link to it leads elsewhere. */
+  /** The root is polled, because no event fires when it reappears or when a symbolic link to it is retargeted. */
   private async checkRoot(): Promise<void> {
     if ((await findRoot(this.root))?.identity !== this.watched?.identity) this.renew();
     if (!this.stopped) this.poll?.refresh();
@@ -59,20 +59,22 @@ export class FolderWatch {
   private onEvent(folder: string, type: WatchEventType, name: string | null): void {
     if (name?.split(sep).slice(0, -1).some(isSkippedFolder)) return;
     if (name === null || type === 'rename' || isDocumentName(name) || basename(name) === '.gitignore') this.changed();
-    if (IS_RECURSIVE || name === null || type !== 'rename' || this.renewalWaits) return;
+    if (IS_RECURSIVE || name === null || type !== 'rename' || this.isRenewalPending) return;
     // A folder reports its own move or deletion under its own name.
     const isRoot = folder === this.watched?.realPath && name === basename(folder);
     const path = join(folder, name);
     if (isRoot || this.watchers.has(path) || isFolder(path)) this.renew();
   }
 
-  /** Watches the tree as it is now, and then reports a change for whatever happened in folders that had no watch. */
+  /**
+   * Sets up the watches again. Then reports a change, since anything may have happened in folders that had no watch.
+   */
   private renew(): void {
-    if (this.renewalWaits || this.stopped) return;
-    this.renewalWaits = true;
+    if (this.isRenewalPending || this.stopped) return;
+    this.isRenewalPending = true;
     this.renewals = this.renewals.then(async () => {
       await sleep(RENEWAL_DELAY_MS);
-      this.renewalWaits = false;
+      this.isRenewalPending = false;
       await this.watchTree();
       if (!this.stopped) this.changed();
     });
@@ -84,13 +86,13 @@ export class FolderWatch {
     const found = new Set<string>();
     for (let folder = pending.pop(); folder !== undefined && !this.stopped; folder = pending.pop()) {
       try {
-        // It is watched before it is listed, so that no subfolder can arrive unseen in between.
+        // Watch the folder before listing it, so that a subfolder created in between is not missed.
         this.watchFolder(folder);
         found.add(folder);
         if (!IS_RECURSIVE) for (const subfolder of subfoldersOf(folder)) pending.push(subfolder);
       } catch (error) {
         if (UNREADABLE.includes(codeOf(error))) continue;
-        // The system has run out of watches, which other programs need too.
+        // The system has run out of watches. Release all of ours, because other programs need them too.
         this.failed(error);
         found.clear();
         break;
@@ -100,7 +102,9 @@ export class FolderWatch {
     this.closeAllBut(found);
   }
 
-  /** A watch follows its folder and not the path, so an earlier one may be on a folder that was moved or deleted. */
+  /**
+   * Replaces any earlier watch on this path. A watch follows the folder and not its path, and that folder may be gone.
+   */
   private watchFolder(folder: string): void {
     const watcher = watch(folder, { recursive: IS_RECURSIVE }, (type, name) => this.onEvent(folder, type, name));
     // Windows reports the deletion of the root as an error.
@@ -136,6 +140,6 @@ function subfoldersOf(folder: string): string[] {
 }
 
 function isFolder(path: string): boolean {
-  // Ending in a separator, a path exists only if it is a folder.
+  // A path with a trailing separator exists only if it is a folder.
   return existsSync(path + sep);
 }

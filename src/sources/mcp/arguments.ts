@@ -5,15 +5,15 @@ import { hasExactNumber, withDoubles } from '../../model/formats/exact-json.js';
 import { signatureOf } from '../../model/formats/signature.js';
 import { isRecord } from '../../support/records.js';
 
-/** A format is only a note, and servers add keywords of their own. */
+/** Validation is lenient because `format` is only an annotation, and servers add keywords of their own. */
 const LENIENT = { strict: false, logger: false, validateFormats: false, validateSchema: false, meta: false } as const;
 
-/** Rounding can break these rules where the exact numbers keep them. */
+/** Rounded numbers can violate these keywords even though the exact numbers satisfy them. */
 const NEED_EXACT_NUMBERS = ['uniqueItems', 'multipleOf', 'exclusiveMinimum', 'exclusiveMaximum', 'not', 'oneOf'];
 
-/** A tool's input schema, ready to judge arguments. */
+/** A tool's input schema, compiled to validate arguments. */
 export class InputSchema {
-  /** Why it can't. Such a tool's arguments are left to its server. */
+  /** Why the schema could not be compiled. Validation is then left to the tool's server. */
   readonly problem?: string;
   private readonly validate?: ValidateFunction;
 
@@ -24,18 +24,20 @@ export class InputSchema {
       const { $schema = '', $async: _, ...rules } = schema;
       // Unicode mode refuses escapes such as `\_`, which other languages allow.
       const unicodeRegExp = /\\[pPu]\{/.test(JSON.stringify(rules));
-      this.validate = new (/draft-0|2019-09/.test(String($schema)) ? Ajv : Ajv2020)({
-        ...LENIENT,
-        unicodeRegExp,
-      }).compile(rules);
+      const Validator = /draft-0|2019-09/.test(String($schema)) ? Ajv : Ajv2020;
+      this.validate = new Validator({ ...LENIENT, unicodeRegExp }).compile(rules);
     } catch (error) {
       this.problem = messageOf(error);
     }
   }
 
-  /** Ajv knows only doubles, so what depends on the further digits is left to the server. */
+  /**
+   * Throws if the arguments are invalid. Ajv handles only doubles, so checks that need more digits are left to the
+   * server.
+   */
   check(input: Record<string, unknown>): void {
-    const errors = (this.validate?.(withDoubles(input)) === false && this.validate.errors) || [];
+    if (!this.validate || this.validate(withDoubles(input))) return;
+    const errors = this.validate.errors ?? [];
     const [error] = errors;
     if (error && !errors.some((each) => mayComeFromRounding(each, input)))
       throw new PinaxError('invalid_input', describe(error), `It takes ${signatureOf(Object(this.schema))}`);
@@ -50,6 +52,7 @@ function mayComeFromRounding({ keyword, instancePath }: ErrorObject, input: unkn
 
 function describe({ instancePath, params, message }: ErrorObject): string {
   const key: string | undefined = params.missingProperty ?? params.additionalProperty;
-  const place = ['arguments', ...instancePath.split('/').slice(1), ...(key === undefined ? [] : [key])].join('.');
-  return `\`${place}\` ${key === undefined ? message : params.missingProperty ? 'is missing' : 'is not a known key'}.`;
+  const field = ['arguments', ...instancePath.split('/').slice(1), ...(key === undefined ? [] : [key])].join('.');
+  if (key === undefined) return `\`${field}\` ${message}.`;
+  return `\`${field}\` ${params.missingProperty ? 'is missing' : 'is not a known key'}.`;
 }

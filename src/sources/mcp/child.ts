@@ -11,20 +11,26 @@ import { LineBuffer } from '../../support/line-buffer.js';
 import type { McpSettings } from './settings.js';
 
 const MAX_MESSAGE_MIB = 32;
-const STDERR_KEPT = 16_384;
+const STDERR_TAIL_CHARS = 16_384;
 const WAIT_MS = { afterInput: 300, afterSignal: 1500, forPipes: 200 };
-/** Its input ends when Pinax does, even by SIGKILL, which no handler of our own would see. */
+/**
+ * A shell script that kills the server's process group when its own input closes. That happens whenever Pinax exits,
+ * even on SIGKILL, which no handler in Pinax could catch.
+ */
 const WATCHDOG = 'read -r _; kill -TERM "-$0" && sleep 2 && kill -KILL "-$0"';
-const HAS_GROUPS = process.platform !== 'win32';
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
-/** Talks to a program in a process group of its own. The SDK's transport would end only a wrapper such as `npx`. */
+/**
+ * A stdio transport that runs the server in its own process group, so that closing stops all of its processes. The
+ * SDK's transport would stop only a wrapper such as `npx`.
+ */
 export class ChildTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** Why it ended, unless we ended it. */
+  /** Why the process ended, unless we stopped it. */
   cause?: string;
-  /** The end of what it wrote there. By this and `pid`, the client tells that a transport is stdio. */
+  /** The tail of the process's standard error. The SDK recognizes a stdio transport by this property and `pid`. */
   stderr = '';
   pid?: number;
   private child?: ChildProcess;
@@ -38,12 +44,12 @@ export class ChildTransport implements Transport {
     const child = spawn(command, args, {
       cwd,
       env: { ...getDefaultEnvironment(), ...env },
-      detached: HAS_GROUPS,
+      detached: HAS_PROCESS_GROUPS,
       windowsHide: true,
     });
     this.child = child;
     this.pid = child.pid;
-    if (HAS_GROUPS && child.pid) {
+    if (HAS_PROCESS_GROUPS && child.pid) {
       this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, String(child.pid)], {
         stdio: ['pipe', 'ignore', 'ignore'],
         detached: true,
@@ -53,9 +59,9 @@ export class ChildTransport implements Transport {
     const buffer = new LineBuffer(MAX_MESSAGE_MIB * 2 ** 20);
     child.stdout?.on('data', (chunk) => this.receive(buffer, chunk));
     child.stderr?.setEncoding('utf8').on('data', (text) => {
-      this.stderr = (this.stderr + text).slice(-STDERR_KEPT);
+      this.stderr = (this.stderr + text).slice(-STDERR_TAIL_CHARS);
     });
-    // Its exit tells more than a broken pipe does.
+    // Ignore a broken pipe. The exit status is the more useful error.
     child.stdin?.on('error', () => {});
     child.on('exit', (status, signal) =>
       this.end(signal ? `it was ended by ${signal}` : `it exited with status ${status}`),
@@ -93,7 +99,7 @@ export class ChildTransport implements Transport {
     try {
       this.onmessage?.(deserializeMessage(encodeMessage(line)));
     } catch {
-      // A log line.
+      // Some servers log to standard output. Skip lines that are not messages.
     }
   }
 
@@ -102,14 +108,14 @@ export class ChildTransport implements Transport {
     if (!child?.pid) return;
     const drained = once(child, 'close').catch(() => {});
     child.stdin?.end();
-    if (!(await this.isGone(WAIT_MS.afterInput))) this.signal('SIGTERM');
-    if (!(await this.isGone(WAIT_MS.afterSignal))) this.signal('SIGKILL');
+    if (!(await this.exitsWithin(WAIT_MS.afterInput))) this.signal('SIGTERM');
+    if (!(await this.exitsWithin(WAIT_MS.afterSignal))) this.signal('SIGKILL');
     this.watchdog?.kill('SIGKILL');
     await Promise.race([drained, sleep(WAIT_MS.forPipes, undefined, { ref: false })]);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe?.destroy();
   }
 
-  private async isGone(withinMs: number): Promise<boolean> {
+  private async exitsWithin(withinMs: number): Promise<boolean> {
     const deadline = Date.now() + withinMs;
     while (this.signal(0)) {
       if (Date.now() > deadline) return false;
@@ -118,12 +124,13 @@ export class ChildTransport implements Transport {
     return true;
   }
 
-  /** Returns whether anything was there to get it. */
+  /** Signals the process group, and returns whether any process received the signal. Signal 0 only checks for that. */
   private signal(name: NodeJS.Signals | 0): boolean {
     const { pid = Number.NaN } = this;
-    if (!HAS_GROUPS && name !== 0) return spawn.sync('taskkill', ['/pid', String(pid), '/t', '/f']).status === 0;
+    if (!HAS_PROCESS_GROUPS && name !== 0)
+      return spawn.sync('taskkill', ['/pid', String(pid), '/t', '/f']).status === 0;
     try {
-      return process.kill(HAS_GROUPS ? -pid : pid, name);
+      return process.kill(HAS_PROCESS_GROUPS ? -pid : pid, name);
     } catch {
       return false;
     }

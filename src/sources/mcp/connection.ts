@@ -21,20 +21,20 @@ const MAX_TOOLS = 10_000;
 const RAW_TOOLS = 'pinax/tools';
 const pageSchema = z.looseObject({ nextCursor: z.string().nullish() });
 
-/** As the server sent it. Only its name is known to be sound. */
+/** A tool as the server listed it. Only its name has been validated. */
 export type ListedTool = Record<string, unknown> & { name: string };
 
 export interface ConnectionEvents {
-  /** The list may have changed, or the server be gone. */
-  doubt(): void;
+  /** The list of tools may have changed, or the server may be gone. */
+  stale(): void;
   closed(): void;
 }
 
-/** One conversation with a server, in whichever revision of the protocol it speaks. */
+/** One session with a server, in whichever protocol version the server speaks. */
 export class Connection {
   child?: ChildTransport;
-  /** Whether the server has ended its stream of changes. A new connection opens another. */
-  isDeaf = false;
+  /** Whether the server has closed its stream of change notifications. Only a new connection reopens the stream. */
+  isSubscriptionClosed = false;
   private client!: Client;
   private transport?: Transport;
   private isClosed = false;
@@ -53,8 +53,8 @@ export class Connection {
   }
 
   /**
-   * Some old programs exit or fall silent at a question about revisions, so a program first gets the old greeting. Over HTTP
-   * the current revision comes first, since many servers announce changes only there.
+   * Some old stdio servers exit or hang on version negotiation, so a local program gets the legacy handshake first.
+   * Over HTTP the current version is tried first, because many servers announce changes only in that version.
    */
   async open(): Promise<void> {
     const { command, sse } = this.settings;
@@ -66,17 +66,18 @@ export class Connection {
       await this.connect('auto');
     }
     this.client.onclose = this.events.closed;
-    this.client.onerror = command ? undefined : this.events.doubt;
-    this.keepToolsUnjudged();
+    this.client.onerror = command ? undefined : this.events.stale;
+    this.skipToolValidation();
   }
 
-  /** Every tool once, also if a cursor never advances. */
+  /** Lists each tool once, even if the server's cursor never advances. */
   async list(): Promise<ListedTool[]> {
     const tools = new Map<string, ListedTool>();
     if (!this.client.getServerCapabilities()?.tools) return [];
     const deadline = Date.now() + this.settings.connect_timeout_secs * 1000;
     const cursors = new Set<string>();
-    for (let cursor: string | undefined; ; cursors.add(cursor)) {
+    let cursor: string | undefined;
+    for (;;) {
       const page = await this.client.request({ method: 'tools/list', params: { cursor } }, pageSchema, {
         timeout: Math.max(1, deadline - Date.now()),
       });
@@ -86,6 +87,7 @@ export class Connection {
       if (Math.max(tools.size, cursors.size) > MAX_TOOLS) throw new Error(`it lists over ${MAX_TOOLS} tools or pages`);
       if (!page.nextCursor || cursors.has(page.nextCursor)) return [...tools.values()];
       cursor = page.nextCursor;
+      cursors.add(cursor);
     }
   }
 
@@ -96,14 +98,13 @@ export class Connection {
   ): Promise<ToolResult> {
     const params = { name: tool.name, arguments: encodeNumbers(input) };
     const options = { signal, onprogress: onProgress, timeout: this.settings.timeout_secs * 1000 };
-    // Only `callTool` repeats arguments as headers, where a schema asks for that. It also reshapes the result.
-    const answer =
-      this.settings.url && JSON.stringify(tool.inputSchema ?? {}).includes('"x-mcp-header"')
-        ? await this.client.callTool(params, {
-            ...options,
-            toolDefinition: { name: tool.name, inputSchema: tool.inputSchema } as Tool,
-          })
-        : await this.client.request({ method: 'tools/call', params }, toolResultSchema, options);
+    // Only `callTool` copies arguments into headers when the schema asks for that. It also reshapes the result, so
+    // other calls avoid it.
+    const needsHeaders = this.settings.url && JSON.stringify(tool.inputSchema ?? {}).includes('"x-mcp-header"');
+    const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema } as Tool;
+    const answer = needsHeaders
+      ? await this.client.callTool(params, { ...options, toolDefinition })
+      : await this.client.request({ method: 'tools/call', params }, toolResultSchema, options);
     const { _meta, ...result } = decodeNumbers(answer);
     const { [SERVER_INFO_META_KEY]: _, ...meta } = Object(_meta);
     return Object.keys(meta).length > 0 ? { ...result, _meta: meta } : result;
@@ -125,18 +126,18 @@ export class Connection {
       { name: 'pinax', version: VERSION },
       {
         versionNegotiation: { mode },
-        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: this.events.doubt } },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: this.events.stale } },
       },
     );
     await this.client.connect(this.transport, { timeout: this.settings.connect_timeout_secs * 1000 });
     void this.client.autoOpenedSubscription?.closed.then(() => {
-      this.isDeaf = true;
-      this.events.doubt();
+      this.isSubscriptionClosed = true;
+      this.events.stale();
     });
   }
 
-  /** The client would refuse a whole list for one bad schema in it. */
-  private keepToolsUnjudged(): void {
+  /** The SDK would reject a whole list for one bad schema. So move the tools to a key that it does not validate. */
+  private skipToolValidation(): void {
     const transport = this.transport as Transport;
     const deliver = transport.onmessage;
     transport.onmessage = (message, extra) => {
@@ -151,6 +152,7 @@ function isNamed(tool: unknown): tool is ListedTool {
   return isRecord(tool) && typeof tool.name === 'string' && tool.name !== '';
 }
 
+/** A `fetch` that keeps all digits of long numbers, in both directions. */
 async function exactFetch(url: string | URL, init?: RequestInit): Promise<Response> {
   const body = typeof init?.body === 'string' ? decodeMessage(init.body) : init?.body;
   return mapMessages(await fetch(url, { ...init, body }), encodeMessage);

@@ -11,21 +11,21 @@ export function isTimeout(error: unknown): boolean {
   return codeOf(error) === SdkErrorCode.RequestTimeout;
 }
 
-/** The server is there, and has refused a call or returned what is no result. */
-export function isAnswer(error: unknown): boolean {
+/** Whether the server responded, either with an error or with an invalid result. */
+export function isErrorResponse(error: unknown): boolean {
   return error instanceof ProtocolError || codeOf(error) === SdkErrorCode.InvalidResult;
 }
 
-/** Puts a server's faults into words, without the secrets that it may have repeated. */
-export class Faults {
-  private readonly hidden: (text: string) => string;
+/** Turns a server's failures into `PinaxError`s, and masks any secrets that the server repeated. */
+export class ServerErrors {
+  private readonly mask: (text: string) => string;
 
   constructor(
     private readonly name: string,
     private readonly settings: McpSettings,
     variables: string[],
   ) {
-    this.hidden = masking([...variables, ...Object.values(settings.headers), settings.password ?? '']);
+    this.mask = masking([...variables, ...Object.values(settings.headers), settings.password ?? '']);
   }
 
   timedOut(): PinaxError {
@@ -36,42 +36,42 @@ export class Faults {
     );
   }
 
-  answered(error: unknown): PinaxError {
+  errorResponse(error: unknown): PinaxError {
     const code = codeOf(error) === String(INVALID_PARAMS) ? 'invalid_input' : 'tool_failed';
-    return new PinaxError(code, `${this.name} answered: ${this.hidden(messageOf(error))}`);
+    return new PinaxError(code, `${this.name} answered: ${this.mask(messageOf(error))}`);
   }
 
   unavailable(error: unknown, { child }: Connection, hint?: string): PinaxError {
-    const cause = shorten(oneLine(this.hidden(child?.cause ?? this.explained(error))), MAX_CAUSE_CHARS).replace(
-      /\.$/,
-      '',
-    );
-    const said = this.lastWords(child?.stderr ?? '');
-    const message = `The server ${this.name} is unavailable: ${cause}.${said && ` It wrote: ${said}`}`;
+    const fullCause = oneLine(this.mask(child?.cause ?? this.describeCause(error)));
+    const cause = shorten(fullCause, MAX_CAUSE_CHARS).replace(/\.$/, '');
+    const stderr = this.stderrSummary(child?.stderr ?? '');
+    const message = `The server ${this.name} is unavailable: ${cause}.${stderr && ` It wrote: ${stderr}`}`;
     return new PinaxError('source_unavailable', message, hint);
   }
 
-  private explained(error: unknown): string {
+  private describeCause(error: unknown): string {
     if (isTimeout(error)) return `it did not answer within ${this.settings.connect_timeout_secs} s`;
     if (error instanceof SdkHttpError) {
       const wantsLogin = error.status === 401 || error.status === 403;
       return `it answered with HTTP status ${error.status}${wantsLogin ? '. Give it a token in `headers`' : ''}`;
     }
     if (codeOf(error) === 'ECONNREFUSED') return 'the connection was refused';
-    return error instanceof Error && error.cause ? this.explained(error.cause) : messageOf(error) || codeOf(error);
+    return error instanceof Error && error.cause ? this.describeCause(error.cause) : messageOf(error) || codeOf(error);
   }
 
-  /** A stack trace ends with its least telling lines. */
-  private lastWords(stderr: string): string {
-    const lines = this.hidden(stderr)
+  /** Picks the last line that mentions an error, because the final lines of a stack trace say the least. */
+  private stderrSummary(stderr: string): string {
+    const lines = this.mask(stderr)
       .split('\n')
       .filter((line) => /^\S/.test(line));
-    const telling = lines.findLast((line) => /error|exception|fatal/i.test(line) && !/complete log/.test(line));
-    return shorten(oneLine(telling ?? lines.at(-1) ?? ''), MAX_CAUSE_CHARS);
+    const errorLine = lines.findLast((line) => /error|exception|fatal/i.test(line) && !/complete log/.test(line));
+    return shorten(oneLine(errorLine ?? lines.at(-1) ?? ''), MAX_CAUSE_CHARS);
   }
 }
 
-/** A server that was restarted refuses the session before it looks at the call: with 404 by the specification, or often 400. */
+/**
+ * A restarted server rejects the old session before it runs the call. The specification says 404, but many send 400.
+ */
 export function isSessionRefused(error: unknown): boolean {
   return error instanceof SdkHttpError && [400, 404].includes(error.status);
 }

@@ -25,31 +25,36 @@ const entrySchema = z.object({
   disabled: z.boolean().optional(),
 });
 
-/** A client's configuration, a URL or a command. */
+/**
+ * Turns the target of `pinax add` into sources. The target is another client's configuration file, a URL or a command.
+ */
 export function importServers(target: string, launch: Launch, folder: string): Imported | undefined {
   if (/\.jsonc?$/i.test(target) && launch.args.length === 0) return importFile(resolve(target), folder);
   if (/^https?:\/\//i.test(target)) {
     const labels = URL.canParse(target) ? new URL(target).hostname.split('.') : [];
+    // Name the source after the domain: `mcp.example.com` gives `example`.
     const name = labels.findLast((label, at) => at < labels.length - 1 && /^[a-z]/.test(label)) ?? 'tools';
     const settings = settingsOf({ url: target, headers: launch.headers }, { sse: /\/sse\/?(?:\?|$)/.test(target) });
     return { sources: [{ name, settings }], notes: [] };
   }
   const isLauncher = /^(?:npx|bunx|uvx|pipx|node|deno|bun|python3?|tsx)$/.test(basename(target));
   const program = (isLauncher && launch.args.find((word) => !/^-|^run$/.test(word))) || target;
-  const name = parsePath(program.replace(/(?<=.)@[^/]*$/, '')).name.replace(/^(?:mcp-)?server-|-mcp(?:-server)?$/g, '');
+  const withoutVersion = program.replace(/(?<=.)@[^/]*$/, '');
+  const name = parsePath(withoutVersion).name.replace(/^(?:mcp-)?server-|-mcp(?:-server)?$/g, '');
   const server = { command: target, args: launch.args, env: launch.env };
   return { sources: [{ name, settings: settingsOf(server, { cwd: relative(folder, '.') }) }], notes: [] };
 }
 
 function importFile(file: string, folder: string): Imported {
-  const project = dirname(/^\.(?:cursor|vscode)$/.test(basename(dirname(file))) ? dirname(file) : file);
-  // A file in the user's folders serves whichever project is open.
-  const isOfProject = project !== homedir() && !/^claude_desktop_config|^settings$/.test(parsePath(file).name);
-  const root = isOfProject ? project : folder;
+  const isInEditorFolder = /^\.(?:cursor|vscode)$/.test(basename(dirname(file)));
+  const project = dirname(isInEditorFolder ? dirname(file) : file);
+  // A user-level file applies to whichever project is open, so its paths are resolved from our folder.
+  const isProjectFile = project !== homedir() && !/^claude_desktop_config|^settings$/.test(parsePath(file).name);
+  const root = isProjectFile ? project : folder;
   const imported: Imported = { sources: [], notes: [] };
   for (const [name, written] of Object.entries(serversIn(file, folder))) {
-    const asked = new Set<string>();
-    const parsed = entrySchema.safeParse(withOurVariables(written, root, asked));
+    const prompted = new Set<string>();
+    const parsed = entrySchema.safeParse(translateVariables(written, root, prompted));
     const skip = (why: string): number => imported.notes.push(`Skipped ${name}: ${why}`);
     if (!parsed.success) {
       skip(describeProblem(problemOf(parsed.error, entrySchema, written), 'its entry'));
@@ -65,7 +70,7 @@ function importFile(file: string, folder: string): Imported {
       if (envFile) server.env = { ...parseEnv(readText(resolve(root, envFile))), ...server.env };
       const extra = { cwd: server.command && relative(folder, resolve(root, cwd)), sse: type === 'sse' };
       imported.sources.push({ name, settings: settingsOf(server, extra) });
-      for (const variable of asked)
+      for (const variable of prompted)
         imported.notes.push(`${name} needs ${variable}, in the environment or in .pinax/.env.`);
     }
   }
@@ -98,9 +103,12 @@ function serversIn(file: string, folder: string): Record<string, unknown> {
   return Object.fromEntries(lists.flatMap(Object.entries));
 }
 
-/** Each client has its own notation for variables. `asked` gains those for which it would have asked the user. */
-function withOurVariables(entry: unknown, root: string, asked: Set<string>): unknown {
-  const known = new Map([
+/**
+ * Rewrites other clients' variables in our notation. Variables that the client would prompt for are added to
+ * `prompted`.
+ */
+function translateVariables(entry: unknown, root: string, prompted: Set<string>): unknown {
+  const builtIns = new Map([
     ['workspaceFolder', root],
     ['workspaceRoot', root],
     ['CLAUDE_PROJECT_DIR', root],
@@ -110,9 +118,9 @@ function withOurVariables(entry: unknown, root: string, asked: Set<string>): unk
     ['/', sep],
   ]);
   const translate = (whole: string, inner: string): string => {
-    if (!inner.startsWith('input:')) return known.get(inner) ?? whole.replace('${env:', '${');
+    if (!inner.startsWith('input:')) return builtIns.get(inner) ?? whole.replace('${env:', '${');
     const variable = inner.slice('input:'.length).toUpperCase().replace(/\W/g, '_').replace(/^\d/, '_$&');
-    asked.add(variable);
+    prompted.add(variable);
     return `\${${variable}}`;
   };
   return JSON.parse(JSON.stringify(entry), (_, value) =>
@@ -123,12 +131,12 @@ function withOurVariables(entry: unknown, root: string, asked: Set<string>): unk
 function isPinax(name: string, { command = '', args = [], url = '' }: Server): boolean {
   if (/^http:\/\/(?:localhost|127\.0\.0\.1):7462\/mcp/.test(url)) return true;
   const words = [command, ...args];
-  const isOurs = (word: string): boolean =>
+  const isPinaxProgram = (word: string): boolean =>
     /(?:^|[\\/])pinax(?:@[^\\/]*|\.\w+)?$|[\\/]dist[\\/]bin[\\/]main\.js$/.test(word);
-  return name.toLowerCase() === 'pinax' || (words.includes('serve') && words.some(isOurs));
+  return name.toLowerCase() === 'pinax' || (words.includes('serve') && words.some(isPinaxProgram));
 }
 
-/** Without what is empty or the default. */
+/** Builds a source's settings, and leaves out empty and default values. */
 function settingsOf(server: Server, extra: Settings): Settings {
   const all = Object.entries({ command: server.command, ...markSecrets(server), ...extra });
   return Object.fromEntries(

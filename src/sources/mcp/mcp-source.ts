@@ -1,3 +1,6 @@
+// An MCP server as a source: each of its tools becomes an entry that can be called. This file adapts the server to the
+// `Source` interface. Below it, tool-server.ts starts and restarts the server, connection.ts speaks the protocol, and
+// child.ts runs a local process. import.ts reads the server lists of other MCP clients.
 import type { Metadata } from '../../model/entry.js';
 import { PinaxError } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
@@ -12,14 +15,14 @@ import { type Listing, ToolServer } from './tool-server.js';
 
 export class McpSource implements Source {
   private readonly server: ToolServer;
-  private readonly place: Metadata;
-  private readonly live = new WeakMap<ListedTool, LiveTool>();
+  private readonly endpoint: Metadata;
+  private readonly liveTools = new WeakMap<ListedTool, LiveTool>();
 
   constructor(
     private readonly settings: McpSettings,
     private readonly context: SourceContext,
   ) {
-    this.place = placeOf(settings, context.name);
+    this.endpoint = endpointOf(settings, context.name);
     this.server = new ToolServer(context.name, settings, context.secrets ?? []);
   }
 
@@ -41,8 +44,10 @@ export class McpSource implements Source {
 
   async tool(path: string): Promise<LiveTool | undefined> {
     if (!this.context.allows(path)) return undefined;
-    const listed = (await this.server.known()).tools.find((tool) => this.pathOf(tool) === path);
-    if (!listed || this.live.has(listed)) return listed && this.live.get(listed);
+    const listed = (await this.server.cachedList()).tools.find((tool) => this.pathOf(tool) === path);
+    if (!listed) return undefined;
+    const cached = this.liveTools.get(listed);
+    if (cached) return cached;
     const schema = new InputSchema(listed.inputSchema);
     const tool: LiveTool = {
       ...shapeOf(listed),
@@ -51,7 +56,7 @@ export class McpSource implements Source {
         return this.server.call(listed, input, options);
       },
     };
-    this.live.set(listed, tool);
+    this.liveTools.set(listed, tool);
     return tool;
   }
 
@@ -72,18 +77,19 @@ export class McpSource implements Source {
 
   private byPath({ tools }: Listing): Map<string, ListedTool> {
     const all = tools.map((tool) => [this.pathOf(tool), tool] as const);
-    // Of two names that differ only in their Unicode form, the first is the one that is called.
+    // If two names differ only in Unicode normalization, `tool` calls the first. Reversing makes the map keep that one
+    // too.
     return new Map(all.filter(([path]) => this.context.includes(path)).reverse());
   }
 
   private metadata({ serverVersion }: Listing): Metadata {
     const { category, timeout_secs } = this.settings;
-    return { category, ...this.place, server_version: serverVersion, timeout_secs };
+    return { category, ...this.endpoint, server_version: serverVersion, timeout_secs };
   }
 }
 
-/** The rest of a URL may hold a key. */
-function placeOf({ url, sse }: McpSettings, source: string): Metadata {
+/** How the server is reached. Only a URL's host and port are kept, because the rest may hold a key. */
+function endpointOf({ url, sse }: McpSettings, source: string): Metadata {
   if (!url) return { transport: 'stdio' };
   const address = URL.canParse(url) ? new URL(url) : undefined;
   if (!address || !/^https?:$/.test(address.protocol))

@@ -12,7 +12,10 @@ export interface Server {
   headers?: Record<string, string>;
 }
 
-/** Every value of `env` and `headers` counts as a secret, since a name tells too little. An argument or URL does if it looks like one. */
+/**
+ * Wraps secret values in `Secret`. Values of `env` and `headers` are secret by default, because their names are no
+ * reliable guide. An argument or URL is secret only if it looks like one.
+ */
 export function markSecrets({ args, env, url, headers }: Server): Record<string, unknown> {
   return {
     args: args?.map((word, at) => markArgument(word, args[at - 1] ?? '')),
@@ -24,10 +27,10 @@ export function markSecrets({ args, env, url, headers }: Server): Record<string,
 
 function markValues(values: Record<string, string>): Record<string, string | Secret> {
   return Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [
-      name,
-      isReference(value) || (HARMLESS.test(value) && !SECRET_NAME.test(name)) ? value : new Secret(name, value),
-    ]),
+    Object.entries(values).map(([name, value]) => {
+      const isHarmless = HARMLESS.test(value) && !SECRET_NAME.test(name);
+      return [name, isReference(value) || isHarmless ? value : new Secret(name, value)];
+    }),
   );
 }
 
@@ -39,7 +42,7 @@ function markArgument(word: string, before: string): string | Secret {
   return holdsSecret(word) ? new Secret('ARGUMENT', word) : word;
 }
 
-/** Such as `Bearer ${TOKEN}`. */
+/** Whether a value only refers to a variable, as `Bearer ${TOKEN}` does. */
 function isReference(value: string): boolean {
   return value.includes('${') && /^(?:Bearer|Basic|Token)?[\s:]*$/i.test(value.replace(VARIABLE, ''));
 }

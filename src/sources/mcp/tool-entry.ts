@@ -7,12 +7,12 @@ import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
 
 export function shapeOf({ inputSchema, outputSchema, annotations }: ListedTool): ToolShape {
-  const sound = (part: unknown): Record<string, unknown> | undefined =>
+  const ifUsable = (part: unknown): Record<string, unknown> | undefined =>
     isRecord(part) && !isTooDeep(part) ? part : undefined;
   return {
-    input_schema: sound(inputSchema) ?? {},
-    output_schema: sound(outputSchema),
-    annotations: sound(annotations),
+    input_schema: ifUsable(inputSchema) ?? {},
+    output_schema: ifUsable(outputSchema),
+    annotations: ifUsable(annotations),
   };
 }
 
@@ -20,20 +20,15 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() !== '' ? value : undefined;
 }
 
-/** The same for a tool whose server writes its keys in another order each time. */
+/** Keys are sorted before hashing, because some servers write them in a different order each time. */
 export function toolHash(listed: ListedTool, server: Metadata): string {
   const content = [listed.name, textOf(listed.title), textOf(listed.description), shapeOf(listed), server];
-  return hashOf(
-    JSON.stringify(content, (_, value) =>
-      isRecord(value)
-        ? Object.fromEntries(
-            Object.keys(value)
-              .sort()
-              .map((key) => [key, value[key]]),
-          )
-        : value,
-    ),
-  );
+  return hashOf(JSON.stringify(content, (_, value) => (isRecord(value) ? withSortedKeys(value) : value)));
+}
+
+function withSortedKeys(record: Record<string, unknown>): Record<string, unknown> {
+  const keys = Object.keys(record).sort();
+  return Object.fromEntries(keys.map((key) => [key, record[key]]));
 }
 
 export function toolEntry(path: string, listed: ListedTool, server: Metadata): Entry {
@@ -43,7 +38,7 @@ export function toolEntry(path: string, listed: ListedTool, server: Metadata): E
   const problem = isTooDeep(listed.inputSchema)
     ? `it is nested over ${MAX_DEPTH} deep`
     : new InputSchema(listed.inputSchema).problem;
-  const parameters = parametersOf(tool.input_schema);
+  const parameterLines = parametersOf(tool.input_schema).map(([name, about]) => `${name}: ${about}`);
   return {
     path,
     kind: 'tool',
@@ -59,9 +54,7 @@ export function toolEntry(path: string, listed: ListedTool, server: Metadata): E
       ? [{ message: `Its input schema is unusable, so only its server checks arguments: ${problem}.` }]
       : [],
     tool,
-    passages: [description ?? '', parameters.map(([name, about]) => `${name}: ${about}`).join('\n')].map((text) => ({
-      text,
-    })),
+    passages: [{ text: description ?? '' }, { text: parameterLines.join('\n') }],
     keywords: [],
     names: [{ key: pathKey(path), rank: 0 }],
     anchors: [],

@@ -2,16 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { PinaxError } from '../../model/errors.js';
 import type { CallOptions, ToolResult } from '../../model/tool.js';
 import { Connection, type ListedTool } from './connection.js';
-import { Faults, isAnswer, isSessionRefused, isTimeout } from './faults.js';
+import { isErrorResponse, isSessionRefused, isTimeout, ServerErrors } from './faults.js';
 import type { McpSettings } from './settings.js';
 
 const BACKOFF_MS = { first: 1000, longest: 600_000 };
-/** Someone who has just mended a server needn't wait out a long backoff. */
-const LONGEST_REFUSAL_MS = 5000;
-/** A server that has run for this long starts its backoff anew. */
-const SOUND_AFTER_MS = 60_000;
+/**
+ * After a failure, requests are refused for at most this long, so a user who fixes the server need not wait out the
+ * backoff.
+ */
+const MAX_FAIL_FAST_MS = 5000;
+/** A server that has run for this long counts as healthy, and its backoff is reset. */
+const HEALTHY_AFTER_MS = 60_000;
 
-/** Some servers announce a change whenever they are listed. */
+/** The rate limit on change notifications. Some servers send one whenever they are listed, which would loop. */
 const ANNOUNCEMENTS = { burst: 10, everyMs: 10_000 };
 
 export interface Listing {
@@ -19,7 +22,7 @@ export interface Listing {
   serverVersion?: string;
 }
 
-interface Running {
+interface Session {
   connection: Connection;
   opened: Promise<void>;
   startedAt: number;
@@ -27,19 +30,21 @@ interface Running {
   listing?: Listing;
 }
 
-/** Keeps one server for all who use it: starts it on demand, ends it when idle, and restarts it with backoff. */
+/** Manages one server for all its users: starts it on demand, stops it when idle, and restarts it with backoff. */
 export class ToolServer {
-  /** Called whenever the catalog should list it again. */
+  /** Called whenever the catalog should list the server's tools again. */
   onChange?: () => void;
-  private readonly faults: Faults;
-  private readonly endings = new Set<Promise<void>>();
-  private running?: Running;
-  private down?: { error: PinaxError; until: number };
+  private readonly errors: ServerErrors;
+  private readonly closings = new Set<Promise<void>>();
+  private session?: Session;
+  /** The error with which requests fail at once, and until when. */
+  private outage?: { error: PinaxError; until: number };
   private failures = 0;
-  private uses = 0;
-  private announcedUntil = 0;
-  private announcing?: NodeJS.Timeout;
-  /** Until the end of idling, or the next try. */
+  private activeUses = 0;
+  /** When the latest change notification is due under the rate limit. */
+  private announceAt = 0;
+  private announceTimer?: NodeJS.Timeout;
+  /** Either the idle timeout or the backoff before the next attempt. */
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -47,31 +52,33 @@ export class ToolServer {
     private readonly settings: McpSettings,
     secrets: string[],
   ) {
-    this.faults = new Faults(name, settings, secrets);
+    this.errors = new ServerErrors(name, settings, secrets);
   }
 
-  /** Asks the server anew. */
+  /** Fetches a fresh list of tools. */
   async list(): Promise<Listing> {
-    const earlier = this.running;
-    if (this.settings.url && earlier && this.uses === 0) {
-      // A server that was restarted has forgotten the conversation, which is no fault.
-      const listing = earlier.connection.isDeaf ? undefined : await this.use(listOn).catch(() => undefined);
+    const earlier = this.session;
+    if (this.settings.url && earlier && this.activeUses === 0) {
+      // A restarted server has forgotten the session. That is no failure, so fall back to a new connection.
+      const listing = earlier.connection.isSubscriptionClosed
+        ? undefined
+        : await this.use(fetchListing).catch(() => undefined);
       if (listing) return listing;
-      if (this.uses === 0) this.end(earlier);
+      if (this.activeUses === 0) this.end(earlier);
     }
-    return this.use((running) =>
-      listOn(running).catch((error) => {
-        // A program that does one thing at a time may only be busy.
-        throw this.uses > 1 && isTimeout(error)
-          ? this.faults.unavailable(error, running.connection)
-          : this.fail(running, error);
+    return this.use((session) =>
+      fetchListing(session).catch((error) => {
+        // A single-threaded server may just be busy with another call, so don't stop it for this timeout.
+        throw this.activeUses > 1 && isTimeout(error)
+          ? this.errors.unavailable(error, session.connection)
+          : this.fail(session, error);
       }),
     );
   }
 
-  /** The list as last seen, if nothing has changed since. */
-  async known(): Promise<Listing> {
-    if (this.running?.listing) return this.running.listing;
+  /** Returns the cached list of tools, or fetches it if it may have changed. */
+  async cachedList(): Promise<Listing> {
+    if (this.session?.listing) return this.session.listing;
     const listing = await this.list();
     this.onChange?.();
     return listing;
@@ -83,17 +90,17 @@ export class ToolServer {
     options: CallOptions,
     isFirstTry = true,
   ): Promise<ToolResult> {
-    const result = await this.use((running) =>
-      running.connection.call(tool, input, options).catch((error) => {
+    const result = await this.use((session) =>
+      session.connection.call(tool, input, options).catch((error) => {
         if (options.signal?.aborted) throw options.signal.reason;
-        if (!isFirstTry || !running.connection.hasSession || !isSessionRefused(error))
-          throw this.callFault(error, running);
-        this.end(running);
+        if (!isFirstTry || !session.connection.hasSession || !isSessionRefused(error))
+          throw this.callError(error, session);
+        this.end(session);
       }),
     );
     if (result) return result;
-    // The call did not run. It goes to the restarted server only if that still has the same tool.
-    const { tools } = await this.known();
+    // The session was refused, so the call did not run. Retry only if the restarted server has an identical tool.
+    const { tools } = await this.cachedList();
     if (tools.some((listed) => isDeepStrictEqual(listed, tool))) return this.call(tool, input, options, false);
     throw new PinaxError(
       'conflict',
@@ -104,95 +111,102 @@ export class ToolServer {
 
   async close(): Promise<void> {
     this.onChange = undefined;
-    this.down = {
+    this.outage = {
       error: new PinaxError('source_unavailable', `${this.name} was closed.`),
       until: Number.POSITIVE_INFINITY,
     };
     clearTimeout(this.timer);
-    if (this.running) this.end(this.running);
-    await Promise.all(this.endings);
+    if (this.session) this.end(this.session);
+    await Promise.all(this.closings);
   }
 
-  private async use<Result>(work: (running: Running) => Promise<Result>): Promise<Result> {
-    if (this.down && Date.now() < this.down.until) throw this.down.error;
+  /**
+   * Runs `work` on the connection, and opens the connection first if needed. The idle timer starts when the last user
+   * is done.
+   */
+  private async use<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    if (this.outage && Date.now() < this.outage.until) throw this.outage.error;
     clearTimeout(this.timer);
-    this.running ??= this.start();
-    const { running } = this;
-    this.uses++;
+    this.session ??= this.start();
+    const { session } = this;
+    this.activeUses++;
     try {
-      await running.opened;
-      return await work(running);
+      await session.opened;
+      return await work(session);
     } finally {
-      if (--this.uses === 0 && this.running) this.after(this.settings.idle_secs * 1000, () => this.idle());
+      if (--this.activeUses === 0 && this.session) this.after(this.settings.idle_secs * 1000, () => this.idle());
     }
   }
 
-  private start(): Running {
+  private start(): Session {
     const connection = new Connection(this.settings, {
-      doubt: () => this.doubt(running),
-      closed: () => void this.fail(running, new Error('the connection was closed')),
+      stale: () => this.invalidateListing(session),
+      closed: () => void this.fail(session, new Error('the connection was closed')),
     });
     const opened = connection.open().catch((error) => {
-      throw this.fail(running, error);
+      throw this.fail(session, error);
     });
-    const running: Running = { connection, opened, startedAt: Date.now() };
-    return running;
+    const session: Session = { connection, opened, startedAt: Date.now() };
+    return session;
   }
 
-  private doubt(running: Running): void {
-    running.listing = undefined;
-    if (running !== this.running || this.announcing) return;
+  /** Drops the cached list of tools, and calls `onChange` as soon as the rate limit allows. */
+  private invalidateListing(session: Session): void {
+    session.listing = undefined;
+    if (session !== this.session || this.announceTimer) return;
     const now = Date.now();
-    this.announcedUntil =
-      Math.max(this.announcedUntil, now - ANNOUNCEMENTS.burst * ANNOUNCEMENTS.everyMs) + ANNOUNCEMENTS.everyMs;
+    this.announceAt =
+      Math.max(this.announceAt, now - ANNOUNCEMENTS.burst * ANNOUNCEMENTS.everyMs) + ANNOUNCEMENTS.everyMs;
     const announce = (): void => {
-      this.announcing = undefined;
+      this.announceTimer = undefined;
       this.onChange?.();
     };
-    this.announcing = setTimeout(announce, Math.max(0, this.announcedUntil - now)).unref();
+    this.announceTimer = setTimeout(announce, Math.max(0, this.announceAt - now)).unref();
   }
 
   private idle(): void {
-    // An open URL costs next to nothing, and not every server announces its changes.
+    // A watched HTTP server is listed again and not closed. Its connection is cheap, and not every server announces
+    // changes.
     if (this.settings.url && this.onChange) this.onChange();
-    else if (this.running) this.end(this.running);
+    else if (this.session) this.end(this.session);
   }
 
-  private callFault(error: unknown, running: Running): PinaxError {
+  private callError(error: unknown, session: Session): PinaxError {
     if (isTimeout(error)) {
-      // Tells a slow tool from a server that hangs, once this call has left.
+      // After this call has ended, list the tools to tell a slow tool from a hung server.
       setImmediate(() => this.list().catch(() => {}));
-      return this.faults.timedOut();
+      return this.errors.timedOut();
     }
-    if (isAnswer(error)) return this.faults.answered(error);
-    this.doubt(running);
-    return this.faults.unavailable(
+    if (isErrorResponse(error)) return this.errors.errorResponse(error);
+    this.invalidateListing(session);
+    return this.errors.unavailable(
       error,
-      running.connection,
+      session.connection,
       'The call may or may not have run, and was not repeated.',
     );
   }
 
-  private fail(running: Running, cause: unknown): PinaxError {
-    const error = this.faults.unavailable(cause, running.connection);
-    if (running !== this.running) return error;
-    this.end(running);
-    if (Date.now() - running.startedAt > SOUND_AFTER_MS + this.settings.connect_timeout_secs * 1000) this.failures = 0;
+  private fail(session: Session, cause: unknown): PinaxError {
+    const error = this.errors.unavailable(cause, session.connection);
+    if (session !== this.session) return error;
+    this.end(session);
+    if (Date.now() - session.startedAt > HEALTHY_AFTER_MS + this.settings.connect_timeout_secs * 1000)
+      this.failures = 0;
     const backoff = Math.min(BACKOFF_MS.longest, BACKOFF_MS.first * 2 ** this.failures++);
-    this.down = { error, until: Date.now() + Math.min(backoff, LONGEST_REFUSAL_MS) };
+    this.outage = { error, until: Date.now() + Math.min(backoff, MAX_FAIL_FAST_MS) };
     this.after(backoff, () => {
-      this.down = undefined;
+      this.outage = undefined;
       this.onChange?.();
     });
     this.onChange?.();
     return error;
   }
 
-  private end(running: Running): void {
-    if (running !== this.running) return;
-    this.running = undefined;
-    const ending = running.connection.close().finally(() => this.endings.delete(ending));
-    this.endings.add(ending);
+  private end(session: Session): void {
+    if (session !== this.session) return;
+    this.session = undefined;
+    const closing = session.connection.close().finally(() => this.closings.delete(closing));
+    this.closings.add(closing);
   }
 
   private after(ms: number, then: () => void): void {
@@ -201,8 +215,8 @@ export class ToolServer {
   }
 }
 
-async function listOn(running: Running): Promise<Listing> {
-  const { connection } = running;
-  running.listing = { tools: await connection.list(), serverVersion: connection.serverVersion };
-  return running.listing;
+async function fetchListing(session: Session): Promise<Listing> {
+  const { connection } = session;
+  session.listing = { tools: await connection.list(), serverVersion: connection.serverVersion };
+  return session.listing;
 }
