@@ -124,7 +124,7 @@ test("a file's name tells its format, also under --json", async () => {
 test("a new model keeps a context size that was set by hand, but not the former model's own", async () => {
   const [project, { url }] = [shop(), await chatEndpoint('OK')];
   const sizeAfter = async (...args) => {
-    await pinax(project, 'model', url, ...args);
+    expect((await pinax(project, 'model', url, ...args)).status).toBe(0);
     return readFileSync(project.path('pinax.yaml'), 'utf8').match(/context_tokens: (\d+)/)?.[1];
   };
   expect(await sizeAfter('small')).toBe('8192');

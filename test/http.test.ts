@@ -123,6 +123,7 @@ test.each(['SIGKILL', 'SIGTERM'])(
     await first.listen();
     const { id } = await first.client.createBreadcrumb(request({ tool: 'it/work', input: { hang: true } }));
     await expect.poll(() => scripted.logged('call')).toHaveLength(1);
+    expect(scripted.pids().filter(isRunning)).not.toEqual([]);
     first.child.kill(signal);
     expect(await once(first.child, 'exit')).toEqual(signal === 'SIGTERM' ? [0, null] : [null, signal]);
     await expect.poll(() => scripted.pids().filter(isRunning)).toEqual([]);
@@ -164,6 +165,7 @@ test('a call reaches a server over HTTP that was restarted', async () => {
   const catalog = await projectWith({ it: { type: 'mcp', url } }).open();
   const echo = () => catalog.callTool({ path: 'it/echo', arguments: { message: 'Hi' } });
   const before = await echo();
+  expect(before.content).toEqual([{ type: 'text', text: 'Echo: Hi' }]);
   await restart();
   expect(await echo()).toEqual(before);
 });

@@ -47,7 +47,7 @@ test.runIf(process.env.PINAX_KEEP_FORMAT)(
       'pinax.yaml': yaml,
       'contents.json': JSON.stringify(contents),
       'catalog.db': readFileSync(file),
-      // Without what only psql, or only the newest server, understands.
+      // Drop the lines that only psql, or only the newest server, understands.
       'catalog.sql': dump.replace(/^(?:\\(?:un)?restrict|SET transaction_timeout) .*\n/gm, ''),
     };
     mkdirSync(FOLDER, { recursive: true });

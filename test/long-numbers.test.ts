@@ -18,7 +18,7 @@ const RESULT = `{"content":[{"type":"resource_link","name":"é","uri":"file:///a
 
 const replying = (result: string) => JSON.stringify({ reply: result });
 const inputOf = (given: string, path = 'it/echo') => `{"path":"${path}","arguments":${given}}`;
-/** As the server's echo of its request has them, within a JSON string. */
+/** The arguments as they appear in the server's echo of the request, escaped inside a JSON string. */
 const echoed = (given: string) => JSON.stringify(`"arguments":${given}`).slice(1, -1);
 
 async function expectExact(call: (given: string) => Promise<string>) {
@@ -119,24 +119,30 @@ test('tool requests and responses, also of a tool that fails', async () => {
   expect(await call(replying(`{"isError":true,${STRUCTURED}}`))).toContain(STRUCTURED);
 });
 
-const FACES = {
+const ENTRY_POINTS = {
   library: (project: Project) => project.open(),
   client: async (project: Project) => (await serving(project)).client,
 };
 
-test.each(Object.keys(FACES))('the %s takes and returns bigints, and refuses a rounded number', async (face) => {
-  const catalog = await FACES[face](projectWith({ it: RAW_PROGRAM }));
-  const call = (given: object) => catalog.callTool({ path: 'it/echo', arguments: given });
-  expect((await call({ id: 9007199254740993n, ids: [5n, new Date(0)], ratio: 1e300 })).content[0].text).toContain(
-    '"arguments":{"id":9007199254740993,"ids":[5,"1970-01-01T00:00:00.000Z"],"ratio":1e+300}',
-  );
-  expect(await call({ reply: RESULT })).toEqual({
-    content: [{ type: 'resource_link', name: 'é', uri: 'file:///a', size: 9007199254740999n }],
-    structuredContent: { next: [9007199254740995n, 1.5], price: 1 },
-    _meta: { trace: 18446744073709551615n },
-  });
-  await expect(call({ ids: [2 ** 53] })).rejects.toMatchObject({ code: 'invalid_input', hint: 'Give it as a bigint.' });
-});
+test.each(Object.keys(ENTRY_POINTS))(
+  'the %s takes and returns bigints, and refuses a rounded number',
+  async (entryPoint) => {
+    const catalog = await ENTRY_POINTS[entryPoint](projectWith({ it: RAW_PROGRAM }));
+    const call = (given: object) => catalog.callTool({ path: 'it/echo', arguments: given });
+    expect((await call({ id: 9007199254740993n, ids: [5n, new Date(0)], ratio: 1e300 })).content[0].text).toContain(
+      '"arguments":{"id":9007199254740993,"ids":[5,"1970-01-01T00:00:00.000Z"],"ratio":1e+300}',
+    );
+    expect(await call({ reply: RESULT })).toEqual({
+      content: [{ type: 'resource_link', name: 'é', uri: 'file:///a', size: 9007199254740999n }],
+      structuredContent: { next: [9007199254740995n, 1.5], price: 1 },
+      _meta: { trace: 18446744073709551615n },
+    });
+    await expect(call({ ids: [2 ** 53] })).rejects.toMatchObject({
+      code: 'invalid_input',
+      hint: 'Give it as a bigint.',
+    });
+  },
+);
 
 test("the client has bigints in a tool's requests and responses, and in no other breadcrumb", async () => {
   const { client, responses, listen, catalogs } = await serving(projectWith({ it: RAW_PROGRAM }));

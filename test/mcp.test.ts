@@ -42,7 +42,10 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
     await expect.poll(() => search('When does an order count as revenue?')).toMatch(/^handbook\/metrics\/revenue.md/);
     project.write({ 'handbook/new.md': 'Oolong' });
     await expect.poll(() => search('oolong')).toMatch(/^handbook\/new.md/);
-    expect((await call('get_document', { path: 'orders' })).structuredContent).toBeUndefined();
+    // An error has no structured content either, so the call must be seen to succeed.
+    const page = await call('get_document', { path: 'handbook/new.md' });
+    expect(page.content[0].text).toContain('Oolong');
+    expect(page.structuredContent).toBeUndefined();
 
     const mistake = await call('search', { qeury: 'x' });
     expect(mistake.isError).toBe(true);
@@ -70,6 +73,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
     };
     const { tools } = await client.listTools();
     await call('scan');
+    expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(inputs)));
     for (const { name, outputSchema } of tools) {
       expect(Object.keys((await call(name, inputs[name])).structuredContent)).toEqual(
         expect.arrayContaining(outputSchema.required),

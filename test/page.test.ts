@@ -99,7 +99,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     await session.send('Input.imeSetComposition', { text: 'e', selectionStart: 1, selectionEnd: 1 });
     await page.keyboard.insertText('é');
     await expect.poll(() => editor.textContent()).toBe('(é)');
-    // Each selects and types at once, before the editor has heard of the selection.
+    // `fill` selects and types in one step, before the editor is notified of the selection.
     for (let n = 0; n < 10; n++) {
       await editor.fill(`SELECT ${n}`);
       expect(await editor.textContent()).toBe(`SELECT ${n}`);
@@ -260,7 +260,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     const page = await visit(`${url}/#entry?path=docs/a.md`);
     const isInView = (selector: string) =>
       expect.poll(async () => (await page.locator(selector).boundingBox()).y).toSatisfy((y) => y > 0 && y < 800);
-    // The second time, the page is at hand at once.
+    // The second visit is served from the cache, so the page renders immediately.
     for (const name of ['near', 'near', 'far']) {
       await page.getByRole('link', { name, exact: true }).click();
       await isInView(`#user-content-${name}`);
@@ -316,7 +316,8 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     const page = await visit(url);
     const json = { error: { code: 'forbidden', message: 'This token only reads.' } };
     await page.route(/api\/scan|breadcrumbs/, (route) => route.fulfill({ status: 403, json }));
-    await page.getByRole('link', { name: 'Health' }).click();
+    // The tool catalog is also hidden while it loads, so wait for its refusal.
+    await Promise.all([page.waitForResponse(/breadcrumbs/), page.getByRole('link', { name: 'Health' }).click()]);
     await page.getByRole('button', { name: 'Scan now' }).click();
     for (const text of ['This token only reads.', '0 errors']) await shows(page, text);
     expect(await page.getByRole('alert').or(page.getByText('Tool catalog')).count()).toBe(0);

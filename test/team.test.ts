@@ -30,9 +30,13 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
       descriptions: 1,
       audit_records: 1,
     });
-    for (const command of ['export', 'changes', 'audit'])
-      expect((await run('team.yaml', command)).json()).toEqual((await run('pinax.yaml', command)).json());
+    for (const command of ['export', 'changes', 'audit']) {
+      const original = await run('pinax.yaml', command);
+      expect(original.status).toBe(0);
+      expect((await run('team.yaml', command)).json()).toEqual(original.json());
+    }
     const hits = async (config) => (await run(config, 'search', 'refund notes')).json().results.map(({ path }) => path);
+    expect(await hits('pinax.yaml')).not.toEqual([]);
     expect(await hits('team.yaml')).toEqual(await hits('pinax.yaml'));
     expect((await run('team.yaml', 'scan')).json()).toMatchObject({ unchanged: 18 });
     await run('team.yaml', 'query', 'SELECT 1', '--source', 'shop');

@@ -10,7 +10,7 @@ const secretOf = (name) => `${name}-0123456789abcdef`;
 const bearing = (name) => ({ authorization: `Bearer ${secretOf(name)}` });
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n';
 
-/** All that tells of `vault` and `vaultdocs` has that word in it. */
+/** The word "vault" appears in everything that comes from the three `vault` sources, so a leak is easy to spot. */
 async function team(tokens) {
   const sources = {
     shop: { type: 'sqlite', path: 'shop.db' },
@@ -107,6 +107,11 @@ test('a source outside the list shows nowhere', async () => {
   ];
   const telling = async (token) => {
     const answers = await Promise.all(calls.map(([name, input]) => send(`POST /api/${name}`, input, bearing(token))));
+    // A call that is refused as malformed could reveal nothing, and so would test nothing.
+    const malformed = calls.filter((_, at) =>
+      /no operation|not a known key|is missing/.test(answers[at].status === 200 ? '' : answers[at].text),
+    );
+    expect(malformed).toEqual([]);
     return calls.filter((_, at) => answers[at].text.includes('vault'));
   };
   expect((await telling('all')).length).toBeGreaterThan(calls.length / 2);

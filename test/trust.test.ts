@@ -105,7 +105,7 @@ describe('a server that was started with --config', () => {
       );
       return status;
     };
-    /** Saves the configuration, and waits until the server has said this of it. */
+    /** Saves the configuration, and waits until the server logs the given text. */
     const save = async (said, text = JSON.stringify(config)) => {
       log = '';
       project.write({ 'pinax.yaml': text });

@@ -8,7 +8,10 @@ import { shop } from './support/program.js';
 import { contentsOf } from './support/stored.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
 
-/** Each has the example's catalog as one format left it, in both engines, and what was read from it then. They never change. */
+/**
+ * Each subfolder has the example's catalog in one store format, for both engines, and its contents at the time. Never
+ * edit them.
+ */
 const FOLDER = new URL('data/upgrade/', import.meta.url);
 const formats = readdirSync(FOLDER);
 

@@ -6,7 +6,10 @@ import { found, Project } from './support/project.js';
 
 const config = (rest = '', source = 'docs') => `sources: { ${source}: { type: markdown, path: docs } }\n${rest}`;
 
-/** Without sockets, which come and go with the test's own requests. */
+/**
+ * Counts a process's open file descriptors. Sockets are left out, because they come and go with the test's own
+ * requests.
+ */
 function descriptorsOf(pid: number) {
   return readdirSync(`/proc/${pid}/fd`).filter((fd) => {
     try {

@@ -13,7 +13,9 @@ test('every operation has a route, which answers as the library does', async () 
   const project = shop();
   const { client, send } = await served(project);
   const catalog = await project.open();
-  expect(await client.search({ query: 'revenue' })).toEqual(await catalog.search({ query: 'revenue' }));
+  const found = await catalog.search({ query: 'revenue' });
+  expect(found.results).not.toEqual([]);
+  expect(await client.search({ query: 'revenue' })).toEqual(found);
   expect(await client.export()).toEqual(await catalog.export());
   await expect(client.runQuery({ sql: 'DELETE FROM orders' })).rejects.toMatchObject({
     name: 'PinaxError',
@@ -45,6 +47,7 @@ test('bad requests are refused with their cause', async () => {
 
 test('other hosts and origins are refused on every route but the probes', async () => {
   const { send, url, log } = await served(projectWith({}, { allowed_hosts: ['pinax.example.com'] }));
+  // The check for proxies also answers 403, so the message must tell which check refused.
   for (const route of [...WITH_DATA, 'GET /openapi.json', 'GET /unknown'])
     for (const headers of [
       { host: 'other.example.com' },
@@ -52,7 +55,10 @@ test('other hosts and origins are refused on every route but the probes', async 
       { origin: 'http://localhost:1' },
       { origin: 'null' },
     ])
-      expect((await send(route, undefined, headers)).status, route).toBe(403);
+      expect(await send(route, undefined, headers), route).toMatchObject({
+        status: 403,
+        text: expect.stringContaining('Pinax does not answer'),
+      });
   for (const headers of [
     { origin: url },
     { host: 'localhost:1' },
