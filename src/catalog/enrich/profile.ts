@@ -12,7 +12,7 @@ const PRIVATE_NAME = new RegExp(
     'patient|icd\\d*|dx|disease|illness|symptom|allerg\\w*|medication|prescription|disability|sexuality|orientation',
     'e ?mail|phone|telephone|mobile|fax|address|street|zip|zipcode|postal|postcode|ip|lat|latitude|lon|lng|longitude',
     'birth\\w*|dob|ssn|passport|iban|card|cvv|salary|gender|sex|race|ethnicity|religion|diagnosis|login',
-    'pass|passwd|password|pwd|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
+    'pass|passwd|password|pwd?|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
   ].join('|')})(?:s|es|\\d+)?(?: |$)`,
 );
 /** These match anywhere in a name, for words that run together: PostgreSQL turns `passwordHash` into `passwordhash`. */
@@ -20,7 +20,10 @@ const PRIVATE_FRAGMENT =
   /pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv/;
 /** In a table of people, a column called `name` holds personal data. */
 const PEOPLE =
-  /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student|visit|admission|applicant|candidate|guest|passenger)s?(?: |$)/;
+  /(?:^| )(?:user|customer|employee|person|people|contact|member|patient|staff|account|client|student|visit|admission|applicant|candidate|guest|passenger|encounter|appointment|lead|subscriber|resident|donor|voter|worker)s?(?: |$)/;
+/** In a table of medical records, such a column tells of a person's health. */
+const MEDICAL_TABLE = /(?:^| )(?:patient|visit|admission|encounter|appointment)s?(?: |$)/;
+const MEDICAL_COLUMN = /(?:^| )(?:condition|problem|complaint|reason|treatment|procedure|drug|result|note)s?(?: |$)/;
 const PRIVATE_VALUE = [
   /\S@\S+\.\S/,
   // A telephone, card or account number.
@@ -60,6 +63,7 @@ function looksPrivate(table: string, column: string, values: string[]): boolean 
   const name = inWords(column);
   if (PRIVATE_FRAGMENT.test(name.replaceAll(' ', ''))) return true;
   if (PRIVATE_NAME.test(name) || (/(?:^| )name$/.test(name) && PEOPLE.test(inWords(table)))) return true;
+  if (MEDICAL_COLUMN.test(name) && MEDICAL_TABLE.test(inWords(table))) return true;
   return values.some((value) => PRIVATE_VALUE.some((pattern) => pattern.test(value)));
 }
 
