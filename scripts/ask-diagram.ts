@@ -2,13 +2,14 @@ import { NODES } from '../src/ask/graph.js';
 
 export const ASK_FILE = new URL('../docs/ask.md', import.meta.url);
 
-/** The page with its Mermaid block drawn anew from the graph. */
+/** Returns the page with its Mermaid diagram regenerated from the graph. */
 export function withDiagram(page: string): string {
   const edges = Object.entries(NODES).flatMap(([name, { edges }]) =>
-    // `end` is a keyword in Mermaid.
-    Object.entries(edges).map(
-      ([next, when]) => `  ${name} -->${when ? `|"${when}"|` : ''} ${next === 'end' ? 'result' : next}`,
-    ),
+    Object.entries(edges).map(([next, condition]) => {
+      const label = condition ? `|"${condition}"|` : '';
+      // `end` is a keyword in Mermaid.
+      return `  ${name} -->${label} ${next === 'end' ? 'result' : next}`;
+    }),
   );
   const diagram = [
     '```mermaid',

@@ -21,7 +21,7 @@ export interface Score {
   sql?: string | null;
   steps?: ResultOf<'ask'>['steps'];
   reviews: number;
-  /** All are false ones: the guard has passed the statement, and these databases hold no secrets. */
+  /** Every refusal is a false alarm, because the guard has passed the statement and these databases hold no secrets. */
   refusals: number;
   usage: ResultOf<'ask'>['usage'];
 }
@@ -33,7 +33,7 @@ export async function scoreAsk(catalog: Catalog, gold: GoldQuestion): Promise<Sc
   return { isRight: await isRight(catalog, gold, rows), sql, steps, reviews: reviews.length, refusals, usage };
 }
 
-/** The same instruction as `ask` gives, with the database's own `CREATE TABLE` statements. */
+/** The baseline: one call with the same instruction as `ask` gives, and the database's own `CREATE TABLE` statements. */
 export async function scoreOneTry(catalog: Catalog, gold: GoldQuestion, chat: Chat, file: string): Promise<Score> {
   const database = new Database(file, { readonly: true });
   const schema = database.prepare("SELECT sql || ';' FROM sqlite_schema WHERE type = 'table'").pluck().all();
@@ -47,8 +47,10 @@ export async function scoreOneTry(catalog: Catalog, gold: GoldQuestion, chat: Ch
   ];
   const { text } = await chat.reply(messages, { signal: new AbortController().signal, isEnough: isOneBlock });
   const sql = sqlIn(text);
-  const { rows = [] } =
-    (sql && (await catalog.runQuery({ sql, source: gold.db, max_rows: MAX_ROWS }).catch(() => undefined))) || {};
+  const result = sql
+    ? await catalog.runQuery({ sql, source: gold.db, max_rows: MAX_ROWS }).catch(() => undefined)
+    : undefined;
+  const rows = result?.rows ?? [];
   const usage = {
     calls: 1,
     prompt_tokens: countTokens(messages.map(({ content }) => content).join('\n')),
@@ -57,7 +59,7 @@ export async function scoreOneTry(catalog: Catalog, gold: GoldQuestion, chat: Ch
   return { isRight: await isRight(catalog, gold, rows), sql, reviews: 0, refusals: 0, usage };
 }
 
-/** The same rows, in order if the gold query has one. The order of the cells in a row does not count. */
+/** Compares rows with those of the gold query. Their order counts only if it has ORDER BY. The order of columns never does. */
 async function isRight(catalog: Catalog, gold: GoldQuestion, rows: Cell[][]): Promise<boolean> {
   const expected = await catalog.runQuery({ sql: gold.sql, source: gold.db, max_rows: MAX_ROWS });
   const textOf = (all: Cell[][]): string => {

@@ -42,7 +42,7 @@ const sample = all
   .filter(({ rows }) => rows > 0)
   .sort((a, b) => compareText(hashOf(options.seed + a.id), hashOf(options.seed + b.id)))
   .slice(0, options.questions)
-  // A server can then reuse the schema that it has read.
+  // Questions on one database run together, so that the server can cache its schema.
   .sort((a, b) => compareText(a.db, b.db));
 const chat = chatSettingsSchema.parse({
   provider: options.provider,

@@ -1,11 +1,13 @@
+import { kindsWith } from '../model/kinds.js';
 import { listed } from '../support/wording.js';
 import { defineNode } from './node.js';
 import { answerPrompt } from './prompts.js';
 import { contextWithin } from './schema-node.js';
 import type { State } from './state.js';
 
-/** Of the prompt, where rows or tool results need the rest. */
-const BESIDE_RESULTS = 0.2;
+/** The share of the prompt that documents may take, when rows or tool results need the rest and when they don't. */
+const SHARE_BESIDE_RESULTS = 0.2;
+const SHARE_ALONE = 0.6;
 
 export const buildPrompt = defineNode(
   { write_answer: 'response: true', end: 'response: false, or nothing to tell' },
@@ -13,9 +15,11 @@ export const buildPrompt = defineNode(
     const { settings } = run;
     const { question, rows, toolUses } = state;
     const answers = toolUses.filter(({ is_error }) => !is_error);
-    if (!rows?.rows.length && answers.length === 0 && (rows || state.documents.length === 0)) {
+    // Once a query has run, its rows decide. Documents must not cover up an empty result.
+    const hasRowsOrDocuments = rows ? rows.rows.length > 0 : state.documents.length > 0;
+    if (!hasRowsOrDocuments && answers.length === 0) {
       const status = rows || toolUses.length === 0 ? 'no_results' : 'failed';
-      const reason = whyNothing(state);
+      const reason = reasonForNoResults(state);
       return { next: 'end', status, reason, detail: reason };
     }
 
@@ -24,8 +28,9 @@ export const buildPrompt = defineNode(
       return { next: 'end', status: 'answered', detail: "The tools' results go to the user." };
     // Without results, the documents are all that there is to answer from.
     const wantsDocuments = state.documents.length > 0 && (settings.prompt || !hasResults);
+    const share = hasResults ? SHARE_BESIDE_RESULTS : SHARE_ALONE;
     const { text = '', paths = [] } = wantsDocuments
-      ? await contextWithin(run, { question, kinds: ['document'] }, hasResults ? BESIDE_RESULTS : 0.6)
+      ? await contextWithin(run, { question, kinds: kindsWith('isProse') }, share)
       : {};
     const built = {
       documents: paths,
@@ -47,7 +52,7 @@ export const writeAnswer = defineNode({ end: '' }, async ({ prompt = [] }, run) 
   };
 });
 
-function whyNothing({ rows, toolUses, tools }: State): string {
+function reasonForNoResults({ rows, toolUses, tools }: State): string {
   if (rows) return 'No rows match.';
   const failures = toolUses.map(({ text }) => text);
   if (failures.length > 0) return `No tool answered: ${listed(failures, 1)}`;

@@ -2,7 +2,7 @@ import { offerOf } from '../execution/computations/contract.js';
 import { messageOf, PinaxError } from '../model/errors.js';
 import { withDoubles } from '../model/formats/exact-json.js';
 import { counted, oneLine, shorten } from '../support/wording.js';
-import { type Change, defineNode, type Run } from './node.js';
+import { defineNode, type NodeContext, type NodeResult } from './node.js';
 import { place } from './placing.js';
 import { computationPrompt } from './prompts.js';
 import { callsIn } from './replies.js';
@@ -10,38 +10,44 @@ import type { State } from './state.js';
 
 const MAX_OFFERS = 5;
 
-export const ONWARD = {
+export const EDGES_WITHOUT_COMPUTATION = {
   discover_services: 'tools fit',
   generate_sql: 'tables fit',
   build_prompt: 'only documents fit',
 };
 
-/** Where a question goes that no computation answers. */
-export function onward({ tools, tables }: Pick<State, 'tools' | 'tables'>): keyof typeof ONWARD {
-  return tools.length > 0 ? 'discover_services' : tables.length > 0 ? 'generate_sql' : 'build_prompt';
+/** The node that takes a question when no computation answers it. */
+export function nextWithoutComputation({
+  tools,
+  tables,
+}: Pick<State, 'tools' | 'tables'>): keyof typeof EDGES_WITHOUT_COMPUTATION {
+  if (tools.length > 0) return 'discover_services';
+  return tables.length > 0 ? 'generate_sql' : 'build_prompt';
 }
 
-/** Those of the documents that are computations which may run. */
-export async function computationsAmong(documents: string[], run: Run): Promise<State['computations']> {
+/** Picks the documents that are computations and may run. */
+export async function runnableComputations(documents: string[], run: NodeContext): Promise<State['computations']> {
   if (!run.settings.databases) return [];
   const offers = await Promise.all(
     documents.map(async (path) => {
       const entry = await run.reader.entry(path);
       const values = entry && (await offerOf(entry, run.sources, run.reader));
-      return entry && values
-        ? { path, offer: oneLine(`${path} ${values}: ${entry.title}. ${shorten(entry.description ?? '', 500)}`) }
-        : [];
+      if (!entry || !values) return [];
+      const description = shorten(entry.description ?? '', 500);
+      return { path, offer: oneLine(`${path} ${values}: ${entry.title}. ${description}`) };
     }),
   );
   return offers.flat().slice(0, MAX_OFFERS);
 }
 
 export const useComputation = defineNode(
-  { ...ONWARD, build_prompt: 'it ran, or only documents fit' },
-  async (state, run): Promise<Change<keyof typeof ONWARD>> => {
-    const [call] = callsIn((await run.reply(run.chat, computationPrompt(state, run))).text) ?? [];
+  { ...EDGES_WITHOUT_COMPUTATION, build_prompt: 'it ran, or only documents fit' },
+  async (state, run): Promise<NodeResult<keyof typeof EDGES_WITHOUT_COMPUTATION>> => {
+    const { text } = await run.reply(run.chat, computationPrompt(state, run));
+    const [call] = callsIn(text) ?? [];
+    // The model may give only the end of the path.
     const chosen = call && state.computations.find(({ path }) => `/${path}`.endsWith(`/${call.path}`));
-    if (!chosen) return { next: onward(state), detail: 'None answers the question.' };
+    if (!chosen) return { next: nextWithoutComputation(state), detail: 'None answers the question.' };
     try {
       const { receipt, ...rows } = await run.compute(chosen.path, withDoubles(call.input));
       const { tables } = await place(receipt.executed_sql, [`${receipt.source}/`], run);
@@ -55,8 +61,8 @@ export const useComputation = defineNode(
     } catch (error) {
       run.signal.throwIfAborted();
       if (!(error instanceof PinaxError)) throw error;
-      const computationFault = `The computation ${chosen.path} was not used: ${messageOf(error)}`;
-      return { next: onward(state), computationFault, detail: computationFault };
+      const computationError = `The computation ${chosen.path} was not used: ${messageOf(error)}`;
+      return { next: nextWithoutComputation(state), computationError, detail: computationError };
     }
   },
 );

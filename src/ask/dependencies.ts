@@ -11,7 +11,7 @@ import type { AskSettings } from './settings.js';
 
 export interface Statement {
   sql: string;
-  /** Without it, the tables decide. */
+  /** If this is missing, the statement is routed by the tables that it names. */
   source?: string;
 }
 
@@ -27,17 +27,22 @@ export interface Step {
   detail: string;
 }
 
-/** All that the graph can reach. Each is bound to the caller and the named sources, so no text can widen what may run. */
+/**
+ * Everything that the graph can use. The functions are bound to the caller and the requested sources, so nothing that
+ * the model writes can widen what may run.
+ */
 export interface AskDependencies {
   settings: AskSettings;
   chat: Chat;
+  /** The model that chooses tool calls: `models.tools`, or else the same as `chat`. */
   toolChat: Chat;
-  /** Ends at the deadline, or when the caller cancels. */
+  /** Aborts at the deadline, or when the caller cancels. */
   signal: AbortSignal;
   sources: readonly ConfiguredSource[];
   reader: CatalogReader;
-  mayCall: boolean;
+  mayCallTools: boolean;
   context(request: Omit<ContextRequest, 'sources' | 'notice'>): Promise<ContextResult>;
+  /** Throws if the read-only guard or `deny` refuses the statement. */
   check(statement: Statement): Promise<void>;
   query(statement: Statement): Promise<Rows>;
   compute(path: string, values: Record<string, unknown>): Promise<Rows & { receipt: Receipt }>;

@@ -1,3 +1,6 @@
+// `ask` answers a question with Pinax's own model. It is a LangGraph graph: find the schema, call tools, write SQL, check
+// and run it, retry on errors, and write the answer. docs/ask.md draws it.
+// This file builds and runs the graph. Read state.ts for what passes between nodes, then the nodes from schema-node.ts on.
 import { Command, END, START, StateGraph } from '@langchain/langgraph';
 import { promptMeasure } from '../adapters/llm/prompt-size.js';
 import { messageWithHint, PinaxError } from '../model/errors.js';
@@ -6,16 +9,16 @@ import { shorten } from '../support/wording.js';
 import { buildPrompt, writeAnswer } from './answer-nodes.js';
 import { useComputation } from './computation-node.js';
 import type { AskDependencies, Step } from './dependencies.js';
-import type { Node, NodeName, Run } from './node.js';
+import type { Node, NodeContext, NodeName } from './node.js';
 import { QUESTION_SHARE } from './prompts.js';
 import { getSchema } from './schema-node.js';
 import { executeSql, generateSql, guardSql, refineSql, reviewSql, searchWider } from './sql-nodes.js';
-import { GRAPH_STATE, type State, startOf } from './state.js';
+import { GRAPH_STATE, initialState, type State } from './state.js';
 import { chooseToolCalls, discoverServices, readToolResults, runToolCalls } from './tool-nodes.js';
 import { untraced } from './untraced.js';
 
 const MAX_DETAIL_CHARS = 1000;
-/** Far more than the nodes that one attempt passes. `max_attempts` is what ends a loop. */
+/** For LangGraph's recursion limit. One attempt passes far fewer nodes, so `max_attempts` ends a loop first. */
 const STEPS_PER_ATTEMPT = 20;
 
 export const NODES: Record<NodeName, Node> = {
@@ -35,15 +38,16 @@ export const NODES: Record<NodeName, Node> = {
   write_answer: writeAnswer,
 };
 
-export interface Outcome extends State {
+export interface GraphResult extends State {
   steps: Step[];
   usage: { calls: number; prompt_tokens: number; reply_tokens: number };
 }
 
-/** A fault of the model or a source, and the deadline, end it as `failed`. Only a cancellation or a bug is thrown. */
-export async function runGraph(question: string, means: AskDependencies): Promise<Outcome> {
-  const [measure, count] = [await promptMeasure(), await tokenCounter()];
-  if (measure.cut(question, means.chat.maxPromptTokens * QUESTION_SHARE) !== question)
+/** If the model or a source fails, or the deadline passes, the result's status is `failed`. A cancellation or a bug throws. */
+export async function runGraph(question: string, dependencies: AskDependencies): Promise<GraphResult> {
+  const measure = await promptMeasure();
+  const count = await tokenCounter();
+  if (measure.cut(question, dependencies.chat.maxPromptTokens * QUESTION_SHARE) !== question)
     throw new PinaxError(
       'too_large',
       'The question is too long for the model.',
@@ -51,13 +55,13 @@ export async function runGraph(question: string, means: AskDependencies): Promis
     );
   const usage = { calls: 0, prompt_tokens: 0, reply_tokens: 0 };
   const steps: Step[] = [];
-  const run: Run = {
-    ...means,
+  const run: NodeContext = {
+    ...dependencies,
     measure,
     async reply(chat, messages, options) {
       usage.calls++;
       for (const { content } of messages) usage.prompt_tokens += count(content);
-      const reply = await chat.reply(messages, { ...options, signal: means.signal });
+      const reply = await chat.reply(messages, { ...options, signal: dependencies.signal });
       usage.reply_tokens += count(reply.text);
       return reply;
     },
@@ -71,21 +75,21 @@ export async function runGraph(question: string, means: AskDependencies): Promis
     graph.addNode(
       name,
       async ({ state }) => {
-        const change = await attempt(node, state, run);
+        const change = await runNode(node, state, run);
         const step = { step: name, detail: shorten(change.detail ?? '', MAX_DETAIL_CHARS) };
         steps.push(step);
-        means.onStep(step);
+        dependencies.onStep(step);
         return new Command({ update: { state: change }, goto: targetOf(change.next ?? 'end') });
       },
       { ends: Object.keys(node.edges).map(targetOf) },
     );
   const compiled = graph.addEdge(START, 'get_schema').compile();
-  const recursionLimit = STEPS_PER_ATTEMPT * means.settings.max_attempts;
-  const { state } = await untraced(() => compiled.invoke({ state: startOf(question) }, { recursionLimit }));
+  const recursionLimit = STEPS_PER_ATTEMPT * dependencies.settings.max_attempts;
+  const { state } = await untraced(() => compiled.invoke({ state: initialState(question) }, { recursionLimit }));
   return { ...state, steps, usage };
 }
 
-async function attempt(node: Node, state: State, run: Run): Promise<Partial<State>> {
+async function runNode(node: Node, state: State, run: NodeContext): Promise<Partial<State>> {
   try {
     run.signal.throwIfAborted();
     return await node.run(state, run);

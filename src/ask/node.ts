@@ -1,5 +1,5 @@
 import type { Chat, Message, Reply, ReplyOptions } from '../adapters/llm/chat.js';
-import type { Measure } from '../adapters/llm/prompt-size.js';
+import type { PromptMeasure } from '../adapters/llm/prompt-size.js';
 import type { AskDependencies } from './dependencies.js';
 import type { State } from './state.js';
 
@@ -21,23 +21,26 @@ export type NodeName =
 
 type Target = NodeName | 'end';
 
-export interface Run extends AskDependencies {
-  measure: Measure;
+/** What every node gets beside the state. It lasts for one question. */
+export interface NodeContext extends AskDependencies {
+  measure: PromptMeasure;
   /** Asks a model, and counts the call. */
   reply(chat: Chat, messages: Message[], options?: Omit<ReplyOptions, 'signal'>): Promise<Reply>;
 }
 
-export type Change<Next extends Target = Target> = Partial<State> & { next: Next; detail: string };
+/** The changes to the state, the node to go to, and a line that tells the user what this step did. */
+export type NodeResult<Next extends Target = Target> = Partial<State> & { next: Next; detail: string };
 
 export interface Node<Next extends Target = Target> {
-  /** Each node that it may lead to, and when. The graph and its drawing are made from these. */
+  /** The nodes that may follow, each with its condition in words. The graph and its diagram are built from these. */
   edges: Partial<Record<Next, string>>;
-  run(state: State, run: Run): Promise<Change<Next>>;
+  run(state: State, run: NodeContext): Promise<NodeResult<Next>>;
 }
 
+/** Lets the compiler check that `run` goes only to nodes that `edges` lists. */
 export function defineNode<Next extends Target>(
   edges: Record<Next, string>,
-  run: (state: State, run: Run) => Promise<Change<NoInfer<Next>>>,
+  run: (state: State, run: NodeContext) => Promise<NodeResult<NoInfer<Next>>>,
 ): Node {
   return { edges, run };
 }

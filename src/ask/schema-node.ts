@@ -1,10 +1,9 @@
-import type { Kind } from '../model/kinds.js';
-import { holdsKindWith } from '../model/kinds.js';
+import { holdsKindWith, KINDS, type Kind, kindsWith } from '../model/kinds.js';
 import { sourceOf } from '../model/paths.js';
 import { DDL } from '../retrieval/context/notation.js';
 import { listed } from '../support/wording.js';
-import { computationsAmong, ONWARD, onward } from './computation-node.js';
-import { defineNode, type Run } from './node.js';
+import { EDGES_WITHOUT_COMPUTATION, nextWithoutComputation, runnableComputations } from './computation-node.js';
+import { defineNode, type NodeContext } from './node.js';
 import { CONTEXT_SHARE } from './prompts.js';
 import type { State } from './state.js';
 
@@ -13,24 +12,18 @@ const MAX_CONTEXT_TOKENS = 6000;
 export const getSchema = defineNode(
   {
     use_computation: 'a computation fits',
-    ...ONWARD,
+    ...EDGES_WITHOUT_COMPUTATION,
     end: 'nothing fits',
   },
   async ({ question }, run) => {
-    const wantsTools =
-      run.settings.tools && run.mayCall && run.sources.some((source) => holdsKindWith(source, 'isCallable'));
-    const all = wantsTools
-      ? await run.reader.summaries((await run.context({ question, maxTokens: MAX_CONTEXT_TOKENS })).paths)
-      : undefined;
-    const tools = all?.flatMap(({ kind, path }) => (kind === 'tool' ? path : [])) ?? [];
-    // Beside a tool that fits well, the best of the tables may be no fit at all.
-    const found =
-      all?.length === tools.length ? { schema: '', tables: [], documents: [] } : await schemaFor(question, run, true);
+    const { tools, onlyToolsMatch } = await findTools(question, run);
+    // If only tools match, a search among the tables would still return its best, however badly that fits.
+    const found = onlyToolsMatch ? { schema: '', tables: [], documents: [] } : await findSchema(question, run, true);
     const paths = [...found.tables, ...found.documents, ...tools];
-    const [only, second] = queryableIn(run);
-    if (paths.length === 0 && only && !second) {
-      // The model may see what shares no word with the question. A source's name is a word of all its tables.
-      const guess = await schemaFor(only, run, true);
+    const [database, ...otherDatabases] = queryableSources(run);
+    if (paths.length === 0 && database && otherDatabases.length === 0) {
+      // The model may recognise a table that shares no word with the question. The source's name matches all its tables.
+      const guess = await findSchema(database, run, true);
       if (guess.tables.length > 0)
         return { ...guess, documents: [], isGuess: true, next: 'generate_sql', detail: listed(guess.tables) };
     }
@@ -38,41 +31,54 @@ export const getSchema = defineNode(
       const reason = found.schema || 'Nothing in the catalog fits this question.';
       return { next: 'end', status: 'no_results', reason, detail: reason };
     }
-    const computations = await computationsAmong(found.documents, run);
-    const next = computations.length > 0 ? 'use_computation' : onward({ ...found, tools });
+    const computations = await runnableComputations(found.documents, run);
+    const next = computations.length > 0 ? 'use_computation' : nextWithoutComputation({ ...found, tools });
     return { ...found, tools, computations, next, detail: listed(paths) };
   },
 );
 
-export async function schemaFor(
+/** Searches all kinds of entry for the tools that fit. `onlyToolsMatch` says that this search found nothing else. */
+async function findTools(question: string, run: NodeContext): Promise<{ tools: string[]; onlyToolsMatch: boolean }> {
+  const hasTools = run.sources.some((source) => holdsKindWith(source, 'isCallable'));
+  if (!run.settings.tools || !run.mayCallTools || !hasTools) return { tools: [], onlyToolsMatch: false };
+  const { paths } = await run.context({ question, maxTokens: MAX_CONTEXT_TOKENS });
+  const entries = await run.reader.summaries(paths);
+  const tools = entries.filter(({ kind }) => KINDS[kind].isCallable).map(({ path }) => path);
+  return { tools, onlyToolsMatch: tools.length === entries.length };
+}
+
+/** Finds the tables and documents that fit a question. With `isFocused`, it keeps to the most likely sources. */
+export async function findSchema(
   question: string,
-  run: Run,
+  run: NodeContext,
   isFocused: boolean,
 ): Promise<Pick<State, 'schema' | 'tables' | 'documents'>> {
-  const queryable = new Set(queryableIn(run));
-  const kinds: Kind[] = queryable.size > 0 ? ['document', 'table'] : ['document'];
+  const queryable = new Set(queryableSources(run));
+  const kinds = [...kindsWith('isProse'), ...(queryable.size > 0 ? kindsWith('hasRows') : [])];
   const { text, paths } = await contextWithin(run, { question, kinds, isFocused });
   const entries = await run.reader.summaries(paths);
-  return {
-    schema: text,
-    tables: entries.flatMap(({ kind, path }) => (kind === 'table' && queryable.has(sourceOf(path)) ? path : [])),
-    documents: entries.flatMap(({ kind, path }) => (kind === 'document' ? path : [])),
-  };
+  const tables = entries.filter(({ kind, path }) => KINDS[kind].hasRows && queryable.has(sourceOf(path)));
+  const documents = entries.filter(({ kind }) => KINDS[kind].isProse);
+  return { schema: text, tables: tables.map(({ path }) => path), documents: documents.map(({ path }) => path) };
 }
 
-function queryableIn({ sources, settings }: Run): string[] {
-  return sources.flatMap(({ name, isQueryable }) => (isQueryable && settings.databases ? name : []));
+function queryableSources({ sources, settings }: NodeContext): string[] {
+  if (!settings.databases) return [];
+  return sources.filter(({ isQueryable }) => isQueryable).map(({ name }) => name);
 }
 
-/** The context counts in o200k, and the model's own count may be far higher. */
+/**
+ * Gets context that fits a share of the model's prompt. `get_context` counts tokens in o200k, and the model's own count may
+ * be far higher, so the budget shrinks until the text fits.
+ */
 export async function contextWithin(
-  run: Run,
+  run: NodeContext,
   request: { question: string; kinds: Kind[]; isFocused?: boolean },
   share = CONTEXT_SHARE,
-): ReturnType<Run['context']> {
+): ReturnType<NodeContext['context']> {
   const room = run.chat.maxPromptTokens * share;
   for (let maxTokens = Math.min(MAX_CONTEXT_TOKENS, room * 0.75); ; maxTokens *= 0.7) {
-    const briefing = await run.context({ ...request, notation: DDL, maxTokens: Math.floor(maxTokens) });
-    if (run.measure.tokens(briefing.text) <= room) return briefing;
+    const context = await run.context({ ...request, notation: DDL, maxTokens: Math.floor(maxTokens) });
+    if (run.measure.tokens(context.text) <= room) return context;
   }
 }

@@ -5,15 +5,18 @@ import type { ToolCall } from '../execution/tools/tools.js';
 import type { Rows } from './dependencies.js';
 import type { Placed } from './placing.js';
 
-/** A reply that led nowhere, and what the model is told of it. */
+/** A reply of the model that gave no usable result. */
 export interface Attempt {
   text: string;
   sql?: string;
+  /** What the model is told about this attempt. */
   problem: string;
-  /** Why it failed, or which missing value explains that it found nothing. */
+  /** Why the attempt failed, or the missing value that explains its empty result. */
   cause?: string;
   isRepeat?: boolean;
+  /** Whether the guard, `deny` or the review refused the statement. */
   isRefused?: boolean;
+  /** Whether the reply was text without a query. */
   isProse?: boolean;
 }
 
@@ -28,47 +31,49 @@ export type Status = 'answered' | 'no_results' | 'failed';
 
 export interface State {
   question: string;
-  /** The context as the model reads it, and the paths in it. */
+  /** The tables and documents that fit the question, as the model reads them. */
   schema: string;
+  /** The paths of the tables and documents in `schema`. */
   tables: string[];
   documents: string[];
-  /** Those of the documents that can be run, each as the model is told of it. */
+  /** The documents that are runnable computations. `offer` is the line that describes one to the model. */
   computations: { path: string; offer: string }[];
   receipt?: Receipt;
-  /** Why the computation that the model chose gave nothing. */
-  computationFault?: string;
-  /** Whether the tables are shown only because there is no other database. */
+  /** Why the computation that the model chose failed. */
+  computationError?: string;
+  /** Whether nothing matched the question, and the tables are shown only because there is just one database. */
   isGuess?: boolean;
-  /** Those that fit the question, and then those of them that may be called. */
+  /** The tools that fit the question. `discover_services` narrows them to the tools that may be called. */
   tools: string[];
+  /** The calls that run next. */
   calls: ToolCall[];
   toolUses: ToolUse[];
-  /** The further rounds of tool calls. With `attempts`, they count against `max_attempts`. */
+  /** The number of rounds of tool calls after the first. These and `attempts` both count against `max_attempts`. */
   toolRounds: number;
   attempts: Attempt[];
-  /** The one that is on its way, or that gave `rows`. */
+  /** The statement that is being checked or run, or that gave `rows`. */
   statement?: Placed;
   rows?: Rows;
   /** The first statement that ran and found nothing. */
-  empty?: { statement: Placed; rows: Rows };
+  firstEmpty?: { statement: Placed; rows: Rows };
   prompt?: Message[];
   /** Whether the prompt has room for only some of the rows. */
-  hasSomeRows?: boolean;
+  areRowsCut?: boolean;
   answer?: string;
   status?: Status;
-  /** Why it failed. */
+  /** Why there is no answer. */
   reason?: string;
-  /** Where the last node sends it, and what it tells of its work. */
+  /** The latest node's choice of the next node, and its line for the user. */
   next: string;
   detail: string;
 }
 
-/** One channel holds all of it: a node returns what changes. */
+/** One LangGraph channel holds the whole state. A node returns only the fields that change. */
 export const GRAPH_STATE = Annotation.Root({
   state: Annotation<State, Partial<State>>({ reducer: (state, change) => ({ ...state, ...change }) }),
 });
 
-export function startOf(question: string): State {
+export function initialState(question: string): State {
   const lists = { tables: [], documents: [], computations: [], tools: [], calls: [], toolUses: [], attempts: [] };
   return { question, schema: '', ...lists, toolRounds: 0, next: '', detail: '' };
 }

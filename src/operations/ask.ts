@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { caveatsOn, looseningIn } from '../ask/caveats.js';
+import { caveatsFor, describeLoosening } from '../ask/caveats.js';
 import type { AskDependencies } from '../ask/dependencies.js';
-import type { Outcome } from '../ask/graph.js';
+import type { GraphResult } from '../ask/graph.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { hasRole } from '../model/caller.js';
 import { PinaxError } from '../model/errors.js';
@@ -46,6 +46,8 @@ const output = z.object({
     .describe('In o200k, without thinking'),
 });
 
+type AskResult = z.output<typeof output>;
+
 export const ask = defineOperation({
   command: 'ask',
   role: 'query',
@@ -61,97 +63,83 @@ export const ask = defineOperation({
   reportsProgress: true,
   mayHaveEffects: ({ ask }) => ask.tools && ask.allow_tools.length > 0,
 
-  async run(outer, { question, sources, max_rows }) {
-    const { ask: settings, models } = outer.config;
+  async run(context, { question, sources, max_rows }) {
+    const { ask: settings, models } = context.config;
     if (!models.chat)
       throw new PinaxError(
         'no_model',
         '`ask` needs a model.',
         'Add one with `pinax model URL`, such as http://localhost:11434/v1 for Ollama.',
       );
-    const visible = outer.sources(sources);
+    const visible = context.sources(sources);
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new PinaxError('cancelled', 'The question was cancelled.'));
-    const listening = outer.endings.map((ending) => onAbort(ending, cancel));
-    const deadline = setTimeout(
-      () =>
-        stop.abort(
-          new PinaxError(
-            'timeout',
-            `There was no answer within ${settings.timeout_secs} s.`,
-            'Raise `ask.timeout_secs`.',
-          ),
-        ),
-      settings.timeout_secs * 1000,
-    );
+    const listening = context.endings.map((ending) => onAbort(ending, cancel));
+    const deadline = setTimeout(() => {
+      const message = `There was no answer within ${settings.timeout_secs} s.`;
+      stop.abort(new PinaxError('timeout', message, 'Raise `ask.timeout_secs`.'));
+    }, settings.timeout_secs * 1000);
     try {
       const chat = await models.chat.open();
       const { runGraph } = await import('../ask/graph.js');
       let progress = 0;
       const outcome = await runGraph(question, {
-        ...reachOf(outer.narrowed(visible, stop.signal), max_rows),
+        ...catalogAccess(context.narrowed(visible, stop.signal), max_rows),
         settings,
         chat,
         toolChat: (await models.tools?.open()) ?? chat,
         signal: stop.signal,
-        onStep: ({ step, detail }) => outer.onProgress?.({ progress: ++progress, message: `${step}: ${detail}` }),
+        onStep: ({ step, detail }) => context.onProgress?.({ progress: ++progress, message: `${step}: ${detail}` }),
       });
-      return { ...resultOf(outcome, settings), notice: await completenessNotice(outer, visible) };
+      return { ...resultOf(outcome, settings), notice: await completenessNotice(context, visible) };
     } finally {
       clearTimeout(deadline);
       for (const stopListening of listening) stopListening();
     }
   },
 
-  render({
-    answer,
-    reason,
-    loosened,
-    sql,
-    receipt,
-    columns,
-    rows,
-    truncated,
-    warnings,
-    tool_results,
-    prompt,
-    notice,
-    citations,
-    steps,
-  }) {
-    const areForUser = answer === null || !steps.some(({ step }) => step === 'read_tool_results');
-    const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
-    const table = [columns.map(({ name }) => name), ...shown].map(tabbed);
-    const parts = [
-      answer ?? lines(reason, loosened),
-      lines(sql ?? undefined, receipt && renderReceipt(receipt)),
-      rows.length > 0 &&
-        lines(
-          ...table,
-          shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
-          answer === null && truncated && '[The result was cut.]',
-        ),
-      // An answer has them among its caveats.
-      answer === null && lines(...warningLines(warnings)),
-      ...tool_results.map(({ path, text }) => areForUser && `${path}:\n${text}`),
-      rows.length + tool_results.length === 0 && prompt,
-      citations.length > 0 && `From: ${citations.join(', ')}`,
-      notice,
-    ];
-    return parts.filter(Boolean).join('\n\n');
-  },
+  render: renderResult,
 
   failed: ({ status }) => status === 'failed',
 });
 
-function reachOf(
+function renderResult(result: AskResult): string {
+  const { answer, reason, loosened, sql, receipt, rows, warnings, tool_results, prompt, citations, steps } = result;
+  const hasModelReadToolResults = answer !== null && steps.some(({ step }) => step === 'read_tool_results');
+  const toolResults = hasModelReadToolResults ? [] : tool_results.map(({ path, text }) => `${path}:\n${text}`);
+  const parts = [
+    answer ?? lines(reason, loosened),
+    lines(sql ?? undefined, receipt && renderReceipt(receipt)),
+    rows.length > 0 && renderRows(result),
+    // An answer already includes the warnings.
+    answer === null && lines(...warningLines(warnings)),
+    ...toolResults,
+    rows.length + tool_results.length === 0 && prompt,
+    citations.length > 0 && `From: ${citations.join(', ')}`,
+    result.notice,
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function renderRows({ answer, columns, rows, truncated }: AskResult): string {
+  const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
+  const header = columns.map(({ name }) => name);
+  return lines(
+    ...[header, ...shown].map(tabbed),
+    shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
+    answer === null && truncated && '[The result was cut.]',
+  );
+}
+
+/** Binds the catalog's operations to this caller, for the graph. */
+function catalogAccess(
   context: OperationContext,
   max_rows: number,
 ): Omit<AskDependencies, 'settings' | 'chat' | 'toolChat' | 'signal' | 'onStep'> {
   return {
     sources: configuredSources(context),
     reader: context.reader(),
-    mayCall: hasRole(context.caller, 'admin'),
+    mayCallTools: hasRole(context.caller, 'admin'),
     context: (request) => briefFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),
@@ -160,15 +148,16 @@ function reachOf(
   };
 }
 
-function resultOf(outcome: Outcome, settings: AskDependencies['settings']): z.output<typeof output> {
+function resultOf(outcome: GraphResult, settings: AskDependencies['settings']): AskResult {
   const { status = 'failed', reason, statement, toolUses, steps, usage } = outcome;
   const { columns = [], rows = [], truncated = false, warnings = [] } = outcome.rows ?? {};
-  const ran = outcome.rows && statement;
-  const called = toolUses.flatMap(({ path, is_error }) => (is_error ? [] : path));
+  const text = outcome.answer ?? reason;
+  const queriedTables = outcome.rows && statement ? statement.tables : [];
+  const shownDocuments = outcome.prompt ? outcome.documents : [];
+  const calledTools = toolUses.filter(({ is_error }) => !is_error).map(({ path }) => path);
   return {
     status,
-    answer:
-      settings.response && (outcome.answer ?? reason) ? lines(outcome.answer ?? reason, caveatsOn(outcome)) : null,
+    answer: settings.response && text ? lines(text, caveatsFor(outcome)) : null,
     reason,
     sql: statement?.sql ?? null,
     source: statement?.source,
@@ -177,11 +166,11 @@ function resultOf(outcome: Outcome, settings: AskDependencies['settings']): z.ou
     truncated,
     warnings,
     receipt: outcome.receipt,
-    loosened: looseningIn(outcome),
+    loosened: describeLoosening(outcome),
     tool_results: toolUses,
     prompt:
       settings.prompt && !settings.response ? outcome.prompt?.map(({ content }) => content).join('\n\n') : undefined,
-    citations: [...new Set([...(ran?.tables ?? []), ...(outcome.prompt ? outcome.documents : []), ...called])],
+    citations: [...new Set([...queriedTables, ...shownDocuments, ...calledTools])],
     steps,
     usage,
   };

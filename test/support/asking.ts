@@ -6,7 +6,7 @@ const WEATHER = [
   tool('seed_clouds', { description: 'Change the weather', annotations: {} }),
 ];
 
-/** A scanned catalog with a table, a page and, where asked for, two tools. Its model gives these replies. */
+/** A scanned catalog with a table, a page and, where asked for, two tools. Its model gives these replies in turn. */
 export async function asking(replies, { ask = {}, model = {}, db = {}, tools = undefined, pages = {}, ...rest } = {}) {
   const endpoint = await chatEndpoint(...replies);
   const server = tools && scriptedServer({ tools: WEATHER }, tools);

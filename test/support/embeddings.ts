@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 
 const SUBJECTS = [/car|automobile/, /doctor|physician/, /tea|drink/];
 
-/** A scripted OpenAI-compatible endpoint, to which only the words of one subject mean the same. */
+/** A scripted OpenAI-compatible endpoint. Two texts get similar vectors only if they match the same one of `SUBJECTS`. */
 export async function embeddingEndpoint() {
   const state = { url: '', texts: [], headers: [], status: 200, size: 997 };
   const server = createServer(async (request, response) => {

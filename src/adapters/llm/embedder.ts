@@ -19,29 +19,30 @@ export const embeddingSettingsSchema = z
   })
   .superRefine(({ provider, model, ...endpoint }, context) => {
     if (provider === 'openai' && !model) context.addIssue({ code: 'custom', path: ['model'], message: 'is missing' });
-    for (const key of provider === 'local' ? Object.keys(endpoint) : [])
+    if (provider !== 'local') return;
+    for (const key of Object.keys(endpoint))
       context.addIssue({ code: 'custom', path: [key], message: 'is only for the provider openai' });
   });
 export type EmbeddingSettings = z.output<typeof embeddingSettingsSchema>;
 
-/** The most that text-embeddings-inference takes by default. */
+/** The largest batch that Hugging Face's text-embeddings-inference server accepts by default. */
 export const MAX_BATCH = 32;
 
-/** Turns texts into vectors that lie close where the texts mean much the same. */
+/** Turns texts into vectors. Texts of similar meaning get similar vectors. */
 export interface Embedder {
-  /** How many texts it likes to get at once, when there are many. */
+  /** How many texts to pass in one call during background work. */
   batchSize: number;
   embed(texts: string[], signal: AbortSignal): Promise<ArrayLike<number>[]>;
   close(): Promise<void>;
 }
 
-/** An embedding model as one process has configured it. */
+/** An embedding model from the configuration, which has not been loaded or contacted yet. */
 export interface ConfiguredEmbedder {
-  /** Equal where the vectors are. */
+  /** A hash of the provider, the model's name and its URL. Vectors are comparable only under the same id. */
   id: string;
   isLocal: boolean;
-  /** Changes with its secrets too, so it is never stored. */
+  /** Changes whenever any setting does. It depends on the key too, so it must never be stored. */
   revision: string;
-  /** Whether it waits for `pinax trust`. */
+  /** Throws if the settings wait for `pinax trust`, or name a variable that is not set. */
   open(signal: AbortSignal): Promise<Embedder>;
 }

@@ -3,7 +3,7 @@ import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
 import type { ModelFiles } from './model-files.js';
 
-/** Small sentence models are trained on no more, and attention takes the square of it. */
+/** Small sentence models are not trained on longer texts, and the time grows with the square of the length. */
 const MAX_TOKENS = 256;
 
 export interface EmbeddingTask {
@@ -23,21 +23,22 @@ async function load(files: ModelFiles): Promise<[Tokenizer, InferenceSession]> {
   ];
 }
 
-/** One text at a time: in a quantized model, a text's vector would depend on the others in its batch. */
+/** Embeds one text. There are no batches, because in a quantized model a text's vector would depend on the rest of its batch. */
 export default async function embed({ files, text }: EmbeddingTask): Promise<Float32Array> {
   model ??= load(files);
   const [tokenizer, session] = await model;
   const ids: number[] = tokenizer.encode(text).ids;
-  // The last token closes the text.
+  // Cuts a long text, but keeps the last token, which marks the end.
   ids.splice(MAX_TOKENS - 1, Math.max(0, ids.length - MAX_TOKENS));
-  const feed = (name: string): Tensor => {
-    const values = name === 'input_ids' ? ids : ids.map(() => (name === 'attention_mask' ? 1 : 0));
+  const inputTensor = (name: string): Tensor => {
+    const filler = name === 'attention_mask' ? 1 : 0;
+    const values = name === 'input_ids' ? ids : ids.map(() => filler);
     return new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
   };
-  const outputs = await session.run(Object.fromEntries(session.inputNames.map((name) => [name, feed(name)])));
+  const outputs = await session.run(Object.fromEntries(session.inputNames.map((name) => [name, inputTensor(name)])));
   const { data, dims } = (outputs.sentence_embedding ?? outputs[session.outputNames[0] ?? '']) as Tensor;
 
-  // Where each token has a vector, their sum has the direction of their mean.
+  // Mean pooling, for a model that gives a vector for each token. Only the direction matters, so the sum will do.
   const sum = new Float32Array(dims.at(-1) ?? 0);
   for (let at = 0; at < data.length; at++) sum[at % sum.length] = (sum[at % sum.length] ?? 0) + Number(data[at]);
   return sum;

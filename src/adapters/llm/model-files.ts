@@ -8,7 +8,7 @@ import { listed } from '../../support/wording.js';
 import { request } from './request.js';
 
 const DOWNLOAD_MS = 30 * 60_000;
-/** The first is a quarter of the size. */
+/** In order of preference. The quantized weights are a quarter of the size. */
 const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model.onnx'];
 
 export interface ModelFiles {
@@ -17,14 +17,14 @@ export interface ModelFiles {
   weights: string;
 }
 
-/** Finds a model's files in its folder. Those of a model from Hugging Face are fetched once, into the user's cache folder. */
+/** Finds a model's files. A model that is named as on Hugging Face is downloaded once, into the user's cache folder. */
 export async function modelFiles(model: string, signal: AbortSignal): Promise<ModelFiles> {
   const isFolder = isAbsolute(model);
   if (!isFolder && !/^\w[\w.-]*\/\w[\w.-]*$/.test(model))
     throw new PinaxError('no_model', `"${model}" is neither a name such as owner/model nor a folder such as ./model.`);
   const folder = isFolder ? model : join(envPaths('pinax', { suffix: '' }).cache, 'models', model);
 
-  async function oneOf(names: string[]): Promise<string> {
+  async function firstAvailable(names: string[]): Promise<string> {
     const present = names.find((name) => existsSync(join(folder, name)));
     if (present) return join(folder, present);
     for (const name of isFolder ? [] : names)
@@ -32,13 +32,13 @@ export async function modelFiles(model: string, signal: AbortSignal): Promise<Mo
     throw new PinaxError('no_model', `${model} has ${names.length > 1 ? 'none of' : 'no'} ${listed(names)}.`);
   }
   return {
-    tokenizer: await oneOf(['tokenizer.json']),
-    tokenizerConfig: await oneOf(['tokenizer_config.json']),
-    weights: await oneOf(WEIGHTS),
+    tokenizer: await firstAvailable(['tokenizer.json']),
+    tokenizerConfig: await firstAvailable(['tokenizer_config.json']),
+    weights: await firstAvailable(WEIGHTS),
   };
 }
 
-/** Returns whether there is such a file. */
+/** Returns false if the model has no such file. */
 async function download(model: string, name: string, file: string, signal: AbortSignal): Promise<boolean> {
   const hub = process.env.HF_ENDPOINT?.replace(/\/+$/, '') || 'https://huggingface.co';
   const partial = `${file}.${randomUUID()}`;

@@ -12,7 +12,7 @@ import { suggest } from '../../support/nearest.js';
 import { note, print, printJson } from './output.js';
 import { globalOptions } from './running.js';
 
-/** The least that any of the providers' own chat models takes. */
+/** The smallest context among OpenAI's and Anthropic's own chat models. */
 const HOSTED_CONTEXT_TOKENS = 16_000;
 
 interface ModelOptions {
@@ -43,25 +43,25 @@ export function modelCommand(): Command {
     .action(async (url: string, name: string | undefined, options: ModelOptions, command: Command) => {
       const { config, json } = globalOptions(command);
       const file = locateConfig(config);
-      const ask = process.stdin.isTTY ? (await import('./questions.js')).modelQuestions : undefined;
-      const { keyVariable, provider = hostOf(url) === hostOf(BASE_URLS.anthropic) ? 'anthropic' : 'openai' } = options;
+      const prompts = process.stdin.isTTY ? (await import('./questions.js')).modelQuestions : undefined;
+      const { keyVariable, provider = providerAt(url) } = options;
       let key = keyVariable && valueOfVariable(keyVariable, dirname(file));
-      // What was given may be the key itself, so the message doesn't repeat it.
+      // The user may have passed the key itself by mistake, so the message doesn't repeat the argument.
       if (keyVariable && !key)
         throw new PinaxError('invalid_input', 'The variable that --key-variable names is not set.');
       const { listModels } = await import('../../adapters/llm/list-models.js');
       const { signal } = new AbortController();
       const { baseUrl, models } = await listModels(url, provider, key, signal).catch(
         async (error): Promise<ModelListing> => {
-          if (error.code !== 'unauthorized' || key || !ask) throw error;
-          key = await ask.key();
+          if (error.code !== 'unauthorized' || key || !prompts) throw error;
+          key = await prompts.key();
           return listModels(url, provider, key, signal);
         },
       );
 
       const names = models.map((model) => model.name);
       if (!name && names.length === 0) throw new PinaxError('not_found', `${hostOf(url)} has no model yet.`);
-      const model = name ?? (names.length === 1 ? names[0] : await ask?.model(names));
+      const model = name ?? (names.length === 1 ? names[0] : await prompts?.model(names));
       if (!model) {
         note('Name one to try and save it: pinax model URL NAME');
         return json ? printJson({ models: names }) : print(names.join('\n'));
@@ -74,9 +74,8 @@ export function modelCommand(): Command {
       const written = { provider, base_url: baseUrl, model, context_tokens };
       await tryModel(parseInput({ input: chatSettingsSchema }, { ...written, api_key: key }), names);
 
-      const enrich = options.enrich ?? (await ask?.enrich());
-      const savedKey = keyVariable ? `\${${keyVariable}}` : key ? new Secret('key', key) : undefined;
-      await save(file, written, savedKey, enrich, models);
+      const enrich = options.enrich ?? (await prompts?.enrich());
+      await save(file, written, keyToSave(keyVariable, key), enrich, models);
       if (json) printJson({ ...written, enrich });
       else print(`${model} answers, and is in ${relative('.', file)}. Try \`pinax ask\`.`);
       if (enrich) note('The next scan describes the tables.');
@@ -84,6 +83,17 @@ export function modelCommand(): Command {
     });
 }
 
+function providerAt(url: string): ChatSettings['provider'] {
+  return hostOf(url) === hostOf(BASE_URLS.anthropic) ? 'anthropic' : 'openai';
+}
+
+/** A key from a variable is saved as a reference to that variable. A key that was typed in is saved as a secret. */
+function keyToSave(variable: string | undefined, key: string | undefined): string | Secret | undefined {
+  if (variable) return `\${${variable}}`;
+  return key ? new Secret('key', key) : undefined;
+}
+
+/** Throws unless the model starts to reply. */
 async function tryModel(settings: ChatSettings, listed: string[]): Promise<void> {
   note(`Trying ${settings.model}. A local one may have to load first.`);
   const { streamingChat } = await import('../../adapters/llm/streaming-chat.js');
@@ -113,9 +123,9 @@ async function save(
   editFile(file, (document) => {
     const former: Partial<ChatSettings> = document.toJS()?.models?.chat ?? {};
     const api_key = key instanceof Secret ? storeSecret(dirname(file), 'model', key, variablesIn(former.api_key)) : key;
-    // What was set by hand holds for as long as the server is the same.
+    // Settings that the user wrote by hand are kept while the server stays the same.
     const kept = former.base_url === settings.base_url ? { ...former } : {};
-    // What the server said of the former model says nothing of this one.
+    // A context size that the server reported for the former model does not apply to the new one.
     const reported = listed.find(({ name }) => name === former.model)?.contextTokens;
     if (kept.context_tokens === reported) delete kept.context_tokens;
     const given = Object.entries({ ...settings, api_key }).filter(([, value]) => value !== undefined);
