@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { explainNativeModule, installation, installHint } from './native-modules.js';
+import { explainNativeModule, installation, installHint, optionalPackagesHint } from './native-modules.js';
 
 test.each([
   ['Could not locate the bindings file. Tried:\n → a.node', 'npm rebuild better-sqlite3 --ignore-scripts=false'],
@@ -19,6 +19,13 @@ test.each([
   ['/opt/my node/lib/node_modules/pinax', 'Run `npm install --global --prefix "/opt/my node" peer@1`.'],
 ])('says how to add an optional peer to %s', (packageFolder, hint) => {
   expect(installHint('peer@1', installation(packageFolder))).toBe(hint);
+});
+
+test("a global install is repaired in Pinax's own folder, where npm removes no other package", () => {
+  const own = '/opt/my node/lib/node_modules/pinax';
+  expect(optionalPackagesHint(installation(own))).toBe(
+    `Run \`npm install --include=optional --omit=dev --ignore-scripts\` in ${own}.`,
+  );
 });
 
 test('leaves other errors alone', () => {

@@ -16,14 +16,20 @@ export function explainNativeModule(error: unknown): unknown {
   const failure = (cause: string | undefined, hint: string): PinaxError =>
     new PinaxError('store_unavailable', `Node ${process.versions.node} can't load a native module: ${cause}`, hint);
 
-  if (NOT_INSTALLED.test(message))
-    return failure(firstLine?.split('. ')[0], `Run \`npm install --include=optional\` in ${folder}.`);
+  if (NOT_INSTALLED.test(message)) return failure(firstLine?.split('. ')[0], optionalPackagesHint());
   if (codeOf(error) !== 'ERR_DLOPEN_FAILED' && !NOT_BUILT.test(message)) return error;
   const approval = type !== 'clone' ? ' With npm 12, run `npm approve-scripts better-sqlite3` there first.' : '';
   return failure(
     NOT_BUILT.test(message) ? 'better-sqlite3 has no binary.' : message.replaceAll('\n', ' '),
     `Run \`npm rebuild better-sqlite3 --ignore-scripts=false\` in ${folder}.${approval}`,
   );
+}
+
+export function optionalPackagesHint({ type, folder }: Installation = installation()): string {
+  if (type !== 'global') return `Run \`npm install --include=optional\` in ${folder}.`;
+  // The global folder has no package.json, so `npm install` there would remove every global package.
+  const own = join(folder, 'node_modules', 'pinax');
+  return `Run \`npm install --include=optional --omit=dev --ignore-scripts\` in ${own}.`;
 }
 
 /** Tells the user how to install an optional peer dependency, such as `name@1`, so that this copy of Pinax finds it. */
