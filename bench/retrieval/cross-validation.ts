@@ -1,4 +1,4 @@
-import { WEIGHTS } from '../../src/retrieval/search/weights.js';
+import { WEIGHTS } from '../../src/retrieval/weights.js';
 import { mean } from './measures.js';
 
 /**

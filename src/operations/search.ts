@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { signatureOf } from '../model/formats/signature.js';
 import { anchorKey } from '../model/references.js';
 import { search as searchIndex } from '../retrieval/search/search.js';
-import { describeFamily } from '../retrieval/search/shards.js';
+import { describeFamily } from '../retrieval/shared/shards.js';
 import { lines } from '../support/wording.js';
 import { documentFilterInputs, filterInputs, filterOf } from './inputs.js';
 import { searchNotice } from './notices.js';

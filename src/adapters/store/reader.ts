@@ -7,7 +7,7 @@ import type { DescriptionReader, Generated } from './descriptions.js';
 import type { EntryFilter } from './filter.js';
 import type { StoredLink } from './links.js';
 import type { MentionReader, StoredNote } from './mentions.js';
-import type { ShapeReader } from './shapes.js';
+import type { ShapeReader } from './field-index.js';
 import type { VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 

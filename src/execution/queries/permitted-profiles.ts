@@ -1,5 +1,5 @@
 import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
-import type { ShapeMatch } from '../../adapters/store/shapes.js';
+import type { ShapeMatch } from '../../adapters/store/field-index.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import { type Profile, valuesNamedIn } from '../../model/profile.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';

@@ -2,14 +2,14 @@ import type { Kind } from '../../model/kinds.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { tokenCounter } from '../../support/token-count.js';
 import { lines, shorten } from '../../support/wording.js';
-import { type Index, rank } from '../search/rank.js';
-import { shardsFor } from '../search/shards.js';
-import type { Card } from './card.js';
-import { cardMaker } from './card-maker.js';
+import { type Index, rank } from '../candidates/candidates.js';
+import { shardsFor } from '../shared/shards.js';
+import type { Card } from './snippet.js';
+import { cardMaker } from './render.js';
 import { DOCUMENTS_WEIGHED } from './definitions.js';
 import { COMPACT, type Notation } from './notation.js';
-import { select } from './selection.js';
-import { Sheet } from './sheet.js';
+import { select } from './choose.js';
+import { Sheet } from './budgeted-text.js';
 
 /** Of the budget, for short forms, before the best entries get their fuller ones. */
 const BREADTH = 0.75;

@@ -4,8 +4,8 @@ import { reachesEntry } from '../../catalog/links/edges.js';
 import { isComputation } from '../../model/computation.js';
 import type { Kind } from '../../model/kinds.js';
 import { piecesOf } from '../../model/terms/terms.js';
-import type { Rankings } from '../search/rank.js';
-import { inOrder } from '../search/ranking.js';
+import type { Rankings } from '../candidates/candidates.js';
+import { inOrder } from '../candidates/ranking.js';
 
 export const DOCUMENTS_WEIGHED = 30;
 const MAX_FOLLOWED = 5;

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
-import type { Family } from '../../adapters/store/shapes.js';
+import type { Family } from '../../adapters/store/field-index.js';
 import type { Column, ForeignKey } from '../../model/entry.js';
 import { describedBy, joinDescriptions } from '../../model/mentions.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
@@ -11,8 +11,8 @@ import type { ConfiguredSource } from '../../sources/source-type.js';
 import { type Dialect, isSql } from '../../sql/dialect.js';
 import { needsQuotes, quoteNames } from '../../sql/quoting.js';
 import { counted, lines, oneLine, shorten } from '../../support/wording.js';
-import { describeFamily } from '../search/shards.js';
-import type { Card } from './card.js';
+import { describeFamily } from '../shared/shards.js';
+import type { Card } from './snippet.js';
 import type { Notation } from './notation.js';
 import { COMPACT } from './notation.js';
 

@@ -2,7 +2,7 @@ import type { StoredEntry } from '../../adapters/store/reader.js';
 import { signatureOf } from '../../model/formats/signature.js';
 import { isReadOnly } from '../../model/tool.js';
 import { lines, oneLine, shorten } from '../../support/wording.js';
-import type { Card } from './card.js';
+import type { Card } from './snippet.js';
 
 const DESCRIPTION_CHARS = [160, 800];
 

@@ -1,12 +1,12 @@
 import type { EntryFilter } from '../../adapters/store/filter.js';
-import type { Family } from '../../adapters/store/shapes.js';
+import type { Family } from '../../adapters/store/field-index.js';
 import type { EntrySummary } from '../../model/entry.js';
 import { valuePassages } from '../../model/profile.js';
 import { type Excerpt, Excerpter } from './excerpt.js';
-import { mix } from './mix.js';
-import { type Index, type Rankings, rank } from './rank.js';
-import { sum } from './shape-scores.js';
-import { shardsFor } from './shards.js';
+import { mix } from '../shared/interleave.js';
+import { type Index, type Rankings, rank } from '../candidates/candidates.js';
+import { sum } from '../candidates/bm25f.js';
+import { shardsFor } from '../shared/shards.js';
 
 export type Hit = EntrySummary & Excerpt & { score: number; family?: Family };
 

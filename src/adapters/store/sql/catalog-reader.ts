@@ -6,9 +6,9 @@ import { breadcrumbReader } from './read-breadcrumbs.js';
 import { entryReader } from './read-entries.js';
 import { linkReader } from './read-links.js';
 import { mentionReader } from './read-mentions.js';
-import { progressReader } from './read-progress.js';
-import { searchReader } from './read-search.js';
-import { shapeReader } from './read-shapes.js';
+import { progressReader } from './read-status.js';
+import { searchReader } from './read-document-index.js';
+import { shapeReader } from './read-field-index.js';
 import { vectorReader } from './read-vectors.js';
 import { ScopedReader } from './scope.js';
 

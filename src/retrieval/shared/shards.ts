@@ -1,5 +1,5 @@
 import type { EntryReader } from '../../adapters/store/reader.js';
-import type { Family, ShapeReader } from '../../adapters/store/shapes.js';
+import type { Family, ShapeReader } from '../../adapters/store/field-index.js';
 import { leafOf, nameOf } from '../../model/paths.js';
 import { counted } from '../../support/wording.js';
 

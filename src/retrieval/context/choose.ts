@@ -2,9 +2,9 @@ import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { Kind } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { listed } from '../../support/wording.js';
-import { documentFits } from '../search/fit.js';
-import { type Mix, mix } from '../search/mix.js';
-import type { Rankings } from '../search/rank.js';
+import { documentFits } from '../shared/coverage.js';
+import { type Mix, mix } from '../shared/interleave.js';
+import type { Rankings } from '../candidates/candidates.js';
 import { computationsOf, foundationsOf, promoteDefinitions } from './definitions.js';
 
 /** For each kind: how many at most, the least share of its best score, and the least share of the best kind's fit. */

@@ -1,8 +1,8 @@
 import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { Kind } from '../../model/kinds.js';
-import { documentFits, type Fit, jointFit } from './fit.js';
-import type { Rankings } from './rank.js';
-import { inOrder, type Ranked } from './ranking.js';
+import { documentFits, type Fit, jointFit } from './coverage.js';
+import type { Rankings } from '../candidates/candidates.js';
+import { inOrder, type Ranked } from '../candidates/ranking.js';
 
 /** How many of a kind's best entries show how well it fits. */
 const WITNESSES = 3;

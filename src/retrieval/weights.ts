@@ -1,4 +1,4 @@
-import type { Field } from '../../model/terms/field-terms.js';
+import type { Field } from '../model/terms/field-terms.js';
 
 /** For each field: how much a word counts in it, and how far a long one dilutes that. */
 export const SHAPE_FIELDS: Record<Field, [weight: number, dilution: number]> = {

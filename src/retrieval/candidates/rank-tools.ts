@@ -1,8 +1,8 @@
 import type { Meaning } from '../embeddings/similarity.js';
-import type { Question } from './question.js';
+import type { Question } from '../question/words.js';
 import { type Ranked, rankingOf } from './ranking.js';
-import { type Scored, sum } from './shape-scores.js';
-import { WEIGHTS } from './weights.js';
+import { type Scored, sum } from './bm25f.js';
+import { WEIGHTS } from '../weights.js';
 
 /** A request of several steps needs a tool for each, and the longest step would otherwise take every place. */
 export function rankTools(tools: Scored[], { words, steps }: Question, meaning?: Meaning): Ranked[] {

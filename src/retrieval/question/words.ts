@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 import { FUNCTION_WORDS, STOP_WORDS } from '../../model/terms/stop-words.js';
 import { isUnspaced, piecesOf, wordMatches } from '../../model/terms/terms.js';
 import { groupBy } from '../../support/records.js';
-import { WEIGHTS } from './weights.js';
+import { WEIGHTS } from '../weights.js';
 
 /** More would take long and add little. The rest of a pasted page is left out. */
 export const MAX_TERMS = 128;

@@ -7,7 +7,7 @@ import { STOP_WORDS } from '../../model/terms/stop-words.js';
 import { piecesOf } from '../../model/terms/terms.js';
 import type { Near } from '../embeddings/similarity.js';
 import { inOrder, type Ranked } from './ranking.js';
-import { WEIGHTS } from './weights.js';
+import { WEIGHTS } from '../weights.js';
 
 /** What is left of the score of a document that is no longer current. */
 const DEPRECATED_SHARE = 0.5;

@@ -1,9 +1,9 @@
-import type { Population } from '../../adapters/store/shapes.js';
+import type { Population } from '../../adapters/store/field-index.js';
 import { folderOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import { type Ranked, rankingOf } from './ranking.js';
-import { type Scored, sum } from './shape-scores.js';
-import { WEIGHTS } from './weights.js';
+import { type Scored, sum } from './bm25f.js';
+import { WEIGHTS } from '../weights.js';
 
 /** The best tables, whose joins are followed. */
 const EXPLORED = 50;

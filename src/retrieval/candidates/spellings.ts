@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { isShortFor } from '../../model/terms/terms.js';
-import type { AskedWord } from './question.js';
-import { WEIGHTS } from './weights.js';
+import type { AskedWord } from '../question/words.js';
+import { WEIGHTS } from '../weights.js';
 
 /** The stems by which names may spell a word, each with how surely it does, up to 1. */
 export function spellingsOf(asked: AskedWord, nameWords: ReadonlyMap<string, string>): Map<string, number> {

@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 import type { SearchReader, TermQuery } from '../../adapters/store/reader.js';
 import { FUNCTION_WORDS, STOP_WORDS } from '../../model/terms/stop-words.js';
 import { isUnspaced, termsOf, wordMatches, wordsOf } from '../../model/terms/terms.js';
-import { MAX_TERMS, SHORT_QUERY_WORDS, SHORTEST_PREFIX } from './question.js';
+import { MAX_TERMS, SHORT_QUERY_WORDS, SHORTEST_PREFIX } from './words.js';
 
 const PHRASE = /["“„]([^"“”„]*)["”“]/g;
 const SUFFIXES = ['ation', 'ating', 'ing', 'ion', 'ment', 'ence', 'ance', 'able', 'ity', 'ive', 'ize', 'ization'];

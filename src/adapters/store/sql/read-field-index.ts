@@ -1,6 +1,6 @@
 import type { Kind } from '../../../model/kinds.js';
 import { addCounts } from '../../../model/terms/field-terms.js';
-import type { Family, ShapeMatch, ShapeReader } from '../shapes.js';
+import type { Family, ShapeMatch, ShapeReader } from '../field-index.js';
 import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];

@@ -1,12 +1,12 @@
 import type { EntryFilter } from '../../adapters/store/filter.js';
-import type { Population, ShapeMatch, ShapeReader } from '../../adapters/store/shapes.js';
+import type { Population, ShapeMatch, ShapeReader } from '../../adapters/store/field-index.js';
 import type { Kind } from '../../model/kinds.js';
 import { countIn, FIELDS } from '../../model/terms/field-terms.js';
 import { groupBy } from '../../support/records.js';
 import type { Meaning } from '../embeddings/similarity.js';
-import type { Question } from './question.js';
+import type { Question } from '../question/words.js';
 import { spellingsOf } from './spellings.js';
-import { SHAPE_FIELDS, WEIGHTS } from './weights.js';
+import { SHAPE_FIELDS, WEIGHTS } from '../weights.js';
 
 const NAME = FIELDS.indexOf('name');
 

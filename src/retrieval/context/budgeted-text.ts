@@ -3,7 +3,7 @@ import { sourceOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import type { TokenCounter } from '../../support/token-count.js';
 import { lines } from '../../support/wording.js';
-import type { Card } from './card.js';
+import type { Card } from './snippet.js';
 
 const HEADINGS = { document: '# Documents', tool: '# Tools' };
 

@@ -4,7 +4,7 @@ import { instantOf, isStale } from '../../model/staleness.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { age, lines, oneLine, safeCut, shorten } from '../../support/wording.js';
 import type { Answer } from '../search/excerpt.js';
-import type { Card } from './card.js';
+import type { Card } from './snippet.js';
 
 /** From the shortest form of a document to the fullest. */
 const FORMS = [

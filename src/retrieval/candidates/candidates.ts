@@ -5,13 +5,13 @@ import type { Kind } from '../../model/kinds.js';
 import { wordsOf } from '../../model/terms/terms.js';
 import type { EmbeddingModel } from '../embeddings/model.js';
 import { type Meaning, meaningOf } from '../embeddings/similarity.js';
-import { isAllQuoted, parseQuery } from './query.js';
-import { parseQuestion, type Question } from './question.js';
+import { isAllQuoted, parseQuery } from '../question/keywords.js';
+import { parseQuestion, type Question } from '../question/words.js';
 import { rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
 import type { Ranked } from './ranking.js';
-import { type Scored, scoreShapes, type TermVariant } from './shape-scores.js';
+import { type Scored, scoreShapes, type TermVariant } from './bm25f.js';
 
 /** The least closeness at which meaning alone finds something. */
 const RELATED = 0.2;

@@ -2,9 +2,9 @@ import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { Kind } from '../../model/kinds.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';
 import { groupBy } from '../../support/records.js';
-import { Excerpter } from './excerpt.js';
-import type { Rankings } from './rank.js';
-import { sum } from './shape-scores.js';
+import { Excerpter } from '../search/excerpt.js';
+import type { Rankings } from '../candidates/candidates.js';
+import { sum } from '../candidates/bm25f.js';
 
 /** An entry this close in meaning fits as well as one that has every word. */
 const SAME_SUBJECT = 0.7;
