@@ -26,14 +26,19 @@ export const getContext = defineOperation({
   render: ({ text }) => text,
 });
 
+/** Builds the context from these of the caller's sources. `ask` uses it too. */
 export async function briefFor(
   context: OperationContext,
   sources: string[] | undefined,
   request: Omit<ContextRequest, 'sources' | 'notice'>,
 ): Promise<ContextResult> {
-  const { buildContext: brief } = await import('../retrieval/context/context.js');
-  return brief(
+  const { buildContext } = await import('../retrieval/context/context.js');
+  return buildContext(
     { reader: context.reader(sources, request.question), model: context.embeddings },
-    { ...request, sources: context.config.sources, notice: (modelFault) => searchNotice(context, sources, modelFault) },
+    {
+      ...request,
+      sources: context.config.sources,
+      notice: (embeddingError) => searchNotice(context, sources, embeddingError),
+    },
   );
 }

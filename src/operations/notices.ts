@@ -7,14 +7,14 @@ import { completenessNotice } from './source-states.js';
 export async function searchNotice(
   context: OperationContext,
   sources?: string[],
-  modelFault?: string,
+  embeddingError?: string,
 ): Promise<string | undefined> {
-  const byWords = modelFault && `This went by words alone, since the embedding model failed. ${modelFault}`;
-  const notices = [await completenessNotice(context, sources), byWords ?? (await embeddingNotice(context))];
+  const failure = embeddingError && `This went by words alone, since the embedding model failed. ${embeddingError}`;
+  const notices = [await completenessNotice(context, sources), failure ?? (await embeddingNotice(context))];
   return notices.filter(Boolean).join(' ') || undefined;
 }
 
-/** Why not every entry can be found by its meaning, although there is a model. */
+/** Why some entries have no embedding, although a model is configured. */
 async function embeddingNotice({ embeddings, config, reader }: OperationContext): Promise<string | undefined> {
   if (!embeddings) return undefined;
   const { task, path } = derivedJob('embed', embeddings.id, config.sources);
@@ -25,7 +25,7 @@ async function embeddingNotice({ embeddings, config, reader }: OperationContext)
   return job || !hasBegun ? `${found} until a scan has embedded them.` : undefined;
 }
 
-/** What the models have left undone in the background, and why. */
+/** Says which embeddings and descriptions are still missing, and why. */
 export async function derivedNotice(context: OperationContext): Promise<string | undefined> {
   return [await embeddingNotice(context), await descriptionNotice(context)].filter(Boolean).join(' ') || undefined;
 }

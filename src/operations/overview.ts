@@ -12,7 +12,8 @@ import { defineOperation, type OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
 import { databases } from './visible-sources.js';
 
-const BORROWED = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
+/** The limits for an overview that the client's own model writes. */
+const CLIENT_MODEL = { promptTokens: 6000, replyTokens: 600, chars: 4000 };
 const INSTRUCTION =
   'For someone who will write queries on them, say in a few short paragraphs what these databases hold and how their main tables belong together. Claim only what the names show.';
 
@@ -35,7 +36,7 @@ export const overview = defineOperation({
     if (schemas.tables.size === 0)
       return { status: 'not_available' as const, basis: 'structure' as const, enriched_prompt: '', notice };
 
-    const written = await borrowedOverview(context, databases(context, named), schemas);
+    const written = await modelWrittenOverview(context, databases(context, named), schemas);
     const prose =
       written &&
       (await promptMeasure()).cut(`Model-written (${written.model}):\n${written.text}`, input.max_tokens * 0.6);
@@ -48,8 +49,11 @@ export const overview = defineOperation({
   render: ({ enriched_prompt, notice }) => lines(enriched_prompt || 'The catalog has no tables.', notice),
 });
 
-/** What a client's model has written of these schemas as they are. Others will read it, so only an administrator's is asked. */
-async function borrowedOverview(
+/**
+ * The stored overview of these schemas if it is current, or else a new one from the client's model. Other callers will read
+ * it, so only an administrator's model is asked.
+ */
+async function modelWrittenOverview(
   context: OperationContext,
   sources: string[],
   schemas: Schemas,
@@ -59,13 +63,13 @@ async function borrowedOverview(
   if (stored?.hash === schemas.hash) return stored;
   if (!borrowModel || config.models.chat || !config.enrich.enabled || !hasRole(caller, 'admin')) return undefined;
 
-  const { text } = await outline(schemas, config.sources, BORROWED.promptTokens);
+  const { text } = await outline(schemas, config.sources, CLIENT_MODEL.promptTokens);
   const reply = await borrowModel({
     key: schemas.hash,
     prompt: `${text}\n\n${INSTRUCTION}`,
-    maxTokens: BORROWED.replyTokens,
+    maxTokens: CLIENT_MODEL.replyTokens,
   });
-  const prose = shorten(withoutThinking(reply?.text ?? ''), BORROWED.chars);
+  const prose = shorten(withoutThinking(reply?.text ?? ''), CLIENT_MODEL.chars);
   if (!reply || !prose) return undefined;
   const written = { text: prose, model: shorten(oneLine(reply.model), 100), hash: schemas.hash, at: Date.now() };
   await context.descriptions.putOverview(sources, written);

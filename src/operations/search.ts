@@ -43,29 +43,26 @@ export const search = defineOperation({
   async run(context, input) {
     const page = { offset: offsetOf(input), limit: input.limit };
     const reader = context.reader(input.sources, input.query);
-    const { hits, total, modelFault } = await searchIndex(
+    const { hits, total, embeddingError } = await searchIndex(
       { reader, model: context.embeddings },
       input.query,
       await filterOf(context, input),
       page,
     );
-    const results = hits.map(async (hit) => {
-      const tool = hit.kind === 'tool' ? (await reader.entry(hit.path))?.tool : undefined;
-      return {
-        ...summarize(hit),
-        score: Number(hit.score.toPrecision(5)),
-        excerpt: hit.excerpt,
-        section: label(hit.section),
-        anchor: label(hit.anchor),
-        shards: hit.family,
-        signature: tool && signatureOf(tool.input_schema),
-      };
-    });
+    const results = hits.map(({ entry, ...hit }) => ({
+      ...summarize(entry),
+      score: Number(hit.score.toPrecision(5)),
+      excerpt: hit.excerpt,
+      section: label(hit.section),
+      anchor: label(hit.anchor),
+      shards: hit.family,
+      signature: entry.tool && signatureOf(entry.tool.input_schema),
+    }));
     return {
-      results: await Promise.all(results),
+      results,
       total_matches: total,
       ...pageEnd(input, total),
-      notice: await searchNotice(context, input.sources, modelFault),
+      notice: await searchNotice(context, input.sources, embeddingError),
     };
   },
 
@@ -85,7 +82,7 @@ export const search = defineOperation({
     ),
 });
 
-/** Names the anchor where the title would lead `get_section` to an earlier heading. */
+/** Also names the anchor if the section's title alone would lead `get_section` to an earlier heading. */
 function renderSection({ title, section, anchor }: { title: string; section?: string; anchor?: string }): string {
   if (!section) return '';
   if (anchor && anchor !== anchorKey(section)) return `§ ${section} (#${anchor}): `;

@@ -1,40 +1,52 @@
+// The inverted index of tables and tools. It counts each term by field, and holds only the head of a family of shards.
 import type { Kind } from '../../model/kinds.js';
 import type { EntryFilter } from './filter.js';
 
-/** The tables or tools of one folder. A family of shards counts once. */
-export interface Population {
+/** The collection statistics of the entries of one kind in one folder. A family of shards counts once. */
+export interface FolderStatistics {
   kind: Kind;
   folder: string;
   count: number;
-  /** The words in each of the first `FIELDS`, of all together. */
+  /** The total number of words in each of the first four `FIELDS`. The others are not normalized by length. */
   lengths: number[];
 }
 
-export interface ShapeMatch {
+/** The postings of one entry for the terms that were looked up. */
+export interface EntryPostings {
   path: string;
   kind: Kind;
-  /** The words in each of the first `FIELDS`. */
+  /** The number of words in each of the first four `FIELDS`. */
   lengths: number[];
-  /** For each of the terms that it has. See `countIn`. */
+  /** Each term that the entry has, with its frequency in every field. `countIn` unpacks them. */
   counts: [term: string, counts: number][];
 }
 
+/** For scoring tables and tools with BM25F. */
+export interface FieldIndexReader {
+  folderStatistics(filter: EntryFilter): Promise<FolderStatistics[]>;
+  /** Maps each stem in names and descriptions to one word that has it. */
+  vocabulary(): Promise<Map<string, string>>;
+  /** The entries that have one of these stems, or a stem with one of these prefixes. */
+  postings(terms: string[], prefixes: string[], filter: EntryFilter): Promise<EntryPostings[]>;
+}
+
+/** For walking the graph of joins. */
+export interface JoinReader {
+  /** Pairs each of these tables with each table that a declared or inferred key joins it to, in either direction. */
+  neighbours(paths: string[], filter: EntryFilter): Promise<[path: string, neighbour: string][]>;
+}
+
+/** The shards of one table, such as `events_20250101` and `events_20250102`. */
 export interface Family {
   count: number;
-  /** The paths of its first shard, and of its head. */
+  /** The path of the first shard. */
   oldest: string;
+  /** The path of the last shard, which is the family's head. */
   newest: string;
 }
 
-/** What the ranking of tables and tools needs. Of a family of shards, it sees only the head. */
-export interface ShapeReader {
-  populations(filter: EntryFilter): Promise<Population[]>;
-  /** The words of names and descriptions, one for each stem. */
-  nameWords(): Promise<Map<string, string>>;
-  /** All that have one of these stems, or a stem with one of these beginnings. */
-  shapeMatches(terms: string[], prefixes: string[], filter: EntryFilter): Promise<ShapeMatch[]>;
-  /** Each of these tables, with each table that a declared or inferred key joins it to in either direction. */
-  neighbours(paths: string[], filter: EntryFilter): Promise<[path: string, neighbour: string][]>;
-  /** By path, for those that are one of several shards. */
+/** For showing a sharded table once. */
+export interface FamilyReader {
+  /** Maps each of these paths that is one of several shards to its family. */
   families(paths: string[]): Promise<Map<string, Family>>;
 }

@@ -6,12 +6,14 @@ export interface StoredLink {
   target: string;
   relation: string;
   state: LinkState;
+  /** The target as the source spells it. */
   written: string;
   anchor?: string;
   line?: number;
-  /** What a missing target was when it last resolved. */
+  /** For a missing target: the path that the link last resolved to. */
   lastTarget?: string;
-  /** It comes from a mention, and its anchor is a column's name. */
+  /** Whether the link comes from a mention of a table or tool. Its anchor is then a column's name. */
   isDerived: boolean;
+  /** For an inferred join: its columns, and the reason for it. */
   inference?: Omit<InferredJoin, 'source' | 'target'>;
 }

@@ -1,14 +1,15 @@
+// What can be read from a catalog. `CatalogReader` is the sum of narrow interfaces, each for one group of users.
 import type { EntryOutline, EntrySummary, ParseError, Passage } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
 import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { DescriptionReader, Generated } from './descriptions.js';
+import type { FamilyReader, FieldIndexReader, JoinReader } from './field-index.js';
 import type { EntryFilter } from './filter.js';
 import type { StoredLink } from './links.js';
 import type { MentionReader, StoredNote } from './mentions.js';
-import type { ShapeReader } from './field-index.js';
-import type { VectorReader } from './vectors.js';
+import type { EmbeddingJobReader, VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
 export interface StoredEntry extends EntryOutline {
@@ -22,21 +23,21 @@ export interface StoredEntry extends EntryOutline {
   modifiedAt?: number;
 }
 
-/** A document matches if it has every phrase and, where there is no phrase, any term or prefix. The store stems them. */
+/** A document matches if it has every phrase. Without phrases, any term or prefix is enough. The store does the stemming. */
 export interface TermQuery {
   terms: string[];
   prefixes: string[];
   phrases: string[][];
 }
 
-export interface Candidate extends EntrySummary {
+export interface DocumentMatch extends EntrySummary {
   /** BM25; higher is better. */
   score: number;
 }
 
 export interface SourceRecord {
   name: string;
-  /** When it was last listed in full, in milliseconds since 1970. */
+  /** When the source was last listed in full, in milliseconds since 1970. */
   surveyedAt?: number;
   canWrite: boolean;
   warning?: string;
@@ -67,7 +68,7 @@ export interface ChangeRange {
   /** Milliseconds since 1970. */
   from?: number;
   pathPrefix?: string;
-  /** Of a table or tool, in place of the prefix. */
+  /** The exact path of a table or tool. It replaces `pathPrefix`. */
   path?: string;
 }
 
@@ -85,72 +86,106 @@ export interface Page {
   limit: number;
 }
 
-/** Reads a catalog as far as one caller may see it. It never writes and contacts no source. */
+/**
+ * Reads a catalog as far as one caller may see it. It never writes and contacts no source.
+ * A function should take only the parts that it uses.
+ */
 export interface CatalogReader
-  extends EntryReader,
-    LinkReader,
-    MentionReader,
-    SearchReader,
-    ShapeReader,
-    VectorReader,
-    DescriptionReader,
-    ProgressReader,
-    EventReader,
+  extends BrowsingReader,
+    RetrievalReader,
+    BackgroundReader,
+    MonitoringReader,
     BreadcrumbReader {}
 
+/** For the operations that show entries and what links them, and for checks and queries. */
+interface BrowsingReader extends EntryReader, PassageReader, LinkReader, MentionReader {}
+
+/** For `search` and `get_context`, which also read entries. */
+interface RetrievalReader extends DocumentIndexReader, FieldIndexReader, JoinReader, FamilyReader, VectorReader {}
+
+/** For the sync loop and the jobs that call models. */
+interface BackgroundReader extends SyncReader, EmbeddingJobReader, DescriptionReader {}
+
+/** For the operations that report on the catalog itself, and for the event feed. */
+interface MonitoringReader extends StatusReader, ChangeReader, ProgressReader, EventReader {}
+
 export interface EntryReader {
+  /** The entry with its body. */
   entry(path: string): Promise<StoredEntry | undefined>;
-  /** In order of path. */
+  /** Several entries at once, in the order asked for. Unknown paths are left out. */
+  entriesAt(paths: string[], options?: { bodies?: boolean }): Promise<StoredEntry[]>;
+  /** One page of entries, in order of path. */
   entries(page: Page, options?: { filter?: EntryFilter; bodies?: boolean }): Promise<StoredEntry[]>;
-  /** In the order asked for, without the unknown ones. */
+  /** In the order asked for. Unknown paths are left out. */
   summaries(paths: string[]): Promise<EntrySummary[]>;
   paths(prefix: string): Promise<string[]>;
-  /** See `leafOf`. */
+  /** The paths whose last part, as `leafOf` gives it, is one of these. */
   pathsWithLeaves(leaves: string[]): Promise<string[]>;
   leaves(): Promise<string[]>;
 }
 
+export interface PassageReader {
+  /** The plain text of each entry, by path. A table's includes its notes and its model-written description. */
+  passages(paths: string[]): Promise<Map<string, Passage[]>>;
+}
+
 export interface LinkReader {
-  /** In order of their entry's path, then as written. */
+  /** Ordered by the path of the entry that has the link, and then as they were written. */
   linksFrom(paths: string[]): Promise<StoredLink[]>;
   linksTo(paths: string[]): Promise<StoredLink[]>;
 }
 
-export interface SearchReader {
-  /** The documents that match best, those of `alsoPaths` that match too, and the number of all that do. */
-  candidates(
+/** For searching the full-text index of documents. */
+export interface DocumentIndexReader {
+  /** The `limit` documents that match best, the other matches among `alsoPaths`, and the number of all matches. */
+  matchDocuments(
     query: TermQuery,
     filter: EntryFilter,
     limit: number,
     alsoPaths?: string[],
-  ): Promise<{ best: Candidate[]; also: Candidate[]; total: number }>;
-  /** Those of the terms that no document has. */
+  ): Promise<{ best: DocumentMatch[]; also: DocumentMatch[]; total: number }>;
+  /** Returns the terms that no document has. */
   unknownTerms(terms: string[]): Promise<string[]>;
-  passages(paths: string[]): Promise<Map<string, Passage[]>>;
 }
 
-export interface ProgressReader {
+/** For the sync loop, which plans reads and waits for jobs. */
+export interface SyncReader {
+  /**
+   * The state of a source's entries and queued reads, or only of these paths. A version that was stored under another
+   * fingerprint is left out.
+   */
+  storedStates(source: string, fingerprint: string, paths?: string[]): Promise<Map<string, StoredState>>;
+  /** The sources that have unfinished jobs with one of these fingerprints. Jobs of LOW priority count only with `derived`. */
+  busySources(fingerprints: string[], derived?: boolean): Promise<string[]>;
+  leaseOwners(): Promise<string[]>;
+  job(id: number): Promise<JobRecord | undefined>;
+}
+
+/** For the catalog's status, the report of a scan, and notices. */
+export interface StatusReader {
   sources(): Promise<SourceRecord[]>;
   entryCounts(): Promise<SourceCount[]>;
   linkCounts(): Promise<{ total: number; broken: number }>;
   parseProblems(limit: number): Promise<{ path: string; errors: ParseError[] }[]>;
-  /** Of a source's entries and queued reads, or of some paths. Versions from another fingerprint are left out. */
-  storedStates(source: string, fingerprint: string, paths?: string[]): Promise<Map<string, StoredState>>;
-  /** The sources that have unfinished jobs with one of these fingerprints. LOW ones count only with `derived`. */
-  busySources(fingerprints: string[], derived?: boolean): Promise<string[]>;
-  leaseOwners(): Promise<string[]>;
   jobCounts(): Promise<Record<JobState, number>>;
-  job(id: number): Promise<JobRecord | undefined>;
   /** The job for a task on the whole catalog, unless it has completed. */
   openJob(task: Task, path: string): Promise<JobRecord | undefined>;
   failedReads(limit: number): Promise<JobRecord[]>;
+}
+
+/** For the change log. */
+export interface ChangeReader {
   /** Newest first. */
   changes(range: ChangeRange, limit: number): Promise<Change[]>;
   lastSeq(): Promise<number>;
-  /** Newest first. It is for administrators, and so has the records of removed sources too. */
-  auditLog(range: AuditRange, limit: number): Promise<(AuditRecord & { id: number })[]>;
-  /** How many paths each kind of change has touched after `seq`. */
+  /** How many paths have been added, modified and deleted after `seq`. */
   changeCounts(seq: number): Promise<Record<Change['change'], number>>;
+}
+
+/** For the audit log. */
+export interface ProgressReader {
+  /** Newest first. The log is for administrators, so it includes the records of removed sources. */
+  auditLog(range: AuditRange, limit: number): Promise<(AuditRecord & { id: number })[]>;
 }
 
 export interface StoredEvent {
@@ -161,6 +196,7 @@ export interface StoredEvent {
   data: Record<string, unknown>;
 }
 
+/** For the event feed. */
 export interface EventReader {
   /** The ids of the oldest event that is still kept, and of the newest. */
   eventRange(): Promise<{ first: number; last: number }>;
@@ -172,13 +208,13 @@ const PAGE_SIZE = 500;
 
 /** Every entry that passes the filter, a page at a time. */
 export async function* entryPages(
-  reader: EntryReader,
+  reader: Pick<EntryReader, 'entries'>,
   options?: Parameters<EntryReader['entries']>[1],
 ): AsyncGenerator<StoredEntry[]> {
   let page = await reader.entries({ limit: PAGE_SIZE }, options);
   while (page.length > 0) {
     yield page;
-    // A local store answers at once, and would otherwise keep a server from its other requests.
+    // SQLite answers synchronously, so yield to the event loop to let a server handle its other requests.
     await new Promise(setImmediate);
     page = await reader.entries({ after: page.at(-1)?.path, limit: PAGE_SIZE }, options);
   }

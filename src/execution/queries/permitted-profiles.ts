@@ -1,5 +1,6 @@
+import type { EntryPostings } from '../../adapters/store/field-index.js';
 import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
-import type { ShapeMatch } from '../../adapters/store/field-index.js';
+import { KINDS } from '../../model/kinds.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import { type Profile, valuesNamedIn } from '../../model/profile.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';
@@ -7,17 +8,17 @@ import type { ConfiguredSource } from '../../sources/source-type.js';
 
 export interface Viewer {
   mayQuery: boolean;
-  /** Under `profile: match`, only the values that it names are shown. */
+  /** Under `profile: match`, only the values that this question names are shown. */
   question?: string;
-  /** Whether it sees every value under `profile: match` too, as a model does with `enrich.values`. */
+  /** Whether the viewer sees every value even under `profile: match`, as a model does with `enrich.values`. */
   seesAllValues?: boolean;
-  /** Whether the model that describes tables has seen their values, which its text may repeat. */
+  /** Whether the model that describes tables has seen their values, which its descriptions may then repeat. */
   descriptionsHaveValues?: boolean;
 }
 
 /**
- * A reader that shows of each profile only what the viewer could have queried. It goes by the configuration as it is now,
- * since a stored profile may be older than a rule.
+ * Wraps a reader so that it shows only the sampled values that the viewer could have queried. The current configuration
+ * decides, since a stored profile may be older than a rule. Every method that returns a profile must be overridden here.
  */
 export function withPermittedProfiles(
   reader: CatalogReader,
@@ -25,54 +26,59 @@ export function withPermittedProfiles(
   viewer: Viewer,
 ): CatalogReader {
   const sourceAt = (path: string): ConfiguredSource | undefined => sources.find(({ name }) => name === sourceOf(path));
-  const named = valuesNamedIn(viewer.question ?? '');
+  const namedInQuestion = valuesNamedIn(viewer.question ?? '');
 
-  /** What may help to find the table. */
-  function usable({ path, profile, table }: StoredEntry): Profile | undefined {
+  /** The part of a table's profile by which the viewer may find the table. */
+  function searchableProfile({ path, profile, table }: StoredEntry): Profile | undefined {
     const source = sourceAt(path);
     if (!profile || !source?.profile || !viewer.mayQuery) return undefined;
     const denied = source.deny.deniedColumns([source.name, ...namesOfPath(path)], table?.columns ?? []);
     return { ...profile, columns: profile.columns.filter(({ column }) => !denied.has(column)) };
   }
 
-  function shown(entry: StoredEntry): StoredEntry {
+  function redact(entry: StoredEntry): StoredEntry {
     const generated = viewer.descriptionsHaveValues && !viewer.mayQuery ? undefined : entry.generated;
-    const profile = usable(entry);
+    const profile = searchableProfile(entry);
     if (!profile || viewer.seesAllValues || sourceAt(entry.path)?.profile === true)
       return { ...entry, generated, profile };
     const columns = profile.columns.map(({ values = [], ...column }) => {
-      const matched = named(values);
+      const matched = namedInQuestion(values);
       return matched.length > 0 ? { ...column, matched_values: matched } : column;
     });
     return { ...entry, generated, profile: { ...profile, columns } };
   }
 
-  const isRestricted = ({ path, kind }: ShapeMatch): boolean => {
+  function mayMatchHiddenValue({ path, kind, counts }: EntryPostings): boolean {
+    const matchesValue = counts.some(([, packed]) => withFieldFrom(packed, 0, 'values') !== packed);
+    if (!matchesValue || !KINDS[kind].hasRows) return false;
     const source = sourceAt(path);
-    return kind === 'table' && !(viewer.mayQuery && source?.profile && source.deny.isEmpty);
-  };
+    return !(viewer.mayQuery && source?.profile && source.deny.isEmpty);
+  }
 
-  /** That a table is found by a word would give away that it holds the word. */
-  async function withoutHiddenValues(match: ShapeMatch): Promise<ShapeMatch> {
-    const hasValues = match.counts.some(([, counts]) => withFieldFrom(counts, 0, 'values') !== counts);
-    const entry = hasValues && isRestricted(match) ? await reader.entry(match.path) : undefined;
-    if (!entry?.profile) return match;
-    const permitted = termCounter()({ ...entry, profile: usable(entry) }).counts;
-    const counts = match.counts.map(([term, all]): [string, number] => [
+  /** Finding a table by a hidden value would reveal that the table holds it, so the values are counted again without those. */
+  function redactPostings(postings: EntryPostings, entry: StoredEntry | undefined): EntryPostings {
+    if (!entry?.profile) return postings;
+    const permitted = termCounter()({ ...entry, profile: searchableProfile(entry) }).counts;
+    const counts = postings.counts.map(([term, packed]): [string, number] => [
       term,
-      withFieldFrom(all, permitted.get(term) ?? 0, 'values'),
+      withFieldFrom(packed, permitted.get(term) ?? 0, 'values'),
     ]);
-    return { ...match, counts: counts.filter(([, rest]) => rest > 0) };
+    return { ...postings, counts: counts.filter(([, packed]) => packed > 0) };
   }
 
   return {
     ...reader,
-    async shapeMatches(terms, prefixes, filter) {
-      const matches = await reader.shapeMatches(terms, prefixes, filter);
-      if (!matches.some(isRestricted)) return matches;
-      return (await Promise.all(matches.map(withoutHiddenValues))).filter(({ counts }) => counts.length > 0);
+    async postings(terms, prefixes, filter) {
+      const all = await reader.postings(terms, prefixes, filter);
+      const restricted = all.filter(mayMatchHiddenValue).map(({ path }) => path);
+      if (restricted.length === 0) return all;
+      const entries = new Map((await reader.entriesAt(restricted)).map((entry) => [entry.path, entry]));
+      return all
+        .map((postings) => redactPostings(postings, entries.get(postings.path)))
+        .filter(({ counts }) => counts.length > 0);
     },
-    entry: (path) => reader.entry(path).then((entry) => entry && shown(entry)),
-    entries: async (page, options) => (await reader.entries(page, options)).map(shown),
+    entry: (path) => reader.entry(path).then((entry) => entry && redact(entry)),
+    entriesAt: async (paths, options) => (await reader.entriesAt(paths, options)).map(redact),
+    entries: async (page, options) => (await reader.entries(page, options)).map(redact),
   };
 }

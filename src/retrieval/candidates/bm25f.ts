@@ -1,131 +1,151 @@
+import type { EntryPostings, FieldIndexReader, FolderStatistics } from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
-import type { Population, ShapeMatch, ShapeReader } from '../../adapters/store/field-index.js';
 import type { Kind } from '../../model/kinds.js';
 import { countIn, FIELDS } from '../../model/terms/field-terms.js';
 import { groupBy } from '../../support/records.js';
-import type { Meaning } from '../embeddings/similarity.js';
-import type { Question } from '../question/words.js';
+import type { SemanticMatches, SimilarEntry } from '../embeddings/similarity.js';
+import type { Question } from '../question/question.js';
+import type { QuestionWord } from '../question/words.js';
+import { FIELD_PARAMETERS, WEIGHTS } from '../weights.js';
+import { sum } from './ranking.js';
 import { spellingsOf } from './spellings.js';
-import { SHAPE_FIELDS, WEIGHTS } from '../weights.js';
 
-const NAME = FIELDS.indexOf('name');
+const NAME_FIELD = FIELDS.indexOf('name');
 
-/** A table or tool by itself, before anything around it counts. */
-export interface Scored {
+/** The score of a table or tool by itself, before its schema, its joins or the question's steps count. */
+export interface ScoredEntry {
   path: string;
-  /** What each word of the question finds in it. */
-  worths: Float64Array;
-  /** What its closeness in meaning is worth. */
-  meaning: number;
-  own: number;
+  score: number;
+  /** The BM25F score for each word of the question. */
+  wordScores: Float64Array;
+  /** The part of `score` that comes from embeddings. */
+  semanticScore: number;
 }
 
-/** A term that a word of the question stands for. */
+/** An index term that a word of the question may stand for: its stem, another spelling or a synonym. */
 export interface TermVariant {
-  /** The word's place in the question. */
-  at: number;
+  /** The word's index in `Question.words`. */
+  wordIndex: number;
   term: string;
-  strength: number;
+  /** How sure it is that the word means this term, up to 1. */
+  confidence: number;
 }
 
-export interface ShapeScores {
-  byKind: Map<Kind, Scored[]>;
-  /** Those that found something. */
-  readings: TermVariant[];
+export interface FieldScores {
+  byKind: Map<Kind, ScoredEntry[]>;
+  /** The variants that matched some entry. */
+  variants: TermVariant[];
 }
 
-/** BM25F, in which each word of the question counts once, by its best reading. */
-export async function scoreShapes(
-  reader: ShapeReader,
-  question: Question,
+/** Scores the entries that are indexed by field with BM25F. Each word of the question counts once, by its best variant. */
+export async function scoreByFields(
+  reader: Pick<FieldIndexReader, 'vocabulary' | 'postings'>,
+  { words, isExact }: Question,
   filter: EntryFilter,
-  populations: Population[],
-  meaning?: Meaning,
-): Promise<ShapeScores> {
-  const nameWords = await reader.nameWords();
-  const readings = question.words.flatMap((asked, at) => {
-    const strengths = spellingsOf(asked, nameWords);
-    for (const [term, closeness] of meaning?.synonyms.get(asked.word) ?? [])
-      strengths.set(term, Math.max(strengths.get(term) ?? 0, Math.min(1, closeness * WEIGHTS.synonym)));
-    return Array.from(strengths, ([term, strength]) => ({ at, term, strength }));
-  });
-  const open = [...question.words.entries()].filter(([, { isOpenEnded }]) => isOpenEnded);
-  const matches = await reader.shapeMatches(
-    readings.map(({ term }) => term),
-    open.map(([, { stem }]) => stem),
-    filter,
-  );
-  const present = new Set(matches.flatMap(({ counts }) => counts.map(([term]) => term)));
-  for (const [at, { stem }] of open)
-    for (const term of present) if (term.startsWith(stem)) readings.push({ at, term, strength: WEIGHTS.spelling });
+  statistics: FolderStatistics[],
+  semantic?: SemanticMatches,
+): Promise<FieldScores> {
+  if (statistics.length === 0) return { byKind: new Map(), variants: [] };
+  const expanded = expandWords(words, await reader.vocabulary(), semantic);
+  const terms = expanded.map(({ term }) => term);
+  const prefixes = words.filter(({ isPrefix }) => isPrefix).map(({ stem }) => stem);
+  const postings = await reader.postings(terms, prefixes, filter);
+  const matchedTerms = new Set(postings.flatMap(({ counts }) => counts.map(([term]) => term)));
+  const variants = [...expanded.filter(({ term }) => matchedTerms.has(term)), ...completions(words, matchedTerms)];
 
-  const byKind = Array.from(
-    groupBy(populations, ({ kind }) => kind),
-    ([kind, folders]): [Kind, Scored[]] => {
-      const scored = byWords(
-        question,
-        readings,
-        matches.filter((match) => match.kind === kind),
-        folders,
-      );
-      for (const [path, { margin }] of meaning?.entries.get(kind) ?? []) {
-        const { worths = new Float64Array(question.words.length), own = 0 } = scored.get(path) ?? {};
-        scored.set(path, { path, worths, meaning: margin * WEIGHTS.meaning, own: own + margin * WEIGHTS.meaning });
-      }
-      return [kind, [...scored.values()]];
-    },
-  );
-  return { byKind: new Map(byKind), readings: readings.filter(({ term }) => present.has(term)) };
+  const byKind = new Map<Kind, ScoredEntry[]>();
+  for (const [kind, folders] of groupBy(statistics, ({ kind }) => kind)) {
+    const ofKind = postings.filter((entry) => entry.kind === kind);
+    const scored = withSemanticScores(bm25f(words, variants, ofKind, folders), words, semantic?.entries.get(kind));
+    // Quotes around only a part of the text mark a value, which a schema does not have, so they require nothing.
+    byKind.set(kind, isExact ? scored.filter(hasEveryWord) : scored);
+  }
+  return { byKind, variants };
 }
 
-function byWords(
-  { words }: Question,
-  readings: TermVariant[],
-  matches: ShapeMatch[],
-  folders: Population[],
-): Map<string, Scored> {
-  const count = sum(folders.map((folder) => folder.count));
-  const usualLengths = FIELDS.map((_, field) =>
-    Math.max(1, sum(folders.map(({ lengths }) => lengths[field] ?? 0)) / count),
-  );
-  const holders = new Map<string, number>();
-  for (const { counts } of matches) for (const [term] of counts) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const weighted = readings.map((reading) => {
-    const { stem = '', weight = 0, identifiers = [] } = words[reading.at] ?? {};
-    // A rare spelling of a common word says no more than the word, but a name that was typed whole does.
-    const having = Math.max(
-      identifiers.includes(reading.term) ? 0 : (holders.get(stem) ?? 0),
-      holders.get(reading.term) ?? 0,
-    );
-    return {
-      ...reading,
-      worth: weight * reading.strength * Math.log(1 + (count - having + 0.5) / (having + 0.5)),
-    };
+/** Query expansion: the spellings and synonyms of each word. */
+function expandWords(
+  words: QuestionWord[],
+  vocabulary: ReadonlyMap<string, string>,
+  semantic?: SemanticMatches,
+): TermVariant[] {
+  return words.flatMap((word, wordIndex) => {
+    const confidences = spellingsOf(word, vocabulary);
+    for (const [term, similarity] of semantic?.synonyms.get(word.word) ?? [])
+      confidences.set(term, Math.max(confidences.get(term) ?? 0, Math.min(1, similarity * WEIGHTS.synonym)));
+    return Array.from(confidences, ([term, confidence]) => ({ wordIndex, term, confidence }));
   });
-  const byTerm = groupBy(weighted, ({ term }) => term);
+}
 
-  function score({ path, lengths, counts }: ShapeMatch): [string, Scored] {
-    const perCount = FIELDS.map((field, at) => {
-      const [weight, dilution] = SHAPE_FIELDS[field];
-      return weight / (1 - dilution + (dilution * (lengths[at] ?? 0)) / (usualLengths[at] ?? 1));
+/** The terms that start with a word that counts as a prefix. */
+function completions(words: QuestionWord[], terms: Set<string>): TermVariant[] {
+  return words.flatMap(({ stem, isPrefix }, wordIndex) => {
+    const completed = isPrefix ? [...terms].filter((term) => term.startsWith(stem)) : [];
+    return completed.map((term) => ({ wordIndex, term, confidence: WEIGHTS.spelling }));
+  });
+}
+
+function bm25f(
+  words: QuestionWord[],
+  variants: TermVariant[],
+  postings: EntryPostings[],
+  folders: FolderStatistics[],
+): ScoredEntry[] {
+  const entryCount = sum(folders.map(({ count }) => count));
+  const averageLengths = FIELDS.map((_, field) =>
+    Math.max(1, sum(folders.map(({ lengths }) => lengths[field] ?? 0)) / entryCount),
+  );
+  const documentFrequencies = new Map<string, number>();
+  for (const { counts } of postings)
+    for (const [term] of counts) documentFrequencies.set(term, (documentFrequencies.get(term) ?? 0) + 1);
+
+  const weighted = variants.map((variant) => {
+    const { stem = '', weight = 0, identifiers = [] } = words[variant.wordIndex] ?? {};
+    // A rare spelling of a common word says no more than the word does, so it takes the word's document frequency.
+    // An identifier that was typed whole keeps its own.
+    const ofWord = identifiers.includes(variant.term) ? 0 : (documentFrequencies.get(stem) ?? 0);
+    const documentFrequency = Math.max(ofWord, documentFrequencies.get(variant.term) ?? 0);
+    const idf = Math.log(1 + (entryCount - documentFrequency + 0.5) / (documentFrequency + 0.5));
+    return { ...variant, termWeight: weight * variant.confidence * idf };
+  });
+  const variantsByTerm = groupBy(weighted, ({ term }) => term);
+
+  return postings.map(({ path, lengths, counts }) => {
+    const fieldWeights = FIELDS.map((field, at) => {
+      const { weight, b } = FIELD_PARAMETERS[field];
+      return weight / (1 - b + (b * (lengths[at] ?? 0)) / (averageLengths[at] ?? 1));
     });
-    const worths = new Float64Array(words.length);
+    const wordScores = new Float64Array(words.length);
     const inName = new Float64Array(words.length);
     for (const [term, packed] of counts) {
-      const frequency = perCount.reduce((total, weight, field) => total + weight * countIn(packed, field), 0);
-      for (const { at, worth, strength } of byTerm.get(term) ?? []) {
-        worths[at] = Math.max(worths[at] ?? 0, (worth * frequency) / (frequency + WEIGHTS.saturation));
-        if (countIn(packed, NAME) > 0) inName[at] = Math.max(inName[at] ?? 0, strength);
+      const frequency = fieldWeights.reduce((total, weight, field) => total + weight * countIn(packed, field), 0);
+      for (const { wordIndex: at, termWeight, confidence } of variantsByTerm.get(term) ?? []) {
+        wordScores[at] = Math.max(wordScores[at] ?? 0, (termWeight * frequency) / (frequency + WEIGHTS.k1));
+        if (countIn(packed, NAME_FIELD) > 0) inName[at] = Math.max(inName[at] ?? 0, confidence);
       }
     }
-    const nameShare = Math.min(1, sum(inName) / (lengths[NAME] || 1));
-    return [path, { path, worths, meaning: 0, own: sum(worths) * (1 + WEIGHTS.wholeName * nameShare ** 2) }];
-  }
-  return new Map(matches.map(score));
+    const shareOfName = Math.min(1, sum(inName) / (lengths[NAME_FIELD] || 1));
+    const score = sum(wordScores) * (1 + WEIGHTS.wholeName * shareOfName ** 2);
+    return { path, score, wordScores, semanticScore: 0 };
+  });
 }
 
-export function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
+/** Adds the scores from embeddings, and the entries that only embeddings have found. */
+function withSemanticScores(
+  scored: ScoredEntry[],
+  words: QuestionWord[],
+  similar?: Map<string, SimilarEntry>,
+): ScoredEntry[] {
+  if (!similar) return scored;
+  const byPath = new Map(scored.map((entry) => [entry.path, entry]));
+  for (const [path, { margin }] of similar) {
+    const { wordScores = new Float64Array(words.length), score = 0 } = byPath.get(path) ?? {};
+    const semanticScore = margin * WEIGHTS.semantic;
+    byPath.set(path, { path, score: score + semanticScore, wordScores, semanticScore });
+  }
+  return [...byPath.values()];
+}
+
+function hasEveryWord({ wordScores }: ScoredEntry): boolean {
+  return wordScores.every((score) => score > 0);
 }

@@ -1,109 +1,113 @@
+// The second step of `search` and `get_context`: find the entries that match a question, and rank each kind on its own.
+// Documents are scored with BM25, and tables and tools with BM25F. Embeddings add to both. Start at `findCandidates`.
+import type { FieldIndexReader, FolderStatistics, JoinReader } from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
-import type { CatalogReader, TermQuery } from '../../adapters/store/reader.js';
+import type { TermQuery } from '../../adapters/store/reader.js';
+import type { VectorReader } from '../../adapters/store/vectors.js';
 import { messageOf } from '../../model/errors.js';
-import type { Kind } from '../../model/kinds.js';
-import { wordsOf } from '../../model/terms/terms.js';
+import { type Kind, kindsWith } from '../../model/kinds.js';
 import type { EmbeddingModel } from '../embeddings/model.js';
-import { type Meaning, meaningOf } from '../embeddings/similarity.js';
-import { isAllQuoted, parseQuery } from '../question/keywords.js';
-import { parseQuestion, type Question } from '../question/words.js';
-import { rankDocuments } from './rank-documents.js';
+import { type SemanticMatches, semanticMatches } from '../embeddings/similarity.js';
+import type { Question } from '../question/question.js';
+import { type ScoredEntry, scoreByFields, type TermVariant } from './bm25f.js';
+import { documentQuery } from './document-query.js';
+import { type DocumentRankingReader, rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
-import type { Ranked } from './ranking.js';
-import { type Scored, scoreShapes, type TermVariant } from './bm25f.js';
+import type { Ranked, Ranking } from './ranking.js';
 
-/** The least closeness at which meaning alone finds something. */
-const RELATED = 0.2;
+export type CandidateReader = DocumentRankingReader & FieldIndexReader & JoinReader & VectorReader;
 
-export interface Index {
-  reader: CatalogReader;
+/** What is searched: a catalog, and its embedding model if it has one. */
+export interface SearchIndex<Reader> {
+  reader: Reader;
   model?: EmbeddingModel;
 }
 
-export interface KindRanking {
-  kind: Kind;
-  /** At least as many as were wanted, if there are. */
-  ranked: Ranked[];
-  total: number;
+export interface CandidateOptions {
+  filter: EntryFilter;
+  /** How many entries of each kind must be ranked, if that many match. */
+  depth: number;
 }
 
-export interface Rankings {
-  /** Those that found something. Their scores can't be compared. */
-  kinds: KindRanking[];
+export interface Candidates {
   question: Question;
+  /** The ranking of each kind that has a match. Scores can't be compared between kinds. */
+  rankings: Map<Kind, Ranking>;
+  /** The terms that documents were searched for. */
   query: TermQuery;
-  readings: TermVariant[];
-  meaning?: Meaning;
-  /** Why the model gave no answer. */
-  modelFault?: string;
+  /** The terms by which tables and tools matched. */
+  variants: TermVariant[];
+  semantic?: SemanticMatches;
+  /** Why the embedding model gave no answer, if it failed. */
+  embeddingError?: string;
 }
 
-/** Ranks documents, tables and tools, each in its own way. */
-export async function rank(
-  index: Index,
-  text: string,
-  filter: EntryFilter,
-  { wanted, isQuestion = false }: { wanted: number; isQuestion?: boolean },
-): Promise<Rankings> {
+/** What the ranking of one kind starts from. */
+interface RankerInput extends CandidateOptions, Pick<Candidates, 'question' | 'query' | 'semantic'> {
+  reader: DocumentRankingReader & JoinReader;
+  /** The BM25F scores of the kind's entries, unless it is prose. */
+  scored: ScoredEntry[];
+  statistics: FolderStatistics[];
+}
+
+const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
+  document: ({ reader, question, query, filter, depth, semantic }) =>
+    rankDocuments(reader, { query, subject: question.subject, filter, depth }, semantic?.entries.get('document')),
+
+  async table({ reader, question, filter, scored, statistics }) {
+    const followsJoins = question.hasSeveralWords && !question.isExact;
+    const neighbours = followsJoins ? (paths: string[]) => reader.neighbours(paths, filter) : undefined;
+    return complete(await rankTables(scored, statistics, neighbours));
+  },
+
+  tool: async ({ question, scored, semantic }) =>
+    complete(rankTools(scored, question, semantic?.entriesByStep.get('tool'))),
+};
+
+export async function findCandidates(
+  index: SearchIndex<CandidateReader>,
+  question: Question,
+  { filter, depth }: CandidateOptions,
+): Promise<Candidates> {
   const { reader } = index;
-  const question = parseQuestion(text);
-  const query = await parseQuery(text, reader, isQuestion);
-  const wantsDocuments = !filter.kinds?.length || filter.kinds.includes('document');
-  const populations = await reader.populations(filter);
-  const kinds = [...new Set(populations.map(({ kind }) => kind)), ...(wantsDocuments ? (['document'] as const) : [])];
-  const { meaning, modelFault } = await tryMeaning(index, question, kinds, filter);
+  const query = await documentQuery(reader, question.keywords);
+  const allStatistics = await reader.folderStatistics(filter);
+  const kinds = kindsToRank(filter, allStatistics);
+  const { semantic, embeddingError } = await trySemanticMatches(index, question, kinds, filter);
+  const { byKind, variants } = await scoreByFields(reader, question, filter, allStatistics, semantic);
 
-  const found: KindRanking[] = [];
-  if (wantsDocuments)
-    found.push({
-      kind: 'document',
-      ...(await rankDocuments(reader, { text, query }, filter, wanted, meaning?.entries.get('document'))),
-    });
-  const shapes = populations.length > 0 ? await scoreShapes(reader, question, filter, populations, meaning) : undefined;
-  // In a question, quotes mark a value, which no schema has.
-  const isExact = isAllQuoted(text);
-  const neighbours =
-    isExact || wordsOf(text).length < 2 ? undefined : (paths: string[]) => reader.neighbours(paths, filter);
-  for (const [kind, all] of shapes?.byKind ?? []) {
-    const scored = isExact ? all.filter(hasEveryWord) : all;
-    const ranked =
-      kind === 'table' ? await rankTables(scored, populations, neighbours) : rankTools(scored, question, meaning);
-    found.push({ kind, ranked, total: ranked.length });
+  const rankings = new Map<Kind, Ranking>();
+  for (const kind of kinds) {
+    const scored = byKind.get(kind) ?? [];
+    const statistics = allStatistics.filter((folder) => folder.kind === kind);
+    const ranking = await RANKERS[kind]({ reader, question, query, filter, depth, semantic, scored, statistics });
+    if (ranking.total > 0) rankings.set(kind, ranking);
   }
-  return {
-    kinds: found.filter(({ total }) => total > 0),
-    question,
-    query,
-    readings: shapes?.readings ?? [],
-    meaning,
-    modelFault,
-  };
+  return { question, rankings, query, variants, semantic, embeddingError };
 }
 
-function hasEveryWord({ worths }: Scored): boolean {
-  return worths.every((worth) => worth > 0);
+/** The kinds of prose that the filter allows, and the other kinds of which some entry passes it. */
+function kindsToRank({ kinds = [] }: EntryFilter, statistics: FolderStatistics[]): Kind[] {
+  const prose = kindsWith('isProse').filter((kind) => kinds.length === 0 || kinds.includes(kind));
+  return [...prose, ...new Set(statistics.map(({ kind }) => kind))];
 }
 
-async function tryMeaning(
-  { reader, model }: Index,
-  { text, steps, words }: Question,
+function complete(ranked: Ranked[]): Ranking {
+  return { ranked, total: ranked.length };
+}
+
+/** If the embedding model fails, the search goes on by words alone. */
+async function trySemanticMatches(
+  { reader, model }: SearchIndex<VectorReader>,
+  question: Question,
   kinds: Kind[],
   filter: EntryFilter,
-): Promise<Pick<Rankings, 'meaning' | 'modelFault'>> {
-  if (!model || words.length === 0 || isAllQuoted(text) || !(await reader.vectorSize(model.id))) return {};
+): Promise<Pick<Candidates, 'semantic' | 'embeddingError'>> {
+  if (!model || question.words.length === 0 || question.isExact || !(await reader.vectorSize(model.id))) return {};
   try {
-    const meaning = await meaningOf(
-      model,
-      reader,
-      { text, steps, kinds, words: words.map(({ word }) => word) },
-      filter,
-    );
-    // Something is always nearest, however far.
-    for (const [kind, near] of meaning.entries)
-      if (![...near.values()].some(({ closeness }) => closeness >= RELATED)) meaning.entries.delete(kind);
-    return { meaning };
+    return { semantic: await semanticMatches(model, reader, question, kinds, filter) };
   } catch (error) {
-    return { modelFault: messageOf(error) };
+    return { embeddingError: messageOf(error) };
   }
 }

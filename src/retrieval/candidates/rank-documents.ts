@@ -1,64 +1,70 @@
-import { stemmer } from 'stemmer';
 import type { EntryFilter } from '../../adapters/store/filter.js';
-import type { EntryReader, SearchReader, TermQuery } from '../../adapters/store/reader.js';
+import type { DocumentIndexReader, DocumentMatch, EntryReader, TermQuery } from '../../adapters/store/reader.js';
 import type { EntrySummary } from '../../model/entry.js';
 import { isStale } from '../../model/staleness.js';
-import { STOP_WORDS } from '../../model/terms/stop-words.js';
-import { piecesOf } from '../../model/terms/terms.js';
-import type { Near } from '../embeddings/similarity.js';
-import { inOrder, type Ranked } from './ranking.js';
+import type { SimilarEntry } from '../embeddings/similarity.js';
+import { subjectOf } from '../question/question.js';
 import { WEIGHTS } from '../weights.js';
+import { type Ranking, rankByScore } from './ranking.js';
 
-/** What is left of the score of a document that is no longer current. */
-const DEPRECATED_SHARE = 0.5;
-const STALE_SHARE = 0.7;
-/** BM25 alone puts a short page that mentions a subject above a longer one that is named for it. */
-const NAMESAKE_GAIN = 1.5;
-/** This many are fetched for any page of results, so each page sees the same namesakes. */
-const SPARE_CANDIDATES = 20;
+const DEPRECATED_FACTOR = 0.5;
+const STALE_FACTOR = 0.7;
+/** BM25 alone puts a short page that mentions a subject above a longer page that has the subject as its title. */
+const TITLE_BOOST = 1.5;
+/** Every page of results fetches at least this many matches. Only these get the title boost, so all pages agree on it. */
+const EXTRA_MATCHES = 20;
 
-/** Fetches more candidates until none that is left could pass one of the first `wanted`, so that pages never overlap. */
+export type DocumentRankingReader = DocumentIndexReader & Pick<EntryReader, 'summaries'>;
+
+interface DocumentSearch {
+  query: TermQuery;
+  subject: string;
+  filter: EntryFilter;
+  depth: number;
+}
+
+/**
+ * Reranks the best BM25 matches by title, freshness and embeddings. It fetches more matches until no unfetched one could
+ * enter the first `depth`, so that pages of results never overlap.
+ */
 export async function rankDocuments(
-  reader: SearchReader & EntryReader,
-  { text, query }: { text: string; query: TermQuery },
-  filter: EntryFilter,
-  wanted: number,
-  near: Map<string, Near> = new Map(),
-): Promise<{ ranked: Ranked[]; total: number }> {
+  reader: DocumentRankingReader,
+  { query, subject, filter, depth }: DocumentSearch,
+  similar: Map<string, SimilarEntry> = new Map(),
+): Promise<Ranking> {
   const hasTerms = query.terms.length + query.prefixes.length + query.phrases.length > 0;
-  const nearPaths = [...near.keys()];
-  const subject = subjectOf(text);
-  for (let fetched = wanted + SPARE_CANDIDATES; ; fetched *= 4) {
+  const similarPaths = [...similar.keys()];
+  for (let limit = depth + EXTRA_MATCHES; ; limit *= 4) {
     const { best, also, total } = hasTerms
-      ? await reader.candidates(query, filter, fetched, nearPaths)
+      ? await reader.matchDocuments(query, filter, limit, similarPaths)
       : { best: [], also: [], total: 0 };
+    const matches = [...withTitleBoost(best, subject), ...also];
+    const matchedPaths = new Set(matches.map(({ path }) => path));
+    // A phrase is required, so embeddings alone can't add a document then.
+    const unmatchedPaths = query.phrases.length > 0 ? [] : similarPaths.filter((path) => !matchedPaths.has(path));
+    const onlySimilar = unmatchedPaths.length > 0 ? await reader.summaries(unmatchedPaths) : [];
+    const documents = [...matches, ...onlySimilar.map((summary) => ({ ...summary, score: 0 }))];
+
     // The scale of BM25 differs from catalog to catalog, and from query to query.
-    const perMargin = WEIGHTS.documentMeaning * (best[0]?.score ?? 1);
-    const scoreOf = (document: EntrySummary, byWords: number): Ranked => ({
-      path: document.path,
-      score: (byWords + perMargin * (near.get(document.path)?.margin ?? 0)) * currency(document),
-    });
-    const namesakes = best.slice(0, SPARE_CANDIDATES).filter(({ title }) => subject && subjectOf(title) === subject);
-    const matching = new Map(
-      [...best, ...also].map((match) => [
-        match.path,
-        scoreOf(match, match.score * (namesakes.includes(match) ? NAMESAKE_GAIN : 1)),
-      ]),
-    );
-    const unworded = query.phrases.length > 0 ? [] : nearPaths.filter((path) => !matching.has(path));
-    const byMeaning = unworded.length > 0 ? await reader.summaries(unworded) : [];
-    const ranked = inOrder([...matching.values(), ...byMeaning.map((document) => scoreOf(document, 0))]);
-    if (best.length >= total || (ranked[wanted - 1]?.score ?? 0) >= (best.at(-1)?.score ?? 0))
-      return { ranked, total: total + byMeaning.length };
+    const semanticWeight = WEIGHTS.documentSemantic * (best[0]?.score ?? 1);
+    const finalScore = (document: DocumentMatch): number =>
+      (document.score + semanticWeight * (similar.get(document.path)?.margin ?? 0)) * freshness(document);
+    const ranked = rankByScore(new Map(documents.map((document) => [document.path, finalScore(document)])));
+    const isSettled = best.length >= total || (ranked[depth - 1]?.score ?? 0) >= (best.at(-1)?.score ?? 0);
+    if (isSettled) {
+      const summaries = new Map(documents.map((document) => [document.path, document]));
+      return { ranked, total: total + onlySimilar.length, summaries };
+    }
   }
 }
 
-function subjectOf(text: string): string {
-  return piecesOf(text)
-    .flatMap((word) => (STOP_WORDS.has(word) ? [] : stemmer(word)))
-    .join(' ');
+function withTitleBoost(matches: DocumentMatch[], subject: string): DocumentMatch[] {
+  return matches.map((match, place) => {
+    const isBoosted = place < EXTRA_MATCHES && subject !== '' && subjectOf(match.title) === subject;
+    return isBoosted ? { ...match, score: match.score * TITLE_BOOST } : match;
+  });
 }
 
-function currency(document: EntrySummary): number {
-  return (document.status === 'deprecated' ? DEPRECATED_SHARE : 1) * (isStale(document) ? STALE_SHARE : 1);
+function freshness(document: EntrySummary): number {
+  return (document.status === 'deprecated' ? DEPRECATED_FACTOR : 1) * (isStale(document) ? STALE_FACTOR : 1);
 }

@@ -1,113 +1,93 @@
-import type { Population } from '../../adapters/store/field-index.js';
+import type { FolderStatistics } from '../../adapters/store/field-index.js';
 import { folderOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
-import { type Ranked, rankingOf } from './ranking.js';
-import { type Scored, sum } from './bm25f.js';
 import { WEIGHTS } from '../weights.js';
+import type { ScoredEntry } from './bm25f.js';
+import { JoinGraph, type Neighbours } from './join-graph.js';
+import { type Ranked, rankByScore, sum } from './ranking.js';
 
-/** The best tables, whose joins are followed. */
-const EXPLORED = 50;
-/** The very best, between which join paths are sought. */
-const CONNECTED = 5;
-const MAX_HOPS = 8;
-/** A longer path is less likely to be the one that is meant. */
-const SURE_HOPS = 4;
-const SIZE_PENALTY = 0.3;
+/** The joins of this many of the best tables are followed. */
+const TABLES_EXPANDED = 50;
+/** Join paths are sought between this many of the best tables. */
+const TABLES_CONNECTED = 5;
+/** A join path with more hops than this is less likely to be meant, and gets a smaller boost. */
+const FULL_BOOST_HOPS = 4;
+/** A large schema has most words somewhere, so its score is divided by this power of its number of tables. */
+const SCHEMA_SIZE_EXPONENT = 0.3;
 
-type Neighbours = (paths: string[]) => Promise<[path: string, neighbour: string][]>;
-type Graph = Map<string, Set<string>>;
-
-/** A question is answered by tables together, so each gains from its schema and from the tables that it joins. */
+/**
+ * Tables answer a question together, so each gains from its schema, from the tables that it joins, and from lying between two
+ * hits. Without `neighbours`, joins don't count.
+ */
 export async function rankTables(
-  tables: Scored[],
-  populations: Population[],
+  tables: ScoredEntry[],
+  statistics: FolderStatistics[],
   neighbours?: Neighbours,
 ): Promise<Ranked[]> {
-  const sizes = new Map(populations.map(({ folder, count }) => [folder, count]));
-  const schemas = new Map(
-    Array.from(
-      groupBy(tables, ({ path }) => folderOf(path)),
-      ([folder, own]) => {
-        const found = sum(bestWorths(own)) + own.reduce((most, { meaning }) => Math.max(most, meaning), 0);
-        // A large schema has most words somewhere.
-        return [folder, (WEIGHTS.schema * found) / (sizes.get(folder) ?? 1) ** SIZE_PENALTY];
-      },
-    ),
-  );
   const byPath = new Map(tables.map((table) => [table.path, table]));
-  const alone = (path: string): number => (byPath.get(path)?.own ?? 0) + (schemas.get(folderOf(path)) ?? 0);
-  const scores = new Map(tables.map(({ path }) => [path, alone(path)]));
-  if (!neighbours) return rankingOf(scores);
+  const bySchema = schemaScores(tables, statistics);
+  const baseScore = (path: string): number => (byPath.get(path)?.score ?? 0) + (bySchema.get(folderOf(path)) ?? 0);
+  const scores = new Map(tables.map(({ path }) => [path, baseScore(path)]));
+  if (!neighbours) return rankByScore(scores);
 
-  const graph: Graph = new Map();
-  const explored = new Set<string>();
-  const explore = async (paths: string[]): Promise<void> => {
-    const fresh = paths.filter((path) => !explored.has(path));
-    for (const path of fresh) explored.add(path);
-    for (const [a, b] of await neighbours(fresh))
-      graph.set(a, (graph.get(a) ?? new Set()).add(b)).set(b, (graph.get(b) ?? new Set()).add(a));
-  };
-  const best = (count: number): string[] =>
-    rankingOf(scores)
-      .slice(0, count)
-      .map(({ path }) => path);
-  await explore(best(EXPLORED));
-  for (const [path, joined] of graph) {
-    const around = [...joined].flatMap((other) => byPath.get(other) ?? []);
-    const own = byPath.get(path)?.worths;
-    const completion = sum(bestWorths(around).map((worth, at) => Math.max(0, worth - (own?.[at] ?? 0))));
-    const neighbour = around.reduce((most, table) => Math.max(most, table.own), 0);
-    scores.set(path, alone(path) + WEIGHTS.neighbour * neighbour + WEIGHTS.completion * completion);
+  const graph = new JoinGraph(neighbours);
+  await graph.expand(bestPaths(scores));
+  for (const [path, joinedPaths] of graph.edges) {
+    const joined = [...joinedPaths].flatMap((other) => byPath.get(other) ?? []);
+    const ownWords = byPath.get(path)?.wordScores;
+    const addedWords = sum(bestWordScores(joined).map((score, at) => Math.max(0, score - (ownWords?.[at] ?? 0))));
+    const bestJoined = joined.reduce((most, { score }) => Math.max(most, score), 0);
+    scores.set(path, baseScore(path) + WEIGHTS.neighbour * bestJoined + WEIGHTS.neighbourWords * addedWords);
   }
 
-  const ends = best(EXPLORED)
-    .filter((path) => graph.has(path))
-    .slice(0, CONNECTED);
-  const reached = new Set(ends);
-  // From both ends, half the way is enough.
-  for (let hops = 0, frontier = ends; hops < MAX_HOPS / 2 && frontier.length > 0; hops++) {
-    await explore(frontier);
-    frontier = [...new Set(frontier.flatMap((path) => [...(graph.get(path) ?? [])]))]
-      .filter((path) => !reached.has(path))
-      .slice(0, 2 * EXPLORED);
-    for (const path of frontier) reached.add(path);
-  }
-  liftJoinPaths(ends, graph, scores);
-  return rankingOf(scores);
+  const ends = bestPaths(scores)
+    .filter((path) => graph.edges.has(path))
+    .slice(0, TABLES_CONNECTED);
+  await graph.expandBetween(ends);
+  return rankByScore(withJoinPathBoosts(scores, ends, graph));
 }
 
-/** For each word, the most that any of the tables has of it. */
-function bestWorths(tables: Scored[]): Float64Array {
-  const best = new Float64Array(tables[0]?.worths.length ?? 0);
-  for (const { worths } of tables)
-    for (let at = 0; at < best.length; at++) best[at] = Math.max(best[at] ?? 0, worths[at] ?? 0);
+/** How well the tables of each schema match the question together, by folder. */
+function schemaScores(tables: ScoredEntry[], statistics: FolderStatistics[]): Map<string, number> {
+  const sizes = new Map(statistics.map(({ folder, count }) => [folder, count]));
+  const scores = new Map<string, number>();
+  for (const [folder, inSchema] of groupBy(tables, ({ path }) => folderOf(path))) {
+    const bestSemantic = inSchema.reduce((most, { semanticScore }) => Math.max(most, semanticScore), 0);
+    const score = sum(bestWordScores(inSchema)) + bestSemantic;
+    scores.set(folder, (WEIGHTS.schema * score) / (sizes.get(folder) ?? 1) ** SCHEMA_SIZE_EXPONENT);
+  }
+  return scores;
+}
+
+function bestPaths(scores: Map<string, number>): string[] {
+  return rankByScore(scores)
+    .slice(0, TABLES_EXPANDED)
+    .map(({ path }) => path);
+}
+
+/** For each word of the question, the highest score that any of these tables has for it. */
+function bestWordScores(tables: ScoredEntry[]): Float64Array {
+  const best = new Float64Array(tables[0]?.wordScores.length ?? 0);
+  for (const { wordScores } of tables)
+    for (let at = 0; at < best.length; at++) best[at] = Math.max(best[at] ?? 0, wordScores[at] ?? 0);
   return best;
 }
 
-function liftJoinPaths(ends: string[], graph: Graph, scores: Map<string, number>): void {
-  const before = new Map(scores);
-  const scoreOf = (path: string): number => before.get(path) ?? 0;
+/** Raises each table on the shortest path between two `ends` toward the score of the weaker end. `ends` are best first. */
+function withJoinPathBoosts(scores: Map<string, number>, ends: string[], graph: JoinGraph): Map<string, number> {
+  const boosted = new Map(scores);
+  const scoreOf = (path: string): number => scores.get(path) ?? 0;
   for (const [at, start] of ends.entries()) {
-    const previous = shortestPaths(start, graph, scoreOf);
+    const previous = graph.shortestPaths(start, scoreOf);
     for (const end of ends.slice(at + 1)) {
       const between: string[] = [];
       for (let path = previous.get(end); path && path !== start; path = previous.get(path)) between.push(path);
-      const lift = Math.min(1, WEIGHTS.joinPath * Math.min(1, SURE_HOPS / (between.length + 1)));
-      for (const path of between)
-        scores.set(path, Math.max(scores.get(path) ?? 0, scoreOf(path) + lift * (scoreOf(end) - scoreOf(path))));
+      const boost = Math.min(1, WEIGHTS.joinPath * Math.min(1, FULL_BOOST_HOPS / (between.length + 1)));
+      for (const path of between) {
+        const raised = scoreOf(path) + boost * (scoreOf(end) - scoreOf(path));
+        boosted.set(path, Math.max(boosted.get(path) ?? 0, raised));
+      }
     }
   }
-}
-
-/** The table before each on a shortest way from `start`. Of equal ways, it takes that through the better table. */
-function shortestPaths(start: string, graph: Graph, scoreOf: (path: string) => number): Map<string, string> {
-  const previous = new Map([[start, start]]);
-  let frontier = [start];
-  for (let hops = 0; hops < MAX_HOPS; hops++)
-    frontier = frontier
-      .sort((a, b) => scoreOf(b) - scoreOf(a))
-      .flatMap((path) =>
-        [...(graph.get(path) ?? [])].filter((next) => !previous.has(next) && previous.set(next, path)),
-      );
-  return previous;
+  return boosted;
 }

@@ -1,37 +1,45 @@
 import { distance } from 'fastest-levenshtein';
 import { isShortFor } from '../../model/terms/terms.js';
-import type { AskedWord } from '../question/words.js';
+import type { QuestionWord } from '../question/words.js';
 import { WEIGHTS } from '../weights.js';
 
-/** The stems by which names may spell a word, each with how surely it does, up to 1. */
-export function spellingsOf(asked: AskedWord, nameWords: ReadonlyMap<string, string>): Map<string, number> {
+/** The index terms by which a name may spell this word, each with a confidence of up to 1. */
+export function spellingsOf(asked: QuestionWord, vocabulary: ReadonlyMap<string, string>): Map<string, number> {
   const spellings = new Map<string, number>();
-  const isKnown = nameWords.has(asked.stem);
+  const mayBeTypo = !vocabulary.has(asked.stem);
   if (/^\p{L}{2,}$/u.test(asked.word))
-    for (const [term, word] of nameWords) {
-      const likeness =
-        likenessOf(asked, term) || Number(!isKnown && (isSlipFor(asked.word, word) || isSlipFor(asked.stem, term)));
-      if (likeness > 0) spellings.set(term, likeness * WEIGHTS.spelling);
+    for (const [term, word] of vocabulary) {
+      let match = partialMatch(asked, term);
+      if (match === 0 && mayBeTypo && (isTypoOf(asked.word, word) || isTypoOf(asked.stem, term))) match = 1;
+      if (match > 0) spellings.set(term, match * WEIGHTS.spelling);
     }
-  for (const term of asked.initials) if (nameWords.has(term)) spellings.set(term, WEIGHTS.spelling / 2);
+  for (const term of asked.acronyms) if (vocabulary.has(term)) spellings.set(term, WEIGHTS.spelling / 2);
   for (const term of [asked.stem, ...asked.compounds]) spellings.set(term, 1);
   return spellings;
 }
 
-function likenessOf({ word, stem }: AskedWord, term: string): number {
+/** Whether one is a part or an abbreviation of the other: 1 for likely, 0.5 for possibly, and 0 for no. */
+function partialMatch({ word, stem }: QuestionWord, term: string): number {
   if (term.length < 3) return 0;
-  // `language` in `countrylanguage`.
+  // The term is a compound with the word in it: `countrylanguage` for `language`.
   if (stem.length >= 4 && term.length >= stem.length + 2 && (term.startsWith(stem) || term.endsWith(stem))) return 1;
+  // The word is a compound that ends in the term: `phone` for `telephone`.
   if (term.length >= 4 && word.length >= term.length + 3 && (word.endsWith(term) || stem.endsWith(term))) return 0.5;
   if (term[0] !== word[0]) return 0;
-  // `cust`, and `qty`.
+  // The term is the word's start: `cust` for `customer`.
   if (word.length > term.length && word.startsWith(term)) return term.length > 3 ? 1 : 0.5;
+  // The term leaves out the vowels: `qty` for `quantity`.
   return word.length > term.length + 1 && isShortFor(term, word) && !/^.+[aeiou]/.test(term) ? 0.5 : 0;
 }
 
-function isSlipFor(typed: string, term: string): boolean {
+function isTypoOf(typed: string, term: string): boolean {
   if (typed[0] !== term[0] || typed.length < 4 || Math.abs(typed.length - term.length) > 2) return false;
   const edits = distance(typed, term);
-  const isSwap = edits === 2 && [...typed].sort().join() === [...term].sort().join();
-  return isSwap || edits <= (typed.length >= 8 ? 2 : typed.length >= 5 ? 1 : 0);
+  const isTransposition = edits === 2 && [...typed].sort().join() === [...term].sort().join();
+  return isTransposition || edits <= allowedEdits(typed);
+}
+
+function allowedEdits({ length }: string): number {
+  if (length >= 8) return 2;
+  return length >= 5 ? 1 : 0;
 }

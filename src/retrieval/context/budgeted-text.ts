@@ -1,79 +1,76 @@
-import type { Kind } from '../../model/kinds.js';
-import { sourceOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import type { TokenCounter } from '../../support/token-count.js';
 import { lines } from '../../support/wording.js';
-import type { Card } from './snippet.js';
+import type { Snippet } from './snippet.js';
 
-const HEADINGS = { document: '# Documents', tool: '# Tools' };
+export interface HeadedSnippet extends Snippet {
+  heading: string;
+}
 
-/** The cards that have been chosen, each in one of its forms, as a text that never passes its budget. */
-export class Sheet {
-  private readonly forms = new Map<Card, number>();
-  private readonly leading = new Set<string>();
-  private readonly costs = new Map<string, number>();
+/** Snippets under their headings, each at one level of detail. A change that would exceed the given budget is refused. */
+export class BudgetedText {
+  private readonly levels = new Map<HeadedSnippet, number>();
+  /** The paths of the snippets that show all of their declared keys. */
+  private readonly withAllKeys = new Set<string>();
+  private readonly tokensByBlock = new Map<string, number>();
 
-  constructor(
-    private readonly countTokens: TokenCounter,
-    private readonly sourceHeading: (source: string) => string,
-  ) {}
+  constructor(private readonly countTokens: TokenCounter) {}
 
-  get cards(): Card[] {
-    return [...this.forms.keys()];
+  /** In the order in which they were added. */
+  get snippets(): HeadedSnippet[] {
+    return [...this.levels.keys()];
   }
 
-  /** Whether any card has more to say. */
-  get isShortened(): boolean {
-    return [...this.forms].some(([card, form]) => card.isCut || form < card.texts.length - 1);
+  /** Whether any snippet leaves something out. */
+  get isTruncated(): boolean {
+    return [...this.levels].some(([snippet, level]) => snippet.isTruncated || level < snippet.texts.length - 1);
   }
 
-  /** Adds a card or changes its form, unless the text would then take more than `maxTokens`. */
-  put(card: Card, form: number, maxTokens: number): boolean {
-    const before = this.forms.get(card);
-    if (form >= card.texts.length) return false;
-    this.forms.set(card, form);
+  /** Adds a snippet or changes its level of detail, unless the text would then exceed `maxTokens`. Returns whether it did. */
+  trySet(snippet: HeadedSnippet, level: number, maxTokens: number): boolean {
+    if (level >= snippet.texts.length) return false;
+    const before = this.levels.get(snippet);
+    this.levels.set(snippet, level);
     if (this.tokens() <= maxTokens) return true;
-    if (before === undefined) this.forms.delete(card);
-    else this.forms.set(card, before);
+    if (before === undefined) this.levels.delete(snippet);
+    else this.levels.set(snippet, before);
     return false;
   }
 
-  /** Also shows the card's keys into tables that are left out, if there is room. */
-  addLeads({ path }: Card, maxTokens: number): void {
-    this.leading.add(path);
-    if (this.tokens() > maxTokens) this.leading.delete(path);
+  /** Also shows the snippet's declared keys into tables that are not in the text, if there is room. */
+  tryShowAllKeys({ path }: Snippet, maxTokens: number): void {
+    this.withAllKeys.add(path);
+    if (this.tokens() > maxTokens) this.withAllKeys.delete(path);
   }
 
   text(): string {
     return lines(...this.blocks());
   }
 
-  /** No token spans the end of a line and the start of a block, so their counts add up. */
+  /** No token spans the end of a line and the start of a block, so the counts of the blocks add up. */
   private tokens(): number {
-    return this.blocks().reduce(
-      (total, block, at, all) => total + this.cost(at < all.length - 1 ? `${block}\n` : block),
-      0,
-    );
+    const blocks = this.blocks();
+    return blocks.reduce((total, block, at) => total + this.tokensOf(at < blocks.length - 1 ? `${block}\n` : block), 0);
   }
 
-  private cost(block: string): number {
-    const cost = this.costs.get(block) ?? this.countTokens(block);
-    this.costs.set(block, cost);
-    return cost;
+  private tokensOf(block: string): number {
+    const tokens = this.tokensByBlock.get(block) ?? this.countTokens(block);
+    this.tokensByBlock.set(block, tokens);
+    return tokens;
   }
 
   private blocks(): string[] {
-    const paths = new Set(this.cards.map(({ path }) => path));
-    const headingOf = ({ kind, path }: { kind: Kind; path: string }): string =>
-      kind === 'table' ? this.sourceHeading(sourceOf(path)) : HEADINGS[kind];
-    return [...groupBy(this.cards, headingOf)].flatMap(([heading, cards]) => [
+    const paths = new Set(this.snippets.map(({ path }) => path));
+    const textOf = (snippet: HeadedSnippet): string => snippet.texts[this.levels.get(snippet) ?? 0] ?? '';
+    const joinsOf = ({ path, joins = [] }: Snippet): string[] =>
+      joins
+        .filter(({ target, isDeclared }) => paths.has(target) || (isDeclared && this.withAllKeys.has(path)))
+        .map(({ text }) => text);
+    const byHeading = groupBy(this.snippets, ({ heading }) => heading);
+    return [...byHeading].flatMap(([heading, snippets]) => [
       heading,
-      ...cards.map((card) => card.texts[this.forms.get(card) ?? 0] ?? ''),
-      ...cards.flatMap(({ path, joins = [] }) =>
-        joins
-          .filter(({ target, isDeclared }) => paths.has(target) || (isDeclared && this.leading.has(path)))
-          .map(({ text }) => text),
-      ),
+      ...snippets.map(textOf),
+      ...snippets.flatMap(joinsOf),
     ]);
   }
 }

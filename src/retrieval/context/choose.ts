@@ -1,73 +1,89 @@
-import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { Kind } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { listed } from '../../support/wording.js';
-import { documentFits } from '../shared/coverage.js';
-import { type Mix, mix } from '../shared/interleave.js';
-import type { Rankings } from '../candidates/candidates.js';
-import { computationsOf, foundationsOf, promoteDefinitions } from './definitions.js';
+import type { Candidates } from '../candidates/candidates.js';
+import { type Coverage, documentCoverage } from '../shared/coverage.js';
+import { type Interleaved, type InterleavedEntry, interleave } from '../shared/interleave.js';
+import type { LoadedEntry } from '../shared/load-entries.js';
+import type { LoadedShortlist } from './load.js';
 
-/** For each kind: how many at most, the least share of its best score, and the least share of the best kind's fit. */
-const WORTH_SHOWING = {
-  table: { most: 30, share: 0.4, fit: 0.3 },
-  document: { most: 8, share: 0.5, fit: 0.55 },
-  tool: { most: 8, share: 0.5, fit: 0.5 },
+interface Rule {
+  /** The least coverage that an entry needs, as a share of the coverage of the best kind. */
+  minCoverage: number;
+  /** Measures one entry. Without it, an entry has the coverage of its kind. */
+  ownCoverage?(candidates: Candidates, entry: LoadedEntry): Coverage;
+  /** Whether a focused context drops the entries of a source that has none near the best. */
+  isFocusedBySource: boolean;
+}
+
+const RULES: Record<Kind, Rule> = {
+  document: { minCoverage: 0.55, ownCoverage: documentCoverage, isFocusedBySource: false },
+  table: { minCoverage: 0.3, isFocusedBySource: true },
+  tool: { minCoverage: 0.5, isFocusedBySource: false },
 };
-const CLOSE_RIVAL = 0.8;
-/** Below this, the reader is told that little fits. */
-const WEAK_FIT = 0.35;
-/** Where little fits, and that by meaning alone. */
-const SHOWN_IF_REMOTE = 4;
+/** A focused context keeps a source if one of its entries has this relative score. */
+const NEAR_BEST = 0.8;
+/** Below this coverage, the text warns that little fits. */
+const WEAK_COVERAGE = 0.35;
+/** The most entries to show if they have none of the question's words, and little fits. */
+const MAX_WITHOUT_WORDS = 4;
 
-export interface Selection {
+export interface Choice {
   /** Best first. */
   paths: string[];
-  /** The pages whose titles are in the question. */
-  definitions: Set<string>;
-  caveat?: string;
+  /** Says that little or nothing fits the question. */
+  warning?: string;
 }
 
-/** `isFocused` leaves out the tables of a source unless one of them comes close to the best. */
-export async function select(
-  reader: CatalogReader,
-  rankings: Rankings,
-  { isFocused, kinds }: { isFocused?: boolean; kinds?: Kind[] },
-): Promise<Selection> {
-  const definitions = await promoteDefinitions(reader, rankings);
-  const mixed = await mix(reader, rankings);
-  const { entries, fits } = mixed;
-  const taken = { table: 0, document: 0, tool: 0 };
-  const candidates = entries.filter(
-    ({ kind, share }) => share >= WORTH_SHOWING[kind].share && taken[kind]++ < WORTH_SHOWING[kind].most,
+/** Chooses the entries of the context, and their order. */
+export function choose(loaded: LoadedShortlist, { isFocused }: { isFocused?: boolean }): Choice {
+  const interleaved = interleave(loaded, loaded.entries);
+  const shortlisted = interleaved.entries.filter(({ path }) => loaded.shortlisted.has(path));
+  const focused = isFocused ? inBestSources(shortlisted) : shortlisted;
+  const chosen = focused.filter(
+    (entry) => loaded.definitions.has(entry.path) || coversEnough(entry, loaded, interleaved),
   );
-  const ownFits = await documentFits(
-    reader,
-    rankings,
-    candidates.flatMap(({ kind, path }) => (kind === 'document' ? path : [])),
+  const paths = withLinkedEntries(
+    chosen.map(({ path }) => path),
+    loaded,
   );
-  const leading = new Set(
-    candidates.flatMap(({ kind, share, path }) => (kind === 'table' && share >= CLOSE_RIVAL ? sourceOf(path) : [])),
-  );
-  const bestFit = Math.max(...fits.values());
-  const worthy = candidates.filter(
-    ({ kind, path }) =>
-      (definitions.has(path) ||
-        (ownFits.get(path)?.share ?? fits.get(kind) ?? 0) >= WORTH_SHOWING[kind].fit * bestFit) &&
-      (!isFocused || kind !== 'table' || leading.has(sourceOf(path))),
-  );
-  const chosen = worthy.map(({ path }) => path);
-  const bestPage = worthy.find(({ kind }) => kind === 'document')?.path;
-  // They stand right behind the page that leads to them, so that a small budget has them too.
-  if (bestPage)
-    chosen.splice(chosen.indexOf(bestPage) + 1, 0, ...(await computationsOf(reader, [bestPage, ...definitions])));
-  const paths = [...new Set([...chosen, ...(await foundationsOf(reader, definitions, kinds))])];
-  const caveat = caveatOn(mixed);
-  const isRemote = caveat && mixed.missing.length === rankings.question.words.length;
-  return { paths: isRemote ? paths.slice(0, SHOWN_IF_REMOTE) : paths, definitions, caveat };
+
+  const warning = warningFor(interleaved);
+  const hasNoWord = interleaved.missingWords.length === loaded.question.words.length;
+  return { paths: warning && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths, warning };
 }
 
-function caveatOn({ entries, fits, missing }: Mix): string | undefined {
+function inBestSources(entries: InterleavedEntry[]): InterleavedEntry[] {
+  const nearBest = entries.filter(
+    ({ kind, relativeScore }) => RULES[kind].isFocusedBySource && relativeScore >= NEAR_BEST,
+  );
+  const bestSources = new Set(nearBest.map(({ path }) => sourceOf(path)));
+  return entries.filter(({ kind, path }) => !RULES[kind].isFocusedBySource || bestSources.has(sourceOf(path)));
+}
+
+function coversEnough(
+  { kind, path }: InterleavedEntry,
+  loaded: LoadedShortlist,
+  { coverageByKind }: Interleaved,
+): boolean {
+  const { minCoverage, ownCoverage } = RULES[kind];
+  const entry = loaded.entries.get(path);
+  const own = entry && ownCoverage?.(loaded, entry);
+  const coverage = own?.share ?? coverageByKind.get(kind) ?? 0;
+  return coverage >= minCoverage * Math.max(...coverageByKind.values());
+}
+
+/** Computations come right after the best page, so that a small budget has them too. Prerequisites come last. */
+function withLinkedEntries(paths: string[], { computationsByPage, prerequisites }: LoadedShortlist): string[] {
+  const bestPage = paths.find((path) => computationsByPage.has(path));
+  const withComputations = paths.flatMap((path) =>
+    path === bestPage ? [path, ...(computationsByPage.get(path) ?? [])] : path,
+  );
+  return [...new Set([...withComputations, ...prerequisites])];
+}
+
+function warningFor({ entries, coverageByKind, missingWords }: Interleaved): string | undefined {
   if (entries.length === 0) return 'Nothing in the catalog fits this question.';
-  if (Math.max(...fits.values()) >= WEAK_FIT || missing.length === 0) return undefined;
-  return `Little in the catalog fits this question. The nearest entries lack: ${listed(missing)}.`;
+  if (Math.max(...coverageByKind.values()) >= WEAK_COVERAGE || missingWords.length === 0) return undefined;
+  return `Little in the catalog fits this question. The nearest entries lack: ${listed(missingWords)}.`;
 }

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { shop } from '../../../test/support/program.js';
 import { found, scannedTables } from '../../../test/support/project.js';
+import { App } from '../../app/app.js';
+import { loadConfig } from '../../app/config/file.js';
+import { LOCAL_USER } from '../../model/caller.js';
 
 async function scannedExample() {
   const catalog = await shop().open();
@@ -137,4 +140,25 @@ test('marks what is sampled, denied or needs quotes, and no denied value shows o
   expect(await found(strict, 'okapi')).toEqual([]);
   expect(JSON.stringify(await strict.search({ query: 'kind okapi' }))).not.toContain('okapi');
   expect((await strict.getContext({ question: 'kind' })).text).toContain('kind TEXT [denied],');
+});
+
+test('makes as many store calls for many entries as for few', async () => {
+  async function storeCalls(size) {
+    const names = [...'abcdefghijklmnopqrstuvwxyz'].slice(0, size);
+    const { project } = await scannedTables(
+      { db: names.map((name) => `CREATE TABLE ${name}_x (invoice);`).join('') },
+      Object.fromEntries(names.map((name) => [`${name}.md`, `# Invoice ${name}x\n\nAbout an invoice.`])),
+    );
+    const app = await App.open(loadConfig(project.path('pinax.yaml')));
+    onTestFinished(() => app.close());
+    const reader = app.store.reader(app.config.sources.map(({ name }) => name));
+    const spies = Object.keys(reader).map((method) => vi.spyOn(reader, method));
+    vi.spyOn(app.store, 'reader').mockReturnValue(reader);
+    const { paths } = await app.run('get_context', { question: 'invoice' }, LOCAL_USER);
+    expect(paths).toHaveLength(2 * size);
+    return spies.flatMap((spy) => spy.mock.calls).length;
+  }
+  const few = await storeCalls(1);
+  expect(few).toBeGreaterThan(0);
+  expect(await storeCalls(8)).toBe(few);
 });

@@ -3,11 +3,11 @@ import type { Heading, Metadata } from '../../model/entry.js';
 import { instantOf, isStale } from '../../model/staleness.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { age, lines, oneLine, safeCut, shorten } from '../../support/wording.js';
-import type { Answer } from '../search/excerpt.js';
-import type { Card } from './snippet.js';
+import type { PassageMatch } from '../shared/passage-matcher.js';
+import type { Snippet } from './snippet.js';
 
-/** From the shortest form of a document to the fullest. */
-const FORMS = [
+/** The levels of detail, from the shortest to the fullest. `chars` is for each section. */
+const LEVELS = [
   { sections: 1, chars: 500 },
   { sections: 2, chars: 1200 },
   { sections: 4, chars: 3000 },
@@ -17,81 +17,90 @@ const DATE_KEYS = ['timestamp', 'updated', 'last_updated', 'lastmod', 'modified'
 interface Section {
   heading?: Heading;
   markdown: string;
-  /** About where the question's words stand in it. */
-  focus: number;
+  /** About where the question's words are in `markdown`. */
+  matchOffset: number;
 }
 
-/**
- * `answers` are its passages that have the question's words, best first. A page whose title is asked for is read from its start.
- * `offer` is what it takes, if it is a computation that can be run.
- */
-export function documentCard(
+interface DocumentOptions {
+  /** Whether the question names the page's title. Such a page is also read from its start. */
+  isDefinition: boolean;
+  /** The parameters of a computation that can be run. */
+  offer?: string;
+}
+
+/** `matches` are the page's passages that match the question, best first. Returns nothing for a page with nothing to show. */
+export function documentSnippet(
   entry: StoredEntry,
-  answers: Answer[],
-  isAskedFor: boolean,
-  offer?: string,
-): Card | undefined {
+  matches: PassageMatch[],
+  { isDefinition, offer }: DocumentOptions,
+): Snippet | undefined {
   const all = sectionsOf(entry).filter(({ markdown }) => !isListOfLinks(markdown));
   if (all.length === 0 && !entry.description && !offer) return undefined;
-  const answering = answers.flatMap(({ passage, start }) => {
-    const section = all.find(({ heading }) => heading?.anchor === passage.anchor);
-    return section
-      ? Object.assign(section, { focus: Math.round((start / passage.text.length) * section.markdown.length) })
-      : [];
-  });
-  const sections = [
-    ...new Set(
-      isAskedFor || answering.length === 0
-        ? [...answering.slice(0, 1), ...all.slice(0, 1), ...answering, ...all]
-        : answering,
-    ),
-  ];
+  const matching = locateMatches(all, matches);
+  const readsFromStart = isDefinition || matching.length === 0;
+  const wanted = readsFromStart ? [...matching.slice(0, 1), ...all.slice(0, 1), ...matching, ...all] : matching;
+  const byPriority = [...new Set(wanted)];
 
-  const texts = FORMS.map((form) => {
-    const shown = sections.slice(0, form.sections).sort((a, b) => all.indexOf(a) - all.indexOf(b));
+  const texts = LEVELS.map(({ sections, chars }) => {
+    const inPageOrder = byPriority.slice(0, sections).sort((a, b) => all.indexOf(a) - all.indexOf(b));
     return lines(
-      heading(entry),
+      titleLine(entry),
       offer && `  Prefer this to new SQL: run_computation with its path and values ${offer}`,
-      ...shown
-        .flatMap((section) => [
-          section.heading && `§ ${shorten(section.heading.title, 200)}`,
-          around(section, form.chars),
-        ])
-        .map((text) => text?.replace(/^/gm, '  ')),
+      ...inPageOrder.map((section) => sectionText(section, chars)),
     );
   });
-  const { sections: most = 0, chars = 0 } = FORMS.at(-1) ?? {};
+  const { sections: maxSections = 0, chars: maxChars = 0 } = LEVELS.at(-1) ?? {};
   return {
     path: entry.path,
-    kind: 'document',
     texts: [...new Set(texts)],
-    isCut: sections.length > most || sections.some(({ markdown }) => markdown.length > chars),
+    isTruncated: byPriority.length > maxSections || byPriority.some(({ markdown }) => markdown.length > maxChars),
   };
 }
 
-/** What stands between two headings, as it was written. */
+/** Returns the section of each match, and sets its `matchOffset`. */
+function locateMatches(sections: Section[], matches: PassageMatch[]): Section[] {
+  const matching: Section[] = [];
+  for (const { passage, start } of matches) {
+    const section = sections.find(({ heading }) => heading?.anchor === passage.anchor);
+    if (!section) continue;
+    // A passage is plain text, so its offset is scaled to the length of the Markdown.
+    section.matchOffset = Math.round((start / passage.text.length) * section.markdown.length);
+    matching.push(section);
+  }
+  return matching;
+}
+
+function sectionText(section: Section, chars: number): string {
+  const title = section.heading && `§ ${shorten(section.heading.title, 200)}`;
+  return [title, cutAroundMatch(section, chars)]
+    .filter((text) => text !== undefined)
+    .map((text) => text.replace(/^/gm, '  '))
+    .join('\n');
+}
+
+/** The Markdown before the first heading, and between each heading and the next. */
 function sectionsOf({ body = '', document }: StoredEntry): Section[] {
   const headings = document?.headings ?? [];
   return [undefined, ...headings].flatMap((heading, at) => {
     const written = body.slice(heading?.offset ?? 0, headings[at]?.offset);
     const markdown = (heading ? written.replace(/^.*\r?\n?(?:[=-]+[ \t]*$)?/m, '') : written).trim();
-    return markdown ? { heading, markdown, focus: 0 } : [];
+    return markdown ? { heading, markdown, matchOffset: 0 } : [];
   });
 }
 
-/** It leads to answers, and holds none. */
+/** Whether at least half of the lines are list items that start with a link. Such a section holds no answer itself. */
 function isListOfLinks(markdown: string): boolean {
   const links = markdown.match(/^[ \t]*[-*+] +\[(?![ x]\])/gm)?.length ?? 0;
   return links > 0 && links * 2 >= (markdown.match(/^[ \t]*\S/gm)?.length ?? 0);
 }
 
-/** Cuts between lines or words where it can. */
-function around({ markdown, focus }: Section, chars: number): string {
-  const wanted = Math.min(focus - chars / 3, markdown.length - chars);
+/** Keeps about `chars` characters around the match, and cuts between lines or words where it can. */
+function cutAroundMatch({ markdown, matchOffset }: Section, chars: number): string {
+  const idealStart = Math.min(matchOffset - chars / 3, markdown.length - chars);
   const boundary = (at: number): number =>
     [markdown.lastIndexOf('\n', at), markdown.lastIndexOf(' ', at)].find((found) => found > at - chars / 4) ??
     safeCut(markdown, Math.round(at));
-  const start = wanted > 0 ? Math.max(0, boundary(wanted)) : 0;
+  const start = idealStart > 0 ? Math.max(0, boundary(idealStart)) : 0;
   const end = markdown.length - start > chars * 1.25 ? boundary(start + chars) : markdown.length;
   const text = markdown
     .slice(start, end)
@@ -100,10 +109,10 @@ function around({ markdown, focus }: Section, chars: number): string {
   return `${start > 0 ? '… ' : ''}${text}${end < markdown.length ? ' …' : ''}`;
 }
 
-function heading(entry: StoredEntry): string {
+function titleLine(entry: StoredEntry): string {
   const { path, title, type, status, trust, description, metadata, modifiedAt } = entry;
   const writtenAt = statedTime(metadata) ?? modifiedAt;
-  const marks = [
+  const labels = [
     type,
     status !== 'stable' && status,
     trust,
@@ -112,11 +121,11 @@ function heading(entry: StoredEntry): string {
     writtenAt !== undefined && `${age(Math.max(0, Date.now() - writtenAt) / 1000)} old`,
   ].filter(Boolean);
   return oneLine(
-    `${path} "${shorten(title, 200)}" [${shorten(marks.join(', '), 200)}] ${shorten(description ?? '', 300)}`,
+    `${path} "${shorten(title, 200)}" [${shorten(labels.join(', '), 200)}] ${shorten(description ?? '', 300)}`,
   );
 }
 
-/** The latest time at which the page says that it was written or verified. A file's own time may be that of a checkout. */
+/** The latest time at which the page says that it was written or verified. The file's own time is less reliable, since a checkout resets it. */
 function statedTime(metadata: Metadata): number | undefined {
   const events = [metadata.generated, metadata.verified].flatMap(listOf).filter(isRecord);
   const times = [...events.map(({ at }) => at), ...DATE_KEYS.map((key) => metadata[key])].flatMap(

@@ -9,11 +9,11 @@ export interface TableParts {
   name: string;
   about: string;
   columns: { name: string; type: string; isKey: boolean; notes: string }[];
-  /** Says that columns are left out. */
+  /** Says how many columns are left out, if any. */
   rest?: string;
 }
 
-/** How tables are written. */
+/** How a source's heading, a table and a join are written in the context. */
 export interface Notation {
   source(source: ConfiguredSource): string;
   table(parts: TableParts): string;
@@ -22,7 +22,7 @@ export interface Notation {
 
 const spaced = (...parts: (string | false)[]): string => parts.filter(Boolean).join(' ');
 
-/** In the fewest tokens, and under their paths. */
+/** The default. It uses the fewest tokens, and starts each table with its path. */
 export const COMPACT: Notation = {
   source({ name, dialect, isQueryable }) {
     const language = `${dialect?.name} ${isSql(dialect) ? 'dialect' : 'pipelines'}`;
@@ -30,15 +30,14 @@ export const COMPACT: Notation = {
   },
   table({ path, name, about, columns, rest }) {
     const parts = columns.map(({ name, type, isKey, notes }) => spaced(name, type, isKey && 'PK', notes));
-    return lines(
-      spaced(path, !path.endsWith(`/${name.replaceAll('.', '/')}`) && `as ${name}`, about),
-      `  ${[...parts, ...(rest ? [rest] : [])].join(', ')}`,
-    );
+    if (rest) parts.push(rest);
+    const pathShowsName = path.endsWith(`/${name.replaceAll('.', '/')}`);
+    return lines(spaced(path, !pathShowsName && `as ${name}`, about), `  ${parts.join(', ')}`);
   },
   join: (condition) => `join ${condition}`,
 };
 
-/** As small models have learnt to read them. A source without SQL is queried through DuckDB. */
+/** `CREATE TABLE` statements, which small models have been trained on. A source without SQL is queried through DuckDB. */
 export const DDL: Notation = {
   source: ({ name, dialect }) => `-- Database ${name} (${(isSql(dialect) ? dialect : DUCKDB).name} dialect)`,
   table({ name, about, columns, rest }) {

@@ -1,45 +1,136 @@
-import type { CatalogReader } from '../../adapters/store/reader.js';
-import { offerOf } from '../../execution/computations/contract.js';
+import type { Kind } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
-import type { Rankings } from '../candidates/candidates.js';
-import { excerpterFor } from '../search/search.js';
-import type { Shard } from '../shared/shards.js';
-import type { Card } from './snippet.js';
-import { documentCard } from './document-snippet.js';
-import type { Notation } from './notation.js';
-import { tableCard } from './table-card.js';
+import { tokenCounter } from '../../support/token-count.js';
+import { lines, shorten } from '../../support/wording.js';
+import type { TermVariant } from '../candidates/bm25f.js';
+import { nearestPassage } from '../embeddings/similarity.js';
+import { PassageMatcher } from '../shared/passage-matcher.js';
+import { BudgetedText, type HeadedSnippet } from './budgeted-text.js';
+import type { Choice } from './choose.js';
+import { documentSnippet } from './document-snippet.js';
+import type { LoadedShortlist, ShownEntry } from './load.js';
+import { COMPACT, type Notation } from './notation.js';
+import type { Snippet } from './snippet.js';
+import { tableSnippet } from './table-card.js';
 import { toolCard } from './tool-card.js';
 
-/** Returns the function that reads an entry and makes its card for this question, if it has anything to say. */
-export function cardMaker(
-  reader: CatalogReader,
-  rankings: Rankings,
-  definitions: ReadonlySet<string>,
-  sources: readonly ConfiguredSource[],
-  notation: Notation,
-): (shard: Shard) => Promise<Card | undefined> {
-  const interest = new Map(
-    rankings.readings.toSorted((a, b) => a.strength - b.strength).map(({ term, strength }) => [term, strength]),
-  );
-  const excerpter = excerpterFor({ ...rankings, readings: [] });
-  return async ({ path, family }) => {
-    const entry = await reader.entry(path);
-    if (!entry) return undefined;
-    if (entry.kind === 'tool') return toolCard(entry);
-    if (entry.kind === 'table')
-      return tableCard(entry, family, await reader.linksFrom([family?.newest ?? path]), {
-        interest,
-        source: sources.find(({ name }) => name === sourceOf(path)),
-        notation,
-      });
-    const passages = (await reader.passages([path])).get(path) ?? [];
-    const nearest = rankings.meaning?.entries.get('document')?.get(path)?.passage;
-    return documentCard(
-      entry,
-      excerpter.answers(passages, nearest),
-      definitions.has(path),
-      await offerOf(entry, sources, reader),
-    );
+/** The share of the budget that the shortest texts may fill before the best entries get more detail. */
+const FIRST_PASS_SHARE = 0.75;
+
+export interface RenderOptions {
+  maxTokens: number;
+  sources: readonly ConfiguredSource[];
+  notation?: Notation;
+  isFocused?: boolean;
+  notice?: string;
+}
+
+export interface RenderedContext {
+  text: string;
+  tokens: number;
+  paths: string[];
+  truncated: boolean;
+}
+
+/** What a renderer may use besides the entry. */
+interface RendererInput extends Pick<LoadedShortlist, 'definitions' | 'semantic'> {
+  notation: Notation;
+  source?: ConfiguredSource;
+  matcher: PassageMatcher;
+  termRelevance: ReadonlyMap<string, number>;
+}
+
+interface Renderer {
+  /** Snippets with the same heading are grouped under it. */
+  heading(shown: ShownEntry, input: RendererInput): string;
+  /** Returns nothing if the entry has nothing to show. */
+  snippet(shown: ShownEntry, input: RendererInput): Snippet | undefined;
+}
+
+const RENDERERS: Record<Kind, Renderer> = {
+  document: {
+    heading: () => '# Documents',
+    snippet({ entry, passages, offer }, { matcher, semantic, definitions }) {
+      const matches = matcher.rank(passages, nearestPassage(semantic, entry));
+      return documentSnippet(entry, matches, { isDefinition: definitions.has(entry.path), offer });
+    },
+  },
+  table: {
+    heading: ({ entry }, { source, notation }) => (source ? notation.source(source) : sourceOf(entry.path)),
+    snippet: ({ entry, family, links }, { source, notation, termRelevance }) =>
+      tableSnippet(entry, { family, links, source, notation, termRelevance }),
+  },
+  tool: {
+    heading: () => '# Tools',
+    snippet: ({ entry }) => toolCard(entry),
+  },
+};
+
+/** Writes the chosen entries as one text of at most `maxTokens`. Warnings come first, and take at most half of that. */
+export async function render(
+  choice: Choice,
+  loaded: LoadedShortlist,
+  options: RenderOptions,
+): Promise<RenderedContext> {
+  const { maxTokens, notice, isFocused } = options;
+  const countTokens = await tokenCounter();
+  const preface = shortenUntil(lines(choice.warning, notice), (text) => countTokens(text) <= maxTokens / 2);
+  const budget = maxTokens - (preface ? countTokens(`${preface}\n`) : 0);
+
+  const body = new BudgetedText(countTokens);
+  const leftOut = fill(body, snippetsOf(choice, loaded, options), budget, isFocused);
+  const tooLarge = body.snippets.length === 0 ? leftOut[0] : undefined;
+  const hint =
+    tooLarge && shortenUntil(`Raise max_tokens to see ${tooLarge.path}`, (text) => countTokens(text) <= budget);
+  const text = lines(preface, body.text(), hint);
+  return {
+    text,
+    tokens: countTokens(text),
+    paths: body.snippets.map(({ path }) => path),
+    truncated: leftOut.length > 0 || body.isTruncated,
   };
+}
+
+function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderOptions): HeadedSnippet[] {
+  const { definitions, semantic, query, variants, shownFor } = loaded;
+  const { sources, notation = COMPACT } = options;
+  const matcher = new PassageMatcher(query);
+  const termRelevance = highestConfidences(variants);
+  const snippets: HeadedSnippet[] = [];
+  for (const shown of paths.flatMap((path) => shownFor.get(path) ?? [])) {
+    const source = sources.find(({ name }) => name === sourceOf(shown.entry.path));
+    const input = { definitions, semantic, notation, source, matcher, termRelevance };
+    const renderer = RENDERERS[shown.entry.kind];
+    const snippet = renderer.snippet(shown, input);
+    if (snippet) snippets.push({ ...snippet, heading: renderer.heading(shown, input) });
+  }
+  return snippets;
+}
+
+function highestConfidences(variants: TermVariant[]): Map<string, number> {
+  const byTerm = new Map<string, number>();
+  for (const { term, confidence } of variants) byTerm.set(term, Math.max(byTerm.get(term) ?? 0, confidence));
+  return byTerm;
+}
+
+/** Spends the budget on breadth and on detail by turns. Returns the snippets that did not fit. */
+function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, isFocused = false): HeadedSnippet[] {
+  // The shortest text of the best entries, up to the first that does not fit. The very best may use the whole budget.
+  for (const [place, snippet] of snippets.entries())
+    if (!body.trySet(snippet, 0, place === 0 ? budget : budget * FIRST_PASS_SHARE)) break;
+  const rest = snippets.slice(body.snippets.length);
+  // More detail on the best entries, and then the shortest text of every other entry that still fits.
+  for (const snippet of body.snippets) body.trySet(snippet, 1, budget);
+  const leftOut = rest.filter((snippet) => !body.trySet(snippet, 0, budget));
+  // What is left goes to the keys that lead out of the context, and then to the fullest texts.
+  if (!isFocused) for (const snippet of body.snippets) body.tryShowAllKeys(snippet, budget);
+  for (const snippet of body.snippets) body.trySet(snippet, snippet.texts.length - 1, budget);
+  return leftOut;
+}
+
+function shortenUntil(text: string, fits: (text: string) => boolean): string {
+  let short = shorten(text, 1000);
+  while (short.length > 2 && !fits(short)) short = shorten(short, Math.floor(short.length * 0.8));
+  return short;
 }

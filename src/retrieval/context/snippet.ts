@@ -1,13 +1,10 @@
-import type { Kind } from '../../model/kinds.js';
-
-/** What the context can say of one entry. */
-export interface Card {
+/** The text that the context can show for one entry. */
+export interface Snippet {
   path: string;
-  kind: Kind;
-  /** From the shortest that is of use to the fullest. */
+  /** One text for each level of detail, from the shortest to the fullest. */
   texts: string[];
-  /** Whether even the fullest leaves something out. */
-  isCut?: boolean;
-  /** The conditions on which it joins other tables, by their paths. */
+  /** Whether even the fullest text leaves something out. */
+  isTruncated?: boolean;
+  /** The conditions on which the entry joins other tables. `target` is the other table's path. */
   joins?: { target: string; text: string; isDeclared?: boolean }[];
 }

@@ -5,19 +5,21 @@ import { PinaxError } from '../../model/errors.js';
 import { unlessAborted } from '../../support/abort.js';
 import { shorten } from '../../support/wording.js';
 
-const REMEMBERED_TEXTS = 5000;
-const QUESTION_MS = 10_000;
-/** After that has passed in vain, questions go without the model for so long. */
-const REST_MS = 30_000;
-const START_CHARS = 200;
+const MAX_CACHED_TEXTS = 5000;
+const QUERY_TIMEOUT_MS = 10_000;
+/** After a timeout, questions do without the model for this long. */
+const COOLDOWN_MS = 30_000;
+/** A text that the endpoint refuses is tried again at this length. */
+const RETRY_CHARS = 200;
+/** A text that any endpoint accepts. */
 export const BLANK = '…';
 
-/** An embedding model in use. It starts with the first text that it gets. */
+/** An embedding model in use. It is opened when it first gets a text. */
 export class EmbeddingModel {
   hasAnswered = false;
-  private restingUntil = 0;
+  private cooldownEnd = 0;
   private readonly closing = new AbortController();
-  private readonly remembered = new Map<string, Vector>();
+  private readonly cache = new Map<string, Vector>();
   private opening?: Promise<Embedder>;
 
   constructor(readonly configured: ConfiguredEmbedder) {}
@@ -26,25 +28,28 @@ export class EmbeddingModel {
     return this.configured.id;
   }
 
-  /** In small batches, between which a question can pass. */
+  /** Embeds the catalog's texts in small batches, so that a question can be embedded between two of them. */
   async embed(texts: string[]): Promise<Vector[]> {
     const embedder = await this.open();
     const vectors: Vector[] = [];
     for (const batch of batchesOf(texts, embedder.batchSize))
-      vectors.push(...(await this.embedTolerantly(embedder, batch)));
+      vectors.push(...(await this.embedWithFallback(embedder, batch)));
     this.hasAnswered ||= vectors.length > 0;
     return vectors;
   }
 
-  /** For a question and its words, most of which have been asked before. Nobody waits long for it. */
-  async embedAsked(texts: string[]): Promise<Vector[]> {
-    const known = new Map(texts.map((text) => [text, this.remembered.get(text)]));
-    const fresh = [...known.keys()].filter((text) => !known.get(text));
-    const vectors = fresh.length > 0 ? await this.embedSoon(fresh) : [];
-    if (this.remembered.size > REMEMBERED_TEXTS) this.remembered.clear();
-    for (const [at, vector] of vectors.entries())
-      for (const memory of [known, this.remembered]) memory.set(fresh[at] ?? '', vector);
-    return texts.map((text) => known.get(text) ?? new Int8Array());
+  /** Embeds a question and its words. Most words have been asked before, so vectors are cached. The caller waits, so it times out. */
+  async embedQuery(texts: string[]): Promise<Vector[]> {
+    const byText = new Map(texts.map((text) => [text, this.cache.get(text)]));
+    const uncached = [...byText.keys()].filter((text) => !byText.get(text));
+    const vectors = uncached.length > 0 ? await this.embedWithTimeout(uncached) : [];
+    if (this.cache.size > MAX_CACHED_TEXTS) this.cache.clear();
+    for (const [at, vector] of vectors.entries()) {
+      const text = uncached[at] ?? '';
+      byText.set(text, vector);
+      this.cache.set(text, vector);
+    }
+    return texts.map((text) => byText.get(text) ?? new Int8Array());
   }
 
   async close(): Promise<void> {
@@ -52,35 +57,34 @@ export class EmbeddingModel {
     await (await this.opening?.catch(() => undefined))?.close();
   }
 
-  /** A text that the endpoint refuses must not hold up the rest. Its start stands for it, or else nothing of it. */
-  private async embedTolerantly(embedder: Embedder, texts: string[]): Promise<Vector[]> {
+  /** A refused text must not hold up the rest. The batch is halved to find it, and it is replaced by its start, or else by `BLANK`. */
+  private async embedWithFallback(embedder: Embedder, texts: string[]): Promise<Vector[]> {
     try {
       return (await embedder.embed(texts, this.closing.signal)).map(quantize);
     } catch (error) {
       const [text = ''] = texts;
       if (!(error instanceof TextRefused) || (texts.length === 1 && text === BLANK)) throw error;
       if (texts.length === 1)
-        return this.embedTolerantly(embedder, [text.length > START_CHARS ? shorten(text, START_CHARS) : BLANK]);
+        return this.embedWithFallback(embedder, [text.length > RETRY_CHARS ? shorten(text, RETRY_CHARS) : BLANK]);
       const vectors: Vector[] = [];
       for (const half of batchesOf(texts, Math.ceil(texts.length / 2)))
-        vectors.push(...(await this.embedTolerantly(embedder, half)));
+        vectors.push(...(await this.embedWithFallback(embedder, half)));
       return vectors;
     }
   }
 
-  private async embedSoon(texts: string[]): Promise<Vector[]> {
-    const silent = new PinaxError('timeout', `It did not answer within ${QUESTION_MS / 1000} s.`);
-    if (Date.now() < this.restingUntil) throw silent;
-    const signal = AbortSignal.timeout(QUESTION_MS);
+  private async embedWithTimeout(texts: string[]): Promise<Vector[]> {
+    const timeout = new PinaxError('timeout', `It did not answer within ${QUERY_TIMEOUT_MS / 1000} s.`);
+    if (Date.now() < this.cooldownEnd) throw timeout;
+    const signal = AbortSignal.timeout(QUERY_TIMEOUT_MS);
     try {
       const embedder = await unlessAborted(this.open(), signal);
-      return (await Promise.all(batchesOf(texts, MAX_BATCH).map((batch) => embedder.embed(batch, signal))))
-        .flat()
-        .map(quantize);
+      const batches = await Promise.all(batchesOf(texts, MAX_BATCH).map((batch) => embedder.embed(batch, signal)));
+      return batches.flat().map(quantize);
     } catch (error) {
       if (!signal.aborted) throw error;
-      this.restingUntil = Date.now() + REST_MS;
-      throw silent;
+      this.cooldownEnd = Date.now() + COOLDOWN_MS;
+      throw timeout;
     }
   }
 

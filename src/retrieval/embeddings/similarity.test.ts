@@ -99,7 +99,7 @@ test.skipIf(!process.env.PINAX_TEST_MODEL)('the default local model finds by mea
 
 test('chunks hold all of a text, whatever its script', () => {
   for (const text of ['A short sentence. '.repeat(300).trim(), '茶🍵'.repeat(2000), 'word '.repeat(900).trim()]) {
-    const chunks = chunksOf({ path: 'a/b.md', title: 'T', metadata: {} }, [{ text }]).map((chunk) =>
+    const chunks = chunksOf({ path: 'a/b.md', kind: 'document', title: 'T', metadata: {} }, [{ text }]).map((chunk) =>
       chunk.text.slice(3),
     );
     expect(chunks.join(text.includes(' ') ? ' ' : '')).toBe(text);

@@ -4,95 +4,90 @@ import { isUnspaced, piecesOf, wordMatches } from '../../model/terms/terms.js';
 import { groupBy } from '../../support/records.js';
 import { WEIGHTS } from '../weights.js';
 
-/** More would take long and add little. The rest of a pasted page is left out. */
+/** More terms would take long and add little, so the rest of a pasted page is left out. */
 export const MAX_TERMS = 128;
-const MAX_CHARS = 10_000;
-const MAX_STEPS = 8;
-/** Someone who types this few words is naming a thing, and may stop short of its end. */
+/** A query of this few words probably names one thing, and its last word may be unfinished. */
 export const SHORT_QUERY_WORDS = 3;
 export const SHORTEST_PREFIX = 3;
-const STEP_END = /(?<=[.!?;])\s+|[。！？；\n]+|,? (?:and )?(?:then|finally|afterwards)\b|, and /i;
-/** After a sentence's first word, these show that it is the verb of an order: "List all…", "Give me…". */
-const OBJECT_START = /^(?:the|all|me|us|an?|each|every|their|out)$/;
+/** If a sentence's second word is one of these, its first word is an imperative: "List all…", "Give me…". */
+const AFTER_IMPERATIVE = /^(?:the|all|me|us|an?|each|every|their|out)$/;
 
-export interface AskedWord {
+/** One word of a question. An identifier is split, so `orderId` gives the words `order` and `id`. */
+export interface QuestionWord {
   word: string;
   stem: string;
   weight: number;
-  /** The places in `Question.steps` where it stands. */
+  /** The indexes of the steps that have the word. */
   steps: number[];
-  /** The stems that it makes together with the words beside it, such as `orderid`. */
+  /** The stems that the word forms with the words beside it, such as `orderid`. */
   compounds: string[];
-  /** Those of them that were typed as one name. */
+  /** The compounds that were typed as one identifier. */
   identifiers: string[];
-  /** Such as `gdp`. */
-  initials: string[];
-  /** Whether it also stands for the words that start with it. */
-  isOpenEnded: boolean;
+  /** The initials of the runs of three or four words around it, such as `gdp`. */
+  acronyms: string[];
+  /** Whether it also matches the terms that start with it. */
+  isPrefix: boolean;
 }
 
-/** A text as tables and tools are matched against it: by the smallest words, without those that carry no subject. */
-export interface Question {
-  text: string;
-  words: AskedWord[];
-  /** Its sentences, and the clauses that follow one another in time. */
-  steps: string[];
-}
-
-export function parseQuestion(whole: string): Question {
-  const text = whole.slice(0, MAX_CHARS);
-  const parts = text.split(STEP_END).filter((step) => /\p{L}/u.test(step));
-  const steps =
-    parts.length > 1
-      ? [...parts.slice(0, MAX_STEPS - 1), parts.slice(MAX_STEPS - 1).join(' ')].filter(Boolean)
-      : [text];
+/** One word for each stem in these steps. Stop words and function words are dropped, unless nothing else is left. */
+export function questionWords(steps: string[]): QuestionWord[] {
   const all = steps.flatMap(wordsOfStep);
   const last = all.at(-1);
-  if (last && all.length <= SHORT_QUERY_WORDS && last.stem.length >= SHORTEST_PREFIX) last.isOpenEnded = true;
-  const telling = all.filter(({ word }) => !STOP_WORDS.has(word) && !FUNCTION_WORDS.has(word));
-  const alike = [...groupBy(telling.length > 0 ? telling : all, ({ stem }) => stem).values()];
-  return { text, steps, words: alike.slice(0, MAX_TERMS).map(merged) };
+  if (last && all.length <= SHORT_QUERY_WORDS && last.stem.length >= SHORTEST_PREFIX) last.isPrefix = true;
+  const contentWords = all.filter(({ word }) => !STOP_WORDS.has(word) && !FUNCTION_WORDS.has(word));
+  const byStem = groupBy(contentWords.length > 0 ? contentWords : all, ({ stem }) => stem);
+  return [...byStem.values()].slice(0, MAX_TERMS).map(mergeOccurrences);
 }
 
-function wordsOfStep(text: string, step: number): AskedWord[] {
-  const pieces = Array.from(wordMatches(text)).flatMap(({ 0: written, index }) => {
-    const own = piecesOf(written);
-    return own.map((word) => ({ word, whole: own.join(''), isStarred: text[index + written.length] === '*' }));
+function wordsOfStep(text: string, step: number): QuestionWord[] {
+  const tokens = Array.from(wordMatches(text)).flatMap(({ 0: written, index }) => {
+    const subwords = piecesOf(written);
+    const isStarred = text[index + written.length] === '*';
+    return subwords.map((word) => ({ word, identifier: subwords.join(''), isStarred }));
   });
-  const run = (from: number, length: number): string[] => {
-    const words = pieces.slice(Math.max(0, from), from + length).map(({ word }) => word);
-    return words.length === length ? words : [];
-  };
-  return pieces.map(({ word, whole, isStarred }, at) => {
-    const around = (length: number): string[][] =>
-      Array.from({ length }, (_, back) => run(at - back, length)).filter((words) => words.length > 0);
-    const isAside = /^\d+$/.test(word) || (at === 0 && OBJECT_START.test(pieces[1]?.word ?? ''));
+  const words = tokens.map(({ word }) => word);
+  const startsWithImperative = AFTER_IMPERATIVE.test(words[1] ?? '');
+  return tokens.map(({ word, identifier, isStarred }, at) => {
+    const isMinor = /^\d+$/.test(word) || (at === 0 && startsWithImperative);
+    const pairs = ngramsAround(words, at, 2).map((pair) => pair.join(''));
+    const runs = [...ngramsAround(words, at, 3), ...ngramsAround(words, at, 4)];
     return {
       word,
       stem: stemmer(word),
-      weight: isAside ? WEIGHTS.aside : 1,
+      weight: isMinor ? WEIGHTS.minorWord : 1,
       steps: [step],
-      compounds: [whole, ...around(2).map((words) => words.join(''))].filter((joined) => joined !== word).map(stemmer),
-      identifiers: whole === word ? [] : [stemmer(whole)],
-      initials: [...around(3), ...around(4)]
-        .filter((words) => !STOP_WORDS.has(words[0] ?? '') && !STOP_WORDS.has(words.at(-1) ?? ''))
-        .map((words) => words.map((part) => part[0]).join('')),
-      isOpenEnded: isStarred || isUnspaced(word),
+      compounds: [identifier, ...pairs].filter((compound) => compound !== word).map(stemmer),
+      identifiers: identifier === word ? [] : [stemmer(identifier)],
+      acronyms: runs.filter(canBeAcronym).map((run) => run.map((part) => part[0]).join('')),
+      isPrefix: isStarred || isUnspaced(word),
     };
   });
 }
 
-function merged(alike: AskedWord[]): AskedWord {
-  const all = <Value>(values: (word: AskedWord) => Value[]): Value[] => [...new Set(alike.flatMap(values))];
-  const { word = '', stem = '' } = alike[0] ?? {};
+/** Every run of `length` words that includes the word at this index. */
+function ngramsAround(words: string[], at: number, length: number): string[][] {
+  const ngrams: string[][] = [];
+  for (let start = at; start > at - length && start >= 0; start--)
+    if (start + length <= words.length) ngrams.push(words.slice(start, start + length));
+  return ngrams;
+}
+
+function canBeAcronym(words: string[]): boolean {
+  return !STOP_WORDS.has(words[0] ?? '') && !STOP_WORDS.has(words.at(-1) ?? '');
+}
+
+function mergeOccurrences(occurrences: QuestionWord[]): QuestionWord {
+  const union = <Value>(values: (word: QuestionWord) => Value[]): Value[] => [...new Set(occurrences.flatMap(values))];
+  const { word = '', stem = '' } = occurrences[0] ?? {};
+  const repetitionBoost = 1 + WEIGHTS.repetition * Math.log(occurrences.length);
   return {
     word,
     stem,
-    weight: Math.max(...all(({ weight }) => [weight])) * (1 + WEIGHTS.repetition * Math.log(alike.length)),
-    steps: all(({ steps }) => steps),
-    compounds: all(({ compounds }) => compounds),
-    identifiers: all(({ identifiers }) => identifiers),
-    initials: all(({ initials }) => initials),
-    isOpenEnded: alike.some(({ isOpenEnded }) => isOpenEnded),
+    weight: Math.max(...occurrences.map(({ weight }) => weight)) * repetitionBoost,
+    steps: union(({ steps }) => steps),
+    compounds: union(({ compounds }) => compounds),
+    identifiers: union(({ identifiers }) => identifiers),
+    acronyms: union(({ acronyms }) => acronyms),
+    isPrefix: occurrences.some(({ isPrefix }) => isPrefix),
   };
 }

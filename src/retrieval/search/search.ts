@@ -1,55 +1,78 @@
-import type { EntryFilter } from '../../adapters/store/filter.js';
+// The `search` operation: one page of ranked entries, each with an excerpt.
+// It parses the text and finds candidates with the same two steps as `get_context`.
 import type { Family } from '../../adapters/store/field-index.js';
-import type { EntrySummary } from '../../model/entry.js';
+import type { EntryFilter } from '../../adapters/store/filter.js';
+import type { StoredEntry } from '../../adapters/store/reader.js';
 import { valuePassages } from '../../model/profile.js';
-import { type Excerpt, Excerpter } from './excerpt.js';
-import { mix } from '../shared/interleave.js';
-import { type Index, type Rankings, rank } from '../candidates/candidates.js';
-import { sum } from '../candidates/bm25f.js';
-import { shardsFor } from '../shared/shards.js';
+import { type CandidateReader, type Candidates, findCandidates, type SearchIndex } from '../candidates/candidates.js';
+import { type Ranked, sum } from '../candidates/ranking.js';
+import { nearestPassage } from '../embeddings/similarity.js';
+import { parseSearch } from '../question/question.js';
+import { interleave, samplePaths } from '../shared/interleave.js';
+import { type EntryLoader, loadEntries } from '../shared/load-entries.js';
+import { PassageMatcher } from '../shared/passage-matcher.js';
+import { resolveShards, type ShardReader } from '../shared/shards.js';
+import { type Excerpt, excerptOf } from './excerpt.js';
 
-export type Hit = EntrySummary & Excerpt & { score: number; family?: Family };
+export interface Hit extends Excerpt {
+  entry: StoredEntry;
+  score: number;
+  family?: Family;
+}
+
+export interface SearchResult {
+  hits: Hit[];
+  total: number;
+  embeddingError?: string;
+}
 
 export async function search(
-  index: Index,
+  index: SearchIndex<CandidateReader & EntryLoader & ShardReader>,
   text: string,
   filter: EntryFilter,
   { offset, limit }: { offset: number; limit: number },
-): Promise<{ hits: Hit[]; total: number; modelFault?: string }> {
-  const { reader } = index;
-  const rankings = await rank(index, text, filter, { wanted: offset + limit });
-  const { kinds, meaning, modelFault } = rankings;
-  const ranked = (kinds.length > 1 ? (await mix(reader, rankings)).entries : (kinds[0]?.ranked ?? [])).slice(
-    offset,
-    offset + limit,
-  );
-  const shardsOf = await shardsFor(
-    reader,
-    ranked.map(({ path }) => path),
-    text,
-  );
-  const page = new Map(
-    ranked.flatMap(({ path, score }) =>
-      shardsOf(path)
-        .slice(0, 1)
-        .map(({ path, family }) => [path, { score, family }]),
-    ),
-  );
-  const passages = await reader.passages([...page.keys()]);
-  const excerpter = excerpterFor(rankings);
-  const hits: Hit[] = [];
-  for (const entry of await reader.summaries([...page.keys()])) {
-    const profile = entry.kind === 'table' ? (await reader.entry(entry.path))?.profile : undefined;
-    const own = [...(passages.get(entry.path) ?? []), ...(profile ? valuePassages(profile) : [])];
-    const nearest = meaning?.entries.get('document')?.get(entry.path)?.passage;
-    hits.push({ ...entry, score: 0, ...page.get(entry.path), ...excerpter.excerpt(own, entry.description, nearest) });
-  }
-  return { hits, total: sum(kinds.map(({ total }) => total)), modelFault };
+): Promise<SearchResult> {
+  const question = parseSearch(text);
+  const candidates = await findCandidates(index, question, { filter, depth: offset + limit });
+  const ranked = await inOneOrder(index.reader, candidates);
+  const hits = await hitsFor(index.reader, ranked.slice(offset, offset + limit), candidates);
+  const total = sum(Array.from(candidates.rankings.values(), (ranking) => ranking.total));
+  return { hits, total, embeddingError: candidates.embeddingError };
 }
 
-export function excerpterFor({ query, readings }: Rankings): Excerpter {
-  return new Excerpter(
-    query,
-    readings.map(({ term }) => term),
+/** If only one kind matches, its entries keep their own scores. */
+async function inOneOrder(reader: EntryLoader, candidates: Candidates): Promise<Ranked[]> {
+  const [first, second] = candidates.rankings.values();
+  if (!second) return first?.ranked ?? [];
+  return interleave(candidates, await loadEntries(reader, samplePaths(candidates))).entries;
+}
+
+async function hitsFor(reader: EntryLoader & ShardReader, page: Ranked[], candidates: Candidates): Promise<Hit[]> {
+  if (page.length === 0) return [];
+  const { question, query, variants, semantic } = candidates;
+  const shards = await resolveShards(
+    reader,
+    page.map(({ path }) => path),
+    question,
   );
+  const shown = new Map<string, Pick<Hit, 'score' | 'family'>>();
+  for (const { path, score } of page) {
+    const [shard] = shards.get(path) ?? [];
+    shown.set(shard?.path ?? path, { score, family: shard?.family });
+  }
+
+  const paths = [...shown.keys()];
+  const [entries, passagesByPath] = await Promise.all([reader.entriesAt(paths), reader.passages(paths)]);
+  const matcher = new PassageMatcher(
+    query,
+    variants.map(({ term }) => term),
+  );
+  return entries.map((entry) => {
+    const passages = [
+      ...(passagesByPath.get(entry.path) ?? []),
+      ...(entry.profile ? valuePassages(entry.profile) : []),
+    ];
+    const [best] = matcher.rank(passages, nearestPassage(semantic, entry));
+    return { entry, score: 0, ...shown.get(entry.path), ...excerptOf(best, passages, entry.description) };
+  });
 }

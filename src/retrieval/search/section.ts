@@ -8,7 +8,7 @@ export interface Section {
   markdown: string;
 }
 
-/** Finds a heading by its title or its anchor. An exact match goes before a loose one, and then the first. */
+/** Finds a heading by its title or its anchor. An exact match wins over a loose one, and an earlier heading over a later one. */
 export function findSection(body: string, headings: Heading[], wanted: string): Section | undefined {
   const name = wanted.normalize('NFC').replace(/^#+\s*/, '');
   const decoded = percentDecode(name);

@@ -1,54 +1,60 @@
-import type { CatalogReader } from '../../adapters/store/reader.js';
 import type { Kind } from '../../model/kinds.js';
-import { documentFits, type Fit, jointFit } from './coverage.js';
-import type { Rankings } from '../candidates/candidates.js';
-import { inOrder, type Ranked } from '../candidates/ranking.js';
+import type { Candidates } from '../candidates/candidates.js';
+import { type Ranked, relativeToBest, sortByScore } from '../candidates/ranking.js';
+import { type Coverage, documentCoverage, jointCoverage } from './coverage.js';
+import type { LoadedEntries, LoadedEntry } from './load-entries.js';
 
-/** How many of a kind's best entries show how well it fits. */
-const WITNESSES = 3;
-/** At this place within its kind, an entry counts half. */
+/** A kind's coverage is measured on this many of its best entries. */
+const SAMPLE_SIZE = 3;
+/** At this place within its kind, an entry's score counts half. */
 const HALVING_PLACE = 5;
-/** Keeps a kind in its own order even where it has nothing of the question. */
-const LEAST_FIT = 0.05;
+/** Keeps a kind's entries in their order even if they cover nothing of the question. */
+const MIN_COVERAGE = 0.05;
 
-export interface Mixed extends Ranked {
+/** How each kind's sample is measured. A document answers a question alone, while tables and tools do so together. */
+const MEASURES: Record<Kind, (candidates: Candidates, sample: LoadedEntry[]) => Coverage[]> = {
+  document: (candidates, sample) => sample.map((document) => documentCoverage(candidates, document)),
+  table: (candidates, sample) => [jointCoverage(candidates, sample)],
+  tool: (candidates, sample) => [jointCoverage(candidates, sample)],
+};
+
+export interface InterleavedEntry extends Ranked {
   kind: Kind;
-  /** Its score as a share of the best of its kind. */
-  share: number;
+  /** The entry's own score, divided by the best score of its kind. */
+  relativeScore: number;
 }
 
-export interface Mix {
-  entries: Mixed[];
-  /** For each kind, how much of the question its best entries have, up to 1. */
-  fits: Map<Kind, number>;
-  /** The words of the question that none of them has. */
-  missing: string[];
+export interface Interleaved {
+  /** All candidates, best first. */
+  entries: InterleavedEntry[];
+  /** For each kind, how much of the question its best entries cover, up to 1. */
+  coverageByKind: Map<Kind, number>;
+  /** The words of the question that the best entries of every kind lack. */
+  missingWords: string[];
 }
 
-/** One order for all kinds. The kind that has most of the question leads, and gives way the more it has had its turn. */
-export async function mix(reader: CatalogReader, rankings: Rankings): Promise<Mix> {
-  const fits = new Map<Kind, number>();
-  const found: Fit[] = [];
-  for (const { kind, ranked } of rankings.kinds) {
-    const paths = ranked.slice(0, WITNESSES).map(({ path }) => path);
-    const own =
-      kind === 'document'
-        ? [...(await documentFits(reader, rankings, paths)).values()]
-        : [await jointFit(reader, rankings, kind, paths)];
-    fits.set(kind, Math.max(0, ...own.map(({ share }) => share)));
-    found.push(...own);
+/** The paths of the entries that `interleave` needs to have loaded. */
+export function samplePaths({ rankings }: Candidates): string[] {
+  return [...rankings.values()].flatMap(({ ranked }) => ranked.slice(0, SAMPLE_SIZE).map(({ path }) => path));
+}
+
+/** Merges the rankings of all kinds. The kind that covers most of the question leads, and gives way further down its ranking. */
+export function interleave(candidates: Candidates, loaded: LoadedEntries): Interleaved {
+  const entries: InterleavedEntry[] = [];
+  const coverageByKind = new Map<Kind, number>();
+  const measured: Coverage[] = [];
+  for (const [kind, { ranked }] of candidates.rankings) {
+    const sample = ranked.slice(0, SAMPLE_SIZE).flatMap(({ path }) => loaded.get(path) ?? []);
+    const ofSample = MEASURES[kind](candidates, sample);
+    const coverage = Math.max(0, ...ofSample.map(({ share }) => share));
+    measured.push(...ofSample);
+    coverageByKind.set(kind, coverage);
+    for (const [place, { path, score: ownScore }] of ranked.entries()) {
+      const relativeScore = relativeToBest(ownScore, ranked);
+      const score = (Math.max(MIN_COVERAGE, coverage) * relativeScore) / (1 + place / HALVING_PLACE);
+      entries.push({ path, kind, relativeScore, score });
+    }
   }
-  const entries = rankings.kinds.flatMap(({ kind, ranked }) =>
-    ranked.map(({ path, score }, place) => {
-      const share = score / (ranked[0]?.score || 1);
-      return {
-        path,
-        kind,
-        share,
-        score: (Math.max(LEAST_FIT, fits.get(kind) ?? 0) * share) / (1 + place / HALVING_PLACE),
-      };
-    }),
-  );
-  const missing = rankings.question.words.filter((_, at) => found.every(({ strengths }) => !strengths[at]));
-  return { entries: inOrder(entries), fits, missing: missing.map(({ word }) => word) };
+  const missing = candidates.question.words.filter((_, at) => measured.every(({ byWord }) => !byWord[at]));
+  return { entries: sortByScore(entries), coverageByKind, missingWords: missing.map(({ word }) => word) };
 }

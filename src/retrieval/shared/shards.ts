@@ -1,37 +1,52 @@
+import type { Family, FamilyReader } from '../../adapters/store/field-index.js';
 import type { EntryReader } from '../../adapters/store/reader.js';
-import type { Family, ShapeReader } from '../../adapters/store/field-index.js';
 import { leafOf, nameOf } from '../../model/paths.js';
 import { counted } from '../../support/wording.js';
+import type { Question } from '../question/question.js';
 
-const MAX_NAMED = 20;
+export type ShardReader = FamilyReader & Pick<EntryReader, 'pathsWithLeaves'>;
 
+/** The entry that is shown for a ranked path. */
 export interface Shard {
   path: string;
+  /** Only a sharded table has one. */
   family?: Family;
 }
 
-/** Returns what stands for each of these heads: the shards whose names or numbers are in the text, or else the head itself. */
-export async function shardsFor(
-  reader: EntryReader & ShapeReader,
+/**
+ * Only the head of a family of shards is ranked. This maps each ranked path to the shards that the question names by name
+ * or by number, or else to the path itself.
+ */
+export async function resolveShards(
+  reader: ShardReader,
+  paths: string[],
+  { numberedNames }: Question,
+): Promise<Map<string, Shard[]>> {
+  const families = paths.length > 0 ? await reader.families(paths) : new Map<string, Family>();
+  const named = await namedShards(reader, [...families.keys()], numberedNames);
+  return new Map(
+    paths.map((path) => {
+      const own = named.filter(({ head }) => head === path).map((shard) => shard.path);
+      const shown = own.length > 0 ? own : [path];
+      return [path, shown.map((shard) => ({ path: shard, family: families.get(path) }))];
+    }),
+  );
+}
+
+/** The shards that have one of these names, or a head's name with one of their numbers in it. They keep the question's order. */
+async function namedShards(
+  reader: ShardReader,
   heads: string[],
-  text: string,
-): Promise<(head: string) => Shard[]> {
-  const families = await reader.families(heads);
-  const words = families.size > 0 ? (text.toLowerCase().match(/[\p{L}\d_-]{1,255}/gu) ?? []) : [];
-  const names = words.filter((word) => /\d\d/.test(word)).slice(0, MAX_NAMED);
+  names: string[],
+): Promise<{ path: string; head?: string }[]> {
+  if (heads.length === 0 || names.length === 0) return [];
   const numbers = names.flatMap((name) => [name.replace(/\D/g, ''), ...(name.match(/\d\d+/g) ?? [])]);
-  const renumbered = numbers.flatMap((number) =>
-    Array.from(families.keys(), (head) => leafOf(head).replace(/\d+(?=\D*$)/, number)),
-  );
+  const renumbered = numbers.flatMap((number) => heads.map((head) => leafOf(head).replace(/\d+(?=\D*$)/, number)));
   const leaves = [...names, ...renumbered];
-  const named = (await reader.pathsWithLeaves(leaves)).sort(
-    (a, b) => leaves.indexOf(leafOf(a)) - leaves.indexOf(leafOf(b)),
-  );
-  const theirs = await reader.families(named);
-  return (head) => {
-    const own = named.filter((path) => theirs.get(path)?.newest === head);
-    return (own.length > 0 ? own : [head]).map((path) => ({ path, family: families.get(head) }));
-  };
+  const paths = await reader.pathsWithLeaves(leaves);
+  paths.sort((a, b) => leaves.indexOf(leafOf(a)) - leaves.indexOf(leafOf(b)));
+  const families = await reader.families(paths);
+  return paths.map((path) => ({ path, head: families.get(path)?.newest }));
 }
 
 export function describeFamily({ count, oldest, newest }: Family): string {

@@ -1,22 +1,27 @@
 import type { CatalogReader } from '../reader.js';
+import { auditLog } from './audit.js';
 import type { Database, Sql } from './database.js';
 import { descriptionReader } from './descriptions.js';
 import { eventReader } from './events.js';
 import { breadcrumbReader } from './read-breadcrumbs.js';
+import { changeReader } from './read-changes.js';
+import { documentIndexReader } from './read-document-index.js';
 import { entryReader } from './read-entries.js';
+import { fieldIndexReader } from './read-field-index.js';
 import { linkReader } from './read-links.js';
 import { mentionReader } from './read-mentions.js';
-import { progressReader } from './read-status.js';
-import { searchReader } from './read-document-index.js';
-import { shapeReader } from './read-field-index.js';
+import { passageReader } from './read-passages.js';
+import { statusReader } from './read-status.js';
+import { syncReader } from './read-sync.js';
 import { vectorReader } from './read-vectors.js';
 import { ScopedReader } from './scope.js';
 
-/** For reading through a transaction that is open already. */
+/** Lets a reader run all of its queries in a transaction that is already open. */
 export function inTransaction(sql: Sql): Pick<Database, 'sql' | 'read'> {
   return { sql, read: (work) => work(sql) };
 }
 
+/** Puts together the parts of the reader. See `Store.reader` for `sources` and `permitted`. */
 export function catalogReader(
   database: Pick<Database, 'sql' | 'read'>,
   sources: readonly string[],
@@ -27,11 +32,15 @@ export function catalogReader(
     ...entryReader(scope),
     ...linkReader(scope),
     ...mentionReader(scope),
-    ...searchReader(scope),
-    ...shapeReader(scope),
+    ...passageReader(scope),
+    ...documentIndexReader(scope),
+    ...fieldIndexReader(scope),
     ...vectorReader(scope),
     ...descriptionReader(scope),
-    ...progressReader(scope),
+    ...syncReader(scope),
+    ...statusReader(scope),
+    ...changeReader(scope),
+    auditLog: auditLog(scope),
     ...eventReader(scope),
     ...breadcrumbReader(scope),
   };

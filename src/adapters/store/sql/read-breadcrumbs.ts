@@ -5,7 +5,7 @@ import { type ScopedReader, withoutNulls } from './scope.js';
 export const UNEXPIRED = 'coalesce(expires_at > now_ms(), true)';
 
 export function breadcrumbReader(scope: ScopedReader): BreadcrumbReader {
-  const one = async (column: string, value: string): Promise<StoredBreadcrumb | undefined> => {
+  const breadcrumbWhere = async (column: string, value: string): Promise<StoredBreadcrumb | undefined> => {
     const row = await scope.one<Omit<StoredBreadcrumb, 'tags'> & { tags: string }>(
       `SELECT id, version, title, tags, schema_name AS "schemaName", extras, expires_at AS "expiresAt", unique_key AS "uniqueKey", context,
          created_at AS "createdAt", created_by AS "createdBy", updated_at AS "updatedAt", updated_by AS "updatedBy"
@@ -17,8 +17,8 @@ export function breadcrumbReader(scope: ScopedReader): BreadcrumbReader {
 
   return {
     catalogId: async () => (await scope.value<string>('SELECT id FROM catalog')) ?? '',
-    breadcrumb: (id) => one('id', id),
-    breadcrumbWithKey: (key) => one('unique_key', key),
+    breadcrumb: (id) => breadcrumbWhere('id', id),
+    breadcrumbWithKey: (key) => breadcrumbWhere('unique_key', key),
 
     breadcrumbIds: ({ tag, schemaName }, offset, limit) =>
       scope.column(

@@ -32,17 +32,22 @@ function selectEntries(bodies: boolean): string {
 }
 
 export function entryReader(scope: ScopedReader): EntryReader {
-  const completed = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
+  const toEntries = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
     const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
     return rows.map((row) => ({ ...toEntry(row), generated: generated.get(row.path), notes: notes.get(row.path) }));
   };
   return {
-    entry: async (path) => (await completed(await scope.all(`${selectEntries(true)} AND e.path = :path`, { path })))[0],
+    entry: async (path) => (await toEntries(await scope.all(`${selectEntries(true)} AND e.path = :path`, { path })))[0],
+
+    async entriesAt(paths, { bodies = false } = {}) {
+      const rows = await scope.all<EntryRow>(`${selectEntries(bodies)} AND e.path IN :paths`, { paths });
+      return toEntries(inOrderOf(paths, rows));
+    },
 
     async entries({ after = '', limit }, { filter = {}, bodies = false } = {}) {
       const { conditions, parameters } = filterConditions(filter);
       const query = `${selectEntries(bodies)} AND e.path > :after ${conditions} ORDER BY e.path LIMIT :limit`;
-      return completed(await scope.all(query, { ...parameters, after, limit }));
+      return toEntries(await scope.all(query, { ...parameters, after, limit }));
     },
 
     async summaries(paths) {
@@ -50,8 +55,7 @@ export function entryReader(scope: ScopedReader): EntryReader {
         `SELECT ${SUMMARY_COLUMNS} FROM entries e CROSS JOIN outlines o USING (id) WHERE e.path IN :paths AND ${VISIBLE}`,
         { paths },
       );
-      const byPath = new Map(rows.map((row) => [row.path, row]));
-      return paths.flatMap((path) => byPath.get(path) ?? []).map(toSummary);
+      return inOrderOf(paths, rows).map(toSummary);
     },
 
     paths: (prefix) =>
@@ -62,6 +66,11 @@ export function entryReader(scope: ScopedReader): EntryReader {
 
     leaves: () => scope.column(`SELECT DISTINCT leaf FROM entries e WHERE ${VISIBLE} ORDER BY leaf`),
   };
+}
+
+function inOrderOf<Row extends { path: string }>(paths: string[], rows: Row[]): Row[] {
+  const byPath = new Map(rows.map((row) => [row.path, row]));
+  return paths.flatMap((path) => byPath.get(path) ?? []);
 }
 
 function toEntry(row: EntryRow): StoredEntry {

@@ -1,11 +1,11 @@
-import type { Kind } from '../../../model/kinds.js';
+import { type Kind, kindsWith } from '../../../model/kinds.js';
 import { addCounts } from '../../../model/terms/field-terms.js';
-import type { Family, ShapeMatch, ShapeReader } from '../field-index.js';
+import type { EntryPostings, Family, FamilyReader, FieldIndexReader, JoinReader } from '../field-index.js';
 import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
 
-/** Several values as one text, which is far quicker to fetch than a row or a column for each. */
+/** SQL that joins values with spaces. One text is far quicker to fetch than a row or a column for each value. */
 function spaced(values: string[]): string {
   return values.join(` || ' ' || `);
 }
@@ -14,49 +14,49 @@ function withLengths<Row extends { lengths: string }>(row: Row): Omit<Row, 'leng
   return { ...row, lengths: row.lengths.split(' ').map(Number) };
 }
 
-export function shapeReader(scope: ScopedReader): ShapeReader {
+export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinReader & FamilyReader {
   return {
-    async populations(filter) {
+    async folderStatistics(filter) {
       const { conditions, parameters } = filterConditions(filter);
       const rows = await scope.all<{ kind: Kind; folder: string; count: number; lengths: string }>(
-        `SELECT min(kind) AS kind, folder, count(*) AS count, ${spaced(LENGTHS.map((length) => `sum(${length})`))} AS lengths
-         FROM heads CROSS JOIN entries e USING (id) WHERE ${VISIBLE} ${conditions} GROUP BY folder ORDER BY folder`,
+        `SELECT kind, folder, count(*) AS count, ${spaced(LENGTHS.map((length) => `sum(${length})`))} AS lengths
+         FROM heads CROSS JOIN entries e USING (id) WHERE ${VISIBLE} ${conditions} GROUP BY folder, kind ORDER BY folder, kind`,
         parameters,
       );
       return rows.map(withLengths);
     },
 
-    async nameWords() {
+    async vocabulary() {
       const rows = await scope.all<{ term: string; word: string }>(
         'SELECT term, max(word) AS word FROM name_words WHERE source IN :sources GROUP BY term ORDER BY term',
       );
       return new Map(rows.map(({ term, word }) => [term, word]));
     },
 
-    async shapeMatches(terms, prefixes, filter) {
+    async postings(terms, prefixes, filter) {
       const { conditions, parameters } = filterConditions(filter);
       const rows = await scope.all<{ path: string; kind: Kind; lengths: string; counts: string }>(
         `WITH found AS (
-           ${matching('postings')} UNION ALL
-           SELECT h.id, term, counts FROM (${matching('note_postings')}) noted CROSS JOIN notes USING (id) CROSS JOIN entries d USING (id)
+           ${matchingPostings('postings')} UNION ALL
+           SELECT h.id, term, counts FROM (${matchingPostings('note_postings')}) noted CROSS JOIN notes USING (id) CROSS JOIN entries d USING (id)
            CROSS JOIN entries t ON t.path = target CROSS JOIN heads h ON h.family = t.family WHERE +d.source IN :permitted
          ), grouped AS (SELECT id, string_agg(${spaced(['term', 'counts'])}, ',') AS counts FROM found GROUP BY id)
          SELECT path, kind, ${spaced(LENGTHS)} AS lengths, counts
          FROM grouped CROSS JOIN entries e USING (id) CROSS JOIN heads USING (id) WHERE ${VISIBLE} ${conditions}`,
         { ...parameters, terms, prefixes },
       );
-      return rows.map((row) => ({ ...withLengths(row), counts: summed(row.counts) }));
+      return rows.map((row) => ({ ...withLengths(row), counts: parseCounts(row.counts) }));
     },
 
     async neighbours(paths, filter) {
       const { conditions, parameters } = filterConditions(filter);
-      const across = (near: string, far: string): string =>
+      const joinedBy = (near: string, far: string): string =>
         `SELECT t.path, e.path AS neighbour FROM entries t CROSS JOIN links l ON l.${near} = t.id
          CROSS JOIN entries e ON e.id = l.${far} CROSS JOIN heads h ON h.id = e.id
-         WHERE t.path IN :paths AND NOT l.is_derived AND e.kind = 'table' AND e.id <> t.id AND ${VISIBLE} ${conditions}`;
+         WHERE t.path IN :paths AND NOT l.is_derived AND e.kind IN :tableKinds AND e.id <> t.id AND ${VISIBLE} ${conditions}`;
       const rows = await scope.all<{ path: string; neighbour: string }>(
-        `SELECT * FROM (${across('entry_id', 'target_id')} UNION ${across('target_id', 'entry_id')}) pairs ORDER BY 1, 2`,
-        { ...parameters, paths },
+        `SELECT * FROM (${joinedBy('entry_id', 'target_id')} UNION ${joinedBy('target_id', 'entry_id')}) pairs ORDER BY 1, 2`,
+        { ...parameters, paths, tableKinds: kindsWith('hasRows') },
       );
       return rows.map(({ path, neighbour }) => [path, neighbour]);
     },
@@ -74,13 +74,13 @@ export function shapeReader(scope: ScopedReader): ShapeReader {
   };
 }
 
-function matching(postings: string): string {
-  return `SELECT id, term, counts FROM ${postings} WHERE term IN :terms UNION
-    SELECT p.id, term, counts FROM EACH :prefixes prefix CROSS JOIN ${postings} p ON ${startsWith('term', 'value')} AND term <> value`;
+function matchingPostings(table: string): string {
+  return `SELECT id, term, counts FROM ${table} WHERE term IN :terms UNION
+    SELECT p.id, term, counts FROM EACH :prefixes prefix CROSS JOIN ${table} p ON ${startsWith('term', 'value')} AND term <> value`;
 }
 
-/** A table may have a term in its own texts, and in documents about it. */
-function summed(counts: string): ShapeMatch['counts'] {
+/** A term comes twice if it is in a table's own texts and in a document about the table. Its counts are then added. */
+function parseCounts(counts: string): EntryPostings['counts'] {
   const sums = new Map<string, number>();
   for (const pair of counts.split(',')) {
     const [term = '', count] = pair.split(' ');

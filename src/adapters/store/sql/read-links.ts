@@ -20,12 +20,12 @@ export const LINK_COLUMNS = `e.path AS source, l.relation, l.state, l.written, l
                  l.line, l.inference, CASE WHEN l.state = 'missing' THEN l.last_target END AS last_target`;
 const TARGET = 'coalesce(l.target, l.expected)';
 
-/** A link into a source that the caller can't see is left out, whether or not its target is there. */
+/** A link into a source that the caller can't see is left out, whether or not its target exists. */
 export const TARGET_VISIBLE = `substr(${TARGET}, 1, instr(${TARGET}, '/')) NOT IN (SELECT name || '/' FROM sources WHERE name NOT IN :sources)`;
 
 export function linkReader(scope: ScopedReader): LinkReader {
-  const select = async (rows: string, paths: string[]): Promise<StoredLink[]> => {
-    const query = `SELECT ${LINK_COLUMNS}, ${TARGET} AS target FROM ${rows} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.id`;
+  const select = async (tablesAndCondition: string, paths: string[]): Promise<StoredLink[]> => {
+    const query = `SELECT ${LINK_COLUMNS}, ${TARGET} AS target FROM ${tablesAndCondition} AND ${VISIBLE} AND ${TARGET_VISIBLE} ORDER BY e.path, l.id`;
     return (await scope.all<LinkRow>(query, { paths })).map(toLink);
   };
   return {

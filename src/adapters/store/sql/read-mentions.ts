@@ -1,11 +1,11 @@
-import type { Kind } from '../../../model/kinds.js';
+import { type Kind, kindsWith } from '../../../model/kinds.js';
 import { leavesOf } from '../../../model/mentions.js';
 import { folderOf } from '../../../model/paths.js';
 import type { DueMentions, MentionReader } from '../mentions.js';
 import { LINK_COLUMNS, type LinkRow, toLink } from './read-links.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
 
-interface MentionerRow {
+interface DueRow {
   path: string;
   kind: Kind;
   status: string | null;
@@ -16,7 +16,7 @@ interface MentionerRow {
 
 export function mentionReader(scope: ScopedReader): MentionReader {
   return {
-    dueMentions: (limit) => scope.atOnce((moment) => dueMentions(moment, limit)),
+    dueMentions: (limit) => scope.inSnapshot((snapshot) => dueMentions(snapshot, limit)),
 
     async drift(paths) {
       const rows = await scope.all<{ path: string; found: string }>(
@@ -43,7 +43,7 @@ export function mentionReader(scope: ScopedReader): MentionReader {
 }
 
 async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMentions> {
-  const due = await scope.all<MentionerRow>(
+  const due = await scope.all<DueRow>(
     `SELECT path, kind, status, written, memory, turn FROM mentions INDEXED BY mentions_due CROSS JOIN entries USING (id)
      WHERE due LIMIT :limit`,
     { limit },
@@ -61,12 +61,13 @@ async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMenti
   );
   const targets = await scope.all<{ path: string; parse_status: string; shape: string }>(
     `SELECT path, parse_status, shape FROM entries CROSS JOIN outlines USING (id)
-     WHERE leaf IN :leaves AND kind <> 'document' ORDER BY +path`,
-    { leaves: leavesOf(entries.flatMap(({ mentions }) => mentions)) },
+     WHERE leaf IN :leaves AND +kind IN :kinds ORDER BY +path`,
+    { leaves: leavesOf(entries.flatMap(({ mentions }) => mentions)), kinds: kindsWith('hasSchema') },
   );
   const sources = await scope.all<{ name: string; facts: string }>(
     'SELECT name, facts FROM sources WHERE facts IS NOT NULL ORDER BY name',
   );
+  const indexedFolders = await scope.column<string>('SELECT DISTINCT folder FROM heads');
   return {
     entries,
     targets: targets.map(({ path, parse_status, shape }) => ({
@@ -75,9 +76,7 @@ async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMenti
       isPartial: parse_status !== 'ok',
     })),
     sources: sources.map(({ name, facts }) => ({ name, ...JSON.parse(facts) })),
-    folders: [
-      ...new Set([...(await scope.column<string>('SELECT DISTINCT folder FROM heads')), ...unread.map(folderOf)]),
-    ],
+    folders: [...new Set([...indexedFolders, ...unread.map(folderOf)])],
     unread,
   };
 }

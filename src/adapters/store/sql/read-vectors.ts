@@ -1,15 +1,17 @@
-import type { NearEntry, VectorReader } from '../vectors.js';
+import type { EmbeddingJobReader, NearestEntry, VectorReader } from '../vectors.js';
 import type { Sql } from './database.js';
 import { filterConditions, numbered, type ScopedReader, VISIBLE } from './scope.js';
 
+/** Of a family of shards, only the head is embedded and searched. */
 const SEARCHED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
 
 export async function vectorSize(sql: Sql, model: string): Promise<number | undefined> {
   return (await sql.column<number | null>('SELECT size FROM models WHERE model = :model', { model }))[0] ?? undefined;
 }
 
-export function vectorReader(scope: ScopedReader): VectorReader {
+export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobReader {
   const { dialect } = scope.sql;
+  /** Also prepares the connection for reading vectors. */
   const hasVectors = async (model: string): Promise<boolean> => {
     if ((await vectorSize(scope.sql, model)) === undefined) return false;
     await dialect.prepareVectors(scope.sql, 'read');
@@ -39,11 +41,11 @@ export function vectorReader(scope: ScopedReader): VectorReader {
       return [...new Set(keys)].filter((key) => !known.has(key));
     },
 
-    async nearEntries(model, vector, filter, limit) {
+    async nearestEntries(model, vector, filter, limit) {
       if (!(await hasVectors(model))) return [];
       const { conditions, parameters } = filterConditions(filter);
       const similarity = dialect.similarity(':vector');
-      return scope.all<NearEntry>(
+      return scope.all<NearestEntry>(
         `SELECT path, similarity, (
            SELECT passage FROM embeddings m CROSS JOIN vectors v ON v.id = vector_id
            WHERE m.id = near.id AND m.model = :model ORDER BY ${similarity} DESC, chunk LIMIT 1) AS passage
@@ -57,7 +59,7 @@ export function vectorReader(scope: ScopedReader): VectorReader {
       );
     },
 
-    async nearTerms(model, vectors, limit) {
+    async nearestTerms(model, vectors, limit) {
       if (vectors.length === 0 || !(await hasVectors(model))) return vectors.map(() => []);
       const nearest = vectors.map(
         (_, at) => `SELECT * FROM (SELECT ${at} AS place, term, ${dialect.similarity(`:vector${at}`)} AS similarity

@@ -1,3 +1,5 @@
+// What models and documents say about tables. It is stored apart from the entries, and added when they are read.
+import { kindsWith } from '../../../model/kinds.js';
 import { groupBy } from '../../../support/records.js';
 import type { Generated } from '../descriptions.js';
 import type { StoredNote } from '../mentions.js';
@@ -6,11 +8,13 @@ import type { ScopedReader } from './scope.js';
 
 type Entries = { path: string; kind: string }[];
 
+const TABLE_KINDS: ReadonlySet<string> = new Set(kindsWith('hasRows'));
+
 function tablesAmong(entries: Entries): string[] {
-  return entries.flatMap(({ path, kind }) => (kind === 'table' ? path : []));
+  return entries.filter(({ kind }) => TABLE_KINDS.has(kind)).map(({ path }) => path);
 }
 
-/** By path: what a model wrote for each table as it is now. */
+/** The model-written description of each table, by path. A description of an earlier version of the table is left out. */
 export async function generatedFor(sql: Sql, entries: Entries): Promise<Map<string, Generated>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
@@ -21,7 +25,7 @@ export async function generatedFor(sql: Sql, entries: Entries): Promise<Map<stri
   return new Map(rows.map(({ path, ...generated }) => [path, generated]));
 }
 
-/** By path: what the permitted documents say of each table. */
+/** The notes on each table, by path. Only documents in the permitted sources count. */
 export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, StoredNote[]>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
@@ -29,10 +33,11 @@ export async function notesFor(scope: ScopedReader, entries: Entries): Promise<M
     `SELECT target, path, note FROM notes CROSS JOIN entries USING (id) WHERE target IN :paths AND +source IN :permitted ORDER BY +path`,
     { paths },
   );
-  return new Map(
-    [...groupBy(rows, ({ target }) => target)].map(([target, own]) => [
-      target,
-      own.map(({ path, note }) => ({ ...JSON.parse(note), path })),
-    ]),
-  );
+  const notes = new Map<string, StoredNote[]>();
+  for (const [table, ofTable] of groupBy(rows, ({ target }) => target))
+    notes.set(
+      table,
+      ofTable.map(({ path, note }) => ({ ...JSON.parse(note), path })),
+    );
+  return notes;
 }

@@ -3,10 +3,10 @@ import type { Kind } from '../../../model/kinds.js';
 import type { EntryFilter } from '../filter.js';
 import type { Database, Parameters, Sql } from './database.js';
 
-/** The `+` keeps SQLite from choosing the index on sources over a better one. */
+/** The condition that the reader may see `entries e`. The `+` keeps SQLite from choosing the index on sources over a better one. */
 export const VISIBLE = '+e.source IN :sources';
 
-/** Runs queries with `:sources` and `:permitted` bound as `Store.reader` got them. */
+/** Runs queries with the parameters `:sources` and `:permitted` bound to the arguments of `Store.reader`. */
 export class ScopedReader {
   constructor(
     private readonly database: Pick<Database, 'sql' | 'read'>,
@@ -15,8 +15,8 @@ export class ScopedReader {
     readonly sql: Sql = database.sql,
   ) {}
 
-  /** Its queries see the catalog at one moment. */
-  atOnce<Result>(read: (scope: ScopedReader) => Promise<Result>): Promise<Result> {
+  /** Runs `read` in one transaction, so that all of its queries see the same state of the catalog. */
+  inSnapshot<Result>(read: (scope: ScopedReader) => Promise<Result>): Promise<Result> {
     return this.database.read((sql) => read(new ScopedReader(this.database, this.sources, this.permitted, sql)));
   }
 
@@ -36,30 +36,30 @@ export class ScopedReader {
     return (await this.column<Value>(query, parameters))[0];
   }
 
-  /** Whether nothing is hidden, which spares queries over many rows a join. */
+  /** Whether the reader sees every source. A query over many rows can then skip the join that checks visibility. */
   async isWholeCatalog(): Promise<boolean> {
     return (await this.value('SELECT 1 FROM sources WHERE name NOT IN :sources')) === undefined;
   }
 }
 
-/** Whether one text starts with another, as a range that an index can serve. */
+/** The SQL condition that `text` starts with `prefix`, written as a range so that an index can serve it. */
 export function startsWith(text: string, prefix: string): string {
   return `${text} >= ${prefix} AND ${text} < ${prefix} || '\u{10FFFF}'`;
 }
 
 export const UNDER_PREFIX = startsWith('e.path', ':prefix');
 
-/** A tag as `tag_keys` has it, where no other tag can hold it. */
+/** A tag as it is stored in `tag_keys`. The line break and the quotes keep it from matching inside another tag. */
 export function tagKey(tag: string): string {
   return `\n${JSON.stringify(tag.toLowerCase())}`;
 }
 
-/** Parameters that are named by their place in a list: `tag0`, `tag1` and so on. */
+/** Makes a parameter of each value, named by its index: `tag0`, `tag1` and so on. */
 export function numbered(name: string, values: unknown[]): Parameters {
   return Object.fromEntries(values.map((value, at) => [name + at, value]));
 }
 
-/** The conditions on `entries e` for a filter. Each comes with `AND` before it. */
+/** The conditions on `entries e` for a filter. Each starts with `AND`. */
 export function filterConditions(filter: EntryFilter): { conditions: string; parameters: Parameters } {
   const lower = (values?: string[]): string[] | undefined => values?.map((value) => value.toLowerCase());
   const { tags = [] } = filter;
@@ -117,7 +117,7 @@ export function toSummary(row: SummaryRow): EntrySummary {
   };
 }
 
-/** For a row whose type has optional fields where its table has NULL. */
+/** Drops the fields that are NULL, for a row whose type has them as optional. */
 export function withoutNulls<Row extends object>(row: Row): Row {
   return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as Row;
 }

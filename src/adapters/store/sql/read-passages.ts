@@ -1,0 +1,33 @@
+import type { Passage } from '../../../model/entry.js';
+import type { Kind } from '../../../model/kinds.js';
+import type { StoredNote } from '../mentions.js';
+import type { PassageReader } from '../reader.js';
+import { generatedFor, notesFor } from './said-of-tables.js';
+import { type ScopedReader, VISIBLE } from './scope.js';
+
+export function passageReader(scope: ScopedReader): PassageReader {
+  return {
+    async passages(paths) {
+      const rows = await scope.all<{ path: string; kind: Kind; passages: string }>(
+        `SELECT path, kind, passages FROM entries e JOIN texts USING (id) WHERE path IN :paths AND ${VISIBLE}`,
+        { paths },
+      );
+      const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
+      const byPath = new Map<string, Passage[]>();
+      for (const { path, passages } of rows) {
+        const all: Passage[] = [...JSON.parse(passages), ...(notes.get(path) ?? []).map(notePassage)];
+        const text = generated.get(path)?.text;
+        if (text) all.push({ heading: 'Model-written', text });
+        byPath.set(path, all);
+      }
+      return byPath;
+    },
+  };
+}
+
+function notePassage({ path, description, columns }: StoredNote): Passage {
+  return {
+    heading: path,
+    text: [description ?? '', ...columns.map((column) => `${column.name}: ${column.description}`)].join(' '),
+  };
+}

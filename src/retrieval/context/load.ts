@@ -1,0 +1,74 @@
+import type { Family } from '../../adapters/store/field-index.js';
+import type { StoredLink } from '../../adapters/store/links.js';
+import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
+import { offerOf } from '../../execution/computations/contract.js';
+import { isComputation } from '../../model/computation.js';
+import { KINDS, type Kind } from '../../model/kinds.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { groupBy } from '../../support/records.js';
+import { samplePaths } from '../shared/interleave.js';
+import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } from '../shared/load-entries.js';
+import { resolveShards, type ShardReader } from '../shared/shards.js';
+import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
+import type { Shortlist } from './shortlist.js';
+
+export type LoadReader = EntryLoader & ShardReader & LinkReader & Pick<EntryReader, 'summaries'>;
+
+/** An entry with all that its snippet needs. */
+export interface ShownEntry extends LoadedEntry {
+  family?: Family;
+  /** A table's links, which include its inferred joins. A shard has those of its family's head. */
+  links: StoredLink[];
+  /** The parameters of a computation that can be run. */
+  offer?: string;
+}
+
+/** All that choosing and rendering need, so that neither reads the store. */
+export interface LoadedShortlist extends Shortlist, LinkedEntries {
+  entries: LoadedEntries;
+  /** What to show for each path that may be chosen: the entry itself, or the shards that the question names. */
+  shownFor: ReadonlyMap<string, ShownEntry[]>;
+}
+
+/** Loads the shortlist and what its pages link to. The number of store calls does not grow with the number of entries. */
+export async function loadShortlist(
+  reader: LoadReader,
+  shortlist: Shortlist,
+  { sources, kinds }: { sources: readonly ConfiguredSource[]; kinds?: Kind[] },
+): Promise<LoadedShortlist> {
+  const linked = await findLinkedEntries(reader, shortlist, kinds);
+  const computations = [...linked.computationsByPage.values()].flat();
+  const choosable = [...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites])];
+  const shardsByPath = await resolveShards(reader, choosable, shortlist.question);
+  const shardPaths = [...shardsByPath.values()].flat().map(({ path }) => path);
+  const entries = await loadEntries(reader, [...samplePaths(shortlist), ...shardPaths], { bodies: true });
+
+  const loadedShards = [...shardsByPath].flatMap(([chosenPath, shards]) =>
+    shards.flatMap(({ path, family }) => {
+      const loaded = entries.get(path);
+      return loaded ? { chosenPath, linkOwner: family?.newest ?? path, family, ...loaded } : [];
+    }),
+  );
+  const withLinks = loadedShards.filter(({ entry }) => KINDS[entry.kind].hasRows || isComputation(entry));
+  const linksOf = await loadLinks(
+    reader,
+    withLinks.map(({ linkOwner }) => linkOwner),
+  );
+  const loadedLinks: LinkReader = { ...reader, linksFrom: async (paths) => paths.flatMap(linksOf) };
+
+  const shownFor = new Map(choosable.map((path): [string, ShownEntry[]] => [path, []]));
+  for (const { chosenPath, linkOwner, ...shard } of loadedShards) {
+    const offer = await offerOf(shard.entry, sources, loadedLinks);
+    shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), offer });
+  }
+  return { ...shortlist, ...linked, entries, shownFor };
+}
+
+async function loadLinks(
+  reader: Pick<LinkReader, 'linksFrom'>,
+  paths: string[],
+): Promise<(path: string) => StoredLink[]> {
+  const links = paths.length > 0 ? await reader.linksFrom([...new Set(paths)]) : [];
+  const bySource = groupBy(links, ({ source }) => source);
+  return (path) => bySource.get(path) ?? [];
+}

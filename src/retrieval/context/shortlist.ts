@@ -1,0 +1,62 @@
+import { stemmer } from 'stemmer';
+import type { EntrySummary } from '../../model/entry.js';
+import type { Kind } from '../../model/kinds.js';
+import { piecesOf } from '../../model/terms/terms.js';
+import type { Candidates } from '../candidates/candidates.js';
+import { type Ranking, relativeToBest, sortByScore } from '../candidates/ranking.js';
+import type { Question } from '../question/question.js';
+
+/** Definitions are sought among this many of the best documents. */
+export const RANKING_DEPTH = 30;
+
+const RULES: Record<Kind, { maxCount: number; minRelativeScore: number; canDefine: boolean }> = {
+  document: { maxCount: 8, minRelativeScore: 0.5, canDefine: true },
+  table: { maxCount: 30, minRelativeScore: 0.4, canDefine: false },
+  tool: { maxCount: 8, minRelativeScore: 0.5, canDefine: false },
+};
+
+/** The candidates that are worth loading. In its `rankings`, definitions have been moved to the top. */
+export interface Shortlist extends Candidates {
+  /** The best candidates of every kind, by path. */
+  shortlisted: ReadonlyMap<string, Kind>;
+  /** The pages whose whole title is in the question. Such a page probably defines a term that the question uses. */
+  definitions: ReadonlySet<string>;
+}
+
+export function shortlistOf(candidates: Candidates): Shortlist {
+  const rankings = new Map<Kind, Ranking>();
+  const shortlisted = new Map<string, Kind>();
+  const definitions = new Set<string>();
+  for (const [kind, found] of candidates.rankings) {
+    const { maxCount, minRelativeScore, canDefine } = RULES[kind];
+    const defining = canDefine ? definitionsIn(found, candidates.question) : [];
+    const ranking = promote(found, defining);
+    const best = ranking.ranked.slice(0, maxCount);
+    rankings.set(kind, ranking);
+    for (const path of defining) definitions.add(path);
+    for (const { path, score } of best)
+      if (relativeToBest(score, best) >= minRelativeScore) shortlisted.set(path, kind);
+  }
+  return { ...candidates, rankings, shortlisted, definitions };
+}
+
+function definitionsIn({ ranked, summaries }: Ranking, { stems }: Question): string[] {
+  const isDefinition = ({ title, status }: EntrySummary): boolean =>
+    status !== 'deprecated' && piecesOf(title).every((word) => stems.has(stemmer(word)));
+  return ranked
+    .slice(0, RANKING_DEPTH)
+    .flatMap(({ path }) => summaries?.get(path) ?? [])
+    .filter(isDefinition)
+    .map(({ path }) => path);
+}
+
+/** Gives these entries a score just above the best one, and keeps their order among themselves. */
+function promote(ranking: Ranking, paths: string[]): Ranking {
+  if (paths.length === 0) return ranking;
+  const best = ranking.ranked[0]?.score ?? 0;
+  const rescored = ranking.ranked.map(({ path, score }) => ({
+    path,
+    score: paths.includes(path) ? best + score / RANKING_DEPTH : score,
+  }));
+  return { ...ranking, ranked: sortByScore(rescored) };
+}

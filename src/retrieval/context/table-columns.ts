@@ -1,0 +1,59 @@
+import { stemmer } from 'stemmer';
+import type { Column } from '../../model/entry.js';
+import { type Profile, SAMPLE_ROWS } from '../../model/profile.js';
+import { piecesOf } from '../../model/terms/terms.js';
+import { sum } from '../candidates/ranking.js';
+
+/** A word in a column's description counts this much of a word in its name. */
+const DESCRIPTION_WEIGHT = 0.25;
+
+export interface RatedColumn extends Column {
+  /** Whether it is part of the primary key, or of a declared or inferred foreign key. */
+  isKey: boolean;
+  /** How much its name, its best value and its description have of the question. */
+  relevance: number;
+  /** The values worth listing, the most relevant first. */
+  values: string[];
+  /** Whether these are all of the column's values, those of a sample, or only those that the question names. */
+  valuesAre: 'all' | 'sampled' | 'matched';
+}
+
+/** Rates each column of a table by its relevance to the question. The columns keep their order. */
+export function rateColumns(
+  columns: Column[],
+  keyColumns: ReadonlySet<string>,
+  profile: Profile | undefined,
+  termRelevance: ReadonlyMap<string, number>,
+): RatedColumn[] {
+  const profiles = new Map(profile?.columns.map((profiled) => [profiled.column, profiled]));
+  const isSample = (profile?.rows ?? 0) >= SAMPLE_ROWS;
+  const relevanceOf = (text = ''): number =>
+    sum(Array.from(new Set(piecesOf(text).map(stemmer)), (stem) => termRelevance.get(stem) ?? 0));
+
+  function valuesOf({ name, labels }: Column): Pick<RatedColumn, 'values' | 'valuesAre'> {
+    if (labels) return { values: labels, valuesAre: 'all' };
+    const { matched_values, values: profiled = matched_values ?? [] } = profiles.get(name) ?? {};
+    const values = keyColumns.has(name) || areAmounts(profiled) ? [] : profiled;
+    if (matched_values) return { values, valuesAre: 'matched' };
+    return { values, valuesAre: isSample ? 'sampled' : 'all' };
+  }
+
+  return columns.map((column) => {
+    const { values, valuesAre } = valuesOf(column);
+    const rated = values.map((value) => ({ value, relevance: relevanceOf(value) }));
+    rated.sort((a, b) => b.relevance - a.relevance);
+    const ofBestValue = rated[0]?.relevance ?? 0;
+    return {
+      ...column,
+      isKey: keyColumns.has(column.name),
+      relevance: relevanceOf(column.name) + ofBestValue + relevanceOf(column.description) * DESCRIPTION_WEIGHT,
+      values: rated.map(({ value }) => value),
+      valuesAre,
+    };
+  });
+}
+
+/** Two or three numbers may be codes that a query must know. More of them are only what the rows happen to hold. */
+function areAmounts(values: string[]): boolean {
+  return values.length > 3 && values.every((value) => /^-?[\d.]+$/.test(value));
+}

@@ -1,0 +1,119 @@
+import { stemmer } from 'stemmer';
+import type { TermQuery } from '../../adapters/store/reader.js';
+import type { Passage } from '../../model/entry.js';
+import { termsOf, wordMatches } from '../../model/terms/terms.js';
+
+/** Terms within this many characters count as being close together. It leaves room for a lead-in in a search excerpt. */
+const WINDOW_CHARS = 120;
+/** The bonus for the passage whose embedding is nearest to the question. It is about the score of one rare word. */
+const NEAREST_BONUS = 3;
+const SPACE = 32;
+/** A longer entry is still found, but only this much of it is scanned for passages to show. */
+const MAX_SCANNED_CHARS = 1_000_000;
+
+interface Occurrence {
+  offset: number;
+  term: string;
+}
+
+export interface PassageMatch {
+  passage: Passage;
+  /** The offset in the passage's text at which the query's terms are densest. */
+  start: number;
+  score: number;
+}
+
+/** Finds the terms of one query in the passages of entries. */
+export class PassageMatcher {
+  private readonly terms: Set<string>;
+  private readonly prefixes: string[];
+  /** Finds the few words that are worth splitting and stemming. It skips a stem's last letter, which the word may not have. */
+  private readonly prefilter: RegExp;
+  private readonly termsByWord = new Map<string, string[]>();
+
+  constructor(query: TermQuery, extraStems: string[] = []) {
+    this.terms = new Set([...[...query.terms, ...query.phrases.flat()].map(stemmer), ...extraStems]);
+    this.prefixes = query.prefixes.map(stemmer);
+    const starts = [...this.terms, ...this.prefixes].map((stem) =>
+      stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
+    );
+    // Words outside ASCII, and names such as `C++`, are spelled differently as terms, so all of them pass.
+    const alternatives = [...starts.filter((start) => /^\w+$/.test(start)), '[^\\0-~]', '\\w[+#]'];
+    this.prefilter = new RegExp(`(?:${alternatives.join('|')})[^\\0- ]*`, 'gi');
+  }
+
+  /** The passages that match the query, best first. `nearest` is the index of the passage with the nearest embedding. */
+  rank(passages: Passage[], nearest?: number): PassageMatch[] {
+    let charsLeft = MAX_SCANNED_CHARS;
+    const scanned = passages.map((passage) => {
+      const occurrences = this.occurrencesIn(passage.text.slice(0, Math.max(0, charsLeft)));
+      charsLeft -= passage.text.length;
+      return { passage, occurrences, inHeading: distinctTerms(this.occurrencesIn(passage.heading ?? '')) };
+    });
+
+    // A term that few passages have says more about where the answer is.
+    const passageCounts = new Map<string, number>();
+    for (const { occurrences, inHeading } of scanned)
+      for (const term of new Set([...distinctTerms(occurrences), ...inHeading]))
+        passageCounts.set(term, (passageCounts.get(term) ?? 0) + 1);
+    const scoreOf = (terms: Iterable<string>): number =>
+      [...terms].reduce((sum, term) => sum + 1 + 1 / (passageCounts.get(term) ?? 1), 0);
+
+    return scanned
+      .map(({ passage, occurrences, inHeading }, at) => {
+        const window = bestWindow(occurrences, scoreOf);
+        const lexical = window.score + scoreOf(distinctTerms(occurrences)) / 2 + scoreOf(inHeading);
+        return { passage, start: window.start, score: lexical + (at === nearest ? NEAREST_BONUS : 0) };
+      })
+      .filter(({ passage, score }) => passage.text && score > 0)
+      .sort((a, b) => b.score - a.score);
+  }
+
+  /** The query's terms that this text has. */
+  termsIn(text: string): Set<string> {
+    return distinctTerms(this.occurrencesIn(text.slice(0, MAX_SCANNED_CHARS)));
+  }
+
+  private occurrencesIn(text: string): Occurrence[] {
+    const occurrences: Occurrence[] = [];
+    for (const { index, 0: rest } of text.matchAll(this.prefilter)) {
+      let start = index;
+      while (text.charCodeAt(start - 1) > SPACE) start--;
+      for (const match of wordMatches(text.slice(start, index + rest.length)))
+        for (const term of this.termsOfWord(match[0])) occurrences.push({ offset: start + match.index, term });
+    }
+    return occurrences;
+  }
+
+  private termsOfWord(word: string): string[] {
+    let matched = this.termsByWord.get(word);
+    if (!matched) {
+      const { own, inner } = termsOf(word);
+      matched = [...own, ...inner].flatMap((term) => this.queryTermFor(stemmer(term)) ?? []);
+      this.termsByWord.set(word, matched);
+    }
+    return matched;
+  }
+
+  private queryTermFor(stem: string): string | undefined {
+    return this.terms.has(stem) ? stem : this.prefixes.find((prefix) => stem.startsWith(prefix));
+  }
+}
+
+function distinctTerms(occurrences: Occurrence[]): Set<string> {
+  return new Set(occurrences.map(({ term }) => term));
+}
+
+function bestWindow(
+  occurrences: Occurrence[],
+  scoreOf: (terms: Iterable<string>) => number,
+): { start: number; score: number } {
+  let best = { start: 0, score: 0 };
+  let end = 0;
+  occurrences.forEach(({ offset }, first) => {
+    while ((occurrences[end]?.offset ?? Number.POSITIVE_INFINITY) < offset + WINDOW_CHARS) end++;
+    const score = scoreOf(distinctTerms(occurrences.slice(first, end)));
+    if (score > best.score) best = { start: offset, score };
+  });
+  return best;
+}
