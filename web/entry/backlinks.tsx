@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { usePages } from '../data/api.js';
-import { EntryLink, List, Section } from '../parts/bits.js';
+import { EntryLink, List, Section } from '../parts/components.js';
 import { Loaded, ShowMore } from '../parts/states.js';
 
 interface BacklinksProps {

@@ -3,7 +3,7 @@ import { sourceOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
 import { entryHref } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';
-import { List, Section } from '../parts/bits.js';
+import { List, Section } from '../parts/components.js';
 import { Notice } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
 import type { BodyProps } from './entry-view.js';

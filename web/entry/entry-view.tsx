@@ -6,7 +6,7 @@ import { nameOf } from '../../src/model/paths.js';
 import { anchorKey } from '../../src/model/references.js';
 import { type ResultOf, useOperation } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
-import { EntryBadges } from '../parts/bits.js';
+import { EntryBadges } from '../parts/components.js';
 import { hasCode, Loaded, Notice } from '../parts/states.js';
 import { DocumentBody } from './document.js';
 import { Neighbourhood } from './neighbourhood.js';

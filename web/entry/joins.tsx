@@ -2,7 +2,7 @@ import { lazy, type ReactNode } from 'react';
 import { shortNamesOf, sourceOf } from '../../src/model/paths.js';
 import { useOperation } from '../data/api.js';
 import { useSource } from '../data/sources.js';
-import { Section } from '../parts/bits.js';
+import { Section } from '../parts/components.js';
 import { LazyBoundary, Loaded } from '../parts/states.js';
 import type { Entry } from './entry-view.js';
 

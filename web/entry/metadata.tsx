@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { shorten } from '../../src/support/wording.js';
-import { List, Section } from '../parts/bits.js';
+import { List, Section } from '../parts/components.js';
 
 const SHOWN_ELSEWHERE = ['title', 'type', 'description'];
 const MAX_CHARS = 300;

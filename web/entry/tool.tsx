@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../src/model/errors.js';
 import { resultText } from '../../src/model/formats/tool-result.js';
 import { useAction } from '../data/api.js';
-import { Ago, Badge, Code, Section } from '../parts/bits.js';
+import { Ago, Badge, Code, Section } from '../parts/components.js';
 import { Failure } from '../parts/states.js';
 import { Backlinks } from './backlinks.js';
 import type { BodyProps } from './entry-view.js';

@@ -1,5 +1,5 @@
 import { lazy, type ReactNode } from 'react';
-import { Code } from '../parts/bits.js';
+import { Code } from '../parts/components.js';
 import { LazyBoundary, Notice } from '../parts/states.js';
 import type { MarkdownProps } from './markdown.js';
 

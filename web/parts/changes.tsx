@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { type ResultOf, usePages } from '../data/api.js';
 import { KIND_DISPLAY } from '../kinds.js';
-import { Ago, Badge, EntryLink, List } from './bits.js';
+import { Ago, Badge, EntryLink, List } from './components.js';
 import { Loaded, ShowMore } from './states.js';
 
 type Change = ResultOf<'get_changes'>['changes'][number];

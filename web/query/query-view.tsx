@@ -2,7 +2,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { type ResultOf, useOperation, usePersistentAction } from '../data/api.js';
 import { hrefTo, replaceRoute } from '../data/route.js';
-import { Code } from '../parts/bits.js';
+import { Code } from '../parts/components.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
 import { Editor } from './editor.js';
 import { Rows } from './rows.js';

@@ -4,7 +4,7 @@ import { isNumeric } from '../../src/model/formats/delimited.js';
 import type { InputOf } from '../../src/operations/registry.js';
 import { counted } from '../../src/support/wording.js';
 import { type ResultOf, server } from '../data/api.js';
-import { Grid } from '../parts/bits.js';
+import { Grid } from '../parts/components.js';
 import { Failure, Notice } from '../parts/states.js';
 import { Chart } from './chart.js';
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { type ResultOf, useOperation, usePersistentAction } from '../data/api.js';
 import { hrefTo } from '../data/route.js';
 import { Prose } from '../markdown/prose.js';
-import { Code, EntryLink, List, Section } from '../parts/bits.js';
+import { Code, EntryLink, List, Section } from '../parts/components.js';
 import { focusOnMount } from '../parts/focus.js';
 import { Failure, Loaded, Notice } from '../parts/states.js';
 import { Rows } from '../query/rows.js';

@@ -4,8 +4,8 @@ import type { ToolCatalog } from '../../src/execution/tools/catalog.js';
 import { counted } from '../../src/support/wording.js';
 import { type ResultOf, server, useAction, useOperation, usePages } from '../data/api.js';
 import { KIND_DISPLAY } from '../kinds.js';
-import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/bits.js';
 import { Changes } from '../parts/changes.js';
+import { Ago, Badge, EntryLink, Grid, List, Section } from '../parts/components.js';
 import { Failure, hasCode, Loaded, Notice, ShowMore } from '../parts/states.js';
 
 type Status = ResultOf<'get_catalog_status'>;

@@ -5,7 +5,7 @@ import { call, type ResultOf, useOperation, usePages } from '../data/api.js';
 import { entryHref, hrefTo, replaceRoute } from '../data/route.js';
 import { isHistoryNavigation } from '../data/visits.js';
 import { KIND_DISPLAY } from '../kinds.js';
-import { Code, EntryBadges, Section } from '../parts/bits.js';
+import { Code, EntryBadges, Section } from '../parts/components.js';
 import { Highlighted } from '../parts/highlighted.js';
 import { Loaded, Notice, ShowMore } from '../parts/states.js';
 

@@ -10,8 +10,8 @@ import type { ToolCatalog } from '../../execution/tools/catalog.js';
 import { exactJson, mayLoseDigits, refuseUnsafeIntegers, withBigInts } from '../../model/formats/exact-json.js';
 import { type CallOptions, TOOL_RECORDS } from '../../model/tool.js';
 import { type Methods, methodsFor } from '../../operations/methods.js';
+import { parseBreadcrumbs } from './parse-response.js';
 import { RemoteServer, type Search, type StreamEvent, type StreamOptions } from './remote.js';
-import { parseBreadcrumbs } from './responses.js';
 
 type WithContext<Schema extends z.ZodType, Context> = Omit<z.output<Schema>, 'context'> & { context: Context };
 

@@ -3,7 +3,7 @@ import { exactJson, refuseUnsafeIntegers } from '../../model/formats/exact-json.
 import type { CallOptions } from '../../model/tool.js';
 import type { Warning } from '../../model/warnings.js';
 import { onAbort } from '../../support/abort.js';
-import { parseBreadcrumbs, parseResult } from './responses.js';
+import { parseBreadcrumbs, parseResult } from './parse-response.js';
 
 const RECONNECT_MS = 1000;
 /** The server pings every five seconds, so a stream that is silent for this long is broken. */

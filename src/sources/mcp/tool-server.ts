@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { PinaxError } from '../../model/errors.js';
 import type { CallOptions, ToolResult } from '../../model/tool.js';
 import { Connection, type ListedTool } from './connection.js';
-import { isErrorResponse, isSessionRefused, isTimeout, ServerErrors } from './faults.js';
+import { isErrorResponse, isSessionRefused, isTimeout, ServerErrors } from './errors.js';
 import type { McpSettings } from './settings.js';
 
 const BACKOFF_MS = { first: 1000, longest: 600_000 };
