@@ -11,7 +11,9 @@ import type { Operation } from '../../operations/operation.js';
 import { parseInput } from '../../operations/parse-input.js';
 import { listOf } from '../../support/records.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interruptSignal, PREPARING_TEXT, withApp, withScanSpinner } from './running.js';
+import { globalOptions, withApp } from './running.js';
+import { interruptSignal } from './signals.js';
+import { PREPARING_TEXT, withScanSpinner } from './spinner.js';
 
 /** Generates the command that runs an operation and prints its result. */
 export function operationCommand(operation: Operation): Command {

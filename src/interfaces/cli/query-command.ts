@@ -11,7 +11,9 @@ import { type QueryResult, renderQueryEnd, runQuery } from '../../operations/run
 import { commandWithInputs } from './operation-command.js';
 import { writeOut } from './out-file.js';
 import { note, print, printJson } from './output.js';
-import { globalOptions, interruptSignal, leaveWebAssemblyUnoptimized, withApp } from './running.js';
+import { globalOptions, withApp } from './running.js';
+import { interruptSignal } from './signals.js';
+import { leaveWebAssemblyUnoptimized } from './v8-flags.js';
 
 const FORMATS = ['table', 'tsv', 'csv', 'json'] as const;
 type Format = (typeof FORMATS)[number];

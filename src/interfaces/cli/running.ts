@@ -1,14 +1,14 @@
+// What every command needs: the global flags, and an open catalog.
 import type { Command } from 'commander';
 import type { StoreOptions } from '../../adapters/store/store.js';
 import { App } from '../../app/app.js';
 import type { Config } from '../../app/config/config.js';
 import type { ConfigLocation } from '../../app/config/file.js';
 import { awaitingTrust } from '../../operations/settings.js';
-import { counted } from '../../support/wording.js';
 import { note } from './output.js';
+import { keepHeapSmall } from './v8-flags.js';
 
 const LARGE_SCAN_ENTRIES = 1000;
-export const PREPARING_TEXT = 'Taking profiles and preparing search';
 
 export interface GlobalOptions {
   config: ConfigLocation;
@@ -39,59 +39,4 @@ export async function withApp<Result>(
   } finally {
     await app.close();
   }
-}
-
-/** On a machine with much memory, V8 lets a large scan's garbage grow to several times what is in use. */
-async function keepHeapSmall(): Promise<void> {
-  const { setFlagsFromString } = await import('node:v8');
-  setFlagsFromString('--heap-growing-percent=50');
-  setFlagsFromString('--semi-space-growth-factor=1');
-}
-
-/**
- * Node 24 would use 550 MB to optimize PostgreSQL's WebAssembly parser, for no gain. The flags affect the whole
- * process, so neither the library nor a server with a local model sets them.
- */
-export async function leaveWebAssemblyUnoptimized(): Promise<void> {
-  const { setFlagsFromString } = await import('node:v8');
-  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
-}
-
-/** Runs `work`, and shows the progress of the scan in a spinner if standard error is a terminal. */
-export async function withScanSpinner<Result>(
-  app: App,
-  work: () => Promise<Result>,
-  text = 'Looking for changes',
-): Promise<Result> {
-  // Some terminals, as in CI, have a width of zero, on which the spinner would never finish a line.
-  if (!process.stderr.isTTY || !process.stderr.columns) return work();
-  const { default: ora } = await import('ora');
-  const spinner = ora({ text, discardStdin: false }).start();
-  app.sync.on('progress', ({ read, planned, derived }) => {
-    if (text === PREPARING_TEXT && derived > 0) spinner.text = `The model has been through ${counted(derived, 'text')}`;
-    if (planned !== 0 && text !== PREPARING_TEXT) spinner.text = scanProgressText(read, planned);
-  });
-  try {
-    return await work();
-  } finally {
-    spinner.stop();
-  }
-}
-
-function scanProgressText(read: number, planned: number): string {
-  if (read === planned) return 'Resolving links';
-  return `Read ${counted(read, 'entry', 'entries')}${read < planned ? ` of ${planned}` : ''}`;
-}
-
-/** Resolves when the user or the system asks the process to end. A second signal ends it at once. */
-export function interrupted(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => resolve());
-  });
-}
-
-export function interruptSignal(): AbortSignal {
-  const cancel = new AbortController();
-  void interrupted().then(() => cancel.abort());
-  return cancel.signal;
 }

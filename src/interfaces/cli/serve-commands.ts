@@ -8,7 +8,10 @@ import { OPERATIONS } from '../../operations/registry.js';
 import { awaitingTrust } from '../../operations/settings.js';
 import type { McpOptions } from '../mcp/tool-list.js';
 import { note, print } from './output.js';
-import { globalOptions, interrupted, leaveWebAssemblyUnoptimized, withApp, withScanSpinner } from './running.js';
+import { globalOptions, withApp } from './running.js';
+import { interrupted } from './signals.js';
+import { withScanSpinner } from './spinner.js';
+import { leaveWebAssemblyUnoptimized } from './v8-flags.js';
 
 const DEFAULTS = { host: '127.0.0.1', port: 7462 };
 
