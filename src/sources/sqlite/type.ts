@@ -27,7 +27,7 @@ export const sqliteType = defineSourceType({
   },
 
   async open({ path }, context) {
-    const { SqliteSource } = await import('./sqlite-source.js');
+    const { SqliteSource } = await import('./engine.js');
     return new SqliteSource(path, context);
   },
 
