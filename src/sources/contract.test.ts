@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { couchbaseStandIn, flavor } from '../../test/support/couchbase.js';
-import { createDatabase, createMongoDatabase, lacksServer } from '../../test/support/databases.js';
+import { createDatabase, createMongoDatabase, lacksServer, typeOfEngine } from '../../test/support/databases.js';
 import { Project } from '../../test/support/project.js';
 import { scriptedServer, tool } from '../../test/support/tools.js';
 import { sourceGlobs } from '../model/globs.js';
@@ -11,7 +11,7 @@ const ALPHA_AND_BETA =
   'CREATE TABLE alpha (id INT PRIMARY KEY); CREATE TABLE beta (a INT, FOREIGN KEY (a) REFERENCES alpha (id))';
 
 /** A source of some type that holds `alpha` and `beta`, where `beta` refers to `alpha`. */
-async function createFixture(type, project) {
+async function createFixture(type, engine, project) {
   if (type.kinds.includes('document')) {
     project.write({ 'target/alpha.md': '# Alpha', 'target/beta.md': '[a](alpha.md)' });
     return {
@@ -57,7 +57,7 @@ async function createFixture(type, project) {
       dropBeta: () => collections.delete('b/s/beta'),
     };
   }
-  const { target, schema, sql, drop } = await createDatabase(type.name, project);
+  const { target, schema, sql, drop } = await createDatabase(engine, project);
   await sql(ALPHA_AND_BETA);
   const paths = [`it/${schema}/alpha`, `it/${schema}/beta`];
   return {
@@ -69,9 +69,13 @@ async function createFixture(type, project) {
   };
 }
 
-describe.each(SOURCE_TYPES.filter(({ name }) => !lacksServer(name)))('the $name source', (type) => {
+const ENGINES = [...SOURCE_TYPES.map(({ name }) => name), 'oracle-mysql'];
+
+describe.each(ENGINES.filter((engine) => !lacksServer(engine)))('the %s source', (engine) => {
+  const type = SOURCE_TYPES.find(({ name }) => name === typeOfEngine(engine));
+
   async function setUp({ include = [], exclude = [] } = {}) {
-    const fixture = await createFixture(type, new Project());
+    const fixture = await createFixture(type, engine, new Project());
     const settings = z.object(type.settings).parse(fixture.settings ?? (await type.recognize(fixture.target)));
     const source = await type.open(settings, { name: 'it', ...sourceGlobs('it', { include, exclude }) });
     onTestFinished(() => source.close?.());

@@ -28,10 +28,11 @@ describe.each(['postgres', 'mysql', 'mongodb', 'couchbase'])('a %s server', (typ
     expect(await scanWith(url)).toContain('the connection was refused');
   });
 
-  test.skipIf(lacksServer(type) || !['postgres', 'mysql'].includes(type))(
-    'that refuses the password says so',
-    async () => {
-      const { target } = await createDatabase(type);
+  const engines = { postgres: ['postgres'], mysql: ['mysql', 'oracle-mysql'] }[type] ?? [];
+  test.each(engines.filter((engine) => !lacksServer(engine)))(
+    'that refuses the password says so: %s',
+    async (engine) => {
+      const { target } = await createDatabase(engine);
       expect(await scanWith(target.replace(/:[^:]*@/, ':not-the-password@'))).toMatch(
         /password authentication failed|Access denied/,
       );

@@ -20,6 +20,11 @@ export const SERVER_FILES = process.env.PINAX_TEST_SERVER_FILES;
 
 export const SQL_ENGINES = ['sqlite', 'duckdb', 'postgres', 'mysql'];
 
+/** The source type of an engine. `mysql` is MariaDB, and `oracle-mysql` is Oracle's MySQL. */
+export function typeOfEngine(engine: string) {
+  return engine.replace(/.*-/, '');
+}
+
 export function lacksServer(type: string) {
   return type in SERVERS && !SERVERS[type];
 }
@@ -49,7 +54,7 @@ const RUNNERS = {
 
 /** An empty database that lasts for one test. `target` is what `pinax add` would be given. */
 export async function createDatabase(engine: string, project = new Project()) {
-  const type = engine.replace(/.*-/, '');
+  const type = typeOfEngine(engine);
   const name = `t${randomUUID().slice(0, 8)}`;
   const server = SERVERS[engine];
   const target = server ? `${server}/${name}` : project.path('target');

@@ -4,7 +4,7 @@ import { noReads, type Reads, type TableRead, tableNames, withRowValues } from '
 import { anyOf, refuseFunctions } from '../../sql/guard-rules.js';
 import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js';
 import { isRecord, listOf } from '../../support/records.js';
-import { tablesNamed } from './tables.js';
+import { existingTableNames } from './tables.js';
 
 const TABLE_FUNCTIONS = anyOf(`range generate_series unnest repeat repeat_row json_each json_tree pg_timezone_names
     pragma_(?:table_info|show|version|database_size|collations)
@@ -16,8 +16,8 @@ const EXPLAIN_OPTIONS = /^EXPLAIN(?: ANALY[SZ]E| \( (?:(?:ANALY[SZ]E|FORMAT \w+|
 export async function checkOn(connection: DuckDBConnection, sql: string): Promise<Reads> {
   const reads = await parseRead(connection, sql);
   const fileLike = tableNames(reads).filter((name) => /[./\\]/.test(name));
-  const real = fileLike.length > 0 ? await tablesNamed(connection, fileLike) : [];
-  const file = fileLike.find((name) => !real.some((table) => table.name.toLowerCase() === name));
+  const real = fileLike.length > 0 ? await existingTableNames(connection, fileLike) : [];
+  const file = fileLike.find((name) => !real.includes(name));
   if (file) throw notReadOnly(`reading the file ${file}`, 'Read only tables and views.');
   return reads;
 }

@@ -1,4 +1,4 @@
-import { BSON, type CollectionInfo, type Document, type MongoClient, MongoServerError } from 'mongodb';
+import { BSON, type Document, type MongoClient, MongoServerError } from 'mongodb';
 import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Cell } from '../../model/cells.js';
 import {
@@ -20,6 +20,7 @@ import { collationOf } from './collation.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { withTypes } from './extended-json.js';
 import { checkPipeline } from './guard.js';
+import { listCollections, listDatabases } from './listing.js';
 import { cellOf, inspect } from './values.js';
 
 const AUTHENTICATION_FAILED = 18;
@@ -40,7 +41,9 @@ export class MongoDatabase implements Database<PipelineStatement> {
   async check({ collection, pipeline }: PipelineStatement, signal: AbortSignal): Promise<Reads> {
     const [database, name] = this.namesOf(collection);
     const reads = checkPipeline([database, name], pipeline);
-    const known = (await this.collections(database, true, signal)).map((listed) => listed.name);
+    const known = (await this.awaitListing(listCollections(this.client, database), signal)).map(
+      (listed) => listed.name,
+    );
     const unknown = known.includes(name)
       ? tableNames(reads).find((read) => !known.some((other) => other.toLowerCase() === read))
       : name;
@@ -61,7 +64,8 @@ export class MongoDatabase implements Database<PipelineStatement> {
     const cursor = cursorOf((columns) => this.rows(statement, limits, documentRows(columns, cellOf, inspect)));
     const [database, name] = this.namesOf(statement.collection);
     const collation = async (): Promise<Collation | undefined> => {
-      const [listed] = await this.collections(database, false, limits.signal, name);
+      const listing = listCollections(this.client, database, { name, withOptions: true });
+      const [listed] = await this.awaitListing(listing, limits.signal);
       return collationOf(listed?.options?.collation);
     };
     return describedAfterwards(cursor, (column) => {
@@ -74,7 +78,8 @@ export class MongoDatabase implements Database<PipelineStatement> {
     const wanted = tableNames(reads);
     const objects: LiveObject[] = [];
     for (const database of await this.databasesOf(reads, signal)) {
-      for (const { name, options } of await this.collections(database, false, signal)) {
+      const listing = listCollections(this.client, database, { withOptions: true });
+      for (const { name, options } of await this.awaitListing(listing, signal)) {
         if (!wanted.includes(name.toLowerCase())) continue;
         const isView = options?.viewOn && !options.timeseries;
         const behind = isView ? viewReads([database, options.viewOn], options.pipeline) : undefined;
@@ -141,23 +146,13 @@ export class MongoDatabase implements Database<PipelineStatement> {
     return [database, name];
   }
 
-  /** Reads have their names in lower case. */
+  /** The databases that a statement reads, as the server spells them. `Reads` has the names in lower case. */
   private async databasesOf({ tables }: Reads, signal: AbortSignal): Promise<string[]> {
-    const listing = this.client.db().admin().listDatabases({ nameOnly: true, authorizedDatabases: true });
-    const { databases } = await unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
-    return databases.flatMap(({ name }) => (tables.some((table) => table.name[0] === name.toLowerCase()) ? name : []));
+    const databases = await this.awaitListing(listDatabases(this.client), signal);
+    return databases.filter((name) => tables.some((table) => table.name[0] === name.toLowerCase()));
   }
 
-  private collections(
-    database: string,
-    nameOnly: boolean,
-    signal: AbortSignal,
-    name?: string,
-  ): Promise<CollectionInfo[]> {
-    const listing = this.client
-      .db(database)
-      .listCollections<CollectionInfo>(name === undefined ? {} : { name }, { nameOnly, authorizedCollections: true })
-      .toArray();
+  private awaitListing<Result>(listing: Promise<Result>, signal: AbortSignal): Promise<Result> {
     return unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
   }
 

@@ -7,12 +7,13 @@ import type { Collection, CollectionListing, DocumentStore } from '../shared/col
 import type { Inference } from '../shared/fields.js';
 import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
 import { DocumentReader } from './documents.js';
+import { listCollections, listDatabases } from './listing.js';
 
 const WRITING_ACTIONS = ['insert', 'update', 'remove', 'dropCollection', 'anyAction'];
 const UNAUTHORIZED = 13;
 const NAMESPACE_NOT_FOUND = 26;
 
-/** A URL with a database catalogs that one, and one without catalogs all that the login can see. */
+/** Catalogs the database in the URL, or else every database that the login can see. */
 export class MongoStore implements DocumentStore {
   readonly name = 'mongodb';
   private readonly clients = new Set<MongoClient>();
@@ -22,25 +23,16 @@ export class MongoStore implements DocumentStore {
   list(): Promise<CollectionListing> {
     return this.using(async (client) => {
       const named = databaseInUrl(this.settings, client);
-      const all = async (): Promise<string[]> =>
-        (await client.db().admin().listDatabases({ nameOnly: true, authorizedDatabases: true })).databases.map(
-          ({ name }) => name,
-        );
-      const databases = named ? [named] : (await all()).filter((name) => !OWN_DATABASES.includes(name));
+      const databases = named ? [named] : (await listDatabases(client)).filter((name) => !OWN_DATABASES.includes(name));
       const collections: Collection[] = [];
       for (const database of databases) {
-        const listed = await client
-          .db(database)
-          .listCollections({}, { nameOnly: true, authorizedCollections: true })
-          .toArray();
-        const wanted = listed
+        const wanted = (await listCollections(client, database))
           .filter(({ name }) => !name.startsWith('system.'))
           .sort((a, b) => compareText(a.name, b.name));
-        collections.push(
-          ...(await Promise.all(
-            wanted.map(({ name, type }) => describe(client.db(database).collection(name), this.maxTimeMS, type)),
-          )),
+        const described = wanted.map(({ name, type }) =>
+          describe(client.db(database).collection(name), this.maxTimeMS, type),
         );
+        collections.push(...(await Promise.all(described)));
       }
       return { collections, canWrite: await canWrite(client) };
     });
@@ -62,7 +54,7 @@ export class MongoStore implements DocumentStore {
     return Math.ceil(this.settings.read_timeout_secs * 1000);
   }
 
-  private readSample({ names: [database, name = ''], type }: Collection): Promise<DocumentReader | undefined> {
+  private readSample({ names: [database = '', name = ''], type }: Collection): Promise<DocumentReader | undefined> {
     return this.using(async (client) => {
       const reader = new DocumentReader();
       // A random sample of a view would compute all of it.
@@ -72,12 +64,7 @@ export class MongoStore implements DocumentStore {
         .collection(name)
         .aggregate([stage], { promoteValues: false, bsonRegExp: true, batchSize: 200, maxTimeMS: this.maxTimeMS });
       for await (const document of documents) reader.add(document);
-      const exists =
-        reader.inference.documents > 0 ||
-        (await client
-          .db(database)
-          .listCollections({ name }, { nameOnly: true, authorizedCollections: true })
-          .hasNext());
+      const exists = reader.inference.documents > 0 || (await listCollections(client, database, { name })).length > 0;
       return exists ? reader : undefined;
     });
   }

@@ -15,44 +15,30 @@ import {
 import { sampleQuery } from '../shared/sample-query.js';
 import { Mysql } from './connection.js';
 import { MYSQL } from './dialect.js';
-import { literal } from './values.js';
+import { batchCondition, type Row, readView, VIEWS } from './information-schema.js';
 
-/** What is read of each view of `information_schema`, under our names. The version is a checksum of the same. */
-const VIEWS = {
-  TABLES: { type: 'table_type', comment: 'table_comment' },
-  VIEWS: { definition: 'view_definition' },
-  COLUMNS: {
-    place: 'ordinal_position',
-    field: 'column_name',
-    type: 'column_type',
-    nullable: 'is_nullable',
-    initial: 'column_default',
-    extra: 'extra',
-    expression: 'generation_expression',
-    comment: 'column_comment',
-  },
-  STATISTICS: { index: 'index_name', place: 'seq_in_index', field: 'column_name', repeats: 'non_unique' },
-  KEY_COLUMN_USAGE: {
-    key: 'constraint_name',
-    place: 'ordinal_position',
-    field: 'column_name',
-    targetSchema: 'referenced_table_schema',
-    target: 'referenced_table_name',
-    targetField: 'referenced_column_name',
-  },
-};
-type View = keyof typeof VIEWS;
-type Row<Name extends View> = RelationName & Record<keyof (typeof VIEWS)[Name], string | null>;
+/**
+ * Changes when a table's rows do. `update_time` counts whole seconds, so a write in the last second may be followed by
+ * another with the same time. The version is then random, so that it differs from the next.
+ */
+const DATA_VERSION = `CAST(CONCAT_WS('|', create_time, update_time, IF(update_time >= NOW() - INTERVAL 1 SECOND, RAND(), NULL)) AS BINARY)`;
 
-/** The time of the last write counts whole seconds, so one that recent may not be the last in its second. */
-const DATA_STAMP = `CAST(CONCAT_WS('|', create_time, update_time, IF(update_time >= NOW() - INTERVAL 1 SECOND, RAND(), NULL)) AS BINARY)`;
-
-const VITESS =
+const VITESS_WARNING =
   "This server is Vitess, which ignores the read-only setting. Only Pinax's check and the login's rights stop a write.";
 
 const WRITING_GRANT = /^GRANT (?:(?! ON ).)*\b(?:ALL|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|FILE|SUPER)\b.* ON /;
 
-/** MySQL and MariaDB. A URL with a database catalogs that one, and one without catalogs all that the login can see. */
+/** Names are read as bytes, because `information_schema` would group `Orders` with `orders`. */
+interface ListedRow {
+  schema: Buffer;
+  name: Buffer;
+  version: string;
+  rowCount: number | null;
+  isBaseTable: number;
+  dataVersion: Buffer | null;
+}
+
+/** Reads MySQL and MariaDB. It catalogs the database in the URL, or else every database that the login can see. */
 export class MysqlEngine implements Engine {
   readonly name = 'mysql';
   private readonly server: Mysql;
@@ -66,84 +52,52 @@ export class MysqlEngine implements Engine {
     const scope = database
       ? 'table_schema = DATABASE()'
       : "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
-    const parts = Object.entries(VIEWS).map(
-      ([view, columns]) =>
-        `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${view === 'TABLES' ? 'table_rows' : 'NULL'} AS r,
-           ${view === 'TABLES' ? "table_type = 'BASE TABLE'" : '0'} AS base, ${view === 'TABLES' ? DATA_STAMP : 'NULL'} AS data,
-           CRC32(CONCAT_WS('|', ${Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`)})) AS checksum
-         FROM information_schema.${view} WHERE ${scope}`,
-    );
-    const [rows, grants, [server]] = await this.server.using(
-      async (query) =>
-        [
-          await query<{ s: Buffer; t: Buffer; version: string; r: number | null; base: number; data: Buffer | null }>(
-            `SELECT s, t, CONCAT(COUNT(*), ':', SUM(checksum)) AS version, MAX(r) AS r, MAX(base) AS base, MAX(data) AS data FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`,
-          ),
-          await query<object>('SHOW GRANTS'),
-          await query<{ version: string }>('SELECT VERSION() AS version'),
-        ] as const,
-    );
-    const isWritable = grants.flatMap(Object.values).some((grant) => WRITING_GRANT.test(grant));
-    const relations = rows.map(({ s, t, version, r, base, data }) => ({
-      isWritable,
-      hasSample: Number(base) === 1,
-      schema: String(s),
-      name: String(t),
-      version,
-      rows: r === null ? undefined : Number(r),
-      dataVersion: data?.toString(),
-    }));
-    return { relations, warning: /vitess|planetscale/i.test(server?.version ?? '') ? VITESS : undefined };
+    return this.server.using(async (query) => {
+      const rows = await query<ListedRow>(listQuery(scope));
+      const grants = (await query<object>('SHOW GRANTS')).flatMap(Object.values);
+      const [server] = await query<{ version: string }>('SELECT VERSION() AS version');
+      return {
+        relations: rows.map(({ schema, name, version, rowCount, isBaseTable, dataVersion }) => ({
+          names: [String(schema), String(name)],
+          hasSample: Number(isBaseTable) === 1,
+          version,
+          rows: rowCount === null ? undefined : Number(rowCount),
+          dataVersion: dataVersion?.toString(),
+        })),
+        canWrite: rows.length > 0 && grants.some((grant) => WRITING_GRANT.test(grant)),
+        warning: /vitess|planetscale/i.test(server?.version ?? '') ? VITESS_WARNING : undefined,
+      };
+    });
   }
 
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
-    const among = (part: keyof RelationName): string =>
-      [...new Set(relations.map((relation) => literal(relation[part])))].join();
+    const wanted = [batchCondition(relations)];
     return this.server.using(async (query) => {
-      const read = async <Name extends View>(view: Name): Promise<Map<string, Row<Name>[]>> => {
-        const columns = Object.entries(VIEWS[view]).map(([name, column]) => `CAST(${column} AS CHAR) AS \`${name}\``);
-        const rows = await query<Row<Name> & { place?: string }>(
-          `SELECT table_schema AS \`schema\`, table_name AS name, ${columns} FROM information_schema.${view}
-           WHERE table_schema IN (${among('schema')}) AND table_name IN (${among('name')})`,
-        );
-        return groupBy(
-          rows.sort((a, b) => Number(a.place ?? 0) - Number(b.place ?? 0)),
-          relationKey,
-        );
-      };
-      const [tables, views, columns, indexes, keys] = [
-        await read('TABLES'),
-        await read('VIEWS'),
-        await read('COLUMNS'),
-        await read('STATISTICS'),
-        await read('KEY_COLUMN_USAGE'),
-      ];
+      const tables = await readView(query, 'TABLES', wanted);
+      const views = await readView(query, 'VIEWS', wanted);
+      const columns = await readView(query, 'COLUMNS', wanted);
+      const indexes = await readView(query, 'STATISTICS', wanted);
+      const keys = await readView(query, 'KEY_COLUMN_USAGE', wanted);
       return [...tables.values()].flat().map((table) => {
-        const key = relationKey(table);
+        const names = [table.schema, table.name];
+        const key = relationKey(names);
         const isView = table.type === 'VIEW';
-        if (isView && !columns.has(key))
-          return { schema: table.schema, name: table.name, error: 'The view names a table or column that is gone.' };
+        if (isView && !columns.has(key)) return { names, error: 'The view names a table or column that is gone.' };
         return {
-          schema: table.schema,
-          name: table.name,
+          names,
           type: isView ? 'view' : 'table',
           description: (!isView && table.comment) || undefined,
           columns: (columns.get(key) ?? []).map(toColumn),
           ...toIndexes(indexes.get(key) ?? []),
-          foreign_keys: toForeignKeys(keys.get(key) ?? []),
           definition: views.get(key)?.[0]?.definition || undefined,
+          foreign_keys: toForeignKeys(keys.get(key) ?? []),
         };
       });
     });
   }
 
-  async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const sql = sampleQuery(
-      MYSQL,
-      [schema, name],
-      columns,
-      (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`,
-    );
+  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
+    const sql = sampleQuery(MYSQL, relation, columns, (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`);
     return (await this.server.using((query) => query<object>(sql))).map(Object.values);
   }
 
@@ -152,33 +106,42 @@ export class MysqlEngine implements Engine {
   }
 }
 
-function toColumn({
-  field,
-  type,
-  nullable,
-  initial,
-  extra,
-  expression,
-  comment,
-}: Row<'COLUMNS'>): Relation['columns'][number] {
+/** One `ListedRow` for each table in `scope`. Its version is the count and checksum of its rows in all of `VIEWS`. */
+function listQuery(scope: string): string {
+  const parts = Object.entries(VIEWS).map(([view, columns]) => {
+    const facts =
+      view === 'TABLES'
+        ? `table_rows AS r, table_type = 'BASE TABLE' AS base, ${DATA_VERSION} AS data`
+        : 'NULL AS r, 0 AS base, NULL AS data';
+    const values = Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`);
+    return `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${facts},
+        CRC32(CONCAT_WS('|', ${values})) AS checksum
+      FROM information_schema.${view} WHERE ${scope}`;
+  });
+  return `SELECT s AS \`schema\`, t AS name, CONCAT(COUNT(*), ':', SUM(checksum)) AS version,
+      MAX(r) AS rowCount, MAX(base) AS isBaseTable, MAX(data) AS dataVersion
+    FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`;
+}
+
+function toColumn(row: Row<'COLUMNS'>): Relation['columns'][number] {
   return {
-    name: field ?? '',
-    type: type ?? '',
-    nullable: nullable === 'YES',
-    // MariaDB writes the word for a column without a default.
-    default: initial === null || initial === 'NULL' ? undefined : initial,
-    generated: /auto_increment|(?:VIRTUAL|STORED) GENERATED/i.test(extra ?? '') || undefined,
-    expression: expression || undefined,
-    labels: labelsIn(type ?? ''),
-    description: comment || undefined,
+    name: row.column ?? '',
+    type: row.type ?? '',
+    nullable: row.nullable === 'YES',
+    // MariaDB gives the text NULL for a column without a default.
+    default: row.default === null || row.default === 'NULL' ? undefined : row.default,
+    generated: /auto_increment|(?:VIRTUAL|STORED) GENERATED/i.test(row.extra ?? '') || undefined,
+    expression: row.expression || undefined,
+    labels: labelsIn(row.type ?? ''),
+    description: row.comment || undefined,
   };
 }
 
 function toIndexes(rows: Row<'STATISTICS'>[]): Pick<Relation, 'primary_key' | 'indexes'> {
   const all = byName(rows, (row) => row.index).map(([name, parts]) => ({
     name,
-    columns: parts.map((part) => part.field ?? '(expression)'),
-    unique: parts[0]?.repeats === '0',
+    columns: parts.map((part) => part.column ?? '(expression)'),
+    unique: parts[0]?.nonUnique === '0',
   }));
   return {
     primary_key: all.find(({ name }) => name === 'PRIMARY')?.columns ?? [],
@@ -191,9 +154,9 @@ function toForeignKeys(rows: Row<'KEY_COLUMN_USAGE'>[]): Relation['foreign_keys'
     rows.filter((row) => row.target !== null),
     (row) => row.key,
   ).map(([, parts]) => ({
-    columns: parts.map((part) => part.field ?? ''),
-    target: { schema: parts[0]?.targetSchema ?? '', name: parts[0]?.target ?? '' },
-    target_columns: parts.map((part) => part.targetField ?? ''),
+    columns: parts.map((part) => part.column ?? ''),
+    target: [parts[0]?.targetSchema ?? '', parts[0]?.target ?? ''],
+    target_columns: parts.map((part) => part.targetColumn ?? ''),
   }));
 }
 

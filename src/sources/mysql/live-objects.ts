@@ -1,65 +1,48 @@
 import type { LiveObject } from '../../model/database.js';
 import { type Reads, tableNames } from '../../model/reads.js';
-import { groupBy } from '../../support/records.js';
-import { type RelationName, relationKey } from '../shared/relational.js';
+import { relationKey } from '../shared/relational.js';
 import type { Query } from './connection.js';
 import { readsOfView } from './guard.js';
+import { readView, tableCondition } from './information-schema.js';
 import { literal } from './values.js';
 
+interface NamedRow {
+  schema: string;
+  name: string;
+}
+
+/** Looks up the tables, views and functions that a statement names, in any database that the login can see. */
 export async function liveObjects(reads: Reads, query: Query): Promise<LiveObject[]> {
   const among = (column: string, names: string[]): string =>
     `LOWER(CONVERT(${column} USING utf8mb4)) IN (${['', ...names].map(literal)})`;
-  const tables = await query<RelationName & { type: string; engine: string | null; isHere: number }>(
-    `SELECT table_schema AS \`schema\`, table_name AS name, table_type AS type, engine AS engine, table_schema <=> DATABASE() AS isHere FROM information_schema.tables
+  const tables = await query<NamedRow & { type: string; engine: string | null; isInCurrentDatabase: number }>(
+    `SELECT table_schema AS \`schema\`, table_name AS name, table_type AS type, engine AS engine, table_schema <=> DATABASE() AS isInCurrentDatabase FROM information_schema.tables
      WHERE ${among('table_name', tableNames(reads))}`,
   );
-  const routines = await query<RelationName>(
+  const routines = await query<NamedRow>(
     `SELECT routine_schema AS \`schema\`, routine_name AS name FROM information_schema.routines
      WHERE routine_type = 'FUNCTION' AND routine_schema <> 'sys' AND ${among('routine_name', reads.functions)}`,
   );
-  // With both names given, the server opens only these tables.
-  const about = <Row>(view: string, column: string, of: RelationName[]): Promise<(RelationName & Row)[]> | [] =>
-    of.length === 0
-      ? []
-      : query(
-          of
-            .map(
-              ({ schema, name }) => `SELECT table_schema AS \`schema\`, table_name AS name, ${column}
-        FROM information_schema.${view} WHERE table_schema = ${literal(schema)} AND table_name = ${literal(name)}`,
-            )
-            .join(' UNION ALL '),
-        );
-  const columns = groupBy(
-    await about<{ text: string; expression: string | null }>(
-      'columns',
-      'column_name AS text, CAST(generation_expression AS CHAR) AS expression',
-      tables,
-    ),
-    relationKey,
-  );
-  const views = groupBy(
-    await about<{ text: string }>(
-      'views',
-      'view_definition AS text',
-      tables.filter(({ type }) => type === 'VIEW'),
-    ),
-    relationKey,
-  );
+  const conditions = (rows: NamedRow[]): string[] => rows.map(({ schema, name }) => tableCondition([schema, name]));
+  const columns = await readView(query, 'COLUMNS', conditions(tables));
+  const views = await readView(query, 'VIEWS', conditions(tables.filter(({ type }) => type === 'VIEW')));
   return [
     ...tables.map((table): LiveObject => {
-      // It is empty for a login without SHOW VIEW.
-      const definition = views.get(relationKey(table))?.[0]?.text;
-      const own = columns.get(relationKey(table)) ?? [];
+      const names = [table.schema, table.name];
+      // The definition is empty for a login without SHOW VIEW.
+      const definition = views.get(relationKey(names))?.[0]?.definition;
+      const ownColumns = columns.get(relationKey(names)) ?? [];
+      const generated = ownColumns.filter(({ expression }) => expression);
+      // A MERGE table reads other tables, which `information_schema` does not name.
+      const isMergeTable = /^MRG/i.test(table.engine ?? '');
       return {
-        names: [table.schema, table.name],
-        columns: own.map(({ text }) => text),
-        expressions: Object.fromEntries(
-          own.flatMap(({ text, expression }) => (expression ? [[text, expression]] : [])),
-        ),
-        needsSchema: Number(table.isHere) === 0,
+        names,
+        columns: ownColumns.map(({ column }) => column ?? ''),
+        expressions: Object.fromEntries(generated.map(({ column, expression }) => [column, expression])),
+        needsSchema: Number(table.isInCurrentDatabase) === 0,
         isSystem: table.schema === 'information_schema',
         reads: definition ? readsOfView(definition) : undefined,
-        isOpaque: table.type === 'VIEW' ? !definition : /^MRG/i.test(table.engine ?? ''),
+        isOpaque: table.type === 'VIEW' ? !definition : isMergeTable,
       };
     }),
     ...routines.map(({ schema, name }) => ({ names: [schema, name], isOpaque: true, isRoutine: true })),

@@ -9,7 +9,9 @@ import { sampleQuery } from '../shared/sample-query.js';
 import { POSTGRES } from './dialect.js';
 import { describe, LIST } from './queries.js';
 
-interface ListedRow extends RelationName {
+interface ListedRow {
+  schema: string;
+  name: string;
   oid: number;
   ddl: string;
   data: string | null;
@@ -30,27 +32,26 @@ export class PostgresEngine implements Engine {
   async list(): Promise<RelationListing> {
     const listed = await this.server.query<ListedRow>(LIST);
     const ddl = new Map(listed.map((row) => [row.oid, row.ddl]));
-    const relations = listed.map(({ oid, schema, name, uses, data, rows, sampled, writable }) => ({
-      schema,
-      name,
+    const relations = listed.map(({ oid, schema, name, uses, data, rows, sampled }) => ({
+      names: [schema, name],
       hasSample: sampled,
-      isWritable: writable,
       version: hashOf([oid, ...(uses ?? [])].map((relation) => `${relation}=${ddl.get(relation)}`).join()),
       rows: rows === null ? undefined : Math.round(rows),
       dataVersion: data ?? undefined,
     }));
-    return { relations };
+    return { relations, canWrite: listed.some(({ writable }) => writable) };
   }
 
   async describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
+    const wanted = relations.map(([schema, name]) => ({ schema, name }));
     const rows = await this.server.query<{ relation: Relation | UnreadRelation }>(
-      describe(pg.escapeLiteral(JSON.stringify(relations))),
+      describe(pg.escapeLiteral(JSON.stringify(wanted))),
     );
     return rows.map((row) => row.relation);
   }
 
-  async sample({ schema, name }: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const query = sampleQuery(POSTGRES, [schema, name], columns, (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
+  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
+    const query = sampleQuery(POSTGRES, relation, columns, (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
     return (await this.server.query(query)).map(Object.values);
   }
 

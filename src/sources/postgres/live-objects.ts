@@ -2,37 +2,12 @@ import type { Cell } from '../../model/cells.js';
 import type { LiveObject } from '../../model/database.js';
 import { type Reads, tableNames } from '../../model/reads.js';
 import { parseRead } from './guard.js';
-import { IS_PINAX_STORE } from './queries.js';
+import { LIVE_RELATIONS } from './queries.js';
 
-const RELATIONS = `
-  WITH RECURSIVE named AS (
-    SELECT oid FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(relname) IN (SELECT lower(json_array_elements_text($1::json)))
-  ), ancestors (oid, relative) AS (
-    SELECT oid, oid FROM named UNION SELECT oid, inhparent FROM ancestors JOIN pg_inherits ON inhrelid = relative
-  ), descendants (oid, relative) AS (
-    SELECT oid, oid FROM named UNION SELECT oid, inhrelid FROM descendants JOIN pg_inherits ON inhparent = relative
-  ), paths AS NOT MATERIALIZED (
-    SELECT c.oid, json_build_array(nspname, relname) AS names, ${IS_PINAX_STORE} AS is_store,
-      nspname IN ('pg_catalog', 'information_schema') AS is_system
-    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-  )
-  SELECT json_strip_nulls(json_build_object(
-    'names', names,
-    'columns', (SELECT coalesce(json_agg(attname ORDER BY attnum), '[]') FROM pg_attribute WHERE attrelid = named.oid AND attnum > 0 AND NOT attisdropped),
-    'expressions', (
-      SELECT json_object_agg(attname, pg_get_expr(adbin, adrelid)) FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
-      WHERE attrelid = named.oid AND attgenerated <> ''),
-    'needsSchema', NOT pg_table_is_visible(named.oid),
-    'isSystem', is_system,
-    'isPinaxStore', is_store,
-    'parents', (SELECT json_agg(p.names) FROM ancestors a JOIN paths p ON p.oid = relative WHERE a.oid = named.oid AND relative <> named.oid),
-    'definition', pg_get_viewdef(named.oid),
-    'sharesRowsWith', (
-      SELECT json_agg(p.names) FROM (TABLE ancestors UNION TABLE descendants) family JOIN paths p ON p.oid = relative
-      WHERE family.oid = named.oid AND relative <> named.oid)))
-  FROM named JOIN paths USING (oid)`;
-
-/** Those written by the database's users, and those that take a whole row, as `to_json` does in `users.to_json`. */
+/**
+ * For each function named in `$1`: whether a user of the database wrote it, and whether it takes a whole row, as
+ * `to_json` does in `users.to_json`.
+ */
 const ROUTINES = `
   SELECT nspname, proname,
     prolang NOT IN (12, 13) AND p.oid >= 16384 AND NOT EXISTS (
@@ -41,6 +16,7 @@ const ROUTINES = `
   FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
   WHERE lower(proname) IN (SELECT lower(json_array_elements_text($1::json)))`;
 
+/** Looks up the relations and functions that a statement names. */
 export async function liveObjects(
   reads: Reads,
   allowedFunctions: string[],
@@ -48,33 +24,30 @@ export async function liveObjects(
 ): Promise<LiveObject[]> {
   const attributes = new Set(reads.references.flatMap((parts) => parts.slice(1)));
   const routines = (await query(ROUTINES, [...reads.functions, ...attributes])).map(
-    ([schema, name, isOwn, takesRow]) => ({
+    ([schema, name, isUserDefined, takesRow]) => ({
       names: [String(schema), String(name)],
       key: String(name).toLowerCase(),
-      isOwn: isOwn === 't' && !allowedFunctions.some((allowed) => [name, `${schema}.${name}`].includes(allowed)),
+      isOpaque:
+        isUserDefined === 't' && !allowedFunctions.some((allowed) => [name, `${schema}.${name}`].includes(allowed)),
       takesRow: takesRow === 't',
     }),
   );
-  const relations = await Promise.all(
-    (await query(RELATIONS, tableNames(reads))).map(async ([json]): Promise<LiveObject> => {
-      const { definition, ...relation } = JSON.parse(String(json));
-      const columns = new Set(relation.columns.map((column: string) => column.toLowerCase()));
-      const behind = definition && (await parseRead(definition).catch(() => undefined));
-      return {
-        ...relation,
-        reads: behind?.reads,
-        isOpaque: definition !== undefined && !behind,
-        rowFunctions: routines.flatMap(({ key, takesRow }) =>
-          takesRow && attributes.has(key) && !columns.has(key) ? key : [],
-        ),
-      };
-    }),
-  );
-  const called = routines.filter(
-    ({ key, isOwn }) =>
-      isOwn &&
-      (reads.functions.includes(key) ||
-        !relations.some(({ columns }) => columns?.some((column) => column.toLowerCase() === key))),
-  );
+  const relations: LiveObject[] = [];
+  for (const [json] of await query(LIVE_RELATIONS, tableNames(reads))) {
+    const { definition, ...relation } = JSON.parse(String(json));
+    const columns = new Set(relation.columns.map((column: string) => column.toLowerCase()));
+    const view = definition && (await parseRead(definition).catch(() => undefined));
+    const rowFunctions = routines.filter(({ key, takesRow }) => takesRow && attributes.has(key) && !columns.has(key));
+    relations.push({
+      ...relation,
+      reads: view?.reads,
+      isOpaque: definition !== undefined && !view,
+      rowFunctions: rowFunctions.map(({ key }) => key),
+    });
+  }
+  // `x.name` calls a function only if there is no such column.
+  const isColumn = (key: string): boolean =>
+    relations.some(({ columns }) => columns?.some((column) => column.toLowerCase() === key));
+  const called = routines.filter(({ key, isOpaque }) => isOpaque && (reads.functions.includes(key) || !isColumn(key)));
   return [...relations, ...called.map(({ names }) => ({ names, isOpaque: true, isRoutine: true }))];
 }

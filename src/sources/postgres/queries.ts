@@ -1,7 +1,24 @@
+// The queries that read tables from `pg_catalog`, both for the catalog and for the look-up behind `deny`.
+
 /** Whether the schema `n` is a store of Pinax. */
 export const IS_PINAX_STORE = `(n.nspname = 'pinax' AND EXISTS (SELECT FROM pg_catalog.pg_class WHERE relnamespace = n.oid AND relname = 'store_format'))`;
 
-const CATALOGED = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition AND NOT ${IS_PINAX_STORE}
+/** Whether the relation `c` is a table, partitioned table, view, materialized view or foreign table. */
+const HAS_ROWS = `c.relkind IN ('r', 'p', 'v', 'm', 'f')`;
+
+/** The FROM and WHERE that give the columns of the relation with this oid. */
+const columnsOf = (oid: string): string =>
+  `FROM pg_attribute WHERE attrelid = ${oid} AND attnum > 0 AND NOT attisdropped`;
+
+/** For a row of `pg_attribute`: its default, or its expression if the column is generated. */
+const DEFAULT_EXPRESSION =
+  '(SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum)';
+
+/** Whether a view reads its tables with the rights of its caller, and not of its owner. */
+export const usesCallersRights = (view: string): string =>
+  `coalesce(${view}.reloptions::text ~* 'security_invoker=(t|on|y|1)', false)`;
+
+const CATALOGED = `${HAS_ROWS} AND NOT c.relispartition AND NOT ${IS_PINAX_STORE}
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`;
 
 const SCHEMAS = `current_setting('pinax.schemas')::text[]`;
@@ -10,19 +27,19 @@ const OTHER_SEARCH_PATH = `CASE WHEN (${SCHEMAS})[1] <> 'public' THEN array_to_s
 
 /** Whether row-level security filters a table, or a table that a view reads with its caller's rights. */
 const isFiltered = (relation: string): string => `(${relation}.relrowsecurity AND row_security_active(${relation}.oid)
-  OR coalesce(${relation}.reloptions::text ~* 'security_invoker=(t|on|y|1)', false) AND EXISTS (
+  OR ${usesCallersRights(relation)} AND EXISTS (
     SELECT FROM pg_rewrite r JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
     WHERE ev_class = ${relation}.oid AND row_security_active(d.refobjid)))`;
 
-/** A standby counts no writes. */
+/** Changes when a table's rows do. A standby does not count writes, so it has no such version. */
 const dataVersion = (
   relation: string,
 ): string => `concat_ws(':', pg_relation_filenode(${relation}), pg_stat_get_tuples_inserted(${relation}),
   pg_stat_get_tuples_updated(${relation}), pg_stat_get_tuples_deleted(${relation}))`;
 
 /**
- * Every catalog row carries in `xmin` the transaction that last wrote it, so their count and sum change with any DDL.
- * `uses` has the relations whose names show in this one's description.
+ * Lists the cataloged relations. Every catalog row has in `xmin` the transaction that last wrote it, so the count and
+ * sum of those ids change with any DDL. `uses` lists the relations whose names appear in this relation's description.
  */
 export const LIST = `
   WITH listed AS MATERIALIZED (
@@ -71,7 +88,10 @@ const columnNames = (relation: string, numbers: string): string => `(
   SELECT json_agg(attname ORDER BY place) FROM unnest(${numbers}) WITH ORDINALITY key (number, place)
   JOIN pg_attribute ON attrelid = ${relation} AND attnum = number)`;
 
-/** One `Relation` for each of `wanted`, a quoted JSON list of names. A locked one is left alone, or it would fail the rest. */
+/**
+ * One `Relation` for each name in `wanted`, a quoted JSON list. A locked relation gets an error in place of a
+ * description, because waiting for it would fail the whole batch.
+ */
 export const describe = (wanted: string): string => `
   WITH locked AS MATERIALIZED (
     SELECT relation FROM pg_locks
@@ -82,10 +102,9 @@ export const describe = (wanted: string): string => `
       JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
   )
   SELECT CASE WHEN c.oid IN (SELECT relation FROM blocked)
-  THEN json_build_object('schema', n.nspname, 'name', c.relname, 'error', 'Another transaction has locked it, or a table that it reads.')
+  THEN json_build_object('names', json_build_array(n.nspname, c.relname), 'error', 'Another transaction has locked it, or a table that it reads.')
   ELSE json_strip_nulls(json_build_object(
-    'schema', n.nspname,
-    'name', c.relname,
+    'names', json_build_array(n.nspname, c.relname),
     'type', CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table'
       WHEN 'p' THEN 'partitioned table' ELSE 'table' END,
     'description', obj_description(c.oid, 'pg_class'),
@@ -97,25 +116,16 @@ export const describe = (wanted: string): string => `
         'name', attname,
         'type', format_type(atttypid, atttypmod),
         'nullable', NOT attnotnull,
-        'default', CASE WHEN atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum) END,
-        'expression', CASE WHEN attgenerated <> '' THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = attnum) END,
+        'default', CASE WHEN atthasdef THEN ${DEFAULT_EXPRESSION} END,
+        'expression', CASE WHEN attgenerated <> '' THEN ${DEFAULT_EXPRESSION} END,
         'generated', nullif(attgenerated <> '' OR attidentity <> '', false),
         'labels', CASE WHEN atttypid >= 16384 THEN (
           SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum
           WHERE enumtypid = (SELECT coalesce(nullif(typelem, 0), nullif(typbasetype, 0), oid) FROM pg_type WHERE oid = atttypid)) END,
         'description', (SELECT description FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = attnum)
       ) ORDER BY attnum), '[]')
-      FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+      ${columnsOf('c.oid')}),
     'primary_key', coalesce((SELECT ${columnNames('c.oid', 'conkey')} FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'), '[]'),
-    'foreign_keys', (
-      SELECT coalesce(json_agg(json_build_object(
-        'columns', ${columnNames('c.oid', 'conkey')},
-        'target', json_build_object('schema', tn.nspname, 'name', t.relname),
-        'target_columns', ${columnNames('confrelid', 'confkey')}
-      ) ORDER BY conname), '[]')
-      FROM pg_constraint JOIN pg_class t ON t.oid = coalesce(pg_partition_root(confrelid), confrelid)
-      JOIN pg_namespace tn ON tn.oid = t.relnamespace
-      WHERE conrelid = c.oid AND contype = 'f' AND conparentid = 0),
     'indexes', (
       SELECT coalesce(json_agg(json_build_object(
         'name', i.relname,
@@ -126,9 +136,48 @@ export const describe = (wanted: string): string => `
         'where', pg_get_expr(indpred, indrelid, true)
       ) ORDER BY i.relname), '[]')
       FROM pg_index JOIN pg_class i ON i.oid = indexrelid WHERE indrelid = c.oid AND NOT indisprimary),
-    'definition', CASE WHEN c.relkind IN ('v', 'm') THEN trim(pg_get_viewdef(c.oid, true)) END
+    'definition', CASE WHEN c.relkind IN ('v', 'm') THEN trim(pg_get_viewdef(c.oid, true)) END,
+    'foreign_keys', (
+      SELECT coalesce(json_agg(json_build_object(
+        'columns', ${columnNames('c.oid', 'conkey')},
+        'target', json_build_array(tn.nspname, t.relname),
+        'target_columns', ${columnNames('confrelid', 'confkey')}
+      ) ORDER BY conname), '[]')
+      FROM pg_constraint JOIN pg_class t ON t.oid = coalesce(pg_partition_root(confrelid), confrelid)
+      JOIN pg_namespace tn ON tn.oid = t.relnamespace
+      WHERE conrelid = c.oid AND contype = 'f' AND conparentid = 0)
   )) END AS relation
   FROM json_to_recordset(${wanted}) wanted (schema name, name name)
   JOIN pg_namespace n ON n.nspname = wanted.schema
   JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = wanted.name
   WHERE ${CATALOGED}`;
+
+/**
+ * One `LiveObject` for each relation with a name in `$1`, a JSON list. Unlike `describe`, it also finds what the catalog
+ * leaves out: partitions, system tables and a store of Pinax.
+ */
+export const LIVE_RELATIONS = `
+  WITH RECURSIVE named AS (
+    SELECT oid FROM pg_class c WHERE ${HAS_ROWS} AND lower(relname) IN (SELECT lower(json_array_elements_text($1::json)))
+  ), ancestors (oid, relative) AS (
+    SELECT oid, oid FROM named UNION SELECT oid, inhparent FROM ancestors JOIN pg_inherits ON inhrelid = relative
+  ), descendants (oid, relative) AS (
+    SELECT oid, oid FROM named UNION SELECT oid, inhrelid FROM descendants JOIN pg_inherits ON inhparent = relative
+  ), paths AS NOT MATERIALIZED (
+    SELECT c.oid, json_build_array(nspname, relname) AS names, ${IS_PINAX_STORE} AS is_store,
+      nspname IN ('pg_catalog', 'information_schema') AS is_system
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  )
+  SELECT json_strip_nulls(json_build_object(
+    'names', names,
+    'columns', (SELECT coalesce(json_agg(attname ORDER BY attnum), '[]') ${columnsOf('named.oid')}),
+    'expressions', (SELECT json_object_agg(attname, ${DEFAULT_EXPRESSION}) ${columnsOf('named.oid')} AND attgenerated <> ''),
+    'needsSchema', NOT pg_table_is_visible(named.oid),
+    'isSystem', is_system,
+    'isPinaxStore', is_store,
+    'parents', (SELECT json_agg(p.names) FROM ancestors a JOIN paths p ON p.oid = relative WHERE a.oid = named.oid AND relative <> named.oid),
+    'definition', pg_get_viewdef(named.oid),
+    'sharesRowsWith', (
+      SELECT json_agg(p.names) FROM (TABLE ancestors UNION TABLE descendants) family JOIN paths p ON p.oid = relative
+      WHERE family.oid = named.oid AND relative <> named.oid)))
+  FROM named JOIN paths USING (oid)`;

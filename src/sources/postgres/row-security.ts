@@ -1,9 +1,10 @@
 import { listed } from '../../support/wording.js';
+import { usesCallersRights } from './queries.js';
 
 /**
- * The tables that row-level security has filtered in this transaction. Its locks tell which were read, also through views and
- * functions. `$1` is a JSON list of the names in the statement. A table that it does not name was read with the rights of the
- * view that reads it, if there is one.
+ * The tables that row-level security has filtered in this transaction. The transaction's locks show which tables were
+ * read, also through views and functions. `$1` is a JSON list of the names in the statement. A table that the statement
+ * does not name was read with the rights of the view that reads it, if there is such a view.
  */
 export const FILTERED_TABLES = `
   WITH touched AS MATERIALIZED (
@@ -15,7 +16,7 @@ export const FILTERED_TABLES = `
     SELECT v.relowner, rolsuper OR rolbypassrls AS bypasses
     FROM touched v JOIN pg_catalog.pg_roles o ON o.oid = v.relowner JOIN pg_catalog.pg_rewrite r ON ev_class = v.oid
     JOIN pg_catalog.pg_depend d ON d.classid = 'pg_catalog.pg_rewrite'::regclass AND d.objid = r.oid AND d.refobjid = t.oid
-    WHERE v.relkind = 'v' AND NOT coalesce(v.reloptions::text ~* 'security_invoker=(t|on|y|1)', false)
+    WHERE v.relkind = 'v' AND NOT ${usesCallersRights('v')}
   ) reader ON true
   WHERE t.relrowsecurity AND (
     row_security_active(t.oid) AND (reader.relowner IS NULL OR $1::jsonb ? lower(t.relname))

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createDatabase, lacksServer } from '../../../test/support/databases.js';
+import { createDatabase, lacksServer, typeOfEngine } from '../../../test/support/databases.js';
 import { found } from '../../../test/support/project.js';
 
 const SHOP = `
@@ -16,9 +16,13 @@ const NOTES = {
 const RETYPE = { postgres: 'ALTER a TYPE BIGINT', mysql: 'MODIFY a BIGINT', duckdb: 'ALTER a TYPE BIGINT' };
 const ANALYZE = { postgres: 'ANALYZE t', mysql: 'ANALYZE TABLE t', duckdb: 'CHECKPOINT' };
 
-describe.each(['postgres', 'mysql', 'duckdb'].filter((type) => !lacksServer(type)))('%s', (type) => {
+const ENGINES = ['postgres', 'mysql', 'oracle-mysql', 'duckdb'];
+
+describe.each(ENGINES.filter((engine) => !lacksServer(engine)))('%s', (engine) => {
+  const type = typeOfEngine(engine);
+
   async function scanned(ddl) {
-    const database = await createDatabase(type);
+    const database = await createDatabase(engine);
     await database.sql(ddl);
     const catalog = await database.open();
     expect(await catalog.scan()).toMatchObject({ failed_sources: [], problems: [], broken_links: 0 });

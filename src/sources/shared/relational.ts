@@ -1,63 +1,72 @@
+// The source behind every SQL engine. An engine only reads its own system catalog (see `Engine`), and this file turns
+// that into paths and entries. Document stores use `collections.ts` in the same way.
 import type { Column, ForeignKey, TableShape } from '../../model/entry.js';
 import { withOrigins } from '../../model/generated-columns.js';
 import { pack } from '../../model/packed-entry.js';
-import { pathOfNames } from '../../model/paths.js';
+import { namesOfPath, pathOfNames } from '../../model/paths.js';
 import { type Sample, sampleOf } from '../../model/profile.js';
 import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
-import { tableEntry } from './table-entry.js';
+import { type TableFacts, tableEntry } from './table-entry.js';
 
-export interface RelationName {
-  schema: string;
-  name: string;
-}
+/** The full name of a table or view, in as many parts as its engine has: `[schema, table]`, `[catalog, schema, table]`. */
+export type RelationName = string[];
 
-export interface ListedRelation extends RelationName {
-  /** Changes whenever its description would. */
+export interface ListedRelation {
+  names: RelationName;
+  /** Changes whenever the relation's description does. */
   version: string;
-  /** An estimate. Absent where the engine has none. */
+  /** The engine's estimate of the number of rows, if it has one. */
   rows?: number;
+  /** Whether this is a base table that the login may read. */
   hasSample: boolean;
-  /** Changes when its rows do, where the engine can tell. */
+  /** Changes when the rows change, if the engine can tell. */
   dataVersion?: string;
-  /** Whether the login may change it. */
-  isWritable?: boolean;
 }
 
-export interface Relation extends RelationName, Omit<TableShape, 'foreign_keys' | 'columns'> {
+export interface RelationListing {
+  relations: ListedRelation[];
+  /** Whether the login has rights beyond reading. */
+  canWrite?: boolean;
+  /** Something that the user should know about the server. */
+  warning?: string;
+}
+
+/** An entry's hash depends on the order of these keys. An engine that reorders them marks all its tables as modified. */
+export interface Relation extends Omit<TableShape, 'foreign_keys' | 'columns'> {
+  names: RelationName;
   type: string;
   /** A generated column has its expression. */
   columns: (Column & { expression?: string })[];
   description?: string;
   foreign_keys: (Omit<ForeignKey, 'target'> & { target: RelationName })[];
-  /** Whether the login may read its rows. */
+  /** Whether the login may read the rows. */
   readable?: boolean;
-  /** Whether row-level security filters them for the login. */
+  /** Whether row-level security filters the rows for this login. */
   row_security?: boolean;
   /** Where a query looks for a bare name, if that is not the engine's usual schema. */
   search_path?: string;
+  /** Why the description is incomplete. The relation is cataloged all the same. */
+  problem?: string;
 }
 
-export interface UnreadRelation extends RelationName {
+/** A relation that exists, but can't be described at present. */
+export interface UnreadRelation {
+  names: RelationName;
   error: string;
 }
 
-export interface RelationListing {
-  relations: ListedRelation[];
-  /** What its user should know of the server. */
-  warning?: string;
-}
-
-/** An engine's system catalog. Each call takes a fixed number of queries, however many relations there are. */
+/** Reads an engine's system catalog. On a server, each call takes a fixed number of queries, however many tables there are. */
 export interface Engine {
   name: string;
   list(): Promise<RelationListing>;
+  /** Leaves out the relations that no longer exist. */
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
-  /** The first rows, with each cell as the start of its text. */
+  /** Returns the first rows, with each value as the start of its text. */
   sample(relation: RelationName, columns: Column[]): Promise<unknown[][]>;
   close?(): Promise<void>;
 }
 
-/** A source whose entries are an engine's tables and views, at `<source>/<schema>/<name>`. */
+/** A source whose entries are an engine's tables and views. A path is the source's name, then each part of the table's. */
 export class RelationalSource implements Source {
   constructor(
     private readonly engine: Engine,
@@ -65,64 +74,68 @@ export class RelationalSource implements Source {
   ) {}
 
   async survey(): Promise<Survey> {
-    const { relations: listed, warning } = await this.engine.list();
-    const items = listed.map(({ schema, name, isWritable: _, ...facts }) => ({
-      path: this.pathOf({ schema, name }),
+    const { relations, canWrite, warning } = await this.engine.list();
+    const items = relations.map(({ names, ...facts }) => ({
+      path: this.pathOf(names),
       ...facts,
-      locator: JSON.stringify({ schema, name }),
+      // A path is normalised to NFC, and the engine needs the names as it spelled them.
+      locator: JSON.stringify(names),
     }));
-    return {
-      items: items.filter(({ path }) => this.context.includes(path)),
-      canWrite: listed.some(({ isWritable }) => isWritable),
-      warning,
-    };
+    return { items: items.filter(({ path }) => this.context.includes(path)), canWrite, warning };
   }
 
   async read(items: ListedItem[]): Promise<ReadResult[]> {
     // The survey's version is older than this read, so a change in between is read again.
     const versions = new Map(items.map(({ path, version }) => [path, version]));
-    const relations = await this.engine.describe(items.map(({ locator = '' }) => JSON.parse(locator)));
-    return relations.flatMap((relation): ReadResult | [] => {
-      const path = this.pathOf(relation);
-      if (!versions.has(path)) return [];
-      if ('error' in relation) return { path, error: relation.error };
-      const { schema, name, type, description, readable, row_security, search_path, foreign_keys, ...shape } = relation;
-      const table = {
-        ...shape,
-        columns: withOrigins(shape.columns),
-        foreign_keys: foreign_keys.map((key) => ({ ...key, target: this.pathOf(key.target) })),
-      };
-      const metadata = {
-        engine: this.engine.name,
-        schema,
-        ...(readable === false && { readable }),
-        row_security,
-        search_path,
-      };
-      return {
-        path,
-        version: versions.get(path),
-        entry: pack(tableEntry({ path, name, type, description, metadata, table })),
-      };
-    });
+    const results: ReadResult[] = [];
+    for (const relation of await this.engine.describe(items.map(namesOfItem))) {
+      const path = this.pathOf(relation.names);
+      const version = versions.get(path);
+      if (version === undefined) continue;
+      if ('error' in relation) results.push({ path, error: relation.error });
+      else results.push({ path, version, entry: pack(tableEntry(this.factsOf(path, relation))) });
+    }
+    return results;
   }
 
-  async sample({ locator = '' }: ListedItem, columns: Column[]): Promise<Sample> {
-    return sampleOf(columns, await this.engine.sample(JSON.parse(locator), columns));
+  async sample(item: ListedItem, columns: Column[]): Promise<Sample> {
+    return sampleOf(columns, await this.engine.sample(namesOfItem(item), columns));
   }
 
   async close(): Promise<void> {
     await this.engine.close?.();
   }
 
-  private pathOf({ schema, name }: RelationName): string {
-    return pathOfNames(this.context.name, schema, name);
+  private factsOf(path: string, relation: Relation): TableFacts {
+    const { names, type, description, readable, row_security, search_path, problem, ...shape } = relation;
+    const metadata = {
+      engine: this.engine.name,
+      schema: names.at(-2),
+      ...(readable === false && { readable }),
+      row_security,
+      search_path,
+    };
+    const table = {
+      ...shape,
+      columns: withOrigins(shape.columns),
+      foreign_keys: shape.foreign_keys.map((key) => ({ ...key, target: this.pathOf(key.target) })),
+    };
+    return { path, name: names.at(-1) ?? '', type, description, metadata, table, problem };
+  }
+
+  private pathOf(names: RelationName): string {
+    return pathOfNames(this.context.name, ...names);
   }
 }
 
-/** For looking a relation up in a map. */
-export function relationKey({ schema, name }: RelationName): string {
-  return `${schema}\0${name}`;
+/** The queue outlives an upgrade, so a job's locator may be in an earlier release's format. The path serves in its place. */
+function namesOfItem({ path, locator }: ListedItem): RelationName {
+  return locator?.startsWith('["') ? JSON.parse(locator) : namesOfPath(path);
+}
+
+/** A relation's name as the key of a map. */
+export function relationKey(names: RelationName): string {
+  return names.join('\0');
 }
 
 /** The values in a type that spells them out, such as `enum('a', 'b')`. */

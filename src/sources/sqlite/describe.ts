@@ -1,62 +1,53 @@
 import type { Database } from 'better-sqlite3';
-import type { Column, Entry, ForeignKey, Index, TableShape } from '../../model/entry.js';
+import type { Index } from '../../model/entry.js';
 import { codeOf, messageOf } from '../../model/errors.js';
-import { withOrigins } from '../../model/generated-columns.js';
-import { compareText, pathOfNames } from '../../model/paths.js';
+import { compareText } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
-import { tableEntry } from '../shared/table-entry.js';
-import { ddlComments, generatedExpressions, indexParts, viewComment } from './ddl.js';
-import type { Schema, SchemaObject } from './schema.js';
+import type { Relation } from '../shared/relational.js';
+import { ddlComments, indexParts, viewComment } from './ddl.js';
+import {
+  type ColumnRow,
+  fullName,
+  HIDDEN_COLUMN,
+  isGenerated,
+  readColumns,
+  type Schema,
+  type SchemaObject,
+} from './schema.js';
 import { foldName } from './tokens.js';
 
-const HIDDEN_COLUMN = 1;
-
-interface ColumnRow {
-  name: string;
-  type: string;
-  notnull: number;
-  dflt_value: string | null;
-  pk: number;
-  hidden: number;
-}
-
-export function tablePath(source: string, name: string): string {
-  return pathOfNames(source, 'main', name);
-}
-
+/** Describes tables for the catalog, from SQLite's pragmas and from the comments in their DDL. */
 export class Describer {
   constructor(
     private readonly db: Database,
     private readonly schema: Schema,
-    private readonly source: string,
   ) {}
 
-  entry(object: SchemaObject): Entry {
+  describe(object: SchemaObject): Relation {
     const { name, type, sql } = object;
     const comments =
       type === 'view' ? { table: viewComment(sql), columns: new Map<string, string>() } : ddlComments(sql);
-    const table: TableShape = { columns: [], primary_key: [], foreign_keys: [], indexes: [] };
-    let problem: string | undefined;
-    try {
-      table.primary_key = this.primaryKey(name);
-      table.columns = this.columns(object, table.primary_key, comments.columns);
-      table.foreign_keys = this.foreignKeys(name);
-      table.indexes = this.indexes(object);
-    } catch (error) {
-      // A view of a table that is gone, or a virtual table whose extension isn't loaded.
-      if (codeOf(error) !== 'SQLITE_ERROR') throw error;
-      problem = `SQLite can't describe it: ${messageOf(error)}.`;
-    }
-    if (type !== 'table') table.definition = sql;
-    return tableEntry({
-      path: tablePath(this.source, name),
-      name,
+    const relation: Relation = {
+      names: fullName(name),
       type: type === 'virtual' ? 'virtual table' : type,
       description: comments.table,
-      metadata: { engine: 'sqlite', schema: 'main' },
-      table,
-      problem,
-    });
+      columns: [],
+      primary_key: [],
+      foreign_keys: [],
+      indexes: [],
+    };
+    try {
+      relation.primary_key = this.primaryKey(name);
+      relation.columns = this.columns(object, relation.primary_key, comments.columns);
+      relation.foreign_keys = this.foreignKeys(name);
+      relation.indexes = this.indexes(object);
+    } catch (error) {
+      // This happens for a view of a table that is gone, and for a virtual table whose extension isn't loaded.
+      if (codeOf(error) !== 'SQLITE_ERROR') throw error;
+      relation.problem = `SQLite can't describe it: ${messageOf(error)}.`;
+    }
+    if (type !== 'table') relation.definition = sql;
+    return relation;
   }
 
   private pragma<Row>(pragma: string, name: string): Row[] {
@@ -68,32 +59,30 @@ export class Describer {
     return keyColumns.sort((a, b) => a.pk - b.pk).map((column) => column.name);
   }
 
-  private columns({ name: table, sql }: SchemaObject, primaryKey: string[], comments: Map<string, string>): Column[] {
-    const rows = this.pragma<ColumnRow>('table_xinfo', table).filter((row) => row.hidden !== HIDDEN_COLUMN);
-    const expressions = rows.some((row) => row.hidden > HIDDEN_COLUMN) ? generatedExpressions(sql) : undefined;
-    const columns = rows.map((row) => ({
+  private columns(object: SchemaObject, primaryKey: string[], comments: Map<string, string>): Relation['columns'] {
+    const visible = readColumns(this.db, object).filter((row) => row.hidden !== HIDDEN_COLUMN);
+    return visible.map((row) => ({
       name: row.name,
-      expression: expressions?.get(foldName(row.name)),
+      expression: row.expression,
       type: row.type,
-      // A lone INTEGER key is the row id, which is never null. Other keys may be, in SQLite.
+      // A primary key of one INTEGER column is the row id, which is never null. SQLite lets other keys be null.
       nullable: !row.notnull && !(row.pk > 0 && primaryKey.length === 1 && row.type === 'INTEGER'),
       default: row.dflt_value ?? undefined,
-      generated: row.hidden > HIDDEN_COLUMN || undefined,
+      generated: isGenerated(row) || undefined,
       description: comments.get(foldName(row.name)) || undefined,
     }));
-    return withOrigins(columns);
   }
 
-  private foreignKeys(table: string): ForeignKey[] {
+  private foreignKeys(table: string): Relation['foreign_keys'] {
     const rows = this.pragma<{ id: number; table: string; from: string; to: string | null }>('foreign_key_list', table);
-    // SQLite lists them last to first.
+    // SQLite lists the keys from last to first.
     return [...groupBy(rows, (row) => row.id).values()].reverse().map((parts) => {
       const written = parts[0]?.table ?? '';
       const target = this.schema.get(foldName(written))?.name ?? written;
       const named = parts.flatMap((part) => part.to ?? []);
       return {
         columns: parts.map((part) => part.from),
-        target: tablePath(this.source, target),
+        target: fullName(target),
         target_columns: named.length > 0 ? named : this.primaryKey(target),
       };
     });

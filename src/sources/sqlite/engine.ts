@@ -1,67 +1,48 @@
 import type Database from 'better-sqlite3';
 import type { Column } from '../../model/entry.js';
-import { pack } from '../../model/packed-entry.js';
-import { SAMPLE_CHARS, type Sample, sampleOf } from '../../model/profile.js';
-import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
+import { SAMPLE_CHARS } from '../../model/profile.js';
 import { fileVersion } from '../shared/file-version.js';
+import type { Engine, Relation, RelationListing, RelationName } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
-import { Describer, tablePath } from './describe.js';
+import { Describer } from './describe.js';
 import { SQLITE } from './dialect.js';
 import { withDatabase } from './file.js';
-import { ddlVersion, readSchema, type Schema, type SchemaObject } from './schema.js';
+import { ddlVersion, fullName, readSchema, type Schema } from './schema.js';
 
-export class SqliteSource implements Source {
-  constructor(
-    private readonly file: string,
-    private readonly context: SourceContext,
-  ) {}
+export class SqliteEngine implements Engine {
+  readonly name = 'sqlite';
 
-  async survey(): Promise<Survey> {
+  constructor(private readonly file: string) {}
+
+  async list(): Promise<RelationListing> {
     const dataVersion = fileVersion(this.file, `${this.file}-wal`);
     return this.withSchema((schema) => ({
-      items: [...schema.values()]
-        .filter((object) => this.context.includes(this.pathOf(object)))
-        .map((object) => ({
-          path: this.pathOf(object),
-          version: ddlVersion(object, schema),
-          locator: object.name,
-          hasSample: object.type === 'table',
-          dataVersion,
-        })),
+      relations: Array.from(schema.values(), (object) => ({
+        names: fullName(object.name),
+        version: ddlVersion(object, schema),
+        hasSample: object.type === 'table',
+        dataVersion,
+      })),
     }));
   }
 
-  async read(items: ListedItem[]): Promise<ReadResult[]> {
-    const wanted = new Set(items.map(({ path }) => path));
+  async describe(relations: RelationName[]): Promise<Relation[]> {
+    const wanted = new Set(relations.map((names) => names.at(-1)));
     return this.withSchema((schema, db) => {
-      const describer = new Describer(db, schema, this.context.name);
-      return [...schema.values()]
-        .filter((object) => wanted.has(this.pathOf(object)))
-        .map((object) => ({
-          path: this.pathOf(object),
-          entry: pack(describer.entry(object)),
-          version: ddlVersion(object, schema),
-        }));
+      const describer = new Describer(db, schema);
+      return [...schema.values()].filter(({ name }) => wanted.has(name)).map((object) => describer.describe(object));
     });
   }
 
-  async sample({ locator = '' }: ListedItem, columns: Column[]): Promise<Sample> {
-    // Any column may hold bytes.
+  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
+    // Any column may hold bytes, whatever its declared type.
     const asText = (column: string): string =>
       `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
-    const rows = withDatabase(this.file, (db) =>
-      db
-        .prepare<[], unknown[]>(sampleQuery(SQLITE, [locator], columns, asText))
-        .raw()
-        .all(),
-    );
-    return sampleOf(columns, rows);
+    const query = sampleQuery(SQLITE, relation, columns, asText);
+    return withDatabase(this.file, (db) => db.prepare<[], unknown[]>(query).raw().all());
   }
 
-  private pathOf({ name }: SchemaObject): string {
-    return tablePath(this.context.name, name);
-  }
-
+  /** Runs `work` in one transaction, so that the schema can't change under it. */
   private withSchema<Result>(work: (schema: Schema, db: Database.Database) => Result): Result {
     return withDatabase(this.file, (db) => db.transaction(() => work(readSchema(db), db))());
   }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { accessSettings } from '../../model/access.js';
 import { profileSetting } from '../../model/profile.js';
 import { fileHeader } from '../shared/file-header.js';
+import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 import { SQLITE } from './dialect.js';
 
@@ -27,8 +28,8 @@ export const sqliteType = defineSourceType({
   },
 
   async open({ path }, context) {
-    const { SqliteSource } = await import('./engine.js');
-    return new SqliteSource(path, context);
+    const { SqliteEngine } = await import('./engine.js');
+    return new RelationalSource(new SqliteEngine(path), context);
   },
 
   async openDatabase({ path }) {
