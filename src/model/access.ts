@@ -1,85 +1,126 @@
+// The settings that keep a database's rows from agents, and the policy that follows from them.
 import * as z from 'zod';
+import { listOf } from '../support/records.js';
+import type { ProfileMode } from './profile.js';
+import { offIsStricter, stricterDenyList } from './restrictions.js';
+import { withTraits } from './setting-traits.js';
 
-/** The keys that keep a database's rows from agents. */
+/** Every database spreads these into its settings, and also has `profileSetting` with a default of its own. */
 export const accessSettings = {
-  query: z.boolean().default(true).describe('With false, only its schema is read'),
-  deny: z
-    .preprocess((value) => (typeof value === 'string' ? value.split(/,\s*/) : value), z.array(z.string().trim().min(1)))
-    .default([])
-    .describe('Tables and columns that are never profiled or read, such as `payroll`, `users.email` or `*.ssn`'),
+  query: withTraits(z.boolean().default(true).describe('With false, only its schema is read'), {
+    stricter: offIsStricter,
+  }),
+  deny: withTraits(
+    z
+      .preprocess(
+        (value) => (typeof value === 'string' ? value.split(/,\s*/) : value),
+        z.array(z.string().trim().min(1)),
+      )
+      .default([])
+      .describe('Tables and columns that are never profiled or read, such as `payroll`, `users.email` or `*.ssn`'),
+    { stricter: stricterDenyList },
+  ),
 };
 
+export interface AccessPolicy {
+  allowsQueries: boolean;
+  profile: ProfileMode;
+  deny: DenyList;
+}
+
+/** The policy of a source with these settings. A source that lacks the keys is never sampled, and denies nothing. */
+export function accessPolicy({ query, profile = false, deny }: Record<string, unknown>): AccessPolicy {
+  const allowsQueries = query !== false;
+  return {
+    allowsQueries,
+    profile: allowsQueries && (profile as ProfileMode),
+    deny: new DenyList(listOf(deny).map(String)),
+  };
+}
+
+/** Whether these parsed settings are a database's. */
+export function hasAccessSettings(settings: Record<string, unknown>): boolean {
+  return 'query' in settings;
+}
+
+/** Whether these settings keep any rows or values from agents. */
+export function limitsAccess({ query, profile, deny }: Record<string, unknown>): boolean {
+  return query === false || profile === false || listOf(deny).length > 0;
+}
+
 /**
- * The `deny` list. A rule is a run of dotted names, in which `*` is any text. It fits wherever that run stands in
- * source, schema, table and column, so `a.b` is both a schema's table and a table's column.
+ * The `deny` list. A rule is a sequence of dotted names, in which `*` is any text. It matches anywhere in
+ * source.schema.table.column, so `a.b` denies both the table b of the schema a and the column b of the table a.
  */
 export class DenyList {
   private readonly rules: RegExp[][];
 
   constructor(readonly written: readonly string[]) {
-    const pattern = (part: string): RegExp =>
-      new RegExp(
-        `^${part
-          .replace(/^["`[]|["`\]]$/g, '')
-          .replace(/[\\^$.+?()[\]{}|]/g, '\\$&')
-          .replace(/\*+/g, '.*')}$`,
-        'is',
-      );
-    // A name may itself hold a dot, as a MongoDB collection's often does, so both sides are split alike.
-    this.rules = written.map((rule) => partsOf([rule]).map(pattern));
+    // A name may contain a dot, as a MongoDB collection's often does, so rules and names are split in the same way.
+    this.rules = written.map((rule) => partsOf([rule]).map(patternOf));
   }
 
   get isEmpty(): boolean {
     return this.rules.length === 0;
   }
 
-  /** `table` starts with its source. */
+  /** The first name in `table` is its source. */
   deniesTable(table: string[]): boolean {
-    const parts = partsOf(table);
-    return this.rules.some((rule) => parts.some((_, start) => fits(rule, parts.slice(start))));
+    return this.matchesAnywhere(partsOf(table));
   }
 
   /** A rule on a nested field denies all of the top-level field that holds it. */
   deniesColumn(table: string[], column: string): boolean {
-    const parts = partsOf([...table, column]);
-    return (
-      this.rules.some((rule) => parts.some((_, start) => fits(rule, parts.slice(start)))) ||
-      this.namedFields(table).some((field) => field.test(partsOf([column])[0] ?? ''))
-    );
+    if (this.matchesAnywhere(partsOf([...table, column]))) return true;
+    const [topLevel = ''] = partsOf([column]);
+    return this.namedFields(table).some((field) => field.test(topLevel));
   }
 
-  /** The names of those columns that are denied, or are generated from one that is. */
+  /** The names of the columns that are denied, or are generated from a denied column. */
   deniedColumns(table: string[], columns: { name: string; generated_from?: string[] }[]): Set<string> {
     if (this.isEmpty) return new Set();
     const denied = new Set(columns.map(({ name }) => name).filter((name) => this.deniesColumn(table, name)));
-    // Iterating a set also visits what is added meanwhile.
+    // The loop also visits the names that it adds, and so follows chains of generated columns.
     for (const origin of denied)
       for (const { name, generated_from } of columns) if (generated_from?.includes(origin)) denied.add(name);
     return denied;
   }
 
-  /** Whether a rule of one name fits none of these tables, and so must be meant for a field of any of them. */
+  /** Whether a rule with a single name matches none of these tables. Such a rule must mean a field of any table. */
   hasLoneField(tables: string[][]): boolean {
     const names = tables.flatMap(partsOf);
     return this.rules.some(([only, second]) => only && !second && !names.some((name) => only.test(name)));
   }
 
-  /** The top-level fields that rules name behind this table, whether or not a sample has shown them. */
+  /** The top-level fields of this table that rules name, whether or not a sample has shown them. */
   namedFields(table: string[]): RegExp[] {
     const parts = partsOf(table);
     return this.rules.flatMap((rule) =>
       rule.filter((_, at) => {
-        const isPlain = at === rule.length - 1 || !rule[at - 1]?.test('');
-        return at > 0 && at <= parts.length && isPlain && fits(rule.slice(0, at), parts.slice(-at));
+        // The `at` parts before this one must match the end of the table's name.
+        if (at === 0 || at > parts.length) return false;
+        const isLast = at === rule.length - 1;
+        const followsWildcard = rule[at - 1]?.test('');
+        return (isLast || !followsWildcard) && matchesStart(rule.slice(0, at), parts.slice(-at));
       }),
     );
   }
+
+  private matchesAnywhere(parts: string[]): boolean {
+    return this.rules.some((rule) => parts.some((_, start) => matchesStart(rule, parts.slice(start))));
+  }
+}
+
+function patternOf(part: string): RegExp {
+  const unquoted = part.replace(/^["`[]|["`\]]$/g, '');
+  const escaped = unquoted.replace(/[\\^$.+?()[\]{}|]/g, '\\$&');
+  return new RegExp(`^${escaped.replace(/\*+/g, '.*')}$`, 'is');
 }
 
 function partsOf(names: string[]): string[] {
   return names.flatMap((name) => name.normalize('NFC').replaceAll('[]', '').split(/[./]/));
 }
 
-function fits(rule: RegExp[], parts: string[]): boolean {
+function matchesStart(rule: RegExp[], parts: string[]): boolean {
   return rule.length <= parts.length && rule.every((pattern, at) => pattern.test(parts[at] ?? ''));
 }

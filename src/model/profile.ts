@@ -1,14 +1,19 @@
 import { stemmer } from 'stemmer';
 import * as z from 'zod';
 import type { Column, Passage } from './entry.js';
+import { stricterChoice } from './restrictions.js';
+import { withTraits } from './setting-traits.js';
 import { STOP_WORDS } from './terms/stop-words.js';
 import { piecesOf, wordsOf } from './terms/terms.js';
 
-export const profileSetting = z
-  .union([z.boolean(), z.literal('match')], 'must be true, false or match')
-  .describe(
-    'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists them; `false` reads no rows',
-  );
+export const profileSetting = withTraits(
+  z
+    .union([z.boolean(), z.literal('match')], 'must be true, false or match')
+    .describe(
+      'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists them; `false` reads no rows',
+    ),
+  { stricter: stricterChoice(false, 'match', true) },
+);
 export type ProfileMode = z.infer<typeof profileSetting>;
 
 export const SAMPLE_ROWS = 1000;

@@ -8,7 +8,7 @@ import { postgresType } from './postgres/type.js';
 import type { SourceType } from './source-type.js';
 import { sqliteType } from './sqlite/type.js';
 
-/** `pinax add` offers a target to each in turn. */
+/** Every source type. `pinax add` offers a target to each in this order. */
 export const SOURCE_TYPES: readonly SourceType[] = [
   markdownType,
   sqliteType,

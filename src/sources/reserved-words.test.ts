@@ -61,5 +61,4 @@ test.each(['sqlite', 'duckdb', 'postgres', 'mysql', 'oracle-mysql'].filter((engi
       missing.push(...(await misread(bare.slice(at, at + WORDS_AT_ONCE))));
     expect(missing).toEqual([]);
   },
-
 );

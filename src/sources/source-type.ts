@@ -1,18 +1,24 @@
 // The contract of a source type, such as `postgres` or `markdown`: its settings, and how to open a source of that type.
+// A new type is one folder with a `type.ts`, and one line in `registry.ts`. `duckdb/` is the shortest example, and
+// `shared/` has what several types use.
 import type { z } from 'zod';
 import type { DenyList } from '../model/access.js';
 import type { Database } from '../model/database.js';
 import type { Kind } from '../model/kinds.js';
-import type { SourceFacts } from '../model/mentions.js';
+import type { SourceAddress, SourceFacts } from '../model/mentions.js';
 import type { ProfileMode } from '../model/profile.js';
 import type { Globs, Source, SourceContext } from '../model/source.js';
 import type { ToolPolicy } from '../model/tool.js';
 import type { Dialect } from '../sql/dialect.js';
 
-/** Before a source sees them, `path`, `cwd` and the files in `tls` are made absolute, and a password in `url` moves to `password`. */
+/**
+ * A source's settings. Three keys mean the same in every type: `path` is its file or folder, and is made absolute;
+ * `url` is its server; and `password` receives a password that is written in `url`. Any other key says through
+ * `withTraits` whether it holds paths, restricts agents or is harmless.
+ */
 export type Settings = Record<string, unknown>;
 
-/** In the settings that a source type proposes: a value that must stay out of the configuration. */
+/** Marks a value, in the settings that a source type proposes, that must be stored outside the configuration. */
 export class Secret {
   constructor(
     readonly label: string,
@@ -27,38 +33,52 @@ export interface Launch {
   headers: Record<string, string>;
 }
 
+export const EMPTY_LAUNCH: Launch = { args: [], env: {}, headers: {} };
+
+export function isEmptyLaunch(launch: Launch): boolean {
+  return Object.values(launch).every((part) => Object.keys(part).length === 0);
+}
+
 export interface Imported {
-  /** The names are as someone typed them. */
+  /** The names come from the imported file, and may not be valid as the names of sources. */
   sources: { name: string; settings: Settings }[];
   /** What was skipped, or is left for the user to do. */
   notes: string[];
 }
 
+type SettingsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
 export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
-  /** Raise it when the same input reads differently, so that stored entries are read again. */
+  /** Raise the version when the same input gives different entries, so that stored entries are read again. */
   version: number;
   /** The kinds of its entries, the main one first. */
   kinds: [Kind, ...Kind[]];
   /** A server is contacted only from a trusted configuration. */
   isServer?: boolean;
-  /** How a URI names one of its tables. Without `pathsHaveDatabase`, a source is the one database of its `url`. */
-  uris?: { schemes: string[]; port: number; pathsHaveDatabase?: boolean };
+  /** Where its server is, so that a URI in a document can be matched to one of its tables. */
+  address?(settings: SettingsOf<Shape>): SourceAddress;
   /** Its own keys in the configuration. */
   settings: Shape;
-  /** Those of its keys that may hold secrets. */
+  /** The keys that may hold secrets. The fingerprint sees them before their variables are filled in. */
   secretKeys?: string[];
   /** What `pinax add` takes for this type, as in "a folder". */
   takes: string;
   /** The settings for what a user gave to `pinax add`, or nothing if it is not of this type. */
   recognize(target: string): Promise<Settings | undefined>;
-  /** As `recognize`, for a target that may stand for several sources or hold secrets. */
+  /** Like `recognize`, for a target that may stand for several sources or hold secrets. */
   import?(target: string, launch: Launch, folder: string): Promise<Imported | undefined>;
-  /** Contacts nothing yet. Drivers are imported from here, so that they load on first use. */
-  open(settings: z.output<z.ZodObject<Shape>>, context: SourceContext): Promise<Source>;
+  /** Whether a target that is no URL is for `import`, when the user has named no type. */
+  canImport?(target: string, launch: Launch): boolean;
+  /** The settings that tell one imported source from another. An import updates the source that has the same values. */
+  identifyingKeys?: string[];
+  /** Must not contact the source yet. Import the driver from here, so that it loads on first use. */
+  open(settings: SettingsOf<Shape>, context: SourceContext): Promise<Source>;
   /** A type that can be queried has both of these. */
   dialect?: Dialect;
-  openDatabase?(settings: z.output<z.ZodObject<Shape>>): Promise<Database>;
+  openDatabase?(settings: SettingsOf<Shape>): Promise<Database>;
+  /** A type whose entries can be called has this. It gets the settings before their variables are filled in. */
+  toolPolicy?(settings: SettingsOf<Shape>, source: { name: string; secrets: string[] }): ToolPolicy;
 }
 
 export function defineSourceType<Shape extends z.ZodRawShape>(type: SourceType<Shape>): SourceType {
@@ -79,13 +99,13 @@ export interface ConfiguredSource {
   isUntrusted: boolean;
   /** Equal in processes that have configured the source alike. */
   fingerprint: string;
-  /** Changes with its secrets too, so it is never stored. */
+  /** Like the fingerprint, but it also changes with the source's secrets, so it is never stored. */
   revision: string;
   dialect?: Dialect;
   /** Whether its rows may be read. */
   isQueryable: boolean;
   deny: DenyList;
-  /** A source of documents has none. */
+  /** What is needed to resolve mentions of its entries. A source of documents has none. */
   facts?: SourceFacts;
   /** Only a source of tools has one. */
   tools?: ToolPolicy;

@@ -13,6 +13,7 @@ export const SERVERS = {
   mysql: process.env.PINAX_TEST_MYSQL,
   'oracle-mysql': process.env.PINAX_TEST_ORACLE_MYSQL,
   'spare-mysql': process.env.PINAX_TEST_SPARE_MYSQL,
+  'spare-oracle-mysql': process.env.PINAX_TEST_SPARE_ORACLE_MYSQL,
   mongodb: process.env.PINAX_TEST_MONGODB,
 };
 export const POOLER = process.env.PINAX_TEST_POOLER;
@@ -38,7 +39,8 @@ const RUNNERS = {
   },
   async mysql(uri: string, sql: string) {
     // Oracle's MySQL takes a first login only over TLS.
-    const ssl = uri.startsWith(SERVERS['oracle-mysql']) ? { rejectUnauthorized: false } : undefined;
+    const isOracle = [SERVERS['oracle-mysql'], SERVERS['spare-oracle-mysql']].some((url) => uri.startsWith(`${url}/`));
+    const ssl = isOracle ? { rejectUnauthorized: false } : undefined;
     const connection = await createConnection({ uri, ssl, multipleStatements: true });
     await connection.query(`SET sql_mode = 'ANSI_QUOTES'; ${sql}`).finally(() => connection.end());
   },

@@ -1,26 +1,43 @@
+// What the source types for database servers share: their settings, their URLs, TLS, and the wording of their errors.
+// `serverSettings` is the place to start. `url-parameters.ts` checks what follows the `?` of a URL.
 import { readFileSync } from 'node:fs';
+import { unescape as percentDecode } from 'node:querystring';
 import type { ConnectionOptions } from 'node:tls';
 import * as z from 'zod';
 import { accessSettings } from '../../model/access.js';
 import { codeOf, messageOf, PinaxError, TransientError } from '../../model/errors.js';
+import type { SourceAddress } from '../../model/mentions.js';
 import { profileSetting } from '../../model/profile.js';
+import { type ResolvePath, withTraits } from '../../model/setting-traits.js';
 import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../../support/urls.js';
 
 export const APPLICATION_NAME = 'pinax';
 /** A schema read that waits for a lock makes others queue behind it, so it gives up soon. */
 export const LOCK_TIMEOUT_SECS = 2;
 
+/** The value of a URL's parameter that names a certificate or key file. libpq's `sslrootcert=system` names none. */
+const FILE_IN_URL = /(?<=[?&](?:ssl-?(?:rootcert|ca|cert|key)|tls\w+File)=)(?!system(?:&|$))[^&]+/g;
+
+export function withAbsoluteFiles(url: string, resolve: ResolvePath): string {
+  return url.replace(FILE_IN_URL, (file) => encodeURIComponent(resolve(percentDecode(file))));
+}
+
+const tlsFiles = z.strictObject({
+  ca: z.string().optional().describe("A file with the authority that signed the server's certificate"),
+  cert: z.string().optional().describe("A file with the client's certificate"),
+  key: z.string().optional().describe("A file with the client's key"),
+});
+
 /** The keys that every database server takes. */
 export const serverSettings = {
-  url: z.string().min(1).describe('The connection string'),
+  url: withTraits(z.string().min(1).describe('The connection string'), {
+    resolvePaths: (url, resolve) => withAbsoluteFiles(String(url), resolve),
+  }),
   password: z.string().optional().describe('Best given as a variable'),
-  tls: z
-    .strictObject({
-      ca: z.string().optional().describe("A file with the authority that signed the server's certificate"),
-      cert: z.string().optional().describe("A file with the client's certificate"),
-      key: z.string().optional().describe("A file with the client's key"),
-    })
-    .optional(),
+  tls: withTraits(tlsFiles.optional(), {
+    resolvePaths: (files: Record<string, string | undefined>, resolve) =>
+      Object.fromEntries(Object.entries(files).map(([key, file]) => [key, file && resolve(file)])),
+  }),
   profile: profileSetting.default(false),
   ...accessSettings,
   connect_timeout_secs: z
@@ -51,6 +68,25 @@ export function addressOf({ url }: Pick<ServerSettings, 'url'>): ServerAddress {
   const address = schemeOf(url) ? parseAddress(url) : undefined;
   if (address) return address;
   throw new PinaxError('invalid_config', 'The `url` is not of the form scheme://user@host:port/database.');
+}
+
+export interface UriFormat {
+  schemes: string[];
+  defaultPort: number;
+  /** Whether an entry's path starts with its database. Otherwise the source is the one database in its URL. */
+  pathsHaveDatabase?: boolean;
+}
+
+/** The `address` of a server's source type. */
+export function sourceAddress(url: string, { schemes, defaultPort, pathsHaveDatabase }: UriFormat): SourceAddress {
+  const { host, port, database, user } = parseAddress(splitPassword(url).url) ?? {};
+  return {
+    schemes,
+    host: host?.toLowerCase() ?? 'localhost',
+    port: port ?? defaultPort,
+    defaultPort,
+    database: pathsHaveDatabase ? undefined : (database ?? user ?? ''),
+  };
 }
 
 /** What is checked of a server's certificate: nothing, who signed it, or that and its name. */

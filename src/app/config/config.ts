@@ -1,3 +1,6 @@
+// Turns `pinax.yaml` into a `Config`, and keeps that up to date. Start with `buildConfig` below. `file.ts` finds and
+// parses the file, `trust.ts` decides how much of it is in force, and `edit.ts` is behind `pinax add`. What is special
+// to a source type lies in that type's folder, not here.
 import type { z } from 'zod';
 import type { ConfiguredChat } from '../../adapters/llm/chat.js';
 import type { ConfiguredEmbedder } from '../../adapters/llm/embedder.js';
@@ -7,28 +10,30 @@ import type { ConfiguredSource, Settings, SourceType } from '../../sources/sourc
 import { nearest, suggest } from '../../support/nearest.js';
 import { type Problem, problemOf } from '../../support/problems.js';
 import { configuredChat, configuredEmbedder } from './model-settings.js';
-import { type Part, partOf } from './parts.js';
-import { configSchema, sourceSchema } from './schema.js';
+import { type Part, partOf, sectionOf } from './parts.js';
+import { rulesOfSection, rulesOfSource } from './restrictions.js';
+import { commonSourceKeys, configSchema, sourceSchema } from './schema.js';
 import { configuredSource, type Origin, resolvePath } from './source-settings.js';
 import { type ConfiguredStore, configuredStore, isPostgresUrl } from './store-settings.js';
 import { type ConfiguredToken, configuredTokens } from './token-settings.js';
-import type { Judge, Trust } from './trust.js';
+import type { Trust, TrustCheck } from './trust.js';
 
 export interface Config extends Omit<z.output<typeof configSchema>, 'store' | 'sources' | 'models' | 'tokens'> {
-  /** The file that it came from, if any. */
+  /** The file that the configuration came from, if any. */
   file?: string;
   /** Relative paths start here. */
   folder: string;
-  /** As the file has it. */
+  /** The file's content, before defaults and variables. */
   written: Settings;
   /** What this process trusts of that file, and of later edits to it. */
   trust?: Trust;
-  /** Each part as it is written, and as it is in use. One that lacks trust is not in use. */
+  /** Each part as it is written. */
   parts: Map<string, Part>;
+  /** Each trusted part, with the restrictions that are in force. */
   partsInUse: Map<string, Part>;
   /** The keys of the parts and restrictions that wait for `pinax trust`. */
   waiting: string[];
-  /** Whether it has tokens, or may have had them before a mistake. */
+  /** Whether the HTTP server requires a token. This stays true when a mistake makes the tokens unreadable. */
   needsTokens: boolean;
   store: ConfiguredStore;
   sources: ConfiguredSource[];
@@ -38,18 +43,25 @@ export interface Config extends Omit<z.output<typeof configSchema>, 'store' | 's
 
 type Refuse = (problem: Problem) => never;
 
-/** Checks a configuration, makes its paths absolute, and leaves each part only what `judge` trusts it with. */
-export function buildConfig(written: unknown, folder: string, judge: Judge, refuse: Refuse): Config {
+/** Checks a configuration, makes its paths absolute, and leaves each part only what `checkTrust` allows. */
+export function buildConfig(written: unknown, folder: string, checkTrust: TrustCheck, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
   const { sources, models, tokens, store, allowed_hosts, ask, enrich, audit, ...rest } = parsed.data;
   const reviewed = { parts: new Map<string, Part>(), partsInUse: new Map<string, Part>(), waiting: [] as string[] };
 
-  /** `reachesOut` says that it starts a program, uses the network or lets someone in. */
-  function review<Given extends Settings>(key: string, settings: Given, reachesOut = false): [Given, Origin] {
+  /**
+   * Records a part, and returns its settings with the restrictions that are in force. See `partOf` for `isExternal`.
+   */
+  function review<Given extends Settings>(
+    key: string,
+    settings: Given,
+    isExternal = false,
+    rules = rulesOfSection(sectionOf(key)),
+  ): [Given, Origin] {
     const path = typeof settings.path === 'string' ? resolvePath(folder, settings.path) : undefined;
-    const part = partOf(key, settings, reachesOut, path);
-    const { isTrusted, kept } = judge(key, part);
+    const part = partOf(settings, rules, isExternal, path);
+    const { isTrusted, kept } = checkTrust(key, part, rules);
     reviewed.parts.set(key, part);
     if (isTrusted) reviewed.partsInUse.set(key, { ...part, restrictions: { ...part.restrictions, ...kept } });
     const keptKeys = Object.keys(kept).map((name) => (name === key ? key : `${key}.${name}`));
@@ -63,7 +75,8 @@ export function buildConfig(written: unknown, folder: string, judge: Judge, refu
   const configuredSources = Object.entries(sources).map(([name, settings]) => {
     const refuseSource: Refuse = (problem) => refuse({ ...problem, path: ['sources', name, ...problem.path] });
     const [type, checked] = checkSource(name, settings, refuseSource);
-    return configuredSource(name, type, ...review(`sources.${name}`, checked, type.isServer));
+    const rules = rulesOfSource({ ...commonSourceKeys, ...type.settings });
+    return configuredSource(name, type, ...review(`sources.${name}`, checked, type.isServer, rules));
   });
   const [hosts, hostsOrigin] = review('allowed_hosts', { allowed_hosts }, allowed_hosts.length > 0);
   return {
@@ -89,7 +102,7 @@ export function buildConfig(written: unknown, folder: string, judge: Judge, refu
   };
 }
 
-/** What to tell the user, if some of the configuration is not in force. */
+/** Finds a source's type, and checks its settings against that type's schema. */
 function checkSource(
   name: string,
   written: Settings,
@@ -100,8 +113,8 @@ function checkSource(
   }
   const typeNames = SOURCE_TYPES.map((known) => known.name);
   if (written.type === undefined) {
-    const [slip] = nearest('type', Object.keys(written));
-    if (slip) refuse({ path: [slip], message: 'is not a known key', hint: 'Did you mean "type"?' });
+    const [misspelled] = nearest('type', Object.keys(written));
+    if (misspelled) refuse({ path: [misspelled], message: 'is not a known key', hint: 'Did you mean "type"?' });
     refuse({ path: ['type'], message: 'is missing', hint: suggest('', typeNames) });
   }
   const type = SOURCE_TYPES.find((candidate) => candidate.name === written.type);

@@ -9,7 +9,7 @@ import type { Part } from './parts.js';
 import { TRUST_ALL } from './trust.js';
 import { granted, readGrants, writeGrants } from './trust-record.js';
 
-/** Keeps comments and line endings, and writes nothing that would not load. */
+/** Changes the configuration's file. It keeps comments and line endings, and refuses a result that would not load. */
 export function editFile<Result>(file: string, change: (document: Document) => Result): Result {
   const before = existsSync(file) ? readConfigText(file) : '';
   const former = before === '' ? undefined : loadConfig({ project: file });
@@ -22,7 +22,7 @@ export function editFile<Result>(file: string, change: (document: Document) => R
     const { parts } = parseConfig(file, after, TRUST_ALL).config;
     const saved = before.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after;
     writeFileAtomic.sync(file, saved);
-    vouchForEdit(file, former, parts);
+    trustEdit(file, former, parts);
   } catch (error) {
     throw error instanceof PinaxError
       ? error
@@ -31,22 +31,25 @@ export function editFile<Result>(file: string, change: (document: Document) => R
   return result;
 }
 
-/** The user has asked for this edit, and so vouches for the parts that it changes, unless those were waiting already. */
-function vouchForEdit(file: string, former: Config | undefined, parts: Map<string, Part>): void {
+/**
+ * The user asked for this edit, so the parts that it changes become trusted, unless they were already waiting for
+ * trust.
+ */
+function trustEdit(file: string, former: Config | undefined, parts: Map<string, Part>): void {
   const grants = Object.entries(readGrants(file)).filter(([key]) => parts.has(key));
   const wasWaiting = (key: string): boolean =>
     former?.waiting.some((waiting) => waiting === key || waiting.startsWith(`${key}.`)) ?? false;
-  // What `ask` may do is noted along with the first grant, so that a later edit can't loosen it unseen.
+  // Sections such as `ask` are recorded along with the first grant, so that a later edit can't loosen them unnoticed.
   const isUnrecordedSection = (key: string): boolean => !key.includes('.') && !grants.some(([known]) => known === key);
   const isChanged = (key: string, part: Part): boolean => !isDeepStrictEqual(former?.parts.get(key), part);
-  const vouched = [...parts].filter(
+  const approved = [...parts].filter(
     ([key, part]) => !wasWaiting(key) && (isChanged(key, part) || isUnrecordedSection(key)),
   );
   try {
-    writeGrants(file, { ...Object.fromEntries(grants), ...granted(vouched) });
+    writeGrants(file, { ...Object.fromEntries(grants), ...granted(approved) });
   } catch (error) {
     // Folders and files work without a record.
-    if (vouched.some(([, { needsTrust }]) => needsTrust)) throw error;
+    if (approved.some(([, { needsTrust }]) => needsTrust)) throw error;
   }
 }
 
@@ -64,7 +67,7 @@ export function mapAt(document: Document, key: string): YAMLMap {
   return map;
 }
 
-/** YAML reads a name such as `2024` as a number. */
+/** The key under which the map holds a source. YAML reads a name such as `2024` as a number. */
 export function keyOf(sources: YAMLMap, name: string): unknown {
   const keys = sources.items.map(({ key }) => (isScalar(key) ? key.value : key));
   return keys.find((key) => String(key) === name) ?? name;

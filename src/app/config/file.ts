@@ -4,15 +4,18 @@ import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } fro
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { describeProblem } from '../../support/problems.js';
 import { buildConfig, type Config } from './config.js';
-import { type Judge, TRUST_ALL, Trust } from './trust.js';
+import { TRUST_ALL, Trust, type TrustCheck } from './trust.js';
 import { granted, isTrustedWhole, readGrants, writeGrants } from './trust-record.js';
 
 export const CONFIG_NAME = 'pinax.yaml';
 
-/** A file that the user has named and so trusts, or else where to find one: a folder to look upward from, or the file itself. */
+/**
+ * A string is a file that the user has named, and so trusts. `project` is a folder to search upward from, or a file
+ * that is not trusted by its name alone.
+ */
 export type ConfigLocation = string | { project?: string };
 
-/** The file, or where a new one belongs. */
+/** Returns the configuration's file, or the place for a new one. */
 export function locateConfig(location: ConfigLocation = {}): string {
   if (typeof location === 'string') return resolve(location);
   const start = resolve(location.project ?? '.');
@@ -53,12 +56,15 @@ export function loadConfig(location?: ConfigLocation): Config {
   const text = readConfigText(file);
   if (isTrustedWhole(file, text)) upgradeRecord(file, text);
   const trust = new Trust(readGrants(file), typeof location === 'string');
-  const { config } = parseConfig(file, text, trust.isNamed || isTrustedWhole(file, text) ? TRUST_ALL : trust.judge);
+  const { config } = parseConfig(file, text, trust.isNamed || isTrustedWhole(file, text) ? TRUST_ALL : trust.check);
   trust.accept(config.partsInUse);
   return { ...config, trust };
 }
 
-/** Where the record can't be written, the file stays trusted as a whole. */
+/**
+ * Replaces a record of the whole file's hash with a grant for each part. If that can't be written, the old record stays
+ * valid.
+ */
 function upgradeRecord(file: string, text: string): void {
   const { parts } = parseConfig(file, text, TRUST_ALL).config;
   try {
@@ -66,15 +72,19 @@ function upgradeRecord(file: string, text: string): void {
   } catch {}
 }
 
-export function parseConfig(file: string, text: string, judge: Judge): { config: Config; document: Document } {
+export function parseConfig(
+  file: string,
+  text: string,
+  checkTrust: TrustCheck,
+): { config: Config; document: Document } {
   const { written, document, refuse } = parseYaml(file, text);
-  const config = buildConfig(written, dirname(file), judge, (problem) =>
+  const config = buildConfig(written, dirname(file), checkTrust, (problem) =>
     refuse(offsetOf(document, problem.path), describeProblem(problem, 'The configuration'), problem.hint),
   );
   return { config: { ...config, file }, document };
 }
 
-/** `refuse` fails with the line of an offset in the text. */
+/** The returned `refuse` throws an error that names the line of an offset in the text. */
 export function parseYaml(
   file: string,
   text: string,
@@ -85,7 +95,7 @@ export function parseYaml(
     throw new PinaxError('invalid_config', `${file}:${lineCounter.linePos(offset).line || 1}: ${message}`, hint);
   };
   const [error] = document.errors;
-  // The parser's own words may quote the line, and so a password.
+  // The rest of the parser's message may quote the line, and with it a password.
   if (error) refuse(error.pos[0], `This is not valid YAML: ${error.message.split(/[:"]/)[0]?.trim()}.`);
 
   visit(document, {
@@ -106,7 +116,7 @@ export function parseYaml(
   return { written, document, refuse };
 }
 
-/** Where the deepest of these keys that is there stands. */
+/** The offset in the text of the last key of `path` that exists. */
 function offsetOf(document: Document, path: string[]): number {
   let node: unknown = document.contents;
   let offset = 0;

@@ -1,44 +1,43 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { limitsAccess } from '../../model/access.js';
 import type { Settings } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { listOf } from '../../support/records.js';
-import { RESTRICTIONS } from './restrictions.js';
+import type { KeyRules } from './restrictions.js';
 import { variablesIn } from './variables.js';
 
-/** These change neither what is started or contacted, nor what is allowed. */
-const HARMLESS =
-  /_secs$|^(?:hide|format|workspace|category|infer_after_share|max_attempts|max_calls_per_day|context_tokens)$/;
-
-/** One source, token, model or other section of a configuration, as far as trust is concerned. It holds no secret. */
+/** One source, token, model or other section of a configuration, as the trust record stores it. It holds no secret. */
 export interface Part {
-  /** Whether it starts a program, uses the network, reads a variable or lets someone in. */
+  /** Whether the part starts a program, uses the network, reads a variable or lets someone in. */
   needsTrust: boolean;
-  /** A hash of the settings that say which. */
+  /** A hash of the settings that say which program, server or variable that is. */
   identity: string;
   restrictions: Settings;
   /** The file or folder of a source that has one. */
   location?: string;
 }
 
+/** A part's key is its place in the configuration. The section of `sources.shop` is `sources`. */
 export function sectionOf(key: string): string {
   return key.split('.', 1)[0] ?? key;
 }
 
-/** `key` is its place in the configuration, such as `sources.shop`. */
-export function partOf(key: string, settings: Settings, reachesOut: boolean, path?: string): Part {
-  const rules = RESTRICTIONS[sectionOf(key)] ?? {};
+/** `isExternal` says that the part starts a program, uses the network or lets someone in. */
+export function partOf(settings: Settings, rules: KeyRules, isExternal: boolean, path?: string): Part {
   const entries = Object.entries(settings);
   const variables = variablesIn(settings);
-  const identifying = entries.filter(([name]) => !(name in rules) && !HARMLESS.test(name));
+  const isHarmless = (name: string): boolean => name.endsWith('_secs') || rules.harmless.includes(name);
+  const identifying = entries.filter(([name]) => !(name in rules.restrictions) && !isHarmless(name));
   return {
-    needsTrust: reachesOut || variables.length > 0,
+    needsTrust: isExternal || variables.length > 0,
     identity: hashOf(JSON.stringify([identifying, variables])),
-    restrictions: Object.fromEntries(entries.filter(([name]) => name in rules)),
+    restrictions: Object.fromEntries(entries.filter(([name]) => name in rules.restrictions)),
     location: path && (existsSync(path) ? realpathSync(path) : path),
   };
 }
 
 /** Whether a source keeps anything from agents, beyond the defaults. */
-export function isRestricted({ restrictions: { deny, exclude, include, query, profile } }: Part): boolean {
-  return [deny, exclude, include].some((list) => listOf(list).length > 0) || query === false || profile === false;
+export function isRestricted({ restrictions }: Part): boolean {
+  const hasGlobs = listOf(restrictions.include).length + listOf(restrictions.exclude).length > 0;
+  return hasGlobs || limitsAccess(restrictions);
 }

@@ -7,8 +7,9 @@ import { TRUST_ALL } from './trust.js';
 import { readGrants } from './trust-record.js';
 
 /**
- * The configuration as its file now has it, and what is wrong with the file, if anything. A part with a mistake keeps its last
- * good settings, while the rest takes effect. But tokens that can't be read let nobody in, since one may have been revoked.
+ * Reads the file again, and says what is wrong with it, if anything. A part with a mistake keeps its last good
+ * settings, while the rest takes effect. Tokens are the exception: if they can't be read, none is valid, because one
+ * may have been revoked.
  */
 export function reloadConfig(former: Config): { config: Config; mistake?: string } {
   const { file = '', trust, sync, store, allowed_hosts } = former;
@@ -18,32 +19,33 @@ export function reloadConfig(former: Config): { config: Config; mistake?: string
   try {
     text = readConfigText(file);
     trust?.update(readGrants(file));
-    config = parseConfig(file, text, trust?.judge ?? TRUST_ALL).config;
+    config = parseConfig(file, text, trust?.check ?? TRUST_ALL).config;
   } catch (error) {
     mistake = messageOf(error);
-    config = salvaged(former, text) ?? {
+    config = withBrokenPartsRestored(former, text) ?? {
       ...former,
       tokens: [],
       needsTokens: former.needsTokens || /tokens/.test(text),
     };
   }
   trust?.accept(config.partsInUse);
-  // These take a restart.
+  // A change to `sync`, `store` or `allowed_hosts` needs a restart.
   return { config: { ...config, file, trust, sync, store, allowed_hosts }, mistake };
 }
 
-/** Nothing, if the text is not even YAML. */
-function salvaged(former: Config, text: string): Config | undefined {
+/** Builds the configuration with each broken part put back as it was. Returns nothing if the text is not even YAML. */
+function withBrokenPartsRestored(former: Config, text: string): Config | undefined {
   const { file = '', folder, trust } = former;
   let hasBrokenTokens = false;
   try {
     const { written } = parseYaml(file, text);
     if (!isRecord(written) || text === '') return undefined;
-    // Each round mends one part.
-    for (const tried = new Set<string>(); ; ) {
+    // Each round restores one broken part.
+    const tried = new Set<string>();
+    for (;;) {
       let broken: string[] = [];
       try {
-        const config = buildConfig(written, folder, trust?.judge ?? TRUST_ALL, ({ path }) => {
+        const config = buildConfig(written, folder, trust?.check ?? TRUST_ALL, ({ path }) => {
           broken = path.slice(0, path[0] === 'sources' ? 2 : 1);
           throw new PinaxError('invalid_config', 'A part has a mistake.');
         });
@@ -60,8 +62,10 @@ function salvaged(former: Config, text: string): Config | undefined {
   }
 }
 
+/** Sets the value at a path of keys to what it was in `former`. */
 function restore(written: Settings, former: Settings | undefined, [key = '', ...rest]: string[]): void {
-  const [now, before] = [written[key], former?.[key]];
+  const now = written[key];
+  const before = former?.[key];
   if (rest.length > 0 && isRecord(now)) restore(now, isRecord(before) ? before : undefined, rest);
   else if (before === undefined) delete written[key];
   else written[key] = before;

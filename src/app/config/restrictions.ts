@@ -1,79 +1,62 @@
-// The keys of a configuration that restrict what agents may do, and how to tell the stricter of two values.
+// Says which keys of a part restrict what agents may do, and which keys need no trust at all.
+import type { z } from 'zod';
+import { compareText } from '../../model/paths.js';
+import {
+  higherIsStricter,
+  lowerIsStricter,
+  offIsStricter,
+  stricterAllowList,
+  stricterChoice,
+} from '../../model/restrictions.js';
+import { type Stricter, traitsOf } from '../../model/setting-traits.js';
 
-/** Gives the new value if it is at least as strict as the former, and otherwise one that is as strict as both. */
-export type Stricter = (former: unknown, now: unknown) => unknown;
-
-const isNegated = (glob: string): boolean => glob.startsWith('!');
-const same = (a: string[], b: string[]): boolean => JSON.stringify(a) === JSON.stringify(b);
-
-/** The choices come from the strictest to the loosest. */
-function choice(...choices: unknown[]): Stricter {
-  return (former, now) => (choices.indexOf(now) > choices.indexOf(former) ? former : now);
+/** Every other key says what is started or contacted, so a change to it needs trust. */
+export interface KeyRules {
+  /** The keys that restrict, each with the way to find the stricter of two values. */
+  restrictions: Record<string, Stricter>;
+  /** The keys that change neither what is contacted nor what is allowed. */
+  harmless: string[];
 }
 
-const off = choice(false, true);
-const lower: Stricter = (former, now) => Math.min(Number(former), Number(now));
-const higher: Stricter = (former, now) => Math.max(Number(former), Number(now));
-
-/** For a list of what is forbidden. A negated glob takes back what came before it, so with one the order counts. */
-const forbidding: Stricter = (formerList, list) => {
-  const [former, now] = [formerList, list] as [string[], string[]];
-  if (![...former, ...now].some(isNegated)) return [...now, ...former.filter((item) => !now.includes(item))];
-  return [...former, ...now.filter((item) => !isNegated(item) && !former.includes(item))];
-};
-
-/** For a list of what is allowed. */
-const allowing: Stricter = (formerList, list) => {
-  const [former, now] = [formerList, list] as [string[], string[]];
-  if (!former.some(isNegated)) return now.filter((item) => isNegated(item) || former.includes(item));
-  return now.length === 0 || same(former, now)
-    ? now
-    : [...former, ...now.filter((item) => isNegated(item) && !former.includes(item))];
-};
-
-/** Without a glob that is not negated, `include` lets in everything. */
-const including: Stricter = (formerList, list) => {
-  const [former, now] = [formerList, list] as [string[], string[]];
-  if (former.every(isNegated))
-    return [
-      ...now,
-      ...former.filter((item) => !now.slice(now.findLastIndex((glob) => !isNegated(glob)) + 1).includes(item)),
-    ];
-  const kept = allowing(former, now) as string[];
-  return kept.every(isNegated) ? [...former, ...kept.filter((item) => !former.includes(item))] : kept;
-};
-
 /** A token without a list sees every source. */
-const seeing: Stricter = (former, now) =>
-  former === undefined ? now : now === undefined ? former : allowing(former, now);
+const stricterSourceList: Stricter = (former, now) =>
+  former === undefined || now === undefined ? (former ?? now) : stricterAllowList(former, now);
 
-/** By the first part of a key, and then by the key's name. */
-export const RESTRICTIONS: Record<string, Record<string, Stricter>> = {
-  sources: {
-    deny: forbidding,
-    exclude: forbidding,
-    include: including,
-    query: off,
-    profile: choice(false, 'match', true),
-    allow_tools: allowing,
-    allow_functions: allowing,
-  },
+/** The restrictions of each section but `sources`. */
+const RESTRICTIONS: Record<string, KeyRules['restrictions']> = {
   tokens: {
-    role: choice('read', 'query', 'admin'),
-    sources: seeing,
-    requests_per_minute: lower,
-    concurrent_queries: lower,
+    role: stricterChoice('read', 'query', 'admin'),
+    sources: stricterSourceList,
+    requests_per_minute: lowerIsStricter,
+    concurrent_queries: lowerIsStricter,
   },
   ask: {
-    allow_tools: allowing,
-    databases: off,
-    tools: off,
-    prompt: off,
-    response: off,
-    review: choice(true, false),
-    tool_results: choice('user', 'model'),
+    allow_tools: stricterAllowList,
+    databases: offIsStricter,
+    tools: offIsStricter,
+    prompt: offIsStricter,
+    response: offIsStricter,
+    review: stricterChoice(true, false),
+    tool_results: stricterChoice('user', 'model'),
   },
-  enrich: { enabled: off, values: off },
-  audit: { retention_days: higher },
-  allowed_hosts: { allowed_hosts: allowing },
+  enrich: { enabled: offIsStricter, values: offIsStricter },
+  audit: { retention_days: higherIsStricter },
+  allowed_hosts: { allowed_hosts: stricterAllowList },
 };
+
+const HARMLESS_KEYS = ['max_attempts', 'max_calls_per_day', 'context_tokens'];
+
+export function rulesOfSection(section: string): KeyRules {
+  return { restrictions: RESTRICTIONS[section] ?? {}, harmless: HARMLESS_KEYS };
+}
+
+/** A source's rules come from the traits of its settings. */
+export function rulesOfSource(settings: z.ZodRawShape): KeyRules {
+  const rules: KeyRules = { restrictions: {}, harmless: [] };
+  for (const [key, schema] of Object.entries(settings).sort(([a], [b]) => compareText(a, b))) {
+    const { stricter, isHarmless } = traitsOf(schema);
+    if (stricter) rules.restrictions[key] = stricter;
+    if (isHarmless) rules.harmless.push(key);
+  }
+  return rules;
+}

@@ -4,6 +4,8 @@ import { embeddingSettingsSchema } from '../../adapters/llm/embedder.js';
 import { askSettingsSchema } from '../../ask/settings.js';
 import { checkSettingsSchema } from '../../catalog/checks/settings.js';
 import { globListSchema } from '../../model/glob-list.js';
+import { stricterDenyList, stricterIncludeList } from '../../model/restrictions.js';
+import { HARMLESS, withTraits } from '../../model/setting-traits.js';
 import type { SourceType } from '../../sources/source-type.js';
 import { isPostgresUrl } from './store-settings.js';
 import { tokensSchema } from './token-settings.js';
@@ -11,15 +13,22 @@ import { tokensSchema } from './token-settings.js';
 /** The keys that every source takes. */
 export const commonSourceKeys = {
   type: z.string().describe('The type of source'),
-  include: globListSchema
-    .default([])
-    .describe('Globs: catalog only the paths that match one. No query or call may name another'),
-  exclude: globListSchema
-    .default([])
-    .describe('Globs: leave out the paths that match one. No query or call may name them'),
-  hide: globListSchema
-    .default([])
-    .describe('Globs: leave out the paths that match one, but let a query or a call name them'),
+  include: withTraits(
+    globListSchema
+      .default([])
+      .describe('Globs: catalog only the paths that match one. No query or call may name another'),
+    { stricter: stricterIncludeList },
+  ),
+  exclude: withTraits(
+    globListSchema.default([]).describe('Globs: leave out the paths that match one. No query or call may name them'),
+    { stricter: stricterDenyList },
+  ),
+  hide: withTraits(
+    globListSchema
+      .default([])
+      .describe('Globs: leave out the paths that match one, but let a query or a call name them'),
+    HARMLESS,
+  ),
 };
 
 export function sourceSchema(type: SourceType): z.ZodObject<typeof commonSourceKeys, z.core.$strict> {

@@ -6,10 +6,13 @@ import { PinaxError } from '../../model/errors.js';
 import type { Secret } from '../../sources/source-type.js';
 import { readSecrets, secretsFile, secretsText } from './variables.js';
 
-/** Keeps a secret where only its owner can read it, and returns the variable that stands for it. One of `former` may be used again. */
-export function storeSecret(folder: string, source: string, { label, value }: Secret, former: string[]): string {
+/**
+ * Stores a secret in a file that only its owner can read, and returns the variable that stands for it. The variables in
+ * `reusable` may be overwritten.
+ */
+export function storeSecret(folder: string, source: string, { label, value }: Secret, reusable: string[]): string {
   const secrets = readSecrets(folder);
-  const isTaken = (name: string): boolean => name in process.env || (name in secrets && !former.includes(name));
+  const isTaken = (name: string): boolean => name in process.env || (name in secrets && !reusable.includes(name));
   const base = `${source}_${label}`
     .toUpperCase()
     .replace(/[\W_]+/g, '_')
@@ -41,7 +44,9 @@ function linesWithout(folder: string, name: string): string {
     .replace(/[^\n]$/, '$&\n');
 }
 
-/** The format has no escapes, only three kinds of quotes, so a few values fit in none. */
+/**
+ * The line for the secrets file. The format has three kinds of quotes and no escapes, so a few values can't be written.
+ */
 export function lineFor(name: string, value: string): string | undefined {
   return ["'", '"', '`', '']
     .map((quote) => `${name}=${quote}${value}${quote}\n`)

@@ -1,116 +1,80 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { unescape as percentDecode } from 'node:querystring';
-import { DenyList } from '../../model/access.js';
+import { accessPolicy } from '../../model/access.js';
 import { PinaxError } from '../../model/errors.js';
 import { holdsKindWith } from '../../model/kinds.js';
 import type { GlobLists, SourceFacts } from '../../model/mentions.js';
-import type { ProfileMode } from '../../model/profile.js';
+import { traitsOf } from '../../model/setting-traits.js';
 import type { Globs } from '../../model/source.js';
-import type { ToolPolicy } from '../../model/tool.js';
 import type { ConfiguredSource, Settings, SourceType } from '../../sources/source-type.js';
 import { isSql } from '../../sql/dialect.js';
 import { hashOf } from '../../support/hash.js';
-import { masking } from '../../support/masking.js';
-import { isRecord, listOf } from '../../support/records.js';
-import { parseAddress, splitPassword } from '../../support/urls.js';
+import { splitPassword } from '../../support/urls.js';
 import { expandVariables, valueOfVariable, variablesIn } from './variables.js';
 
 /** Where a part of a configuration comes from. */
 export interface Origin {
   /** Relative paths start here. */
   folder: string;
-  /** Whether this part of it may start its program, contact its server and read its variables. */
+  /** Whether the part may start its program, contact its server and read its variables. */
   isTrusted: boolean;
 }
 
-const FILE_IN_URL = /(?<=[?&](?:ssl-?(?:rootcert|ca|cert|key)|tls\w+File)=)(?!system(?:&|$))[^&]+/g;
-
-type Written = Settings & GlobLists;
+type SourceSettings = Settings & GlobLists;
 
 export function resolvePath(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
 }
 
-/** A source that lacks trust or a variable is configured all the same. It fails when it is opened, and alone. */
-export function configuredSource(name: string, type: SourceType, written: Written, origin: Origin): ConfiguredSource {
+/** A source that lacks trust or a variable is still configured. It fails when it is opened, and the others keep working. */
+export function configuredSource(
+  name: string,
+  type: SourceType,
+  written: SourceSettings,
+  origin: Origin,
+): ConfiguredSource {
   const isUntrusted = !origin.isTrusted;
   let settings = written;
-  let obstacle: unknown;
+  let failure: unknown;
   try {
     if (isUntrusted) throw untrusted();
-    settings = completed(expandVariables(written, origin.folder) as Written, origin.folder);
+    settings = completeSettings(type, written, origin.folder);
   } catch (error) {
-    obstacle = error;
+    failure = error;
   }
-  // The fingerprint is stored, and a password could be guessed from its hash.
-  const unexpanded = Object.fromEntries(type.secretKeys?.map((key) => [key, written[key]]) ?? []);
-  const { password: _, url, ...rest }: Settings = { ...settings, ...unexpanded };
-  const identity = [
-    name,
-    type.version,
-    rest,
-    typeof url === 'string' && splitPassword(url).url,
-    obstacle !== undefined,
-  ];
-  const secrets = obstacle
+  const identity = [name, type.version, ...withoutSecrets(type, written, settings), failure !== undefined];
+  const secrets = failure
     ? []
     : variablesIn(written).flatMap((variable) => valueOfVariable(variable, origin.folder) ?? []);
-  let compiled: Promise<Globs> | undefined;
+  const access = accessPolicy(settings);
+  let compiledGlobs: Promise<Globs> | undefined;
   const globs = (): Promise<Globs> => {
-    compiled ??= import('../../model/globs.js').then(({ sourceGlobs }) => sourceGlobs(name, settings));
-    return compiled;
+    compiledGlobs ??= import('../../model/globs.js').then(({ sourceGlobs }) => sourceGlobs(name, settings));
+    return compiledGlobs;
   };
   return {
     name,
     type: type.name,
     kinds: type.kinds,
-    profile: written.query !== false && !isUntrusted && ((written.profile as ProfileMode | undefined) ?? false),
+    profile: isUntrusted ? false : access.profile,
     hasExclusions: written.include.length + written.exclude.length > 0,
     globs,
     dialect: type.dialect,
-    isQueryable: type.dialect !== undefined && written.query !== false,
-    deny: new DenyList(listOf(settings.deny).map(String)),
+    isQueryable: type.dialect !== undefined && access.allowsQueries,
+    deny: access.deny,
     facts: holdsKindWith(type, 'hasSchema') ? factsOf(type, settings) : undefined,
-    tools: holdsKindWith(type, 'isCallable') ? toolPolicy(name, written, secrets) : undefined,
+    tools: type.toolPolicy?.(written, { name, secrets }),
     isUntrusted,
     fingerprint: hashOf(JSON.stringify(identity)).slice(0, 16),
-    revision: hashOf(JSON.stringify([identity, settings, obstacle])),
+    revision: hashOf(JSON.stringify([identity, settings, failure])),
     async open() {
-      if (obstacle) throw obstacle;
+      if (failure) throw failure;
       return type.open(settings, { name, ...(await globs()), secrets });
     },
     async openDatabase() {
-      if (obstacle) throw obstacle;
+      if (failure) throw failure;
       if (!type.openDatabase) throw new PinaxError('invalid_input', `${name} is no database.`);
       return type.openDatabase(settings);
-    },
-  };
-}
-
-function factsOf({ dialect, uris }: SourceType, { url, include, exclude, hide }: Written): SourceFacts {
-  const { host, port, database, user } = (uris && parseAddress(splitPassword(String(url)).url)) ?? {};
-  const address = uris && {
-    schemes: uris.schemes,
-    host: host?.toLowerCase() ?? 'localhost',
-    port: port ?? uris.port,
-    defaultPort: uris.port,
-    database: uris.pathsHaveDatabase ? undefined : (database ?? user ?? ''),
-  };
-  const engines = isSql(dialect) ? [dialect.name, ...dialect.aliases] : [];
-  return { engines, defaultSchema: dialect?.defaultSchema, address, include, exclude, hide };
-}
-
-function toolPolicy(source: string, { workspace, allow_tools, headers }: Settings, secrets: string[]): ToolPolicy {
-  const allowed = listOf(allow_tools).map(String);
-  let fits: Promise<(path: string) => boolean> | undefined;
-  return {
-    workspace: String(workspace),
-    allowed,
-    withoutSecrets: masking([...secrets, ...Object.values<string>(Object(headers))]),
-    async allows(path) {
-      fits ??= import('../../model/globs.js').then(({ matcher }) => matcher(source, allowed, false));
-      return (await fits)(path);
     },
   };
 }
@@ -122,20 +86,33 @@ export function untrusted(): PinaxError {
   );
 }
 
-function completed(settings: Written, folder: string): Written {
-  const { path, cwd, tls, url, password } = settings;
-  const address = typeof url === 'string' ? splitPassword(url) : undefined;
-  const files =
-    isRecord(tls) && Object.entries(tls).map(([key, file]) => [key, file && resolvePath(folder, String(file))]);
-  return {
-    ...settings,
-    ...(typeof path === 'string' && { path: resolvePath(folder, path) }),
-    ...(typeof cwd === 'string' && { cwd: resolvePath(folder, cwd) }),
-    ...(files && { tls: Object.fromEntries(files) }),
-    ...(address && { url: withAbsoluteFiles(address.url, folder), password: password ?? address.password }),
-  };
+/** Fills in the variables, takes the password out of the URL, and makes paths absolute. */
+function completeSettings(type: SourceType, written: SourceSettings, folder: string): SourceSettings {
+  const settings = expandVariables(written, folder) as SourceSettings;
+  if (typeof settings.path === 'string') settings.path = resolvePath(folder, settings.path);
+  if (typeof settings.url === 'string') {
+    const { url, password } = splitPassword(settings.url);
+    settings.url = url;
+    settings.password ??= password;
+  }
+  for (const [key, schema] of Object.entries(type.settings)) {
+    const { resolvePaths } = traitsOf(schema);
+    if (resolvePaths && settings[key] !== undefined)
+      settings[key] = resolvePaths(settings[key], (path) => resolvePath(folder, path));
+  }
+  return settings;
 }
 
-export function withAbsoluteFiles(url: string, folder: string): string {
-  return url.replace(FILE_IN_URL, (file) => encodeURIComponent(resolvePath(folder, percentDecode(file))));
+/** The settings and the URL as the fingerprint sees them. It is stored, and a secret could be guessed from its hash. */
+function withoutSecrets(type: SourceType, written: Settings, completed: Settings): [Settings, url: string | false] {
+  const unexpanded = Object.fromEntries(type.secretKeys?.map((key) => [key, written[key]]) ?? []);
+  const { password: _, url, ...rest }: Settings = { ...completed, ...unexpanded };
+  return [rest, typeof url === 'string' && splitPassword(url).url];
+}
+
+function factsOf(type: SourceType, settings: SourceSettings): SourceFacts {
+  const { dialect } = type;
+  const { include, exclude, hide } = settings;
+  const engines = isSql(dialect) ? [dialect.name, ...dialect.aliases] : [];
+  return { engines, defaultSchema: dialect?.defaultSchema, address: type.address?.(settings), include, exclude, hide };
 }

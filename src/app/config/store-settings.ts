@@ -1,14 +1,18 @@
+import { withAbsoluteFiles } from '../../adapters/servers/server.js';
 import type { StoreLocation } from '../../adapters/store/store.js';
 import { PinaxError } from '../../model/errors.js';
 import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
-import { type Origin, resolvePath, untrusted, withAbsoluteFiles } from './source-settings.js';
+import { type Origin, resolvePath, untrusted } from './source-settings.js';
 import { expandVariables } from './variables.js';
 
-/** Taken for a path, a mistyped URL would give each server a catalog of its own, in a file named after the password. */
+/**
+ * Matches a mistyped URL too. Read as a path, it would give each server its own catalog, in a file whose name holds the
+ * password.
+ */
 const MEANT_FOR_A_SERVER = /:\/\/|^\s*postgres(?:ql)?(?::|\/\/)|(?:^|\s)(?:host|dbname)=/i;
 
 export interface ConfiguredStore {
-  /** Throws if it lacks trust or a variable. */
+  /** Throws if the store's setting lacks trust or a variable. */
   locate(): StoreLocation;
 }
 
@@ -31,5 +35,5 @@ export function storeLocation(text: string, folder: string): StoreLocation {
   const { url, password } = splitPassword(text);
   if (!isPostgresUrl(url) || !parseAddress(url))
     throw new PinaxError('invalid_config', "The store's URL is not of the form postgres://user@host:port/database.");
-  return { url: withAbsoluteFiles(url, folder), password };
+  return { url: withAbsoluteFiles(url, (path) => resolvePath(folder, path)), password };
 }

@@ -4,7 +4,14 @@ import envPaths from 'env-paths';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { fold } from '../../model/terms/terms.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
-import type { Imported, Launch, Settings } from '../../sources/source-type.js';
+import {
+  EMPTY_LAUNCH,
+  type Imported,
+  isEmptyLaunch,
+  type Launch,
+  type Settings,
+  type SourceType,
+} from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { suggest } from '../../support/nearest.js';
 import { describeProblem } from '../../support/problems.js';
@@ -13,13 +20,14 @@ import { buildConfig, type Config } from './config.js';
 import { resolvePath } from './source-settings.js';
 import { TRUST_ALL } from './trust.js';
 
-/** A source as the configuration would hold it, and a name that suits it. */
+/** The settings for a target, and a name that suits it. */
 export interface RecognizedTarget {
   name: string;
+  type: SourceType;
   settings: Settings & { type: string };
 }
 
-/** Finds out what a user has named: a folder, a database file. */
+/** Finds the source type for what a user has named, such as a folder, a database file or a URL. */
 export async function recognizeTarget(target: string, typeName?: string): Promise<RecognizedTarget> {
   const types = SOURCE_TYPES.filter((type) => typeName === undefined || type.name === typeName);
   if (typeName !== undefined && types.length === 0) {
@@ -42,44 +50,38 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
         ? new PinaxError('source_unavailable', `Can't read ${location}: ${messageOf(error)}.`)
         : error;
     });
-    if (settings) return { name: nameFor(location), settings: { type: type.name, ...settings } };
+    if (settings) return { name: nameFor(location), type, settings: { type: type.name, ...settings } };
   }
   throw new PinaxError('invalid_input', `${scheme ? `A ${scheme}:// URL` : location} is not ${takes}.`);
 }
 
-/** The sources of a type that imports them: for a command line, a JSON file, or a URL that no other type takes. */
+/** Imports the sources behind a target. Returns nothing if the target is not for a type that imports. */
 export async function importTarget(
-  {
-    target,
-    type: typeName,
-    launch = { args: [], env: {}, headers: {} },
-  }: { target: string; type?: string; launch?: Launch },
+  { target, type: typeName, launch = EMPTY_LAUNCH }: { target: string; type?: string; launch?: Launch },
   folder: string,
 ): Promise<Imported | undefined> {
-  const isLaunched = Object.values(launch).some((part) => Object.keys(part).length > 0);
-  const isImplied = launch.args.length > 0 || /\.jsonc?$/i.test(target);
-  const name = typeName ?? (schemeOf(target) ? (await recognizeTarget(target)).settings.type : undefined);
+  const name = typeName ?? (schemeOf(target) ? (await recognizeTarget(target)).type.name : undefined);
   const type = SOURCE_TYPES.find(
-    (known) => known.import && (name === undefined ? isImplied || isLaunched : known.name === name),
+    (known) => known.import && (name === undefined ? known.canImport?.(target, launch) : known.name === name),
   );
-  if (!type && isLaunched)
+  if (!type && !isEmptyLaunch(launch))
     throw new PinaxError('invalid_input', `A ${name} source takes no arguments, --env or --header.`);
   const imported = await type?.import?.(target, launch, folder);
   for (const source of imported?.sources ?? []) source.settings = { type: type?.name, ...source.settings };
   return imported;
 }
 
-/** The same for every way of writing a target, and without its password. */
+/** A target in a form that is the same however it was written, and has no password. */
 function locationOf(target: string): string {
   return schemeOf(target) ? splitPassword(target).url : resolvePath('.', target);
 }
 
 function nameFor(location: string): string {
   const scheme = schemeOf(location);
-  return suitedName(scheme ? (parseAddress(location)?.database ?? scheme) : parse(location).name);
+  return toSourceName(scheme ? (parseAddress(location)?.database ?? scheme) : parse(location).name);
 }
 
-export function suitedName(typed: string): string {
+export function toSourceName(typed: string): string {
   return (
     fold(typed)
       .replace(/[^a-z\d_-]+/g, '-')

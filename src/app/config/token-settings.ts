@@ -35,7 +35,7 @@ export interface ConfiguredToken {
   problem?: string;
 }
 
-/** A token that lacks trust or a variable opens nothing, and leaves the others as they are. */
+/** A token that lacks trust or a variable is not valid. The other tokens are not affected. */
 export function configuredTokens(written: [name: string, z.output<typeof tokenSchema>, Origin][]): ConfiguredToken[] {
   const tokens = written.map(
     ([name, { secret, role, sources, requests_per_minute, concurrent_queries }, origin]): ConfiguredToken => ({
@@ -45,8 +45,10 @@ export function configuredTokens(written: [name: string, z.output<typeof tokenSc
     }),
   );
   return tokens.map((token) => {
-    const twin = tokens.find((other) => other !== token && token.secret && other.secret === token.secret);
-    return twin ? { ...token, secret: undefined, problem: `It has the same secret as ${twin.caller.name}.` } : token;
+    const duplicate = tokens.find((other) => other !== token && token.secret && other.secret === token.secret);
+    return duplicate
+      ? { ...token, secret: undefined, problem: `It has the same secret as ${duplicate.caller.name}.` }
+      : token;
   });
 }
 

@@ -6,10 +6,13 @@ import { messageOf, PinaxError } from '../../model/errors.js';
 import { hashOf } from '../../support/hash.js';
 import type { Part } from './parts.js';
 
-/** The parts that the user has vouched for, by their keys. `at` tells a running server that one was vouched for anew. */
+/**
+ * The parts that the user has approved, by their keys. A new `at` tells a running server that a part was approved
+ * again.
+ */
 export type Grants = Record<string, Part & { at: number }>;
 
-/** Kept in the user's own folder, where no repository can put it. */
+/** The path of a configuration's trust record. It lies in the user's own folder, so no repository can supply one. */
 export function trustRecord(file: string): string {
   return join(envPaths('pinax', { suffix: '' }).config, 'trusted', hashOf(realpathSync(file)));
 }
@@ -24,7 +27,7 @@ export function readGrants(file: string): Grants {
   return text.startsWith('{') ? JSON.parse(text) : {};
 }
 
-/** The first release recorded only the hash of a whole file. */
+/** Whether the record is in the first release's format, a hash of the whole file, and matches this text. */
 export function isTrustedWhole(file: string, text: string): boolean {
   return recordText(file) === hashOf(text);
 }
@@ -35,7 +38,7 @@ export function granted(parts: Iterable<[string, Part]>): Grants {
 
 export function writeGrants(file: string, grants: Grants): void {
   const record = trustRecord(file);
-  // Most commands only read the record, and should not wait for this to load.
+  // Most commands only read the record, so this package loads on first use.
   const writeFileAtomic: typeof import('write-file-atomic') = createRequire(import.meta.url)('write-file-atomic');
   try {
     mkdirSync(dirname(record), { recursive: true });

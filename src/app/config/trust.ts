@@ -1,45 +1,46 @@
-// Whoever can edit a configuration, as through `git pull` or an agent, is not always its user. So each part of it starts a
-// program, contacts a server or loosens a restriction only as far as the user has vouched for.
+// A configuration can be edited by others than its user, such as through `git pull` or by an agent. So a part of it may
+// start a program, contact a server or loosen a restriction only after the user has approved that with `pinax trust`.
 import { sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { hasAccessSettings } from '../../model/access.js';
 import type { Settings } from '../../sources/source-type.js';
 import { isRestricted, type Part, sectionOf } from './parts.js';
-import { RESTRICTIONS } from './restrictions.js';
+import type { KeyRules } from './restrictions.js';
 import type { Grants } from './trust-record.js';
 
-export interface Verdict {
+export interface TrustDecision {
   /** Without trust, the part does nothing. */
   isTrusted: boolean;
-  /** The restrictions that hold in place of looser ones. */
+  /** The earlier restrictions that stay in force because the new values are looser. */
   kept: Settings;
 }
 
-export type Judge = (key: string, part: Part) => Verdict;
+export type TrustCheck = (key: string, part: Part, rules: KeyRules) => TrustDecision;
 
-export const TRUST_ALL: Judge = () => ({ isTrusted: true, kept: {} });
+export const TRUST_ALL: TrustCheck = () => ({ isTrusted: true, kept: {} });
 
-/** What one process trusts. A restriction that it has once applied stays until the user vouches for a looser one. */
+/** What one process trusts. A restriction that the process has applied stays until the user approves a looser one. */
 export class Trust {
   private readonly accepted = new Map<string, Part>();
-  /** When each grant of the record was given, as last seen. */
-  private readonly seen = new Map<string, number>();
+  /** The time of each grant in the trust record, as of the last reading. */
+  private readonly grantTimes = new Map<string, number>();
 
-  /** With `isNamed`, the user has named the file, and so trusts it as it stands at the start. */
+  /** `isNamed` says that the user named the file explicitly, and so trusts it as it is when the process starts. */
   constructor(
     grants: Grants,
     readonly isNamed: boolean,
   ) {
     for (const [key, grant] of Object.entries(grants)) {
-      this.seen.set(key, grant.at);
+      this.grantTimes.set(key, grant.at);
       if (isBinding(key, grant, grants)) this.accepted.set(key, grant);
     }
   }
 
-  /** Takes in what the user has vouched for since. */
+  /** Accepts the parts that the user has approved since the last reading of the record. */
   update(grants: Grants): void {
     for (const [key, grant] of Object.entries(grants)) {
-      if (this.seen.get(key) !== grant.at) this.accepted.set(key, grant);
-      this.seen.set(key, grant.at);
+      if (this.grantTimes.get(key) !== grant.at) this.accepted.set(key, grant);
+      this.grantTimes.set(key, grant.at);
     }
   }
 
@@ -48,30 +49,26 @@ export class Trust {
     for (const [key, part] of parts) this.accepted.set(key, part);
   }
 
-  readonly judge: Judge = (key, part) => {
+  readonly check: TrustCheck = (key, part, rules) => {
     const former = this.accepted.get(key);
     const isTrusted = part.needsTrust
       ? former?.identity === part.identity || this.isFirstToken(key)
       : !this.overlapsRestricted(key, part);
-    const kept = Object.entries(RESTRICTIONS[sectionOf(key)] ?? {}).flatMap(([name, stricter]) => {
-      const [before, now] = [former?.restrictions[name], part.restrictions[name]];
-      // Only a token's list of sources means something by its absence.
-      if (!former || (name !== 'sources' && (before === undefined || now === undefined))) return [];
-      const strictest = stricter(before, now);
-      return isDeepStrictEqual(strictest, now) ? [] : [[name, strictest]];
-    });
-    return { isTrusted, kept: Object.fromEntries(kept) };
+    return { isTrusted, kept: former ? keptRestrictions(key, former, part, rules) : {} };
   };
 
-  /** On a server that was open to all who reached it, a token gives nobody more than they had. */
+  /**
+   * The first token needs no trust. The server was open to all who reached it, so a token gives nobody more than
+   * before.
+   */
   private isFirstToken(key: string): boolean {
-    const guards = [...this.accepted].filter(
+    const accessControls = [...this.accepted].filter(
       ([other, { needsTrust }]) => needsTrust && /^(?:tokens|allowed_hosts)\b/.test(other),
     );
-    return sectionOf(key) === 'tokens' && this.isNamed && guards.length === 0 && !process.env.PINAX_TOKEN;
+    return sectionOf(key) === 'tokens' && this.isNamed && accessControls.length === 0 && !process.env.PINAX_TOKEN;
   }
 
-  /** A second source on the same file or folder would pass the restrictions of the first. */
+  /** A second source on the same file or folder would bypass the restrictions of the first. */
   private overlapsRestricted(key: string, part: Part): boolean {
     const { location } = part;
     if (location === undefined || this.accepted.get(key)?.location === location) return false;
@@ -79,7 +76,24 @@ export class Trust {
   }
 }
 
-/** Between runs, a folder or an unrestricted file may be edited freely: its editor could read it anyway. */
+function keptRestrictions(key: string, former: Part, part: Part, rules: KeyRules): Settings {
+  const kept: Settings = {};
+  for (const [name, stricter] of Object.entries(rules.restrictions)) {
+    const before = former.restrictions[name];
+    const now = part.restrictions[name];
+    // Only a token's list of sources means something by its absence.
+    const mayBeAbsent = sectionOf(key) === 'tokens' && name === 'sources';
+    if (!mayBeAbsent && (before === undefined || now === undefined)) continue;
+    const strictest = stricter(before, now);
+    if (!isDeepStrictEqual(strictest, now)) kept[name] = strictest;
+  }
+  return kept;
+}
+
+/**
+ * Whether a recorded part still limits a new process. Between runs, the source of a folder or of an unrestricted file
+ * may be edited freely, because whoever edits it could read those files anyway.
+ */
 function isBinding(key: string, part: Part, grants: Grants): boolean {
   if (part.needsTrust) return true;
   if (sectionOf(key) === 'sources') return isDatabase(part) && isRestricted(part);
@@ -87,7 +101,7 @@ function isBinding(key: string, part: Part, grants: Grants): boolean {
 }
 
 function isDatabase({ restrictions }: Part): boolean {
-  return 'query' in restrictions;
+  return hasAccessSettings(restrictions);
 }
 
 function overlap(a: Part, b: Part): boolean {

@@ -1,8 +1,6 @@
-import * as z from 'zod';
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
-import { accessSettings } from '../../model/access.js';
-import { profileSetting } from '../../model/profile.js';
 import { fileHeader } from '../shared/file-header.js';
+import { databaseFileSettings } from '../shared/file-settings.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 
@@ -11,11 +9,7 @@ export const duckdbType = defineSourceType({
   version: 2,
   kinds: ['table'],
   takes: 'a DuckDB file',
-  settings: {
-    path: z.string().min(1).describe('The database file'),
-    profile: profileSetting.default('match'),
-    ...accessSettings,
-  },
+  settings: databaseFileSettings,
   dialect: DUCKDB,
   // Eight bytes of checksum come first.
   recognize: async (target) => (fileHeader(target, 12)?.slice(8) === 'DUCK' ? { path: target } : undefined),

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { HARMLESS, withTraits } from '../../model/setting-traits.js';
 import { defineSourceType } from '../source-type.js';
 
 export const markdownType = defineSourceType({
@@ -10,10 +11,13 @@ export const markdownType = defineSourceType({
   takes: 'a folder',
   settings: {
     path: z.string().min(1).describe('The folder'),
-    format: z
-      .enum(['plain', 'okf', 'obsidian'])
-      .default('plain')
-      .describe('`okf` for an Open Knowledge Format bundle, `obsidian` for a vault'),
+    format: withTraits(
+      z
+        .enum(['plain', 'okf', 'obsidian'])
+        .default('plain')
+        .describe('`okf` for an Open Knowledge Format bundle, `obsidian` for a vault'),
+      HARMLESS,
+    ),
   },
 
   async recognize(target) {

@@ -1,7 +1,7 @@
 import { PinaxError } from '../../model/errors.js';
 import { schemeOf } from '../../support/urls.js';
-import { defineSourceType } from '../source-type.js';
-import { mcpSettings } from './settings.js';
+import { defineSourceType, isEmptyLaunch } from '../source-type.js';
+import { mcpSettings, toolPolicy } from './settings.js';
 
 export const mcpType = defineSourceType({
   name: 'mcp',
@@ -11,9 +11,12 @@ export const mcpType = defineSourceType({
   takes: "an MCP server's URL or command, or a client's JSON configuration",
   settings: mcpSettings,
   secretKeys: ['args', 'env', 'headers', 'url'],
+  identifyingKeys: ['command', 'args', 'url'],
+  toolPolicy,
 
   recognize: async (target) => (/^https?$/.test(schemeOf(target) ?? '') ? { url: target } : undefined),
 
+  canImport: (target, launch) => !isEmptyLaunch(launch) || /\.jsonc?$/i.test(target),
   import: async (target, launch, folder) => (await import('./import.js')).importServers(target, launch, folder),
 
   async open(settings, context) {

@@ -1,4 +1,4 @@
-import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
 import { CollectionSource, inferenceSettings } from '../shared/collections.js';
 import { defineSourceType } from '../source-type.js';
 
@@ -7,7 +7,7 @@ export const mongodbType = defineSourceType({
   version: 1,
   kinds: ['table'],
   isServer: true,
-  uris: { schemes: ['mongodb'], port: 27017, pathsHaveDatabase: true },
+  address: ({ url }) => sourceAddress(url, { schemes: ['mongodb'], defaultPort: 27017, pathsHaveDatabase: true }),
   takes: 'a mongodb:// URL',
   settings: { ...serverSettings, ...inferenceSettings },
   dialect: { language: 'pipeline', name: 'mongodb', nullsSort: 'lowest', statistics: /(?:^|\.)system\./ },

@@ -21,16 +21,6 @@ test.skipIf(lacksServer('oracle-mysql'))(
 );
 
 describe.skipIf(lacksServer('spare-mysql'))('MariaDB', () => {
-  async function withGlobal(setting, content) {
-    const database = await queryable('spare-mysql', content, { deny: ['secret'] });
-    await database.query('SELECT 1');
-    await database.sql(`SET GLOBAL ${setting}`);
-    onTestFinished(() => database.sql(`SET GLOBAL ${setting.split(' ')[0]} = DEFAULT`));
-    await database.query('SELECT 1');
-    return database;
-  }
-  const ORDERS = String.raw`CREATE TABLE orders (state VARCHAR(9), secret INT); INSERT INTO orders VALUES ('paid', 1), ('a\\', 1)`;
-
   test('says that it stopped a recursion', async () => {
     const { run } = await queryable('spare-mysql');
     expect(await run(`SELECT count(*) FROM (${NUMBERS.replace('900', '5000')}) q`)).toMatchObject({
@@ -38,6 +28,24 @@ describe.skipIf(lacksServer('spare-mysql'))('MariaDB', () => {
       warnings: [{ code: 'engine', message: expect.stringContaining('max_recursive_iterations') }],
     });
   });
+
+  test('that calls itself Vitess has a warning in the status', async () => {
+    const { catalog } = await queryable('spare-mysql');
+    expect((await catalog.getCatalogStatus()).sources[0].warning).toContain('ignores the read-only setting');
+  });
+});
+
+// These tests change global settings, so they have servers that no other file uses.
+describe.each(['spare-mysql', 'spare-oracle-mysql'].filter((engine) => !lacksServer(engine)))('%s', (engine) => {
+  async function withGlobal(setting, content) {
+    const database = await queryable(engine, content, { deny: ['secret'] });
+    await database.query('SELECT 1');
+    await database.sql(`SET GLOBAL ${setting}`);
+    onTestFinished(() => database.sql(`SET GLOBAL ${setting.split(' ')[0]} = DEFAULT`));
+    await database.query('SELECT 1');
+    return database;
+  }
+  const ORDERS = String.raw`CREATE TABLE orders (state VARCHAR(9), secret INT); INSERT INTO orders VALUES ('paid', 1), ('a\\', 1)`;
 
   test.each(['ANSI_QUOTES', 'ANSI'])('with %s takes double quotes for a name, and so does the guard', async (mode) => {
     const { query, failure } = await withGlobal(`sql_mode = '${mode}'`, ORDERS);
@@ -50,11 +58,6 @@ describe.skipIf(lacksServer('spare-mysql'))('MariaDB', () => {
     const { query, failure } = await withGlobal("sql_mode = 'NO_BACKSLASH_ESCAPES'", ORDERS);
     expect(await query(String.raw`SELECT count(*), "x" FROM orders WHERE state = 'a\'`)).toEqual([[1, 'x']]);
     expect((await failure(String.raw`SELECT 'a\', secret FROM orders -- '`)).code).toBe('forbidden');
-  });
-
-  test('that calls itself Vitess has a warning in the status', async () => {
-    const { catalog } = await queryable('spare-mysql');
-    expect((await catalog.getCatalogStatus()).sources[0].warning).toContain('ignores the read-only setting');
   });
 
   test('keeps its other modes', async () => {

@@ -1,4 +1,4 @@
-import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 import { MYSQL } from './dialect.js';
@@ -11,7 +11,7 @@ export const mysqlType = defineSourceType({
   version: 2,
   kinds: ['table'],
   isServer: true,
-  uris: { schemes: SCHEMES, port: 3306, pathsHaveDatabase: true },
+  address: ({ url }) => sourceAddress(url, { schemes: SCHEMES, defaultPort: 3306, pathsHaveDatabase: true }),
   takes: 'a mysql:// URL',
   settings: serverSettings,
   dialect: MYSQL,

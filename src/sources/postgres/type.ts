@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { readParameters } from '../../adapters/postgres/parameters.js';
-import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
+import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
+import { stricterAllowList } from '../../model/restrictions.js';
+import { withTraits } from '../../model/setting-traits.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 import { POSTGRES } from './dialect.js';
@@ -12,14 +14,14 @@ export const postgresType = defineSourceType({
   version: 2,
   kinds: ['table'],
   isServer: true,
-  uris: { schemes: SCHEMES, port: 5432 },
+  address: ({ url }) => sourceAddress(url, { schemes: SCHEMES, defaultPort: 5432 }),
   takes: 'a postgres:// URL',
   settings: {
     ...serverSettings,
-    allow_functions: z
-      .array(z.string())
-      .default([])
-      .describe('Functions of your own that only read, though marked volatile'),
+    allow_functions: withTraits(
+      z.array(z.string()).default([]).describe('Functions of your own that only read, though marked volatile'),
+      { stricter: stricterAllowList },
+    ),
   },
   dialect: POSTGRES,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),

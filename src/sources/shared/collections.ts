@@ -3,6 +3,7 @@ import type { Column, Index } from '../../model/entry.js';
 import { pack } from '../../model/packed-entry.js';
 import { pathOfNames } from '../../model/paths.js';
 import { hasMoved, type Sample } from '../../model/profile.js';
+import { HARMLESS, withTraits } from '../../model/setting-traits.js';
 import type { ListedItem, ReadResult, Source, SourceContext, StoredState, Survey } from '../../model/source.js';
 import { hashOf } from '../../support/hash.js';
 import { columnsOf, foldMaps, type Inference, merge } from './fields.js';
@@ -11,7 +12,10 @@ import { tableEntry } from './table-entry.js';
 /** When a collection is inferred again, besides when it is new or its indexes change. */
 export const inferenceSettings = {
   infer_after_secs: z.number().min(0).default(3600).describe('The age at which a collection is inferred again'),
-  infer_after_share: z.number().min(0).default(0.1).describe('The share by which its count must move for the same'),
+  infer_after_share: withTraits(
+    z.number().min(0).default(0.1).describe('The share by which its count must move for the same'),
+    HARMLESS,
+  ),
 };
 type InferenceSettings = z.output<z.ZodObject<typeof inferenceSettings>>;
 

@@ -1,7 +1,5 @@
-import * as z from 'zod';
-import { accessSettings } from '../../model/access.js';
-import { profileSetting } from '../../model/profile.js';
 import { fileHeader } from '../shared/file-header.js';
+import { databaseFileSettings } from '../shared/file-settings.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 import { SQLITE } from './dialect.js';
@@ -13,11 +11,7 @@ export const sqliteType = defineSourceType({
   version: 2,
   kinds: ['table'],
   takes: 'a SQLite file',
-  settings: {
-    path: z.string().min(1).describe('The database file'),
-    profile: profileSetting.default('match'),
-    ...accessSettings,
-  },
+  settings: databaseFileSettings,
   dialect: SQLITE,
 
   async recognize(target) {
