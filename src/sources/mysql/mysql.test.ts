@@ -20,6 +20,15 @@ test.skipIf(lacksServer('oracle-mysql'))(
   },
 );
 
+// Unless it is told otherwise, MySQL lists a table's columns by name.
+test.each(['mysql', 'oracle-mysql'].filter((engine) => !lacksServer(engine)))(
+  "on %s, a refusal lists the usable columns in the table's order",
+  async (engine) => {
+    const { failure } = await queryable(engine, 'CREATE TABLE t (z INT, secret INT, a INT)', { deny: ['secret'] });
+    expect((await failure('SELECT * FROM t')).hint).toMatch(/: z\b.* a\b/);
+  },
+);
+
 describe.skipIf(lacksServer('spare-mysql'))('MariaDB', () => {
   test('says that it stopped a recursion', async () => {
     const { run } = await queryable('spare-mysql');

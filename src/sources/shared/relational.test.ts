@@ -96,8 +96,11 @@ describe.each(ENGINES.filter((engine) => !lacksServer(engine)))('%s', (engine) =
   // DuckDB refuses to rename what a foreign key names.
   test.skipIf(type === 'duckdb')('a rename reaches the keys that name it', async () => {
     const { sql, catalog, get, schema } = await scanned(SHOP);
-    // MySQL 8.4 can't rename a referenced column while its table's name has such characters, so the table comes first.
-    await sql('ALTER TABLE "Kunden/Straße" RENAME TO customers; ALTER TABLE customers RENAME COLUMN a TO number');
+    // With the checks on, MySQL 8.4.2 refuses to rename a referenced column, and says that its table doesn't exist.
+    const setUp = engine === 'oracle-mysql' ? 'SET foreign_key_checks = 0;' : '';
+    await sql(
+      `${setUp} ALTER TABLE "Kunden/Straße" RENAME COLUMN a TO number; ALTER TABLE "Kunden/Straße" RENAME TO customers`,
+    );
     expect(await catalog.scan()).toMatchObject({ added: 1, deleted: 1, modified: 1, broken_links: 0 });
     expect((await get('orders')).foreign_keys).toMatchObject([
       { target: `db/${schema}/customers`, target_columns: ['b', 'number'] },
