@@ -4,7 +4,7 @@ import { promptMeasure } from '../adapters/llm/prompt-size.js';
 import type { Generated } from '../adapters/store/descriptions.js';
 import { hasRole } from '../model/caller.js';
 import { holdsKindWith } from '../model/kinds.js';
-import { outline, readSchemas, type Schemas } from '../retrieval/context/overview.js';
+import { outline, readSchemas, type Schemas } from '../retrieval/overview/outline.js';
 import { tokenCounter } from '../support/token-count.js';
 import { lines, oneLine, shorten } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
