@@ -6,7 +6,7 @@ import { type Catalog, openCatalog } from '../../src/index.js';
 import { splitPassword } from '../../src/support/urls.js';
 import { withDatabase } from '../databases.js';
 
-/** Scans a catalog in `folder`, waits for its vectors, and lends it to `work`. */
+/** Scans a catalog in `folder`, waits for its embeddings, and passes it to `work`. */
 export async function withCatalog<Result>(
   folder: string,
   settings: { sources: object; models?: object; store?: string },
@@ -29,7 +29,7 @@ export async function withCatalog<Result>(
   }
 }
 
-/** The same in a new database of this server. With a model, it starts as a copy of the folder's SQLite catalog, to spare embedding again. */
+/** `withCatalog` in a new database on this server. With a model, it copies the folder's SQLite catalog first, so as not to embed again. */
 export function onPostgres(server: string): typeof withCatalog {
   return (folder, settings, work) =>
     withDatabase(server, async (store) => {

@@ -3,7 +3,7 @@ import { printRatio } from '../report.js';
 import { withCatalog } from './catalog.js';
 import { tableSet } from './sets.js';
 
-/** Each question is asked of all sources, in both ways by turns. */
+/** Times `get_context` and `search` by turns on the same questions, over all sources. */
 export async function contextSpeed(data: string, folder: string): Promise<void> {
   const { sources, questions } = tableSet(data, folder);
   await withCatalog(folder, { sources }, async (catalog) => {

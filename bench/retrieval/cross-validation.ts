@@ -3,7 +3,7 @@ import { mean } from './measures.js';
 
 /**
  * Tries each weight at half and at double. Then scores the questions of each database under the setting that is best for all
- * the other databases. `databases` has one for each score.
+ * the other databases. `databases` names the database of each question.
  */
 export async function crossValidated(databases: string[], scoreAll: () => Promise<number[]>): Promise<number> {
   const settings = [await scoreAll()];

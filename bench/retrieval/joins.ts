@@ -7,7 +7,7 @@ import { tableSet } from './sets.js';
 
 const FOREIGN_KEY = /,\s*FOREIGN KEY .*\)/g;
 
-/** Hides every declared foreign key, and compares the pairs of columns that come back. Their direction does not count. */
+/** Removes every declared foreign key, and compares the inferred pairs of columns with the declared ones, in either direction. */
 export async function inferredJoins(name: string, data: string, folder: string): Promise<void> {
   const bare = join(folder, 'without-keys');
   mkdirSync(bare, { recursive: true });

@@ -1,3 +1,5 @@
+// Scores `search` and `get_context` on public data sets. `trials.ts` lists the measures and their targets, and `sets.ts`
+// turns each data set into the sources of a real catalog.
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -28,7 +30,7 @@ const options = new Command('npm run bench:retrieval --')
   }>();
 
 const work = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'pinax-retrieval-'));
-const place = (name: string): [data: string, folder: string] => {
+const foldersOf = (name: string): [data: string, folder: string] => {
   mkdirSync(join(work, name), { recursive: true });
   return [resolve(options.data, 'retrieval', name), join(work, name)];
 };
@@ -37,12 +39,12 @@ try {
   console.log(`Node ${process.version}, ${availableParallelism()} cores\n`);
   printTrialHeader();
   for (const [name, trial] of Object.entries(TRIALS))
-    if (options.only.includes(name)) await runTrial(trial, ...place(name), options);
+    if (options.only.includes(name)) await runTrial(trial, ...foldersOf(name), options);
   console.log();
   printHeader();
   if (options.only.includes('joins'))
-    for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...place(name));
-  if (options.only.includes('speed')) await contextSpeed(...place('tables-spider2'));
+    for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...foldersOf(name));
+  if (options.only.includes('speed')) await contextSpeed(...foldersOf('tables-spider2'));
 } finally {
   if (!options.keep) rmSync(work, { recursive: true, force: true });
 }

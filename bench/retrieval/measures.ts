@@ -3,13 +3,13 @@ import type { Question } from './sets.js';
 /** Scores the ids that came back for one question, from 0 to 1. */
 export type Measure = (found: string[], question: Question) => number;
 
-function shareFound(found: string[], { relevant, equivalent = {} }: Question): number {
-  return mean(relevant.map((id) => Number([id, ...(equivalent[id] ?? [])].some((same) => found.includes(same)))));
-}
+export const recall: Measure = (found, { relevant, equivalent = {} }) => {
+  const isFound = (id: string): boolean => [id, ...(equivalent[id] ?? [])].some((same) => found.includes(same));
+  return relevant.filter(isFound).length / relevant.length;
+};
 
-export const recall: Measure = shareFound;
-
-export const complete: Measure = (found, question) => Number(shareFound(found, question) === 1);
+/** 1 if every relevant id was found. */
+export const complete: Measure = (found, question) => Number(recall(found, question) === 1);
 
 export const ndcg: Measure = (found, { relevant }) => {
   const gain = (ids: string[]): number =>

@@ -6,7 +6,8 @@ import { groupBy } from '../../src/support/records.js';
 import { jsonLines } from '../measure.js';
 import { replayTools } from '../tool-replay.js';
 
-const FEWEST_FAMILIES = 11;
+/** In a database with fewer tables than this, the top ten would hold them all. */
+const MIN_TABLES = 11;
 
 export interface Question {
   query: string;
@@ -23,12 +24,12 @@ export interface Question {
 export interface DataSet {
   sources: Record<string, object>;
   questions: Question[];
-  /** What the labels call an entry. */
+  /** The id by which the data set's labels name an entry. */
   idOf(path: string): string;
   close?(): void;
 }
 
-/** One SQLite file for each database. Files that are in `folder` already are kept, and with them what was embedded. */
+/** One SQLite file for each database. Files that are already in `folder` are kept, so their embeddings stay valid. */
 export function tableSet(data: string, folder: string, rewrite = (ddl: string): string => ddl): DataSet {
   const sources = readdirSync(join(data, 'schemas')).map((file) => {
     const path = join(folder, `${basename(file, '.sql')}.sqlite`);
@@ -43,7 +44,7 @@ export function tableSet(data: string, folder: string, rewrite = (ddl: string): 
   };
 }
 
-/** Each question is asked of its own database, if that is large. The shards of a family count as one table. */
+/** Each question is asked of its own database, if that database is large. The shards of a family count as one table. */
 export function familySet(data: string, folder: string): DataSet {
   const set = tableSet(data, folder);
   const families: Record<string, string[]> = JSON.parse(readFileSync(join(data, 'families.json'), 'utf8'));
@@ -53,7 +54,7 @@ export function familySet(data: string, folder: string): DataSet {
     const database = new Database(join(folder, `${db}.sqlite`), { readonly: true });
     const tables = database.prepare("SELECT lower(name) FROM sqlite_schema WHERE type = 'table'").pluck().all();
     database.close();
-    if (new Set(tables.map((table) => headOf(`${db}.${table}`))).size < FEWEST_FAMILIES) return [];
+    if (new Set(tables.map((table) => headOf(`${db}.${table}`))).size < MIN_TABLES) return [];
     return own.map((question) => ({
       ...question,
       relevant: [...new Set(question.relevant.map(headOf))],

@@ -8,7 +8,7 @@ import { type DataSet, documentSet, familySet, type Question, tableSet, toolSet 
 const CONTEXT_TOKENS = 2000;
 
 type Finder = (catalog: Catalog, question: Question) => Promise<string[]>;
-type Row = [title: string, find: Finder, measure: Measure, byWords: number, withEmbeddings: number];
+type Row = [title: string, find: Finder, measure: Measure, wordsTarget: number, embeddingsTarget: number];
 
 interface Trial {
   set(data: string, folder: string): DataSet | Promise<DataSet>;
@@ -55,6 +55,12 @@ export const TRIALS: Record<string, Trial> = {
   'docs-scifact': { set: documentSet, rows: [['SciFact, nDCG@10', searching(10), ndcg, 71.5, 74]] },
 };
 
+/** A score below its target is bold, and gets a second decimal if rounding would hide the miss. */
+function figureOf(score: number, target: number): string {
+  if (score >= target) return score.toFixed(1);
+  return `**${score.toFixed(target - score < 0.05 ? 2 : 1)}**`;
+}
+
 export function printTrialHeader(): void {
   console.log(
     '| Set and measure | Questions | Words only | Target | With embeddings | Target |\n| --- | --- | --- | --- | --- | --- |',
@@ -79,22 +85,24 @@ export async function runTrial(
     const databases = questions.flatMap(({ db }) => db ?? []);
     const heldOut =
       crossValidate && databases.length > 0 && find !== inContext && (await crossValidated(databases, scoreAll));
-    const figure = score < target ? `**${score.toFixed(target - score < 0.05 ? 2 : 1)}**` : score.toFixed(1);
-    return `${figure}${heldOut ? ` (${heldOut.toFixed(1)})` : ''} | ${target}`;
+    return `${figureOf(score, target)}${heldOut ? ` (${heldOut.toFixed(1)})` : ''} | ${target}`;
   }
 
-  const column = (target: 3 | 4, models?: object): Promise<string[]> =>
+  const column = (models?: object): Promise<string[]> =>
     (store ? onPostgres(store) : withCatalog)(folder, { sources, models }, async (catalog) => {
       const cells: string[] = [];
-      for (const row of trial.rows) cells.push(await cell(catalog, row, row[target]));
+      for (const row of trial.rows) {
+        const [, , , wordsTarget, embeddingsTarget] = row;
+        cells.push(await cell(catalog, row, models ? embeddingsTarget : wordsTarget));
+      }
       return cells;
     });
   try {
-    const byWords = await column(3);
+    const byWords = await column();
     const model = embeddings === true ? undefined : embeddings;
-    const byMeaning = embeddings ? await column(4, { embeddings: { provider: 'local', model } }) : [];
+    const withEmbeddings = embeddings ? await column({ embeddings: { provider: 'local', model } }) : [];
     for (const [at, [title]] of trial.rows.entries())
-      console.log(`| ${title} | ${questions.length} | ${byWords[at]} | ${byMeaning[at] ?? '|'} |`);
+      console.log(`| ${title} | ${questions.length} | ${byWords[at]} | ${withEmbeddings[at] ?? '|'} |`);
   } finally {
     close?.();
   }

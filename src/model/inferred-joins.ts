@@ -11,10 +11,10 @@ export interface InferredJoin extends ForeignKey {
   reason: string;
 }
 
-/** Words that make a name a key's, and say nothing of whose. */
+/** Endings that mark a column as a key, and say nothing about its table. */
 const KEY_WORD = /(?:uuid|guid|id|key|code|number|num|no|nr)$/;
-/** A name that fits more keys than this says too little. It also bounds the work for each column. */
-const MAX_RIVALS = 12;
+/** A name that fits more keys than this is too ambiguous. The limit also bounds the work for each column. */
+const MAX_CANDIDATES = 12;
 
 export interface Table {
   path: string;
@@ -22,8 +22,8 @@ export interface Table {
   table: Pick<TableShape, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes'>;
 }
 
-/** How surely a name stands for a key. The lower wins. */
-const CLAIM = {
+/** The ways in which a column's name can refer to a key. A lower rank is stronger evidence. */
+const RANK = {
   /** `customer_id` for `customers.id`. */
   tableAndKey: 0,
   /** `cust_no` for `customers.cust_no`. */
@@ -43,45 +43,45 @@ interface Key {
   basis: keyof typeof BASES;
 }
 
+/** A name that may refer to a key. It is in lower case and without separators. */
 interface Alias extends Key {
   name: string;
-  claim: number;
+  /** One of `RANK`. */
+  rank: number;
 }
 
 type Words = (name: string) => string[];
-type Directory = (path: string, name: string) => Alias[] | undefined;
+/** Finds the keys that a name could refer to, as seen from the table at `path`. */
+type AliasLookup = (path: string, name: string) => Alias[] | undefined;
 
-/** Finds the joins that nobody declared. Each key is filed under the names that would refer to it, so no two tables are compared. */
+/** Finds the joins that nobody declared. Each key is indexed by the names that would refer to it, so no two tables are compared. */
 export function inferJoins(tables: Table[]): InferredJoin[] {
   const wordsOf = memoize(piecesOf);
   const aliases = tables.flatMap((table) => keysOf(table, wordsOf)).flatMap((key) => aliasesOf(key, wordsOf));
-  const directory = (place: (path: string) => string): Directory => {
-    const filed = groupBy(aliases, ({ name }) => name);
-    const byPlace = memoize((alike: Alias[]) => groupBy(alike, ({ owner }) => place(owner.path)));
-    return (path, name) => (filed.has(name) ? byPlace(filed.get(name) ?? []).get(place(path)) : undefined);
-  };
-  const [inSchema, inSource, anywhere] = [directory(folderOf), directory(sourceOf), directory(() => '')];
+  const byName = groupBy(aliases, ({ name }) => name);
+  const inSchema = aliasLookup(byName, folderOf);
+  const inSource = aliasLookup(byName, sourceOf);
 
   function keyFor(from: Table, column: Column): Alias | undefined {
-    const all = wordsOf(column.name);
-    const words = all.filter((word) => !/^\d+$/.test(word));
+    const allWords = wordsOf(column.name);
+    const words = allWords.filter((word) => !/^\d+$/.test(word));
     const isOwnKey = isOnly(from.table.primary_key, column);
-    // The words before a key's name tell its role, as in `billing_address_id`.
+    // Words before a key's name give the column's role, as in `billing_address_id`, so they are skipped one by one.
     for (const skipped of words.keys()) {
       const name = words.slice(skipped).join('');
-      const rivals = inSchema(from.path, name) ?? inSource(from.path, name);
-      if (!rivals) continue;
-      const key = surest(rivals, wordsOf);
-      if (!key || (isOwnKey && (skipped > 0 || key.claim > CLAIM.shortenedTable))) return undefined;
-      const hasRole = skipped > 0 || words.length < all.length;
-      // Without a role, it would be a second key for the same thing.
+      const candidates = inSchema(from.path, name) ?? inSource(from.path, name);
+      if (!candidates) continue;
+      const key = bestOf(candidates, wordsOf);
+      if (!key || (isOwnKey && (skipped > 0 || key.rank > RANK.shortenedTable))) return undefined;
+      const hasRole = skipped > 0 || words.length < allWords.length;
+      // Without a role, the column would only repeat a foreign key that is declared.
       if (!hasRole && from.table.foreign_keys.some(({ target }) => target === key.owner.path)) return undefined;
-      if (key.owner === from && (isOwnKey || !hasRole || key.claim === CLAIM.tableAlone)) return undefined;
-      return typesAgree(column, key.column) || (key.claim === CLAIM.tableAndKey && canBeKey(column)) ? key : undefined;
+      if (key.owner === from && (isOwnKey || !hasRole || key.rank === RANK.tableAlone)) return undefined;
+      return typesAgree(column, key.column) || (key.rank === RANK.tableAndKey && canBeKey(column)) ? key : undefined;
     }
-    // Unrelated databases share many names, so another source must have the only table of that name.
-    const [key, rival] = anywhere(from.path, words.join('')) ?? [];
-    const isSure = key?.claim === CLAIM.tableAndKey && !rival && !isOwnKey && key.name.endsWith('id');
+    // Unrelated databases share many names, so a key in another source must be the only one of that name.
+    const [key, second] = byName.get(words.join('')) ?? [];
+    const isSure = key?.rank === RANK.tableAndKey && !second && !isOwnKey && key.name.endsWith('id');
     return isSure && typesAgree(column, key.column) ? key : undefined;
   }
 
@@ -103,12 +103,21 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
   });
 }
 
-/** Of equal claims, that of the table with the plainest name. A tie gives none. */
-function surest(rivals: Alias[], wordsOf: Words): Alias | undefined {
-  if (rivals.length > MAX_RIVALS) return undefined;
+/** Looks a name up among the tables that have the same scope, such as the same schema. */
+function aliasLookup(byName: Map<string, Alias[]>, scopeOf: (path: string) => string): AliasLookup {
+  const byScope = memoize((aliases: Alias[]) => groupBy(aliases, ({ owner }) => scopeOf(owner.path)));
+  return (path, name) => {
+    const aliases = byName.get(name);
+    return aliases && byScope(aliases).get(scopeOf(path));
+  };
+}
+
+/** The key with the best rank, and then the one whose table's name has the fewest words. A tie between tables gives none. */
+function bestOf(candidates: Alias[], wordsOf: Words): Alias | undefined {
+  if (candidates.length > MAX_CANDIDATES) return undefined;
   const compare = (a: Alias, b: Alias): number =>
-    a.claim - b.claim || wordsOf(a.owner.title).length - wordsOf(b.owner.title).length;
-  const [best, ...others] = rivals.toSorted(compare);
+    a.rank - b.rank || wordsOf(a.owner.title).length - wordsOf(b.owner.title).length;
+  const [best, ...others] = candidates.toSorted(compare);
   return best && others.every((other) => other.owner === best.owner || compare(best, other) < 0) ? best : undefined;
 }
 
@@ -118,41 +127,46 @@ function isOnly(names: string[], column: Column): boolean {
 
 function keysOf(owner: Table, wordsOf: Words): Key[] {
   const { columns, primary_key, indexes } = owner.table;
-  const usual = ['id', ...singulars(wordsOf(owner.title).join('')).map((name) => `${name}id`)];
+  const conventional = ['id', ...singulars(wordsOf(owner.title).join('')).map((name) => `${name}id`)];
   return columns.filter(canBeKey).flatMap((column): Key | [] => {
     const name = wordsOf(column.name).join('');
     if (isOnly(primary_key, column)) return { owner, column, basis: 'primary' };
     if (KEY_WORD.test(name) && indexes.some((index) => index.unique && !index.where && isOnly(index.columns, column)))
       return { owner, column, basis: 'unique' };
-    return primary_key.length === 0 && usual.includes(name) ? { owner, column, basis: 'name' } : [];
+    return primary_key.length === 0 && conventional.includes(name) ? { owner, column, basis: 'name' } : [];
   });
 }
 
+/** The names by which a column of another table might refer to this key. */
 function aliasesOf(key: Key, wordsOf: Words): Alias[] {
-  const table = wordsOf(key.owner.title);
-  const [whole = [], ...parts] = table.map((_, at) => singulars(table.slice(at).join('')));
-  const words = wordsOf(key.column.name);
-  const column = words.join('');
+  const tableWords = wordsOf(key.owner.title);
+  // For `order_status`: the spellings of `orderstatus`, and then those of `status`.
+  const [tableNames = [], ...tableSuffixes] = tableWords.map((_, at) => singulars(tableWords.slice(at).join('')));
+  const columnWords = wordsOf(key.column.name);
+  const column = columnWords.join('');
   const subject = column.replace(KEY_WORD, '');
-  const isMain = key.basis !== 'unique';
-  const endings = [column, ...(isMain ? ['id', column.slice(subject.length) || 'id'] : [])];
-  const withKey = (names: string[]): string[] => names.flatMap((name) => endings.map((ending) => name + ending));
-  // Such as `id` or `name`, which any table may have.
-  const isGeneric = subject === '' || (subject === column && words.length === 1);
-  const claims = [
-    [...withKey(whole), ...(whole.some((name) => column.startsWith(name)) ? [column] : [])],
-    !isGeneric && isShortFor(subject, table.join('')) ? [column] : [],
-    [...(isMain ? withKey(parts.flat()) : []), ...(isGeneric ? [] : [column])],
-    isMain ? whole.filter((name) => whole.length === 1 || name !== whole[0]) : [],
-  ];
-  return [...new Set(claims.flat())].map((name) => ({
-    ...key,
-    name,
-    claim: claims.findIndex((names) => names.includes(name)),
-  }));
+  const keyWord = column.slice(subject.length) || 'id';
+  const isMainKey = key.basis !== 'unique';
+  const endings = isMainKey ? [column, 'id', keyWord] : [column];
+  const withEndings = (names: string[]): string[] => names.flatMap((name) => endings.map((ending) => name + ending));
+  // Any table may have a generic name such as `id` or `name`.
+  const isGeneric = subject === '' || (subject === column && columnWords.length === 1);
+
+  const ranks = new Map<string, number>();
+  const add = (rank: number, names: string[]): void => {
+    for (const name of names) if (!ranks.has(name)) ranks.set(name, rank);
+  };
+  add(RANK.tableAndKey, withEndings(tableNames));
+  if (tableNames.some((name) => column.startsWith(name))) add(RANK.tableAndKey, [column]);
+  if (!isGeneric && isShortFor(subject, tableWords.join(''))) add(RANK.shortenedTable, [column]);
+  if (isMainKey) add(RANK.partOrKeyAlone, withEndings(tableSuffixes.flat()));
+  if (!isGeneric) add(RANK.partOrKeyAlone, [column]);
+  // If the table's name is a plural, only its singular counts.
+  if (isMainKey) add(RANK.tableAlone, tableNames.length === 1 ? tableNames : tableNames.slice(1));
+  return Array.from(ranks, ([name, rank]) => ({ ...key, name, rank }));
 }
 
-/** The name itself, and what it may be the plural of. */
+/** The name itself, followed by the words of which it may be the plural. */
 function singulars(name: string): string[] {
   const stems = [name.replace(/s$/, ''), name.replace(/es$/, ''), name.replace(/ies$/, 'y')];
   return [...new Set([name, ...stems.filter((stem) => stem.length > 1)])].filter(Boolean);
@@ -162,9 +176,9 @@ function canBeKey({ type }: Column): boolean {
   return !/bool|date|time|interval|json|blob|bytea|array|object$|point|\[\]/i.test(type);
 }
 
-/** What is neither a number nor an id of its own kind is text. A column without a type holds anything. */
+/** Types agree if both are numbers, both are UUIDs or object ids, or both are neither. A column without a type agrees with any. */
 function typesAgree(a: Column, b: Column): boolean {
-  const familyOf = ({ type }: Column): number =>
-    [/int|num|dec|serial|long|real|float|double/i, /uuid|objectid/i].findIndex((family) => family.test(type));
-  return canBeKey(a) && (familyOf(a) === familyOf(b) || !a.type || !b.type);
+  const categoryOf = ({ type }: Column): number =>
+    [/int|num|dec|serial|long|real|float|double/i, /uuid|objectid/i].findIndex((category) => category.test(type));
+  return canBeKey(a) && (categoryOf(a) === categoryOf(b) || !a.type || !b.type);
 }

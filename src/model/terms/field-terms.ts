@@ -7,36 +7,41 @@ import type { Profile } from '../profile.js';
 import { parametersOf } from '../tool.js';
 import { piecesOf, wordsOf } from './terms.js';
 
-/** Where a table or tool can have a word. Its parts are its columns or parameters, and its notes their descriptions. */
+/**
+ * The fields by which a table or tool is indexed. `parts` are its columns or parameters, and `notes` their descriptions.
+ * `place` is its source and schema. The stored postings depend on this order.
+ */
 export const FIELDS = ['name', 'description', 'parts', 'notes', 'values', 'place'] as const;
 export type Field = (typeof FIELDS)[number];
 
-/** Most tables lie in a schema of such a name, so it tells none of them apart. */
+/** Most tables are in a schema with one of these names, so the name tells none of them apart. */
 const GENERIC_SCHEMAS = new Set(['main', 'public']);
+/** A term's frequencies in all fields are packed into one integer, with this many bits for each field. */
 const COUNT_BITS = 5;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 
+/** What the index needs of a table or tool. */
 export type Shaped = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
   profile?: Profile;
   generated?: { text: string };
   notes?: Note[];
 };
 
-export interface ShapeTerms {
-  /** By stem. `countIn` reads them. */
+export interface FieldTerms {
+  /** The packed frequencies of each stem. `countIn` unpacks them. */
   counts: Map<string, number>;
   /** The number of words in each field. */
   lengths: number[];
-  /** The words of its names and its description, by stem. */
+  /** Maps each stem in the entry's names and description to a word that has it. */
   nameWords: Map<string, string>;
 }
 
-/** How often a term stands in the field at this place of `FIELDS`. */
+/** Unpacks a term's frequency in the field at this index of `FIELDS`. */
 export function countIn(counts: number, field: number): number {
   return (counts >> (field * COUNT_BITS)) & MAX_COUNT;
 }
 
-/** For a term that a table has in its own texts and in documents about it. */
+/** Adds two packed frequencies field by field. A sum stops at the largest count that fits. */
 export function addCounts(a: number, b: number): number {
   return FIELDS.reduce(
     (sum, _, field) => sum | (Math.min(MAX_COUNT, countIn(a, field) + countIn(b, field)) << (field * COUNT_BITS)),
@@ -44,12 +49,13 @@ export function addCounts(a: number, b: number): number {
   );
 }
 
-/** The counts, with that of one field taken from others. */
+/** Returns `counts` with the frequency of one field taken from `others`. */
 export function withFieldFrom(counts: number, others: number, field: Field): number {
   const mask = MAX_COUNT << (FIELDS.indexOf(field) * COUNT_BITS);
   return (counts & ~mask) | (others & mask);
 }
 
+/** The texts of each field of an entry. */
 export function textsOf({
   path,
   title,
@@ -89,30 +95,30 @@ export function textsOf({
   };
 }
 
-/** Remembers the words that it has split, since most of them come again in the next table. */
-export function termCounter(): (entry: Shaped) => ShapeTerms {
-  const stemOf = memoize((piece: string) => ({ stem: stemmer(piece), isWord: /^\p{L}{2,}$/u.test(piece) }));
+/** Returns a function that counts an entry's terms. It caches the words that it splits, since most recur in the next table. */
+export function termCounter(): (entry: Shaped) => FieldTerms {
+  const stemOf = memoize((subword: string) => ({ stem: stemmer(subword), isWord: /^\p{L}{2,}$/u.test(subword) }));
   const split = memoize((word: string) => {
-    const pieces = piecesOf(word);
-    return { pieces, whole: pieces.length > 1 ? stemmer(pieces.join('')) : undefined };
+    const subwords = piecesOf(word);
+    return { subwords, whole: subwords.length > 1 ? stemmer(subwords.join('')) : undefined };
   });
   return (entry) => {
     const texts = textsOf(entry);
     const counts = new Map<string, number>();
     const nameWords = new Map<string, string>();
-    const lengths = FIELDS.map((field, place) => {
+    const lengths = FIELDS.map((field, at) => {
       const count = (term: string): void => {
         const before = counts.get(term) ?? 0;
-        if (countIn(before, place) < MAX_COUNT) counts.set(term, before + (1 << (place * COUNT_BITS)));
+        if (countIn(before, at) < MAX_COUNT) counts.set(term, before + (1 << (at * COUNT_BITS)));
       };
       let length = 0;
-      for (const { pieces, whole } of wordsOf(texts[field].join('\n')).map(split)) {
-        length += pieces.length;
+      for (const { subwords, whole } of wordsOf(texts[field].join('\n')).map(split)) {
+        length += subwords.length;
         if (whole) count(whole);
-        for (const piece of pieces) {
-          const { stem, isWord } = stemOf(piece);
+        for (const subword of subwords) {
+          const { stem, isWord } = stemOf(subword);
           count(stem);
-          if (isWord && field !== 'notes' && field !== 'values') nameWords.set(stem, piece);
+          if (isWord && field !== 'notes' && field !== 'values') nameWords.set(stem, subword);
         }
       }
       return length;
@@ -121,8 +127,8 @@ export function termCounter(): (entry: Shaped) => ShapeTerms {
   };
 }
 
-/** The counts that a document's words add to its table's. */
-export function noteCounts(): (note: Note) => ShapeTerms['counts'] {
+/** Returns a function that counts the terms which a note adds to the postings of its table. */
+export function noteCounts(): (note: Note) => FieldTerms['counts'] {
   const termsOf = termCounter();
   return (note) => termsOf({ path: '', title: '', metadata: {}, notes: [note] }).counts;
 }

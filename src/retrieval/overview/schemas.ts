@@ -1,0 +1,74 @@
+import { type EntryReader, entryPages, type StoredEntry } from '../../adapters/store/reader.js';
+import { familyOf } from '../../model/families.js';
+import { kindsWith } from '../../model/kinds.js';
+import { shortNamesOf, sourceOf } from '../../model/paths.js';
+import type { ConfiguredSource } from '../../sources/source-type.js';
+import { hashOf } from '../../support/hash.js';
+import { groupBy } from '../../support/records.js';
+import { counted, listed, oneLine, shorten } from '../../support/wording.js';
+
+const COLUMNS_NAMED = 8;
+
+export interface TableLine {
+  path: string;
+  /** One text for each level of detail, from the shortest to the fullest. */
+  texts: string[];
+  isModelWritten: boolean;
+  shards: number;
+  /** Grows with the tables that it refers to, and with its number of rows. */
+  weight: number;
+}
+
+/** The tables of some sources, each as one line of an overview. */
+export interface Schemas {
+  /** Changes whenever one of the tables does. */
+  hash: string;
+  /** By source, the most connected table first. A family of shards has one line. */
+  tables: Map<string, TableLine[]>;
+}
+
+export async function readSchemas(
+  reader: Pick<EntryReader, 'entries'>,
+  sources: readonly ConfiguredSource[],
+): Promise<Schemas> {
+  const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
+  const shortName = (path: string): string => shortNamesOf(path, defaultSchemas.get(sourceOf(path))).join('.');
+  let hash = '';
+  const byFamily = new Map<string, TableLine>();
+  const incomingKeys = new Map<string, number>();
+  for await (const page of entryPages(reader, { filter: { kinds: kindsWith('hasRows') } }))
+    for (const entry of page) {
+      hash = hashOf(hash + entry.hash);
+      for (const { target } of entry.table?.foreign_keys ?? [])
+        incomingKeys.set(target, (incomingKeys.get(target) ?? 0) + 1);
+      const family = familyOf(entry);
+      const shards = (byFamily.get(family)?.shards ?? 0) + 1;
+      byFamily.set(family, tableLine(entry, shards, shortName));
+    }
+  const importance = ({ path, weight }: TableLine): number => weight + (incomingKeys.get(path) ?? 0);
+  const tables = [...byFamily.values()].sort((a, b) => importance(b) - importance(a));
+  return { hash, tables: groupBy(tables, ({ path }) => sourceOf(path)) };
+}
+
+function tableLine(entry: StoredEntry, shards: number, shortName: (path: string) => string): TableLine {
+  const { path, description, generated, rows, table: { columns = [], foreign_keys = [] } = {} } = entry;
+  const labels = [shards > 1 && counted(shards, 'shard'), rows !== undefined && `~${counted(rows, 'row')}`].filter(
+    Boolean,
+  );
+  const name = `${shortName(path)}${labels.length > 0 ? ` [${labels.join(', ')}]` : ''}`;
+  const about = description ?? (generated && `(model-written) ${generated.text}`);
+  const columnNames = columns.map((column) => column.name);
+  const columnList = `(${listed(columnNames, COLUMNS_NAMED)})`;
+  const targets = [...new Set(foreign_keys.map(({ target }) => shortName(target)))];
+
+  const short = about ? `${name}: ${shorten(about, 300)}` : `${name} ${columnList}`;
+  const withColumns = about ? `${short} ${columnList}` : short;
+  const full = targets.length > 0 ? `${withColumns} -> ${listed(targets)}` : withColumns;
+  return {
+    path,
+    texts: [name, short, full].map((text) => shorten(oneLine(text), 1000)),
+    isModelWritten: !description && !!generated,
+    shards,
+    weight: targets.length + Math.log10(1 + (rows ?? 0)),
+  };
+}
