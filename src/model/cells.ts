@@ -1,12 +1,12 @@
 import { isRecord } from '../support/records.js';
 import type { Warning } from './warnings.js';
 
-/** A value in a result. What a JSON number would round, and all that is no number or boolean, is text. */
+/** A value in a result. It is text unless it is null, a boolean, or a number that JSON holds without rounding. */
 export type Cell = string | number | boolean | null;
 
 /**
- * What a column's values are in any engine. An `exact` one holds integers or decimals, an `irregular` one has mixed types, and
- * `other` is a type that DuckDB lacks.
+ * The kind of a column's values, in terms that all engines share. `exact` is an integer or decimal, `irregular` is a
+ * mix of types, and `other` is a type that DuckDB lacks.
  */
 export type ValueKind =
   | 'exact'
@@ -28,20 +28,20 @@ export type ValueKind =
 
 export interface ResultColumn {
   name: string;
-  /** As its engine names it. */
+  /** The type's name in its engine. */
   type: string;
-  /** Absent for as long as a column without a fixed type has had only nulls. */
+  /** Absent while a column without a fixed type has had only nulls. */
   kind?: ValueKind;
 }
 
 export interface Cursor<Column extends ResultColumn = ResultColumn> {
-  /** Filled in by the time of the first row, or of the end. */
+  /** Filled in before the first row, or by the end if there are no rows. */
   columns: Column[];
-  /** Complete once the rows have been read or left. */
+  /** Complete once the rows have been read or abandoned. */
   warnings: Warning[];
   /** Whether any row may add columns, which earlier rows then lack. */
   isOpenEnded?: boolean;
-  /** Leaving it early ends the statement. */
+  /** Leaving the generator early ends the statement. */
   rows: AsyncGenerator<Cell[], void>;
 }
 
@@ -53,7 +53,7 @@ export function floatCell(value: number): Cell {
   return Number.isFinite(value) ? value : String(value);
 }
 
-/** Widening a 4-byte float would show 0.1 as 0.10000000149011612. */
+/** The shortest decimal that equals a 4-byte float. As an 8-byte float, 0.1 would show as 0.10000000149011612. */
 export function singleFloatCell(value: number): Cell {
   const candidates = [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
   return floatCell(candidates.find((candidate) => Math.fround(candidate) === value) ?? value);
@@ -75,7 +75,7 @@ export function jsonText(value: unknown): string {
   return `{${Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${jsonText(item)}`)}}`;
 }
 
-/** Notes a value's type in a column that has no fixed one. */
+/** Adds a value's type to a column that has no fixed type. */
 export function widen(column: ResultColumn, type: string, kind: ValueKind): void {
   if (column.kind === undefined) {
     Object.assign(column, { type, kind });
@@ -85,10 +85,11 @@ export function widen(column: ResultColumn, type: string, kind: ValueKind): void
   column.kind = widerKind(column.kind, kind);
 }
 
-/** The kind that holds the values of both. */
+/** The kind that can hold values of both kinds. */
 export function widerKind(a: ValueKind, b: ValueKind): ValueKind {
   if (a === b) return a;
   return [a, b].every((kind) => kind === 'exact' || kind === 'float') ? 'float' : 'irregular';
 }
 
+/** A value with its own type, from an engine whose columns have no fixed type. */
 export type TypedCell = [cell: Cell, type: string, kind: ValueKind] | null;

@@ -1,3 +1,4 @@
+// The contract for running statements on a source. Each source type that can be queried implements `Database`.
 import type { Cell, Cursor, ResultColumn } from './cells.js';
 import { PinaxError } from './errors.js';
 import type { Extract } from './extract.js';
@@ -12,7 +13,7 @@ export interface SqlStatement {
 }
 
 export interface PipelineStatement {
-  /** Its path after the source, or an ending of that. */
+  /** The collection's path after the source, or the last parts of that path. */
   collection: string[];
   pipeline: Record<string, unknown>[];
 }
@@ -22,15 +23,15 @@ export type Statement = SqlStatement | PipelineStatement;
 export interface RunLimits {
   /** Stops the statement on the server. */
   signal: AbortSignal;
-  /** For the server to enforce, in case this process dies first. */
+  /** A limit for the server to enforce, in case this process dies first. */
   timeoutMs: number;
   /** How many rows the caller may take, so that no more are fetched. */
   maxRows: number;
 }
 
-/** A table, view or routine as the database has it now. The catalog may be behind, or may leave it out. */
+/** A table, view or routine as the database has it now. The catalog may be out of date, or may leave the object out. */
 export interface LiveObject {
-  /** Its path after the source. */
+  /** The object's path after the source. */
   names: string[];
   /** Absent where documents have no fixed fields. */
   columns?: string[];
@@ -38,40 +39,41 @@ export interface LiveObject {
   expressions?: Record<string, string>;
   /** What a view reads. */
   reads?: Reads;
-  /** Other names for the same rows, as of a partition and its parent. */
+  /** Other tables that hold some of the same rows, such as a partition and its parent. */
   sharesRowsWith?: string[][];
-  /** Those of them that it is a part of. */
+  /** The tables that this one is a part of. */
   parents?: string[][];
-  /** Its name alone does not lead to it, since its schema is not searched or comes after another. */
+  /** Whether a query must name the schema, because that schema is not searched or another comes first. */
   needsSchema?: boolean;
-  /** It belongs to the engine's own catalog. */
+  /** Whether the object belongs to the engine's own catalog. */
   isSystem?: boolean;
-  /** It belongs to a store of Pinax, which holds what all its sources have shown. */
+  /** Whether the object belongs to a store of Pinax, which holds data from all of its sources. */
   isPinaxStore?: boolean;
-  /** Names that look like its columns, but call a function on the whole row. */
+  /** Names that look like columns of this table, but call a function on the whole row. */
   rowFunctions?: string[];
-  /** Nobody can tell what it reads. */
+  /** Whether Pinax can't tell what the object reads. */
   isOpaque?: boolean;
   isRoutine?: boolean;
 }
 
-/** Runs statements from users and models. Only `query/` may call it. */
+/** Runs statements from users and models. Only `execution/queries` may call it. */
 export interface Database<Language extends Statement = Statement> {
   /** The first layer: refuses whatever is not plainly one read. */
   check(statement: Language, signal: AbortSignal): Promise<Reads>;
   /** The second layer: runs a checked statement in the engine's read-only mode. */
   run(statement: Language, limits: RunLimits): Cursor;
-  /** The same for a query across sources, with what it needs to know of the columns. */
+  /** Like `run`, for a query across sources. It also says how the engine compares each column. */
   extract(statement: Language, limits: RunLimits): Extract;
   /** Whether Pinax keeps a catalog in this database too. */
   holdsPinaxStore?(signal: AbortSignal): Promise<boolean>;
-  /** Everything that these names could stand for. */
+  /** Finds every object that the names in a statement could refer to. */
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]>;
-  /** A statement for all rows of a table. Without `columns`, it has all of those too. */
+  /** A statement that reads every row of a table. Without `columns`, it selects every column. */
   selectAll(table: string[], columns?: string[]): Language;
   close(): Promise<void>;
 }
 
+/** Makes a cursor from a generator of rows, which fills in the columns and warnings as it runs. */
 export function cursorOf<Column extends ResultColumn = ResultColumn>(
   produce: (columns: Column[], warnings: Warning[]) => Cursor['rows'],
 ): Cursor<Column> {
@@ -94,7 +96,7 @@ export function queryFailed(enginesMessage: string, hint?: string): PinaxError {
   return new PinaxError('query_failed', enginesMessage, hint);
 }
 
-/** Past this, Node could not make a string of it. */
+/** The most that one fetch may hold. Node can't make a much longer string. */
 export const MAX_FETCH_BYTES = 256 * 2 ** 20;
 
 export function rowsTooLarge(): PinaxError {

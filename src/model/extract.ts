@@ -1,4 +1,4 @@
-// What a source tells of its columns, so that they mean the same in a query across sources as in their own engine.
+// What a source says about its columns, so that they behave in a query across sources as they do in their own engine.
 import type { Cell, Cursor, ResultColumn, ValueKind } from './cells.js';
 import { compareText } from './paths.js';
 import type { ValueShape } from './value-shape.js';
@@ -7,17 +7,17 @@ import type { ValueShape } from './value-shape.js';
 export type Extract = Cursor<ExtractedColumn>;
 
 export interface ExtractedColumn extends ResultColumn {
-  /** Asks the engine how it compares the values, or the items of an array. Nothing means byte by byte. */
+  /** Asks the engine how it compares the values, or the items of an array. No result means byte by byte. */
   collation?(): Promise<Collation | undefined>;
   /** For instants: the zone in which the engine reads a time that has none. UTC if absent. */
   timeZone?: string;
-  /** The DuckDB type that its text is cast to, where the kind says too little. */
+  /** The DuckDB type that the column's text is cast to, where `kind` is not precise enough. */
   duckdbType?: string;
-  /** The engine may compare the values otherwise than their DuckDB type does, which `collation` shows. */
+  /** Whether the engine may compare the values differently from their DuckDB type. `collation` then says how. */
   isTypeApproximate?: boolean;
   /** For an array: the kind of its items, and how to read them from its text. Inner lists are further dimensions. */
   array?: { itemKind: ValueKind; parse(text: string): Items | undefined };
-  /** For a document or a list in one: the types inside it. */
+  /** For a nested object or list in a document: the types inside it. */
   shape?: ValueShape;
 }
 
@@ -25,15 +25,15 @@ export type Items = (Cell | Items)[];
 
 /** An engine's rules for which values are equal, and which comes first. */
 export interface Collation {
-  /** For messages. */
+  /** How messages name the collation. */
   name: string;
   /** Whether values are equal only if they are identical. */
   isDeterministic: boolean;
-  /** The DuckDB collations that come near, best first. Each is used only where it agrees with `rank`. */
+  /** The DuckDB collations that are closest, best first. One is used only if it agrees with `rank` on the data. */
   approximations: string[];
-  /** A number for each value, in the order of the values. Equal values get the same. */
+  /** Returns each value's rank in the engine's order. Equal values get the same rank. */
   rank(values: string[]): Promise<number[]>;
-  /** The same for ORDER BY, where it has an order of its own. Nothing, if that order is unknown. */
+  /** Like `rank`, where ORDER BY uses another order than comparisons do. Returns nothing if that order is unknown. */
   sortRank?(values: string[]): Promise<number[] | undefined>;
 }
 

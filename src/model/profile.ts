@@ -17,10 +17,12 @@ export const profileSetting = withTraits(
 export type ProfileMode = z.infer<typeof profileSetting>;
 
 export const SAMPLE_ROWS = 1000;
-/** A sample holds no more of a value than this. A value that long is no category. */
+/** A sample keeps this many characters of a value. A value that long is not a category. */
 export const SAMPLE_CHARS = 81;
 
-/** What a bounded sample holds of each column: text, null, or `undefined` for what has no text worth keeping. */
+/**
+ * The sampled values of each column. `undefined` stands for a value that is not worth keeping as text, such as bytes.
+ */
 export type Sample = Map<string, (string | null | undefined)[]>;
 
 const columnProfileSchema = z.object({
@@ -36,14 +38,14 @@ export const profileSchema = z.object({
 });
 export type Profile = z.infer<typeof profileSchema>;
 
-/** From rows whose cells are in the order of the columns. */
+/** Makes a sample from rows whose cells are in the order of `columns`. */
 export function sampleOf(columns: Column[], rows: unknown[][]): Sample {
   const cell = (value: unknown): string | null | undefined =>
     value === null || typeof value === 'string' ? value : undefined;
   return new Map(columns.map(({ name }, at) => [name, rows.map((row) => cell(row[at]))]));
 }
 
-/** Whether a count has left zero or moved by a share. An unknown count has not moved. */
+/** Whether a count has changed by at least this share. Any change from zero counts, and an unknown count never does. */
 export function hasMoved(before: number | undefined, now: number | undefined, share: number): boolean {
   return before !== undefined && now !== undefined && now !== before && Math.abs(now - before) >= share * before;
 }
@@ -54,7 +56,9 @@ export function valuePassages({ columns }: Profile): Passage[] {
   );
 }
 
-/** Returns the function that keeps those values whose words all stand in the question, in a row. */
+/**
+ * Returns a filter that keeps the values whose words all appear in the question, in the same order and side by side.
+ */
 export function valuesNamedIn(question: string): (values: string[]) => string[] {
   const spaced = (words: string[]): string => ` ${words.join(' ')} `;
   const stemsOf = (text: string): string[] => piecesOf(text).map(stemmer);

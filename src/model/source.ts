@@ -1,3 +1,5 @@
+// The contract for reading a source. A survey lists every path with a version, and only the paths that changed are
+// read.
 import type { Column } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { Sample } from './profile.js';
@@ -8,7 +10,7 @@ import type { LiveTool } from './tool.js';
 export interface StoredState {
   version?: string;
   rows?: number;
-  /** What the source asked to be reminded of. Only `read` gets it. */
+  /** The `memo` of the source's last read of this path. Only `read` gets it. */
   memo?: string;
   profiled?: { at: number; rows?: number; dataVersion?: string };
 }
@@ -17,21 +19,21 @@ export interface StoredState {
 export interface ListedItem {
   path: string;
   version: string;
-  /** How the source finds it again, where the path doesn't tell. */
+  /** How the source finds the item again, where the path is not enough. */
   locator?: string;
-  /** Keeps a batch of large files small. */
+  /** The item's size. It limits how many large files go into one batch. */
   bytes?: number;
-  /** Makes its read a job of its own, so that several run at once. */
+  /** Gives the item's read a job of its own, so that several run at once. */
   isSlow?: boolean;
-  /** Whether `sample` can read it: a base table that the login may read. */
+  /** Whether `sample` can read the item, which must be a base table that the login may read. */
   hasSample?: boolean;
-  /** A table's estimated rows. It is stored at every survey, and is no part of the content. */
+  /** A table's estimated number of rows. It is stored at every survey, and a change to it does not modify the entry. */
   rows?: number;
   /** Changes when a table's rows do, where the engine can tell. */
   dataVersion?: string;
 }
 
-/** Something that links may point at, but that is no entry: an image, a folder. */
+/** Something that links may point to but that is not an entry, such as an image or a folder. */
 export interface Attachment {
   path: string;
   names: Name[];
@@ -40,24 +42,25 @@ export interface Attachment {
 export interface Survey {
   items: ListedItem[];
   attachments?: Attachment[];
-  /** Prefixes that are skipped on purpose. Links into them are not judged. */
+  /** Prefixes that are skipped on purpose. Links into them are not checked. */
   unlisted?: string[];
   /** Prefixes that could not be listed. Their entries stay, and the source counts as stale. */
   gaps?: { prefix: string; cause: string }[];
   /** Whether the login has rights beyond reading. */
   canWrite?: boolean;
-  /** What its user should know, though it could be read. */
+  /** Something that the user should know, although the source could be read. */
   warning?: string;
 }
 
 export interface Read {
   entry: PackedEntry;
-  /** Without it, the entry is read again after the next survey. */
+  /** Without a version, the entry is read again after the next survey. */
   version?: string;
+  /** Whatever the source wants back at its next read of this path. */
   memo?: string;
-  /** When it was last written, where the source can tell. Milliseconds since 1970. */
+  /** When the entry was last written, in milliseconds since 1970, if the source can tell. */
   modifiedAt?: number;
-  /** The entry is only better known than before, so a difference is no change. */
+  /** Whether the entry differs only because more is known of it now. That is not logged as a change. */
   isRefinement?: boolean;
 }
 
@@ -70,7 +73,7 @@ export interface Source {
   read(items: ListedItem[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
   /** A bounded sample of these columns, for a profile. */
   sample?(item: ListedItem, columns: Column[]): Promise<Sample>;
-  /** Starts its server if need be. Nothing, if there is no such tool or it is excluded. */
+  /** Finds a tool, and starts its server if needed. Returns nothing if there is no such tool or it is excluded. */
   tool?(path: string): Promise<LiveTool | undefined>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */
   watch?(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>>;
@@ -79,11 +82,11 @@ export interface Source {
 
 /** What a source's `include`, `exclude` and `hide` say of a path. */
 export interface Globs {
-  /** Whether it belongs in the catalog. */
+  /** Whether the path belongs in the catalog. */
   includes(path: string): boolean;
-  /** Whether a query or a call may name it. A hidden one may be named. */
+  /** Whether a query or a call may name the path. A hidden path may be named. */
   allows(path: string): boolean;
-  /** Whether `exclude` names it. */
+  /** Whether `exclude` matches the path. */
   excludes(path: string): boolean;
   /** Whether nothing under this folder can belong in the catalog. */
   skips(folder: string): boolean;
@@ -91,6 +94,6 @@ export interface Globs {
 
 export interface SourceContext extends Globs {
   name: string;
-  /** The values of its variables, which no message may repeat. */
+  /** The values of the source's variables, which no message may repeat. */
   secrets?: string[];
 }

@@ -4,7 +4,9 @@ import { Digits, type TypedCell, type ValueKind, widerKind } from './cells.js';
 const MAX_FIELDS = 200;
 const MAX_DEPTH = 20;
 
-/** The types that documents have at one place. It has none of the first three while only nulls were seen there. */
+/**
+ * The types that documents have at one field. `kind`, `fields` and `items` are all absent while only nulls were seen.
+ */
 export interface ValueShape {
   kind?: ValueKind;
   fields?: Map<string, ValueShape>;
@@ -13,7 +15,7 @@ export interface ValueShape {
   digits?: [whole: number, fraction: number];
 }
 
-/** Gives a value's cell, or says that it holds other values. */
+/** Returns a scalar's cell, or says that the value is an object or an array. */
 export type Inspect = (value: unknown) => TypedCell | 'object' | 'array';
 
 /** Widens a shape, so that it holds this value too. */
@@ -47,7 +49,7 @@ function addScalar(shape: ValueShape, [cell, , kind]: NonNullable<TypedCell>): v
   else shape.digits = [Math.max(mostWhole, whole.length), Math.max(mostFraction, fraction.length)];
 }
 
-/** For values that were parsed from JSON, with long numbers as `Digits`. */
+/** Tells objects and arrays from scalars, in parsed JSON whose long numbers are `Digits`. */
 export function holdsValues(value: unknown): 'object' | 'array' | undefined {
   if (Array.isArray(value)) return 'array';
   return typeof value === 'object' && value !== null && !(value instanceof Digits) ? 'object' : undefined;

@@ -25,9 +25,8 @@ export class OpenSources<Opened extends { close?(): Promise<void> }> {
   /** Takes a new configuration, and closes the sources that it dropped or changed. */
   async replace(configured: readonly ConfiguredSource[]): Promise<void> {
     this.configured = configured;
-    const outdated = [...this.opened].filter(
-      ([revision]) => !configured.some((source) => source.revision === revision),
-    );
+    const revisions = new Set(configured.map((source) => source.revision));
+    const outdated = [...this.opened].filter(([revision]) => !revisions.has(revision));
     for (const [revision] of outdated) this.opened.delete(revision);
     await Promise.allSettled(outdated.map(async ([, source]) => (await source).close?.()));
   }

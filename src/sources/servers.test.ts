@@ -23,6 +23,7 @@ describe.each(['postgres', 'mysql', 'mongodb', 'couchbase'])('a %s server', (typ
     await once(silent, 'listening');
     const url = `${type === 'couchbase' ? 'http' : type}://u:not-the-password@127.0.0.1:${silent.address().port}/db`;
     expect(await scanWith(url)).toContain('did not answer within 0.3 s');
+    expect(sockets).not.toHaveLength(0);
     await expect.poll(() => sockets.every((socket) => socket.destroyed)).toBe(true);
     await once(silent.close(), 'close');
     expect(await scanWith(url)).toContain('the connection was refused');

@@ -1,3 +1,5 @@
+// DuckDB's driver, for DuckDB sources and for queries across sources. This file opens a locked-down database,
+// `guard.ts` checks a statement, `rows.ts` runs it, and `plan.ts` reads its plan.
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -19,7 +21,7 @@ export async function openDatabase(file?: string): Promise<Opened> {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
       memory_limit: '1GiB',
-      // What doesn't fit would otherwise go beside the file. DuckDB makes and removes the folder.
+      // Data that does not fit in memory would otherwise spill beside the file. DuckDB makes and removes this folder.
       temp_directory: join(tmpdir(), `pinax-${randomUUID()}`),
       max_temp_directory_size: '8GiB',
     });
@@ -39,12 +41,12 @@ export async function openDatabase(file?: string): Promise<Opened> {
   }
 }
 
-/** It comes before any statement of a user. */
+/** Call this before running any statement from a user, so that none can change the settings. */
 export async function lockSettings(connection: DuckDBConnection): Promise<void> {
   await connection.run('SET lock_configuration = true');
 }
 
-/** The file is open only meanwhile, since even a reader locks its owner out. */
+/** Opens the file only while `work` runs, because even a reader locks out the file's owner. */
 export async function withFile<Result>(
   file: string,
   work: (connection: DuckDBConnection) => Promise<Result>,
@@ -60,6 +62,7 @@ export async function withFile<Result>(
 }
 
 function fileFault(file: string, error: unknown): PinaxError {
-  const message = `Can't read the database ${file}: ${existsSync(file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist'}.`;
+  const cause = existsSync(file) ? messageOf(error).replace(/\.$/, '') : 'it does not exist';
+  const message = `Can't read the database ${file}: ${cause}.`;
   return /set lock/.test(message) ? new TransientError(message) : new PinaxError('source_unavailable', message);
 }

@@ -5,10 +5,10 @@ import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js'
 import { planOf, withInlinedParams } from './plan.js';
 import { rowsOf } from './rows.js';
 
-/** Their text does not tell the type of each value. */
+/** The text of these types does not say which type each value has. */
 const WITHOUT_EXACT_TEXT = /\b(?:UNION|VARIANT|GEOMETRY)\b/;
 
-/** The rows of a query in DuckDB's own text, from which a cast gives back each value with its type and collation. */
+/** Returns a query's rows as DuckDB's own text, so that a cast restores each value with its type and collation. */
 export async function* extractedRows(
   connection: DuckDBConnection,
   statement: SqlStatement,
@@ -23,6 +23,7 @@ export async function* extractedRows(
     sql: `SELECT ${cells} FROM (${query}\n) ${ending}`,
   });
 
+  // This yields no rows, and only fills in the columns.
   yield* rowsOf(connection, selecting('*', 'LIMIT 0'), signal, columns);
   const { expressions = [] } = await planOf(connection, await withInlinedParams(connection, selecting('*')));
   const cells = columns.map((column, at) => {

@@ -12,47 +12,55 @@ const TABLE_FUNCTIONS = anyOf(`range generate_series unnest repeat repeat_row js
 const EFFECTS = /^(?:sleep_ms|pg_sleep|nextval|setval|setseed|write_log|json_serialize_plan|getenv)$/;
 const EXPLAIN_OPTIONS = /^EXPLAIN(?: ANALY[SZ]E| \( (?:(?:ANALY[SZ]E|FORMAT \w+|,) )+\))?/;
 
-/** DuckDB takes an unknown table whose name looks like a file's for that file. */
+/**
+ * Refuses anything but one read. That includes an unknown table whose name looks like a path, because DuckDB would read
+ * that file.
+ */
 export async function checkOn(connection: DuckDBConnection, sql: string): Promise<Reads> {
   const reads = await parseRead(connection, sql);
   const fileLike = tableNames(reads).filter((name) => /[./\\]/.test(name));
-  const real = fileLike.length > 0 ? await existingTableNames(connection, fileLike) : [];
-  const file = fileLike.find((name) => !real.includes(name));
+  const existing = fileLike.length > 0 ? await existingTableNames(connection, fileLike) : [];
+  const file = fileLike.find((name) => !existing.includes(name));
   if (file) throw notReadOnly(`reading the file ${file}`, 'Read only tables and views.');
   return reads;
 }
 
-/** Reads a statement with DuckDB's own parser, which turns only queries into JSON. */
+/**
+ * Checks a statement with DuckDB's own parser, and returns what it reads. The parser serialises only queries, and fails
+ * on anything else.
+ */
 export async function parseRead(connection: DuckDBConnection, sql: string): Promise<Reads> {
   const tokens = withoutComments(standardTokens(sql));
-  // What follows is parsed as a whole, and the engine is given only one statement.
-  const explain = EXPLAIN_OPTIONS.exec(tokens.slice(0, 12).map(keywordOf).join(' '))?.[0].split(' ').length ?? 0;
-  const query = explain === 0 ? sql : sql.slice(tokens[explain]?.offset ?? sql.length);
+  // Skip a leading EXPLAIN. All that follows it is parsed, so no second statement can hide there.
+  const [explain] = EXPLAIN_OPTIONS.exec(tokens.slice(0, 12).map(keywordOf).join(' ')) ?? [];
+  const skipped = explain?.split(' ').length ?? 0;
+  const query = skipped === 0 ? sql : sql.slice(tokens[skipped]?.offset ?? sql.length);
   const answer = await connection.runAndReadAll(
     'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)',
     [query],
   );
   const { error, error_type, error_message, statements = [] } = JSON.parse(String(answer.getRows()[0]?.[0]));
   if (error && error_type === 'parser') throw queryFailed(error_message);
-  if (error) {
-    const keywords = tokens.slice(explain).map(keywordOf);
-    if (keywords.slice(0, -1).includes(';')) throw notReadOnly('more than one statement');
-    if (keywords[0] === 'PRAGMA') throw notReadOnly('PRAGMA', 'To see a table, send DESCRIBE and its name.');
-    if (keywords.includes('PIVOT'))
-      throw notReadOnly(
-        'a PIVOT without its values, for which DuckDB creates a type',
-        "List them: ON status IN ('paid', 'open').",
-      );
-    throw notReadOnly(
-      `${keywords[0] === 'WITH' ? 'a write after WITH' : keywords[0] || 'a statement that is no query'}`,
-    );
-  }
+  if (error) throw refusalOf(tokens.slice(skipped).map(keywordOf));
   if (statements.length !== 1)
     throw notReadOnly(statements.length === 0 ? 'an empty statement' : 'more than one statement');
   const reads = noReads();
   visit(statements, reads, { tables: [], hasStar: false });
   refuseFunctions(reads.functions, EFFECTS);
   return withRowValues(reads);
+}
+
+/** Says why a statement with these keywords is not a query. */
+function refusalOf(keywords: string[]): Error {
+  if (keywords.slice(0, -1).includes(';')) return notReadOnly('more than one statement');
+  if (keywords[0] === 'PRAGMA') return notReadOnly('PRAGMA', 'To see a table, send DESCRIBE and its name.');
+  if (keywords.includes('PIVOT'))
+    return notReadOnly(
+      'a PIVOT without its values, for which DuckDB creates a type',
+      "List them: ON status IN ('paid', 'open').",
+    );
+  if (keywords[0] === 'WITH') return notReadOnly('a write after WITH');
+  return notReadOnly(keywords[0] || 'a statement that is no query');
 }
 
 interface SelectNode {
@@ -73,7 +81,7 @@ function visit(node: unknown, reads: Reads, outer: SelectNode): void {
     const name = String(Object(node.function).function_name).toLowerCase();
     if (!TABLE_FUNCTIONS.test(name)) throw notReadOnly(`the table function ${name}()`, 'Read only tables and views.');
   } else if (type === 'BASE_TABLE') {
-    // A list of new names reads columns by their place.
+    // A list of column aliases can read any column by its position.
     scope.tables.push({ name: path, alias: lower(node.alias)[0], isWhole: node.column_name_alias !== undefined });
     reads.tables.push(...scope.tables.slice(-1));
   } else if (type === 'COLUMN_REF') {

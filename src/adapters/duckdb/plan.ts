@@ -10,7 +10,7 @@ export interface PlanType {
   type_info?: { alias?: string; collation?: string };
 }
 
-/** A stretch of the statement, in bytes. */
+/** A part of the statement's text, in bytes. */
 export interface Span {
   query_location: number;
   query_location_length: number;
@@ -21,13 +21,15 @@ export interface Expression extends Span {
   type: string;
   return_type?: PlanType;
   children?: Expression[];
-  /** Of a function. */
+  /** For a function: its qualified name. */
   qname?: { path: string[] };
-  /** Of a reference: its place among the columns that the operator gets. */
+  /** For a reference: its position among the operator's input columns. */
   index?: number;
-  /** Of a reference in the arguments of a table function: the operator that gives the column, and its place there. */
+  /**
+   * For a reference in the arguments of a table function: the operator that gives the column, and its position there.
+   */
   binding?: { table_index: number; column_index: number };
-  /** Of a constant. */
+  /** For a constant: its type and value. */
   value?: { type: PlanType; is_null: boolean; value?: unknown };
   aggregate_type?: string;
   distinct?: boolean;
@@ -60,7 +62,7 @@ export interface Operator {
   orders?: Ordering[];
   order_by?: { orders?: Ordering[] };
   distinct_targets?: Expression[];
-  /** Each lists the columns of an input that go on. An empty one means all. */
+  /** Each of these lists the columns of an input that are passed on. An empty list means all. */
   projection_map?: number[];
   projections?: number[];
   left_projection_map?: number[];
@@ -86,22 +88,23 @@ export interface Edit {
 }
 
 export function textAt(sql: Buffer, { query_location, query_location_length }: Span): string {
-  // DuckDB gives the largest integer for what stands nowhere in the statement.
+  // For a node that is not in the statement's text, DuckDB gives the largest integer as its location.
   return query_location > sql.length
     ? ''
     : sql.toString('utf8', query_location, query_location + query_location_length);
 }
 
-/** Of several edits that start at one place, the first counts. */
+/** Applies edits to a statement. An edit that starts inside an earlier one is skipped. */
 export function edited(sql: string, edits: Edit[]): string {
   const bytes = Buffer.from(sql);
-  let [result, done] = ['', 0];
+  let result = '';
+  let copiedTo = 0;
   for (const { span, text } of edits.toSorted((a, b) => a.span.query_location - b.span.query_location)) {
-    if (span.query_location < done) continue;
-    result += bytes.toString('utf8', done, span.query_location) + text;
-    done = span.query_location + span.query_location_length;
+    if (span.query_location < copiedTo) continue;
+    result += bytes.toString('utf8', copiedTo, span.query_location) + text;
+    copiedTo = span.query_location + span.query_location_length;
   }
-  return result + bytes.toString('utf8', done);
+  return result + bytes.toString('utf8', copiedTo);
 }
 
 /** The statement with its parameters written out, since a plan has no types for parameters without values. */
@@ -139,6 +142,6 @@ async function serialized(
   const answer = await connection.runAndReadAll(`SELECT ${serializer}($1::VARCHAR, skip_null := true${options})`, [
     sql,
   ]);
-  // It gives up on a constant that is no valid text, such as a string of bits.
+  // The serializer returns an empty text if a constant is not valid UTF-8, such as a bit string.
   return JSON.parse(String(answer.getRows()[0]?.[0]) || '{}');
 }

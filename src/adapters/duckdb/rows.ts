@@ -4,7 +4,10 @@ import { messageOf, type PinaxError } from '../../model/errors.js';
 import { onAbort } from '../../support/abort.js';
 import { cellOf, columnOf } from './values.js';
 
-/** Returns the function that stops listening. An interrupt is lost if it comes between two steps, so it is repeated. */
+/**
+ * Interrupts the connection once the signal aborts, and returns a function that stops this. An interrupt is lost if it
+ * comes between two steps of a query, so it is repeated.
+ */
 export function interruptOnAbort(connection: DuckDBConnection, signal: AbortSignal): () => void {
   let timer: NodeJS.Timeout | undefined;
   const stopListening = onAbort(signal, () => {
@@ -29,11 +32,7 @@ export async function* rowsOf(
   try {
     // Unlike `run`, this takes only one statement.
     statement = await connection.prepare(sql);
-    statement.bind(
-      params.map((value) =>
-        Number.isInteger(value) && Math.abs(Number(value)) >= 2 ** 31 ? BigInt(Number(value)) : value,
-      ),
-    );
+    statement.bind(params.map((value) => (isLargeInteger(value) ? BigInt(value) : value)));
     result = await statement.stream();
     const names = result.columnNames();
     columns.push(
@@ -52,6 +51,10 @@ export async function* rowsOf(
     result?.closeSync();
     statement?.destroySync();
   }
+}
+
+function isLargeInteger(value: unknown): value is number {
+  return Number.isInteger(value) && Math.abs(Number(value)) >= 2 ** 31;
 }
 
 export function statementFault(error: unknown): PinaxError {

@@ -45,14 +45,15 @@ export function columnOf(name: string, type: string): ResultColumn {
 }
 
 export function cellOf(value: DuckDBValue, { type }: ResultColumn): Cell {
-  const plain = plainOf(value, /\bFLOAT\b/.test(type) && !/DOUBLE|VARIANT/.test(type) ? singleFloatCell : floatCell);
+  const hasOnlySingleFloats = /\bFLOAT\b/.test(type) && !/DOUBLE|VARIANT/.test(type);
+  const plain = plainOf(value, hasOnlySingleFloats ? singleFloatCell : floatCell);
   if (plain instanceof Digits) return typeof value === 'bigint' ? integerCell(value) : plain.text;
   return plain !== null && typeof plain === 'object' ? jsonText(plain) : (plain as Cell);
 }
 
-function plainOf(value: DuckDBValue, ofFraction: (value: number) => Cell): unknown {
-  const inner = (item: DuckDBValue): unknown => plainOf(item, ofFraction);
-  if (typeof value === 'number') return Number.isSafeInteger(value) ? value : ofFraction(value);
+function plainOf(value: DuckDBValue, cellOfFloat: (value: number) => Cell): unknown {
+  const inner = (item: DuckDBValue): unknown => plainOf(item, cellOfFloat);
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? value : cellOfFloat(value);
   if (typeof value === 'bigint' || value instanceof DuckDBDecimalValue) return new Digits(String(value));
   if (value === null || typeof value !== 'object') return value;
   if (value instanceof DuckDBListValue || value instanceof DuckDBArrayValue || value instanceof DuckDBTupleValue)
@@ -64,12 +65,15 @@ function plainOf(value: DuckDBValue, ofFraction: (value: number) => Cell): unkno
   if (value instanceof DuckDBUnionValue || value instanceof DuckDBVariantValue) return inner(value.value);
   if (value instanceof DuckDBBlobValue || value instanceof DuckDBGeometryValue) return binaryCell(value.bytes);
   if (value instanceof DuckDBDateValue && !value.isFinite) return value.days > 0 ? 'infinity' : '-infinity';
-  // The driver would show it in this machine's zone.
+  // The driver would show the instant in this machine's time zone.
   if (value instanceof DuckDBTimestampTZValue && value.isFinite) return `${new DuckDBTimestampValue(value.micros)}+00`;
   return String(value);
 }
 
-/** DuckDB gives a generated column's expression as its default. A real default can name no column, except inside a string. */
+/**
+ * DuckDB reports a generated column's expression as its default. This returns the default without its strings, since
+ * only in a string could a real default contain a column's name.
+ */
 export function expressionIn(columnDefault: string | null | undefined): string | undefined {
   return columnDefault?.replace(/("(?:[^"]|"")*")|'(?:[^']|'')*'/g, '$1');
 }

@@ -6,7 +6,7 @@ export interface ClientOptions extends pg.ClientConfig {
 }
 
 export class Client extends pg.Client {
-  /** What the server called this connection at its start. */
+  /** The process id that the server reported at the start of the connection. */
   declare processID: number;
 
   constructor(options?: ClientOptions) {
@@ -14,12 +14,15 @@ export class Client extends pg.Client {
     if (options?.requireChannelBinding) this.requireChannelBinding();
   }
 
-  /** Whether a pooler stands in between, which makes up the id that it tells. The session is then shared with other programs. */
+  /**
+   * Whether the connection goes through a pooler, which reports a made-up process id. The session is then shared with
+   * other programs.
+   */
   isPooled(backendPid: unknown): boolean {
     return Number(backendPid) !== this.processID;
   }
 
-  /** These listeners come before the driver's own, which find the socket closed. */
+  /** These listeners run before the driver's own, so the socket is closed before the driver could send a password. */
   private requireChannelBinding(): void {
     const { connection } = this;
     const refuse = (): void =>

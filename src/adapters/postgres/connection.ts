@@ -1,3 +1,5 @@
+// Connects to PostgreSQL, for sources and for the catalog's store. Start with `Postgres` below. `parameters.ts` reads
+// the URL's parameters, and `tls.ts` chooses TLS as psql does.
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,8 +11,11 @@ import { Client, type ClientOptions } from './client.js';
 import { readParameters, type UrlParameters } from './parameters.js';
 import { tlsAttempts } from './tls.js';
 
-/** Connection faults, too many connections, a lock, a restart, a conflict on a standby, and DDL under our feet. */
-const PASSING = /^(?:08|53300|55P03|57P0|40|XX000)/;
+/**
+ * SQLSTATEs that are worth another try: a lost connection, too many connections, a lock timeout, a restart, a conflict
+ * on a standby, and concurrent DDL.
+ */
+const TRANSIENT_STATES = /^(?:08|53300|55P03|57P0|40|XX000)/;
 
 type ConnectionSettings = Pick<
   ServerSettings,
@@ -19,10 +24,10 @@ type ConnectionSettings = Pick<
 
 const CANCEL_REQUEST = 80877102;
 
-/** Connects to a server. Each of Pinax's own catalog queries has a connection of its own, so none lies idle. */
+/** Connects to one server. Each catalog query opens and closes its own connection, so none stays idle. */
 export class Postgres {
   private readonly clients = new Set<Client>();
-  private lastWorking: ClientOptions = {};
+  private lastWorkingOptions: ClientOptions = {};
 
   constructor(private readonly settings: ConnectionSettings) {}
 
@@ -30,20 +35,23 @@ export class Postgres {
     return readParameters(addressOf(this.settings).parameters);
   }
 
-  /** For a pool of connections: the first way in that works, and whether it leads through a pooler. */
+  /**
+   * Connects once, and returns the options that worked, for a pool to use. It also says whether they lead through a
+   * pooler.
+   */
   async wayIn(): Promise<{ options: ClientOptions; isPooled: boolean }> {
-    const client = await this.connect().catch((error) => Promise.reject(this.explained(error)));
+    const client = await this.connect().catch((error) => Promise.reject(this.reworded(error)));
     try {
       const answer = client.query('SELECT pg_catalog.pg_backend_pid() AS pid');
       const { rows } = await this.within(this.connectTimeoutSecs, client, answer);
-      return { options: this.lastWorking, isPooled: client.isPooled(rows[0]?.pid) };
+      return { options: this.lastWorkingOptions, isPooled: client.isPooled(rows[0]?.pid) };
     } finally {
       await this.end(client);
     }
   }
 
   async query<Row extends pg.QueryResultRow>(sql: string): Promise<Row[]> {
-    // Set for this transaction alone, because a pooler refuses them at the start of a connection.
+    // These are set for the transaction only, because a pooler refuses them at the start of a connection.
     const limits = {
       statement_timeout: `${Math.ceil(this.settings.read_timeout_secs * 1000)}`,
       lock_timeout: `${LOCK_TIMEOUT_SECS}s`,
@@ -53,7 +61,7 @@ export class Postgres {
     };
     const setter = ([name, value]: [string, string]): string =>
       `pg_catalog.set_config('${name}', ${pg.escapeLiteral(value)}, true)`;
-    // The schemas in which a query looks for a bare name are noted before this transaction leaves them.
+    // The login's search path is saved as `pinax.schemas`, before `limits` replaces it.
     const setUp = [
       ...Object.entries(this.parameters.settings).map(setter),
       `pg_catalog.set_config('pinax.schemas', pg_catalog.current_schemas(false)::text, true)`,
@@ -72,7 +80,7 @@ export class Postgres {
     }
   }
 
-  /** Drops a connection that is silent for too long, which fails the work. */
+  /** Drops the connection if `work` takes too long, which makes `work` fail. */
   within<Result>(seconds: number, client: Client, work: Promise<Result>): Promise<Result> {
     const hung = setTimeout(() => client.connection.stream.destroy(new Error('it stopped answering')), seconds * 1000);
     return work.finally(() => clearTimeout(hung));
@@ -85,11 +93,14 @@ export class Postgres {
   fault(error: unknown): PinaxError {
     if (error instanceof PinaxError) return error;
     const { host = 'localhost', port = 5432 } = addressOf(this.settings);
-    const isPassing = PASSING.test(codeOf(error)) || /terminated unexpectedly/.test(messageOf(error));
-    return serverFault(`PostgreSQL at ${host}:${port}`, this.explained(error), isPassing);
+    const isTransient = TRANSIENT_STATES.test(codeOf(error)) || /terminated unexpectedly/.test(messageOf(error));
+    return serverFault(`PostgreSQL at ${host}:${port}`, this.reworded(error), isTransient);
   }
 
-  /** Stops what a client is running, and drops it. The protocol's own request needs no login, and passes a pooler. */
+  /**
+   * Stops what a client is running, and drops it. The protocol's cancel request needs no login, and works through a
+   * pooler.
+   */
   async cancel(client: Client): Promise<void> {
     const { host, port, processID, secretKey } = client as Client & { secretKey: number };
     const request = Buffer.alloc(16);
@@ -98,7 +109,8 @@ export class Postgres {
     const { stream } = client.connection;
     const deadline = AbortSignal.timeout(2000);
     const closed = once(stream, 'close', { signal: deadline }).catch(() => {});
-    // The server hangs up once it is done. It ignores a request that comes between two steps of a statement.
+    // The server closes the connection once the statement has stopped. It ignores a request that comes between two
+    // steps of a statement, so the request is repeated.
     stream.removeAllListeners('data').resume();
     if (!stream.destroyed) client.connection.end();
     while (!stream.destroyed && !deadline.aborted) {
@@ -121,9 +133,10 @@ export class Postgres {
     try {
       return await this.connectWith(first);
     } catch (error) {
-      // Only where the way in is at fault. A wrong password is not sent a second time in the clear.
-      const isWrongWay = codeOf(error) === '28000' || /does not support SSL|certificate/.test(messageOf(error));
-      if (second === undefined || !isWrongWay) throw error;
+      // Try the other TLS mode only if the first one was the problem. A wrong password must not be sent again
+      // unencrypted.
+      const isTlsProblem = codeOf(error) === '28000' || /does not support SSL|certificate/.test(messageOf(error));
+      if (second === undefined || !isTlsProblem) throw error;
       return this.connectWith(second);
     }
   }
@@ -134,7 +147,7 @@ export class Postgres {
     const options: ClientOptions = {
       ...address,
       password: this.settings.password,
-      // Without a name, Node would check an address's certificate against `localhost`.
+      // Without `host`, Node would check the certificate of an IP address against `localhost`.
       ssl: ssl && { ...ssl, host: address.host },
       options: parameters.get('options') ?? undefined,
       sslnegotiation: parameters.get('sslnegotiation') === 'direct' ? 'direct' : undefined,
@@ -144,7 +157,7 @@ export class Postgres {
       connectionTimeoutMillis: this.connectTimeoutSecs * 1000,
     };
     const client = new Client(options);
-    // The call that is waiting gets the same error.
+    // The pending call gets the same error. Without a listener, the event would end the process.
     client.on('error', () => {});
     this.clients.add(client);
     await client.connect().catch(async (error) => {
@@ -152,7 +165,7 @@ export class Postgres {
       this.clients.delete(client);
       throw error;
     });
-    this.lastWorking = options;
+    this.lastWorkingOptions = options;
     return client;
   }
 
@@ -167,7 +180,7 @@ export class Postgres {
     return this.parameters.connectTimeoutSecs ?? this.settings.connect_timeout_secs;
   }
 
-  private explained(error: unknown): unknown {
+  private reworded(error: unknown): unknown {
     const message = messageOf(error);
     if (message === 'timeout expired') return `it did not answer within ${this.connectTimeoutSecs} s`;
     return /password must be a/.test(message) ? 'it asks for a password' : error;

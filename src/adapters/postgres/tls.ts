@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { type ServerSettings, tlsOptions } from '../servers/server.js';
 
-/** Drivers other than libpq have `ssl`, which takes these beside the values of `sslmode`. */
+/** Drivers other than libpq have the parameter `ssl`, which takes these values as well as those of `sslmode`. */
 const MODES_OF_SSL: Record<string, string> = { true: 'verify-full', 1: 'verify-full', false: 'disable', 0: 'disable' };
 const PLAIN_MODES = ['disable', 'allow', 'prefer'];
 
@@ -24,18 +24,17 @@ export function tlsAttempts(
     key: configured?.key ?? setting('sslkey'),
   };
   const ssl = parameters.get('ssl');
-  const isAsked = configured !== undefined || isSystem;
-  const mode =
-    parameters.get('sslmode') ??
-    (ssl === null ? undefined : (MODES_OF_SSL[ssl] ?? ssl)) ??
-    process.env.PGSSLMODE ??
-    (isAsked ? 'verify-full' : 'prefer');
+  const isConfigured = configured !== undefined || isSystem;
+  const modeOfSsl = ssl === null ? undefined : (MODES_OF_SSL[ssl] ?? ssl);
+  const defaultMode = isConfigured ? 'verify-full' : 'prefer';
+  const mode = parameters.get('sslmode') ?? modeOfSsl ?? process.env.PGSSLMODE ?? defaultMode;
   const mayBePlain = PLAIN_MODES.includes(mode);
-  if (ssl !== null && mayBePlain !== PLAIN_MODES.includes(MODES_OF_SSL[ssl] ?? ssl))
+  if (modeOfSsl !== undefined && mayBePlain !== PLAIN_MODES.includes(modeOfSsl))
     throw new Error("the URL's ssl and sslmode disagree");
   if (isRequired && mode === 'disable') throw new Error('channel_binding=require needs TLS, which sslmode turns off');
   // Given an authority, psql checks the certificate in every mode.
-  const lenient = (): ConnectionOptions => tlsOptions(files, isSystem ? 'full' : files.ca ? 'authority' : 'none');
+  const ownAuthorityCheck = files.ca ? 'authority' : 'none';
+  const lenient = (): ConnectionOptions => tlsOptions(files, isSystem ? 'full' : ownAuthorityCheck);
 
   switch (isRequired && mayBePlain ? 'require' : mode) {
     case 'disable':

@@ -12,7 +12,7 @@ import { type ResolvePath, withTraits } from '../../model/setting-traits.js';
 import { parseAddress, type ServerAddress, schemeOf, splitPassword } from '../../support/urls.js';
 
 export const APPLICATION_NAME = 'pinax';
-/** A schema read that waits for a lock makes others queue behind it, so it gives up soon. */
+/** A schema read that waits for a lock makes other sessions queue behind it, so it gives up soon. */
 export const LOCK_TIMEOUT_SECS = 2;
 
 /** The value of a URL's parameter that names a certificate or key file. libpq's `sslrootcert=system` names none. */
@@ -50,7 +50,10 @@ export const serverSettings = {
 };
 export type ServerSettings = z.output<z.ZodObject<typeof serverSettings>>;
 
-/** `check` refuses the parameters that the type can't honour, before the URL is written anywhere. */
+/**
+ * Returns the settings for a URL with one of these schemes. `check` refuses parameters that the type can't honour,
+ * before the URL is written anywhere.
+ */
 export function recognizeUrl(
   target: string,
   schemes: string[],
@@ -58,7 +61,7 @@ export function recognizeUrl(
 ): { url: string } | undefined {
   if (!schemes.includes(schemeOf(target) ?? '')) return undefined;
   const settings = splitPassword(target);
-  // A variable gets its value later.
+  // A URL with a variable can be checked only once that has its value.
   const address = settings.url.includes('${') ? undefined : parseAddress(settings.url);
   if (address) check?.(address.parameters);
   return settings;
@@ -112,12 +115,12 @@ const NETWORK_CAUSES: Record<string, string> = {
 };
 
 /**
- * A driver's error as the user reads it. Drivers are given the password apart from the URL, and never repeat it.
- * One that took its whole time limit is not tried again.
+ * A driver's error as the user reads it. Drivers get the password separately from the URL, so their messages never
+ * contain it. A network error is transient. A timeout is not, because another try would take as long.
  */
-export function serverFault(server: string, error: unknown, isPassing: boolean): PinaxError {
+export function serverFault(server: string, error: unknown, isTransient: boolean): PinaxError {
   const network = NETWORK_CAUSES[codeOf(error)];
   const cause = (network ?? (messageOf(error) || codeOf(error))).replace(/\.$/, '');
   const message = `Can't read ${server}: ${cause}.`;
-  return network || isPassing ? new TransientError(message) : new PinaxError('source_unavailable', message);
+  return network || isTransient ? new TransientError(message) : new PinaxError('source_unavailable', message);
 }

@@ -1,6 +1,6 @@
 import { PinaxError } from '../../model/errors.js';
 
-/** The parameters that a source type honours. Each has the values that it can honour, or `ANY_VALUE`. */
+/** The parameters that a source type honours, each with a pattern for the values that it can honour. */
 export type KnownParameters = Record<string, RegExp>;
 
 export const ANY_VALUE = /(?:)/;

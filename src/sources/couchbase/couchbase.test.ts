@@ -60,7 +60,7 @@ test('merges flavors into fields, and only ever reads', async () => {
     'status: string 1',
   ]);
   expect([indexes, document_count]).toMatchObject([[{ name: 'by_status' }], 40]);
-  expect(server.requests.every((request) => request.readonly)).toBe(true);
+  expect(new Set(server.requests.map((request) => request.readonly))).toEqual(new Set([true]));
   expect(await found(catalog, 'refunded')).toEqual([]);
 });
 

@@ -21,11 +21,11 @@ import { addWarning, type Warning } from '../../model/warnings.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { documentRows } from '../shared/documents.js';
 import { checkSqlpp } from './guard.js';
-import { type CouchbaseSettings, QueryService, quoted, readReply } from './service.js';
+import { type CouchbaseSettings, collectionNames, QueryService, quoted, readReply } from './service.js';
 
 const WRITE_REFUSED = '1000';
-/** The login failed, or the node is away. */
-const OF_THE_SERVICE = /^(?:2120|10000|118[0-2]|1201)$/;
+/** Error codes that are not about the statement: the login failed, or the node is unavailable. */
+const SERVICE_ERRORS = /^(?:2120|10000|118[0-2]|1201)$/;
 
 export class CouchbaseDatabase implements Database<SqlStatement> {
   private readonly service: QueryService;
@@ -52,9 +52,9 @@ export class CouchbaseDatabase implements Database<SqlStatement> {
 
   /** Couchbase has no views, so a name can stand only for its own collection. */
   async lookUp({ tables }: Reads): Promise<LiveObject[]> {
-    const { bucket, scope = '_default' } = this.settings;
+    const { bucket, scope } = this.settings;
     return tables.map(({ name }) => ({
-      names: name.length > 1 ? name : bucket ? [bucket, scope, ...name] : [...name, '_default', '_default'],
+      names: name.length > 1 ? name : collectionNames(name[0] ?? '', bucket, scope),
     }));
   }
 
@@ -84,24 +84,26 @@ export class CouchbaseDatabase implements Database<SqlStatement> {
     try {
       response = await this.service.send(request, timeoutMs, signal);
       for await (const part of partsOf(response, warnings)) {
-        // The signature has the fields that no row may have.
-        if ('signature' in part)
-          rowOf(
-            Object.fromEntries(Object.keys(part.signature).flatMap((name) => (name === '*' ? [] : [[name, null]]))),
-          );
-        else yield rowOf(isRecord(part.row) && !(part.row instanceof Digits) ? part.row : { value: part.row });
+        if ('signature' in part) {
+          // The signature names every selected field, so a field that all rows lack still gets a column.
+          const fields = Object.keys(part.signature).filter((name) => name !== '*');
+          rowOf(Object.fromEntries(fields.map((name) => [name, null])));
+        } else {
+          yield rowOf(isRecord(part.row) && !(part.row instanceof Digits) ? part.row : { value: part.row });
+        }
       }
     } catch (error) {
       const code = codeOf(error);
       if (error instanceof PinaxError) throw error;
       if (code === WRITE_REFUSED) throw notReadOnly('a statement that Couchbase counts as a write');
-      throw /^\d+$/.test(code) && !OF_THE_SERVICE.test(code)
+      throw /^\d+$/.test(code) && !SERVICE_ERRORS.test(code)
         ? queryFailed(messageOf(error))
         : this.service.fault(error, response);
     }
   }
 }
 
+/** Keeps as `Digits` any number that JavaScript would round. */
 class ExactTokenizer extends Tokenizer {
   protected override parseNumber(text: string): number {
     const value = Number(text);
@@ -112,7 +114,7 @@ class ExactTokenizer extends Tokenizer {
   }
 }
 
-/** Rows as they arrive. Errors may follow them, so the end of the body is judged too. */
+/** Yields the rows as they arrive. Errors may follow the rows, so the end of the body is checked too. */
 async function* partsOf(
   response: IncomingMessage,
   warnings: Warning[],

@@ -1,3 +1,4 @@
+// Reads the result of Couchbase's INFER. It groups similar documents, and calls the description of each group a flavor.
 import { SAMPLE_CHARS, type Sample } from '../../model/profile.js';
 import { listOf } from '../../support/records.js';
 import { count, type Inference, isIdKey } from '../shared/fields.js';
@@ -27,7 +28,9 @@ export function inferenceOf(flavors: Descriptor[]): Inference {
   return inference;
 }
 
-/** INFER gives each value once, with no count, so they are spread evenly over the documents that have the field. */
+/**
+ * INFER gives each value once, without a count, so the values are spread evenly over the documents that have the field.
+ */
 export function sampleFrom(flavors: Descriptor[]): Sample {
   const sample: Sample = new Map();
   const total = inferenceOf(flavors).documents;
@@ -53,7 +56,10 @@ function visitFields({ properties = {} }: Descriptor, prefix: string, documents:
   }
 }
 
-/** Inside arrays INFER counts items or nothing, so there a field is taken to be in every document that its parent is in. */
+/**
+ * Inside an array, INFER's counts are of items or are missing. So a field is never counted in more documents than its
+ * parent.
+ */
 function visitValue(descriptor: Descriptor, field: string, inParent: number, visit: Visit): void {
   const isUnion = Array.isArray(descriptor.type);
   listOf(descriptor.type).forEach((type, at) => {

@@ -19,6 +19,7 @@ const REFUSED = [
   'NEXT VALUE FOR',
 ];
 
+/** Refuses anything but one read, and returns what the statement reads. */
 export function checkSqlpp(sql: string): Reads {
   const tokens = withPlainKeyspaces(oneStatement(SQLPP.tokenize(sql), ['SELECT', 'WITH', 'INFER', 'EXPLAIN']));
   if (tokens.some(({ kind, text }) => kind === 'quoted' && text.replaceAll('\\\\', '').includes('\\')))
@@ -26,27 +27,26 @@ export function checkSqlpp(sql: string): Reads {
   refuseKeywords(tokens, REFUSED);
   const names = namesIn(tokens);
   const reads = readsOf(names);
-  // The `i` of a name that ignores case stands between it and its arguments.
-  const loose = tokens.flatMap((token, at) =>
+  // An `i` after a quoted name makes it ignore case. It comes before a call's arguments, so the name isn't seen as a
+  // function.
+  const caseless = tokens.flatMap((token, at) =>
     token.kind === 'quoted' && tokens[at + 1]?.text === 'i' ? token.text.slice(1, -1).toLowerCase() : [],
   );
-  refuseFunctions([...reads.functions, ...loose], /^(?:curl|advisor|evaluate)$/);
+  refuseFunctions([...reads.functions, ...caseless], /^(?:curl|advisor|evaluate)$/);
 
-  // A keyspace's name or alias is its whole document, except where it is declared.
+  // A keyspace's name or alias reads the whole document, except where FROM declares it.
   const isDeclaration = (at: number): boolean => {
-    const [before, last] = [names[at - 2], names[at - 1]];
-    return (
-      Boolean(names[at]?.table) ||
-      (last?.parts.join().toUpperCase() === 'AS' ? before : last)?.table?.alias ===
-        names[at]?.parts.join().toLowerCase()
-    );
+    if (names[at]?.table) return true;
+    const followsAs = names[at - 1]?.parts.join().toUpperCase() === 'AS';
+    const keyspace = names[followsAs ? at - 2 : at - 1];
+    return keyspace?.table?.alias === names[at]?.parts.join().toLowerCase();
   };
   const used = withRowValues({ ...reads, references: reads.references.filter((_, at) => !isDeclaration(at)) });
   const readsSelf = tokens.some((token) => ['SELF', 'SEARCH'].includes(keywordOf(token)));
   return { ...used, tables: used.tables.map((table) => ({ ...table, isWhole: table.isWhole || readsSelf })) };
 }
 
-/** `default:shop` is `shop`, and `system:indexes` is taken for `system.indexes`. */
+/** Rewrites namespaces as plain names: `default:shop` becomes `shop`, and `system:indexes` becomes `system.indexes`. */
 function withPlainKeyspaces(tokens: Token[]): Token[] {
   const namespaceAt = (at: number): string =>
     keywordOf(tokens[at + 1]) === ':' && tokens[at]?.kind !== 'string'

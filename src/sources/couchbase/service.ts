@@ -18,18 +18,21 @@ import { checkParameters } from './parameters.js';
 export type CouchbaseSettings = ServerSettings & { username?: string; bucket?: string; scope?: string };
 
 /** The node is shutting down or its queue is full. */
-const PASSING = [1180, 1181, 1182, 1201];
+const TRANSIENT_CODES = [1180, 1181, 1182, 1201];
 
-const noteSchema = z.array(z.object({ code: z.number(), msg: z.string() })).default([]);
+const messagesSchema = z.array(z.object({ code: z.number(), msg: z.string() })).default([]);
 const replySchema = z.object({
   status: z.string(),
   results: z.array(z.unknown()).default([]),
-  errors: noteSchema,
-  warnings: noteSchema,
+  errors: messagesSchema,
+  warnings: messagesSchema,
 });
 export type Reply = z.infer<typeof replySchema>;
 
-/** Errors come with any HTTP status, even after rows, so only the body tells. */
+/**
+ * Parses a reply, and throws its first error. An error can come with any HTTP status, even after rows, so only the body
+ * counts.
+ */
 export function readReply(body: unknown, tolerated: number[] = []): Reply {
   const { data: reply } = replySchema.safeParse(body);
   if (!reply) throw new Error('its answer is not that of a Query service');
@@ -90,7 +93,7 @@ export class QueryService {
     return serverFault(
       `Couchbase at ${addressOf(this.settings).host}`,
       error instanceof SyntaxError ? `it answered HTTP ${status}, and not with JSON` : error,
-      PASSING.includes(Number(codeOf(error))) || [429, 502, 503].includes(status),
+      TRANSIENT_CODES.includes(Number(codeOf(error))) || [429, 502, 503].includes(status),
     );
   }
 
@@ -106,12 +109,17 @@ export class QueryService {
       const { origin, pathname } = new URL(url);
       return new URL(pathname === '/' ? '/query/service' : pathname, origin);
     }
-    // A cluster's name may stand for its nodes.
+    // A cluster's name may be a DNS SRV record that lists its nodes.
     const { host = '' } = addressOf(this.settings);
     const [node] = await resolveSrv(`_${scheme}._tcp.${host}`).catch(() => []);
     const name = node?.name ?? (host.includes(':') ? `[${host}]` : host);
     return new URL('/query/service', scheme === 'couchbases' ? `https://${name}:18093` : `http://${name}:8093`);
   }
+}
+
+/** A collection's bucket, scope and name. Without a bucket, the name is a bucket's, and means its default collection. */
+export function collectionNames(name: string, bucket?: string, scope = '_default'): string[] {
+  return bucket ? [bucket, scope, name] : [name, '_default', '_default'];
 }
 
 /** Inside backticks, a backslash is an escape too. */

@@ -5,12 +5,12 @@ import { groupBy } from '../../support/records.js';
 import type { Collection, CollectionListing, DocumentStore } from '../shared/collections.js';
 import type { Inference } from '../shared/fields.js';
 import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
-import { type CouchbaseSettings, QueryService, quoted } from './service.js';
+import { type CouchbaseSettings, collectionNames, QueryService, quoted } from './service.js';
 
 const EMPTY_COLLECTION = 7014;
 const GONE = [12003, 12020, 12021];
 const ROWS_HIDDEN = 11011;
-/** One more than a profile keeps, so that a field with more shows as such. */
+/** One more value than a profile keeps, which shows whether a field has too many to list. */
 const SAMPLE_VALUES = 21;
 
 interface KeyspaceRow {
@@ -30,11 +30,6 @@ export interface IndexRow {
   condition?: string;
 }
 
-/** A bucket's default collection is listed under the bucket's own name. */
-function namesOf(name: string, bucket?: string, scope = '_default'): string[] {
-  return bucket === undefined ? [name, '_default', '_default'] : [bucket, scope, name];
-}
-
 export function toIndex({ name, index_key, is_primary, condition }: IndexRow): Index {
   return { name, columns: is_primary ? ['meta().id'] : index_key, unique: is_primary === true, where: condition };
 }
@@ -52,14 +47,14 @@ export class CouchbaseStore implements DocumentStore {
     const indexRows = (await this.service.query('SELECT RAW i FROM system:indexes AS i')).results as IndexRow[];
     const indexes = groupBy(
       indexRows.sort((a, b) => compareText(a.name, b.name)),
-      (row) => namesOf(row.keyspace_id, row.bucket_id, row.scope_id).join('/'),
+      (row) => collectionNames(row.keyspace_id, row.bucket_id, row.scope_id).join('/'),
     );
     return {
       collections: (keyspaces.results as KeyspaceRow[]).map(({ name, bucket, scope, count }) => {
-        const names = namesOf(name, bucket, scope);
+        const names = collectionNames(name, bucket, scope);
         return { names, type: 'collection', count, indexes: (indexes.get(names.join('/')) ?? []).map(toIndex) };
       }),
-      hidden: keyspaces.warnings.some(({ code }) => code === ROWS_HIDDEN)
+      whyIncomplete: keyspaces.warnings.some(({ code }) => code === ROWS_HIDDEN)
         ? 'Couchbase hides some collections from this login, so none counts as deleted.'
         : undefined,
     };

@@ -1,3 +1,5 @@
+// Couchbase, through the HTTP interface of its Query service (`service.ts`). `store.ts` lists collections and infers
+// their fields for the catalog, and `database.ts` runs SQL++, which `guard.ts` checks first.
 import * as z from 'zod';
 import { recognizeUrl, serverSettings } from '../../adapters/servers/server.js';
 import { parseAddress, schemeOf } from '../../support/urls.js';

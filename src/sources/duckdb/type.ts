@@ -1,3 +1,5 @@
+// DuckDB files. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries. The guard, the dialect
+// and the driver's code are in `adapters/duckdb`, because queries across sources use them too.
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { fileHeader } from '../shared/file-header.js';
 import { databaseFileSettings } from '../shared/file-settings.js';

@@ -8,11 +8,13 @@ export function collationOf(options: CollationOptions | undefined): Collation | 
   const [tag = '', variant] = locale.split('@collation=');
   const ignoresCase = strength < 3 && !caseLevel;
   const ignoresAccents = strength === 1;
+  const withAccents = ignoresCase ? 'accent' : 'variant';
+  const withoutAccents = ignoresCase ? 'base' : 'case';
   const { compare } = new Intl.Collator(tag.replaceAll('_', '-'), {
     collation: variant
       ?.replace('phonebook', 'phonebk')
       .replace('traditional', 'trad') as Intl.CollatorOptions['collation'],
-    sensitivity: ignoresAccents ? (ignoresCase ? 'base' : 'case') : ignoresCase ? 'accent' : 'variant',
+    sensitivity: ignoresAccents ? withoutAccents : withAccents,
     caseFirst: caseFirst === 'upper' || caseFirst === 'lower' ? caseFirst : undefined,
     numeric: numericOrdering,
     ignorePunctuation: alternate === 'shifted',

@@ -2,7 +2,7 @@ import { MongoClient, type MongoClientOptions, MongoNetworkError } from 'mongodb
 import { APPLICATION_NAME, type ServerSettings, serverFault, tlsOptions } from '../../adapters/servers/server.js';
 import { messageOf, type PinaxError } from '../../model/errors.js';
 
-export const OWN_DATABASES = ['admin', 'config', 'local'];
+export const SYSTEM_DATABASES = ['admin', 'config', 'local'];
 
 export function createClient(
   { url, password, tls, connect_timeout_secs }: ServerSettings,
@@ -17,7 +17,7 @@ export function createClient(
     serverSelectionTimeoutMS: connect_timeout_secs * 1000,
     ...options,
   };
-  // The driver refuses a parameter that it doesn't know, but lets these options overrule one in silence.
+  // The driver would let these options silently override the URL's parameters, so leave out those that the URL has.
   const inUrl = [...new URLSearchParams(url.split('?')[1]).keys()].map((name) => name.toLowerCase());
   return new MongoClient(withPassword, {
     ...(tls && { tls: true, ...tlsOptions(tls, 'full') }),
@@ -25,24 +25,30 @@ export function createClient(
   });
 }
 
-/** `admin` is in many URLs only as the place of the login. */
+/**
+ * The database that the URL names. A system database does not count: many URLs name `admin` only because the login is
+ * kept there.
+ */
 export function databaseInUrl({ url }: ServerSettings, client: MongoClient): string | undefined {
   const named = /^[^/]*\/\/[^/]*\/[^?]/.test(url) ? client.db().databaseName : undefined;
-  return named && !OWN_DATABASES.includes(named) ? named : undefined;
+  return named && !SYSTEM_DATABASES.includes(named) ? named : undefined;
 }
 
 export function mongoFault({ url, connect_timeout_secs }: ServerSettings, error: unknown): PinaxError {
   const hosts = /\/\/(?:[^/]*@)?([^/?]*)/.exec(url)?.[1];
   const message = messageOf(error);
-  const cause = /ECONNREFUSED/.test(message)
-    ? 'the connection was refused'
-    : /selection timed out|during server selection|connection.* timed out/i.test(message)
-      ? `it did not answer within ${connect_timeout_secs} s`
-      : // The driver may quote a URL that it can't parse.
-        message.replace(/\/\/\S*@/g, '//');
+  const cause = causeOf(message, connect_timeout_secs);
   const hint =
     /Authentication failed/.test(message) && !/authSource=/i.test(url)
       ? ' A login kept in `admin` needs ?authSource=admin in the URL'
       : '';
   return serverFault(`MongoDB at ${hosts}`, cause + hint, error instanceof MongoNetworkError && cause === message);
+}
+
+function causeOf(message: string, timeoutSecs: number): string {
+  if (/ECONNREFUSED/.test(message)) return 'the connection was refused';
+  if (/selection timed out|during server selection|connection.* timed out/i.test(message))
+    return `it did not answer within ${timeoutSecs} s`;
+  // The driver may quote a URL that it can't parse, with its password.
+  return message.replace(/\/\/\S*@/g, '//');
 }

@@ -17,7 +17,7 @@ import { unlessAborted } from '../../support/abort.js';
 import { suggest } from '../../support/nearest.js';
 import { documentRows } from '../shared/documents.js';
 import { collationOf } from './collation.js';
-import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
+import { createClient, databaseInUrl, mongoFault, SYSTEM_DATABASES } from './connection.js';
 import { withTypes } from './extended-json.js';
 import { checkPipeline } from './guard.js';
 import { listCollections, listDatabases } from './listing.js';
@@ -37,7 +37,10 @@ export class MongoDatabase implements Database<PipelineStatement> {
     }
   }
 
-  /** MongoDB answers a pipeline on an unknown collection with no rows, which would pass for the truth. */
+  /**
+   * Also checks that each collection exists. MongoDB answers a pipeline on an unknown one with no rows, which looks
+   * like a real result.
+   */
   async check({ collection, pipeline }: PipelineStatement, signal: AbortSignal): Promise<Reads> {
     const [database, name] = this.namesOf(collection);
     const reads = checkPipeline([database, name], pipeline);
@@ -69,7 +72,7 @@ export class MongoDatabase implements Database<PipelineStatement> {
       return collationOf(listed?.options?.collation);
     };
     return describedAfterwards(cursor, (column) => {
-      // An id is written as text, but no collation applies to it.
+      // An ObjectId is shown as text too, but no collation applies to it.
       if (column.type === 'string' || column.shape) column.collation = collation;
     });
   }
@@ -105,7 +108,8 @@ export class MongoDatabase implements Database<PipelineStatement> {
   ): Cursor['rows'] {
     const [database, name] = this.namesOf(collection);
     const session = this.client.startSession();
-    // MongoDB has no read-only mode, but it refuses a writing stage that is not the last.
+    // MongoDB has no read-only mode, but it refuses a writing stage that is not the last. So a harmless stage is
+    // appended.
     const stages = [...withTypes(pipeline), { $match: {} }];
     const cursor = this.client
       .db(database)
@@ -121,7 +125,7 @@ export class MongoDatabase implements Database<PipelineStatement> {
     try {
       for await (const document of cursor) yield rowOf(document);
     } catch (error) {
-      throw this.explained(error);
+      throw this.toPinaxError(error);
     } finally {
       // If this fails, the pipeline's own time limit ends it.
       if (signal.aborted)
@@ -141,7 +145,7 @@ export class MongoDatabase implements Database<PipelineStatement> {
         `The catalog has no "${name}", and the source has several databases.`,
         `Write DATABASE/${name}.`,
       );
-    if (OWN_DATABASES.includes(database.toLowerCase()))
+    if (SYSTEM_DATABASES.includes(database.toLowerCase()))
       throw new PinaxError('forbidden', `${database} is the server's own database.`);
     return [database, name];
   }
@@ -153,13 +157,13 @@ export class MongoDatabase implements Database<PipelineStatement> {
   }
 
   private awaitListing<Result>(listing: Promise<Result>, signal: AbortSignal): Promise<Result> {
-    return unlessAborted(listing, signal).catch((error) => Promise.reject(this.explained(error)));
+    return unlessAborted(listing, signal).catch((error) => Promise.reject(this.toPinaxError(error)));
   }
 
-  private explained(error: unknown): PinaxError {
+  private toPinaxError(error: unknown): PinaxError {
     if (error instanceof PinaxError) return error;
-    const isOfStatement = error instanceof MongoServerError && error.code !== AUTHENTICATION_FAILED;
-    return isOfStatement ? queryFailed(messageOf(error)) : mongoFault(this.settings, error);
+    const isAboutStatement = error instanceof MongoServerError && error.code !== AUTHENTICATION_FAILED;
+    return isAboutStatement ? queryFailed(messageOf(error)) : mongoFault(this.settings, error);
   }
 }
 

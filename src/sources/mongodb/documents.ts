@@ -14,7 +14,7 @@ const BSON_TYPES: Record<string, string> = {
   BSONRegExp: 'regex',
 };
 
-/** Takes in sampled documents one by one. Their numbers must still have their BSON types. */
+/** Collects the fields and values of sampled documents. Their numbers must still have their BSON types. */
 export class DocumentReader {
   readonly inference: Inference = { documents: 0, fields: new Map() };
   private readonly values: Sample = new Map();
@@ -50,13 +50,7 @@ export class DocumentReader {
     const type = typeOf(value);
     const values = this.values.get(field) ?? [];
     if (values.length < MAX_VALUES) {
-      values.push(
-        type === 'null'
-          ? null
-          : ['string', 'bool', 'int'].includes(type)
-            ? String(value).slice(0, SAMPLE_CHARS)
-            : undefined,
-      );
+      values.push(sampleValue(value, type));
       this.values.set(field, values);
     }
     seen.set(field, (seen.get(field) ?? new Set<string>()).add(type));
@@ -66,7 +60,12 @@ export class DocumentReader {
   }
 }
 
-/** As `$type` names it. */
+function sampleValue(value: unknown, type: string): string | null | undefined {
+  if (type === 'null') return null;
+  return ['string', 'bool', 'int'].includes(type) ? String(value).slice(0, SAMPLE_CHARS) : undefined;
+}
+
+/** A value's type, as `$type` names it. */
 export function typeOf(value: unknown): string {
   if (value === null || value === undefined) return 'null';
   if (Array.isArray(value)) return 'array';

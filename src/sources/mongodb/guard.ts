@@ -8,36 +8,31 @@ const STAGES =
   $indexStats $limit $lookup
   $match $project $redact $replaceRoot $replaceWith $sample $search $searchMeta $set $setWindowFields $skip $sort $sortByCount
   $unionWith $unset $unwind $vectorSearch`.split(/\s+/);
-/** Refused wherever they stand. `$code` is JavaScript in Extended JSON. */
-const NOWHERE = ['$out', '$merge', '$where', '$function', '$accumulator', '$code'];
-/** After one of these, only the fields that it names are left. */
-const NARROWING = ['$group', '$count', '$sortByCount', '$bucket', '$bucketAuto', '$replaceRoot', '$replaceWith'];
-/** These can reach a field without spelling its name. */
+/** These keys are refused at any depth. `$code` is JavaScript in Extended JSON. */
+const REFUSED_KEYS = ['$out', '$merge', '$where', '$function', '$accumulator', '$code'];
+/** After one of these stages, only the fields that the stage names are left. */
+const NARROWING_STAGES = ['$group', '$count', '$sortByCount', '$bucket', '$bucketAuto', '$replaceRoot', '$replaceWith'];
+/** These operators can read a field without naming it. */
 const ANY_FIELD = /^\$(?:\$ROOT$|\$CURRENT$|getField$|text$|jsonSchema$|search|vectorSearch$|geoNear$|graphLookup$)/;
 
+/** Refuses a pipeline that does more than read, and returns what it reads. */
 export function checkPipeline(collection: string[], pipeline: unknown): Reads {
   const reads = noReads();
-  // A projection keeps `_id` unasked.
-  const isAnyField = visit([pipeline, '_id'], reads);
+  // A projection keeps `_id` unless told otherwise, so `_id` always counts as read.
+  const readsAnyField = visit([pipeline, '_id'], reads);
   addCollection(collection, pipeline, reads);
-  return isAnyField ? { ...reads, tables: reads.tables.map((table) => ({ ...table, isWhole: true })) } : reads;
+  return readsAnyField ? { ...reads, tables: reads.tables.map((table) => ({ ...table, isWhole: true })) } : reads;
 }
 
-/** Takes every key and text for the path of a field. Returns whether others may be read too. */
+/** Records every key and string as a field that may be read. Returns whether unnamed fields may be read too. */
 function visit(value: unknown, reads: Reads): boolean {
   if (typeof value === 'string') {
-    reads.references.push(
-      ...value
-        .replace(/^\$+/, '')
-        .toLowerCase()
-        .split('.')
-        .map((part) => [part])
-        .filter(([part]) => part !== '*'),
-    );
+    const parts = value.replace(/^\$+/, '').toLowerCase().split('.');
+    for (const part of parts) if (part !== '*') reads.references.push([part]);
     return ANY_FIELD.test(value);
   }
   if (typeof value !== 'object' || value === null) return false;
-  const refused = Object.keys(value).find((key) => NOWHERE.includes(key));
+  const refused = Object.keys(value).find((key) => REFUSED_KEYS.includes(key));
   if (refused) throw notReadOnly(refused);
   return Object.entries(value)
     .flat()
@@ -66,22 +61,20 @@ function checkStages(database: string[], pipeline: unknown, reads: Reads): boole
         .map((facet) => checkStages(database, facet, reads))
         .every(Boolean);
     if (['$lookup', '$graphLookup', '$unionWith'].includes(name)) {
-      const {
-        from,
-        coll = from,
-        db,
-        pipeline: inner,
-      } = isRecord(options) ? options : ({ coll: options } as Record<string, unknown>);
+      // `$unionWith` also takes a collection's name alone.
+      const fields: Record<string, unknown> = isRecord(options) ? options : { coll: options };
+      const { from, coll = from, db, pipeline: inner } = fields;
       if (db !== undefined || (coll !== undefined && typeof coll !== 'string'))
         throw notReadOnly(`${name} on another database`);
       if (coll === undefined) checkStages(database, inner, reads);
       else addCollection([...database, coll], inner, reads);
     }
-    return NARROWING.includes(name) || (name === '$project' && isInclusion(options));
+    return NARROWING_STAGES.includes(name) || (name === '$project' && isInclusion(options));
   });
   return stages.includes(true);
 }
 
+/** Whether a `$project` lists the fields to keep, and not those to drop. */
 function isInclusion(projection: unknown): boolean {
   const includes = (value: unknown): boolean =>
     value === true ||

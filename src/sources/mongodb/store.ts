@@ -5,7 +5,7 @@ import { compareText } from '../../model/paths.js';
 import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
 import type { Collection, CollectionListing, DocumentStore } from '../shared/collections.js';
 import type { Inference } from '../shared/fields.js';
-import { createClient, databaseInUrl, mongoFault, OWN_DATABASES } from './connection.js';
+import { createClient, databaseInUrl, mongoFault, SYSTEM_DATABASES } from './connection.js';
 import { DocumentReader } from './documents.js';
 import { listCollections, listDatabases } from './listing.js';
 
@@ -23,7 +23,9 @@ export class MongoStore implements DocumentStore {
   list(): Promise<CollectionListing> {
     return this.using(async (client) => {
       const named = databaseInUrl(this.settings, client);
-      const databases = named ? [named] : (await listDatabases(client)).filter((name) => !OWN_DATABASES.includes(name));
+      const databases = named
+        ? [named]
+        : (await listDatabases(client)).filter((name) => !SYSTEM_DATABASES.includes(name));
       const collections: Collection[] = [];
       for (const database of databases) {
         const wanted = (await listCollections(client, database))
@@ -84,7 +86,7 @@ export class MongoStore implements DocumentStore {
   }
 }
 
-/** Without a login, the server has let anybody list its collections. */
+/** Whether the login may write. Without a login, the server has no access control, since it listed its collections. */
 async function canWrite(client: MongoClient): Promise<boolean> {
   const { authInfo } = await client.db().command({ connectionStatus: 1, showPrivileges: true });
   const privileges: { actions: string[] }[] = authInfo.authenticatedUserPrivileges ?? [];
@@ -92,6 +94,12 @@ async function canWrite(client: MongoClient): Promise<boolean> {
     authInfo.authenticatedUsers.length === 0 ||
     privileges.some(({ actions }) => actions.some((action) => WRITING_ACTIONS.includes(action)))
   );
+}
+
+/** `kind` is 1 for ascending, -1 for descending, or a word such as `text`. */
+function indexTerm(field: string, kind: unknown): string {
+  if (kind === 1) return field;
+  return `${field} ${kind === -1 ? 'desc' : kind}`;
 }
 
 async function describe(collection: MongoCollection, maxTimeMS: number, type = 'collection'): Promise<Collection> {
@@ -106,7 +114,7 @@ async function describe(collection: MongoCollection, maxTimeMS: number, type = '
   const count =
     type === 'collection' ? await collection.estimatedDocumentCount({ maxTimeMS }).catch(unlessRefused) : undefined;
   const statistics = collection.aggregate([{ $collStats: { latencyStats: {} } }], { maxTimeMS }).toArray();
-  // Not every login or service may read these. Each shard has its own count of writes.
+  // Not every login or hosted service may read these statistics. Each shard has its own count of writes.
   const writes = await statistics.then(
     (shards) => shards.map(({ latencyStats }) => latencyStats?.writes?.ops).join(),
     () => '',
@@ -114,9 +122,7 @@ async function describe(collection: MongoCollection, maxTimeMS: number, type = '
   const indexes = ((await collection.indexes({ maxTimeMS }).catch(unlessRefused)) ?? []).map(
     ({ name = '', key, unique, partialFilterExpression }): Index => ({
       name,
-      columns: Object.entries(key).map(([field, kind]) =>
-        kind === 1 ? field : `${field} ${kind === -1 ? 'desc' : kind}`,
-      ),
+      columns: Object.entries(key).map(([field, kind]) => indexTerm(field, kind)),
       unique: Boolean(unique) || name === '_id_',
       where: partialFilterExpression && JSON.stringify(partialFilterExpression),
     }),

@@ -1,3 +1,5 @@
+// MongoDB. `store.ts` lists and samples collections for the catalog, and `database.ts` runs aggregation pipelines,
+// which `guard.ts` checks first.
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
 import { CollectionSource, inferenceSettings } from '../shared/collections.js';
 import { defineSourceType } from '../source-type.js';

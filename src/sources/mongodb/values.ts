@@ -3,7 +3,7 @@ import { binaryCell, Digits, floatCell, integerCell, jsonText, type TypedCell } 
 import type { Inspect } from '../../model/value-shape.js';
 import { typeOf } from './documents.js';
 
-/** Numbers must still have their BSON types. */
+/** A BSON value's cell. Numbers must still have their BSON types. */
 export function cellOf(value: unknown): TypedCell {
   const type = typeOf(value);
   if (type === 'null') return null;
@@ -14,7 +14,9 @@ export function cellOf(value: unknown): TypedCell {
   const plain = plainOf(value);
   if (value instanceof Date && !/^\d{4}-/.test(String(plain))) return [String(plain), type, 'irregular'];
   if (typeof plain !== 'string') return [jsonText(plain), type, 'json'];
-  return [plain, type, type === 'date' ? 'instant' : type === 'binData' && plain.startsWith('\\x') ? 'binary' : 'text'];
+  if (type === 'date') return [plain, type, 'instant'];
+  // A UUID is binary data too, but is shown as text.
+  return [plain, type, type === 'binData' && plain.startsWith('\\x') ? 'binary' : 'text'];
 }
 
 export const inspect: Inspect = (value) => {

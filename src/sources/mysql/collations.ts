@@ -7,23 +7,23 @@ import { literal } from './values.js';
 const ENUM_FLAG = 256;
 const SET_FLAG = 2048;
 const KEYS_AT_ONCE = 500;
-/** In these collations, the sort key of ASCII text is the keys of its characters in a row. */
+/** In these collations, the sort key of ASCII text is the keys of its characters joined, so Pinax can compute it. */
 const WITHOUT_CONTRACTIONS = /_(?:bin|(?:general|swedish|unicode(?:_520)?|0900_ai|uca1400_ai)(?:_nopad)?_ci)$/;
 const PRINTABLE_ASCII = Array.from({ length: 95 }, (_, at) => String.fromCharCode(32 + at));
 
-/** Lends a connection for some queries. */
-type Using = <Result>(work: (query: Query) => Promise<Result>) => Promise<Result>;
+/** Runs `work` on a connection from the pool. */
+type WithConnection = <Result>(work: (query: Query) => Promise<Result>) => Promise<Result>;
 
 /** How the server compares a column of text, by its own sort keys. */
 export async function textCollation(
   field: FieldPacket,
   name: string,
   charset: string,
-  using: Using,
+  withConnection: WithConnection,
 ): Promise<Collation> {
   const collated = (value: string): string => `CONVERT(${literal(value)} USING ${charset}) COLLATE ${name}`;
   const keyOf = (value: string): string => `HEX(WEIGHT_STRING(${collated(value)}))`;
-  const [padding] = await using((query) => evaluate([`${collated('a')} = ${collated('a ')}`], query));
+  const [padding] = await withConnection((query) => evaluate([`${collated('a')} = ${collated('a ')}`], query));
   const ignoresTrailingSpaces = padding === '1';
 
   async function sortKeys(values: string[], query: Query): Promise<string[]> {
@@ -32,8 +32,8 @@ export async function textCollation(
     const asciiKey = (text: string): string =>
       Array.from(text, (letter) => ascii?.[letter.charCodeAt(0) - 32]).join('');
     const others = texts.filter((text) => !ascii || /[^ -~]/.test(text));
-    const asked = await evaluate(others.map(keyOf), query);
-    const keys = new Map(others.map((text, at) => [text, asked[at]]));
+    const fetched = await evaluate(others.map(keyOf), query);
+    const keys = new Map(others.map((text, at) => [text, fetched[at]]));
     return texts.map((text) => keys.get(text) ?? asciiKey(text));
   }
 
@@ -42,19 +42,19 @@ export async function textCollation(
     name: `the collation ${name}`,
     isDeterministic: name.endsWith('_bin') && !ignoresTrailingSpaces,
     approximations: approximationsOf(name),
-    rank: async (values) => ranksOf(await using((query) => sortKeys(values, query))),
-    sortRank: hasLabels ? (values) => using((query) => labelRanks(field, values, query)) : undefined,
+    rank: async (values) => ranksOf(await withConnection((query) => sortKeys(values, query))),
+    sortRank: hasLabels ? (values) => withConnection((query) => labelRanks(field, values, query)) : undefined,
   };
 }
 
 /** For MariaDB's own types: `uuid`, `inet4` and `inet6`. */
-export function typeCollation(type: string, using: Using): Collation {
+export function typeCollation(type: string, withConnection: WithConnection): Collation {
   return {
     name: type,
     isDeterministic: type === 'uuid',
     approximations: [],
     async rank(values) {
-      const rows = await using((query) =>
+      const rows = await withConnection((query) =>
         query<{ r: number }>(
           `SELECT DENSE_RANK() OVER (ORDER BY CAST(v AS ${type})) AS r
            FROM JSON_TABLE(${literal(JSON.stringify(values))}, '$[*]' COLUMNS (n FOR ORDINALITY, v VARCHAR(64) PATH '$')) given ORDER BY n`,
@@ -71,7 +71,7 @@ function approximationsOf(collation: string): string[] {
   return ['nocase.noaccent', 'nocase.noaccent.icu_noaccent', 'nocase'];
 }
 
-/** ORDER BY sorts an ENUM by the place of its label, and a SET by the bits of its labels. */
+/** ORDER BY sorts an ENUM by the position of its label, and a SET by the bit mask of its labels. */
 async function labelRanks(field: FieldPacket, values: string[], query: Query): Promise<number[] | undefined> {
   const [column] = await query<{ type: string }>(
     `SELECT CAST(column_type AS CHAR) AS type FROM information_schema.columns WHERE table_schema = ${literal(field.schema ?? '')}

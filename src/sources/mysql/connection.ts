@@ -13,9 +13,14 @@ import { codeOf, PinaxError } from '../../model/errors.js';
 import { unlessAborted } from '../../support/abort.js';
 import { readParameters } from './parameters.js';
 
-const PASSING = ['PROTOCOL_CONNECTION_LOST', 'ER_CON_COUNT_ERROR', 'ER_LOCK_WAIT_TIMEOUT', 'ER_SERVER_SHUTDOWN'];
+const TRANSIENT_CODES = [
+  'PROTOCOL_CONNECTION_LOST',
+  'ER_CON_COUNT_ERROR',
+  'ER_LOCK_WAIT_TIMEOUT',
+  'ER_SERVER_SHUTDOWN',
+];
 
-/** By `ssl-mode`, as the `mysql` client names them. */
+/** What is verified in each `ssl-mode` of the `mysql` client. */
 const VERIFICATIONS: Record<string, Verification> = {
   PREFERRED: 'none',
   REQUIRED: 'none',
@@ -33,13 +38,13 @@ export interface Session {
   drop(): void;
 }
 
-/** Each server runs only its own comments. */
+/** The assignments for SET. MariaDB and MySQL name the time limit differently, and each runs only its own comment. */
 export function timeLimits(ms: number): string {
   return `lock_wait_timeout = ${LOCK_TIMEOUT_SECS}
     /*M!100101 , max_statement_time = ${ms / 1000} */ /*!50708 , max_execution_time = ${Math.ceil(ms)} */`;
 }
 
-/** Connects to a server. Each of Pinax's own jobs has a connection of its own, so none lies idle or outlives a restart. */
+/** Connects to one server. Each call of `using` has its own connection, so none stays idle or outlives a restart. */
 export class Mysql {
   private readonly sessions = new Set<Session>();
 
@@ -72,7 +77,7 @@ export class Mysql {
     });
   }
 
-  /** A server counts a connection that ends without this as aborted. */
+  /** Ends a session politely. The server counts a connection that just closes as aborted. */
   async end({ connection, lost, drop }: Session): Promise<void> {
     await unlessAborted(connection.promise().end(), lost).then(drop, drop);
   }
@@ -87,7 +92,7 @@ export class Mysql {
     return serverFault(
       `MySQL at ${host}:${port}`,
       limit ? `it did not answer within ${limit} s` : error,
-      PASSING.includes(codeOf(error)),
+      TRANSIENT_CODES.includes(codeOf(error)),
     );
   }
 
@@ -103,7 +108,7 @@ export class Mysql {
     if (mode === 'DISABLED') return undefined;
     const verification = VERIFICATIONS[mode];
     if (!verification) throw new Error(`there is no ssl-mode "${mode}"`);
-    // The driver would skip the check.
+    // For an IP address, the driver would silently skip the check of the name.
     if (verification === 'full' && isIP(addressOf(this.settings).host ?? '')) {
       throw new Error(
         "a certificate's name can't be checked against an IP address. Use the host's name, or ssl-mode=VERIFY_CA",

@@ -24,10 +24,10 @@ import { extract } from './extract.js';
 import { checkMysql, isShow, queryText } from './guard.js';
 import { liveObjects } from './live-objects.js';
 import { DEFAULT_QUOTING, dependsOnQuoting, otherGrammarIn, type Quoting, quotingOf, sqlModeWith } from './sql-mode.js';
-import { bound, cellOf, columnOf, EXACT_VALUES } from './values.js';
+import { bindable, cellOf, columnOf, EXACT_VALUES } from './values.js';
 
 const READ_ONLY_TRANSACTION = 'ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION';
-/** How long a statement that is left early gets to end by itself, which spares a new connection. */
+/** How long an abandoned statement gets to end by itself. Killing it takes a second connection. */
 const GRACE_MS = 50;
 const KILL_MS = 2000;
 const QUERY_INTERRUPTED = 1317;
@@ -35,11 +35,11 @@ const QUERY_INTERRUPTED = 1317;
 export class MysqlDatabase implements Database<SqlStatement> {
   private readonly server: Mysql;
   private readonly sessions: ConnectionPool<Session>;
-  /** How the guard has read each statement, where that depends on the server's mode. */
+  /** The quoting with which the guard read each statement, where that depends on the server's `sql_mode`. */
   private readonly quotings = new WeakMap<SqlStatement, Quoting>();
   /** The table of each statement that `selectAll` has made. */
   private readonly tables = new WeakMap<SqlStatement, string[]>();
-  /** As the server had it at the first statement, or at the last one that depended on it. */
+  /** The server's global `sql_mode`. It is read at the first statement, and again for each one that depends on it. */
   private sqlMode?: string;
 
   constructor(private readonly settings: ServerSettings) {
@@ -88,7 +88,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
     this.server.close();
   }
 
-  /** For Pinax's own statements. */
+  /** Runs Pinax's own statements on a pooled connection. */
   private async using<Result>(
     signal: AbortSignal,
     work: (session: Session) => Promise<Result>,
@@ -102,7 +102,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
       return result;
     } catch (error) {
       session.drop();
-      throw this.explained(error);
+      throw this.toPinaxError(error);
     }
   }
 
@@ -125,11 +125,11 @@ export class MysqlDatabase implements Database<SqlStatement> {
     if (grammar) addWarning(warnings, 'engine', `The server's sql_mode has ${grammar}, and the query ran without it.`);
     const { connection, lost } = session;
     const options = { sql, ...EXACT_VALUES };
-    // Only a prepared statement's floats come with all their digits.
+    // Statements are prepared, because only then do floats come with all their digits. Not every SHOW can be prepared.
     const command =
       params.length === 0 && isShow(sql)
         ? connection.query(options)
-        : connection.execute(options, bound(params) as never);
+        : connection.execute(options, bindable(params) as never);
     const ended = new Promise<void>((resolve) => command.once('end', resolve).on('error', () => resolve()));
     command.on('fields', (fields?: FieldPacket[]) => columns.push(...(fields ?? []).map(columnOf)));
     const stopped = AbortSignal.any([limits.signal, lost]);
@@ -137,7 +137,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
       for await (const row of addAbortSignal(stopped, command.stream()))
         yield columns.map((column, at) => cellOf(row[at], column));
     } catch (error) {
-      throw this.explained(stopped.reason ?? error);
+      throw this.toPinaxError(stopped.reason ?? error);
     } finally {
       await this.finish(session, ended, stopped, warnings);
     }
@@ -150,13 +150,15 @@ export class MysqlDatabase implements Database<SqlStatement> {
       await query(
         `SET NAMES utf8mb4, SESSION sql_mode = ${sqlModeWith(quoting)}, sql_select_limit = ${rowLimit}, ${timeLimits(timeoutMs)}`,
       );
-      // For the session, because DDL would end a transaction and then run.
+      // Read-only is set for the session, because DDL would commit a read-only transaction and then run.
       await query('SET SESSION TRANSACTION READ ONLY');
     };
     return this.sessions.take(signal, prepare).catch((error) => Promise.reject(this.server.fault(error)));
   }
 
-  /** Ends a statement that was left early, and collects the server's warnings, which may be about the rows that were taken. */
+  /**
+   * Ends a statement that was abandoned, and collects the server's warnings, which may be about the rows already read.
+   */
   private async finish(
     session: Session,
     ended: Promise<void>,
@@ -184,7 +186,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
     }
   }
 
-  /** If this fails, the statement's own time limit ends it. */
+  /** Kills the session's statement. If that fails, the statement's own time limit ends it. */
   private async kill({ connection, lost }: Session): Promise<void> {
     // After a restart the id may be another session's.
     if (lost.aborted) return;
@@ -200,7 +202,7 @@ export class MysqlDatabase implements Database<SqlStatement> {
     );
   }
 
-  private explained(error: unknown): unknown {
+  private toPinaxError(error: unknown): unknown {
     if (codeOf(error) === READ_ONLY_TRANSACTION) return notReadOnly('a statement that the server counts as a write');
     const { sqlState, fatal } = Object(error);
     return sqlState && !fatal ? queryFailed(messageOf(error)) : this.server.fault(error);

@@ -16,6 +16,7 @@ const OFFSETS = [1_705_320_000, 1_721_044_800].map(
 const AMBIGUOUS_HOUR =
   'A TIMESTAMP lies in the hour that came twice when summer time ended, and may be an hour off. Select UNIX_TIMESTAMP() of it.';
 
+/** What `extract` needs from the database. */
 export interface Server {
   run(statement: SqlStatement): Cursor;
   /** The columns that a query would have. */
@@ -24,15 +25,15 @@ export interface Server {
 }
 
 /**
- * Runs a query, and tells how the server compares each of its columns. Its text has no closing semicolon.
- * `table` is given if it only selects columns of that table.
+ * Runs a query, and says how the server compares each of its columns. The query must have no closing semicolon. `table`
+ * is given if the query only selects columns of that table.
  */
 export function extract(statement: SqlStatement, table: string[] | undefined, server: Server): Extract {
   const columns: ExtractedColumn[] = [];
   const warnings: Cursor['warnings'] = [];
   async function* rows(): Cursor['rows'] {
     const fields = await server.fields(statement.sql);
-    columns.push(...fields.map((field) => described(field, statement, server)));
+    columns.push(...fields.map((field) => describeColumn(field, statement, server)));
     const instants = columns.filter(({ kind }) => kind === 'instant');
     const timeZone = instants.length > 0 ? await server.using(timeZoneOf) : undefined;
     for (const column of instants) column.timeZone = timeZone;
@@ -47,7 +48,7 @@ export function extract(statement: SqlStatement, table: string[] | undefined, se
       yield row;
     }
     warnings.push(...cursor.warnings);
-    // Only with its value does the server know the type of a parameter.
+    // The server knows a parameter's type only once it has the value, so correct the columns that looked like text.
     for (const [at, column] of columns.entries())
       if (column.kind === 'text' && cursor.columns[at]?.kind !== 'text') Object.assign(column, cursor.columns[at]);
   }
@@ -55,8 +56,9 @@ export function extract(statement: SqlStatement, table: string[] | undefined, se
 }
 
 /**
- * Adds whether a row has an instant that can't be told, and then each instant in seconds. A TIMESTAMP is shown in the session's
- * zone, where the hour in which summer time ends comes twice. MySQL keeps the two apart only straight from a table.
+ * Adds columns to a query: a flag for an ambiguous instant, and then each instant in seconds since 1970. A TIMESTAMP is
+ * shown in the session's time zone, where one hour repeats when summer time ends. MySQL tells those two hours apart
+ * only for a column that is read straight from a table.
  */
 function withEpochs(
   sql: string,
@@ -74,7 +76,7 @@ function withEpochs(
     : `SELECT ${own}, ${repeated.join(' OR ')}, ${epochs} FROM (${sql}\n) q`;
 }
 
-function described(field: FieldPacket, statement: SqlStatement, server: Server): ExtractedColumn {
+function describeColumn(field: FieldPacket, statement: SqlStatement, server: Server): ExtractedColumn {
   const column = columnOf(field);
   const { extendedTypeName: ownType = '', extendedFormat } = field;
   const ofOwnType = async (): Promise<Collation> => typeCollation(ownType, server.using);
@@ -104,7 +106,10 @@ function inSubquery(column: string): string {
   return quoteNames(['q', column], '`');
 }
 
-/** The zone's name or its fixed offset. Of a system's zone with summer time, the server tells only an abbreviation. */
+/**
+ * The server's time zone, as a name or a fixed offset. For a system zone with summer time, the server gives only an
+ * abbreviation.
+ */
 async function timeZoneOf(query: Query): Promise<string> {
   const [{ zone = '', abbreviation = '', o0 = 0, o1 = 0 } = {}] = await query<Record<string, string | number>>(
     `SELECT @@time_zone AS zone, @@system_time_zone AS abbreviation, ${OFFSETS}`,
@@ -116,7 +121,7 @@ async function timeZoneOf(query: Query): Promise<string> {
   return `${Number(o0) < 0 ? '-' : '+'}${twoDigits(minutes / 60)}:${twoDigits(minutes % 60)}`;
 }
 
-/** The epoch itself stands for the zero date, which is no instant. */
+/** Formats seconds since 1970 in UTC. Zero stands for MySQL's zero date, which is not an instant. */
 function instantOf(epoch: string): string {
   const [seconds, fraction] = epoch.split('.');
   if (!(Number(seconds) > 0)) return '0000-00-00 00:00:00';

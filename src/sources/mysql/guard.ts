@@ -15,9 +15,10 @@ const EFFECTS = anyOf(`sleep benchmark get_lock release_(?:lock|all_locks) load_
     (?:master|source)_(?:pos|gtid)_wait wait_(?:for_executed_gtid_set|until_sql_thread_after_gtids) wsrep_sync_wait_upto_gtid
     sys_(?:exec|eval|get|set) spider_\\w+ mroonga_command service_\\w+_locks version_tokens_\\w+ keyring_\\w+ audit_(?:log|api)_\\w+
     group_replication_\\w+ asynchronous_connection_failover_\\w+`);
-/** What SHOW may show while `deny` has rules: all but other sessions' statements and the logs. */
-const SHOWN_VALUES = ['PROCESSLIST', 'BINLOG', 'RELAYLOG', 'ENGINE', 'EXPLAIN', 'ANALYZE'];
+/** These forms of SHOW reveal other sessions' statements or the logs, which may hold denied values. */
+const SHOWS_WITH_VALUES = ['PROCESSLIST', 'BINLOG', 'RELAYLOG', 'ENGINE', 'EXPLAIN', 'ANALYZE'];
 
+/** Refuses anything but one read, and returns what the statement reads. */
 export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Reads {
   const all = tokenize(sql, quoting);
   const comment = all.find(({ kind, text }) => kind === 'comment' && /^\/\*(?:M?!|\+)/.test(text));
@@ -28,7 +29,7 @@ export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Rea
   const tokens = oneStatement(all, [...QUERIES, 'SHOW', ...EXPLAINS, 'ANALYZE']);
   const first = keywordOf(tokens[0]);
   if (first === 'ANALYZE') {
-    // MariaDB's runs a query. ANALYZE TABLE writes statistics.
+    // MariaDB's ANALYZE runs a query, but ANALYZE TABLE writes statistics.
     const analyzed = tokens.find((token) => !EXPLAIN_OPTIONS.includes(keywordOf(token)));
     if (!['SELECT', 'WITH'].includes(keywordOf(analyzed))) throw notReadOnly(`ANALYZE ${keywordOf(analyzed)}`.trim());
   }
@@ -37,7 +38,7 @@ export function checkMysql(sql: string, quoting: Quoting = DEFAULT_QUOTING): Rea
   refuseFunctions(reads.functions, EFFECTS);
 
   const hasQuery = tokens.some((token) => ['SELECT', 'WHERE'].includes(keywordOf(token)));
-  if (first === 'SHOW' && tokens.slice(1, 3).some((token) => SHOWN_VALUES.includes(keywordOf(token))))
+  if (first === 'SHOW' && tokens.slice(1, 3).some((token) => SHOWS_WITH_VALUES.includes(keywordOf(token))))
     return { ...reads, tables: [{ name: ['information_schema', 'processlist'] }, ...reads.tables] };
   const onlyDescribes = !hasQuery && (first === 'SHOW' || (EXPLAINS.includes(first) && isOneName(tokens.slice(1))));
   const described = first === 'SHOW' || onlyDescribes ? reads.references.map((name) => ({ name })) : undefined;
@@ -53,7 +54,7 @@ export function isShow(sql: string): boolean {
   return keywordOf(withoutComments(tokenize(sql))[0]) === 'SHOW';
 }
 
-/** A checked query without its closing semicolon, to stand inside another. Nothing for SHOW and EXPLAIN, which can't. */
+/** A checked query without its closing semicolon, for use as a subquery. Returns nothing for SHOW and EXPLAIN. */
 export function queryText(sql: string, quoting: Quoting): string | undefined {
   const tokens = withoutComments(tokenize(sql, quoting));
   if (!['(', ...QUERIES].includes(keywordOf(tokens[0]))) return undefined;

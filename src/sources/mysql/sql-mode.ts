@@ -1,4 +1,4 @@
-/** The modes that change where a string or a name ends. The guard must read a statement with the same as the server. */
+/** The modes that change where a string or a name ends. The guard must use the same modes as the server. */
 export interface Quoting {
   ansiQuotes: boolean;
   noBackslashEscapes: boolean;
@@ -6,9 +6,9 @@ export interface Quoting {
 
 export const DEFAULT_QUOTING: Quoting = { ansiQuotes: false, noBackslashEscapes: false };
 
-/** These switch on another grammar, which the guard does not know. */
+/** These modes switch on another grammar, which the guard does not know. */
 const OTHER_GRAMMARS = ['ORACLE', 'MSSQL'];
-/** The server lists each beside the modes that it stands for, which include ANSI_QUOTES. */
+/** Each of these modes implies others, including ANSI_QUOTES. The server lists the implied modes too. */
 const COMBINED = ['ANSI', 'DB2', 'MAXDB', 'POSTGRESQL', ...OTHER_GRAMMARS];
 
 export function dependsOnQuoting(sql: string): boolean {
@@ -20,7 +20,10 @@ export function quotingOf(sqlMode: string): Quoting {
   return { ansiQuotes: modes.includes('ANSI_QUOTES'), noBackslashEscapes: modes.includes('NO_BACKSLASH_ESCAPES') };
 }
 
-/** An expression for the server's own mode with just this quoting, which holds even if the mode has changed since the check. */
+/**
+ * An SQL expression for the server's mode with exactly this quoting. A statement then runs as the guard read it, even
+ * if the server's mode has changed since.
+ */
 export function sqlModeWith({ ansiQuotes, noBackslashEscapes }: Quoting): string {
   const rest = [...COMBINED, 'ANSI_QUOTES', 'NO_BACKSLASH_ESCAPES'].reduce(
     (list, mode) => `REPLACE(${list}, ',${mode},', ',')`,

@@ -10,7 +10,7 @@ export function tokenize(sql: string, { ansiQuotes, noBackslashEscapes }: Quotin
     // biome-ignore lint/suspicious/noControlCharactersInRegex: any of them after the dashes starts a comment
     comment: /(?:#|--(?=[\x00-\x20\x7f]|$))[^\n]*|\/\*.*?\*\//,
     string: new RegExp(ansiQuotes ? inQuotes("'") : `${inQuotes("'")}|${inQuotes('"')}`),
-    // A backslash is no escape in a name.
+    // A backslash does not escape anything in a quoted name.
     quoted: ansiQuotes ? /(?:`[^`]*`)+|(?:"[^"]*")+/ : /(?:`[^`]*`)+/,
     // These numbers end without a space, as in `1.0INTO`, where `1INTO` would be one name.
     value:

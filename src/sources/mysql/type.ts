@@ -1,3 +1,5 @@
+// MySQL and MariaDB. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries, which `guard.ts`
+// checks first. `extract.ts` and `collations.ts` prepare rows for a query across sources.
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';

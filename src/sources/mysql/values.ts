@@ -55,8 +55,8 @@ export function cellOf(value: unknown, { type }: ResultColumn): Cell {
   return value === null ? null : JSON.stringify(value);
 }
 
-/** The driver binds every number as a double, which LIMIT refuses. */
-export function bound(params: Cell[]): unknown[] {
+/** Converts parameters for the driver, which binds every number as a double. LIMIT refuses a double. */
+export function bindable(params: Cell[]): unknown[] {
   return params.map((value) => (Number.isInteger(value) ? mysql.TypedParameter.BIGINT(Number(value)) : value));
 }
 

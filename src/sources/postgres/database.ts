@@ -31,22 +31,23 @@ import { parseRead } from './guard.js';
 import { liveObjects } from './live-objects.js';
 import { IS_PINAX_STORE } from './queries.js';
 import { FILTERED_TABLES, rowSecurityMessage } from './row-security.js';
-import { ReadOnlyTransaction, type Work } from './transaction.js';
+import { ReadOnlyTransaction, type TransactionOptions } from './transaction.js';
 import { readerOf, TYPE_NAMES } from './values.js';
 
-/** The first fetch is small, since nothing tells yet how large a row is. */
+/** The sizes of fetches. The first is small, because the size of a row is not known yet. */
 const FETCH = { first: 2, growth: 16, rows: 5000, bytes: 4_000_000 };
 const END_SECS = 2;
-/** This process's own store is there before its first query. Another's may come later. */
+/**
+ * How often to look for a store of Pinax in the database. This process's own store exists before its first query, but
+ * another process may create one later.
+ */
 const STORE_CHECK_MS = 10_000;
 
 export class PostgresDatabase implements Database<SqlStatement> {
-  selectAll(table: string[], columns?: string[]): SqlStatement {
-    return { sql: selectAllSql(POSTGRES, table, columns) };
-  }
   private readonly server: Postgres;
   private readonly clients: ConnectionPool<Client>;
-  private readonly endings = new Set<Promise<void>>();
+  /** The connections that are being rolled back and reset, to go back into the pool. */
+  private readonly resets = new Set<Promise<void>>();
   /** What the guard has found each statement to read. */
   private readonly checked = new WeakMap<SqlStatement, Reads>();
   private storeCheck = { at: 0, isFound: false };
@@ -63,7 +64,7 @@ export class PostgresDatabase implements Database<SqlStatement> {
   async check(statement: SqlStatement, signal: AbortSignal): Promise<Reads> {
     const { reads, calls } = await parseRead(statement.sql);
     const callsAny = Object.values(calls).some((names) => names.length > 0);
-    const volatile = callsAny ? await this.all(withJson(VOLATILE_FUNCTIONS, calls), signal) : [];
+    const volatile = callsAny ? await this.queryAll(withJson(VOLATILE_FUNCTIONS, calls), signal) : [];
     refuseEffects(calls, volatile as VolatileFunction[], this.settings.allow_functions);
     this.checked.set(statement, reads);
     return reads;
@@ -74,15 +75,22 @@ export class PostgresDatabase implements Database<SqlStatement> {
   }
 
   extract(statement: SqlStatement, limits: RunLimits): Extract {
-    // The style that DuckDB reads.
+    // DuckDB can read intervals only in this style.
     const settings = { IntervalStyle: 'postgres' };
     const cursor = cursorOf((columns, warnings) => this.rows(statement, limits, { columns, warnings }, settings));
-    return extract(statement, cursor, (own) => this.all(own, limits.signal));
+    return extract(statement, cursor, (own) => this.queryAll(own, limits.signal));
+  }
+
+  selectAll(table: string[], columns?: string[]): SqlStatement {
+    return { sql: selectAllSql(POSTGRES, table, columns) };
   }
 
   async holdsPinaxStore(signal: AbortSignal): Promise<boolean> {
     if (Date.now() - this.storeCheck.at > STORE_CHECK_MS) {
-      const found = await this.all({ sql: `SELECT FROM pg_catalog.pg_namespace n WHERE ${IS_PINAX_STORE}` }, signal);
+      const found = await this.queryAll(
+        { sql: `SELECT FROM pg_catalog.pg_namespace n WHERE ${IS_PINAX_STORE}` },
+        signal,
+      );
       this.storeCheck = { at: Date.now(), isFound: found.length > 0 };
     }
     return this.storeCheck.isFound;
@@ -90,23 +98,23 @@ export class PostgresDatabase implements Database<SqlStatement> {
 
   lookUp(reads: Reads, signal: AbortSignal): Promise<LiveObject[]> {
     return liveObjects(reads, this.settings.allow_functions, (sql, argument) =>
-      this.all(withJson(sql, argument), signal),
+      this.queryAll(withJson(sql, argument), signal),
     );
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.endings);
+    await Promise.all(this.resets);
     await this.clients.close();
     this.server.close();
   }
 
-  private async all(statement: SqlStatement, signal: AbortSignal): Promise<Cell[][]> {
+  private async queryAll(statement: SqlStatement, signal: AbortSignal): Promise<Cell[][]> {
     const limits = { signal, timeoutMs: this.settings.read_timeout_secs * 1000 };
     const transaction = await this.begin({ statement, firstRows: 0, settings: {} }, limits);
     try {
       return (await unlessAborted(transaction.fetched, signal)).rows;
     } catch (error) {
-      throw this.explained(error);
+      throw this.toPinaxError(error);
     } finally {
       await this.finish(transaction, signal.aborted);
     }
@@ -116,7 +124,7 @@ export class PostgresDatabase implements Database<SqlStatement> {
     statement: SqlStatement,
     limits: RunLimits,
     { columns, warnings }: { columns: (ResultColumn & { oid?: number })[]; warnings: Warning[] },
-    settings: Work['settings'] = {},
+    settings: TransactionOptions['settings'] = {},
   ): Cursor['rows'] {
     const { signal, maxRows } = limits;
     const reads = this.checked.get(statement);
@@ -124,7 +132,8 @@ export class PostgresDatabase implements Database<SqlStatement> {
     const followUp = readsRows ? withJson(FILTERED_TABLES, tableNames(reads)) : undefined;
     const transaction = await this.begin({ statement, firstRows: FETCH.first, settings, followUp, warnings }, limits);
     const socket: Duplex = transaction.client.connection.stream;
-    let [bytes, isStopped] = [0, false];
+    let bytes = 0;
+    let isStopped = false;
     const stop = (reason: unknown): void => {
       isStopped = true;
       socket.pause();
@@ -140,7 +149,9 @@ export class PostgresDatabase implements Database<SqlStatement> {
       const filtered = (await transaction.followedUp).rows.map(String);
       if (filtered.length > 0) addWarning(warnings, 'row_security', rowSecurityMessage(filtered));
       let readers: ((text: string) => Cell)[] | undefined;
-      for (let [wanted, taken] = [FETCH.first, 0]; ; transaction.fetch(wanted)) {
+      let wanted = FETCH.first;
+      let taken = 0;
+      for (;;) {
         const { rows, hasMore } = await transaction.fetched;
         readers ??= transaction.fields.map(({ name, dataTypeID }) => {
           const { kind, read } = readerOf(dataTypeID);
@@ -153,9 +164,10 @@ export class PostgresDatabase implements Database<SqlStatement> {
         const fitting = Math.ceil((FETCH.bytes * wanted) / Math.max(1, bytes));
         wanted = Math.min(wanted * FETCH.growth, fitting, FETCH.rows, maxRows - taken);
         bytes = 0;
+        transaction.fetch(wanted);
       }
     } catch (error) {
-      throw this.explained(error);
+      throw this.toPinaxError(error);
     } finally {
       socket.off('data', count);
       stopListening();
@@ -163,8 +175,11 @@ export class PostgresDatabase implements Database<SqlStatement> {
     }
   }
 
-  private async begin(work: Work, { signal, timeoutMs }: Omit<RunLimits, 'maxRows'>): Promise<ReadOnlyTransaction> {
-    // The parser assumes the first of these, and results need the three after the time limit.
+  private async begin(
+    options: TransactionOptions,
+    { signal, timeoutMs }: Omit<RunLimits, 'maxRows'>,
+  ): Promise<ReadOnlyTransaction> {
+    // The guard's parser assumes standard strings. `values.ts` relies on the formats of dates, floats and bytes.
     const settings = {
       standard_conforming_strings: 'on',
       statement_timeout: Math.ceil(timeoutMs),
@@ -172,11 +187,11 @@ export class PostgresDatabase implements Database<SqlStatement> {
       extra_float_digits: 3,
       bytea_output: 'hex',
       ...this.server.parameters.settings,
-      ...work.settings,
+      ...options.settings,
     };
     const { connect_timeout_secs } = this.settings;
     // A connection that is being reset is free sooner than a new one is open.
-    if (this.clients.isEmpty && this.endings.size > 0) await Promise.race(this.endings);
+    if (this.clients.isEmpty && this.resets.size > 0) await Promise.race(this.resets);
     let transaction!: ReadOnlyTransaction;
     try {
       await this.clients.take(signal, async (client) => {
@@ -185,33 +200,33 @@ export class PostgresDatabase implements Database<SqlStatement> {
           this.typeNames = new Map((await this.server.within(connect_timeout_secs, client, names)).rows);
         }
         signal.throwIfAborted();
-        transaction = new ReadOnlyTransaction(client, { ...work, settings });
+        transaction = new ReadOnlyTransaction(client, { ...options, settings });
         await this.server.within(connect_timeout_secs, client, transaction.opened);
       });
       return transaction;
     } catch (error) {
-      // The statement is on its way already.
+      // The statement has been sent already, so it must be cancelled.
       if (transaction && signal.aborted) await this.server.cancel(transaction.client);
       throw this.server.fault(error);
     }
   }
 
-  /** Only a query that is being stopped waits for this. */
+  /** Cancels a query that was stopped. Otherwise it resets the connection in the background, and returns at once. */
   private async finish(transaction: ReadOnlyTransaction, isStopped: boolean): Promise<void> {
     const { client } = transaction;
     if (isStopped) return this.server.cancel(client);
-    // The answer goes out first.
-    const ending = setImmediate()
+    // Wait a turn, so that the caller's answer goes out first.
+    const reset = setImmediate()
       .then(() => this.server.within(END_SECS, client, transaction.end()))
       .then(
         () => this.clients.keep(client),
         () => this.server.end(client),
       )
-      .finally(() => this.endings.delete(ending));
-    this.endings.add(ending);
+      .finally(() => this.resets.delete(reset));
+    this.resets.add(reset);
   }
 
-  private explained(error: unknown): unknown {
+  private toPinaxError(error: unknown): unknown {
     if (error instanceof PinaxError) return error;
     const state = codeOf(error);
     if (!/^[\dA-Z]{5}$/.test(state) || /^(?:080|57P|E[A-Z])/.test(state)) return this.server.fault(error);

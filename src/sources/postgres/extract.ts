@@ -6,7 +6,7 @@ import { queryText } from './guard.js';
 import { readerOf } from './values.js';
 
 /** The session's settings, and the types that a result's column can have, without the row type of every table. */
-const FACTS = `
+const SETTINGS_AND_TYPES = `
   SELECT current_setting('TimeZone'), scale(0::money::numeric), json_agg(json_build_object(
     'oid', t.oid::bigint, 'name', t.typname, 'sql', format_type(t.oid, -1), 'isEnum', t.typtype = 'e', 'isText', t.typcategory = 'S',
     'isCollatable', t.typcollation <> 0, 'base', t.typbasetype::bigint,
@@ -20,31 +20,32 @@ const COLLATION = (query: string, columns: string, column: string): string => `
   FROM (SELECT pg_collation_for(${column}) AS name FROM (SELECT) one LEFT JOIN (SELECT * FROM (${query}\n) q (${columns}) LIMIT 0) q ON true) found
   JOIN pg_catalog.pg_collation c ON c.oid = name::regcollation JOIN pg_catalog.pg_database d ON datname = current_database()`;
 
-interface Type {
+interface PgType {
   oid: number;
   name: string;
-  /** As a cast spells it. */
+  /** The type's name as a cast spells it. */
   sql: string;
   isEnum: boolean;
   isText: boolean;
   isCollatable: boolean;
-  /** What a domain rests on, else 0. */
+  /** The oid of a domain's base type, or 0. */
   base: number;
+  /** The oid of an array's item type. */
   item: number | null;
 }
 
 type Convert = (cell: Cell) => Cell;
 
-type All = (statement: SqlStatement) => Promise<Cell[][]>;
+type QueryAll = (statement: SqlStatement) => Promise<Cell[][]>;
 
-/** Completes the cursor of a statement with how PostgreSQL compares each column. Its columns have the oid of their type. */
+/** Adds to a cursor's columns how PostgreSQL compares them. Each column must have the oid of its type. */
 export function extract(
   statement: SqlStatement,
   cursor: Cursor<ExtractedColumn & { oid?: number }>,
-  all: All,
+  queryAll: QueryAll,
 ): Extract {
   async function* rows(): Cursor['rows'] {
-    const describe = await describer(statement, all);
+    const describe = await describer(statement, queryAll);
     let converters: Convert[] | undefined;
     const describeAll = (): Convert[] =>
       cursor.columns.map((column, at) => describe(column, column.oid ?? 0, at, cursor.columns.length));
@@ -57,14 +58,17 @@ export function extract(
   return { ...cursor, rows: rows() };
 }
 
-/** Returns the function that completes a column, and gives what turns its cells into values that DuckDB reads. */
+/**
+ * Returns a function that fills in a column's facts. That in turn returns the converter from the column's cells to
+ * values that DuckDB reads.
+ */
 async function describer(
   statement: SqlStatement,
-  all: All,
+  queryAll: QueryAll,
 ): Promise<(column: ExtractedColumn, oid: number, at: number, width: number) => Convert> {
-  const [[timeZone, moneyScale, listed] = []] = await all({ sql: FACTS });
-  const types = new Map((JSON.parse(String(listed)) as Type[]).map((type) => [type.oid, type]));
-  const baseOf = (oid: number): Type | undefined => {
+  const [[timeZone, moneyScale, listed] = []] = await queryAll({ sql: SETTINGS_AND_TYPES });
+  const types = new Map((JSON.parse(String(listed)) as PgType[]).map((type) => [type.oid, type]));
+  const baseOf = (oid: number): PgType | undefined => {
     const type = types.get(oid);
     return type?.base ? baseOf(type.base) : type;
   };
@@ -78,7 +82,7 @@ async function describer(
     if (kind === 'instant') column.timeZone = String(timeZone);
     if (type?.name === 'float4') column.duckdbType = 'FLOAT';
     if (type && kind !== 'json' && type.name !== 'money')
-      column.collation = () => collationOf(type, statement, at, width, all);
+      column.collation = () => collationOf(type, statement, at, width, queryAll);
     if (!item) {
       column.kind = kind;
       return convert;
@@ -90,7 +94,7 @@ async function describer(
   };
 }
 
-function kindOf({ oid, name, isEnum, isText }: Type): ValueKind {
+function kindOf({ oid, name, isEnum, isText }: PgType): ValueKind {
   if (isEnum) return 'enum';
   if (isText) return 'text';
   if (name === 'money') return 'exact';
@@ -101,44 +105,47 @@ function kindOf({ oid, name, isEnum, isText }: Type): ValueKind {
 function converterFor(type: string | undefined, moneyScale: number): Convert {
   // PostgreSQL ignores the padding of char(n), and drops it on the way to text.
   if (type === 'bpchar') return (cell) => String(cell).replace(/(?<! ) +$/, '');
-  // It signs the parts that follow a negative one.
+  // PostgreSQL puts a plus sign before the parts of an interval that follow a negative part.
   if (type === 'interval') return (cell) => String(cell).replaceAll('+', '');
   if (type === 'money') return (cell) => amountOf(String(cell), moneyScale);
   return (cell) => cell;
 }
 
-/** The signs and separators follow the server's locale, but the digits are always all there. */
+/**
+ * Turns `money` text into a decimal. Its signs and separators follow the server's locale, but all digits are always
+ * there.
+ */
 function amountOf(money: string, scale: number): string {
   const digits = money.replace(/\D/g, '').padStart(scale + 1, '0');
   const point = digits.length - scale;
   return `${/[-(]/.test(money) ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? '.' : ''}${digits.slice(point)}`;
 }
 
-/** An array whose subscripts don't start at 1 is written with its bounds, and no DuckDB list is like it. */
+/** An array whose subscripts don't start at 1 is written with its bounds first. DuckDB has no such list. */
 function itemsOf(text: string, read: (written: string) => Cell): Items | undefined {
   return text.startsWith('[') ? undefined : parseArray(text, read);
 }
 
 async function collationOf(
-  type: Type,
+  type: PgType,
   statement: SqlStatement,
   at: number,
   width: number,
-  all: All,
+  queryAll: QueryAll,
 ): Promise<Collation | undefined> {
   const rankUnder =
     (collate: string): Collation['rank'] =>
     async (values) => {
       const sql = `SELECT dense_rank() OVER (ORDER BY value::${type.sql} ${collate})
         FROM json_array_elements_text($1::json) WITH ORDINALITY given (value, place) ORDER BY place`;
-      return (await all({ sql, params: [JSON.stringify(values)] })).map(Number);
+      return (await queryAll({ sql, params: [JSON.stringify(values)] })).map(Number);
     };
   if (!type.isText) return { name: type.sql, isDeterministic: type.isEnum, approximations: [], rank: rankUnder('') };
 
   const query = await queryText(statement.sql);
   if (!query || !type.isCollatable) return undefined;
   const columns = Array.from({ length: width }, (_, place) => `c${place}`).join();
-  const [[name, collation, database, encoding] = []] = await all({
+  const [[name, collation, database, encoding] = []] = await queryAll({
     ...statement,
     sql: COLLATION(query, columns, `c${at}`),
   });

@@ -2,17 +2,20 @@ import { notReadOnly } from '../../model/database.js';
 import { anyOf } from '../../sql/guard-rules.js';
 import type { Calls } from './guard.js';
 
-/** Volatile only because their answer differs from call to call. */
+/** These functions are volatile only because their result differs from call to call. */
 const HARMLESS =
   anyOf(`random(?:_normal)? gen_random_(?:uuid|bytes) uuidv[47] uuid_generate_v\\w+ array_(?:shuffle|sample) clock_timestamp
     timeofday current_query pg_\\w+_size pg_is_in_recovery pg_is_wal_replay_paused pg_current_wal_\\w*lsn pg_last_\\w+ pg_lock_status
     pg_blocking_pids pg_partition_(?:tree|ancestors) pg_stat_get_\\w+ pg_stat_statements pg_sequence_last_value
     pg_xact_commit_timestamp pg_control_\\w+ pg_jit_available normal_rand`);
 
-/** Marked stable, though they run SQL text, read a table that no FROM names, or use up a transaction id. */
+/**
+ * These functions may be marked stable, but they run SQL text, read a table that no FROM names, or use up a transaction
+ * id.
+ */
 const HARMFUL = /^(?:\w+_to_xml\w*|txid_current|pg_current_xact_id|crosstab\d?|connectby|xpath_table|dblink\w*)$/;
 
-/** The volatile functions that the names in `$1`, a `Calls`, could lead to. */
+/** The volatile functions that a statement could call. `$1` is its `Calls` as JSON. */
 export const VOLATILE_FUNCTIONS = `
   WITH named AS (
     SELECT p.oid, proname AS via FROM json_array_elements($1::json -> 'functions') f
@@ -33,6 +36,7 @@ export const VOLATILE_FUNCTIONS = `
 
 export type VolatileFunction = [name: string, schema: string, via: string, isBuiltIn: 't' | 'f'];
 
+/** Refuses a statement that calls a function which may do more than read. */
 export function refuseEffects({ functions, attributes }: Calls, volatile: VolatileFunction[], allowed: string[]): void {
   const isAllowed = (name: string, schema = ''): boolean =>
     allowed.includes(name) || allowed.includes(`${schema}.${name}`);
@@ -40,7 +44,7 @@ export function refuseEffects({ functions, attributes }: Calls, volatile: Volati
   if (harmful) throw notReadOnly(`the function ${harmful}(), which does more than read the tables named`);
   for (const [name, schema, via, isBuiltIn] of volatile) {
     if (isBuiltIn === 't' && HARMLESS.test(name)) continue;
-    // The setting is for a team's own functions. It opens none of the server's.
+    // `allow_functions` is for a team's own functions. It can't allow a function of the server.
     if (schema !== 'pg_catalog' && isAllowed(name, schema)) continue;
     throw notReadOnly(
       `the volatile function ${name}()${via === name ? '' : `, behind ${via}`}`,

@@ -4,9 +4,9 @@ import { messageOf } from '../../model/errors.js';
 import { noReads, type Reads, type TableRead, withRowValues } from '../../model/reads.js';
 import { isRecord, listOf } from '../../support/records.js';
 
-/** Each way in which a statement may call a function. Only the server knows what these are. */
+/** The names through which a statement may call a function. Only the server knows which functions they lead to. */
 export interface Calls {
-  /** Each with its schema, or an empty one. */
+  /** Each function with its schema, which is empty if the statement names none. */
   functions: [schema: string, name: string][];
   /** `x.name` calls `name(x)` if there is no such column. */
   attributes: string[];
@@ -23,22 +23,22 @@ const STATEMENT_NAMES: Record<string, string> = {
   ViewStmt: 'CREATE VIEW',
 };
 
-/** Reads a statement with PostgreSQL's own parser. */
+/** Refuses anything but one read, using PostgreSQL's own parser. Returns what the statement reads and calls. */
 export async function parseRead(sql: string): Promise<{ reads: Reads; calls: Calls }> {
   const { stmts = [] } = await parse(sql).catch((error) => {
     throw hasSqlDetails(error) ? queryFailed(messageOf(error)) : notReadOnly('a statement that could not be parsed');
   });
-  const walk = new Walk();
+  const visitor = new TreeVisitor();
   try {
-    for (const { stmt } of stmts) walk.visit(stmt, []);
+    for (const { stmt } of stmts) visitor.visit(stmt, []);
   } catch (error) {
     throw error instanceof RangeError ? notReadOnly('a statement that is nested too deeply') : error;
   }
   if (stmts.length !== 1) throw notReadOnly(stmts.length === 0 ? 'an empty statement' : 'more than one statement');
-  return { reads: withRowValues(walk.reads), calls: walk.calls };
+  return { reads: withRowValues(visitor.reads), calls: visitor.calls };
 }
 
-/** A checked query without its closing semicolon, to stand inside another. Nothing for EXPLAIN and SHOW, which can't. */
+/** A checked query without its closing semicolon, for use as a subquery. Returns nothing for EXPLAIN and SHOW. */
 export async function queryText(sql: string): Promise<string | undefined> {
   const [{ stmt, stmt_location: start = 0, stmt_len: length } = {}] = (await parse(sql)).stmts ?? [];
   if (!stmt || !('SelectStmt' in stmt)) return undefined;
@@ -47,7 +47,7 @@ export async function queryText(sql: string): Promise<string | undefined> {
 
 type Fields = Record<string, unknown>;
 
-class Walk {
+class TreeVisitor {
   readonly reads = noReads();
   readonly calls: Calls = { functions: [], attributes: [], operators: [], casts: [] };
 
@@ -56,14 +56,7 @@ class Walk {
     if (Array.isArray(node)) for (const item of node) this.visit(item, from);
     if (!isRecord(node)) return;
     for (const [key, value] of Object.entries(node)) {
-      if (/^[A-Z]\w*Stmt$/.test(key) && !READS.includes(key))
-        throw notReadOnly(
-          STATEMENT_NAMES[key] ??
-            key
-              .slice(0, -4)
-              .replace(/\B[A-Z]/g, ' $&')
-              .toUpperCase(),
-        );
+      if (/^[A-Z]\w*Stmt$/.test(key) && !READS.includes(key)) throw notReadOnly(statementName(key));
       if (key === 'intoClause') throw notReadOnly('SELECT INTO');
       if (key === 'lockingClause') throw notReadOnly('FOR UPDATE or FOR SHARE, which locks rows');
       if (key === 'useOp' || key === 'operName') this.calls.operators.push(...namesOf(value).slice(-1));
@@ -79,7 +72,7 @@ class Walk {
     const lower = (names: unknown[]): string[] => names.flatMap((name) => (name ? String(name).toLowerCase() : []));
     if (kind === 'RangeVar') {
       const name = lower([node.schemaname, node.relname]);
-      // A list of new names reads columns by their place.
+      // A list of column aliases can read any column by its position.
       from.push({ name, alias: lower([alias?.aliasname])[0], isWhole: alias?.colnames !== undefined });
       this.reads.tables.push(...from.slice(-1));
     } else if (kind === 'ColumnRef') {
@@ -104,8 +97,15 @@ class Walk {
   }
 }
 
+/** The keywords for a type of node, such as DROP ROLE for `DropRoleStmt`. */
+function statementName(nodeType: string): string {
+  const words = nodeType.replace(/Stmt$/, '').replace(/\B[A-Z]/g, ' $&');
+  return STATEMENT_NAMES[nodeType] ?? words.toUpperCase();
+}
+
 function namesOf(nodes: unknown): string[] {
-  return (listOf(nodes) as Node[]).flatMap((node) =>
-    'String' in node ? (node.String.sval ?? '') : 'A_Star' in node ? '*' : [],
-  );
+  return (listOf(nodes) as Node[]).flatMap((node) => {
+    if ('String' in node) return node.String.sval ?? '';
+    return 'A_Star' in node ? '*' : [];
+  });
 }

@@ -11,10 +11,10 @@ export interface Fetched {
   hasMore: boolean;
 }
 
-export interface Work {
+export interface TransactionOptions {
   settings: Record<string, string | number>;
   statement: SqlStatement;
-  /** 0 asks for all. */
+  /** How many rows the first fetch asks for. 0 asks for all. */
   firstRows: number;
   /** Runs after the first fetch, in the same round trip. */
   followUp?: SqlStatement;
@@ -26,9 +26,10 @@ export interface Work {
 const PORTAL = 'rows';
 
 /**
- * One statement in a read-only transaction, opened and first fetched in a single round trip. After an error the server skips
- * all up to the next Sync, so the statement never runs without the transaction. The extended protocol takes only one
- * statement, whatever the parser made of the text. The driver calls the `handle` methods.
+ * Runs one statement in a read-only transaction. Opening the transaction and the first fetch take one round trip. After
+ * an error the server skips everything up to the next Sync, so the statement never runs outside the transaction. The
+ * extended protocol accepts only one statement, whatever the guard's parser made of the text. The driver calls the
+ * `handle` methods.
  */
 export class ReadOnlyTransaction implements pg.Submittable {
   fields: pg.FieldDef[] = [];
@@ -36,16 +37,16 @@ export class ReadOnlyTransaction implements pg.Submittable {
   private readonly following = deferred<Fetched>();
   private readonly ending = deferred<void>();
   private fetching = deferred<Fetched>();
-  /** Those that were sent, in the order in which the server answers. */
-  private readonly awaited: Deferred<Fetched>[] = [];
+  /** The executions that have been sent, in the order in which the server will answer them. */
+  private readonly pending: Deferred<Fetched>[] = [];
   private rows: TextRow[] = [];
   private failure?: unknown;
 
   constructor(
     readonly client: Client,
-    private readonly work: Work,
+    private readonly options: TransactionOptions,
   ) {
-    client.on('notice', ({ message = '' }) => addWarning(work.warnings ?? [], 'engine', message));
+    client.on('notice', ({ message = '' }) => addWarning(options.warnings ?? [], 'engine', message));
     client.query(this);
   }
 
@@ -86,7 +87,7 @@ export class ReadOnlyTransaction implements pg.Submittable {
   }
 
   submit(connection: pg.Connection): void {
-    const { settings, statement, firstRows, followUp } = this.work;
+    const { settings, statement, firstRows, followUp } = this.options;
     const setters = Object.keys(settings).map((name, at) => `pg_catalog.set_config('${name}', $${at + 1}, true)`);
     this.inOneWrite(() => {
       this.run({ sql: 'BEGIN READ ONLY' });
@@ -133,7 +134,7 @@ export class ReadOnlyTransaction implements pg.Submittable {
   }
 
   private deliver(hasMore: boolean): void {
-    this.awaited.shift()?.resolve({ rows: this.rows, hasMore });
+    this.pending.shift()?.resolve({ rows: this.rows, hasMore });
     this.rows = [];
   }
 
@@ -149,7 +150,7 @@ export class ReadOnlyTransaction implements pg.Submittable {
   }
 
   private execute(answer: Deferred<Fetched>, portal: string, rows: number): void {
-    this.awaited.push(answer);
+    this.pending.push(answer);
     this.client.connection.execute({ portal, rows: String(rows) }, true);
   }
 

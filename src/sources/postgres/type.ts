@@ -1,3 +1,5 @@
+// PostgreSQL. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries, which `guard.ts` and
+// `functions.ts` check first. Connecting is in `adapters/postgres`, because the catalog's store uses it too.
 import * as z from 'zod';
 import { readParameters } from '../../adapters/postgres/parameters.js';
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';

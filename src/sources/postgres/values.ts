@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { type Cell, floatCell, integerCell, type ValueKind } from '../../model/cells.js';
 
-/** Without the row type of every table, which few results have. */
+/** The name of each type. The row types of tables are left out, since there are many and few results have one. */
 export const TYPE_NAMES = `SELECT t.oid, format_type(t.oid, NULL) FROM pg_catalog.pg_type t
   LEFT JOIN pg_catalog.pg_type e ON e.oid = t.typelem WHERE t.typrelid = 0 AND coalesce(e.typrelid, 0) = 0`;
 

@@ -1,3 +1,5 @@
+// The source behind every document store. Collections declare no schema, so their fields are inferred from samples (see
+// `fields.ts`). A store only lists and samples its collections (see `DocumentStore`).
 import * as z from 'zod';
 import type { Column, Index } from '../../model/entry.js';
 import { pack } from '../../model/packed-entry.js';
@@ -9,7 +11,7 @@ import { hashOf } from '../../support/hash.js';
 import { columnsOf, foldMaps, type Inference, merge } from './fields.js';
 import { tableEntry } from './table-entry.js';
 
-/** When a collection is inferred again, besides when it is new or its indexes change. */
+/** These say when a collection is inferred again. That also happens whenever its indexes change. */
 export const inferenceSettings = {
   infer_after_secs: z.number().min(0).default(3600).describe('The age at which a collection is inferred again'),
   infer_after_share: withTraits(
@@ -20,10 +22,10 @@ export const inferenceSettings = {
 type InferenceSettings = z.output<z.ZodObject<typeof inferenceSettings>>;
 
 export interface Collection {
-  /** Its path after the source. */
+  /** The collection's path after the source. */
   names: string[];
   type: string;
-  /** Unknown is not zero. */
+  /** The number of documents. Absent if it is unknown. */
   count?: number;
   /** Changes when its documents do, where the server can tell. */
   dataVersion?: string;
@@ -32,8 +34,8 @@ export interface Collection {
 
 export interface CollectionListing {
   collections: Collection[];
-  /** Why there may be more. */
-  hidden?: string;
+  /** A message that says why the listing may be incomplete. */
+  whyIncomplete?: string;
   canWrite?: boolean;
 }
 
@@ -46,7 +48,9 @@ export interface DocumentStore {
   close?(): Promise<void>;
 }
 
-/** A version here is a record of the last inference. A survey hands it back for as long as no new one is due. */
+/**
+ * A collection's version records its last inference. A survey returns the stored version until a new inference is due.
+ */
 type Version = [at: number, count: number | null, indexes: string];
 
 export class CollectionSource implements Source {
@@ -57,7 +61,7 @@ export class CollectionSource implements Source {
   ) {}
 
   async survey(stored: ReadonlyMap<string, StoredState>): Promise<Survey> {
-    const { collections, hidden, canWrite } = await this.store.list();
+    const { collections, whyIncomplete, canWrite } = await this.store.list();
     const items = collections.map((collection): ListedItem => {
       const path = pathOfNames(this.context.name, ...collection.names);
       const last = stored.get(path)?.version;
@@ -73,7 +77,7 @@ export class CollectionSource implements Source {
     });
     return {
       items: items.filter(({ path }) => this.context.includes(path)),
-      gaps: hidden ? [{ prefix: `${this.context.name}/`, cause: hidden }] : [],
+      gaps: whyIncomplete ? [{ prefix: `${this.context.name}/`, cause: whyIncomplete }] : [],
       canWrite,
     };
   }
@@ -97,12 +101,12 @@ export class CollectionSource implements Source {
     await this.store.close?.();
   }
 
-  private isDue({ count, indexes }: Collection, [at, counted, indexed]: Version): boolean {
+  private isDue({ count, indexes }: Collection, [inferredAt, countThen, indexesThen]: Version): boolean {
     const { infer_after_secs, infer_after_share } = this.settings;
     return (
-      Date.now() - at >= infer_after_secs * 1000 ||
-      hasMoved(counted ?? undefined, count, infer_after_share) ||
-      indexed !== hashOf(JSON.stringify(indexes))
+      Date.now() - inferredAt >= infer_after_secs * 1000 ||
+      hasMoved(countThen ?? undefined, count, infer_after_share) ||
+      indexesThen !== hashOf(JSON.stringify(indexes))
     );
   }
 
@@ -115,15 +119,15 @@ export class CollectionSource implements Source {
     const memo = before?.memo === undefined ? undefined : JSON.parse(before.memo);
     const indexed = hashOf(JSON.stringify(indexes));
     // An empty collection, such as a drained queue, says nothing about its fields.
-    const isWhole = inference.documents > 0 && inference.documents >= (count ?? Number.POSITIVE_INFINITY);
-    const { knowledge, isNews } = merge(memo, foldMaps(inference, memo), isWhole);
-    const table = { columns: columnsOf(knowledge), primary_key: [], foreign_keys: [], indexes };
+    const isComplete = inference.documents > 0 && inference.documents >= (count ?? Number.POSITIVE_INFINITY);
+    const { statistics, hasChanged } = merge(memo, foldMaps(inference, memo), isComplete);
+    const table = { columns: columnsOf(statistics), primary_key: [], foreign_keys: [], indexes };
     return {
       path,
       entry: pack(tableEntry({ path, name: names.at(-1) ?? '', type, metadata: { engine: this.store.name }, table })),
       version: JSON.stringify([Date.now(), count ?? null, indexed] satisfies Version),
-      memo: JSON.stringify({ ...knowledge, indexed }),
-      isRefinement: !isNews && memo?.indexed === indexed,
+      memo: JSON.stringify({ ...statistics, indexed }),
+      isRefinement: !hasChanged && memo?.indexed === indexed,
     };
   }
 }

@@ -1,6 +1,6 @@
 import { unlessAborted } from '../../support/abort.js';
 
-const MAX_SPARES = 4;
+const MAX_IDLE = 4;
 const IDLE_MS = 30_000;
 
 /** Keeps a few connections between queries, since opening one takes longer than a small query does. */
@@ -17,37 +17,41 @@ export class ConnectionPool<Connection> {
     return this.idle.size === 0;
   }
 
-  /** A spare that fails in `prepare` was dropped while it lay idle, and another is taken. */
+  /**
+   * Returns a connection on which `prepare` has succeeded. If it fails on an idle connection, the server has probably
+   * dropped that one, so the next is tried.
+   */
   take(signal: AbortSignal, prepare: (connection: Connection) => Promise<unknown>): Promise<Connection> {
-    const taken = this.prepared(prepare);
+    const taken = this.takePrepared(prepare);
     return unlessAborted(taken, signal).catch((error) => {
       taken.then(this.end, () => {});
       throw error;
     });
   }
 
-  private async prepared(prepare: (connection: Connection) => Promise<unknown>): Promise<Connection> {
+  private async takePrepared(prepare: (connection: Connection) => Promise<unknown>): Promise<Connection> {
     for (;;) {
-      const spare = [...this.idle.keys()].at(-1);
-      if (spare) this.forget(spare);
-      const connection = spare ?? (await this.open());
+      const reused = [...this.idle.keys()].at(-1);
+      if (reused) this.forget(reused);
+      const connection = reused ?? (await this.open());
       try {
         await prepare(connection);
         return connection;
       } catch (error) {
         await this.end(connection);
-        if (!spare) throw error;
+        if (!reused) throw error;
       }
     }
   }
 
+  /** Takes back a connection that can be used again. */
   keep(connection: Connection): void {
-    if (this.isClosed || this.idle.size >= MAX_SPARES) this.end(connection);
-    else
-      this.idle.set(
-        connection,
-        setTimeout(() => this.drop(connection), IDLE_MS),
-      );
+    if (this.isClosed || this.idle.size >= MAX_IDLE) {
+      this.end(connection);
+      return;
+    }
+    const expiry = setTimeout(() => this.drop(connection), IDLE_MS);
+    this.idle.set(connection, expiry);
   }
 
   async close(): Promise<void> {

@@ -3,8 +3,8 @@ import type { ExtractedColumn } from '../../model/extract.js';
 import { addToShape, type Inspect } from '../../model/value-shape.js';
 
 /**
- * Returns the function that makes a row of a document's fields, and adds a column for each new one.
- * With `inspect`, each column that holds objects or lists also learns the types inside them.
+ * Returns a function that turns a document into a row, and adds a column for each new field. With `inspect`, a column
+ * of objects or lists also records the types inside them.
  */
 export function documentRows(
   columns: ExtractedColumn[],
@@ -15,14 +15,18 @@ export function documentRows(
   return (document) => {
     const row: Cell[] = [];
     for (const [name, value] of Object.entries(document)) {
-      const place = places.get(name) ?? columns.push({ name, type: 'null' }) - 1;
-      places.set(name, place);
-      const typed = cellOf(value);
+      if (!places.has(name)) {
+        places.set(name, columns.length);
+        columns.push({ name, type: 'null' });
+      }
+      const place = places.get(name) ?? 0;
       const column = columns[place];
-      row[place] = typed?.[0] ?? null;
+      const typed = cellOf(value);
       if (!typed || !column) continue;
-      widen(column, typed[1], typed[2]);
-      if (!inspect || typed[2] !== 'json') continue;
+      const [cell, type, kind] = typed;
+      row[place] = cell;
+      widen(column, type, kind);
+      if (!inspect || kind !== 'json') continue;
       column.shape ??= {};
       addToShape(column.shape, value, inspect);
     }

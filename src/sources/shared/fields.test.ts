@@ -5,8 +5,8 @@ const sample = (holders) => ({
   documents: 1000,
   fields: new Map(Object.entries(holders).map(([field, count]) => [field, new Map([['string', count]])])),
 });
-const first = merge(undefined, sample({ common: 500, rare: 1 }), false).knowledge;
-const outcome = ({ knowledge, isNews }) => [columnsOf(knowledge).map(({ name }) => name), isNews];
+const first = merge(undefined, sample({ common: 500, rare: 1 }), false).statistics;
+const outcome = ({ statistics, hasChanged }) => [columnsOf(statistics).map(({ name }) => name), hasChanged];
 
 test('a rare field that is missed stays, and a common one goes', () => {
   expect(outcome(merge(first, sample({ common: 480 }), false))).toEqual([['common', 'rare'], false]);
@@ -18,8 +18,8 @@ test('a sample of the whole collection leaves no doubt', () => {
 });
 
 test('a new field is news only if the earlier sample could not have missed it', () => {
-  expect(merge(first, sample({ common: 500, other: 2 }), false).isNews).toBe(false);
-  expect(merge(first, sample({ common: 500, other: 300 }), false).isNews).toBe(true);
+  expect(merge(first, sample({ common: 500, other: 2 }), false).hasChanged).toBe(false);
+  expect(merge(first, sample({ common: 500, other: 300 }), false).hasChanged).toBe(true);
 });
 
 test('a name with a year in it is no id', () => {
@@ -36,6 +36,6 @@ test('an object with many numbered keys is a map, and stays one when few are see
   const names = ({ fields }) => [...fields.keys()];
   const folded = foldMaps(sample({ by: 900, ...Object.fromEntries(users(40)), 'address.line1': 5 }), undefined);
   expect(names(folded)).toEqual(['by', 'by.*', 'by.*.n', 'address.line1']);
-  const known = merge(undefined, folded, false).knowledge;
+  const known = merge(undefined, folded, false).statistics;
   expect(names(foldMaps(sample(Object.fromEntries(users(2))), known))).toEqual(['by.*', 'by.*.n']);
 });

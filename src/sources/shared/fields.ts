@@ -1,12 +1,13 @@
+// Infers a collection's fields from a series of random samples, so that chance alone does not add or remove a field.
 import type { Column } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import { SAMPLE_ROWS } from '../../model/profile.js';
 import { groupBy } from '../../support/records.js';
 
-/** A kind of value that is still there is missed this often with less than this chance. */
+/** A field that still exists is removed with at most this probability. */
 const CHANCE_OF_A_FALSE_REMOVAL = 1e-6;
 
-/** An object with this many keys, or this many that have a digit, is a map. */
+/** An object is a map, whose keys are data, if it has this many keys, or this many keys with a digit. */
 const MAP_KEYS = { any: 100, numbered: 20 };
 
 /** What one sample of a collection showed. Fields are paths such as `lines[].qty`, with `*` for the keys of a map. */
@@ -16,12 +17,17 @@ export interface Inference {
   fields: Map<string, Map<string, number>>;
 }
 
-/** What all samples so far say of a field with one type: its share of the documents, and how many have lacked it since. */
-export type Evidence = [field: string, type: string, share: number, missedIn: number];
+/**
+ * One field with one type: the share of documents that had it when it was last seen, and how many sampled documents
+ * have lacked it since.
+ */
+export type FieldStatistic = [field: string, type: string, share: number, missedIn: number];
 
-export interface Knowledge {
+/** What all samples so far have shown. It is stored as the entry's memo. */
+export interface FieldStatistics {
+  /** The number of documents in the last sample. */
   sampled: number;
-  evidence: Evidence[];
+  evidence: FieldStatistic[];
 }
 
 export function count(inference: Inference, field: string, type: string, documents: number): void {
@@ -29,16 +35,19 @@ export function count(inference: Inference, field: string, type: string, documen
   inference.fields.set(field, types.set(type, (types.get(type) ?? 0) + documents));
 }
 
-/** Folds the keys of maps that only their number gives away, such as `user_1` to `user_40`. A known map stays one. */
-export function foldMaps(inference: Inference, known: Knowledge | undefined): Inference {
+/**
+ * Replaces the keys of a map with `*`, where only their number shows that it is a map, as with `user_1` to `user_40`.
+ * An object that was once taken for a map stays one.
+ */
+export function foldMaps(inference: Inference, known: FieldStatistics | undefined): Inference {
   const maps = new Set(known?.evidence.flatMap(([field]) => (field.endsWith('.*') ? field.slice(0, -2) : [])));
   const parentOf = (field: string): string => field.slice(0, Math.max(0, field.lastIndexOf('.')));
   const keys = [...inference.fields.keys()].filter((field) => !field.endsWith('[]') && !field.endsWith('*'));
-  const [parent] =
-    [...groupBy(keys, parentOf)].find(([parent, children]) => {
-      const numbered = children.filter((child) => /\d/.test(child.slice(parent.length)));
-      return parent && (maps.has(parent) || children.length >= MAP_KEYS.any || numbered.length >= MAP_KEYS.numbered);
-    }) ?? [];
+  const isMap = (parent: string, children: string[]): boolean => {
+    const numbered = children.filter((child) => /\d/.test(child.slice(parent.length)));
+    return maps.has(parent) || children.length >= MAP_KEYS.any || numbered.length >= MAP_KEYS.numbered;
+  };
+  const [parent] = [...groupBy(keys, parentOf)].find(([parent, children]) => parent && isMap(parent, children)) ?? [];
   if (parent === undefined) return inference;
   const folded: Inference = { documents: inference.documents, fields: new Map() };
   for (const [field, types] of inference.fields) {
@@ -49,14 +58,15 @@ export function foldMaps(inference: Inference, known: Knowledge | undefined): In
 }
 
 /**
- * Adds a random sample to what is known. A field goes only when chance can no longer explain its absence, and `isNews` is
- * false if chance explains why each new one was not seen before.
+ * Adds a random sample to the statistics. A rare field can be missing from one sample, so it is dropped only after
+ * enough documents lack it. `hasChanged` is false if each new field is rare enough for the last sample to have missed
+ * it. `isComplete` says that the sample is the whole collection.
  */
 export function merge(
-  known: Knowledge | undefined,
+  known: FieldStatistics | undefined,
   inference: Inference,
-  isWhole: boolean,
-): { knowledge: Knowledge; isNews: boolean } {
+  isComplete: boolean,
+): { statistics: FieldStatistics; hasChanged: boolean } {
   const { documents, fields } = inference;
   const couldBeMissed = (share: number, sampled: number): boolean => {
     // A field seen once or twice may be far rarer than that sample made it look.
@@ -65,40 +75,39 @@ export function merge(
   };
   const before = known?.evidence ?? [];
   const seen = [...fields].flatMap(([field, types]) =>
-    [...types].map(([type, holders]): Evidence => [field, type, Math.min(1, holders / documents), 0]),
+    [...types].map(([type, holders]): FieldStatistic => [field, type, Math.min(1, holders / documents), 0]),
   );
   const missed = before.filter(([field, type]) => !fields.get(field)?.has(type));
   const kept = missed
-    .map(([field, type, share, missedIn]): Evidence => [field, type, share, missedIn + documents])
-    .filter(([, , share, missedIn]) => !isWhole && couldBeMissed(share, missedIn));
+    .map(([field, type, share, missedIn]): FieldStatistic => [field, type, share, missedIn + documents])
+    .filter(([, , share, missedIn]) => !isComplete && couldBeMissed(share, missedIn));
   const old = new Set(before.map(([field, type]) => `${field}\0${type}`));
-  const hasArrived = seen.some(
-    ([field, type, share]) => !old.has(`${field}\0${type}`) && (isWhole || !couldBeMissed(share, known?.sampled ?? 0)),
+  const hasNewField = seen.some(
+    ([field, type, share]) =>
+      !old.has(`${field}\0${type}`) && (isComplete || !couldBeMissed(share, known?.sampled ?? 0)),
   );
   return {
-    knowledge: {
+    statistics: {
       sampled: documents,
       evidence: [...seen, ...kept].sort((a, b) => compareText(a[0], b[0]) || compareText(a[1], b[1])),
     },
-    isNews: known === undefined || hasArrived || kept.length < missed.length,
+    hasChanged: known === undefined || hasNewField || kept.length < missed.length,
   };
 }
 
-export function columnsOf({ evidence }: Knowledge): Column[] {
-  return [...groupBy(evidence, ([field]) => field)].map(([name, types]) => ({
-    name,
-    type: types.map(([, type]) => type).join(' | '),
-    nullable: true,
-    presence: Number(
-      Math.min(
-        1,
-        types.reduce((sum, [, , share]) => sum + share, 0),
-      ).toPrecision(3),
-    ),
-  }));
+export function columnsOf({ evidence }: FieldStatistics): Column[] {
+  return [...groupBy(evidence, ([field]) => field)].map(([name, types]) => {
+    const totalShare = types.reduce((sum, [, , share]) => sum + share, 0);
+    return {
+      name,
+      type: types.map(([, type]) => type).join(' | '),
+      nullable: true,
+      presence: Number(Math.min(1, totalShare).toPrecision(3)),
+    };
+  });
 }
 
-/** A key that is data, not a field's name: a number, a date, a UUID or another id, or an address. */
+/** Whether a key is data and not the name of a field: a number, a date, a UUID or another id, or an email address. */
 export function isIdKey(key: string): boolean {
   return /^\d[\d:.TZ-]*$|^[\da-f-]{16,}$|[_:-]\d{5}|@.+\.|^(?=.*\d)[A-Za-z\d]{20,}$/i.test(key);
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 
-/** A file's first bytes, a character for each, or nothing for what is no file. */
+/** A file's first bytes as Latin-1 text. Returns nothing if the path is not a file. */
 export function fileHeader(path: string, length: number): string | undefined {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
   const buffer = Buffer.alloc(length);

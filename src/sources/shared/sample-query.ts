@@ -3,7 +3,10 @@ import { SAMPLE_ROWS } from '../../model/profile.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { quoteNames } from '../../sql/quoting.js';
 
-/** The query for a sample. `asText` gives the start of a column's text. Of bytes and documents, it only asks whether they are null. */
+/**
+ * The query for a sample. `asText` gives the expression for the start of a column's text. For bulky types such as bytes
+ * and JSON, the query reads only whether the value is null.
+ */
 export function sampleQuery(
   dialect: SqlDialect,
   table: string[],

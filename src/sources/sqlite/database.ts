@@ -33,11 +33,11 @@ export class SqliteDatabase implements Database<SqlStatement> {
   run(statement: SqlStatement, { signal, maxRows }: RunLimits): Cursor {
     const { children, file } = this;
     return cursorOf(async function* (columns, warnings) {
-      const child = await children.take(signal, (spare) => ask(spare, 'stop'));
+      const child = await children.take(signal, (idle) => send(idle, 'stop'));
       const stopListening = onAbort(signal, () => child.kill('SIGKILL'));
       try {
         for (let request: Request | undefined = { start: { ...statement, file, maxRows } }; request; ) {
-          const reply: Reply = await ask(child, request);
+          const reply: Reply = await send(child, request);
           if ('failure' in reply) throw PinaxError.from(reply.failure);
           columns.splice(0, columns.length, ...reply.columns);
           warnings.splice(0, warnings.length, ...reply.warnings);
@@ -45,8 +45,8 @@ export class SqliteDatabase implements Database<SqlStatement> {
           request = reply.isLast ? undefined : 'next';
         }
       } finally {
-        // This closes the file, whose owner may be waiting to write.
-        await ask(child, 'stop').then(
+        // Stopping closes the file, whose owner may be waiting to write.
+        await send(child, 'stop').then(
           () => children.keep(child),
           () => child.kill('SIGKILL'),
         );
@@ -79,11 +79,11 @@ async function startChild(): Promise<ChildProcess> {
     execArgv: [],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
-  // The request that is waiting gets the same error.
+  // The pending request gets the same error. Without a listener, the event would end this process.
   return child.on('error', () => {});
 }
 
-function ask(child: ChildProcess, request: Request): Promise<Reply> {
+function send(child: ChildProcess, request: Request): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const died = (): void => reject(new PinaxError('query_failed', 'The process that ran the query has died.'));
     child.once('exit', died).once('message', (reply: Reply) => {

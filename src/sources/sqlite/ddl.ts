@@ -1,22 +1,25 @@
+// Reads from a CREATE statement what SQLite's pragmas don't report: comments, and the expressions of indexes and
+// columns.
 import { keywordOf, type Token, withoutComments } from '../../sql/tokens.js';
 import { oneLine } from '../../support/wording.js';
 import { nameKey, tokenize } from './tokens.js';
 
 export interface DdlComments {
   table?: string;
-  /** By `nameKey`. */
+  /** Each column's comment, by `nameKey`. */
   columns: Map<string, string>;
 }
 
 /**
- * The comments in a `CREATE TABLE`. One that follows a column on its line describes that column, one on a line of its
- * own or just before a name describes the next, and one before the list or on its opening line describes the table.
+ * The comments in a `CREATE TABLE`. A comment after a column, on the same line, describes that column. A comment on its
+ * own line, or just before a name, describes the next column. A comment before the list of columns, or on its opening
+ * line, describes the table.
  */
 export function ddlComments(sql: string): DdlComments {
   const table: string[] = [];
   const columns = new Map<string, string[]>();
   let current = table;
-  const waiting: string[] = [];
+  const forNextColumn: string[] = [];
   let startsColumn = false;
   let depth = 0;
   let codeEnd = 0;
@@ -26,15 +29,17 @@ export function ddlComments(sql: string): DdlComments {
     if (token.kind === 'comment') {
       const onOwnLine = sql.slice(codeEnd, token.offset).includes('\n');
       const beforeName = startsColumn && !sql.slice(token.offset, tokens[at + 1]?.offset).includes('\n');
-      (depth === 0 ? table : onOwnLine || beforeName ? waiting : current).push(commentText(token));
+      if (depth === 0) table.push(commentText(token));
+      else if (onOwnLine || beforeName) forNextColumn.push(commentText(token));
+      else current.push(commentText(token));
       continue;
     }
     if (startsColumn) {
       current = [];
       if (!columns.has(nameKey(token))) columns.set(nameKey(token), current);
     }
-    // Some put the comma at the start of the line, between a comment and its column.
-    if (token.text !== ',') current.push(...waiting.splice(0));
+    // Some people put the comma at the start of the line, between a comment and its column.
+    if (token.text !== ',') current.push(...forNextColumn.splice(0));
     if (token.text === '(') depth++;
     if (token.text === ')') depth--;
     startsColumn = depth === 1 && (token.text === '(' || token.text === ',');
@@ -78,13 +83,16 @@ function commentText({ text }: Token): string {
 export function generatedExpressions(sql: string): Map<string, string> {
   const expressions = new Map<string, string>();
   const tokens = withoutComments(tokenize(sql));
-  let [depth, column, isInside] = [0, '', false];
+  let depth = 0;
+  let column = '';
+  let isInExpression = false;
   for (const [at, token] of tokens.entries()) {
     const before = keywordOf(tokens[at - 1]);
     if (depth === 1 && (before === '(' || before === ',')) column = nameKey(token);
-    if (token.text === '(' && depth++ === 1) isInside = before === 'AS';
-    else if (token.text === ')') depth--;
-    if (depth > 1 && isInside) expressions.set(column, `${expressions.get(column) ?? ''} ${token.text}`);
+    if (token.text === '(' && depth === 1) isInExpression = before === 'AS';
+    if (token.text === '(') depth++;
+    if (token.text === ')') depth--;
+    if (depth > 1 && isInExpression) expressions.set(column, `${expressions.get(column) ?? ''} ${token.text}`);
   }
   return expressions;
 }

@@ -22,9 +22,9 @@ export function extract(statement: SqlStatement, run: Run): Extract {
   });
 }
 
-type Name = 'BINARY' | 'NOCASE' | 'RTRIM';
+type CollationName = 'BINARY' | 'NOCASE' | 'RTRIM';
 
-function collation(name: Name, isDate: boolean, hasInvalidText: boolean): Collation {
+function collation(name: CollationName, isDate: boolean, hasInvalidText: boolean): Collation {
   const keyOf = (value: string): string => {
     const bytes = (hasInvalidText ? storedBytes(value) : Buffer.from(value)).toString('latin1');
     if (name === 'NOCASE') return foldName(bytes);
@@ -38,8 +38,11 @@ function collation(name: Name, isDate: boolean, hasInvalidText: boolean): Collat
   };
 }
 
-/** No interface tells a result's collation. But a UNION takes that of its first part, and so gives it away. */
-async function collationName(statement: SqlStatement, at: number, width: number, run: Run): Promise<Name> {
+/**
+ * SQLite has no interface for a result's collation. But a UNION uses the collation of its first part, so counting the
+ * distinct values of one reveals it.
+ */
+async function collationName(statement: SqlStatement, at: number, width: number, run: Run): Promise<CollationName> {
   const table = asCommonTable(statement.sql, width);
   if (!table) return 'BINARY';
   const distinct = (other: string): string =>

@@ -4,7 +4,10 @@ import { explainNativeModule } from '../../adapters/native-modules.js';
 import { codeOf, messageOf, PinaxError, TransientError } from '../../model/errors.js';
 import { PINAX_APPLICATION_ID } from '../../model/version.js';
 
-/** The file is open only meanwhile, so that its owner can replace it. Waiting for a lock would hold up the process. */
+/**
+ * Opens the file only while `work` runs, so that its owner can replace it. It does not wait for a lock, because the
+ * driver would block the whole process.
+ */
 export function withDatabase<Result>(file: string, work: (db: Database.Database) => Result): Result {
   let db: Database.Database | undefined;
   try {
@@ -25,7 +28,7 @@ export function withDatabase<Result>(file: string, work: (db: Database.Database)
   }
 }
 
-/** A catalog holds what all its sources have shown, so reading it would pass every restriction on them. */
+/** A store holds data from all of its sources, so reading it would bypass every restriction on them. */
 export function refusePinaxStore(db: Database.Database): void {
   if (db.pragma('application_id', { simple: true }) === PINAX_APPLICATION_ID)
     throw new PinaxError('forbidden', `${db.name} is Pinax's own store, which is neither cataloged nor queried.`);

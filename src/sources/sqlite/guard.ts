@@ -5,7 +5,7 @@ import { namesIn, readsOf } from '../../sql/names.js';
 import { keywordOf, type Token } from '../../sql/tokens.js';
 import { nameKey, tokenize } from './tokens.js';
 
-/** These take a table or an index. With any other, an argument is a new value. */
+/** The argument of these pragmas is a table or an index. With any other pragma, an argument sets a new value. */
 const PRAGMAS_WITH_ARGUMENT = [
   'table_info',
   'table_xinfo',
@@ -23,7 +23,9 @@ const PRAGMAS = [
     quick_check schema_version user_version`.split(/\s+/),
 ];
 
-/** Works on tokens, because some pragmas take effect while they are being prepared. */
+/**
+ * Refuses anything but one read. It works on tokens, because some pragmas take effect as soon as SQLite prepares them.
+ */
 export function checkSqlite(sql: string): Reads {
   const all = oneStatement(tokenize(sql), ['SELECT', 'WITH', 'VALUES', 'EXPLAIN', 'PRAGMA']);
   const explained = keywordOf(all[0]) === 'EXPLAIN' && all.slice(keywordOf(all[1]) === 'QUERY' ? 3 : 1);
@@ -48,7 +50,7 @@ function checkPragma([name, opening, argument]: Token[]): Reads {
   return { ...noReads(), described: argument && [{ name: [nameKey(argument).toLowerCase()] }] };
 }
 
-/** `USING ('email')` names a column. */
+/** SQLite takes the string in `USING ('email')` for a column's name, so the guard must too. */
 function withNamesInUsing(tokens: Token[]): Token[] {
   let inUsing = false;
   return tokens.map((token) => {

@@ -1,4 +1,5 @@
-// SQLite stores any bytes as text, as after an import of Latin-1. Its driver reads those that are not UTF-8 as U+FFFD.
+// SQLite stores any bytes as text, such as after an import of Latin-1. Its driver reads bytes that are not UTF-8 as
+// U+FFFD.
 import { isUtf8 } from 'node:buffer';
 
 export const REPLACEMENT = '\ufffd';

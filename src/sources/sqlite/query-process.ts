@@ -38,27 +38,30 @@ function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>[
     const statement = db.prepare<unknown[], unknown[]>(sql);
     if (!statement.readonly || !statement.reader) throw notReadOnly('a statement that SQLite does not count as a read');
     const declared = statement.columns();
-    const seen = declared.map(({ name }): ResultColumn => ({ name, type: 'NULL' }));
+    const observed = declared.map(({ name }): ResultColumn => ({ name, type: 'NULL' }));
     const columns = (): ResultColumn[] =>
-      seen.map(({ name, type, kind }, at) => ({
+      observed.map(({ name, type, kind }, at) => ({
         name,
         type: declared[at]?.type ?? type,
         kind: kindOf(kind, declared[at]?.type ?? ''),
       }));
-    let [rows, chars]: [Cell[][], number] = [[], 0];
+    let rows: Cell[][] = [];
+    let chars = 0;
     const warnings: Warning[] = [];
-    const parameters = bound(sql, params);
+    const parameters = bindable(sql, params);
     const names = declared.map(({ name }) => name);
     storedText = new StoredText(db, sql, parameters, names, warnings);
     let count = 0;
     for (const read of statement.raw().safeIntegers().iterate(parameters)) {
       const values = storedText.recovered(read, ++count);
-      const row = seen.map((column, at) => cellOf(values[at], column));
+      const row = observed.map((column, at) => cellOf(values[at], column));
       for (const cell of row) if (typeof cell === 'string') chars += cell.length;
       if (chars > MAX_FETCH_BYTES) throw rowsTooLarge();
-      if (rows.push(row) < Math.min(BATCH.rows, maxRows) && chars < BATCH.chars) continue;
+      rows.push(row);
+      if (rows.length < Math.min(BATCH.rows, maxRows) && chars < BATCH.chars) continue;
       yield { columns: columns(), warnings, rows, isLast: false };
-      [rows, chars] = [[], 0];
+      rows = [];
+      chars = 0;
     }
     yield { columns: columns(), warnings, rows, isLast: true };
   } finally {
@@ -67,14 +70,17 @@ function* batches({ file, sql, params = [], maxRows }: Exclude<Request, string>[
   }
 }
 
-/** The driver binds every number as a float, and takes `?1` and `$1` for names. */
-function bound(sql: string, params: Cell[]): unknown {
+/**
+ * Converts parameters for the driver, which binds every number as a float, and treats `?1` and `$1` as named
+ * parameters.
+ */
+function bindable(sql: string, params: Cell[]): unknown {
   const values = params.map((value) => (typeof value === 'boolean' || isInteger(value) ? BigInt(value ?? 0) : value));
   const isNumbered = tokenize(sql).some(({ kind, text }) => kind === 'value' && /^[?$]\d/.test(text));
   return isNumbered ? Object.fromEntries(values.map((value, at) => [at + 1, value])) : values;
 }
 
-/** An integer past 2^53 travels as text, in results and in parameters alike. SQLite would compare it as text. */
+/** Whether to bind a value as an integer. One past 2^53 arrives as text, and SQLite would compare it as text. */
 function isInteger(value: Cell): boolean {
   if (typeof value === 'number') return Number.isInteger(value) && Math.abs(value) < 2 ** 63;
   if (typeof value !== 'string' || !/^-?[1-9]\d{15,18}$/.test(value)) return false;
@@ -100,7 +106,7 @@ function cellOf(value: unknown, column: ResultColumn): Cell {
   return binaryCell(value);
 }
 
-/** SQLite keeps dates as text and money as floats, and only the declared type tells. */
+/** SQLite stores dates as text and decimals as floats, so only the declared type shows what they are. */
 function kindOf(stored: ValueKind | undefined, declared: string): ValueKind | undefined {
   if ((stored ?? 'text') === 'text' && /^(?:date|timestamp)/i.test(declared))
     return /^date$/i.test(declared) ? 'date' : 'timestamp';
@@ -110,29 +116,24 @@ function kindOf(stored: ValueKind | undefined, declared: string): ValueKind | un
 function answer(request: Request): Reply {
   try {
     if (typeof request === 'object') running = batches(request.start);
-    const reply = (request === 'stop' ? running?.return() : running?.next())?.value ?? {
-      columns: [],
-      warnings: [],
-      rows: [],
-      isLast: true,
-    };
+    const step = request === 'stop' ? running?.return() : running?.next();
+    const reply = step?.value ?? { columns: [], warnings: [], rows: [], isLast: true };
     if ('isLast' in reply && reply.isLast) running?.return();
     return reply;
   } catch (error) {
     if (error instanceof PinaxError) return { failure: error.toJSON() };
-    const isAway = /^SQLITE_(?:BUSY|CANTOPEN|NOTADB|CORRUPT)/.test(codeOf(error));
-    return {
-      failure: (isAway
-        ? new PinaxError('source_unavailable', `SQLite says: ${messageOf(error)}.`)
-        : queryFailed(messageOf(error))
-      ).toJSON(),
-    };
+    const isUnavailable = /^SQLITE_(?:BUSY|CANTOPEN|NOTADB|CORRUPT)/.test(codeOf(error));
+    const failure = isUnavailable
+      ? new PinaxError('source_unavailable', `SQLite says: ${messageOf(error)}.`)
+      : queryFailed(messageOf(error));
+    return { failure: failure.toJSON() };
   }
 }
 
 process.on('message', (request: Request) => process.send?.(answer(request)));
 // Ctrl-C reaches the whole process group, and the parent decides what it means.
 process.on('SIGINT', () => {});
-// A parent that is killed can't end a runaway query, and this thread is not held up by one.
+// A parent that was killed can't stop a runaway query. So a second thread, which the query does not block, watches the
+// parent.
 const watchdog = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 500)`;
 new Worker(watchdog, { eval: true }).unref();

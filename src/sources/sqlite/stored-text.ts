@@ -4,11 +4,11 @@ import { REPLACEMENT, withEscapedBytes } from './invalid-text.js';
 import { asCommonTable } from './tokens.js';
 
 /**
- * Recovers text that the driver has altered. Few results have any, so only then is the query run a second time, for its bytes.
- * Both runs are open together, and so see the same data.
+ * Recovers text that is not UTF-8, which the driver has altered. When a row has such text, the query is run a second
+ * time to read the bytes. Both runs are open together, and so see the same data.
  */
 export class StoredText {
-  private second?: Iterator<unknown[]>;
+  private secondRun?: Iterator<unknown[]>;
   private position = 0;
 
   constructor(
@@ -19,7 +19,7 @@ export class StoredText {
     private readonly warnings: Warning[],
   ) {}
 
-  /** `number` counts rows from 1. */
+  /** Returns the row with its altered text recovered. `number` is the row's position in the result, from 1. */
   recovered(row: unknown[], number: number): unknown[] {
     const isAltered = (value: unknown): boolean => typeof value === 'string' && value.includes(REPLACEMENT);
     if (!row.some(isAltered)) return row;
@@ -42,20 +42,20 @@ export class StoredText {
   }
 
   close(): void {
-    this.second?.return?.();
+    this.secondRun?.return?.();
   }
 
   private rowAt(number: number): unknown[] | undefined {
     const table = asCommonTable(this.sql, this.columns.length);
     if (!table) return undefined;
     const cells = this.columns.map((_, at) => `iif(typeof(c${at}) = 'text', CAST(c${at} AS BLOB), c${at})`);
-    this.second ??= this.db
+    this.secondRun ??= this.db
       .prepare<unknown[], unknown[]>(`${table.definition} SELECT ${cells} FROM ${table.name}`)
       .raw()
       .safeIntegers()
       .iterate(this.params);
     let row: unknown[] | undefined;
-    for (; this.position < number; this.position++) row = this.second.next().value;
+    for (; this.position < number; this.position++) row = this.secondRun.next().value;
     return row;
   }
 }

@@ -19,7 +19,10 @@ export function foldName(name: string): string {
   return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 
-/** A checked query as a common table with the columns `c0`, `c1` and so on. Nothing for PRAGMA and EXPLAIN, which can't be one. */
+/**
+ * Wraps a checked query in a common table expression with the columns `c0`, `c1` and so on. Returns nothing for PRAGMA
+ * and EXPLAIN, which can't be wrapped.
+ */
 export function asCommonTable(sql: string, width: number): { name: string; definition: string } | undefined {
   const tokens = withoutComments(tokenize(sql)).filter((token) => keywordOf(token) !== ';');
   const last = tokens.at(-1);

@@ -1,3 +1,5 @@
+// SQLite files. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries, which `guard.ts` checks
+// first. A query runs in a child process (`query-process.ts`), so that it can be stopped.
 import { fileHeader } from '../shared/file-header.js';
 import { databaseFileSettings } from '../shared/file-settings.js';
 import { RelationalSource } from '../shared/relational.js';
