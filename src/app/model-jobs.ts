@@ -1,5 +1,5 @@
 import type { Store } from '../adapters/store/store.js';
-import { type DerivedWork, derivedJob } from '../catalog/sync/derived-jobs.js';
+import { type DerivedWork, derivedJob } from '../catalog/sync/model-work.js';
 import { withPermittedProfiles } from '../execution/queries/permitted-profiles.js';
 import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import type { Config } from './config/config.js';
@@ -23,7 +23,7 @@ export function modelJobs(
       consequence: 'Some tables have no description yet.',
       async runSome(signal) {
         const { describeOne } = await import('../catalog/enrich/describe.js');
-        const { fullTableText } = await import('../retrieval/context/table-card.js');
+        const { fullTableText } = await import('../retrieval/context/table-snippet.js');
         return describeOne({
           model: chat,
           settings: enrich,

@@ -1,11 +1,11 @@
-import { offerOf } from '../execution/computations/contract.js';
+import { offerOf } from '../execution/computations/computation.js';
 import { messageOf, PinaxError } from '../model/errors.js';
 import { withDoubles } from '../model/formats/exact-json.js';
 import { counted, oneLine, shorten } from '../support/wording.js';
 import { defineNode, type NodeContext, type NodeResult } from './node.js';
-import { place } from './placing.js';
 import { computationPrompt } from './prompts.js';
 import { callsIn } from './replies.js';
+import { place } from './routing.js';
 import type { State } from './state.js';
 
 const MAX_OFFERS = 5;

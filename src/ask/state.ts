@@ -3,7 +3,7 @@ import type { Message } from '../adapters/llm/chat.js';
 import type { Receipt } from '../execution/computations/receipt.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Rows } from './dependencies.js';
-import type { Placed } from './placing.js';
+import type { Placed } from './routing.js';
 
 /** A reply of the model that gave no usable result. */
 export interface Attempt {

@@ -9,7 +9,7 @@ import { isSql } from '../sql/dialect.js';
 import { quoteNames } from '../sql/quoting.js';
 import { shorten } from '../support/wording.js';
 import type { AskDependencies } from './dependencies.js';
-import type { Placed } from './placing.js';
+import type { Placed } from './routing.js';
 
 const MAX_COMPARISONS = 4;
 const VALUES_READ = 200;

@@ -5,7 +5,7 @@ import { resultText } from '../model/formats/tool-result.js';
 import { pathMatcher } from '../model/globs.js';
 import { sourceOf } from '../model/paths.js';
 import { isReadOnly } from '../model/tool.js';
-import { toolCard } from '../retrieval/context/tool-card.js';
+import { toolCard } from '../retrieval/context/tool-snippet.js';
 import { lines, listed, shorten } from '../support/wording.js';
 import { defineNode, hasAttemptsLeft, type NodeContext, type NodeResult } from './node.js';
 import { toolPrompt } from './prompts.js';

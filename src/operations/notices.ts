@@ -1,4 +1,4 @@
-import { derivedJob } from '../catalog/sync/derived-jobs.js';
+import { derivedJob } from '../catalog/sync/model-work.js';
 import { listed } from '../support/wording.js';
 import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';

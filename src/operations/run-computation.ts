@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DUCKDB } from '../adapters/duckdb/dialect.js';
 import { bindValues } from '../execution/computations/bind.js';
-import { contractOf } from '../execution/computations/contract.js';
+import { contractOf } from '../execution/computations/computation.js';
 import { checkValues } from '../execution/computations/parameters.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { PinaxError } from '../model/errors.js';

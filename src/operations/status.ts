@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { SourceCount } from '../adapters/store/reader.js';
 import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
-import { idleRules } from '../execution/queries/idle-rules.js';
+import { idleRules } from '../execution/queries/unmatched-rules.js';
 import { hasRole, seesAllSources } from '../model/caller.js';
 import { PinaxError } from '../model/errors.js';
 import { type Kind, kindSchema } from '../model/kinds.js';

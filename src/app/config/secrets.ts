@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
-import { createOwnFolder } from '../../adapters/store/own-folder.js';
+import { createOwnFolder } from '../../adapters/store/data-folder.js';
 import { PinaxError } from '../../model/errors.js';
 import type { Secret } from '../../sources/source-type.js';
 import { readSecrets, secretsFile, secretsText } from './variables.js';

@@ -6,7 +6,7 @@ import { TransientError } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
 import { parseDocument } from '../../sources/markdown/document.js';
 import { OpenSources } from '../../sources/open-sources.js';
-import { derivedJob } from './derived-jobs.js';
+import { derivedJob } from './model-work.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
 

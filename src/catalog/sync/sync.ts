@@ -17,7 +17,7 @@ import { messageOf, PinaxError } from '../../model/errors.js';
 import type { Source } from '../../model/source.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
-import type { DerivedWork } from './derived-jobs.js';
+import type { DerivedWork } from './model-work.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
 

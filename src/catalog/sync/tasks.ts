@@ -7,7 +7,7 @@ import type { ListedItem, ReadResult, Source, StoredState } from '../../model/so
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { profileOf } from '../enrich/profile.js';
 import { fittingPath } from '../lookup/paths.js';
-import type { DerivedWork } from './derived-jobs.js';
+import type { DerivedWork } from './model-work.js';
 import { emptied, plan, profileRequest } from './plan.js';
 
 const RETRIES = 3;

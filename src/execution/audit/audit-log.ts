@@ -1,9 +1,10 @@
 // The audit log: who ran which query or tool, and with what outcome. Callers wrap their work in `AuditLog.record`, and
 // the `audit` command reads the records.
-import { takingTurns } from '../../adapters/store/turns.js';
+
 import type { AuditRecord, CatalogWriter } from '../../adapters/store/writer.js';
 import type { Caller } from '../../model/caller.js';
 import { messageOf, PinaxError } from '../../model/errors.js';
+import { takingTurns } from '../../support/mutex.js';
 import { shorten } from '../../support/wording.js';
 
 const DAY_MS = 86_400_000;

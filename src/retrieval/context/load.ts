@@ -1,7 +1,7 @@
 import type { Family } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
-import { offerOf } from '../../execution/computations/contract.js';
+import { offerOf } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';

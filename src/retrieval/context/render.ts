@@ -12,8 +12,8 @@ import { documentSnippet } from './document-snippet.js';
 import type { LoadedShortlist, ShownEntry } from './load.js';
 import { COMPACT, type Notation } from './notation.js';
 import type { Snippet } from './snippet.js';
-import { tableSnippet } from './table-card.js';
-import { toolCard } from './tool-card.js';
+import { tableSnippet } from './table-snippet.js';
+import { toolCard } from './tool-snippet.js';
 
 /** The share of the budget that the shortest texts may fill before the best entries get more detail. */
 const FIRST_PASS_SHARE = 0.75;

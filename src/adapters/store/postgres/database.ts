@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
+import { takingTurns } from '../../../support/mutex.js';
 import { memoize } from '../../../support/records.js';
 import { parseAddress } from '../../../support/urls.js';
 import { Client, type ClientOptions } from '../../postgres/client.js';
 import { Postgres } from '../../postgres/connection.js';
 import type { Database, Lock } from '../sql/database.js';
-import { takingTurns } from '../turns.js';
 import { PostgresSql, type Send } from './sql.js';
 
 export const SCHEMA = 'pinax';

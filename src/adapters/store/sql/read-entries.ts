@@ -1,6 +1,5 @@
 import type { ParseStatus } from '../../../model/entry.js';
 import type { EntryReader, StoredEntry } from '../reader.js';
-import { generatedFor, notesFor } from './said-of-tables.js';
 import {
   filterConditions,
   type ScopedReader,
@@ -10,6 +9,7 @@ import {
   UNDER_PREFIX,
   VISIBLE,
 } from './scope.js';
+import { generatedFor, notesFor } from './table-annotations.js';
 
 interface EntryRow extends SummaryRow {
   hash: string;

@@ -2,8 +2,8 @@ import type { Passage } from '../../../model/entry.js';
 import type { Kind } from '../../../model/kinds.js';
 import type { StoredNote } from '../mentions.js';
 import type { PassageReader } from '../reader.js';
-import { generatedFor, notesFor } from './said-of-tables.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
+import { generatedFor, notesFor } from './table-annotations.js';
 
 export function passageReader(scope: ScopedReader): PassageReader {
   return {

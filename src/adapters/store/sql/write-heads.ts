@@ -2,7 +2,7 @@ import { folderOf } from '../../../model/paths.js';
 import { type Shaped, termCounter } from '../../../model/terms/field-terms.js';
 import { groupBy } from '../../../support/records.js';
 import type { Sql } from './database.js';
-import { generatedFor } from './said-of-tables.js';
+import { generatedFor } from './table-annotations.js';
 
 interface HeadRow {
   id: number;

@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
+import { takingTurns } from '../../../support/mutex.js';
 import type { Database, Lock, Parameters, Row, Sql, StoreDialect, Transaction } from '../sql/database.js';
-import { takingTurns } from '../turns.js';
 import { explainSqliteError } from './faults.js';
 import { searchIndex } from './search-index.js';
 
