@@ -39,6 +39,11 @@ const rules: IForbiddenRuleType[] = [
     to: { path: '^src/sources/[^/]+/', pathNot: '^src/sources/($1|shared)/' },
   },
   {
+    name: 'search-and-context-stand-apart',
+    from: { path: '^src/retrieval/(search|context)/' },
+    to: { path: '^src/retrieval/(search|context)/', pathNot: '^src/retrieval/$1/' },
+  },
+  {
     name: 'only-the-store-knows-its-engines',
     from: { path: '^src/', pathNot: '^src/adapters/store/' },
     to: { path: '^src/adapters/store/[^/]+/' },

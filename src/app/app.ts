@@ -13,7 +13,7 @@ import { withPermittedProfiles } from '../execution/queries/permitted-profiles.j
 import { Queries } from '../execution/queries/queries.js';
 import { ToolCatalogs } from '../execution/tools/catalog.js';
 import { Tools } from '../execution/tools/tools.js';
-import { type Caller, demandRole, hasRole, type Role, seesSource } from '../model/caller.js';
+import { type Caller, hasRole, type Role, requireRole, seesSource } from '../model/caller.js';
 import { messageOf, PinaxError } from '../model/errors.js';
 import { exactJson } from '../model/formats/exact-json.js';
 import type { Operation, OperationCallOptions, OperationContext } from '../operations/operation.js';
@@ -136,7 +136,7 @@ export class App {
       sync,
       onProgress,
       borrowModel,
-      endings: signal ? [signal, this.closed.signal] : [this.closed.signal],
+      abortSignals: signal ? [signal, this.closed.signal] : [this.closed.signal],
       descriptions: store.writer,
       narrowed: (named, own) =>
         this.context({ ...caller, sources: named.filter((name) => visible.includes(name)) }, { signal: own }),
@@ -194,7 +194,7 @@ export class App {
     const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
     return this.audit.record(
       caller,
-      async () => demandRole(caller, role, `use ${operation}`),
+      async () => requireRole(caller, role, `use ${operation}`),
       () => ({ operation, statement, sources: [] }),
     );
   }

@@ -1,6 +1,6 @@
 import { Breadcrumbs } from '../catalog/breadcrumbs/breadcrumbs.js';
 import { EventFeed, type Frame } from '../catalog/events/feed.js';
-import { keptFrom } from '../execution/audit/audit-log.js';
+import { retentionCutoff } from '../execution/audit/audit-log.js';
 import { ToolRequests } from '../execution/tools/requests.js';
 import type { Caller } from '../model/caller.js';
 import { messageOf } from '../model/errors.js';
@@ -36,13 +36,13 @@ export class HttpServices {
   breadcrumbs(caller: Caller): Breadcrumbs {
     return new Breadcrumbs(this.app.store, caller, {
       workspaceOf: (source) => this.policyOf(source)?.workspace,
-      requested: () => this.requests.wake(),
-      catalogTouched: () => this.app.toolCatalogs.publish(),
+      onToolRequest: () => this.requests.wake(),
+      onToolCatalogChange: () => this.app.toolCatalogs.publish(),
     });
   }
 
   events(caller: Caller, after: number | undefined, signal: AbortSignal): AsyncGenerator<Frame> {
-    return this.feed.follow({ caller, after, signal, reader: () => this.app.context(caller).reader() });
+    return this.feed.subscribe({ caller, after, signal, reader: () => this.app.context(caller).reader() });
   }
 
   async close(graceMs: number): Promise<void> {
@@ -59,7 +59,7 @@ export class HttpServices {
   private prune(): void {
     const { app } = this;
     const round = async (): Promise<void> => {
-      const cutoff = keptFrom(app.config.breadcrumbs.retention_days);
+      const cutoff = retentionCutoff(app.config.breadcrumbs.retention_days);
       while (!this.isClosed) {
         const deleted = await app.store.writer.pruneBreadcrumbs([TOOL_RECORDS.request, TOOL_RECORDS.response], cutoff);
         if (deleted === 0) break;

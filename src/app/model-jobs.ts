@@ -1,5 +1,5 @@
 import type { Store } from '../adapters/store/store.js';
-import { type DerivedWork, derivedJob } from '../catalog/sync/model-work.js';
+import { type ModelWork, modelJobRequest } from '../catalog/sync/model-work.js';
 import { withPermittedProfiles } from '../execution/queries/permitted-profiles.js';
 import type { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import type { Config } from './config/config.js';
@@ -9,19 +9,19 @@ export function modelJobs(
   { sources, models, enrich }: Config,
   embeddings: EmbeddingModel | undefined,
   store: Store,
-): DerivedWork[] {
+): ModelWork[] {
   const reader = (): ReturnType<Store['reader']> =>
     withPermittedProfiles(store.reader(sources.map(({ name }) => name)), sources, {
       mayQuery: true,
       seesAllValues: enrich.values,
     });
   const { chat } = models;
-  const work: DerivedWork[] = [];
+  const work: ModelWork[] = [];
   if (chat && enrich.enabled)
     work.push({
-      job: derivedJob('describe', chat.id, sources),
+      job: modelJobRequest('describe', chat.id, sources),
       consequence: 'Some tables have no description yet.',
-      async runSome(signal) {
+      async processBatch(signal) {
         const { describeOne } = await import('../catalog/enrich/describe.js');
         const { fullTableText } = await import('../retrieval/context/table-snippet.js');
         return describeOne({
@@ -36,11 +36,11 @@ export function modelJobs(
     });
   if (embeddings)
     work.push({
-      job: derivedJob('embed', embeddings.id, sources),
+      job: modelJobRequest('embed', embeddings.id, sources),
       consequence: 'Search goes by words alone, since the embedding model failed.',
-      async runSome() {
-        const { embedSome } = await import('../retrieval/embeddings/embed-catalog.js');
-        return embedSome(embeddings, reader(), store.writer);
+      async processBatch() {
+        const { embedBatch } = await import('../retrieval/embeddings/embed-catalog.js');
+        return embedBatch(embeddings, reader(), store.writer);
       },
     });
   return work;

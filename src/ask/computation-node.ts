@@ -1,11 +1,11 @@
-import { offerOf } from '../execution/computations/computation.js';
+import { offeredParameters } from '../execution/computations/computation.js';
 import { messageOf, PinaxError } from '../model/errors.js';
 import { withDoubles } from '../model/formats/exact-json.js';
 import { counted, oneLine, shorten } from '../support/wording.js';
 import { defineNode, type NodeContext, type NodeResult } from './node.js';
 import { computationPrompt } from './prompts.js';
 import { callsIn } from './replies.js';
-import { place } from './routing.js';
+import { routeStatement } from './routing.js';
 import type { State } from './state.js';
 
 const MAX_OFFERS = 5;
@@ -31,7 +31,7 @@ export async function runnableComputations(documents: string[], run: NodeContext
   const offers = await Promise.all(
     documents.map(async (path) => {
       const entry = await run.reader.entry(path);
-      const values = entry && (await offerOf(entry, run.sources, run.reader));
+      const values = entry && (await offeredParameters(entry, run.sources, run.reader));
       if (!entry || !values) return [];
       const description = shorten(entry.description ?? '', 500);
       return { path, offer: oneLine(`${path} ${values}: ${entry.title}. ${description}`) };
@@ -50,7 +50,7 @@ export const useComputation = defineNode(
     if (!chosen) return { next: nextWithoutComputation(state), detail: 'None answers the question.' };
     try {
       const { receipt, ...rows } = await run.compute(chosen.path, withDoubles(call.input));
-      const { tables } = await place(receipt.executed_sql, [`${receipt.source}/`], run);
+      const { tables } = await routeStatement(receipt.executed_sql, [`${receipt.source}/`], run);
       return {
         rows,
         receipt,

@@ -1,6 +1,6 @@
 import type { Message } from '../adapters/llm/chat.js';
 import type { PromptMeasure } from '../adapters/llm/prompt-size.js';
-import { tabbed } from '../model/formats/delimited.js';
+import { tsvLine } from '../model/formats/delimited.js';
 import { exactJson } from '../model/formats/exact-json.js';
 import { counted, lines } from '../support/wording.js';
 import type { Rows } from './dependencies.js';
@@ -151,7 +151,7 @@ function rowsText(
   tokens: number,
   measure: PromptMeasure,
 ): { text: string; isCut: boolean } {
-  const all = [columns.map(({ name }) => name), ...rows].map(tabbed).join('\n');
+  const all = [columns.map(({ name }) => name), ...rows].map(tsvLine).join('\n');
   const shown = measure.cut(all, tokens - 60);
   const size = truncated
     ? `cut off, so it is not complete, at ${counted(rows.length, 'row')}`

@@ -19,7 +19,7 @@ export function sqlIn(text: string): string | undefined {
 }
 
 /** Equal for statements that differ only in spacing, comments and the case of their words. */
-export function essenceOf(sql: string): string {
+export function normalizedSql(sql: string): string {
   return withoutComments(standardTokens(sql))
     .map((token) => keywordOf(token) || token.text)
     .join(' ');

@@ -3,13 +3,17 @@ import { sourceOf } from '../model/paths.js';
 import { isSql } from '../sql/dialect.js';
 import type { AskDependencies, Statement } from './dependencies.js';
 
-export interface Placed extends Statement {
+export interface RoutedStatement extends Statement {
   /** The paths of the tables that it names. */
   tables: string[];
 }
 
 /** Finds a statement's source and tables. If two sources have tables of those names, the one shown first to the model is meant. */
-export async function place(sql: string, shown: string[], { reader, sources }: AskDependencies): Promise<Placed> {
+export async function routeStatement(
+  sql: string,
+  shown: string[],
+  { reader, sources }: AskDependencies,
+): Promise<RoutedStatement> {
   const { tables } = await confirmTables(sql, await scanTables(sql, dialectsOf(sources), reader, []), reader, []);
   const known = tables.map(({ candidates }) => candidates).filter((candidates) => candidates.length > 0);
   const hasAll = (source: string): boolean =>

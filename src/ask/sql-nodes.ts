@@ -4,8 +4,8 @@ import { counted, lines, listed, oneLine, shorten } from '../support/wording.js'
 import type { Rows } from './dependencies.js';
 import { defineNode, hasAttemptsLeft, type NodeContext, type NodeResult } from './node.js';
 import { fenced, reviewPrompt, sqlPrompt } from './prompts.js';
-import { essenceOf, isOneBlock, says, sqlIn } from './replies.js';
-import { place } from './routing.js';
+import { isOneBlock, normalizedSql, says, sqlIn } from './replies.js';
+import { routeStatement } from './routing.js';
 import { findSchema } from './schema-node.js';
 import type { Attempt, State } from './state.js';
 import { missingValues } from './stored-values.js';
@@ -114,11 +114,12 @@ async function writeStatement(
     };
     return { ...state, attempts: [...state.attempts, attempt], next: 'refine_sql', detail };
   }
-  const statement = await place(sql, state.tables, run);
-  const isRepeat = state.attempts.some((attempt) => attempt.sql && essenceOf(attempt.sql) === essenceOf(sql));
+  const statement = await routeStatement(sql, state.tables, run);
+  const isRepeat = state.attempts.some((attempt) => attempt.sql && normalizedSql(attempt.sql) === normalizedSql(sql));
   if (!isRepeat) return { ...state, statement, next: 'guard_sql', detail: oneLine(sql) };
   // The model repeated the query that found no rows, so accept the empty result.
-  if (state.firstEmpty && essenceOf(state.firstEmpty.statement.sql) === essenceOf(sql)) return acceptEmptyResult(state);
+  if (state.firstEmpty && normalizedSql(state.firstEmpty.statement.sql) === normalizedSql(sql))
+    return acceptEmptyResult(state);
   return {
     ...state,
     ...failedAttempt({ ...state, statement }, 'That query has been tried already, and was not run again.', {

@@ -3,7 +3,7 @@ import type { Message } from '../adapters/llm/chat.js';
 import type { Receipt } from '../execution/computations/receipt.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Rows } from './dependencies.js';
-import type { Placed } from './routing.js';
+import type { RoutedStatement } from './routing.js';
 
 /** A reply of the model that gave no usable result. */
 export interface Attempt {
@@ -52,10 +52,10 @@ export interface State {
   toolRounds: number;
   attempts: Attempt[];
   /** The statement that is being checked or run, or that gave `rows`. */
-  statement?: Placed;
+  statement?: RoutedStatement;
   rows?: Rows;
   /** The first statement that ran and found nothing. */
-  firstEmpty?: { statement: Placed; rows: Rows };
+  firstEmpty?: { statement: RoutedStatement; rows: Rows };
   prompt?: Message[];
   /** Whether the prompt has room for only some of the rows. */
   areRowsCut?: boolean;

@@ -9,14 +9,14 @@ import { isSql } from '../sql/dialect.js';
 import { quoteNames } from '../sql/quoting.js';
 import { shorten } from '../support/wording.js';
 import type { AskDependencies } from './dependencies.js';
-import type { Placed } from './routing.js';
+import type { RoutedStatement } from './routing.js';
 
 const MAX_COMPARISONS = 4;
 const VALUES_READ = 200;
 const SHOWN_VALUES = 8;
 
 /** One sentence for each string that the statement looks for in a column which lacks it, with that column's nearest values. */
-export async function missingValues(statement: Placed, dependencies: AskDependencies): Promise<string[]> {
+export async function missingValues(statement: RoutedStatement, dependencies: AskDependencies): Promise<string[]> {
   const entries = await Promise.all(statement.tables.map((path) => dependencies.reader.entry(path)));
   const sentences: string[] = [];
   const comparisons = await comparisonsIn(statement, dependencies);
@@ -37,7 +37,7 @@ export async function missingValues(statement: Placed, dependencies: AskDependen
 }
 
 async function comparisonsIn(
-  { sql, source }: Placed,
+  { sql, source }: RoutedStatement,
   { sources }: AskDependencies,
 ): Promise<[column: string, text: string][]> {
   const analysis = await analyze(sql, dialectsOf(sources.filter(({ name }) => name === source)));

@@ -5,7 +5,7 @@ import { resultText } from '../model/formats/tool-result.js';
 import { pathMatcher } from '../model/globs.js';
 import { sourceOf } from '../model/paths.js';
 import { isReadOnly } from '../model/tool.js';
-import { toolCard } from '../retrieval/context/tool-snippet.js';
+import { toolSnippet } from '../retrieval/context/tool-snippet.js';
 import { lines, listed, shorten } from '../support/wording.js';
 import { defineNode, hasAttemptsLeft, type NodeContext, type NodeResult } from './node.js';
 import { toolPrompt } from './prompts.js';
@@ -83,7 +83,7 @@ export const readToolResults = defineNode(
 /** Asks the model which calls to make. Calls that were already made, and duplicates, are dropped. */
 async function askForCalls(state: State, run: NodeContext): Promise<{ calls: ToolCall[]; text: string }> {
   const entries = await Promise.all(state.tools.map((path) => run.reader.entry(path)));
-  const offers = lines(...entries.map((entry) => entry && toolCard(entry).texts.at(-1)));
+  const offers = lines(...entries.map((entry) => entry && toolSnippet(entry).texts.at(-1)));
   const prompt = toolPrompt(state, offers, run);
   let { text } = await run.reply(run.toolChat, prompt, { isEnough: isOneBlock });
   // A first reply that is not JSON gets one more try. After results, such a reply means that no more calls are needed.
@@ -118,7 +118,7 @@ async function runCall(
 ): Promise<Pick<ToolUse, 'text' | 'is_error'>> {
   if (!tools.includes(call.path)) return { text: 'It was not offered, and has not run.', is_error: true };
   try {
-    const result = await run.callTool({ ...call, mustOnlyRead: !pathMatcher(run.settings.allow_tools)(call.path) });
+    const result = await run.callTool({ ...call, requireReadOnly: !pathMatcher(run.settings.allow_tools)(call.path) });
     return { text: shorten(resultText(result), MAX_RESULT_CHARS), is_error: result.isError === true };
   } catch (error) {
     run.signal.throwIfAborted();

@@ -21,7 +21,7 @@ export const LOCAL_USER: Caller = { name: 'local', role: 'admin' };
 export const HTTP_USER: Caller = { name: 'http', role: 'admin' };
 
 /** The author of the breadcrumbs that Pinax writes itself: tool catalogs and tool responses. */
-export const PINAX_ITSELF = 'pinax';
+export const SYSTEM_AUTHOR = 'pinax';
 
 export function hasRole({ role }: Caller, wanted: Role = 'read'): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(wanted);
@@ -39,12 +39,12 @@ export function seesAllSources({ sources }: Caller): boolean {
 }
 
 /** Throws unless the caller has the role. `action` completes the sentence "NAME may not …". */
-export function demandRole(caller: Caller, role: Role | undefined, action: string): void {
+export function requireRole(caller: Caller, role: Role | undefined, action: string): void {
   if (!hasRole(caller, role))
     throw new PinaxError('forbidden', `${caller.name} may not ${action}.`, `That takes the role ${role}.`);
 }
 
-export function demandAllSources(caller: Caller, action: string): void {
+export function requireAllSources(caller: Caller, action: string): void {
   if (!seesAllSources(caller))
     throw new PinaxError(
       'forbidden',

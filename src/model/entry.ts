@@ -1,9 +1,11 @@
+// The vocabulary that all layers share. An entry is one document, table or tool in the catalog, and its path names it
+// (`paths.ts`). `kinds.ts` says what each kind can do, and `source.ts` how entries are read. Nothing here does I/O.
 import * as z from 'zod';
 import type { ComputationText } from './computation.js';
 import type { Kind } from './kinds.js';
 import type { Mention, SqlText } from './mentions.js';
 import type { Name, Reference } from './references.js';
-import type { ToolShape } from './tool.js';
+import type { ToolSchema } from './tool.js';
 
 export const trustSchema = z.enum(['unverified', 'machine-confirmed', 'human-reviewed']);
 export type Trust = z.infer<typeof trustSchema>;
@@ -58,9 +60,9 @@ export const tableShapeSchema = z.object({
   indexes: z.array(indexSchema),
   definition: z.string().optional().describe('The SQL of a view'),
 });
-export type TableShape = z.infer<typeof tableShapeSchema>;
+export type TableSchema = z.infer<typeof tableShapeSchema>;
 
-export interface DocumentShape {
+export interface DocumentStructure {
   format: 'plain' | 'okf' | 'obsidian';
   headings: Heading[];
   /** The line of each top-level front matter key. */
@@ -101,9 +103,9 @@ export interface EntryOutline extends EntrySummary {
   metadata: Metadata;
   parseStatus: ParseStatus;
   parseErrors: ParseError[];
-  document?: DocumentShape;
-  table?: TableShape;
-  tool?: ToolShape;
+  document?: DocumentStructure;
+  table?: TableSchema;
+  tool?: ToolSchema;
 }
 
 /** A document, table or tool, as its source reads it. */

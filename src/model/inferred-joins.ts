@@ -1,7 +1,7 @@
 import { groupBy, memoize } from '../support/records.js';
-import type { Column, ForeignKey, TableShape } from './entry.js';
+import type { Column, ForeignKey, TableSchema } from './entry.js';
 import { folderOf, sourceOf } from './paths.js';
-import { isShortFor, piecesOf } from './terms/terms.js';
+import { isShortFor, subwordsOf } from './terms/terms.js';
 
 export const INFERRED_JOIN = 'inferred_join';
 
@@ -19,7 +19,7 @@ const MAX_CANDIDATES = 12;
 export interface Table {
   path: string;
   title: string;
-  table: Pick<TableShape, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes'>;
+  table: Pick<TableSchema, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes'>;
 }
 
 /** The ways in which a column's name can refer to a key. A lower rank is stronger evidence. */
@@ -56,7 +56,7 @@ type AliasLookup = (path: string, name: string) => Alias[] | undefined;
 
 /** Finds the joins that nobody declared. Each key is indexed by the names that would refer to it, so no two tables are compared. */
 export function inferJoins(tables: Table[]): InferredJoin[] {
-  const wordsOf = memoize(piecesOf);
+  const wordsOf = memoize(subwordsOf);
   const aliases = tables.flatMap((table) => keysOf(table, wordsOf)).flatMap((key) => aliasesOf(key, wordsOf));
   const byName = groupBy(aliases, ({ name }) => name);
   const inSchema = aliasLookup(byName, folderOf);

@@ -96,7 +96,7 @@ export interface SourceAddress {
 }
 
 /** What an entry's mentions resolved to last time. Only the resolver reads it. */
-export type Memory = Record<string, string>;
+export type LastResolved = Record<string, string>;
 
 export interface MentionLink {
   relation: 'resource' | 'describes' | 'reads' | 'mentions';
@@ -116,7 +116,7 @@ export interface Drift {
 }
 
 /** What a document says of the table that is its `resource`. */
-export interface Note {
+export interface TableNote {
   description?: string;
   keywords: string[];
   columns: { name: string; description: string }[];
@@ -125,8 +125,8 @@ export interface Note {
 export interface Resolution {
   links: MentionLink[];
   drift: Drift[];
-  note?: Note & { target: string };
-  memory: Memory;
+  note?: TableNote & { target: string };
+  memory: LastResolved;
 }
 
 /** The last path part (see `leafOf`) of each entry that these mentions could mean. */
@@ -142,7 +142,7 @@ export function leavesOf(mentions: Mention[]): string[] {
 
 /** The columns, each with its own comment followed by what documents say of it. */
 export function describedBy<Column extends { name: string; description?: string }>(
-  notes: Pick<Note, 'columns'>[],
+  notes: Pick<TableNote, 'columns'>[],
   columns: Column[],
 ): Column[] {
   const said = groupBy(

@@ -4,7 +4,7 @@ import type { Column, Passage } from './entry.js';
 import { stricterChoice } from './restrictions.js';
 import { withTraits } from './setting-traits.js';
 import { STOP_WORDS } from './terms/stop-words.js';
-import { piecesOf, wordsOf } from './terms/terms.js';
+import { subwordsOf, wordsOf } from './terms/terms.js';
 
 export const profileSetting = withTraits(
   z
@@ -61,10 +61,10 @@ export function valuePassages({ columns }: Profile): Passage[] {
  */
 export function valuesNamedIn(question: string): (values: string[]) => string[] {
   const spaced = (words: string[]): string => ` ${words.join(' ')} `;
-  const stemsOf = (text: string): string[] => piecesOf(text).map(stemmer);
+  const stemsOf = (text: string): string[] => subwordsOf(text).map(stemmer);
   let stems: string | undefined;
   const isNamed = (value: string): boolean => {
-    const pieces = piecesOf(value);
+    const pieces = subwordsOf(value);
     // A code such as IT or A is also a common word, so its spelling must match.
     if (pieces.every((piece) => STOP_WORDS.has(piece) || /^[a-z]$/.test(piece)))
       return pieces.length > 0 && spaced(wordsOf(question)).includes(spaced(wordsOf(value)));

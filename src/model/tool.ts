@@ -15,9 +15,9 @@ export const toolShapeSchema = z.object({
   output_schema: jsonObject.optional(),
   annotations: jsonObject.optional().describe("The server's own hints, such as readOnlyHint"),
 });
-export type ToolShape = z.infer<typeof toolShapeSchema>;
+export type ToolSchema = z.infer<typeof toolShapeSchema>;
 
-export function isReadOnly({ annotations }: ToolShape): boolean {
+export function isReadOnly({ annotations }: ToolSchema): boolean {
   return annotations?.readOnlyHint === true;
 }
 
@@ -53,7 +53,7 @@ export interface CallOptions {
 }
 
 /** A tool as its running server lists it now, which may be newer than the catalog's entry. */
-export interface LiveTool extends ToolShape {
+export interface LiveTool extends ToolSchema {
   /** Checks the arguments, and sends them once. */
   call(input: Record<string, unknown>, options: CallOptions): Promise<ToolResult>;
 }

@@ -5,11 +5,11 @@ import type { GraphResult } from '../ask/graph.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { hasRole } from '../model/caller.js';
 import { PinaxError } from '../model/errors.js';
-import { tabbed } from '../model/formats/delimited.js';
+import { tsvLine } from '../model/formats/delimited.js';
 import { warningLines } from '../model/warnings.js';
 import { onAbort } from '../support/abort.js';
 import { counted, lines } from '../support/wording.js';
-import { briefFor } from './get-context.js';
+import { contextFor } from './get-context.js';
 import { sourcesInput } from './inputs.js';
 import { defineOperation, type OperationContext } from './operation.js';
 import { parseInput } from './parse-input.js';
@@ -74,7 +74,7 @@ export const ask = defineOperation({
     const visible = context.sources(sources);
     const stop = new AbortController();
     const cancel = (): void => stop.abort(new PinaxError('cancelled', 'The question was cancelled.'));
-    const listening = context.endings.map((ending) => onAbort(ending, cancel));
+    const listening = context.abortSignals.map((ending) => onAbort(ending, cancel));
     const deadline = setTimeout(() => {
       const message = `There was no answer within ${settings.timeout_secs} s.`;
       stop.abort(new PinaxError('timeout', message, 'Raise `ask.timeout_secs`.'));
@@ -125,7 +125,7 @@ function renderRows({ answer, columns, rows, truncated }: AskResult): string {
   const shown = answer === null ? rows : rows.slice(0, ROWS_BESIDE_AN_ANSWER);
   const header = columns.map(({ name }) => name);
   return lines(
-    ...[header, ...shown].map(tabbed),
+    ...[header, ...shown].map(tsvLine),
     shown.length < rows.length && `[${counted(rows.length - shown.length, 'more row')}]`,
     answer === null && truncated && '[The result was cut.]',
   );
@@ -140,7 +140,7 @@ function catalogAccess(
     sources: configuredSources(context),
     reader: context.reader(),
     mayCallTools: hasRole(context.caller, 'admin'),
-    context: (request) => briefFor(context, undefined, request),
+    context: (request) => contextFor(context, undefined, request),
     check: ({ sql, source }) => context.checkQuery(parseInput(runQuery, { sql, source })),
     query: ({ sql, source }) => runQuery.run(context, parseInput(runQuery, { sql, source, max_rows })),
     compute: (path, values) => runComputation.run(context, parseInput(runComputation, { path, values, max_rows })),

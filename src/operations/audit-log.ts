@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { keptFrom } from '../execution/audit/audit-log.js';
+import { retentionCutoff } from '../execution/audit/audit-log.js';
 import { PinaxError } from '../model/errors.js';
 import { instantOf } from '../model/staleness.js';
 import { counted, lines, oneLine, shorten } from '../support/wording.js';
@@ -41,7 +41,7 @@ export const auditLog = defineOperation({
     if (from === undefined)
       throw new PinaxError('invalid_input', '`since` is not a time such as 2030-06-30T14:00:00Z.');
     const range = {
-      from: Math.max(from, keptFrom(context.config.audit.retention_days)),
+      from: Math.max(from, retentionCutoff(context.config.audit.retention_days)),
       source,
       outcome,
       beforeId: cursor ? Number(cursor) : undefined,

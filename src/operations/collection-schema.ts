@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { StoredEntry } from '../adapters/store/reader.js';
-import { lookUp, tidyPath } from '../catalog/lookup/paths.js';
+import { lookUp, normalizePath } from '../catalog/lookup/paths.js';
 import { tableShapeSchema } from '../model/entry.js';
 import { PinaxError } from '../model/errors.js';
 import { holdsKindWith, KINDS } from '../model/kinds.js';
@@ -25,7 +25,7 @@ function wantedPath({
   scope_name,
   collection_name,
 }: z.output<z.ZodObject<typeof tableInputs>>): string {
-  if (path !== undefined && collection_name === undefined) return tidyPath(path);
+  if (path !== undefined && collection_name === undefined) return normalizePath(path);
   if (path !== undefined || collection_name === undefined)
     throw new PinaxError('invalid_input', 'Give either `path` or `collection_name`.');
   const names = [bucket_name, scope_name, collection_name].filter((part) => part !== undefined);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type CatalogReader, entryPages } from '../adapters/store/reader.js';
+import { type EntryReader, entryPages, type LinkReader } from '../adapters/store/reader.js';
 import type { BundleFile } from '../catalog/export/bundle.js';
 import { holdsKindWith } from '../model/kinds.js';
 import { entryResult, entrySchema } from './get-document.js';
@@ -87,7 +87,7 @@ async function* stream(
 }
 
 async function* entries(
-  reader: CatalogReader,
+  reader: EntryReader & LinkReader,
   counts: Counts,
   profiles: boolean,
 ): AsyncGenerator<z.infer<typeof entrySchema>[]> {
@@ -97,7 +97,7 @@ async function* entries(
   }
 }
 
-async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.infer<typeof linkSchema>[]> {
+async function* links(reader: EntryReader & LinkReader, counts: Counts): AsyncGenerator<z.infer<typeof linkSchema>[]> {
   for await (const page of entryPages(reader)) {
     const found = (await reader.linksFrom(page.map(({ path }) => path))).map(linkResult);
     counts.links += found.length;
@@ -108,7 +108,7 @@ async function* links(reader: CatalogReader, counts: Counts): AsyncGenerator<z.i
 
 async function* files(
   context: OperationContext,
-  reader: CatalogReader,
+  reader: EntryReader & LinkReader,
   named?: string[],
 ): AsyncGenerator<BundleFile[]> {
   const { bundleFiles } = await import('../catalog/export/bundle.js');

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { impactOf } from '../catalog/lineage/impact.js';
-import { tidyPath } from '../catalog/lookup/paths.js';
+import { normalizePath } from '../catalog/lookup/paths.js';
 import { type ColumnChange, columnChangeSchema } from '../model/column-changes.js';
 import { PinaxError } from '../model/errors.js';
 import { KINDS, kindSchema } from '../model/kinds.js';
@@ -46,8 +46,10 @@ export const getChanges = defineOperation({
     const reader = context.reader();
     // The log also has paths that were deleted, so the prefix is tried against the log before it is looked up as a
     // folder.
-    const isLogged = (await reader.changes({ pathPrefix: tidyPath(path_prefix) }, 1)).length > 0;
-    const { pathPrefix } = isLogged ? { pathPrefix: tidyPath(path_prefix) } : await filterOf(context, { path_prefix });
+    const isLogged = (await reader.changes({ pathPrefix: normalizePath(path_prefix) }, 1)).length > 0;
+    const { pathPrefix } = isLogged
+      ? { pathPrefix: normalizePath(path_prefix) }
+      : await filterOf(context, { path_prefix });
     // The cursor is a `seq`, since an offset would slip as the log grows.
     const found = await reader.changes(
       {
@@ -98,7 +100,7 @@ export const getChanges = defineOperation({
 
 /** A deleted entry can't be looked up, so a path that the change log has is taken as it is. */
 async function loggedPath(context: OperationContext, typed: string): Promise<string> {
-  const path = tidyPath(typed);
+  const path = normalizePath(typed);
   return (await context.reader().changes({ path }, 1)).length > 0 ? path : (await findEntry(context, typed)).path;
 }
 

@@ -21,13 +21,14 @@ export const getContext = defineOperation({
     truncated: z.boolean().describe('Whether something that fits was shortened or left out'),
   }),
 
-  run: (context, { question, max_tokens, sources }) => briefFor(context, sources, { question, maxTokens: max_tokens }),
+  run: (context, { question, max_tokens, sources }) =>
+    contextFor(context, sources, { question, maxTokens: max_tokens }),
 
   render: ({ text }) => text,
 });
 
 /** Builds the context from these of the caller's sources. `ask` uses it too. */
-export async function briefFor(
+export async function contextFor(
   context: OperationContext,
   sources: string[] | undefined,
   request: Omit<ContextRequest, 'sources' | 'notice'>,

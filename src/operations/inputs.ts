@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { EntryFilter } from '../adapters/store/filter.js';
-import { lookUpFolder, tidyPath } from '../catalog/lookup/paths.js';
+import { lookUpFolder, normalizePath } from '../catalog/lookup/paths.js';
 import { trustSchema } from '../model/entry.js';
 import { kindSchema } from '../model/kinds.js';
 import type { OperationContext } from './operation.js';
@@ -33,7 +33,7 @@ export async function filterOf(
 ): Promise<EntryFilter> {
   if (!path_prefix) return filter;
   const reader = context.reader();
-  const pathPrefix = tidyPath(path_prefix);
+  const pathPrefix = normalizePath(path_prefix);
   const startsAPath = (await reader.entries({ limit: 1 }, { filter: { pathPrefix } })).length > 0;
   return {
     ...filter,

@@ -1,4 +1,4 @@
-import { derivedJob } from '../catalog/sync/model-work.js';
+import { modelJobRequest } from '../catalog/sync/model-work.js';
 import { listed } from '../support/wording.js';
 import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
@@ -17,7 +17,7 @@ export async function searchNotice(
 /** Why some entries have no embedding, although a model is configured. */
 async function embeddingNotice({ embeddings, config, reader }: OperationContext): Promise<string | undefined> {
   if (!embeddings) return undefined;
-  const { task, path } = derivedJob('embed', embeddings.id, config.sources);
+  const { task, path } = modelJobRequest('embed', embeddings.id, config.sources);
   const job = await reader().openJob(task, path);
   const hasBegun = (await reader().vectorSize(embeddings.id)) !== undefined;
   const found = `${hasBegun ? 'Some entries' : 'Entries'} are found by words alone`;
@@ -26,7 +26,7 @@ async function embeddingNotice({ embeddings, config, reader }: OperationContext)
 }
 
 /** Says which embeddings and descriptions are still missing, and why. */
-export async function derivedNotice(context: OperationContext): Promise<string | undefined> {
+export async function modelJobsNotice(context: OperationContext): Promise<string | undefined> {
   return [await embeddingNotice(context), await descriptionNotice(context)].filter(Boolean).join(' ') || undefined;
 }
 
@@ -37,7 +37,7 @@ async function descriptionNotice({
   if (!models.chat || !enrich.enabled || (await reader().undescribed(1)).length === 0) return undefined;
   if ((await reader().modelCalls()) >= enrich.max_calls_per_day)
     return `Some tables have no description yet, since today's ${enrich.max_calls_per_day} calls are spent: see \`enrich.max_calls_per_day\`.`;
-  const { task, path } = derivedJob('describe', models.chat.id, sources);
+  const { task, path } = modelJobRequest('describe', models.chat.id, sources);
   const job = await reader().openJob(task, path);
   const cause = job
     ? job.error

@@ -5,7 +5,7 @@ import type { Snapshot } from '../adapters/store/store.js';
 import type { Sync } from '../catalog/sync/sync.js';
 import type { AuditLog } from '../execution/audit/audit-log.js';
 import type { ResultReader } from '../execution/queries/queries.js';
-import type { Request } from '../execution/queries/request.js';
+import type { QueryRequest } from '../execution/queries/request.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Caller, Role } from '../model/caller.js';
 import type { CallOptions, ToolResult } from '../model/tool.js';
@@ -28,7 +28,7 @@ export interface OperationCallOptions extends CallOptions {
 /** Everything that an operation can use, limited to what its caller may see. */
 export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
   /** One of these signals is aborted when the caller cancels, or when the catalog closes. */
-  endings: AbortSignal[];
+  abortSignals: AbortSignal[];
   caller: Caller;
   config: OperationSettings;
   /** The named sources, or all of the caller's. Refuses a name that is not among them. */
@@ -43,9 +43,9 @@ export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
   audit: AuditLog;
   embeddings?: EmbeddingModel;
   /** Runs a statement as the caller, and stops it if the caller cancels. */
-  query<Result>(request: Request, resultReader: ResultReader<Result>): Promise<Result>;
+  query<Result>(request: QueryRequest, resultReader: ResultReader<Result>): Promise<Result>;
   /** Refuses what `query` would refuse, and runs nothing. */
-  checkQuery(request: Request): Promise<void>;
+  checkQuery(request: QueryRequest): Promise<void>;
   /** Runs a tool as the caller. Its progress goes to the caller. */
   callTool(call: ToolCall): Promise<ToolResult>;
   /** A context for the same caller, with only these of its sources and with its own signal. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { withoutThinking } from '../adapters/llm/chat.js';
 import { promptMeasure } from '../adapters/llm/prompt-size.js';
-import type { Generated } from '../adapters/store/descriptions.js';
+import type { GeneratedText } from '../adapters/store/descriptions.js';
 import { hasRole } from '../model/caller.js';
 import { holdsKindWith } from '../model/kinds.js';
 import { outline } from '../retrieval/overview/outline.js';
@@ -58,7 +58,7 @@ async function modelWrittenOverview(
   context: OperationContext,
   sources: string[],
   schemas: Schemas,
-): Promise<Generated | undefined> {
+): Promise<GeneratedText | undefined> {
   const { config, caller, borrowModel } = context;
   const stored = await context.reader(sources).overview();
   if (stored?.hash === schemas.hash) return stored;

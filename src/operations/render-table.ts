@@ -1,4 +1,4 @@
-import type { Column, ForeignKey, Index, TableShape } from '../model/entry.js';
+import type { Column, ForeignKey, Index, TableSchema } from '../model/entry.js';
 import { describedBy } from '../model/mentions.js';
 import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
@@ -13,7 +13,7 @@ export function renderTable({
   definition,
   profile,
   notes = [],
-}: Partial<TableShape> & { profile?: Profile; notes?: Notes }): string {
+}: Partial<TableSchema> & { profile?: Profile; notes?: Notes }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   return lines(
     ...notes.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DUCKDB } from '../adapters/duckdb/dialect.js';
 import { bindValues } from '../execution/computations/bind.js';
-import { contractOf } from '../execution/computations/computation.js';
+import { runnableComputation } from '../execution/computations/computation.js';
 import { checkValues } from '../execution/computations/parameters.js';
 import { receiptSchema, renderReceipt } from '../execution/computations/receipt.js';
 import { PinaxError } from '../model/errors.js';
@@ -30,7 +30,7 @@ export const runComputation = defineOperation({
 
   async run(context, { path, values: given, ...limits }) {
     const entry = await findEntry(context, path);
-    const { sql, parameters, source } = await contractOf(entry, configuredSources(context), context.reader());
+    const { sql, parameters, source } = await runnableComputation(entry, configuredSources(context), context.reader());
     const values = checkValues(parameters, given);
     const statement = bindValues(sql, parameters, values, isSql(source.dialect) ? source.dialect : DUCKDB);
     const ranAt = new Date().toISOString();

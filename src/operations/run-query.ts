@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { firstRows } from '../execution/queries/first-rows.js';
 import { cellSchema, requestSchema } from '../execution/queries/request.js';
-import { tabbed } from '../model/formats/delimited.js';
+import { tsvLine } from '../model/formats/delimited.js';
 import { warningLines, warningSchema } from '../model/warnings.js';
 import { counted } from '../support/wording.js';
 import { defineOperation, type OperationContext } from './operation.js';
@@ -36,7 +36,7 @@ export const runQuery = defineOperation({
   run: (context, given) => queryRows(context, given),
 
   render: (result) =>
-    [tabbed(result.columns.map(({ name }) => name)), ...result.rows.map(tabbed), renderQueryEnd(result)].join('\n'),
+    [tsvLine(result.columns.map(({ name }) => name)), ...result.rows.map(tsvLine), renderQueryEnd(result)].join('\n'),
 });
 
 export function queryRows(

@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import type { SourceCount } from '../adapters/store/reader.js';
 import { JOB_STATES, PRIORITIES } from '../adapters/store/writer.js';
-import { idleRules } from '../execution/queries/unmatched-rules.js';
+import { unmatchedDenyRules } from '../execution/queries/unmatched-rules.js';
 import { hasRole, seesAllSources } from '../model/caller.js';
 import { PinaxError } from '../model/errors.js';
 import { type Kind, kindSchema } from '../model/kinds.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import { isSql } from '../sql/dialect.js';
 import { age, counted, lines, listed } from '../support/wording.js';
-import { derivedNotice } from './notices.js';
+import { modelJobsNotice } from './notices.js';
 import { defineOperation, type OperationContext } from './operation.js';
 import { sum } from './scan.js';
 import { awaitingTrust } from './settings.js';
@@ -113,7 +113,7 @@ export const getCatalogStatus = defineOperation({
       last_full_refresh: states.map((state) => state.surveyed_at ?? '').sort()[0] || null,
       notice:
         lines(
-          await derivedNotice(context),
+          await modelJobsNotice(context),
           hasRole(context.caller, 'admin') && seesAllSources(context.caller) && awaitingTrust(context.config),
         ) || undefined,
       job,
@@ -181,7 +181,7 @@ async function withIdleRules(
   source: ConfiguredSource,
   state: SourceState,
 ): Promise<SourceState> {
-  const idle = state.state === 'current' ? await idleRules(source, context.reader([source.name])) : [];
+  const idle = state.state === 'current' ? await unmatchedDenyRules(source, context.reader([source.name])) : [];
   if (idle.length === 0) return state;
   return {
     ...state,

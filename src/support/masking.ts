@@ -4,7 +4,7 @@ const SHORTEST_SECRET = 4;
  * Returns a function that replaces these secrets with `***` in a server's text. A server may repeat only the value
  * of `--key=value` or `Bearer token`, or a part of a URL, so those are masked too.
  */
-export function masking(given: string[]): (text: string) => string {
+export function secretMasker(given: string[]): (text: string) => string {
   const secrets = given
     .flatMap((secret) => [
       secret,

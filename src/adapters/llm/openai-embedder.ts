@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf, PinaxError, TransientError } from '../../model/errors.js';
-import { masking } from '../../support/masking.js';
+import { secretMasker } from '../../support/masking.js';
 import { oneLine, shorten } from '../../support/wording.js';
 import { BASE_URLS } from './chat.js';
 import { type Embedder, type EmbeddingSettings, MAX_BATCH } from './embedder.js';
@@ -30,7 +30,7 @@ export function openaiEmbedder({ base_url = BASE_URLS.openai, model = '', api_ke
   function explain(error: unknown): unknown {
     const status = statusOf(error);
     if (status === undefined) return error;
-    const cause = masking([api_key?.trim() ?? ''])(messageOf(error).replace(`${status} `, ''));
+    const cause = secretMasker([api_key?.trim() ?? ''])(messageOf(error).replace(`${status} `, ''));
     const message = `The endpoint answered ${status}: ${shorten(oneLine(cause), 300)}`;
     if (TextRefused.STATUSES.includes(status)) return new TextRefused('no_model', message);
     return status === 429 || status >= 500 ? new TransientError(message) : new PinaxError('no_model', message);

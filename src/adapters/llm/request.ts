@@ -1,5 +1,5 @@
 import { messageOf, PinaxError, TransientError } from '../../model/errors.js';
-import { masking } from '../../support/masking.js';
+import { secretMasker } from '../../support/masking.js';
 
 /** The endpoint refused this particular text. It may still accept others. */
 export class TextRefused extends PinaxError {
@@ -30,7 +30,7 @@ export async function request<Result>(
     signal.throwIfAborted();
     if (error instanceof PinaxError) throw error;
     if (timeout.aborted) throw new TransientError(`${host} did not answer within ${timeoutMs / 1000} s.`);
-    throw new TransientError(`Can't reach ${host}: ${masking([key.trim()])(rootCauseOf(error))}.`);
+    throw new TransientError(`Can't reach ${host}: ${secretMasker([key.trim()])(rootCauseOf(error))}.`);
   }
 }
 

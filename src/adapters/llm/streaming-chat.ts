@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PinaxError } from '../../model/errors.js';
-import { masking } from '../../support/masking.js';
+import { secretMasker } from '../../support/masking.js';
 import { oneLine, shorten } from '../../support/wording.js';
 import {
   BASE_URLS,
@@ -82,7 +82,7 @@ export function streamingChat(settings: ChatSettings): Chat {
   }
 
   function explain(error: unknown): PinaxError {
-    const cause = shorten(oneLine(masking([api_key?.trim() ?? ''])(rootCauseOf(error))), 1000);
+    const cause = shorten(oneLine(secretMasker([api_key?.trim() ?? ''])(rootCauseOf(error))), 1000);
     const ErrorType = TextRefused.STATUSES.includes(statusOf(error) ?? 0) ? TextRefused : PinaxError;
     return new ErrorType('source_unavailable', `The model at ${host} failed: ${cause}`);
   }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 /**
  * Creates a folder for Pinax's files. Only a folder named `.pinax` gets a `.gitignore`, since any other is the user's.
  */
-export function createOwnFolder(folder: string): void {
+export function createDataFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
   const rules = join(folder, '.gitignore');
   if (basename(folder) === '.pinax' && !existsSync(rules)) writeFileSync(rules, '*\n');

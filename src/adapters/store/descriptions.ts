@@ -1,5 +1,5 @@
 /** A text that a model wrote, and the hash of the schema that it was written for. */
-export interface Generated {
+export interface GeneratedText {
   text: string;
   model: string;
   hash: string;
@@ -15,7 +15,7 @@ export interface DescriptionReader {
    */
   undescribed(limit: number, unlessTried?: { model: string; since: number }): Promise<string[]>;
   /** The overview that was written for exactly the reader's sources. */
-  overview(): Promise<Generated | undefined>;
+  overview(): Promise<GeneratedText | undefined>;
   /** The number of model calls made today, in UTC. */
   modelCalls(): Promise<number>;
 }
@@ -24,6 +24,6 @@ export interface DescriptionWriter {
   /** Counts one model call toward today's limit. Returns false if `most` calls have been made already. */
   takeModelCall(most: number): Promise<boolean>;
   /** Does nothing if the table has changed meanwhile. An empty text records a failed attempt. */
-  putDescription(path: string, description: Generated): Promise<void>;
-  putOverview(sources: readonly string[], overview: Generated): Promise<void>;
+  putDescription(path: string, description: GeneratedText): Promise<void>;
+  putOverview(sources: readonly string[], overview: GeneratedText): Promise<void>;
 }

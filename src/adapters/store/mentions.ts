@@ -1,29 +1,29 @@
-import type { TableShape } from '../../model/entry.js';
+import type { TableSchema } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
-import type { Drift, Memory, Mention, Note, Resolution, SourceFacts } from '../../model/mentions.js';
+import type { Drift, LastResolved, Mention, Resolution, SourceFacts, TableNote } from '../../model/mentions.js';
 import type { StoredLink } from './links.js';
 
 /** A document or view that mentions tables or tools. */
-export interface Mentioner {
+export interface MentioningEntry {
   path: string;
   kind: Kind;
   status?: string;
   mentions: Mention[];
-  memory: Memory;
+  memory: LastResolved;
   /** Changes each time the mentions become due, so that the store can drop an outdated resolution. */
   turn: number;
 }
 
 export interface MentionTarget {
   path: string;
-  table?: TableShape;
+  table?: TableSchema;
   /** A part of the entry could not be read. */
   isPartial: boolean;
 }
 
 /** A batch of entries whose mentions must be resolved, with everything that resolving them needs. */
 export interface DueMentions {
-  entries: Mentioner[];
+  entries: MentioningEntry[];
   /** The tables and tools whose names the entries mention. */
   targets: MentionTarget[];
   sources: (SourceFacts & { name: string })[];
@@ -33,7 +33,7 @@ export interface DueMentions {
   unread: string[];
 }
 
-export interface StoredNote extends Note {
+export interface StoredNote extends TableNote {
   /** The document that the note comes from. */
   path: string;
 }
@@ -52,5 +52,5 @@ export interface MentionReader {
 
 export interface MentionWriter {
   /** Skips an entry whose mentions have become due again since they were read. */
-  putResolutions(resolutions: (Resolution & Pick<Mentioner, 'path' | 'turn'>)[]): Promise<void>;
+  putResolutions(resolutions: (Resolution & Pick<MentioningEntry, 'path' | 'turn'>)[]): Promise<void>;
 }

@@ -4,7 +4,7 @@ import type { Kind } from '../../model/kinds.js';
 import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
-import type { DescriptionReader, Generated } from './descriptions.js';
+import type { DescriptionReader, GeneratedText } from './descriptions.js';
 import type { FamilyReader, FieldIndexReader, JoinReader } from './field-index.js';
 import type { EntryFilter } from './filter.js';
 import type { StoredLink } from './links.js';
@@ -16,7 +16,7 @@ export interface StoredEntry extends EntryOutline {
   body?: string;
   rows?: number;
   profile?: Profile;
-  generated?: Generated;
+  generated?: GeneratedText;
   notes?: StoredNote[];
   /** Milliseconds since 1970. */
   readAt: number;
@@ -107,7 +107,7 @@ interface RetrievalReader extends DocumentIndexReader, FieldIndexReader, JoinRea
 interface BackgroundReader extends SyncReader, EmbeddingJobReader, DescriptionReader {}
 
 /** For the operations that report on the catalog itself, and for the event feed. */
-interface MonitoringReader extends StatusReader, ChangeReader, ProgressReader, EventReader {}
+interface MonitoringReader extends StatusReader, ChangeReader, AuditReader, EventReader {}
 
 export interface EntryReader {
   /** The entry with its body. */
@@ -183,7 +183,7 @@ export interface ChangeReader {
 }
 
 /** For the audit log. */
-export interface ProgressReader {
+export interface AuditReader {
   /** Newest first. The log is for administrators, so it includes the records of removed sources. */
   auditLog(range: AuditRange, limit: number): Promise<(AuditRecord & { id: number })[]>;
 }

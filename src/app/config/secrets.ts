@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
-import { createOwnFolder } from '../../adapters/store/data-folder.js';
+import { createDataFolder } from '../../adapters/store/data-folder.js';
 import { PinaxError } from '../../model/errors.js';
 import type { Secret } from '../../sources/source-type.js';
 import { readSecrets, secretsFile, secretsText } from './variables.js';
@@ -28,7 +28,7 @@ export function storeSecret(folder: string, source: string, { label, value }: Se
       `The ${label} of ${source} can't be kept in ${file}.`,
       'Set a variable, and name it in the configuration.',
     );
-  createOwnFolder(dirname(file));
+  createDataFolder(dirname(file));
   writeFileAtomic.sync(file, linesWithout(folder, name) + line, { mode: 0o600 });
   return `\${${name}}`;
 }

@@ -11,7 +11,7 @@ import type {
   WriteOutcome,
 } from '../../adapters/store/breadcrumbs.js';
 import type { Store } from '../../adapters/store/store.js';
-import { type Caller, demandAllSources, demandRole } from '../../model/caller.js';
+import { type Caller, requireAllSources, requireRole } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
 import { withCatalogKey, withRequest } from './tool-records.js';
 import { contextView, fullView, listItem, versionView } from './views.js';
@@ -21,9 +21,9 @@ const PAGE_CHARS = 16 * 2 ** 20;
 const MAX_OPEN_REQUESTS = 1000;
 
 /** The fields that a client sends to create or patch a breadcrumb. `context` is JSON text. */
-export type Given = Omit<z.output<typeof patchSchema>, 'context'> & { context?: string };
+export type BreadcrumbInput = Omit<z.output<typeof patchSchema>, 'context'> & { context?: string };
 
-export interface Range {
+export interface PageRange {
   offset: number;
   limit: number;
 }
@@ -37,9 +37,9 @@ export interface JsonPage {
 export interface BreadcrumbHooks {
   workspaceOf(source: string): string | undefined;
   /** Is called when a tool request has been queued. */
-  requested(): void;
+  onToolRequest(): void;
   /** Is called when a client has written or deleted a tool catalog. */
-  catalogTouched(): Promise<void>;
+  onToolCatalogChange(): Promise<void>;
 }
 
 /** The breadcrumbs as one caller may use them. Reads return JSON text. */
@@ -51,11 +51,11 @@ export class Breadcrumbs {
     private readonly caller: Caller,
     private readonly hooks: BreadcrumbHooks,
   ) {
-    demandAllSources(caller, 'use breadcrumbs');
+    requireAllSources(caller, 'use breadcrumbs');
     this.reader = store.reader([]);
   }
 
-  async list(filter: BreadcrumbFilter, range: Range, withContext: boolean): Promise<JsonPage> {
+  async list(filter: BreadcrumbFilter, range: PageRange, withContext: boolean): Promise<JsonPage> {
     return pageOf(await this.reader.breadcrumbIds(filter, range.offset, range.limit + 1), range, async (id) => {
       const stored = await this.reader.breadcrumb(id);
       return stored && (withContext ? contextView : listItem)(stored);
@@ -70,7 +70,7 @@ export class Breadcrumbs {
     return fullView(await this.find(id), await this.reader.catalogId());
   }
 
-  async history(id: string, range: Range): Promise<JsonPage> {
+  async history(id: string, range: PageRange): Promise<JsonPage> {
     return pageOf(await this.reader.breadcrumbVersions(id, range.offset, range.limit + 1), range, async (version) => {
       const stored = await this.reader.breadcrumbVersion(id, version);
       return stored && versionView(stored);
@@ -78,7 +78,7 @@ export class Breadcrumbs {
   }
 
   /** Returns the new breadcrumb's id. */
-  async create(given: Given, idempotencyKey?: string): Promise<string> {
+  async create(given: BreadcrumbInput, idempotencyKey?: string): Promise<string> {
     const blank = { title: given.schema_name ?? '', tags: [], context: 'null', extras: '{}' };
     const fields = {
       ...withCatalogKey(applyPatch(blank, given)),
@@ -90,13 +90,13 @@ export class Breadcrumbs {
     if (breadcrumb.request && (await this.reader.openRequests()).length >= MAX_OPEN_REQUESTS)
       throw new PinaxError('busy', `${MAX_OPEN_REQUESTS} requests are waiting already.`);
     throwIfRefused(await this.store.writer.createBreadcrumb(breadcrumb));
-    if (breadcrumb.request) this.hooks.requested();
-    if (breadcrumb.uniqueKey) await this.hooks.catalogTouched();
+    if (breadcrumb.request) this.hooks.onToolRequest();
+    if (breadcrumb.uniqueKey) await this.hooks.onToolCatalogChange();
     return breadcrumb.id;
   }
 
   /** Without `ifVersion`, a patch that meets a concurrent write is applied again to the newer version. */
-  async patch(id: string, given: Given, ifVersion?: number): Promise<void> {
+  async patch(id: string, given: BreadcrumbInput, ifVersion?: number): Promise<void> {
     const by = this.authorizeWrite();
     for (;;) {
       const stored = await this.find(id);
@@ -105,7 +105,7 @@ export class Breadcrumbs {
       const outcome = await this.store.writer.updateBreadcrumb(update);
       if (outcome.result === 'outdated') continue;
       throwIfRefused(outcome);
-      if (stored.uniqueKey ?? update.uniqueKey) await this.hooks.catalogTouched();
+      if (stored.uniqueKey ?? update.uniqueKey) await this.hooks.onToolCatalogChange();
       return;
     }
   }
@@ -114,12 +114,12 @@ export class Breadcrumbs {
     this.authorizeWrite();
     const { uniqueKey } = await this.find(id);
     throwIfRefused(await this.store.writer.deleteBreadcrumb(id, ifVersion));
-    if (uniqueKey) await this.hooks.catalogTouched();
+    if (uniqueKey) await this.hooks.onToolCatalogChange();
   }
 
   /** Throws unless the caller may write. Returns the name to record as the author. */
   private authorizeWrite(): string {
-    demandRole(this.caller, 'admin', 'write breadcrumbs');
+    requireRole(this.caller, 'admin', 'write breadcrumbs');
     return this.caller.name;
   }
 
@@ -130,7 +130,7 @@ export class Breadcrumbs {
   }
 }
 
-function applyPatch<Fields extends BreadcrumbFields>(fields: Fields, given: Given): Fields {
+function applyPatch<Fields extends BreadcrumbFields>(fields: Fields, given: BreadcrumbInput): Fields {
   const {
     title = fields.title,
     tags = fields.tags,
@@ -168,7 +168,7 @@ function throwIfRefused(outcome: WriteOutcome): void {
 /** Reads one page. There is a next page if there are more keys than the limit, or if this page has grown too large. */
 async function pageOf<Key>(
   keys: Key[],
-  { offset, limit }: Range,
+  { offset, limit }: PageRange,
   read: (key: Key) => Promise<string | undefined>,
 ): Promise<JsonPage> {
   const items: string[] = [];

@@ -1,10 +1,11 @@
 // This folder adds to a table what its schema does not say. This file has a chat model describe the tables that have no
 // comment, and `profile.ts` summarizes a sample of a table's rows.
+
 import type { ConfiguredChat } from '../../adapters/llm/chat.js';
 import { promptMeasure } from '../../adapters/llm/prompt-size.js';
 import { TextRefused } from '../../adapters/llm/request.js';
-import type { DescriptionWriter } from '../../adapters/store/descriptions.js';
-import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
+import type { DescriptionReader, DescriptionWriter } from '../../adapters/store/descriptions.js';
+import type { EntryReader, StoredEntry } from '../../adapters/store/reader.js';
 import { oneLine, shorten } from '../../support/wording.js';
 
 const MAX_CHARS = 400;
@@ -16,7 +17,7 @@ const INSTRUCTION =
 export interface DescribeDependencies {
   model: ConfiguredChat;
   settings: { values: boolean; max_calls_per_day: number };
-  reader: CatalogReader;
+  reader: EntryReader & DescriptionReader;
   writer: DescriptionWriter;
   /** Renders a table for the prompt. */
   renderTable(entry: StoredEntry): string;

@@ -37,7 +37,7 @@ export class EventFeed {
   constructor(private readonly store: Store) {}
 
   /** The stream begins with a ping. It ends when the subscriber's signal is aborted, or when the feed is closed. */
-  follow(subscriber: Subscriber): AsyncGenerator<Frame> {
+  subscribe(subscriber: Subscriber): AsyncGenerator<Frame> {
     if (this.subscribers.size >= MAX_SUBSCRIBERS)
       throw new PinaxError('busy', `${MAX_SUBSCRIBERS} event streams are open already.`);
     const stop = new AbortController();

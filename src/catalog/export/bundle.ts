@@ -1,8 +1,9 @@
 // Exports the catalog's tables and tools as a bundle of Markdown pages in Open Knowledge Format (OKF). This file lays
 // out the bundle, `concepts.ts` writes each page, and `write-bundle.ts` updates a folder without overwriting anyone's
 // edits.
+
 import { posix } from 'node:path';
-import { type CatalogReader, entryPages } from '../../adapters/store/reader.js';
+import { type EntryReader, entryPages, type LinkReader } from '../../adapters/store/reader.js';
 import { kindsWith } from '../../model/kinds.js';
 import { compareText, folderOf, nameOf, namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
@@ -23,7 +24,7 @@ export interface BundleFile {
 
 /** Yields the bundle's files in batches: the page of each table and tool, and then an index for each folder. */
 export async function* bundleFiles(
-  reader: CatalogReader,
+  reader: EntryReader & LinkReader,
   sources: readonly ConfiguredSource[],
 ): AsyncGenerator<BundleFile[]> {
   const defaultSchemas = new Map(sources.map(({ name, dialect }) => [name, dialect?.defaultSchema]));
@@ -67,7 +68,7 @@ export async function* bundleFiles(
 }
 
 /** The paths that get a page. A source may also hold kinds that a bundle leaves out. */
-async function exportedPaths(reader: CatalogReader, { name, kinds }: ConfiguredSource): Promise<string[]> {
+async function exportedPaths(reader: EntryReader & LinkReader, { name, kinds }: ConfiguredSource): Promise<string[]> {
   const paths = await reader.paths(`${name}/`);
   if (kinds.every((kind) => EXPORTED_KINDS.includes(kind))) return paths;
   const summaries = await reader.summaries(paths);

@@ -1,10 +1,10 @@
 import type { RootContent } from 'mdast';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
-import type { Column, ForeignKey, TableShape } from '../../model/entry.js';
+import type { Column, ForeignKey, TableSchema } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
-import type { ToolShape } from '../../model/tool.js';
+import type { ToolSchema } from '../../model/tool.js';
 import { oneLine } from '../../support/wording.js';
 import { code, codes, type Inline, link, list, page, section, table } from './markdown.js';
 
@@ -51,7 +51,7 @@ export function conceptPage(
 }
 
 function tableBlocks(
-  shape: TableShape,
+  shape: TableSchema,
   links: StoredLink[],
   urlOf: UrlResolver,
   defaultSchema?: string,
@@ -104,7 +104,7 @@ function constraintsOf(column: Column, primaryKey: string[]): string {
   return oneLine(constraints.filter(Boolean).join('; '));
 }
 
-function toolBlocks({ input_schema, output_schema, annotations }: ToolShape): RootContent[] {
+function toolBlocks({ input_schema, output_schema, annotations }: ToolSchema): RootContent[] {
   const json = (title: string, value: unknown): RootContent[] =>
     section(title, value !== undefined && { type: 'code', lang: 'json', value: JSON.stringify(value, null, 2) });
   return [...json('Input', input_schema), ...json('Output', output_schema), ...json('Annotations', annotations)];

@@ -1,10 +1,10 @@
 import type { StoredLink } from '../../adapters/store/links.js';
-import type { CatalogReader } from '../../adapters/store/reader.js';
+import type { ChangeReader, EntryReader } from '../../adapters/store/reader.js';
 import type { Change } from '../../adapters/store/writer.js';
 import type { Drift } from '../../model/mentions.js';
 import { folderOf, leafOf, nameOf, sourceOf } from '../../model/paths.js';
 import { anchorKey } from '../../model/references.js';
-import { piecesOf } from '../../model/terms/terms.js';
+import { subwordsOf } from '../../model/terms/terms.js';
 import { nearest } from '../../support/nearest.js';
 import { shorten } from '../../support/wording.js';
 import { folded } from './catalog-view.js';
@@ -14,7 +14,11 @@ const CHANGES_SEARCHED = 200;
 const NEARBY_CHANGES = 25;
 
 /** Says what is wrong, since which change, and what it may be called now. `links` are those of the document. */
-export async function explainDrift(reader: CatalogReader, drift: Drift, links: StoredLink[]): Promise<string> {
+export async function explainDrift(
+  reader: EntryReader & ChangeReader,
+  drift: Drift,
+  links: StoredLink[],
+): Promise<string> {
   const { target, column, types } = drift;
   const history = await reader.changes({ path: target }, CHANGES_SEARCHED);
   if (column === undefined) {
@@ -56,7 +60,7 @@ export async function explainDrift(reader: CatalogReader, drift: Drift, links: S
 }
 
 async function successorOf(
-  reader: CatalogReader,
+  reader: EntryReader & ChangeReader,
   path: string,
   change: Change | undefined,
   links: StoredLink[],
@@ -85,9 +89,9 @@ async function successorOf(
 
 /** The candidate that is a typo away, or else the only one whose words contain the name's or are contained in them. */
 function similarName(name: string, candidates: string[]): string | undefined {
-  const words = piecesOf(name);
+  const words = subwordsOf(name);
   const [only, second] = candidates.filter((candidate) => {
-    const others = piecesOf(candidate);
+    const others = subwordsOf(candidate);
     return (
       words.every((word) => others.includes(word)) ||
       (others.length > 1 && others.every((word) => words.includes(word)))

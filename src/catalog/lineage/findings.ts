@@ -1,4 +1,4 @@
-import type { Drift, Memory, MentionLink, Resolution } from '../../model/mentions.js';
+import type { Drift, LastResolved, MentionLink, Resolution } from '../../model/mentions.js';
 import { folded } from './catalog-view.js';
 
 /**
@@ -12,7 +12,7 @@ export class Findings {
   private readonly memory = new Map<string, string>();
   private readonly before: Map<string, string>;
 
-  constructor(before: Memory) {
+  constructor(before: LastResolved) {
     this.before = new Map(Object.entries(before));
   }
 

@@ -1,5 +1,6 @@
 import type { StoredLink } from '../../adapters/store/links.js';
-import type { CatalogReader } from '../../adapters/store/reader.js';
+import type { MentionReader } from '../../adapters/store/mentions.js';
+import type { EntryReader } from '../../adapters/store/reader.js';
 import { isComputation } from '../../model/computation.js';
 import type { Kind } from '../../model/kinds.js';
 import { ALL_COLUMNS } from '../../model/mentions.js';
@@ -30,7 +31,7 @@ const DEPENDENT_KINDS: Record<Kind, Affected['kind'] | undefined> = {
 };
 
 /** For each subject, the documents, views and computations that depend on it: directly first, and then through views. */
-export async function impactOf(reader: CatalogReader, subjects: Subject[]): Promise<Affected[][]> {
+export async function impactOf(reader: EntryReader & MentionReader, subjects: Subject[]): Promise<Affected[][]> {
   const linksTo = new Map<string, StoredLink[]>();
   const kinds = new Map<string, Affected['kind'] | undefined>();
   for (let wanted = [...new Set(subjects.map(({ path }) => path))]; wanted.length > 0; ) {

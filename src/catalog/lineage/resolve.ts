@@ -2,7 +2,7 @@
 // mentions; this file binds each mention to the catalog, and reports drift where a mention no longer fits. `impact.ts`
 // follows the resulting links, and `explain.ts` words the drift.
 
-import type { Mentioner } from '../../adapters/store/mentions.js';
+import type { MentioningEntry } from '../../adapters/store/mentions.js';
 import type { Store } from '../../adapters/store/store.js';
 import { KINDS } from '../../model/kinds.js';
 import type { CodeMention, Resolution } from '../../model/mentions.js';
@@ -27,7 +27,7 @@ export async function resolveMentions(store: Store, signal: AbortSignal): Promis
   }
 }
 
-function resolutionOf({ path, kind, status, mentions, memory }: Mentioner, catalog: CatalogView): Resolution {
+function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry, catalog: CatalogView): Resolution {
   const found = new Findings(memory);
   const view = KINDS[kind].hasRows ? path : undefined;
   for (const mention of mentions) {

@@ -14,9 +14,9 @@ type PathTest = (path: string) => boolean;
  * such entry.
  */
 export async function lookUp(reader: EntryReader, typed: string): Promise<string> {
-  const wanted = tidyPath(typed);
+  const wanted = normalizePath(typed);
   const sameName = await reader.pathsWithLeaves([leafOf(wanted), leafOf(wanted.replaceAll('.', '/'))]);
-  const found = fittingPath(wanted, sameName);
+  const found = matchingPath(wanted, sameName);
   if (found) return found;
   if (wanted.lastIndexOf('#') > 0) return lookUp(reader, wanted.slice(0, wanted.lastIndexOf('#')));
 
@@ -27,7 +27,7 @@ export async function lookUp(reader: EntryReader, typed: string): Promise<string
 }
 
 /** The path that `wanted` means among these, if any. Throws if it could mean several. */
-export function fittingPath(wanted: string, paths: string[]): string | undefined {
+export function matchingPath(wanted: string, paths: string[]): string | undefined {
   const dotted = wanted.replaceAll('.', '/');
   const loosely = (path: string): string => withoutDocumentExtension(path).toLowerCase();
   return uniqueMatch(wanted, paths, [
@@ -41,7 +41,7 @@ export function fittingPath(wanted: string, paths: string[]): string | undefined
 
 /** Like `lookUp`, but for a folder. The result ends in `/`, or is empty for the root above all sources. */
 export async function lookUpFolder(reader: EntryReader, sources: readonly string[], typed: string): Promise<string> {
-  const wanted = tidyPath(typed).replace(/\/+$/, '');
+  const wanted = normalizePath(typed).replace(/\/+$/, '');
   if (wanted === '' || wanted === '.') return '';
   if (sources.includes(wanted)) return `${wanted}/`;
   const paths = await reader.paths('');
@@ -77,7 +77,7 @@ function uniqueMatch(typed: string, paths: string[], tests: PathTest[]): string 
 }
 
 /** Normalizes a path that someone has typed or pasted to the form that the catalog stores. */
-export function tidyPath(typed: string): string {
+export function normalizePath(typed: string): string {
   return typed
     .normalize('NFC')
     .trim()

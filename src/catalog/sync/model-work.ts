@@ -5,16 +5,16 @@ import { hashOf } from '../../support/hash.js';
  * Background work that a model does on the whole catalog. What is left to do is read from the store, so a restart loses
  * nothing.
  */
-export interface DerivedWork {
+export interface ModelWork {
   job: JobRequest;
   /** Processes one batch, and returns its size. Zero means that nothing is left. */
-  runSome(signal: AbortSignal): Promise<number>;
+  processBatch(signal: AbortSignal): Promise<number>;
   /** What a failure means for the user. */
   consequence: string;
 }
 
 /** The job for a model's task. Its fingerprint lets only a process with the same model and sources claim it. */
-export function derivedJob(
+export function modelJobRequest(
   task: 'embed' | 'describe',
   model: string,
   sources: readonly { name: string }[],

@@ -28,7 +28,7 @@ export function plan(
   // An unmounted disk or a truncated file looks just like a source whose content has all been deleted.
   const hasEmptied = survey.items.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
   const gaps = [...(survey.gaps ?? [])];
-  if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptied(job.source) });
+  if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptySourceMessage(job.source) });
   const items = survey.items.filter(fitsIndex);
   const attachments = survey.attachments?.filter(fitsIndex) ?? [];
   const { source, fingerprint, priority } = job;
@@ -89,7 +89,7 @@ export function profileRequest({ source, fingerprint }: Job, item: ListedItem): 
   return { source, fingerprint, task: 'profile', path: item.path, priority: 'LOW', item };
 }
 
-export function emptied(source: string): string {
+export function emptySourceMessage(source: string): string {
   return `It had entries, and is now empty. If that is right, run \`pinax scan --source ${source} --allow-empty\`.`;
 }
 

@@ -6,7 +6,7 @@ import { TransientError } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
 import { parseDocument } from '../../sources/markdown/document.js';
 import { OpenSources } from '../../sources/open-sources.js';
-import { derivedJob } from './model-work.js';
+import { modelJobRequest } from './model-work.js';
 import { Sync } from './sync.js';
 import { Watcher } from './watcher.js';
 
@@ -98,14 +98,14 @@ test('reads in batches, and again only what failed', async () => {
 });
 
 test("a model's work is queued by the very commit that makes it due", async () => {
-  const job = derivedJob('describe', 'small', []);
+  const job = modelJobRequest('describe', 'small', []);
   const isQueued = [];
   let release;
   const gate = new Promise((resolve) => (release = resolve));
   const { scan, reader } = await running(
     { s: { survey: async () => listing('s/a') } },
     {
-      derived: () => [{ job, runSome: () => gate, consequence: '' }],
+      derived: () => [{ job, processBatch: () => gate, consequence: '' }],
       afterCommit: async () => isQueued.push(Boolean(await reader.openJob(job.task, job.path))),
     },
   );

@@ -17,7 +17,7 @@ import { messageOf, PinaxError } from '../../model/errors.js';
 import type { Source } from '../../model/source.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
-import type { DerivedWork } from './model-work.js';
+import type { ModelWork } from './model-work.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
 
@@ -31,7 +31,7 @@ export interface SyncOptions {
   concurrency: number;
   firstRetryMs?: number;
   /** The background work of the configured models. */
-  derived?(): DerivedWork[];
+  derived?(): ModelWork[];
   /** Runs after each commit for a source, before the scan counts as done. */
   afterCommit?(source: ConfiguredSource): Promise<void>;
 }

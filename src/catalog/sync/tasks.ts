@@ -6,9 +6,9 @@ import { namesOfPath } from '../../model/paths.js';
 import type { ListedItem, ReadResult, Source, StoredState } from '../../model/source.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { profileOf } from '../enrich/profile.js';
-import { fittingPath } from '../lookup/paths.js';
-import type { DerivedWork } from './model-work.js';
-import { emptied, plan, profileRequest } from './plan.js';
+import { matchingPath } from '../lookup/paths.js';
+import type { ModelWork } from './model-work.js';
+import { emptySourceMessage, plan, profileRequest } from './plan.js';
 
 const RETRIES = 3;
 const LINKS_PER_TRANSACTION = 5000;
@@ -16,7 +16,7 @@ const LINKS_PER_TRANSACTION = 5000;
 export interface TaskContext {
   store: Store;
   source(name: string): Promise<Source>;
-  derived(): DerivedWork[];
+  derived(): ModelWork[];
   /** The source of the batch, unless the work is on the whole catalog. */
   configured?: ConfiguredSource;
   firstRetryMs: number;
@@ -97,7 +97,7 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
     const isKnown = stored.has(job.path);
     const path = isKnown
       ? job.path
-      : fittingPath(
+      : matchingPath(
           job.path,
           items.map((item) => item.path),
         );
@@ -107,7 +107,7 @@ async function refresh({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
       const [result] = await readEntries(source, [item], state, context);
       return outcomeOf(job, item, result, context);
     }
-    if (isKnown && items.length === 0) return { result: 'failed', error: emptied(job.source) };
+    if (isKnown && items.length === 0) return { result: 'failed', error: emptySourceMessage(job.source) };
     const gap = gaps.find(({ prefix }) => job.path.startsWith(prefix));
     if (isKnown && !gap) return { result: 'deleted' };
     return { result: 'failed', error: gap?.cause ?? `${job.source} has no "${job.path}".` };
@@ -162,7 +162,7 @@ async function derive({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
   const { store, signal } = context;
   const derived = context.derived();
   const work = derived.find((candidate) => candidate.job.fingerprint === job.fingerprint);
-  const done = await retrying(job, context, async () => ({ derived: (await work?.runSome(signal)) ?? 0 }));
+  const done = await retrying(job, context, async () => ({ derived: (await work?.processBatch(signal)) ?? 0 }));
   if ('result' in done) {
     await store.writer.commit(lease, [[job, done]]);
     return { warning: done.retryAt === undefined ? `${work?.consequence} ${done.error}` : undefined };

@@ -4,14 +4,14 @@
 import type { AuditRecord, CatalogWriter } from '../../adapters/store/writer.js';
 import type { Caller } from '../../model/caller.js';
 import { messageOf, PinaxError } from '../../model/errors.js';
-import { takingTurns } from '../../support/mutex.js';
+import { createMutex } from '../../support/mutex.js';
 import { shorten } from '../../support/wording.js';
 
 const DAY_MS = 86_400_000;
 const MAX_ERROR_CHARS = 2000;
 
 /** The time before which records are deleted, in milliseconds since the epoch. */
-export function keptFrom(retentionDays: number): number {
+export function retentionCutoff(retentionDays: number): number {
   return Math.round(Date.now() - retentionDays * DAY_MS);
 }
 
@@ -26,7 +26,7 @@ type Outcome = Pick<AuditRecord, 'outcome' | 'error'>;
  */
 export class AuditLog {
   private unwritten: AuditRecord[] = [];
-  private readonly inTurn = takingTurns();
+  private readonly inTurn = createMutex();
   private hasFailed = false;
 
   constructor(
@@ -77,7 +77,7 @@ export class AuditLog {
     const records = this.unwritten.splice(0);
     if (records.length === 0) return;
     try {
-      const ids = await this.writer.audit(records, keptFrom(this.retentionDays()));
+      const ids = await this.writer.audit(records, retentionCutoff(this.retentionDays()));
       // Remember the ids of new records, so that a later write updates them.
       for (const [at, record] of records.filter(({ id }) => id === undefined).entries()) record.id = ids[at];
       this.hasFailed = false;

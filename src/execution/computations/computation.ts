@@ -10,18 +10,18 @@ import { listed, shorten } from '../../support/wording.js';
 import { describeParameters, type Parameter, parametersSchema } from './parameters.js';
 
 /** A computation's SQL, its parameters, and the source on which it runs. */
-export interface Contract {
+export interface RunnableComputation {
   sql: string;
   parameters: Parameter[];
   source: ConfiguredSource;
 }
 
 /** Throws if the entry is no computation that one of these sources can run. */
-export async function contractOf(
+export async function runnableComputation(
   entry: StoredEntry,
   sources: readonly ConfiguredSource[],
   reader: LinkReader,
-): Promise<Contract> {
+): Promise<RunnableComputation> {
   const { path, metadata, document } = entry;
   const refusal = (cause: string, hint?: string): PinaxError =>
     new PinaxError('invalid_input', `${path} can't be run. ${cause}`, hint);
@@ -72,14 +72,14 @@ async function sourceFor(
  * The parameters of a computation that is current and can be run, as text for a prompt. For any other entry,
  * `undefined`.
  */
-export async function offerOf(
+export async function offeredParameters(
   entry: StoredEntry,
   sources: readonly ConfiguredSource[],
   reader: LinkReader,
 ): Promise<string | undefined> {
   if (!isComputation(entry) || entry.status === 'deprecated' || entry.isDrifted) return undefined;
   try {
-    const { source, parameters } = await contractOf(entry, sources, reader);
+    const { source, parameters } = await runnableComputation(entry, sources, reader);
     const links = await reader.linksFrom([entry.path]);
     // It may be about another database of the same engine.
     const isHere = links.some(({ relation, target }) => relation === 'reads' && sourceOf(target) === source.name);

@@ -15,7 +15,7 @@ import { refuseDenied } from './deny.js';
 import { refuseExcluded } from './exclusions.js';
 import { withHint } from './hints.js';
 import { type Extracted, fromInput, fromTable, loadAll, type PendingInput } from './loading.js';
-import type { Part, Request } from './request.js';
+import type { QueryRequest, StatementRequest } from './request.js';
 import { type Load, type Route, route } from './route.js';
 
 /** The sources and the catalog, limited to what the caller may see. */
@@ -27,7 +27,7 @@ export interface ExecutionDependencies {
   maxInputRows: number;
 }
 
-export interface Answer extends Cursor {
+export interface QueryCursor extends Cursor {
   dialect: string;
   /** Says how the query was interpreted, where a caller might assume otherwise. */
   notice?: string;
@@ -47,7 +47,7 @@ export class Execution {
     private readonly limits: Omit<RunLimits, 'maxRows'>,
   ) {}
 
-  async open(request: Part & Pick<Request, 'inputs'>, maxRows: number): Promise<Answer> {
+  async open(request: StatementRequest & Pick<QueryRequest, 'inputs'>, maxRows: number): Promise<QueryCursor> {
     const { dialect, ...cursor } = await this.cursor(request, 'run', maxRows);
     return { ...cursor, dialect: dialect.name };
   }
@@ -56,7 +56,7 @@ export class Execution {
    * Refuses what the guard or `deny` would, and runs nothing. Across sources, `deny` is checked only when rows are
    * loaded.
    */
-  async check({ source, sql = '' }: Part): Promise<void> {
+  async check({ source, sql = '' }: StatementRequest): Promise<void> {
     const routed = source === undefined ? await this.route(sql, []) : { source: this.source(source), sql };
     if ('source' in routed) await this.checked(routed.source, { sql: routed.sql });
     else await (await this.workspace()).check({ sql: routed.sql }, this.limits.signal);
@@ -68,10 +68,17 @@ export class Execution {
   }
 
   private async cursor(
-    { source, sql = '', params, collection, pipeline = [], inputs = {} }: Part & Pick<Request, 'inputs'>,
+    {
+      source,
+      sql = '',
+      params,
+      collection,
+      pipeline = [],
+      inputs = {},
+    }: StatementRequest & Pick<QueryRequest, 'inputs'>,
     method: Method,
     maxRows: number,
-  ): Promise<Extracted & Pick<Answer, 'notice'>> {
+  ): Promise<Extracted & Pick<QueryCursor, 'notice'>> {
     const named = source === undefined ? undefined : this.source(source);
     if (collection !== undefined) {
       const [home, names] = await this.findCollection(collection, named);
@@ -134,9 +141,9 @@ export class Execution {
   private async inWorkspace(
     statement: SqlStatement,
     loads: Load[],
-    inputs: Record<string, Part>,
+    inputs: Record<string, StatementRequest>,
     method: Method,
-  ): Promise<Extracted & Pick<Answer, 'notice'>> {
+  ): Promise<Extracted & Pick<QueryCursor, 'notice'>> {
     const { signal } = this.limits;
     const { maxInputRows } = this.dependencies;
     const workspace = await this.workspace();

@@ -1,7 +1,7 @@
 // Runs the statements of users and models. `Queries` admits, times and audits a request; `execution.ts` routes it to a source
 // or to the federation, and passes it through the engine's guard, `exclusions.ts` and `deny.ts` before any row is read.
 import type { Store } from '../../adapters/store/store.js';
-import { type Caller, demandRole } from '../../model/caller.js';
+import { type Caller, requireRole } from '../../model/caller.js';
 import type { Cursor, Database } from '../../model/database.js';
 import { PinaxError } from '../../model/errors.js';
 import { OpenSources } from '../../sources/open-sources.js';
@@ -9,8 +9,8 @@ import type { ConfiguredSource } from '../../sources/source-type.js';
 import { onAbort } from '../../support/abort.js';
 import { counted } from '../../support/wording.js';
 import type { AuditLog } from '../audit/audit-log.js';
-import type { Answer, Execution } from './execution.js';
-import { checkShape, type Request } from './request.js';
+import type { Execution, QueryCursor } from './execution.js';
+import { checkRequest, type QueryRequest } from './request.js';
 
 const MAX_RUNNING = 20;
 /** The server's own timeout comes this much later, so that the error is ours and reads the same on every engine. */
@@ -20,7 +20,7 @@ export interface QuerySettings {
   query: { max_input_rows: number };
 }
 
-export interface Asker {
+export interface QueryCaller {
   caller: Caller;
   /** The sources that the caller may see. */
   sources: readonly string[];
@@ -34,7 +34,7 @@ export interface ResultReader<Result> {
   maxRows: number;
   /** Whether `read` passes rows on before it returns. */
   isStreamed?: boolean;
-  read(answer: Answer & { sources: string[] }): Promise<Result>;
+  read(answer: QueryCursor & { sources: string[] }): Promise<Result>;
 }
 
 /** Filled in while a request runs, and written to the audit log at its end. */
@@ -61,8 +61,8 @@ export class Queries {
 
   /** Checks, runs and audits a request. Its rows can be read only until `read` returns. */
   run<Result>(
-    request: Request,
-    asker: Asker,
+    request: QueryRequest,
+    asker: QueryCaller,
     { operation = 'run_query', maxRows, isStreamed, read }: ResultReader<Result>,
   ): Promise<Result> {
     const details: AuditDetails = { operation, sources: [] };
@@ -78,7 +78,7 @@ export class Queries {
   }
 
   /** Checks a request without running it. A refusal is audited like that of a run. */
-  async check(request: Request, asker: Asker): Promise<void> {
+  async check(request: QueryRequest, asker: QueryCaller): Promise<void> {
     const details: AuditDetails = { operation: 'run_query', sources: [] };
     await this.withExecution(request, asker, details, (execution) => execution.check(request)).catch((error) =>
       this.audited(request, asker, details, () => Promise.reject(error)),
@@ -95,8 +95,8 @@ export class Queries {
   }
 
   private audited<Result>(
-    request: Request,
-    { caller }: Asker,
+    request: QueryRequest,
+    { caller }: QueryCaller,
     details: AuditDetails,
     work: (recordStart: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
@@ -109,8 +109,8 @@ export class Queries {
   }
 
   private withExecution<Result>(
-    request: Request,
-    asker: Asker,
+    request: QueryRequest,
+    asker: QueryCaller,
     details: AuditDetails,
     work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
@@ -121,7 +121,7 @@ export class Queries {
   }
 
   private admit(caller: Caller): void {
-    demandRole(caller, 'query', 'run queries');
+    requireRole(caller, 'query', 'run queries');
     const { name, maxQueries = MAX_RUNNING } = caller;
     const busy = (message: string): PinaxError => new PinaxError('busy', message, 'Try again when one has ended.');
     if (this.running.size >= MAX_RUNNING) throw busy(`${MAX_RUNNING} queries are running already.`);
@@ -130,13 +130,13 @@ export class Queries {
   }
 
   private async execute<Result>(
-    request: Request,
-    asker: Asker,
+    request: QueryRequest,
+    asker: QueryCaller,
     stop: AbortController,
     details: AuditDetails,
     work: (execution: Execution) => Promise<Result>,
   ): Promise<Result> {
-    checkShape(request);
+    checkRequest(request);
     this.admit(asker.caller);
     this.loaded ??= import('./execution.js');
     const { Execution } = await this.loaded;

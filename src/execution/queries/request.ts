@@ -48,7 +48,7 @@ const partSchema = z.strictObject({
     .optional()
     .describe('Aggregation stages, in Extended JSON'),
 });
-export type Part = z.output<typeof partSchema>;
+export type StatementRequest = z.output<typeof partSchema>;
 
 export const requestSchema = partSchema.extend({
   inputs: z
@@ -61,17 +61,17 @@ export const requestSchema = partSchema.extend({
     ),
   timeout_secs: z.number().positive().max(3600).default(30),
 });
-export type Request = z.output<typeof requestSchema>;
+export type QueryRequest = z.output<typeof requestSchema>;
 
 /** Refuses fields that don't go together, which the schema of a flat object can't express. */
-export function checkShape({
+export function checkRequest({
   sql,
   source,
   params,
   collection,
   pipeline,
   inputs,
-}: Part & Pick<Request, 'inputs'>): void {
+}: StatementRequest & Pick<QueryRequest, 'inputs'>): void {
   const fault = [
     (sql === undefined) === (collection === undefined) &&
       'Give either `sql`, or for MongoDB a `collection` and a `pipeline`.',
@@ -82,5 +82,5 @@ export function checkShape({
       'With `inputs`, give `sql` that joins them, and each its own `source`.',
   ].find(Boolean);
   if (fault) throw new PinaxError('invalid_input', fault);
-  for (const input of Object.values(inputs ?? {})) checkShape(input);
+  for (const input of Object.values(inputs ?? {})) checkRequest(input);
 }

@@ -4,7 +4,7 @@ import { namesOfPath } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 
 /** The `deny` rules that fit nothing in the catalog. A mistyped one protects nothing. `reader` holds only this source. */
-export async function idleRules({ name, deny }: ConfiguredSource, reader: EntryReader): Promise<string[]> {
+export async function unmatchedDenyRules({ name, deny }: ConfiguredSource, reader: EntryReader): Promise<string[]> {
   let idle = deny.written.map((rule) => new DenyList([rule]));
   if (idle.length === 0) return [];
   for await (const page of entryPages(reader)) {

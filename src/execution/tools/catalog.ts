@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import type { BreadcrumbFields } from '../../adapters/store/breadcrumbs.js';
 import { entryPages, type StoredEntry } from '../../adapters/store/reader.js';
 import type { Store, StoreLocation } from '../../adapters/store/store.js';
-import { PINAX_ITSELF } from '../../model/caller.js';
+import { SYSTEM_AUTHOR } from '../../model/caller.js';
 import { kindsWith } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { DEFAULT_WORKSPACE, TOOL_RECORDS } from '../../model/tool.js';
@@ -85,7 +85,7 @@ export class ToolCatalogs {
     if (this.alwaysPublishDefault) workspaces.add(DEFAULT_WORKSPACE);
     for (const id of await reader.breadcrumbIds({ schemaName: TOOL_RECORDS.catalog }, 0, MAX_WORKSPACES)) {
       const catalog = await reader.breadcrumb(id);
-      if (catalog?.uniqueKey && catalog.updatedBy === PINAX_ITSELF) workspaces.add(catalog.uniqueKey);
+      if (catalog?.uniqueKey && catalog.updatedBy === SYSTEM_AUTHOR) workspaces.add(catalog.uniqueKey);
     }
     return workspaces;
   }
@@ -113,8 +113,8 @@ export class ToolCatalogs {
     };
     const versionsKept = this.settings().breadcrumbs.catalog_versions;
     const { result } = stored
-      ? await writer.updateBreadcrumb({ ...stored, ...fields, by: PINAX_ITSELF, versionsKept })
-      : await writer.createBreadcrumb({ ...fields, id: randomUUID(), by: PINAX_ITSELF });
+      ? await writer.updateBreadcrumb({ ...stored, ...fields, by: SYSTEM_AUTHOR, versionsKept })
+      : await writer.createBreadcrumb({ ...fields, id: randomUUID(), by: SYSTEM_AUTHOR });
     return result === 'written';
   }
 

@@ -5,7 +5,7 @@ import type { BreadcrumbReader, NewBreadcrumb, OpenRequest } from '../../adapter
 import type { Store } from '../../adapters/store/store.js';
 import type { RequestPayload } from '../../catalog/breadcrumbs/tool-records.js';
 import { hasDied, newOwner } from '../../catalog/sync/owner.js';
-import { type Caller, PINAX_ITSELF } from '../../model/caller.js';
+import { type Caller, SYSTEM_AUTHOR } from '../../model/caller.js';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { exactJson, isExactNumber, mapScalars, parseExactJson } from '../../model/formats/exact-json.js';
 import { resultText } from '../../model/formats/tool-result.js';
@@ -156,7 +156,7 @@ export class ToolRequests {
     const tool = typeof payload.tool === 'string' ? payload.tool : null;
     const response: NewBreadcrumb = {
       id: randomUUID(),
-      by: PINAX_ITSELF,
+      by: SYSTEM_AUTHOR,
       title: shorten(`Response from ${tool ?? 'no tool'}`, 300),
       tags: [
         'tool:response',

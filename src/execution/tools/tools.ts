@@ -1,8 +1,8 @@
 // Calls the tools of MCP sources. Every call goes through `Tools.call`, which checks permissions and writes the audit
 // record. catalog.ts publishes the list of tools as a breadcrumb, and requests.ts runs calls that arrive as
 // breadcrumbs.
-import type { CatalogReader } from '../../adapters/store/reader.js';
-import { type Caller, demandRole } from '../../model/caller.js';
+import type { EntryReader } from '../../adapters/store/reader.js';
+import { type Caller, requireRole } from '../../model/caller.js';
 import { PinaxError } from '../../model/errors.js';
 import { exactJson, refuseUnsafeIntegers } from '../../model/formats/exact-json.js';
 import { resultText } from '../../model/formats/tool-result.js';
@@ -24,14 +24,14 @@ export interface ToolCall {
   path: string;
   input: Record<string, unknown>;
   /** Runs the tool only if its server currently marks it read-only, even if `allow_tools` names it. */
-  mustOnlyRead?: boolean;
+  requireReadOnly?: boolean;
 }
 
 export interface ToolCallContext extends CallOptions {
   caller: Caller;
   /** The sources that the caller may see. `reader` is limited to the same ones. */
   sources: readonly string[];
-  reader: CatalogReader;
+  reader: EntryReader;
 }
 
 /** The only way from a caller to a tool. */
@@ -44,7 +44,7 @@ export class Tools {
   ) {}
 
   /** Checks, runs and audits a call. */
-  async call({ path, input, mustOnlyRead }: ToolCall, user: ToolCallContext): Promise<ToolResult> {
+  async call({ path, input, requireReadOnly }: ToolCall, user: ToolCallContext): Promise<ToolResult> {
     if (isTooDeep(input)) throw new PinaxError('too_large', `The arguments are nested over ${MAX_DEPTH} deep.`);
     const stop = new AbortController();
     const stopListening = user.signal && onAbort(user.signal, () => stop.abort(cancelled()));
@@ -52,7 +52,7 @@ export class Tools {
       user.caller,
       (recordStart) =>
         this.execute(
-          { path: path.normalize('NFC'), input, mustOnlyRead },
+          { path: path.normalize('NFC'), input, requireReadOnly },
           { ...user, signal: stop.signal },
           recordStart,
         ),
@@ -85,12 +85,12 @@ export class Tools {
   }
 
   private async execute(
-    { path, input, mustOnlyRead }: ToolCall,
+    { path, input, requireReadOnly }: ToolCall,
     user: ToolCallContext & { signal: AbortSignal },
     recordStart: () => Promise<void>,
   ): Promise<ToolResult> {
     const { caller, reader, signal } = user;
-    demandRole(caller, 'admin', 'call tools');
+    requireRole(caller, 'admin', 'call tools');
     refuseUnsafeIntegers(input);
     if (this.running.size >= MAX_RUNNING)
       throw new PinaxError('busy', `${MAX_RUNNING} tools are running already.`, 'Try again when one has ended.');
@@ -100,7 +100,7 @@ export class Tools {
 
     // Check the stored entry first, to refuse a call without starting its server. Then check the server's current
     // listing, because the stored one may be out of date.
-    const isAllowed = !mustOnlyRead && (await policy.allows(path));
+    const isAllowed = !requireReadOnly && (await policy.allows(path));
     const stored = isAllowed ? undefined : (await reader.entry(path))?.tool;
     if (stored && !isReadOnly(stored)) throw notAllowed(path, policy);
     const source = await this.sources.get(name);
@@ -128,7 +128,7 @@ function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
 }
 
 /** Suggests similar paths. A call may have side effects, so a near match is never run in place of the given path. */
-async function unknownTool(path: string, reader: CatalogReader): Promise<PinaxError> {
+async function unknownTool(path: string, reader: EntryReader): Promise<PinaxError> {
   const leaves = nearest(leafOf(path), await reader.leaves(), 5);
   const candidates = await reader.summaries(await reader.pathsWithLeaves(leaves));
   const near = candidates

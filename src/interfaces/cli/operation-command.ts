@@ -6,7 +6,7 @@ import { messageOf } from '../../model/errors.js';
 import { parseExactJson } from '../../model/formats/exact-json.js';
 import type { Progress } from '../../model/tool.js';
 import { compactSchema, itemOf, type JsonSchema, propertiesOf } from '../../operations/json-schema.js';
-import { derivedNotice } from '../../operations/notices.js';
+import { modelJobsNotice } from '../../operations/notices.js';
 import type { Operation } from '../../operations/operation.js';
 import { parseInput } from '../../operations/parse-input.js';
 import { listOf } from '../../support/records.js';
@@ -77,7 +77,7 @@ export async function runAndPrint(
   if (operation.failed?.(result)) process.exitCode = 1;
   if (!operation.writes || !wait) return;
   await withScanSpinner(app, () => app.sync.settled(app.sync.sources.names, true), PREPARING_TEXT);
-  const notice = await derivedNotice(app.context(LOCAL_USER));
+  const notice = await modelJobsNotice(app.context(LOCAL_USER));
   if (notice) note(notice);
 }
 

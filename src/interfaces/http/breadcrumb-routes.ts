@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import type { HttpServices } from '../../app/http-services.js';
-import type { Given, JsonPage, Range } from '../../catalog/breadcrumbs/breadcrumbs.js';
+import type { BreadcrumbInput, JsonPage, PageRange } from '../../catalog/breadcrumbs/breadcrumbs.js';
 import { creationSchema, MAX_LISTED, MAX_TAG_CHARS, patchSchema } from '../../catalog/breadcrumbs/wire.js';
 import type { Frame } from '../../catalog/events/feed.js';
 import { PinaxError } from '../../model/errors.js';
@@ -59,7 +59,10 @@ async function* asServerSentEvents(frames: AsyncIterable<Frame>): AsyncGenerator
   }
 }
 
-async function readFields(c: Context<Env>, input: typeof patchSchema | typeof creationSchema): Promise<Given> {
+async function readFields(
+  c: Context<Env>,
+  input: typeof patchSchema | typeof creationSchema,
+): Promise<BreadcrumbInput> {
   const { value, text } = await readJson(c);
   if (value === undefined) throw new BadRequest('The body is empty.');
   const { context, ...fields } = parseInput({ input }, value);
@@ -86,7 +89,7 @@ function oneParameter(c: Context<Env>, name: string): string | undefined {
   return value;
 }
 
-function rangeOf(c: Context<Env>): Range {
+function rangeOf(c: Context<Env>): PageRange {
   const number = (name: string): number | undefined => wholeNumber(name, oneParameter(c, name));
   return { offset: number('offset') ?? 0, limit: Math.min(number('limit') ?? MAX_LISTED, MAX_LISTED) };
 }

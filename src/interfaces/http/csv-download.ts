@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import type { Context } from 'hono';
 import type { App } from '../../app/app.js';
-import type { Request } from '../../execution/queries/request.js';
+import type { QueryRequest } from '../../execution/queries/request.js';
 import { rowsText } from '../../execution/queries/rows-text.js';
 import { PinaxError } from '../../model/errors.js';
 import type { Warning } from '../../model/warnings.js';
@@ -30,7 +30,7 @@ export async function csvDownload(c: Context<Env>, app: App, input: unknown): Pr
       caller,
       { signal: cancellation.signal },
       (context, request) =>
-        context.query(request as Request, {
+        context.query(request as QueryRequest, {
           maxRows: Number.POSITIVE_INFINITY,
           async read(answer) {
             await writeFile(file, limitSize(rowsText(answer, 'csv')), { mode: 0o600 });

@@ -1,7 +1,7 @@
 import type { Handler } from 'hono';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { App } from '../../app/app.js';
-import { type Caller, demandAllSources } from '../../model/caller.js';
+import { type Caller, requireAllSources } from '../../model/caller.js';
 import { sourceStates } from '../../operations/source-states.js';
 import { unlessAborted } from '../../support/abort.js';
 import type { Env } from './requests.js';
@@ -45,7 +45,7 @@ export class Metrics {
   }
 
   readonly serve: Handler<Env> = async (c) => {
-    demandAllSources(c.var.caller, 'read metrics');
+    requireAllSources(c.var.caller, 'read metrics');
     const text = await Registry.merge([this.registry, await this.catalogGauges(c.var.caller)]).metrics();
     return c.body(text, 200, { 'Content-Type': this.registry.contentType });
   };

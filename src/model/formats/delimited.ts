@@ -1,12 +1,12 @@
 import type { Cell } from '../cells.js';
 
 /** A line of tab-separated text. Text that could be misread is written as a JSON string. */
-export function tabbed(cells: Cell[]): string {
+export function tsvLine(cells: Cell[]): string {
   return cells.map(cellText).join('\t');
 }
 
 export function tsv(rows: Cell[][]): string {
-  return rows.map((row) => `${tabbed(row)}\n`).join('');
+  return rows.map((row) => `${tsvLine(row)}\n`).join('');
 }
 
 export function cellText(cell: Cell): string {

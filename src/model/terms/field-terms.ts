@@ -1,11 +1,11 @@
 import { stemmer } from 'stemmer';
 import { memoize } from '../../support/records.js';
 import type { EntryOutline } from '../entry.js';
-import type { Note } from '../mentions.js';
+import type { TableNote } from '../mentions.js';
 import { namesOfPath, sourceOf } from '../paths.js';
 import type { Profile } from '../profile.js';
 import { parametersOf } from '../tool.js';
-import { piecesOf, wordsOf } from './terms.js';
+import { subwordsOf, wordsOf } from './terms.js';
 
 /**
  * The fields by which a table or tool is indexed. `parts` are its columns or parameters, and `notes` their descriptions.
@@ -21,10 +21,10 @@ const COUNT_BITS = 5;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 
 /** What the index needs of a table or tool. */
-export type Shaped = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
+export type IndexableEntry = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
   profile?: Profile;
   generated?: { text: string };
-  notes?: Note[];
+  notes?: TableNote[];
 };
 
 export interface FieldTerms {
@@ -33,7 +33,7 @@ export interface FieldTerms {
   /** The number of words in each field. */
   lengths: number[];
   /** Maps each stem in the entry's names and description to a word that has it. */
-  nameWords: Map<string, string>;
+  vocabulary: Map<string, string>;
 }
 
 /** Unpacks a term's frequency in the field at this index of `FIELDS`. */
@@ -66,7 +66,7 @@ export function textsOf({
   profile,
   generated,
   notes = [],
-}: Shaped): Record<Field, string[]> {
+}: IndexableEntry): Record<Field, string[]> {
   const parts =
     table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
   return {
@@ -96,16 +96,16 @@ export function textsOf({
 }
 
 /** Returns a function that counts an entry's terms. It caches the words that it splits, since most recur in the next table. */
-export function termCounter(): (entry: Shaped) => FieldTerms {
+export function termCounter(): (entry: IndexableEntry) => FieldTerms {
   const stemOf = memoize((subword: string) => ({ stem: stemmer(subword), isWord: /^\p{L}{2,}$/u.test(subword) }));
   const split = memoize((word: string) => {
-    const subwords = piecesOf(word);
+    const subwords = subwordsOf(word);
     return { subwords, whole: subwords.length > 1 ? stemmer(subwords.join('')) : undefined };
   });
   return (entry) => {
     const texts = textsOf(entry);
     const counts = new Map<string, number>();
-    const nameWords = new Map<string, string>();
+    const vocabulary = new Map<string, string>();
     const lengths = FIELDS.map((field, at) => {
       const count = (term: string): void => {
         const before = counts.get(term) ?? 0;
@@ -118,17 +118,17 @@ export function termCounter(): (entry: Shaped) => FieldTerms {
         for (const subword of subwords) {
           const { stem, isWord } = stemOf(subword);
           count(stem);
-          if (isWord && field !== 'notes' && field !== 'values') nameWords.set(stem, subword);
+          if (isWord && field !== 'notes' && field !== 'values') vocabulary.set(stem, subword);
         }
       }
       return length;
     });
-    return { counts, lengths, nameWords };
+    return { counts, lengths, vocabulary };
   };
 }
 
 /** Returns a function that counts the terms which a note adds to the postings of its table. */
-export function noteCounts(): (note: Note) => FieldTerms['counts'] {
+export function noteCounts(): (note: TableNote) => FieldTerms['counts'] {
   const termsOf = termCounter();
   return (note) => termsOf({ path: '', title: '', metadata: {}, notes: [note] }).counts;
 }

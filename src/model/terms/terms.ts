@@ -106,7 +106,7 @@ function unspacedTerms(run: string): WordTerms {
 }
 
 /** Splits a text into subwords: `orderLine2` gives `order`, `line` and `2`. */
-export function piecesOf(text: string): string[] {
+export function subwordsOf(text: string): string[] {
   // A fast path: most names are plain snake case, and a large schema has very many.
   if (PLAIN_NAME.test(text)) return text.split('_');
   return wordsOf(text).flatMap((word) => {

@@ -1,7 +1,7 @@
 import type { Family } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
-import { offerOf } from '../../execution/computations/computation.js';
+import { offeredParameters } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
@@ -58,7 +58,7 @@ export async function loadShortlist(
 
   const shownFor = new Map(choosable.map((path): [string, ShownEntry[]] => [path, []]));
   for (const { chosenPath, linkOwner, ...shard } of loadedShards) {
-    const offer = await offerOf(shard.entry, sources, loadedLinks);
+    const offer = await offeredParameters(shard.entry, sources, loadedLinks);
     shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), offer });
   }
   return { ...shortlist, ...linked, entries, shownFor };

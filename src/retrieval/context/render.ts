@@ -13,7 +13,7 @@ import type { LoadedShortlist, ShownEntry } from './load.js';
 import { COMPACT, type Notation } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { tableSnippet } from './table-snippet.js';
-import { toolCard } from './tool-snippet.js';
+import { toolSnippet } from './tool-snippet.js';
 
 /** The share of the budget that the shortest texts may fill before the best entries get more detail. */
 const FIRST_PASS_SHARE = 0.75;
@@ -63,7 +63,7 @@ const RENDERERS: Record<Kind, Renderer> = {
   },
   tool: {
     heading: () => '# Tools',
-    snippet: ({ entry }) => toolCard(entry),
+    snippet: ({ entry }) => toolSnippet(entry),
   },
 };
 

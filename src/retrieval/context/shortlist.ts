@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import type { EntrySummary } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
-import { piecesOf } from '../../model/terms/terms.js';
+import { subwordsOf } from '../../model/terms/terms.js';
 import type { Candidates } from '../candidates/candidates.js';
 import { type Ranking, relativeToBest, sortByScore } from '../candidates/ranking.js';
 import type { Question } from '../question/question.js';
@@ -42,7 +42,7 @@ export function shortlistOf(candidates: Candidates): Shortlist {
 
 function definitionsIn({ ranked, summaries }: Ranking, { stems }: Question): string[] {
   const isDefinition = ({ title, status }: EntrySummary): boolean =>
-    status !== 'deprecated' && piecesOf(title).every((word) => stems.has(stemmer(word)));
+    status !== 'deprecated' && subwordsOf(title).every((word) => stems.has(stemmer(word)));
   return ranked
     .slice(0, RANKING_DEPTH)
     .flatMap(({ path }) => summaries?.get(path) ?? [])

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import type { Column } from '../../model/entry.js';
 import { type Profile, SAMPLE_ROWS } from '../../model/profile.js';
-import { piecesOf } from '../../model/terms/terms.js';
+import { subwordsOf } from '../../model/terms/terms.js';
 import { sum } from '../candidates/ranking.js';
 
 /** A word in a column's description counts this much of a word in its name. */
@@ -28,7 +28,7 @@ export function rateColumns(
   const profiles = new Map(profile?.columns.map((profiled) => [profiled.column, profiled]));
   const isSample = (profile?.rows ?? 0) >= SAMPLE_ROWS;
   const relevanceOf = (text = ''): number =>
-    sum(Array.from(new Set(piecesOf(text).map(stemmer)), (stem) => termRelevance.get(stem) ?? 0));
+    sum(Array.from(new Set(subwordsOf(text).map(stemmer)), (stem) => termRelevance.get(stem) ?? 0));
 
   function valuesOf({ name, labels }: Column): Pick<RatedColumn, 'values' | 'valuesAre'> {
     if (labels) return { values: labels, valuesAre: 'all' };

@@ -1,7 +1,7 @@
 import type { Passage } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
-import { type Shaped, textsOf } from '../../model/terms/field-terms.js';
-import { piecesOf } from '../../model/terms/terms.js';
+import { type IndexableEntry, textsOf } from '../../model/terms/field-terms.js';
+import { subwordsOf } from '../../model/terms/terms.js';
 import { oneLine, shorten } from '../../support/wording.js';
 
 /** About as much as a small model reads. */
@@ -25,25 +25,25 @@ export interface Chunk {
   passage: number;
 }
 
-const CHUNKERS: Record<Kind, (entry: Shaped, passages: Passage[]) => Chunk[]> = {
+const CHUNKERS: Record<Kind, (entry: IndexableEntry, passages: Passage[]) => Chunk[]> = {
   document: documentChunks,
   table: (entry) => [summaryChunk(entry, textsOf(entry).parts)],
   tool: (entry) => [summaryChunk(entry, [])],
 };
 
 /** The texts that are embedded for an entry. There is at least one. */
-export function chunksOf(entry: Shaped & { kind: Kind }, passages: Passage[]): Chunk[] {
+export function chunksOf(entry: IndexableEntry & { kind: Kind }, passages: Passage[]): Chunk[] {
   return CHUNKERS[entry.kind](entry, passages);
 }
 
 /** The name, the description and the columns in one text. Names are split into words, which models understand better. */
-function summaryChunk(entry: Shaped, columns: string[]): Chunk {
-  const inWords = (name: string): string => piecesOf(name).join(' ');
+function summaryChunk(entry: IndexableEntry, columns: string[]): Chunk {
+  const inWords = (name: string): string => subwordsOf(name).join(' ');
   const about = [...textsOf(entry).description, columns.map(inWords).join(', ')].filter(Boolean).join('. ');
   return { text: shorten(oneLine(`${inWords(entry.title)}: ${about}`), CHUNK_CHARS), passage: 0 };
 }
 
-function documentChunks({ title, description }: Shaped, passages: Passage[]): Chunk[] {
+function documentChunks({ title, description }: IndexableEntry, passages: Passage[]): Chunk[] {
   const chunks: Chunk[] = [];
   for (const [passage, { heading, text }] of passages.entries()) {
     const label = shorten([...new Set([title, heading])].filter(Boolean).join(': '), CHUNK_CHARS / 4);

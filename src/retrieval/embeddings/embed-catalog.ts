@@ -14,7 +14,7 @@ const WORDS_PER_BATCH = 256;
  * Embeds one batch, and returns its size. Zero means that nothing is left.
  * Tables and tools come first, then the words of their names, and then documents.
  */
-export async function embedSome(
+export async function embedBatch(
   model: EmbeddingModel,
   reader: EmbeddingJobReader & Pick<EntryReader, 'entry'> & PassageReader,
   writer: VectorWriter,

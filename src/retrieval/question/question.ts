@@ -2,7 +2,7 @@
 // `words.ts` prepares the text for the index of tables and tools, and `keywords.ts` for the full-text index of documents.
 import { stemmer } from 'stemmer';
 import { STOP_WORDS } from '../../model/terms/stop-words.js';
-import { piecesOf, wordsOf } from '../../model/terms/terms.js';
+import { subwordsOf, wordsOf } from '../../model/terms/terms.js';
 import { isAllQuoted, type Keywords, keywordsOf } from './keywords.js';
 import { type QuestionWord, questionWords } from './words.js';
 
@@ -43,7 +43,7 @@ export function parseQuestion(text: string): Question {
 
 /** The stems of a text without its stop words. A title and a question with the same subject name the same thing. */
 export function subjectOf(text: string): string {
-  return piecesOf(text)
+  return subwordsOf(text)
     .filter((word) => !STOP_WORDS.has(word))
     .map(stemmer)
     .join(' ');
@@ -58,7 +58,7 @@ function parse(text: string, options: { isQuestion: boolean }): Question {
     steps,
     words: questionWords(steps),
     keywords: keywordsOf(text, options),
-    stems: new Set(piecesOf(start).map(stemmer)),
+    stems: new Set(subwordsOf(start).map(stemmer)),
     subject: subjectOf(text),
     numberedNames: names.filter((name) => /\d\d/.test(name)).slice(0, MAX_NUMBERED_NAMES),
     isExact: isAllQuoted(text),

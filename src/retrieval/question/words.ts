@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
 import { FUNCTION_WORDS, STOP_WORDS } from '../../model/terms/stop-words.js';
-import { isUnspaced, piecesOf, wordMatches } from '../../model/terms/terms.js';
+import { isUnspaced, subwordsOf, wordMatches } from '../../model/terms/terms.js';
 import { groupBy } from '../../support/records.js';
 import { WEIGHTS } from '../weights.js';
 
@@ -41,7 +41,7 @@ export function questionWords(steps: string[]): QuestionWord[] {
 
 function wordsOfStep(text: string, step: number): QuestionWord[] {
   const tokens = Array.from(wordMatches(text)).flatMap(({ 0: written, index }) => {
-    const subwords = piecesOf(written);
+    const subwords = subwordsOf(written);
     const isStarred = text[index + written.length] === '*';
     return subwords.map((word) => ({ word, identifier: subwords.join(''), isStarred }));
   });

@@ -1,4 +1,4 @@
-import type { DocumentShape, Entry, EntrySummary, ParseError } from '../../model/entry.js';
+import type { DocumentStructure, Entry, EntrySummary, ParseError } from '../../model/entry.js';
 import { nameOf, withoutDocumentExtension } from '../../model/paths.js';
 import { anchorKey, type Reference } from '../../model/references.js';
 import { instantOf } from '../../model/staleness.js';
@@ -10,11 +10,11 @@ import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { type ComputationFile, mentionsIn } from './mentions.js';
 import { documentNames } from './names.js';
-import { meaningInVault, meaningOfUrl, meaningOfWikiLink } from './references.js';
+import { urlCandidates, vaultLinkCandidates, wikiLinkCandidates } from './references.js';
 
 const MAX_TARGET_CHARS = 2000;
 
-type Format = DocumentShape['format'];
+type Format = DocumentStructure['format'];
 
 export function parseDocument(
   path: string,
@@ -32,27 +32,27 @@ export function parseDocument(
     throw error;
   }
 
-  const { typed } = front;
-  const tags = [...new Set([...textsOf(typed.tags).map((tag) => tag.replace(/^#/, '')), ...body.tags])];
-  const aliases = textsOf(typed.aliases);
+  const { asWritten } = front;
+  const tags = [...new Set([...textsOf(asWritten.tags).map((tag) => tag.replace(/^#/, '')), ...body.tags])];
+  const aliases = textsOf(asWritten.aliases);
   const { errors: signalErrors, ...signals } = signalsOf(front);
   const fields = fieldLinks(path, format, front);
   const parseErrors = [...front.errors, ...signalErrors, ...fields.errors];
-  const meaningOfLink = format === 'obsidian' ? meaningInVault : meaningOfUrl;
+  const meaningOfLink = format === 'obsidian' ? vaultLinkCandidates : urlCandidates;
   const links = body.links.map(
     ({ target, line, wiki, embed }): Reference => ({
       relation: embed ? 'embeds' : 'links_to',
       // A pasted image is a link of a megabyte.
       written: shorten(target, MAX_TARGET_CHARS),
       line,
-      ...(wiki ? meaningOfWikiLink : meaningOfLink)(path, shorten(target, MAX_TARGET_CHARS)),
+      ...(wiki ? wikiLinkCandidates : meaningOfLink)(path, shorten(target, MAX_TARGET_CHARS)),
     }),
   );
   const references = [...fields.references, ...links];
   const summary = {
-    title: textOf(typed.title) ?? body.title ?? fileTitle(path),
-    type: textOf(typed.type),
-    description: textOf(typed.description) ?? textOf(typed.summary),
+    title: textOf(asWritten.title) ?? body.title ?? fileTitle(path),
+    type: textOf(asWritten.type),
+    description: textOf(asWritten.description) ?? textOf(asWritten.summary),
     tags,
   };
   const { mentions, sqlTexts, computation } = mentionsIn({ summary, front, body, references }, readFile);
@@ -61,14 +61,14 @@ export function parseDocument(
     kind: 'document',
     ...summary,
     ...signals,
-    hash: hashOf(computation && typed.computation ? text + JSON.stringify(computation) : text),
+    hash: hashOf(computation && asWritten.computation ? text + JSON.stringify(computation) : text),
     metadata: front.metadata,
     parseStatus: parseErrors.length > 0 ? 'partial' : 'ok',
     parseErrors,
     document: { format, headings: body.headings, fieldLines: front.fieldLines, computation },
     body: front.body,
     passages: body.passages,
-    keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(typed.keywords)],
+    keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(asWritten.keywords)],
     names: documentNames(path, aliases),
     anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
     references,
@@ -90,19 +90,19 @@ export function unreadableDocument(path: string, format: Format, cause: string):
 }
 
 function signalsOf({
-  typed,
+  asWritten,
   fieldLines,
 }: FrontMatter): Pick<EntrySummary, 'status' | 'trust' | 'staleAfter'> & { errors: ParseError[] } {
-  const verifiers = listOf(typed.verified).flatMap((event) => (isRecord(event) && textOf(event.by)) || []);
+  const verifiers = listOf(asWritten.verified).flatMap((event) => (isRecord(event) && textOf(event.by)) || []);
   const byHuman = verifiers.some((actor) => actor.startsWith('human:'));
-  const deadline = textOf(typed.stale_after);
+  const deadline = textOf(asWritten.stale_after);
   const staleAfter = deadline === undefined ? undefined : instantOf(deadline);
   const unreadable = {
     message: '`stale_after` is not a date such as 2030-06-30T00:00:00Z.',
     line: fieldLines.stale_after,
   };
   return {
-    status: textOf(typed.status)?.toLowerCase() ?? 'stable',
+    status: textOf(asWritten.status)?.toLowerCase() ?? 'stable',
     trust: byHuman ? 'human-reviewed' : verifiers.length > 0 ? 'machine-confirmed' : 'unverified',
     staleAfter,
     errors: deadline !== undefined && staleAfter === undefined ? [unreadable] : [],

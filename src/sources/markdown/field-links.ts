@@ -1,8 +1,8 @@
-import type { DocumentShape, ParseError } from '../../model/entry.js';
+import type { DocumentStructure, ParseError } from '../../model/entry.js';
 import type { Reference } from '../../model/references.js';
 import { isRecord, listOf } from '../../support/records.js';
 import type { FrontMatter } from './front-matter.js';
-import { CATALOG_URL, isUrl, meaningOfField, meaningOfWikiLink } from './references.js';
+import { CATALOG_URL, fieldCandidates, isUrl, wikiLinkCandidates } from './references.js';
 
 const WIKI_LINK = /^\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$/;
 /**
@@ -20,14 +20,14 @@ interface FieldLink {
 /** The links in a document's front matter, and what is wrong with its `typed_links`. */
 export function fieldLinks(
   from: string,
-  format: DocumentShape['format'],
+  format: DocumentStructure['format'],
   front: FrontMatter,
 ): { references: Reference[]; errors: ParseError[] } {
-  const typed = typedLinks(front);
+  const asWritten = typedLinks(front);
   // Outside OKF, these keys may mean anything, so only a `pinax://` URL counts as a link there.
   const isLink = ({ target }: FieldLink): boolean =>
     format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL));
-  const links = [...okfLinks(front).filter(isLink), ...typed.links];
+  const links = [...okfLinks(front).filter(isLink), ...asWritten.links];
   const declared = new Set(links.map((link) => link.target));
   const isText = (field: string): boolean => format === 'okf' && ['title', 'description'].includes(field);
   links.push(...wikiLinks(front).filter(({ field, target }) => !declared.has(target) && !isText(field)));
@@ -39,10 +39,10 @@ export function fieldLinks(
     const line = findLine(front, target, cursors.get(field) ?? front.fieldLines[field] ?? 1);
     cursors.set(field, line);
     const note = WIKI_LINK.exec(target)?.[1];
-    const candidates = note ? meaningOfWikiLink(from, note) : meaningOfField(from, target);
+    const candidates = note ? wikiLinkCandidates(from, note) : fieldCandidates(from, target);
     return [{ relation, written: target, line, ...candidates }];
   });
-  return { references, errors: typed.errors };
+  return { references, errors: asWritten.errors };
 }
 
 function findLine({ lines }: FrontMatter, text: string, from: number): number {
@@ -76,8 +76,8 @@ function okfLinks({ metadata }: FrontMatter): FieldLink[] {
   ];
 }
 
-function typedLinks({ typed, fieldLines }: FrontMatter): { links: FieldLink[]; errors: ParseError[] } {
-  const block = typed.typed_links;
+function typedLinks({ asWritten, fieldLines }: FrontMatter): { links: FieldLink[]; errors: ParseError[] } {
+  const block = asWritten.typed_links;
   const problem = (message: string): ParseError[] => [{ message, line: fieldLines.typed_links }];
   if (block === undefined || block === null) return { links: [], errors: [] };
   if (!isRecord(block) || !Array.isArray(block.links) || Number(block.version ?? 1) !== 1) {

@@ -25,7 +25,7 @@ const TEXT_SCHEMA = FAILSAFE_SCHEMA.extend({
 export interface FrontMatter {
   metadata: Metadata;
   /** The metadata with numbers and booleans kept as written, so that a title of `1.10` does not become `1.1`. */
-  typed: Metadata;
+  asWritten: Metadata;
   fieldLines: Record<string, number>;
   errors: ParseError[];
   /** The lines of the front matter, including its fences. */
@@ -37,7 +37,7 @@ export interface FrontMatter {
  * Splits a text with `\n` line endings into front matter and body. If the YAML is broken, the body is still returned.
  */
 export function readFrontMatter(text: string): FrontMatter {
-  const none: FrontMatter = { metadata: {}, typed: {}, fieldLines: {}, errors: [], lines: [], body: text };
+  const none: FrontMatter = { metadata: {}, asWritten: {}, fieldLines: {}, errors: [], lines: [], body: text };
   const [opening, fence] = OPENING.exec(text) ?? [];
   if (opening === undefined) return none;
   const fenceLine = opening.split('\n').length - 1;
@@ -81,17 +81,17 @@ function fieldLines(lines: string[]): Record<string, number> {
   );
 }
 
-function tomlValues(toml: string): Pick<FrontMatter, 'metadata' | 'typed'> {
+function tomlValues(toml: string): Pick<FrontMatter, 'metadata' | 'asWritten'> {
   const table = parseToml(toml, { maxDepth: MAX_DEPTH, integersAsBigInt: 'asNeeded' });
   const withText = (types: string[]): Metadata =>
     JSON.parse(JSON.stringify(table, (_, value) => (types.includes(typeof value) ? String(value) : value)));
-  return { metadata: withText(['bigint']), typed: withText(['bigint', 'number', 'boolean']) };
+  return { metadata: withText(['bigint']), asWritten: withText(['bigint', 'number', 'boolean']) };
 }
 
-function exactValues(loaded: Metadata, yaml: string): Pick<FrontMatter, 'metadata' | 'typed'> {
-  if (isAllText(loaded)) return { metadata: loaded, typed: loaded };
-  const typed = load(yaml, { schema: TEXT_SCHEMA }) as Metadata;
-  return { metadata: withoutRounding(loaded, typed) as Metadata, typed };
+function exactValues(loaded: Metadata, yaml: string): Pick<FrontMatter, 'metadata' | 'asWritten'> {
+  if (isAllText(loaded)) return { metadata: loaded, asWritten: loaded };
+  const asWritten = load(yaml, { schema: TEXT_SCHEMA }) as Metadata;
+  return { metadata: withoutRounding(loaded, asWritten) as Metadata, asWritten };
 }
 
 /**
@@ -115,18 +115,18 @@ function isAllText(metadata: Metadata): boolean {
 }
 
 /** A number that JSON can't hold stays text, and so does a code such as `01234`. */
-function withoutRounding(value: unknown, typed: unknown): unknown {
+function withoutRounding(value: unknown, asWritten: unknown): unknown {
   if (typeof value === 'number') {
-    const isExact = Math.abs(value) <= Number.MAX_SAFE_INTEGER && !/^0\d/.test(String(typed));
-    return isExact ? value : String(typed ?? value);
+    const isExact = Math.abs(value) <= Number.MAX_SAFE_INTEGER && !/^0\d/.test(String(asWritten));
+    return isExact ? value : String(asWritten ?? value);
   }
   if (Array.isArray(value))
-    return value.map((item, at) => withoutRounding(item, Array.isArray(typed) ? typed[at] : undefined));
+    return value.map((item, at) => withoutRounding(item, Array.isArray(asWritten) ? asWritten[at] : undefined));
   if (!isRecord(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, child]) => [
       key,
-      withoutRounding(child, isRecord(typed) ? typed[key] : undefined),
+      withoutRounding(child, isRecord(asWritten) ? asWritten[key] : undefined),
     ]),
   );
 }

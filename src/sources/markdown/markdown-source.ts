@@ -3,7 +3,7 @@
 // entry.
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import type { DocumentShape } from '../../model/entry.js';
+import type { DocumentStructure } from '../../model/entry.js';
 import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { startThreads } from '../../support/threads.js';
 import type { ReadTask } from './parser-thread.js';
@@ -36,7 +36,7 @@ function startParsers(): Promise<Parsers> {
 export class MarkdownSource implements Source {
   constructor(
     private readonly root: string,
-    private readonly format: DocumentShape['format'],
+    private readonly format: DocumentStructure['format'],
     private readonly context: SourceContext,
   ) {}
 

@@ -33,14 +33,14 @@ export function mentionsIn(
 ): { mentions: Mention[]; sqlTexts: SqlText[]; computation?: ComputationText } {
   const { front, body } = page;
   const computation = isComputation(page.summary) ? computationOf(page, readFile) : undefined;
-  const runtime = computation && nameIn(front.typed.runtime)?.toLowerCase();
+  const runtime = computation && nameIn(front.asWritten.runtime)?.toLowerCase();
   const mentions: Mention[] = addressesIn(page);
   const sqlTexts: SqlText[] = [];
   if (computation?.query)
     sqlTexts.push({
       ...computation.query,
       engine: runtime ?? '',
-      source: nameIn(front.typed.source),
+      source: nameIn(front.asWritten.source),
       isComputation: true,
     });
 
@@ -66,7 +66,7 @@ function addressesIn(page: Page): AddressMention[] {
       return { form: 'address', line, address: { path: expected, anchor: reading.anchor }, about };
     },
   );
-  const uri = serverUri(nameIn(front.typed.resource) ?? '');
+  const uri = serverUri(nameIn(front.asWritten.resource) ?? '');
   if (uri) addresses.push({ form: 'address', line: front.fieldLines.resource, address: uri, about: aboutIn(page) });
   return addresses;
 }
@@ -96,7 +96,7 @@ function computationOf(
   { front, body }: Page,
   readFile: ComputationFile,
 ): { text: ComputationText; query?: SqlText; block?: MdastNode } {
-  const file = nameIn(front.typed.computation);
+  const file = nameIn(front.asWritten.computation);
   if (file) {
     const text = readFile(file);
     if (!('sql' in text)) return { text };

@@ -1,10 +1,10 @@
-import type { DocumentShape } from '../../model/entry.js';
+import type { DocumentStructure } from '../../model/entry.js';
 import type { ListedItem, ReadResult } from '../../model/source.js';
 import { readFile } from './read-file.js';
 
 export interface ReadTask {
   root: string;
-  format: DocumentShape['format'];
+  format: DocumentStructure['format'];
   items: ListedItem[];
 }
 

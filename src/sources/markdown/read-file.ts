@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import type { DocumentShape, Entry } from '../../model/entry.js';
+import type { DocumentStructure, Entry } from '../../model/entry.js';
 import { codeOf, messageOf } from '../../model/errors.js';
 import { pack } from '../../model/packed-entry.js';
 import type { ListedItem, ReadResult } from '../../model/source.js';
@@ -18,7 +18,7 @@ const UTF8 = new TextDecoder();
  */
 export function readFile(
   root: string,
-  format: DocumentShape['format'],
+  format: DocumentStructure['format'],
   { path, locator }: ListedItem,
 ): ReadResult | undefined {
   const location = `${root}/${locator ?? path.slice(path.indexOf('/') + 1)}`;
@@ -41,7 +41,12 @@ export function readFile(
   }
 }
 
-function entryOf(path: string, format: DocumentShape['format'], bytes: Buffer, readSqlFile: ComputationFile): Entry {
+function entryOf(
+  path: string,
+  format: DocumentStructure['format'],
+  bytes: Buffer,
+  readSqlFile: ComputationFile,
+): Entry {
   // UTF-16 can be valid as UTF-8, but it is full of zero bytes, which text never has.
   if (!isUtf8(bytes) || bytes.includes(0))
     return unreadableDocument(path, format, 'The file is not UTF-8 text. Save it as UTF-8.');

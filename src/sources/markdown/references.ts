@@ -18,7 +18,7 @@ export function isUrl(target: string): boolean {
 }
 
 /** The candidates for an ordinary link in the document at `from`. */
-export function meaningOfUrl(from: string, target: string): LinkCandidates {
+export function urlCandidates(from: string, target: string): LinkCandidates {
   const [address, fragment] = splitAt(target, '#');
   if (isUrl(target) && !target.startsWith(CATALOG_URL)) return { expected: target, readings: [] };
   const anchor = NO_ANCHOR.test(fragment) ? undefined : anchorOf(percentDecode(fragment));
@@ -41,25 +41,25 @@ export function meaningOfUrl(from: string, target: string): LinkCandidates {
 }
 
 /** The candidates for a path in front matter, which may be relative to the page or to the bundle's root. */
-export function meaningOfField(from: string, target: string): LinkCandidates {
-  const candidates = meaningOfUrl(from, target);
+export function fieldCandidates(from: string, target: string): LinkCandidates {
+  const candidates = urlCandidates(from, target);
   const [fromPage] = candidates.readings;
   if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return candidates;
-  const [fromRoot] = meaningOfUrl(from, `/${target}`).readings;
+  const [fromRoot] = urlCandidates(from, `/${target}`).readings;
   return fromRoot ? { ...candidates, readings: [fromPage, fromRoot] } : candidates;
 }
 
 /** The candidates for an ordinary link in a vault. Obsidian shortens its path to the least that identifies the file. */
-export function meaningInVault(from: string, target: string): LinkCandidates {
-  const candidates = meaningOfUrl(from, target);
+export function vaultLinkCandidates(from: string, target: string): LinkCandidates {
+  const candidates = urlCandidates(from, target);
   const [fromPage] = candidates.readings;
   if (!fromPage || isUrl(target) || /^[./#]/.test(target)) return candidates;
   const key = wikiKey(sourceOf(from), percentDecode(splitAt(target, '#')[0]));
   return { ...candidates, readings: [fromPage, { ...fromPage, key }] };
 }
 
-export function meaningOfWikiLink(from: string, target: string): LinkCandidates {
-  if (/^\w+:\/\//.test(target)) return meaningOfUrl(from, target);
+export function wikiLinkCandidates(from: string, target: string): LinkCandidates {
+  if (/^\w+:\/\//.test(target)) return urlCandidates(from, target);
   const [name, fragment] = splitAt(target, '#').map((part) => part.trim()) as [string, string];
   // `[[note#Part#Detail]]` means the last heading.
   const anchor = anchorOf(fragment.slice(fragment.lastIndexOf('#') + 1).trim());

@@ -1,6 +1,6 @@
 import { INVALID_PARAMS, ProtocolError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
-import { masking } from '../../support/masking.js';
+import { secretMasker } from '../../support/masking.js';
 import { oneLine, shorten } from '../../support/wording.js';
 import type { Connection } from './connection.js';
 import type { McpSettings } from './settings.js';
@@ -25,7 +25,7 @@ export class ServerErrors {
     private readonly settings: McpSettings,
     variables: string[],
   ) {
-    this.mask = masking([...variables, ...Object.values(settings.headers), settings.password ?? '']);
+    this.mask = secretMasker([...variables, ...Object.values(settings.headers), settings.password ?? '']);
   }
 
   timedOut(): PinaxError {

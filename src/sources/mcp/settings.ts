@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { stricterAllowList } from '../../model/restrictions.js';
 import { HARMLESS, PATH, withTraits } from '../../model/setting-traits.js';
 import { DEFAULT_WORKSPACE, type ToolPolicy } from '../../model/tool.js';
-import { masking } from '../../support/masking.js';
+import { secretMasker } from '../../support/masking.js';
 
 /** YAML reads `8080` as a number and `true` as a boolean, but a process takes only text. */
 const word = z.preprocess(
@@ -51,7 +51,7 @@ export function toolPolicy(
   return {
     workspace,
     allowed: allow_tools,
-    withoutSecrets: masking([...secrets, ...Object.values(headers)]),
+    withoutSecrets: secretMasker([...secrets, ...Object.values(headers)]),
     async allows(path) {
       isAllowed ??= import('../../model/globs.js').then(({ matcher }) => matcher(name, allow_tools, false));
       return (await isAllowed)(path);

@@ -1,12 +1,12 @@
 import type { Entry, Metadata } from '../../model/entry.js';
 import { pathKey } from '../../model/references.js';
-import { isReadOnly, parametersOf, type ToolShape } from '../../model/tool.js';
+import { isReadOnly, parametersOf, type ToolSchema } from '../../model/tool.js';
 import { hashOf } from '../../support/hash.js';
 import { isRecord, isTooDeep, MAX_DEPTH } from '../../support/records.js';
 import { InputSchema } from './arguments.js';
 import type { ListedTool } from './connection.js';
 
-export function shapeOf({ inputSchema, outputSchema, annotations }: ListedTool): ToolShape {
+export function shapeOf({ inputSchema, outputSchema, annotations }: ListedTool): ToolSchema {
   const ifUsable = (part: unknown): Record<string, unknown> | undefined =>
     isRecord(part) && !isTooDeep(part) ? part : undefined;
   return {

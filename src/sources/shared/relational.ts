@@ -1,6 +1,6 @@
 // The source behind every SQL engine. An engine only reads its own system catalog (see `Engine`), and this file turns
 // that into paths and entries. Document stores use `collections.ts` in the same way.
-import type { Column, ForeignKey, TableShape } from '../../model/entry.js';
+import type { Column, ForeignKey, TableSchema } from '../../model/entry.js';
 import { withOrigins } from '../../model/generated-columns.js';
 import { pack } from '../../model/packed-entry.js';
 import { namesOfPath, pathOfNames } from '../../model/paths.js';
@@ -32,7 +32,7 @@ export interface RelationListing {
 }
 
 /** An entry's hash depends on the order of these keys. An engine that reorders them marks all its tables as modified. */
-export interface Relation extends Omit<TableShape, 'foreign_keys' | 'columns'> {
+export interface Relation extends Omit<TableSchema, 'foreign_keys' | 'columns'> {
   names: RelationName;
   type: string;
   /** A generated column has its expression. */

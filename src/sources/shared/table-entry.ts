@@ -1,4 +1,4 @@
-import type { Entry, Metadata, TableShape } from '../../model/entry.js';
+import type { Entry, Metadata, TableSchema } from '../../model/entry.js';
 import { anchorKey, pathKey, type Reference } from '../../model/references.js';
 import { hashOf } from '../../support/hash.js';
 
@@ -9,7 +9,7 @@ export interface TableFacts {
   type: string;
   description?: string;
   metadata: Metadata;
-  table: TableShape;
+  table: TableSchema;
   /** Why a part of it could not be read. */
   problem?: string;
 }

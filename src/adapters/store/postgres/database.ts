@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
-import { takingTurns } from '../../../support/mutex.js';
+import { createMutex } from '../../../support/mutex.js';
 import { memoize } from '../../../support/records.js';
 import { parseAddress } from '../../../support/urls.js';
 import { Client, type ClientOptions } from '../../postgres/client.js';
@@ -53,7 +53,7 @@ export class PostgresDatabase implements Database {
   private readonly pool: pg.Pool;
   private readonly configuredClients = new WeakSet<pg.PoolClient>();
   /** Only one transaction of this process waits for each lock, so that waiting never takes up the whole pool. */
-  private readonly mutexFor = memoize((_: Lock) => takingTurns());
+  private readonly mutexFor = memoize((_: Lock) => createMutex());
 
   private constructor(
     readonly options: ClientOptions,
@@ -102,7 +102,7 @@ export class PostgresDatabase implements Database {
     const client = new Client({ ...this.options, types: TYPES, query_timeout: QUERY_TIMEOUT_MS }).on('error', () => {});
     const close = (): Promise<void> => client.end();
     // The driver takes one statement at a time.
-    const exclusively = takingTurns();
+    const exclusively = createMutex();
     const send: Send = (text, values) => exclusively(() => client.query(text, values)).catch(this.rethrow);
     try {
       await client.connect().catch(this.rethrow);

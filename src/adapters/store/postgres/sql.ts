@@ -1,5 +1,12 @@
 import type pg from 'pg';
-import { LOCKS, type Lock, type Parameters, type Row, type StoreDialect, type Transaction } from '../sql/database.js';
+import {
+  LOCKS,
+  type Lock,
+  type Row,
+  type SqlParameters,
+  type StoreDialect,
+  type Transaction,
+} from '../sql/database.js';
 import { searchIndex } from './search-index.js';
 import { vectorDialect } from './vectors.js';
 
@@ -17,16 +24,16 @@ export class PostgresSql implements Transaction {
 
   constructor(readonly send: Send) {}
 
-  async all<Result>(query: string, parameters?: Parameters): Promise<Result[]> {
+  async all<Result>(query: string, parameters?: SqlParameters): Promise<Result[]> {
     return (await this.send(...translate(query, parameters))).rows;
   }
 
-  async column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
+  async column<Value>(query: string, parameters?: SqlParameters): Promise<Value[]> {
     const { rows, fields } = await this.send(...translate(query, parameters));
     return rows.map((row) => row[fields[0]?.name ?? '']);
   }
 
-  async run(query: string, parameters?: Parameters): Promise<number> {
+  async run(query: string, parameters?: SqlParameters): Promise<number> {
     return (await this.send(...translate(query, parameters))).rowCount ?? 0;
   }
 
@@ -75,7 +82,7 @@ export function storable(value: unknown): unknown {
 }
 
 /** Rewrites the additions that `Sql` describes, drops SQLite's planner hints, and numbers the parameters. */
-function translate(query: string, parameters: Parameters = {}): [text: string, values: unknown[]] {
+function translate(query: string, parameters: SqlParameters = {}): [text: string, values: unknown[]] {
   const names: string[] = [];
   const text = query
     .replace(/\bNOT IN (:\w+)/g, '<> ALL($1)')

@@ -1,4 +1,4 @@
-import type { ProgressReader } from '../reader.js';
+import type { AuditReader } from '../reader.js';
 import type { AuditRecord } from '../writer.js';
 import type { Row, Sql } from './database.js';
 import { type ScopedReader, withoutNulls } from './scope.js';
@@ -49,7 +49,7 @@ function rowOf({
   };
 }
 
-export function auditLog(scope: ScopedReader): ProgressReader['auditLog'] {
+export function auditLog(scope: ScopedReader): AuditReader['auditLog'] {
   return async ({ beforeId = Number.MAX_SAFE_INTEGER, from, source, outcome }, limit) => {
     const rows = await scope.all<Omit<AuditRecord, 'sources'> & { id: number; sources: string }>(
       `SELECT id, at, caller, operation, sources, outcome, error, rows, duration_ms AS "durationMs", statement, params FROM audit

@@ -6,7 +6,7 @@ import type { SearchFields } from '../../../model/packed-entry.js';
 import type { TermQuery } from '../reader.js';
 import type { Vector } from '../vectors.js';
 
-export type Parameters = Record<string, unknown>;
+export type SqlParameters = Record<string, unknown>;
 export type Row = Record<string, unknown>;
 
 /**
@@ -18,11 +18,11 @@ export type Row = Record<string, unknown>;
  */
 export interface Sql {
   readonly dialect: StoreDialect;
-  all<Result>(query: string, parameters?: Parameters): Promise<Result[]>;
+  all<Result>(query: string, parameters?: SqlParameters): Promise<Result[]>;
   /** The first column of every row. */
-  column<Value>(query: string, parameters?: Parameters): Promise<Value[]>;
+  column<Value>(query: string, parameters?: SqlParameters): Promise<Value[]>;
   /** Returns the number of changed rows. */
-  run(query: string, parameters?: Parameters): Promise<number>;
+  run(query: string, parameters?: SqlParameters): Promise<number>;
   /** All rows must have the same keys, in the same order. `ending` may hold `ON CONFLICT` and `RETURNING`. */
   insert<Result>(table: string, rows: Row[], ending?: string): Promise<Result[]>;
   /** Sets the other columns of the row with each `id`. */
@@ -51,7 +51,7 @@ export interface Database {
 
 export interface Fragment {
   text: string;
-  parameters: Parameters;
+  parameters: SqlParameters;
 }
 
 /** What each engine implements in its own way: the full-text index of documents, and vectors. */

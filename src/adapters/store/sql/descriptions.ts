@@ -1,5 +1,5 @@
 import { hashOf } from '../../../support/hash.js';
-import type { DescriptionReader, Generated } from '../descriptions.js';
+import type { DescriptionReader, GeneratedText } from '../descriptions.js';
 import type { Sql } from './database.js';
 import { kindHas } from './kind-condition.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
@@ -45,7 +45,7 @@ export async function takeModelCall(sql: Sql, most: number): Promise<boolean> {
   return changed > 0;
 }
 
-export async function putDescription(sql: Sql, path: string, { hash, model, at, text }: Generated): Promise<void> {
+export async function putDescription(sql: Sql, path: string, { hash, model, at, text }: GeneratedText): Promise<void> {
   const [entry] = await sql.all<{ id: number; family: string; source: string }>(
     'SELECT id, family, source FROM entries WHERE path = :path AND hash = :hash',
     { path, hash },
@@ -64,7 +64,7 @@ export async function putDescription(sql: Sql, path: string, { hash, model, at, 
 export async function putOverview(
   sql: Sql,
   sources: readonly string[],
-  { hash, model, at, text }: Generated,
+  { hash, model, at, text }: GeneratedText,
 ): Promise<void> {
   const row = { key: overviewKey(sources), sources: JSON.stringify(sources), hash, model, at, text };
   await sql.insert('overviews', [row], `ON CONFLICT (key) DO UPDATE SET ${REPLACE_COLUMNS}`);

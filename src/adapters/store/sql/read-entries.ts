@@ -9,7 +9,7 @@ import {
   UNDER_PREFIX,
   VISIBLE,
 } from './scope.js';
-import { generatedFor, notesFor } from './table-annotations.js';
+import { generatedDescriptions, notesFor } from './table-annotations.js';
 
 interface EntryRow extends SummaryRow {
   hash: string;
@@ -33,7 +33,7 @@ function selectEntries(bodies: boolean): string {
 
 export function entryReader(scope: ScopedReader): EntryReader {
   const toEntries = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
-    const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
+    const [generated, notes] = await Promise.all([generatedDescriptions(scope.sql, rows), notesFor(scope, rows)]);
     return rows.map((row) => ({ ...toEntry(row), generated: generated.get(row.path), notes: notes.get(row.path) }));
   };
   return {

@@ -3,7 +3,7 @@ import type { Kind } from '../../../model/kinds.js';
 import type { StoredNote } from '../mentions.js';
 import type { PassageReader } from '../reader.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
-import { generatedFor, notesFor } from './table-annotations.js';
+import { generatedDescriptions, notesFor } from './table-annotations.js';
 
 export function passageReader(scope: ScopedReader): PassageReader {
   return {
@@ -12,7 +12,7 @@ export function passageReader(scope: ScopedReader): PassageReader {
         `SELECT path, kind, passages FROM entries e JOIN texts USING (id) WHERE path IN :paths AND ${VISIBLE}`,
         { paths },
       );
-      const [generated, notes] = await Promise.all([generatedFor(scope.sql, rows), notesFor(scope, rows)]);
+      const [generated, notes] = await Promise.all([generatedDescriptions(scope.sql, rows), notesFor(scope, rows)]);
       const byPath = new Map<string, Passage[]>();
       for (const { path, passages } of rows) {
         const all: Passage[] = [...JSON.parse(passages), ...(notes.get(path) ?? []).map(notePassage)];

@@ -1,7 +1,7 @@
 import type { StoredState } from '../../../model/source.js';
 import type { JobRecord, SyncReader } from '../reader.js';
 import { ANY_SOURCE, PRIORITIES } from '../writer.js';
-import type { Parameters } from './database.js';
+import type { SqlParameters } from './database.js';
 import type { ScopedReader } from './scope.js';
 
 type JobRow = Omit<JobRecord, 'priority' | 'error'> & { priority: number; error: string | null };
@@ -51,7 +51,11 @@ export function syncReader(scope: ScopedReader): SyncReader {
 }
 
 /** The visible jobs that meet a condition, which may end in `ORDER BY` and `LIMIT`. */
-export async function jobsWhere(scope: ScopedReader, condition: string, parameters: Parameters): Promise<JobRecord[]> {
+export async function jobsWhere(
+  scope: ScopedReader,
+  condition: string,
+  parameters: SqlParameters,
+): Promise<JobRecord[]> {
   const query = `SELECT id, source, task, path, priority, state, failures, error FROM jobs WHERE ${VISIBLE_JOB} AND ${condition}`;
   return (await scope.all<JobRow>(query, parameters)).map(toJobRecord);
 }

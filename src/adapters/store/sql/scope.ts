@@ -1,7 +1,7 @@
 import type { EntrySummary, Trust } from '../../../model/entry.js';
 import type { Kind } from '../../../model/kinds.js';
 import type { EntryFilter } from '../filter.js';
-import type { Database, Parameters, Sql } from './database.js';
+import type { Database, Sql, SqlParameters } from './database.js';
 
 /** The condition that the reader may see `entries e`. The `+` keeps SQLite from choosing the index on sources over a better one. */
 export const VISIBLE = '+e.source IN :sources';
@@ -20,19 +20,19 @@ export class ScopedReader {
     return this.database.read((sql) => read(new ScopedReader(this.database, this.sources, this.permitted, sql)));
   }
 
-  all<Row>(query: string, parameters?: Parameters): Promise<Row[]> {
+  all<Row>(query: string, parameters?: SqlParameters): Promise<Row[]> {
     return this.sql.all(query, { sources: this.sources, permitted: this.permitted, ...parameters });
   }
 
-  column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
+  column<Value>(query: string, parameters?: SqlParameters): Promise<Value[]> {
     return this.sql.column(query, { sources: this.sources, permitted: this.permitted, ...parameters });
   }
 
-  async one<Row>(query: string, parameters?: Parameters): Promise<Row | undefined> {
+  async one<Row>(query: string, parameters?: SqlParameters): Promise<Row | undefined> {
     return (await this.all<Row>(query, parameters))[0];
   }
 
-  async value<Value>(query: string, parameters?: Parameters): Promise<Value | undefined> {
+  async value<Value>(query: string, parameters?: SqlParameters): Promise<Value | undefined> {
     return (await this.column<Value>(query, parameters))[0];
   }
 
@@ -55,12 +55,12 @@ export function tagKey(tag: string): string {
 }
 
 /** Makes a parameter of each value, named by its index: `tag0`, `tag1` and so on. */
-export function numbered(name: string, values: unknown[]): Parameters {
+export function numbered(name: string, values: unknown[]): SqlParameters {
   return Object.fromEntries(values.map((value, at) => [name + at, value]));
 }
 
 /** The conditions on `entries e` for a filter. Each starts with `AND`. */
-export function filterConditions(filter: EntryFilter): { conditions: string; parameters: Parameters } {
+export function filterConditions(filter: EntryFilter): { conditions: string; parameters: SqlParameters } {
   const lower = (values?: string[]): string[] | undefined => values?.map((value) => value.toLowerCase());
   const { tags = [] } = filter;
   const conditions = [

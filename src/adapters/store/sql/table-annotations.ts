@@ -1,7 +1,7 @@
 // What models and documents say about tables. It is stored apart from the entries, and added when they are read.
 import { kindsWith } from '../../../model/kinds.js';
 import { groupBy } from '../../../support/records.js';
-import type { Generated } from '../descriptions.js';
+import type { GeneratedText } from '../descriptions.js';
 import type { StoredNote } from '../mentions.js';
 import type { Sql } from './database.js';
 import type { ScopedReader } from './scope.js';
@@ -15,10 +15,10 @@ function tablesAmong(entries: Entries): string[] {
 }
 
 /** The model-written description of each table, by path. A description of an earlier version of the table is left out. */
-export async function generatedFor(sql: Sql, entries: Entries): Promise<Map<string, Generated>> {
+export async function generatedDescriptions(sql: Sql, entries: Entries): Promise<Map<string, GeneratedText>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
-  const rows = await sql.all<Generated & { path: string }>(
+  const rows = await sql.all<GeneratedText & { path: string }>(
     `SELECT path, text, model, hash, at FROM descriptions CROSS JOIN entries USING (path, hash) WHERE path IN :paths AND text <> ''`,
     { paths },
   );

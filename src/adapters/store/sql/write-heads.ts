@@ -1,8 +1,8 @@
 import { folderOf } from '../../../model/paths.js';
-import { type Shaped, termCounter } from '../../../model/terms/field-terms.js';
+import { type IndexableEntry, termCounter } from '../../../model/terms/field-terms.js';
 import { groupBy } from '../../../support/records.js';
 import type { Sql } from './database.js';
-import { generatedFor } from './table-annotations.js';
+import { generatedDescriptions } from './table-annotations.js';
 
 interface HeadRow {
   id: number;
@@ -52,7 +52,7 @@ async function addHeads(sql: Sql, families: string[]): Promise<void> {
      ORDER BY e.id`,
     { families },
   );
-  const generated = await generatedFor(sql, rows);
+  const generated = await generatedDescriptions(sql, rows);
   const termsOf = termCounter();
   const heads = rows.map((row) => ({ ...row, ...termsOf({ ...toShaped(row), generated: generated.get(row.path) }) }));
   await sql.insert(
@@ -75,15 +75,15 @@ async function addHeads(sql: Sql, families: string[]): Promise<void> {
     'postings',
     heads.flatMap(({ id, counts }) => Array.from(counts, ([term, counts]) => ({ term, id, counts }))),
   );
-  const words = heads.flatMap(({ source, nameWords }) =>
-    Array.from(nameWords, ([term, word]) => ({ source, term, word })),
+  const words = heads.flatMap(({ source, vocabulary }) =>
+    Array.from(vocabulary, ([term, word]) => ({ source, term, word })),
   );
   // If two words have the same stem, the first one is kept.
   const firsts = new Map(words.reverse().map((row) => [`${row.source}/${row.term}`, row]));
   await sql.insert('name_words', [...firsts.values()], 'ON CONFLICT DO NOTHING');
 }
 
-function toShaped({ path, title, description, metadata, shape, profile }: HeadRow): Shaped {
+function toShaped({ path, title, description, metadata, shape, profile }: HeadRow): IndexableEntry {
   return {
     ...JSON.parse(shape),
     path,

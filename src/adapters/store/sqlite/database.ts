@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
-import { takingTurns } from '../../../support/mutex.js';
-import type { Database, Lock, Parameters, Row, Sql, StoreDialect, Transaction } from '../sql/database.js';
+import { createMutex } from '../../../support/mutex.js';
+import type { Database, Lock, Row, Sql, SqlParameters, StoreDialect, Transaction } from '../sql/database.js';
 import { explainSqliteError } from './faults.js';
 import { searchIndex } from './search-index.js';
 
@@ -24,7 +24,7 @@ export class SqliteDatabase implements Database, Transaction {
     similarity: (parameter) => `1 - vec_distance_cosine(vec_int8(vector), vec_int8(${parameter}))`,
   };
   private readonly statements = new Map<string, Sqlite.Statement>();
-  private readonly exclusively = takingTurns();
+  private readonly exclusively = createMutex();
   private vectorFunctions?: Promise<void>;
 
   constructor(readonly file: string) {
@@ -32,15 +32,15 @@ export class SqliteDatabase implements Database, Transaction {
     this.db.function('now_ms', () => BigInt(Date.now()));
   }
 
-  all<Result>(query: string, parameters?: Parameters): Promise<Result[]> {
+  all<Result>(query: string, parameters?: SqlParameters): Promise<Result[]> {
     return this.withStatement(query, (statement) => statement.pluck(false).all(toBindings(parameters)) as Result[]);
   }
 
-  column<Value>(query: string, parameters?: Parameters): Promise<Value[]> {
+  column<Value>(query: string, parameters?: SqlParameters): Promise<Value[]> {
     return this.withStatement(query, (statement) => statement.pluck().all(toBindings(parameters)) as Value[]);
   }
 
-  run(query: string, parameters?: Parameters): Promise<number> {
+  run(query: string, parameters?: SqlParameters): Promise<number> {
     return this.withStatement(query, (statement) => statement.run(toBindings(parameters)).changes);
   }
 
@@ -116,7 +116,7 @@ function translate(query: string): string {
     .replace(/\bFOR UPDATE(?: SKIP LOCKED)?/g, '');
 }
 
-function toBindings(parameters: Parameters = {}): Parameters {
+function toBindings(parameters: SqlParameters = {}): SqlParameters {
   return Object.fromEntries(
     Object.entries(parameters).map(([name, value]) => [name, Array.isArray(value) ? JSON.stringify(value) : value]),
   );

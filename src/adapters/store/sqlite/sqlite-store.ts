@@ -1,7 +1,7 @@
 // The store on SQLite, which is the default. The tables and queries are those of `../sql/`. Reads have a connection of
 // their own in the main thread, and writes run in a worker thread (`threaded-writer.ts`) unless the process may block.
 import { dirname } from 'node:path';
-import { createOwnFolder } from '../data-folder.js';
+import { createDataFolder } from '../data-folder.js';
 import { catalogReader, inTransaction } from '../sql/catalog-reader.js';
 import { catalogWriter } from '../sql/catalog-writer.js';
 import { FORMAT } from '../sql/format.js';
@@ -20,7 +20,7 @@ const POLL_MS = 40;
 export async function openSqliteStore(file: string, { mayBlock = false }: StoreOptions = {}): Promise<Store> {
   let store: Store | undefined;
   try {
-    createOwnFolder(dirname(file));
+    createDataFolder(dirname(file));
     const reads = new SqliteDatabase(file);
     const writes = mayBlock ? blockingWriter(file) : threadedWriter(file);
     store = sqliteStore(reads, writes);
