@@ -1,5 +1,5 @@
 import type { Chat } from '../adapters/llm/chat.js';
-import type { EntryReader } from '../adapters/store/reader.js';
+import type { EntryReader, LinkReader } from '../adapters/store/reader.js';
 import type { Receipt } from '../execution/computations/receipt.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Cell } from '../model/cells.js';
@@ -39,7 +39,7 @@ export interface AskDependencies {
   /** Aborts at the deadline, or when the caller cancels. */
   signal: AbortSignal;
   sources: readonly ConfiguredSource[];
-  reader: EntryReader;
+  reader: EntryReader & LinkReader;
   mayCallTools: boolean;
   context(request: Omit<ContextRequest, 'sources' | 'notice'>): Promise<ContextResult>;
   /** Throws if the read-only guard or `deny` refuses the statement. */

@@ -33,6 +33,8 @@ export interface Collation {
   approximations: string[];
   /** Returns each value's rank in the engine's order. Equal values get the same rank. */
   rank(values: string[]): Promise<number[]>;
+  /** Set if the collation ends where a value passes a function, or with `choice` also CASE or COALESCE. `next` applies instead. */
+  endsAt?: { steps: ('function' | 'choice')[]; next?: Collation };
   /** Like `rank`, where ORDER BY uses another order than comparisons do. Returns nothing if that order is unknown. */
   sortRank?(values: string[]): Promise<number[] | undefined>;
 }

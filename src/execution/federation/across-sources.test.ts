@@ -29,8 +29,9 @@ describe.each(CASELESS)('a column of %s that ignores case', (engine, content) =>
       'status IN (SELECT name FROM labels)',
       "EXISTS (FROM labels l WHERE l.name = o.status AND l.folded > 'a')",
       "status LIKE 'pa%'",
-      "coalesce(status, '') = 'paid'",
-      "trim(status) || '' = 'paid'",
+      // SQLite drops a collation at any function, and PostgreSQL makes text of citext.
+      ...(engine === 'sqlite' ? [] : ["coalesce(status, '') = 'paid'"]),
+      ...(['sqlite', 'postgres'].includes(engine) ? [] : ["trim(status) || '' = 'paid'"]),
       "status BETWEEN 'p' AND 'q'",
       "CASE status WHEN 'paid' THEN true END",
       "status = ANY (['paid'])",
@@ -60,18 +61,21 @@ describe.each(CASELESS)('a column of %s that ignores case', (engine, content) =>
   });
 });
 
-test('what would lose a collation on its way is refused, with ways out that work', async () => {
-  const { failure, query } = await catalogOf({ shop: CASELESS[0], other: ONE });
-  const counted = (part) => `SELECT count(DISTINCT ${part}) FROM orders, one`;
-  for (const sql of [counted("split_part(status, '-', 1)"), 'SELECT mode(status) FROM orders, one'])
-    expect(await failure(sql), sql).toMatchObject({
-      code: 'query_failed',
-      message: expect.stringMatching(/orders\.status.*the collation NOCASE/),
-      hint: expect.stringMatching(/`inputs`.*COLLATE/),
-    });
-  expect(await query(counted("split_part(status, '-', 1) COLLATE nocase"))).toEqual([[2]]);
-  expect(await query(counted("lower(split_part(status, '-', 1))"))).toEqual([[2]]);
-});
+test.skipIf(lacksServer('mysql'))(
+  'what would lose a collation on its way is refused, with ways out that work',
+  async () => {
+    const { failure, query } = await catalogOf({ shop: ['mysql', ordersOf('VARCHAR(9)')], other: ONE });
+    const counted = (part) => `SELECT count(DISTINCT ${part}) FROM orders, one`;
+    for (const sql of [counted("split_part(status, '-', 1)"), 'SELECT mode(status) FROM orders, one'])
+      expect(await failure(sql), sql).toMatchObject({
+        code: 'query_failed',
+        message: expect.stringMatching(/orders\.status.*the collation utf8mb4/),
+        hint: expect.stringMatching(/`inputs`.*COLLATE/),
+      });
+    expect(await query(counted("split_part(status, '-', 1) COLLATE nocase"))).toEqual([[2]]);
+    expect(await query(counted("lower(split_part(status, '-', 1))"))).toEqual([[2]]);
+  },
+);
 
 test("SQLite's LIKE ignores case, and its dates compare as text", async () => {
   const { query, failure } = await catalogOf({

@@ -70,10 +70,10 @@ async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparis
   const { source, convert, kind } = column;
   const compared = comparingUses(uses).filter(({ value }) => !(value.castTo ?? value.type).type_info?.collation);
   refuseInexpressible(column, uses, compared);
-  const isText = kind === 'text' || source.shape !== undefined;
+  const isText = kind === 'text' || kind === 'json' || source.shape !== undefined;
   if (compared.length === 0 || (convert && !isText && !source.isTypeApproximate)) return undefined;
 
-  const collation = kind === 'array' ? undefined : await source.collation?.();
+  const collation = kind === 'array' ? undefined : collationInForce(await source.collation?.(), compared);
   if (!collation) {
     if (convert || !compared[0]) return undefined;
     throw refusal(compared[0], causeOfNoType(column), HINTS.cast);
@@ -83,13 +83,25 @@ async function comparisonOf(column: LoadedColumn, uses: Use[]): Promise<Comparis
     !collation.isDeterministic ||
     dependsOnOrder(use) ||
     (use.kind === 'compare' && !!use.other?.literal?.text.endsWith(' '));
-  const mattering = compared.filter(matters);
+  // Dates and numbers inside JSON come in the same order under every collation.
+  const isLetterless = ({ other }: Use): boolean => kind === 'json' && /^[^\p{L}]+$/u.test(other?.literal?.text ?? '');
+  const mattering = compared.filter((use) => matters(use) && !isLetterless(use));
   if (!mattering[0]) return undefined;
-  if (source.shape) throw refusal(mattering[0], collation.name, HINTS.collate);
+  if (source.shape || kind === 'json') throw refusal(mattering[0], collation.name, HINTS.collate);
 
   const ranked = await rankedByEngine(column, collation, mattering);
   const comparison = { column, collation, uses, compared: mattering, ranked };
   return convert && source.isTypeApproximate ? unlessTypeAgrees(comparison, convert) : comparison;
+}
+
+/** DuckDB carries a collation through every function. Where the engine does not, all comparisons must lie on one side. */
+function collationInForce(collation: Collation | undefined, compared: Use[]): Collation | undefined {
+  const past = compared.filter(({ value: { via } }) => via && collation?.endsAt?.steps.includes(via));
+  if (!collation || past.length === 0) return collation;
+  if (past.length === compared.length) return collation.endsAt?.next;
+  const differing = past.find(({ value }) => !value.isFolded);
+  if (differing) throw refusal(differing, collation.name, HINTS.collate);
+  return collation;
 }
 
 /**

@@ -5,13 +5,8 @@ import { addWarning } from '../../model/warnings.js';
 import { quoteNames } from '../../sql/quoting.js';
 import { textCollation, typeCollation } from './collations.js';
 import type { Query } from './connection.js';
+import { timeZoneOf } from './time-zone.js';
 import { columnOf } from './values.js';
-
-/** The server's offset from UTC in a January and in a July, in minutes. */
-const OFFSETS = [1_705_320_000, 1_721_044_800].map(
-  (seconds, at) =>
-    `TIMESTAMPDIFF(MINUTE, '1970-01-01' + INTERVAL ${seconds} SECOND, FROM_UNIXTIME(${seconds})) AS o${at}`,
-);
 
 const AMBIGUOUS_HOUR =
   'A TIMESTAMP lies in the hour that came twice when summer time ended, and may be an hour off. Select UNIX_TIMESTAMP() of it.';
@@ -104,21 +99,6 @@ async function collationOf(
 
 function inSubquery(column: string): string {
   return quoteNames(['q', column], '`');
-}
-
-/**
- * The server's time zone, as a name or a fixed offset. For a system zone with summer time, the server gives only an
- * abbreviation.
- */
-async function timeZoneOf(query: Query): Promise<string> {
-  const [{ zone = '', abbreviation = '', o0 = 0, o1 = 0 } = {}] = await query<Record<string, string | number>>(
-    `SELECT @@time_zone AS zone, @@system_time_zone AS abbreviation, ${OFFSETS}`,
-  );
-  if (String(zone).includes('/')) return String(zone);
-  if (o0 !== o1) return `the system's zone ${zone === 'SYSTEM' ? abbreviation : zone}`;
-  const minutes = Math.abs(Number(o0));
-  const twoDigits = (number: number): string => String(Math.floor(number)).padStart(2, '0');
-  return `${Number(o0) < 0 ? '-' : '+'}${twoDigits(minutes / 60)}:${twoDigits(minutes % 60)}`;
 }
 
 /** Formats seconds since 1970 in UTC. Zero stands for MySQL's zero date, which is not an instant. */

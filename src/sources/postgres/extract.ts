@@ -20,6 +20,8 @@ const COLLATION = (query: string, columns: string, column: string): string => `
   FROM (SELECT pg_collation_for(${column}) AS name FROM (SELECT) one LEFT JOIN (SELECT * FROM (${query}\n) q (${columns}) LIMIT 0) q ON true) found
   JOIN pg_catalog.pg_collation c ON c.oid = name::regcollation JOIN pg_catalog.pg_database d ON datname = current_database()`;
 
+const TEXT_OID = 25;
+
 interface PgType {
   oid: number;
   name: string;
@@ -81,8 +83,11 @@ async function describer(
     const convert = converterFor(type?.name, Number(moneyScale));
     if (kind === 'instant') column.timeZone = String(timeZone);
     if (type?.name === 'float4') column.duckdbType = 'FLOAT';
-    if (type && kind !== 'json' && type.name !== 'money')
-      column.collation = () => collationOf(type, statement, at, width, queryAll);
+    // Text that is taken out of JSON has the database's collation.
+    const compared = kind === 'json' && !item ? types.get(TEXT_OID) : type;
+    if (compared && compared.name !== 'money' && !(kind === 'json' && item))
+      column.collation = () =>
+        collationOf(compared, statement, kind === 'json' ? `c${at}::text` : `c${at}`, width, queryAll);
     if (!item) {
       column.kind = kind;
       return convert;
@@ -129,14 +134,14 @@ function itemsOf(text: string, read: (written: string) => Cell): Items | undefin
 async function collationOf(
   type: PgType,
   statement: SqlStatement,
-  at: number,
+  value: string,
   width: number,
   queryAll: QueryAll,
 ): Promise<Collation | undefined> {
   const rankUnder =
-    (collate: string): Collation['rank'] =>
+    (collate: string, castTo = type.sql): Collation['rank'] =>
     async (values) => {
-      const sql = `SELECT dense_rank() OVER (ORDER BY value::${type.sql} ${collate})
+      const sql = `SELECT dense_rank() OVER (ORDER BY value::${castTo} ${collate})
         FROM json_array_elements_text($1::json) WITH ORDINALITY given (value, place) ORDER BY place`;
       return (await queryAll({ sql, params: [JSON.stringify(values)] })).map(Number);
     };
@@ -147,7 +152,7 @@ async function collationOf(
   const columns = Array.from({ length: width }, (_, place) => `c${place}`).join();
   const [[name, collation, database, encoding] = []] = await queryAll({
     ...statement,
-    sql: COLLATION(query, columns, `c${at}`),
+    sql: COLLATION(query, columns, value),
   });
   if (name === undefined) return undefined;
   const { locale, isDeterministic } = localeOf(JSON.parse(String(collation)), JSON.parse(String(database)));
@@ -155,12 +160,20 @@ async function collationOf(
   if (isBytewise && type.name !== 'citext' && type.name !== 'bpchar') return undefined;
 
   const language = isBytewise ? [] : [locale.split(/[_.@-]/, 1)[0]?.toLowerCase() ?? '', 'en'];
-  const ignoresCase = type.name === 'citext' || !isDeterministic;
+  const ofText: Collation = {
+    name: `the collation ${locale}`,
+    isDeterministic,
+    approximations: isDeterministic ? [...language, BINARY] : caseless(locale, language),
+    rank: rankUnder(`COLLATE ${name}`, type.name === 'citext' ? 'text' : type.sql),
+  };
+  if (type.name !== 'citext') return ofText;
   return {
-    name: type.name === 'citext' ? 'citext' : `the collation ${locale}`,
-    isDeterministic: !ignoresCase,
-    approximations: ignoresCase ? caseless(locale, language) : [...language, BINARY],
+    name: 'citext',
+    isDeterministic: false,
+    approximations: caseless(locale, language),
     rank: rankUnder(`COLLATE ${name}`),
+    // Functions take it as text, and return text.
+    endsAt: { steps: ['function'], next: isBytewise ? undefined : ofText },
   };
 }
 

@@ -35,6 +35,7 @@ function collation(name: CollationName, isDate: boolean, hasInvalidText: boolean
     isDeterministic: name === 'BINARY' && !isDate,
     approximations: [name === 'NOCASE' ? 'nocase' : BINARY],
     rank: async (values) => ranksOf(values.map(keyOf)),
+    endsAt: name === 'BINARY' ? undefined : { steps: ['function', 'choice'] },
   };
 }
 
