@@ -1,6 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the configuration's variables
+
 import { existsSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { loadConfig } from '../src/app/config/file.js';
 import { hashOf } from '../src/support/hash.js';
 import { serving } from './support/http.js';
 import { pinax } from './support/program.js';
@@ -72,6 +74,17 @@ test('a restriction that `add` has set holds in later runs, until the user vouch
   expect(await ask()).toMatchObject({ status: 1, stderr: expect.stringMatching(/sources\.shop\.deny.*is denied/s) });
   await pinax(project, 'trust');
   expect(await ask()).toMatchObject({ status: 0 });
+});
+
+test('removing the last token waits for trust, also between runs', async () => {
+  const project = new Project({ 'pinax.yaml': 'tokens: { ops: { secret: ops-0123456789abcdef, role: admin } }\n' });
+  vi.stubEnv('XDG_CONFIG_HOME', project.path('home/.config'));
+  const needsTokens = () => loadConfig({ project: project.path('pinax.yaml') }).needsTokens;
+  await pinax(project, 'trust');
+  project.write({ 'pinax.yaml': 'sources: {}\n' });
+  expect(needsTokens()).toBe(true);
+  expect((await pinax(project, 'trust')).stdout).toContain('Now in force: tokens');
+  expect(needsTokens()).toBe(false);
 });
 
 describe('a server that was started with --config', () => {
@@ -146,6 +159,15 @@ describe('a server that was started with --config', () => {
     await save('tokens.extra');
     await pinax(project, 'trust');
     await expect.poll(outcomes).toEqual([200, 200, 200, 200, 200]);
+  });
+
+  test('takes a new restriction despite a typo in the same source', async () => {
+    const { config, outcome, save } = await started();
+    const ID = { ...EMAIL, sql: 'SELECT id FROM users' };
+    expect(await outcome('ops', 'run_query', ID)).toBe(200);
+    Object.assign(config.sources.shop, { deny: ['users.id'], hdie: [] });
+    await save('hdie');
+    expect([await outcome('ops', 'run_query', ID), await outcome('ops', 'run_query', EMAIL)]).toEqual([403, 403]);
   });
 
   test('ends a revoked token despite a typo elsewhere, and lets nobody in while the tokens are unreadable', async () => {

@@ -4,6 +4,7 @@ import { type Document, isMap, isScalar, LineCounter, parseDocument, visit } fro
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { describeProblem } from '../../support/problems.js';
 import { buildConfig, type Config } from './config.js';
+import { sectionOf } from './parts.js';
 import { TRUST_ALL, Trust, type TrustCheck } from './trust.js';
 import { granted, isTrustedWhole, readGrants, writeGrants } from './trust-record.js';
 
@@ -55,9 +56,14 @@ export function loadConfig(location?: ConfigLocation): Config {
   const file = requireConfigFile(location);
   const text = readConfigText(file);
   if (isTrustedWhole(file, text)) upgradeRecord(file, text);
-  const trust = new Trust(readGrants(file), typeof location === 'string');
+  const grants = readGrants(file);
+  const trust = new Trust(grants, typeof location === 'string');
   const { config } = parseConfig(file, text, trust.isNamed || isTrustedWhole(file, text) ? TRUST_ALL : trust.check);
   trust.accept(config.partsInUse);
+  // Removing the last token would let everyone in, so that waits for trust like any other loosening.
+  const hadTokens = Object.keys(grants).some((key) => sectionOf(key) === 'tokens');
+  if (hadTokens && !config.needsTokens && !trust.isNamed)
+    return { ...config, trust, needsTokens: true, waiting: [...config.waiting, 'tokens'] };
   return { ...config, trust };
 }
 

@@ -8,7 +8,7 @@ import { readGrants } from './trust-record.js';
 
 /**
  * Reads the file again, and says what is wrong with it, if anything. A part with a mistake keeps its last good
- * settings, while the rest takes effect. Tokens are the exception: if they can't be read, none is valid, because one
+ * settings and takes only its new restrictions, while the rest takes effect. Tokens are the exception: if they can't be read, none is valid, because one
  * may have been revoked.
  */
 export function reloadConfig(former: Config): { config: Config; mistake?: string } {
@@ -40,8 +40,8 @@ function withBrokenPartsRestored(former: Config, text: string): Config | undefin
   try {
     const { written } = parseYaml(file, text);
     if (!isRecord(written) || text === '') return undefined;
-    // Each round restores one broken part.
-    const tried = new Set<string>();
+    // Each round restores one broken part: first with its new restrictions, and if they are the mistake, without.
+    const rounds = new Map<string, number>();
     for (;;) {
       let broken: string[] = [];
       try {
@@ -51,10 +51,13 @@ function withBrokenPartsRestored(former: Config, text: string): Config | undefin
         });
         return { ...config, needsTokens: config.needsTokens || hasBrokenTokens };
       } catch {
-        if (broken.length === 0 || tried.has(broken.join())) return undefined;
-        tried.add(broken.join());
+        const key = broken.join('.');
+        const round = rounds.get(key) ?? 0;
+        if (broken.length === 0 || round > 1) return undefined;
+        rounds.set(key, round + 1);
+        const restrictions = round === 0 ? Object.keys(former.parts.get(key)?.restrictions ?? {}) : [];
         hasBrokenTokens ||= broken[0] === 'tokens';
-        restore(written, broken[0] === 'tokens' ? {} : former.written, broken);
+        restore(written, broken[0] === 'tokens' ? {} : former.written, broken, restrictions);
       }
     }
   } catch {
@@ -62,11 +65,18 @@ function withBrokenPartsRestored(former: Config, text: string): Config | undefin
   }
 }
 
-/** Sets the value at a path of keys to what it was in `former`. */
-function restore(written: Settings, former: Settings | undefined, [key = '', ...rest]: string[]): void {
+/** Sets the value at a path of keys to what it was in `former`, except for the keys in it that are `spared`. */
+function restore(
+  written: Settings,
+  former: Settings | undefined,
+  [key = '', ...rest]: string[],
+  spared: string[],
+): void {
   const now = written[key];
   const before = former?.[key];
-  if (rest.length > 0 && isRecord(now)) restore(now, isRecord(before) ? before : undefined, rest);
+  if (rest.length > 0 && isRecord(now)) restore(now, isRecord(before) ? before : undefined, rest, spared);
   else if (before === undefined) delete written[key];
-  else written[key] = before;
+  else if (!isRecord(before) || !isRecord(now)) written[key] = before;
+  else
+    written[key] = { ...before, ...Object.fromEntries(Object.entries(now).filter(([name]) => spared.includes(name))) };
 }

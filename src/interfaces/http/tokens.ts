@@ -42,9 +42,11 @@ export class TokenAuth {
 
   /** Runs for each new configuration. Logs problems with its tokens, and ends requests whose token has changed. */
   readonly applyConfig = (): void => {
-    const { tokens, needsTokens, sources, allowed_hosts } = this.config();
+    const { tokens, needsTokens, sources, allowed_hosts, waiting } = this.config();
     this.areRequired ||= needsTokens;
-    if (needsTokens && tokens.length === 0) this.log("The tokens can't be read, so none of them lets anyone in.");
+    if (waiting.includes('tokens'))
+      this.log('The tokens were removed. Nobody gets in until you run `pinax trust` and restart.');
+    else if (needsTokens && tokens.length === 0) this.log("The tokens can't be read, so none of them lets anyone in.");
     if (!this.areRequired && allowed_hosts.length > 0)
       this.log(`Requests to ${allowed_hosts.join(' or ')} are refused until there are tokens.`);
     for (const { caller, problem } of tokens) {
