@@ -155,12 +155,16 @@ export function describedBy<Column extends { name: string; description?: string 
   }));
 }
 
+/** Joins what a table's comment and its pages say. A text is left out if another starts with all of it. */
 export function joinDescriptions(parts: { description?: string }[]): string | undefined {
   const texts = new Map(
     parts.flatMap(({ description }) =>
       description ? [[oneLine(description).replace(/\.$/, ''), description] as const] : [],
     ),
   );
+  const continues = (longer: string, text: string): boolean =>
+    longer.startsWith(text) && /^[ ,.;:]/.test(longer.slice(text.length));
+  for (const text of texts.keys()) if ([...texts.keys()].some((other) => continues(other, text))) texts.delete(text);
   return (texts.size > 1 ? [...texts.keys()] : [...texts.values()]).join('; ') || undefined;
 }
 
