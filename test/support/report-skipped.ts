@@ -5,6 +5,7 @@ export function setup() {
     ['PgBouncer', 'PINAX_TEST_POOLER'],
     ['MariaDB', 'PINAX_TEST_MYSQL'],
     ['MySQL', 'PINAX_TEST_ORACLE_MYSQL'],
+    ['MySQL settings', 'PINAX_TEST_SPARE_ORACLE_MYSQL'],
     ['MongoDB', 'PINAX_TEST_MONGODB'],
   ]) {
     if (!process.env[variable])

@@ -1,6 +1,9 @@
 // Analysts' statements give the same rows on one source and beside a second one.
+
 import { describe, expect, test } from 'vitest';
-import { catalogOf, lacksServer } from '../../../test/support/databases.js';
+import { catalogOf, lacksServer, querying } from '../../../test/support/databases.js';
+import { Project } from '../../../test/support/project.js';
+import { emptyStore, STORE_SERVER, sqlAt } from '../../../test/support/stores.js';
 
 const tables = (text, instant, single) => `
   CREATE TABLE people (id INTEGER, name ${text}, city ${text});
@@ -37,23 +40,22 @@ const STATEMENTS = [
   "SELECT count(*) FROM (SELECT DISTINCT coalesce(city, 'none') AS c FROM people) d",
 ];
 
-test.skipIf(lacksServer('postgres'))(
-  'text out of JSON is not sorted by its bytes where PostgreSQL would not',
-  async () => {
-    const { query, failure } = await catalogOf({
-      db: [
-        'postgres',
-        `CREATE TABLE t (j jsonb); INSERT INTO t VALUES ('{"c": "de", "day": "2024-02-01"}'), ('{"c": "US"}')`,
-      ],
-      other: ['sqlite', 'CREATE TABLE one (x)'],
-    });
-    const inputs = { part: { source: 'db', sql: 'SELECT j FROM t' } };
-    const sorted = (key) => `SELECT j->>'c' FROM part ORDER BY ${key}`;
-    expect((await failure(sorted("j->>'c'"), { inputs })).hint).toContain('COLLATE en');
-    expect(await query(sorted("(j->>'c') COLLATE en"), { inputs })).toEqual([['de'], ['US']]);
-    expect(await query("SELECT j->>'c' FROM part WHERE (j->>'day') > '2024-01-31'", { inputs })).toEqual([['de']]);
-  },
-);
+test.runIf(STORE_SERVER)('text out of JSON is not sorted by its bytes where PostgreSQL would not', async () => {
+  // The databases of this server sort as English does.
+  const url = await emptyStore();
+  await sqlAt(
+    url,
+    `CREATE TABLE t (j jsonb); INSERT INTO t VALUES ('{"c": "de", "day": "2024-02-01"}'), ('{"c": "US"}')`,
+  );
+  const { query, failure } = querying(
+    await new Project({ 'pinax.yaml': `sources: { db: { type: postgres, url: "${url}" } }` }).open(),
+  );
+  const inputs = { part: { source: 'db', sql: 'SELECT j FROM t' } };
+  const sorted = (key) => `SELECT j->>'c' FROM part ORDER BY ${key}`;
+  expect((await failure(sorted("j->>'c'"), { inputs })).hint).toContain('COLLATE en');
+  expect(await query(sorted("(j->>'c') COLLATE en"), { inputs })).toEqual([['de'], ['US']]);
+  expect(await query("SELECT j->>'c' FROM part WHERE (j->>'day') > '2024-01-31'", { inputs })).toEqual([['de']]);
+});
 
 describe.each(ENGINES)('%s (%#)', (engine, content) => {
   const open = async () => {
