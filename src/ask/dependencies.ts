@@ -4,7 +4,7 @@ import type { Receipt } from '../execution/computations/receipt.js';
 import type { ToolCall } from '../execution/tools/tools.js';
 import type { Cell } from '../model/cells.js';
 import type { ToolResult } from '../model/tool.js';
-import type { Warning } from '../model/warnings.js';
+import type { Warning } from '../model/warning-schema.js';
 import type { ContextRequest, ContextResult } from '../retrieval/context/context.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import type { AskSettings } from './settings.js';

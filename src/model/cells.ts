@@ -1,5 +1,5 @@
 import { isRecord } from '../support/records.js';
-import type { Warning } from './warnings.js';
+import type { Warning } from './warning-schema.js';
 
 /** A value in a result. It is text unless it is null, a boolean, or a number that JSON holds without rounding. */
 export type Cell = string | number | boolean | null;

@@ -3,7 +3,7 @@ import type { Cell, Cursor, ResultColumn } from './cells.js';
 import { PinaxError } from './errors.js';
 import type { Extract } from './extract.js';
 import type { Reads } from './reads.js';
-import type { Warning } from './warnings.js';
+import type { Warning } from './warning-schema.js';
 
 export type { Cursor };
 

@@ -1,12 +1,4 @@
-import * as z from 'zod';
-
-export const warningSchema = z.object({
-  code: z.enum(['engine', 'row_security', 'lossy_value', 'engines_differ']),
-  message: z.string(),
-});
-
-/** Why a result may not be what was meant, although the query ran. */
-export type Warning = z.infer<typeof warningSchema>;
+import type { Warning } from './warning-schema.js';
 
 const MAX_WARNINGS = 10;
 const MAX_MESSAGE_CHARS = 500;

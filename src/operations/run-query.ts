@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { firstRows } from '../execution/queries/first-rows.js';
 import { cellSchema, requestSchema } from '../execution/queries/request.js';
 import { tsvLine } from '../model/formats/delimited.js';
-import { warningLines, warningSchema } from '../model/warnings.js';
+import { warningSchema } from '../model/warning-schema.js';
+import { warningLines } from '../model/warnings.js';
 import { counted } from '../support/wording.js';
 import { defineOperation, type OperationContext } from './operation.js';
 

@@ -10,7 +10,7 @@ export interface SqlName {
   offsets: number[];
   isCall: boolean;
   /** Set where a table may stand. */
-  table?: { alias?: string; select: Select };
+  table?: { alias?: string; select: Select; isInFrom: boolean };
   /** It names a common table expression or a window. */
   isDefinition: boolean;
 }
@@ -71,7 +71,12 @@ export function namesIn(tokens: Token[]): SqlName[] {
       const [name, last] = dottedName(tokens, at);
       names.push(name);
       at = last;
-      if (tableOf) name.table = { select: tableOf, alias: frame.isJoin ? ANY_ALIAS : aliasAt(tokens, at + 1) };
+      if (tableOf)
+        name.table = {
+          select: tableOf,
+          isInFrom: tableOf === frame.select,
+          alias: frame.isJoin ? ANY_ALIAS : aliasAt(tokens, at + 1),
+        };
       if (name.parts.length > 1) continue;
       if (word === 'NATURAL') frame.select.hasStar = true;
       if (BEFORE_A_WHOLE_TABLE.includes(word)) expected = { hasStar: true };

@@ -3,7 +3,8 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { type Edit, literalOf, textAt } from '../../adapters/duckdb/plan.js';
-import { addWarning, type Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
+import { addWarning } from '../../model/warnings.js';
 import { listed } from '../../support/wording.js';
 import type { LoadedColumn } from './column-types.js';
 import type { Use } from './column-uses.js';

@@ -11,7 +11,7 @@ import { type Cursor, cursorOf, queryFailed, type SqlStatement } from '../../mod
 import { messageOf, PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
-import type { Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
 import { quoteNames } from '../../sql/quoting.js';
 import { keywordOf, standardTokens, withoutComments } from '../../sql/tokens.js';
 import { groupBy } from '../../support/records.js';

@@ -140,7 +140,7 @@ test('the status warns of a `deny` rule that fits nothing', async () => {
 test('across sources, only real tables are loaded', async () => {
   const { query } = await catalogOf({
     shop: ['duckdb', "CREATE TABLE orders AS SELECT 1 AS id, ['gift'] AS tags"],
-    crm: ['sqlite', CRM],
+    crm: ['sqlite', `${CRM}; CREATE TABLE tags (x)`, { deny: ['tags'] }],
   });
   expect(await query("SELECT name FROM orders JOIN customers USING (id) WHERE 'gift' IN tags")).toEqual([['Ada']]);
   const shadowing =

@@ -67,13 +67,22 @@ export async function scanTables(
   return best;
 }
 
-/** Asks the parser which of the names really are tables. If it can't tell, only common table expressions are dropped. */
+/**
+ * Asks the parser which of the names really are tables, unless the scan leaves no doubt. If the parser can't tell, only
+ * common table expressions are dropped.
+ */
 export async function confirmTables(
   sql: string,
   scanned: QueryNames,
   reader: EntryReader,
   inputs: string[],
 ): Promise<QueryNames> {
+  const defined = definedNames(scanned.names);
+  const isCertain =
+    scanned.tables.every(({ parts, candidates }) => candidates.length > 0 && !defined.has(dotted(parts))) &&
+    scanned.names.every(({ table }) => !table || table.isInFrom);
+  if (isCertain) return scanned;
+
   const analysis = await analyze(sql, [scanned.dialect]);
   if (analysis) {
     const written = distinctNames(
@@ -83,7 +92,6 @@ export async function confirmTables(
     const paths = await pathsNamed(written, reader);
     return { ...scanned, tables: written.map((parts) => ({ parts, candidates: candidatesFor(parts, paths) })) };
   }
-  const defined = definedNames(scanned.names);
   const tables = scanned.tables.filter(({ parts }) => !defined.has(dotted(parts)));
   // A common table expression may have the name of the one table that it reads.
   return tables.length > 0 || inputs.length > 0 ? { ...scanned, tables } : scanned;

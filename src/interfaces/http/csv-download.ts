@@ -8,7 +8,7 @@ import type { App } from '../../app/app.js';
 import type { QueryRequest } from '../../execution/queries/request.js';
 import { rowsText } from '../../execution/queries/rows-text.js';
 import { PinaxError } from '../../model/errors.js';
-import type { Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
 import type { Operation } from '../../operations/operation.js';
 import { runQuery } from '../../operations/run-query.js';
 import { shorten } from '../../support/wording.js';

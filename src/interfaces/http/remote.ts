@@ -1,7 +1,7 @@
 import { type ErrorCode, messageOf, PinaxError } from '../../model/errors.js';
 import { exactJson, refuseUnsafeIntegers } from '../../model/formats/exact-json.js';
 import type { CallOptions } from '../../model/tool.js';
-import type { Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
 import { onAbort } from '../../support/abort.js';
 import { parseBreadcrumbs, parseResult } from './parse-response.js';
 

@@ -14,7 +14,8 @@ import {
 import { codeOf, messageOf } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import type { Reads } from '../../model/reads.js';
-import { addWarning, type Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
+import { addWarning } from '../../model/warnings.js';
 import { selectAllSql } from '../../sql/quoting.js';
 import { unlessAborted } from '../../support/abort.js';
 import { ConnectionPool } from '../shared/connection-pool.js';

@@ -20,7 +20,8 @@ import {
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import type { Extract } from '../../model/extract.js';
 import { type Reads, tableNames } from '../../model/reads.js';
-import { addWarning, type Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
+import { addWarning } from '../../model/warnings.js';
 import { selectAllSql } from '../../sql/quoting.js';
 import { onAbort, unlessAborted } from '../../support/abort.js';
 import { ConnectionPool } from '../shared/connection-pool.js';

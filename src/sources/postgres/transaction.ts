@@ -1,7 +1,8 @@
 import type pg from 'pg';
 import type { Client } from '../../adapters/postgres/client.js';
 import type { SqlStatement } from '../../model/database.js';
-import { addWarning, type Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
+import { addWarning } from '../../model/warnings.js';
 import { type Deferred, deferred } from '../../support/deferred.js';
 
 export type TextRow = (string | null)[];

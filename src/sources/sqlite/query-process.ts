@@ -14,7 +14,7 @@ import {
 } from '../../model/cells.js';
 import { MAX_FETCH_BYTES, notReadOnly, queryFailed, rowsTooLarge, type SqlStatement } from '../../model/database.js';
 import { codeOf, type Failure, messageOf, PinaxError } from '../../model/errors.js';
-import type { Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
 import { refusePinaxStore } from './file.js';
 import { StoredText } from './stored-text.js';
 import { tokenize } from './tokens.js';

@@ -1,5 +1,6 @@
 import type Database from 'better-sqlite3';
-import { addWarning, type Warning } from '../../model/warnings.js';
+import type { Warning } from '../../model/warning-schema.js';
+import { addWarning } from '../../model/warnings.js';
 import { REPLACEMENT, withEscapedBytes } from './invalid-text.js';
 import { asCommonTable } from './tokens.js';
 
