@@ -13,6 +13,9 @@ const DEADLINE_MS = 20_000;
 /** The parser holds about 100 MB, so its thread ends when it has nothing to do. */
 const IDLE_MS = 60_000;
 
+/** `@name`, `:name`, `$name` or `?1`, but not a cast, a setting, a slice or a label. */
+const PARAMETER = /(?<![\w@:$'")\][])[@:$?]\w+/g;
+
 export type Syntax = Pick<SqlDialect, 'grammar' | 'tokenize'>;
 
 let parser: Promise<Piscina<ParseAttempt[], Analysis | undefined>> | undefined;
@@ -33,15 +36,12 @@ export function analyze(sql: string, dialects: readonly Syntax[]): Promise<Analy
   return turn;
 }
 
-/** The parser fails on MySQL's `#` comments, and takes the parameter `@name` for a column. Line numbers are kept. */
+/** Blanks the comments and puts 0 for each parameter, since the parser fails on `#` and on `@from`. Line numbers are kept. */
 function forParser(sql: string, tokenize: Syntax['tokenize']): string {
   const tokens = tokenize(sql);
   const code = withOnlyCode(sql, tokens);
-  const text = blanked(
-    sql,
-    tokens.filter(({ kind }) => kind === 'comment'),
-  );
-  return text.replace(/(?<![@\w])@(?=\w)/g, (sign, offset) => (code[offset] === '@' ? ':' : sign));
+  const comments = tokens.filter(({ kind }) => kind === 'comment');
+  return blanked(sql, comments).replace(PARAMETER, (text, offset) => (code.startsWith(text, offset) ? '0' : text));
 }
 
 async function parseInThread(attempts: ParseAttempt[]): Promise<Analysis | undefined> {

@@ -24,7 +24,7 @@ const QUERIES = ['select', 'subquery', 'union', 'intersect', 'except'];
 const PSEUDO_COLUMN = /^(?:_?rowid_?|oid|ctid|[xc]m(?:in|ax)|tableoid|sysdate|user|current_\w+|utc_\w+)$/i;
 /** Functions take these keywords as arguments, and the parser reads them as columns. */
 const KEYWORD_ARGUMENT =
-  /^(?:(?:sql_tsi_)?(?:year|quarter|month|week|day|hour|minute|(?:micro)?second)|date|time|datetime|timestamp|(?:un)?signed|n?char|binary|json|nfk?[cd])$/i;
+  /^(?:(?:sql_tsi_)?(?:year|quarter|month|week|day|hour|minute|(?:micro)?second)|date|time|datetime|timestamp|(?:un)?signed|n?(?:var)?char|(?:big|small)?int|integer|decimal|numeric|float|binary|json|nfk?[cd])$/i;
 
 export function lineOf({ span }: Pick<ast.Identifier, 'span'>): number {
   return span?.line ?? 1;
@@ -77,8 +77,11 @@ export class ExpressionReader {
       return this.read(node.comprehension, inner, clause);
     }
     if ('function' in node) return { ...this.call(node.function.args, scope, clause), name: node.function.name };
+    const name = functionName(type, tree[type]);
+    if (name === undefined) return computedFrom([this.read(tree[type], scope, clause)]);
+    const args = Object.values(Object(tree[type])).flat().filter(isRecord);
     // PostgreSQL names the result of a function after the function.
-    return { ...computedFrom([this.read(tree[type], scope, clause)]), name: functionName(type, tree[type]) };
+    return { ...this.call(args as Node[], scope, clause), name };
   }
 
   /** A dotted name: a column, perhaps after its table and schema, and perhaps with fields after it. */
@@ -190,6 +193,8 @@ function valueOfQuery(outputs: Output[]): Output {
 }
 
 function nameParts(node: Node): ast.Identifier[] | undefined {
+  // A part of the tree that is no expression may have a field of the same name.
+  if (Object.keys(node).length !== 1) return undefined;
   if ('column' in node) return node.column.table ? [node.column.table, node.column.name] : [node.column.name];
   if (!('dot' in node)) return undefined;
   const leading = nameParts(node.dot.this);

@@ -111,6 +111,9 @@ class TreeReader {
         line: lineOf(star.table ?? star),
       });
 
+    // The statement fails without an excepted column, though no output is made from it.
+    for (const name of star.except ?? [])
+      this.expressions.name(star.table ? [star.table, name] : [name], scope, 'select');
     const renamed = (star.rename ?? []).map(([old, { name }]) => ({
       ...this.expressions.name([old], scope, 'select'),
       name,

@@ -81,6 +81,11 @@ test.each([
   ],
   ["SELECT id FROM {{ source('shop', 'orders') }}\n{% if full %} WHERE status = '{{ s }}' {% endif %}", 5],
   ['SELECT TOP 5 id FROM orders;\n-- Then\nSELECT id FROM orders\nWHERE status = 1', 7],
+  [
+    "SELECT status FROM {{ ref('orders', v=2) }}\n{% if full %} WHERE id > (SELECT max(id) FROM {{ this }}) {% endif %}",
+    4,
+  ],
+  ['WITH a AS (SELECT status FROM orders) INSERT INTO archive SELECT * FROM a', 4],
   ['SELECT id, ... FROM orders\nWHERE status = <status>', 5],
   ["SELECT id FROM orders WHERE id IN ('it\\'s', 'from Bo\\'s')\nAND status = 1 # from nowhere", 5],
 ])('a renamed column is found in %s', async (sql, line) => {

@@ -45,3 +45,12 @@ test("a page's words reach its table, and leave with the page", async () => {
   await catalog.scan();
   expect(await found(catalog, 'revenue', { kinds: ['table'] })).toEqual([]);
 });
+
+test.each([
+  'SELECT p.*, o.id FROM parcels p JOIN orders o ON o.id = p.order_id WHERE o.id = <id>',
+  'FROM parcels p JOIN orders o ON o.id = p.order_id',
+])('a fragment depends only on the columns that it names: %s', async (sql) => {
+  const { catalog } = await scannedTables({ shop: SHOP }, { 'a.md': `\`\`\`sql\n${sql}\n\`\`\`` });
+  const impact = async (column) => paths((await catalog.getImpact({ path: 'main.orders', column })).affects);
+  expect([await impact('id'), await impact('note')]).toEqual([['docs/a.md document'], []]);
+});

@@ -1,5 +1,5 @@
 // Turns the SQL of pages and views into mentions of the tables and columns that it reads.
-import type { Mention, QueryMention, SqlText } from '../../model/mentions.js';
+import { ALL_COLUMNS, type Mention, type QueryMention, type SqlText } from '../../model/mentions.js';
 import type { PackedEntry } from '../../model/packed-entry.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 import type { Analysis } from '../../sql/analysis.js';
@@ -50,6 +50,9 @@ async function queryMentions(text: SqlText, dialects: Syntax[]): Promise<QueryMe
     const reads = analysis
       ? parsedReads(analysis, (inStatement) => onPage(lineAt(start) + inStatement - 1))
       : guessedReads(tokens, (offset) => onPage(lineAt(offset)));
+    // DuckDB reads a statement without SELECT as `SELECT *`, but in a page it is more often a fragment.
+    if (!context.isComputation && !tokens.some((token) => keywordOf(token) === 'SELECT'))
+      reads.columns = reads.columns.filter(({ name }) => name !== ALL_COLUMNS);
     if (reads.tables.length > 0 && reads.tables.length <= MAX_TABLES)
       mentions.push({ form: 'query', ...reads, ...context });
   }
@@ -73,36 +76,46 @@ function parsedReads({ tables, columns }: Analysis, onPage: (line: number) => nu
   };
 }
 
-/** Pages have fragments such as `WHERE year = <year>`. Any of their names may be a column of any of their tables. */
+/** Pages have fragments such as `WHERE year = <year>`. Any of their names may be a column of a table after FROM or JOIN. */
 function guessedReads(tokens: Token[], lineAt: (offset: number) => number | undefined): Reads {
   const names = namesIn(tokens).filter(({ isCall }) => !isCall);
   const text = ({ parts }: SqlName): string => parts.join('.').toLowerCase();
   const defined = new Set(names.filter(({ isDefinition }) => isDefinition).map(text));
-  const tables = names.filter((name) => name.table && !defined.has(text(name)));
-  const holders = [tables.map((_, at) => at)];
-  const hasStar = tables.some(({ table }) => table?.select.hasStar);
-  const columns = names
-    .filter(({ table }) => !table)
-    .map(({ parts, offsets: [offset = 0] }) => ({
-      name: parts.at(-1) ?? '',
-      line: lineAt(offset),
-      holders,
-      isDoubtful: true,
-    }));
+  const tables = names.filter((name) => name.table?.isInFrom && !defined.has(text(name)));
+  const positionsOf = (qualifier?: string): number[] =>
+    tables.flatMap(({ parts, table }, at) =>
+      qualifier === undefined || [table?.alias, parts.at(-1)?.toLowerCase()].includes(qualifier.toLowerCase())
+        ? at
+        : [],
+    );
+  const stars = tokens.filter(
+    (token, at) => keywordOf(token) === '*' && /^(?:SELECT|DISTINCT|,)$/.test(keywordOf(tokens[at - 1])),
+  );
+  const written = [
+    ...stars.map(({ offset }) => ({ parts: [ALL_COLUMNS], offsets: [offset] })),
+    ...names.filter(({ table }) => !table),
+  ];
   return {
     tables: tables.map(({ parts, offsets: [offset = 0] }) => ({ names: parts, line: lineAt(offset) })),
-    columns: hasStar ? [{ name: '*', line: lineAt(tokens[0]?.offset ?? 0), holders }, ...columns] : columns,
+    columns: written.map(({ parts, offsets: [offset = 0] }) => ({
+      name: parts.at(-1) ?? '',
+      line: lineAt(offset),
+      holders: [positionsOf(parts.at(-2))],
+      isDoubtful: true,
+    })),
     isUnparsed: true,
   };
 }
 
 /** Leaves the table of dbt's `ref` or `source`, and a number in place of any other value. Line numbers are kept. */
 function withoutJinja(sql: string): string {
-  return sql.replace(JINJA, (tag) => {
-    const table = /^\{\{-?\s*(?:ref|source)\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"](\w+)['"]\s*\)/.exec(tag)?.[1];
+  return sql.replace(JINJA, (tag, offset) => {
+    const table = /^\{\{-?\s*(?:ref|source)\s*\((?:\s*['"]\w+['"]\s*,)?\s*['"](\w+)['"]\s*[,)]/.exec(tag)?.[1];
     const printsNothing = /^\{(?:[#%]|\{-?\s*config\b)/.test(tag);
-    // A tag inside a word, as in `n_{{ unit }}`, makes a name.
-    const value = /^\w|\w$/.test(tag) ? '_' : '0';
+    const isTable = /\b(?:from|join)\s+$/i.test(sql.slice(Math.max(0, offset - 100), offset));
+    // After FROM, a function stands for a table of which nothing is known. A tag inside a word, as in `n_{{ unit }}`, makes a name.
+    const otherValue = /^\w|\w$/.test(tag) ? '_' : '0';
+    const value = isTable ? 'jinja()' : otherValue;
     return `${table ?? (printsNothing ? '' : value)} ${tag.replace(/[^\n]/g, '')}`;
   });
 }
