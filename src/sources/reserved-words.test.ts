@@ -36,7 +36,8 @@ test.each(['sqlite', 'duckdb', 'postgres', 'mysql', 'oracle-mysql'].filter((engi
     const limits = { signal: new AbortController().signal, timeoutMs: 30_000, maxRows: 10_000 };
     const query = (sql) => allRows(database.run({ sql }, limits));
 
-    async function misread(words) {
+    /** Tries them all in one query, and halves the list if that fails. */
+    async function wordsThatNeedQuotes(words) {
       const probes = words.flatMap((word) => {
         const quoted = quoteNames([word], type.dialect.identifierQuote);
         return [
@@ -48,17 +49,17 @@ test.each(['sqlite', 'duckdb', 'postgres', 'mysql', 'oracle-mysql'].filter((engi
       if (row?.every((value) => value === 42)) return [];
       if (words.length === 1) return words;
       const half = Math.ceil(words.length / 2);
-      return [...(await misread(words.slice(0, half))), ...(await misread(words.slice(half)))];
+      return [...(await wordsThatNeedQuotes(words.slice(0, half))), ...(await wordsThatNeedQuotes(words.slice(half)))];
     }
 
     const keywords = engine === 'sqlite' ? sqliteKeywords() : (await query(KEYWORDS[type.name])).flat();
     expect(keywords.length).toBeGreaterThan(140);
-    expect(await misread(['plain', 'select', 'null'])).toEqual(['select', 'null']);
+    expect(await wordsThatNeedQuotes(['plain', 'select', 'null'])).toEqual(['select', 'null']);
 
     const bare = keywords.map((word) => word.toLowerCase()).filter((word) => !needsQuotes(word, type.dialect));
     const missing = [];
     for (let at = 0; at < bare.length; at += WORDS_AT_ONCE)
-      missing.push(...(await misread(bare.slice(at, at + WORDS_AT_ONCE))));
+      missing.push(...(await wordsThatNeedQuotes(bare.slice(at, at + WORDS_AT_ONCE))));
     expect(missing).toEqual([]);
   },
 );

@@ -39,8 +39,8 @@ export function encodeMessage(json: string): string {
     }
     return JSON.stringify(parsed);
   } catch (error) {
-    // Arguments that overflow the stack are refused later for their depth. A result would be passed on rounded, so it
-    // is replaced by an error.
+    // The JSON is nested too deeply to walk. A request can pass, because a later check refuses it. A result would lose
+    // digits, so it is replaced by an error.
     if (!(error instanceof RangeError) || !isRecord(parsed) || !('result' in parsed)) return json;
     const message = 'The result is nested too deep to keep its numbers exact.';
     return JSON.stringify({ jsonrpc: '2.0', id: parsed.id, error: { code: INTERNAL_ERROR, message } });
@@ -52,7 +52,7 @@ export function decodeMessage(json: string): string {
   return json.includes(DIGITS_KEY) ? exactJson(JSON.parse(json, (_, value) => decodeNumbers(value))) : json;
 }
 
-/** Of the requests that Pinax receives, only `call_tool` takes exact numbers. */
+/** The part of a message whose numbers must stay exact: the arguments of `call_tool`, or a result. */
 function payloadOf(message: unknown): JsonObject | undefined {
   const { method, params, result } = Object(message);
   const payload: unknown = method === 'tools/call' && params?.name === 'call_tool' ? params.arguments : result;

@@ -34,14 +34,14 @@ export async function search(
 ): Promise<SearchResult> {
   const question = parseSearch(text);
   const candidates = await findCandidates(index, question, { filter, depth: offset + limit });
-  const ranked = await inOneOrder(index.reader, candidates);
+  const ranked = await mergeRankings(index.reader, candidates);
   const hits = await hitsFor(index.reader, ranked.slice(offset, offset + limit), candidates);
   const total = sum(Array.from(candidates.rankings.values(), (ranking) => ranking.total));
   return { hits, total, embeddingError: candidates.embeddingError };
 }
 
-/** If only one kind matches, its entries keep their own scores. */
-async function inOneOrder(reader: EntryLoader, candidates: Candidates): Promise<Ranked[]> {
+/** Merges the rankings of all kinds into one list. A single ranking is returned as it is. */
+async function mergeRankings(reader: EntryLoader, candidates: Candidates): Promise<Ranked[]> {
   const [first, second] = candidates.rankings.values();
   if (!second) return first?.ranked ?? [];
   return interleave(candidates, await loadEntries(reader, samplePaths(candidates))).entries;

@@ -3,7 +3,7 @@ import { readFile } from './read-file.js';
 import { surveyFolder } from './survey.js';
 
 const PAGES_SAMPLED = 100;
-const TYPED_SHARE = 0.9;
+const MIN_SHARE_WITH_TYPE = 0.9;
 
 /** Whether nearly all pages of a folder have a `type`, as Open Knowledge Format asks. */
 export async function looksLikeBundle(root: string): Promise<boolean> {
@@ -12,5 +12,5 @@ export async function looksLikeBundle(root: string): Promise<boolean> {
   const stride = Math.ceil(pages.length / PAGES_SAMPLED);
   const sample = pages.filter((_, at) => at % stride === 0).map((page) => readFile(root, 'plain', page));
   const typed = sample.filter((result) => result && 'entry' in result && result.entry.type);
-  return typed.length > 0 && typed.length >= TYPED_SHARE * sample.length;
+  return typed.length > 0 && typed.length >= MIN_SHARE_WITH_TYPE * sample.length;
 }

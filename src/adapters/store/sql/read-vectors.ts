@@ -2,8 +2,8 @@ import type { EmbeddingJobReader, NearestEntry, VectorReader } from '../vectors.
 import type { Sql } from './database.js';
 import { filterConditions, numbered, type ScopedReader, VISIBLE } from './scope.js';
 
-/** Of a family of shards, only the head is embedded and searched. */
-const SEARCHED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
+/** Tables such as `events_202601` and `events_202602` form a family. Only one of them, its head, is embedded and searched. */
+const IS_HEAD_OR_UNSHARDED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
 
 export async function vectorSize(sql: Sql, model: string): Promise<number | undefined> {
   return (await sql.column<number | null>('SELECT size FROM models WHERE model = :model', { model }))[0] ?? undefined;
@@ -11,8 +11,7 @@ export async function vectorSize(sql: Sql, model: string): Promise<number | unde
 
 export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobReader {
   const { dialect } = scope.sql;
-  /** Also prepares the connection for reading vectors. */
-  const hasVectors = async (model: string): Promise<boolean> => {
+  const prepareIfHasVectors = async (model: string): Promise<boolean> => {
     if ((await vectorSize(scope.sql, model)) === undefined) return false;
     await dialect.prepareVectors(scope.sql, 'read');
     return true;
@@ -22,7 +21,7 @@ export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobRe
 
     unembeddedEntries: (model, kinds, limit) =>
       scope.column(
-        `SELECT path FROM entries e WHERE kind IN :kinds AND ${VISIBLE} AND ${SEARCHED}
+        `SELECT path FROM entries e WHERE kind IN :kinds AND ${VISIBLE} AND ${IS_HEAD_OR_UNSHARDED}
            AND NOT EXISTS (SELECT 1 FROM embeddings WHERE id = e.id AND model = :model AND hash = e.hash) LIMIT :limit`,
         { model, kinds, limit },
       ),
@@ -42,7 +41,7 @@ export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobRe
     },
 
     async nearestEntries(model, vector, filter, limit) {
-      if (!(await hasVectors(model))) return [];
+      if (!(await prepareIfHasVectors(model))) return [];
       const { conditions, parameters } = filterConditions(filter);
       const similarity = dialect.similarity(':vector');
       return scope.all<NearestEntry>(
@@ -52,7 +51,7 @@ export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobRe
          FROM (
            SELECT e.id, path, max(${similarity}) AS similarity
            FROM entries e CROSS JOIN embeddings m USING (id) CROSS JOIN vectors v ON v.id = vector_id
-           WHERE m.model = :model AND ${VISIBLE} AND ${SEARCHED} ${conditions}
+           WHERE m.model = :model AND ${VISIBLE} AND ${IS_HEAD_OR_UNSHARDED} ${conditions}
            GROUP BY e.id ORDER BY similarity DESC, path LIMIT :limit) near
          ORDER BY similarity DESC, path`,
         { ...parameters, model, vector: dialect.vectorValue(vector), limit },
@@ -60,7 +59,7 @@ export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobRe
     },
 
     async nearestTerms(model, vectors, limit) {
-      if (vectors.length === 0 || !(await hasVectors(model))) return vectors.map(() => []);
+      if (vectors.length === 0 || !(await prepareIfHasVectors(model))) return vectors.map(() => []);
       const nearest = vectors.map(
         (_, at) => `SELECT * FROM (SELECT ${at} AS place, term, ${dialect.similarity(`:vector${at}`)} AS similarity
           FROM known ORDER BY 3 DESC, term LIMIT :limit) nearest`,
