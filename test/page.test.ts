@@ -359,7 +359,7 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     project.write({ 'handbook/new.md': '# New' });
     await serving(project, '--port', new URL(url).port);
     await shows(page, '13 documents');
-    expect(await page.getByText('Disconnected').count()).toBe(0);
+    await expect.poll(() => page.getByText('Disconnected').count()).toBe(0);
   });
 
   test('first loads under 200 kB', async () => {
