@@ -1,5 +1,6 @@
 // Scores `search` and `get_context` on public data sets. `trials.ts` lists the measures and their targets, and `sets.ts`
 // turns each data set into the sources of a real catalog.
+
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -7,9 +8,10 @@ import { Command, Option } from 'commander';
 import { printHeader } from '../report.js';
 import { contextSpeed } from './context-speed.js';
 import { inferredJoins } from './joins.js';
+import { adventureWorks, beaver, spider2WithPages } from './real-schemas.js';
 import { printTrialHeader, runTrial, TRIALS } from './trials.js';
 
-const PARTS = [...Object.keys(TRIALS), 'joins', 'speed'];
+const PARTS = [...Object.keys(TRIALS), 'beaver', 'adventureworks', 'spider2-pages', 'joins', 'speed'];
 
 const options = new Command('npm run bench:retrieval --')
   .description('Scores `search` and `get_context` on public data sets.')
@@ -18,6 +20,7 @@ const options = new Command('npm run bench:retrieval --')
   .option('--cross-validate', 'Also score each database with the weights that suit the others best', false)
   .option('--keep <folder>', 'Keep the catalogs here, and with them what was embedded')
   .option('--store <url>', 'Score on this PostgreSQL server, in databases of its own')
+  .option('--adventureworks <file>', 'Its install.sql. It is loaded into the server that `.ci/servers` starts')
   .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
   .parse()
   .opts<{
@@ -26,6 +29,7 @@ const options = new Command('npm run bench:retrieval --')
     crossValidate: boolean;
     keep?: string;
     store?: string;
+    adventureworks?: string;
     only: string[];
   }>();
 
@@ -42,6 +46,18 @@ try {
     if (options.only.includes(name)) await runTrial(trial, ...foldersOf(name), options);
   console.log();
   printHeader();
+  if (options.only.includes('beaver')) await beaver(...foldersOf('tables-beaver'));
+  if (options.only.includes('adventureworks')) {
+    const server = process.env.PINAX_TEST_POSTGRES;
+    if (server && options.adventureworks)
+      await adventureWorks(...foldersOf('tables-adventureworks'), server, options.adventureworks);
+    else console.error('AdventureWorks is left out: it needs --adventureworks and `.ci/servers`.');
+  }
+  if (options.only.includes('spider2-pages')) {
+    const [data, folder] = foldersOf('tables-spider2');
+    mkdirSync(join(folder, 'with-pages'), { recursive: true });
+    await spider2WithPages(data, join(folder, 'with-pages'));
+  }
   if (options.only.includes('joins'))
     for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...foldersOf(name));
   if (options.only.includes('speed')) await contextSpeed(...foldersOf('tables-spider2'));

@@ -15,6 +15,10 @@ export interface Question {
   relevant: string[];
   /** Other ids that count as the same hit. */
   equivalent?: Record<string, string[]>;
+  columns?: string[];
+  joins?: [string, string][];
+  /** The page that it needs. */
+  document?: string;
   db?: string;
   /** Where to search, if not everywhere. */
   sources?: string[];
@@ -44,12 +48,17 @@ export function tableSet(data: string, folder: string, rewrite = (ddl: string): 
   };
 }
 
+/** Returns the function that gives a shard the id of its family. */
+export function familyIds(data: string): (id: string) => string {
+  const families: Record<string, string[]> = JSON.parse(readFileSync(join(data, 'families.json'), 'utf8'));
+  const heads = new Map(Object.entries(families).flatMap(([head, shards]) => shards.map((shard) => [shard, head])));
+  return (id) => heads.get(id) ?? id;
+}
+
 /** Each question is asked of its own database, if that database is large. The shards of a family count as one table. */
 export function familySet(data: string, folder: string): DataSet {
   const set = tableSet(data, folder);
-  const families: Record<string, string[]> = JSON.parse(readFileSync(join(data, 'families.json'), 'utf8'));
-  const heads = new Map(Object.entries(families).flatMap(([head, shards]) => shards.map((shard) => [shard, head])));
-  const headOf = (id: string): string => heads.get(id) ?? id;
+  const headOf = familyIds(data);
   const questions = [...groupBy(set.questions, ({ db = '' }) => db)].flatMap(([db, own]) => {
     const database = new Database(join(folder, `${db}.sqlite`), { readonly: true });
     const tables = database.prepare("SELECT lower(name) FROM sqlite_schema WHERE type = 'table'").pluck().all();

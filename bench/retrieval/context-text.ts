@@ -1,0 +1,31 @@
+// Reads the text of `get_context` as an agent would, to tell whether it has all that a question needs.
+import type { Question } from './sets.js';
+
+/** What the text lacks: entries and `table.column` by their ids, and joins as `a = b`. */
+export function missingFrom(text: string, question: Question, idOf: (path: string) => string): string[] {
+  const bodies = new Map<string, string>();
+  for (const [, path = '', body = ''] of text.matchAll(/^([^\s#]+\/\S+).*((?:\n {2}.*)*)/gm))
+    bodies.set(idOf(path), `${bodies.get(idOf(path)) ?? ''}${body}`.toLowerCase().replace(/["`]/g, ''));
+  const hasColumn = (id: string): boolean => {
+    const dot = id.lastIndexOf('.');
+    const column = id.slice(dot + 1);
+    const body = bodies.get(id.slice(0, dot)) ?? '';
+    return body.includes(`\n  ${column} `) || body.includes(`, ${column} `);
+  };
+
+  const joinLines = text.split('\n').filter((line) => line.startsWith('join '));
+  const equalities = joinLines.flatMap((line) => [...line.replace(/["`]/g, '').matchAll(/(\S+) = (\S+)/g)]);
+  const joins = new Set(equalities.map(([, left = '', right = '']) => pairKey(left, right)));
+  return [
+    ...question.relevant.filter((id) => !bodies.has(id)),
+    ...(question.columns ?? []).filter((id) => !hasColumn(id)),
+    ...(question.joins ?? []).filter(([a, b]) => !joins.has(pairKey(a, b))).map((pair) => pair.join(' = ')),
+  ];
+}
+
+function pairKey(...columns: string[]): string {
+  return columns
+    .map((column) => column.toLowerCase().split('.').slice(-2).join('.'))
+    .sort()
+    .join(' ');
+}
