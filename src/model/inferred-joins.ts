@@ -16,10 +16,13 @@ const KEY_WORD = /(?:uuid|guid|id|key|code|number|num|no|nr)$/;
 /** A name that fits more keys than this is too ambiguous. The limit also bounds the work for each column. */
 const MAX_CANDIDATES = 12;
 
+/** A source counts as declaring its keys if this share of its tables has a foreign key. */
+const DECLARING_SHARE = 0.3;
+
 export interface Table {
   path: string;
   title: string;
-  table: Pick<TableSchema, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes'>;
+  table: Pick<TableSchema, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes' | 'definition'>;
 }
 
 /** The ways in which a column's name can refer to a key. A lower rank is stronger evidence. */
@@ -57,7 +60,15 @@ type AliasLookup = (path: string, name: string) => Alias[] | undefined;
 /** Finds the joins that nobody declared. Each key is indexed by the names that would refer to it, so no two tables are compared. */
 export function inferJoins(tables: Table[]): InferredJoin[] {
   const wordsOf = memoize(subwordsOf);
-  const aliases = tables.flatMap((table) => keysOf(table, wordsOf)).flatMap((key) => aliasesOf(key, wordsOf));
+  const sourcesWithKeys = new Set(
+    tables.filter(({ table }) => table.primary_key.length > 0).map(({ path }) => sourceOf(path)),
+  );
+  // Beside tables with keys, a view's `id` is only a copy of one of theirs.
+  const owners = tables.filter(
+    ({ path, table }) => table.definition === undefined || !sourcesWithKeys.has(sourceOf(path)),
+  );
+  const declaresKeys = declaringSources(tables);
+  const aliases = owners.flatMap((table) => keysOf(table, wordsOf)).flatMap((key) => aliasesOf(key, wordsOf));
   const byName = groupBy(aliases, ({ name }) => name);
   const inSchema = aliasLookup(byName, folderOf);
   const inSource = aliasLookup(byName, sourceOf);
@@ -74,8 +85,10 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
       const key = bestOf(candidates, wordsOf);
       if (!key || (isOwnKey && (skipped > 0 || key.rank > RANK.shortenedTable))) return undefined;
       const hasRole = skipped > 0 || words.length < allWords.length;
-      // Without a role, the column would only repeat a foreign key that is declared.
-      if (!hasRole && from.table.foreign_keys.some(({ target }) => target === key.owner.path)) return undefined;
+      // Beside a declared `customer_id`, a `shopify_customer_id` is another system's id.
+      if (from.table.foreign_keys.some(({ target }) => target === key.owner.path)) return undefined;
+      // Where keys are usually declared, a column without one needs better evidence than a part of a name.
+      if (declaresKeys.has(sourceOf(from.path)) && key.rank > RANK.shortenedTable) return undefined;
       if (key.owner === from && (isOwnKey || !hasRole || key.rank === RANK.tableAlone)) return undefined;
       return typesAgree(column, key.column) || (key.rank === RANK.tableAndKey && canBeKey(column)) ? key : undefined;
     }
@@ -85,7 +98,7 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
     return isSure && typesAgree(column, key.column) ? key : undefined;
   }
 
-  return tables.flatMap((from) => {
+  const guessed = tables.flatMap((from) => {
     const declared = new Set(from.table.foreign_keys.flatMap(({ columns }) => columns));
     return from.table.columns.flatMap((column): InferredJoin | [] => {
       const key = declared.has(column.name) ? undefined : keyFor(from, column);
@@ -100,6 +113,37 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
         reason,
       };
     });
+  });
+  return [...guessed, ...shortcuts(tables)];
+}
+
+/** The sources in which a good share of the tables declare a foreign key. */
+function declaringSources(tables: Table[]): Set<string> {
+  const bySource = groupBy(
+    tables.filter(({ table }) => table.definition === undefined),
+    ({ path }) => sourceOf(path),
+  );
+  const declares = (own: Table[]): boolean =>
+    own.filter(({ table }) => table.foreign_keys.length > 0).length >= DECLARING_SHARE * own.length;
+  return new Set([...bySource].filter(([, own]) => declares(own)).map(([source]) => source));
+}
+
+/** If a key points at a column that is itself a foreign key, a query can skip the table in between. */
+function shortcuts(tables: Table[]): InferredJoin[] {
+  const byPath = new Map(tables.map((table) => [table.path, table]));
+  return tables.flatMap(({ path, table: { foreign_keys } }) => {
+    const joins = new Map<string, InferredJoin>();
+    for (const key of foreign_keys) {
+      const between = byPath.get(key.target);
+      for (const { columns, target, target_columns } of between?.table.foreign_keys ?? []) {
+        const own = columns.map((column) => key.columns[key.target_columns.indexOf(column)]);
+        const isDeclared = target === path || foreign_keys.some((other) => other.target === target);
+        if (isDeclared || !own.every((column) => column !== undefined)) continue;
+        const reason = `Declared keys lead there through ${between?.title}`;
+        joins.set([target, ...own].join(), { source: path, columns: own, target, target_columns, reason });
+      }
+    }
+    return [...joins.values()];
   });
 }
 
@@ -127,13 +171,25 @@ function isOnly(names: string[], column: Column): boolean {
 
 function keysOf(owner: Table, wordsOf: Words): Key[] {
   const { columns, primary_key, indexes } = owner.table;
-  const conventional = ['id', ...singulars(wordsOf(owner.title).join('')).map((name) => `${name}id`)];
+  const words = wordsOf(owner.title);
+  const ownNames = singulars(words.join(''));
+  const lastWord = words.length > 1 ? singulars(words.at(-1) ?? '') : [];
+  // A warehouse declares no keys, but names them after their tables: `building_key` in `buildings` or `dim_building`.
+  const namedAfter = (names: string[]): Column | undefined =>
+    columns.find((column) => {
+      const name = wordsOf(column.name).join('');
+      return KEY_WORD.test(name) && names.includes(name.replace(KEY_WORD, ''));
+    });
+  const namedKey = namedAfter(ownNames) ?? namedAfter(lastWord);
+  const conventional = ['id', ...ownNames.map((name) => `${name}id`)];
   return columns.filter(canBeKey).flatMap((column): Key | [] => {
     const name = wordsOf(column.name).join('');
     if (isOnly(primary_key, column)) return { owner, column, basis: 'primary' };
     if (KEY_WORD.test(name) && indexes.some((index) => index.unique && !index.where && isOnly(index.columns, column)))
       return { owner, column, basis: 'unique' };
-    return primary_key.length === 0 && conventional.includes(name) ? { owner, column, basis: 'name' } : [];
+    return primary_key.length === 0 && (conventional.includes(name) || column === namedKey)
+      ? { owner, column, basis: 'name' }
+      : [];
   });
 }
 
@@ -146,11 +202,14 @@ function aliasesOf(key: Key, wordsOf: Words): Alias[] {
   const column = columnWords.join('');
   const subject = column.replace(KEY_WORD, '');
   const keyWord = column.slice(subject.length) || 'id';
+  // A key such as `term_code` that is only guessed is no ground for a second guess, so only its own name refers to it.
+  if (key.basis === 'name' && keyWord !== 'id')
+    return [{ ...key, name: column, rank: tableNames.includes(subject) ? RANK.tableAndKey : RANK.partOrKeyAlone }];
   const isMainKey = key.basis !== 'unique';
   const endings = isMainKey ? [column, 'id', keyWord] : [column];
   const withEndings = (names: string[]): string[] => names.flatMap((name) => endings.map((ending) => name + ending));
   // Any table may have a generic name such as `id` or `name`.
-  const isGeneric = subject === '' || (subject === column && columnWords.length === 1);
+  const isGeneric = subject === '' || subject === 'row' || (subject === column && columnWords.length === 1);
 
   const ranks = new Map<string, number>();
   const add = (rank: number, names: string[]): void => {
