@@ -9,8 +9,8 @@ export function missingFrom(text: string, question: Question, idOf: (path: strin
   const hasColumn = (id: string): boolean => {
     const dot = id.lastIndexOf('.');
     const column = id.slice(dot + 1);
-    const body = bodies.get(id.slice(0, dot)) ?? '';
-    return body.includes(`\n  ${column} `) || body.includes(`, ${column} `);
+    const items = bodies.get(id.slice(0, dot))?.split(/\n {2}|, /) ?? [];
+    return items.some((item) => item === column || item.startsWith(`${column} `));
   };
 
   const joinLines = text.split('\n').filter((line) => line.startsWith('join '));

@@ -39,3 +39,21 @@ export const WEIGHTS = {
   /** The weight of a synonym that embeddings have found. */
   synonym: 2,
 };
+
+/** How the tables of a context are chosen from the ranking. Each is on the scale of a score divided by the best score. */
+export const CHOICE = {
+  /** The share of a table's score that counts only for words which the tables before it lack. */
+  novelty: 0.2,
+  /** What is left of the score of a table whose columns repeat those of an earlier one. */
+  copy: 0.5,
+  /** The bonus for joining an earlier table. */
+  neighbour: 0.3,
+  /** The bonus for being what a key of an earlier table points at. */
+  lookup: 0.5,
+  /** The bonus for being what the primary key of an earlier table points at. */
+  parent: 0.5,
+  /** The bonus for linking two earlier tables that don't join each other. */
+  bridge: 0.5,
+  /** At the usual budget, the least gain for a table that is there only because of its joins. */
+  minGain: 0.4,
+};

@@ -58,7 +58,7 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
   async table({ reader, question, filter, scored, statistics }) {
     const followsJoins = question.hasSeveralWords && !question.isExact;
     const neighbours = followsJoins ? (paths: string[]) => reader.neighbours(paths, filter) : undefined;
-    return complete(await rankTables(scored, statistics, neighbours));
+    return rankTables(scored, statistics, neighbours);
   },
 
   tool: async ({ question, scored, semantic }) =>

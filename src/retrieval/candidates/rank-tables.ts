@@ -4,7 +4,7 @@ import { groupBy } from '../../support/records.js';
 import { WEIGHTS } from '../weights.js';
 import type { ScoredEntry } from './bm25f.js';
 import { JoinGraph, type Neighbours } from './join-graph.js';
-import { type Ranked, rankByScore, sum } from './ranking.js';
+import { type Ranking, rankByScore, sum } from './ranking.js';
 
 /** The joins of this many of the best tables are followed. */
 const TABLES_EXPANDED = 50;
@@ -23,12 +23,13 @@ export async function rankTables(
   tables: ScoredEntry[],
   statistics: FolderStatistics[],
   neighbours?: Neighbours,
-): Promise<Ranked[]> {
+): Promise<Ranking> {
   const byPath = new Map(tables.map((table) => [table.path, table]));
   const bySchema = schemaScores(tables, statistics);
   const baseScore = (path: string): number => (byPath.get(path)?.score ?? 0) + (bySchema.get(folderOf(path)) ?? 0);
   const scores = new Map(tables.map(({ path }) => [path, baseScore(path)]));
-  if (!neighbours) return rankByScore(scores);
+  const wordScores = new Map(tables.map((table) => [table.path, table.wordScores]));
+  if (!neighbours) return { ranked: rankByScore(scores), total: scores.size, wordScores };
 
   const graph = new JoinGraph(neighbours);
   await graph.expand(bestPaths(scores));
@@ -44,7 +45,8 @@ export async function rankTables(
     .filter((path) => graph.edges.has(path))
     .slice(0, TABLES_CONNECTED);
   await graph.expandBetween(ends);
-  return rankByScore(withJoinPathBoosts(scores, ends, graph));
+  const ranked = rankByScore(withJoinPathBoosts(scores, ends, graph));
+  return { ranked, total: ranked.length, wordScores, joins: graph.edges };
 }
 
 /** How well the tables of each schema match the question together, by folder. */

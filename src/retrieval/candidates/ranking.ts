@@ -14,6 +14,10 @@ export interface Ranking {
   total: number;
   /** The summaries of the ranked entries, by path, where the index returns them with the scores. */
   summaries?: Map<string, EntrySummary>;
+  /** For tables: each one's score for each word of the question. */
+  wordScores?: Map<string, Float64Array>;
+  /** For tables: the tables that each of the best joins, in either direction. */
+  joins?: Map<string, Set<string>>;
 }
 
 /** Sorts in place, best first. Ties go by path, so that every page of results sees the same order. */

@@ -23,13 +23,13 @@ export class BudgetedText {
 
   /** Whether any snippet leaves something out. */
   get isTruncated(): boolean {
-    return [...this.levels].some(([snippet, level]) => snippet.isTruncated || level < snippet.texts.length - 1);
+    return [...this.levels].some(([{ isTruncated, texts }, level]) => isTruncated || texts[level] !== texts.at(-1));
   }
 
-  /** Adds a snippet or changes its level of detail, unless the text would then exceed `maxTokens`. Returns whether it did. */
+  /** Adds a snippet or raises its level of detail, unless the text would then exceed `maxTokens`. Returns whether it did. */
   trySet(snippet: HeadedSnippet, level: number, maxTokens: number): boolean {
-    if (level >= snippet.texts.length) return false;
     const before = this.levels.get(snippet);
+    if (level <= (before ?? -1) || level >= snippet.texts.length) return false;
     this.levels.set(snippet, level);
     if (this.tokens() <= maxTokens) return true;
     if (before === undefined) this.levels.delete(snippet);

@@ -1,11 +1,14 @@
 import type { Kind } from '../../model/kinds.js';
+import { KINDS } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
 import { listed } from '../../support/wording.js';
 import type { Candidates } from '../candidates/candidates.js';
 import { type Coverage, documentCoverage } from '../shared/coverage.js';
 import { type Interleaved, type InterleavedEntry, interleave } from '../shared/interleave.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
+import { chooseTables } from './choose-tables.js';
 import type { LoadedShortlist } from './load.js';
+import { budgetScale } from './shortlist.js';
 
 interface Rule {
   /** The least coverage that an entry needs, as a share of the coverage of the best kind. */
@@ -27,6 +30,7 @@ const NEAR_BEST = 0.8;
 const WEAK_COVERAGE = 0.35;
 /** The most entries to show if they have none of the question's words, and little fits. */
 const MAX_WITHOUT_WORDS = 4;
+const LONG_QUESTION = { words: 10, wordsInPage: 4, tokensPerPage: 800 };
 
 export interface Choice {
   /** Best first. */
@@ -36,21 +40,40 @@ export interface Choice {
 }
 
 /** Chooses the entries of the context, and their order. */
-export function choose(loaded: LoadedShortlist, { isFocused }: { isFocused?: boolean }): Choice {
+export function choose(
+  loaded: LoadedShortlist,
+  { isFocused, maxTokens, kinds }: { isFocused?: boolean; maxTokens: number; kinds?: Kind[] },
+): Choice {
   const interleaved = interleave(loaded, loaded.entries);
   const shortlisted = interleaved.entries.filter(({ path }) => loaded.shortlisted.has(path));
   const focused = isFocused ? inBestSources(shortlisted) : shortlisted;
   const chosen = focused.filter(
-    (entry) => loaded.definitions.has(entry.path) || coversEnough(entry, loaded, interleaved),
+    (entry) =>
+      loaded.definitions.has(entry.path) ||
+      loaded.definingSections.has(entry.path) ||
+      isOnSubject(entry, loaded, maxTokens) ||
+      coversEnough(entry, loaded, interleaved),
   );
-  const paths = withLinkedEntries(
-    chosen.map(({ path }) => path),
-    loaded,
-  );
+  const wantsTables = !kinds || kinds.some((kind) => KINDS[kind].hasRows);
+  const inOrder = wantsTables ? withTablesChosen(chosen, loaded, maxTokens) : chosen.map(({ path }) => path);
+  const paths = withLinkedEntries(inOrder, loaded);
 
   const warning = warningFor(interleaved);
   const hasNoWord = interleaved.missingWords.length === loaded.question.words.length;
   return { paths: warning && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths, warning };
+}
+
+/** Puts the chosen tables into the places that the ranked ones had among the other kinds. */
+function withTablesChosen(entries: InterleavedEntry[], loaded: LoadedShortlist, maxTokens: number): string[] {
+  const isTable = ({ kind }: InterleavedEntry): boolean => KINDS[kind].hasRows;
+  const ranked = entries.filter(isTable).map(({ path }) => path);
+  const ranking = loaded.rankings.get('table') ?? { ranked: [], total: 0 };
+  const joinedTables = ranked.length > 0 ? loaded.joinedTables : [];
+  const tables = chooseTables(ranked, ranking, { ...loaded, joinedTables }, budgetScale(maxTokens));
+  // A definition leads, since it says which tables matter.
+  const leading = entries.filter(({ path }) => loaded.definingSections.has(path));
+  const placed = entries.flatMap((entry) => (isTable(entry) ? tables.splice(0, 1) : entry.path));
+  return [...new Set([...leading.map(({ path }) => path), ...placed, ...tables])];
 }
 
 function inBestSources(entries: InterleavedEntry[]): InterleavedEntry[] {
@@ -59,6 +82,16 @@ function inBestSources(entries: InterleavedEntry[]): InterleavedEntry[] {
   );
   const bestSources = new Set(nearBest.map(({ path }) => sourceOf(path)));
   return entries.filter(({ kind, path }) => !RULES[kind].isFocusedBySource || bestSources.has(sourceOf(path)));
+}
+
+/** A long question has more words than any one passage, so the best pages need only have several of them. */
+function isOnSubject({ kind, path }: InterleavedEntry, loaded: LoadedShortlist, maxTokens: number): boolean {
+  const entry = loaded.entries.get(path);
+  const { ownCoverage } = RULES[kind];
+  if (!entry || !ownCoverage || loaded.question.words.length < LONG_QUESTION.words) return false;
+  const best = loaded.rankings.get(kind)?.ranked.slice(0, Math.floor(maxTokens / LONG_QUESTION.tokensPerPage)) ?? [];
+  if (!best.some((ranked) => ranked.path === path)) return false;
+  return ownCoverage(loaded, entry).byWord.filter(Boolean).length >= LONG_QUESTION.wordsInPage;
 }
 
 function coversEnough(

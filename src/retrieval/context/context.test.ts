@@ -67,7 +67,7 @@ test('cuts a wide table to its keys and the columns that matter, spelled as a qu
       CREATE TABLE "order" (${filler}, "Harvest (kg)" REAL, farm_id INTEGER, id INTEGER PRIMARY KEY)`,
   });
   const { text, truncated } = await catalog.getContext({ question: 'the harvest of each farm', max_tokens: 200 });
-  expect(text).toContain('"Harvest (kg)" REAL, farm_id INTEGER, id INTEGER PK, … 291 more columns');
+  expect(text).toContain('"Harvest (kg)" REAL, farm_id INTEGER, id INTEGER PK, … 263 more columns');
   expect(text).toContain('join "order".farm_id = farms.id (inferred)');
   expect(truncated).toBe(true);
 });

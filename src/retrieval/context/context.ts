@@ -30,7 +30,7 @@ export async function buildContext(
 ): Promise<ContextResult> {
   const question = parseQuestion(request.question);
   const candidates = await findCandidates(index, question, { filter: { kinds: request.kinds }, depth: RANKING_DEPTH });
-  const loaded = await loadShortlist(index.reader, shortlistOf(candidates), request);
+  const loaded = await loadShortlist(index.reader, shortlistOf(candidates, request.maxTokens), request);
   const choice = choose(loaded, request);
   const notice = await request.notice(candidates.embeddingError);
   return render(choice, loaded, { ...request, notice });

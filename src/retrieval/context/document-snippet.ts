@@ -12,6 +12,7 @@ const LEVELS = [
   { sections: 2, chars: 1200 },
   { sections: 4, chars: 3000 },
 ];
+const MAX_DEFINITIONS = 4;
 const DATE_KEYS = ['timestamp', 'updated', 'last_updated', 'lastmod', 'modified', 'ms.date', 'date'];
 
 interface Section {
@@ -24,6 +25,8 @@ interface Section {
 interface DocumentOptions {
   /** Whether the question names the page's title. Such a page is also read from its start. */
   isDefinition: boolean;
+  /** The anchors of the sections that define a term of the question. They come first. */
+  defining?: string[];
   /** The parameters of a computation that can be run. */
   offer?: string;
 }
@@ -32,17 +35,20 @@ interface DocumentOptions {
 export function documentSnippet(
   entry: StoredEntry,
   matches: PassageMatch[],
-  { isDefinition, offer }: DocumentOptions,
+  { isDefinition, defining = [], offer }: DocumentOptions,
 ): Snippet | undefined {
   const all = sectionsOf(entry).filter(({ markdown }) => !isListOfLinks(markdown));
   if (all.length === 0 && !entry.description && !offer) return undefined;
   const matching = locateMatches(all, matches);
   const readsFromStart = isDefinition || matching.length === 0;
   const wanted = readsFromStart ? [...matching.slice(0, 1), ...all.slice(0, 1), ...matching, ...all] : matching;
-  const byPriority = [...new Set(wanted)];
+  const definitions = all.filter(({ heading }) => defining.includes(heading?.anchor ?? ''));
+  const byPriority = [...new Set([...definitions, ...wanted])];
 
   const texts = LEVELS.map(({ sections, chars }) => {
-    const inPageOrder = byPriority.slice(0, sections).sort((a, b) => all.indexOf(a) - all.indexOf(b));
+    const inPageOrder = byPriority
+      .slice(0, Math.max(sections, Math.min(MAX_DEFINITIONS, definitions.length)))
+      .sort((a, b) => all.indexOf(a) - all.indexOf(b));
     return lines(
       titleLine(entry),
       offer && `  Prefer this to new SQL: run_computation with its path and values ${offer}`,
@@ -79,7 +85,7 @@ function sectionText(section: Section, chars: number): string {
 }
 
 /** The Markdown before the first heading, and between each heading and the next. */
-function sectionsOf({ body = '', document }: StoredEntry): Section[] {
+export function sectionsOf({ body = '', document }: StoredEntry): Section[] {
   const headings = document?.headings ?? [];
   return [undefined, ...headings].flatMap((heading, at) => {
     const written = body.slice(heading?.offset ?? 0, headings[at]?.offset);

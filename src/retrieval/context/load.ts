@@ -9,10 +9,11 @@ import { groupBy } from '../../support/records.js';
 import { samplePaths } from '../shared/interleave.js';
 import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } from '../shared/load-entries.js';
 import { resolveShards, type ShardReader } from '../shared/shards.js';
+import { type Definitions, findDefinitions } from './definitions.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
 import type { Shortlist } from './shortlist.js';
 
-export type LoadReader = EntryLoader & ShardReader & LinkReader & Pick<EntryReader, 'summaries'>;
+export type LoadReader = EntryLoader & ShardReader & LinkReader & Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
 
 /** An entry with all that its snippet needs. */
 export interface ShownEntry extends LoadedEntry {
@@ -24,7 +25,7 @@ export interface ShownEntry extends LoadedEntry {
 }
 
 /** All that choosing and rendering need, so that neither reads the store. */
-export interface LoadedShortlist extends Shortlist, LinkedEntries {
+export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions {
   entries: LoadedEntries;
   /** What to show for each path that may be chosen: the entry itself, or the shards that the question names. */
   shownFor: ReadonlyMap<string, ShownEntry[]>;
@@ -38,10 +39,17 @@ export async function loadShortlist(
 ): Promise<LoadedShortlist> {
   const linked = await findLinkedEntries(reader, shortlist, kinds);
   const computations = [...linked.computationsByPage.values()].flat();
-  const choosable = [...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites])];
+  const pagePaths = [...shortlist.shortlisted].filter(([, kind]) => KINDS[kind].isProse).map(([path]) => path);
+  const pages = await loadEntries(reader, pagePaths, { bodies: true });
+  const defined = await findDefinitions(reader, [...pages.values()], shortlist.definitions, shortlist.question);
+  const tables = [...defined.definedTables, ...shortlist.joinedTables];
+  const choosable = [
+    ...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites, ...tables]),
+  ];
   const shardsByPath = await resolveShards(reader, choosable, shortlist.question);
   const shardPaths = [...shardsByPath.values()].flat().map(({ path }) => path);
-  const entries = await loadEntries(reader, [...samplePaths(shortlist), ...shardPaths], { bodies: true });
+  const otherPaths = [...samplePaths(shortlist), ...shardPaths].filter((path) => !pages.has(path));
+  const entries = new Map([...pages, ...(await loadEntries(reader, otherPaths, { bodies: true }))]);
 
   const loadedShards = [...shardsByPath].flatMap(([chosenPath, shards]) =>
     shards.flatMap(({ path, family }) => {
@@ -61,7 +69,7 @@ export async function loadShortlist(
     const offer = await offeredParameters(shard.entry, sources, loadedLinks);
     shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), offer });
   }
-  return { ...shortlist, ...linked, entries, shownFor };
+  return { ...shortlist, ...linked, ...defined, entries, shownFor };
 }
 
 async function loadLinks(

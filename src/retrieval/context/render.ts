@@ -16,7 +16,9 @@ import { tableSnippet } from './table-snippet.js';
 import { toolSnippet } from './tool-snippet.js';
 
 /** The share of the budget that the shortest texts may fill before the best entries get more detail. */
-const FIRST_PASS_SHARE = 0.75;
+const FIRST_PASS_SHARE = 0.9;
+/** The best tables start with more columns: one of them for every so many tokens, while this share of the budget lasts. */
+const WIDE_TABLES = { tokensForEach: 667, share: 0.6 };
 
 export interface RenderOptions {
   maxTokens: number;
@@ -34,7 +36,7 @@ export interface RenderedContext {
 }
 
 /** What a renderer may use besides the entry. */
-interface RendererInput extends Pick<LoadedShortlist, 'definitions' | 'semantic'> {
+interface RendererInput extends Pick<LoadedShortlist, 'definitions' | 'definingSections' | 'semantic'> {
   notation: Notation;
   source?: ConfiguredSource;
   matcher: PassageMatcher;
@@ -51,9 +53,13 @@ interface Renderer {
 const RENDERERS: Record<Kind, Renderer> = {
   document: {
     heading: () => '# Documents',
-    snippet({ entry, passages, offer }, { matcher, semantic, definitions }) {
+    snippet({ entry, passages, offer }, { matcher, semantic, definitions, definingSections }) {
       const matches = matcher.rank(passages, nearestPassage(semantic, entry));
-      return documentSnippet(entry, matches, { isDefinition: definitions.has(entry.path), offer });
+      return documentSnippet(entry, matches, {
+        isDefinition: definitions.has(entry.path),
+        defining: definingSections.get(entry.path),
+        offer,
+      });
     },
   },
   table: {
@@ -93,14 +99,15 @@ export async function render(
 }
 
 function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderOptions): HeadedSnippet[] {
-  const { definitions, semantic, query, variants, shownFor } = loaded;
+  const { definitions, definingSections, definedTerms, semantic, query, variants, shownFor } = loaded;
   const { sources, notation = COMPACT } = options;
   const matcher = new PassageMatcher(query);
   const termRelevance = highestConfidences(variants);
+  for (const term of definedTerms) termRelevance.set(term, 1);
   const snippets: HeadedSnippet[] = [];
   for (const shown of paths.flatMap((path) => shownFor.get(path) ?? [])) {
     const source = sources.find(({ name }) => name === sourceOf(shown.entry.path));
-    const input = { definitions, semantic, notation, source, matcher, termRelevance };
+    const input = { definitions, definingSections, semantic, notation, source, matcher, termRelevance };
     const renderer = RENDERERS[shown.entry.kind];
     const snippet = renderer.snippet(shown, input);
     if (snippet) snippets.push({ ...snippet, heading: renderer.heading(shown, input) });
@@ -117,12 +124,17 @@ function highestConfidences(variants: TermVariant[]): Map<string, number> {
 /** Spends the budget on breadth and on detail by turns. Returns the snippets that did not fit. */
 function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, isFocused = false): HeadedSnippet[] {
   // The shortest text of the best entries, up to the first that does not fit. The very best may use the whole budget.
-  for (const [place, snippet] of snippets.entries())
-    if (!body.trySet(snippet, 0, place === 0 ? budget : budget * FIRST_PASS_SHARE)) break;
+  for (const [place, snippet] of snippets.entries()) {
+    const limit = place === 0 ? budget : budget * FIRST_PASS_SHARE;
+    if (!body.trySet(snippet, 0, limit)) break;
+    const isWideTable = snippet.joins !== undefined && place < budget / WIDE_TABLES.tokensForEach;
+    if (isWideTable) body.trySet(snippet, 1, budget * WIDE_TABLES.share);
+  }
   const rest = snippets.slice(body.snippets.length);
   // More detail on the best entries, and then the shortest text of every other entry that still fits.
   for (const snippet of body.snippets) body.trySet(snippet, 1, budget);
   const leftOut = rest.filter((snippet) => !body.trySet(snippet, 0, budget));
+  for (const snippet of body.snippets) body.trySet(snippet, snippet.texts.length - 2, budget);
   // What is left goes to the keys that lead out of the context, and then to the fullest texts.
   if (!isFocused) for (const snippet of body.snippets) body.tryShowAllKeys(snippet, budget);
   for (const snippet of body.snippets) body.trySet(snippet, snippet.texts.length - 1, budget);

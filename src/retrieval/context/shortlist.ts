@@ -9,9 +9,16 @@ import type { Question } from '../question/question.js';
 /** Definitions are sought among this many of the best documents. */
 export const RANKING_DEPTH = 30;
 
-const RULES: Record<Kind, { maxCount: number; minRelativeScore: number; canDefine: boolean }> = {
+const USUAL_TOKENS = 2000;
+const MAX_SCALE = 8;
+const JOINED = { ofBest: 8, maxCount: 60 };
+
+const RULES: Record<
+  Kind,
+  { maxCount: number; minRelativeScore: number; canDefine: boolean; growsWithBudget?: boolean }
+> = {
   document: { maxCount: 8, minRelativeScore: 0.5, canDefine: true },
-  table: { maxCount: 30, minRelativeScore: 0.4, canDefine: false },
+  table: { maxCount: 30, minRelativeScore: 0.4, canDefine: false, growsWithBudget: true },
   tool: { maxCount: 8, minRelativeScore: 0.5, canDefine: false },
 };
 
@@ -21,14 +28,20 @@ export interface Shortlist extends Candidates {
   shortlisted: ReadonlyMap<string, Kind>;
   /** The pages whose whole title is in the question. Such a page probably defines a term that the question uses. */
   definitions: ReadonlySet<string>;
+  /** Tables that are not shortlisted themselves, but join one of the best. */
+  joinedTables: string[];
 }
 
-export function shortlistOf(candidates: Candidates): Shortlist {
+export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlist {
   const rankings = new Map<Kind, Ranking>();
   const shortlisted = new Map<string, Kind>();
   const definitions = new Set<string>();
+  const joinedTables: string[] = [];
   for (const [kind, found] of candidates.rankings) {
-    const { maxCount, minRelativeScore, canDefine } = RULES[kind];
+    const { canDefine, growsWithBudget, ...limits } = RULES[kind];
+    const scale = growsWithBudget ? budgetScale(maxTokens) : 1;
+    const maxCount = Math.round(limits.maxCount * scale);
+    const minRelativeScore = limits.minRelativeScore / scale;
     const defining = canDefine ? definitionsIn(found, candidates.question) : [];
     const ranking = promote(found, defining);
     const best = ranking.ranked.slice(0, maxCount);
@@ -36,8 +49,27 @@ export function shortlistOf(candidates: Candidates): Shortlist {
     for (const path of defining) definitions.add(path);
     for (const { path, score } of best)
       if (relativeToBest(score, best) >= minRelativeScore) shortlisted.set(path, kind);
+    joinedTables.push(...joinedToBest(ranking, scale));
   }
-  return { ...candidates, rankings, shortlisted, definitions };
+  return {
+    ...candidates,
+    rankings,
+    shortlisted,
+    definitions,
+    joinedTables: joinedTables.filter((path) => !shortlisted.has(path)),
+  };
+}
+
+/** How many times the usual budget this is. A larger budget takes more tables, and less likely ones. */
+export function budgetScale(maxTokens: number): number {
+  return Math.min(MAX_SCALE, Math.max(1, maxTokens / USUAL_TOKENS));
+}
+
+function joinedToBest({ ranked, joins }: Ranking, scale: number): string[] {
+  const best = ranked.slice(0, Math.round(JOINED.ofBest * scale));
+  const joined = new Set(best.flatMap(({ path }) => [...(joins?.get(path) ?? [])]));
+  const byRank = ranked.map(({ path }) => path).filter((path) => joined.has(path));
+  return [...new Set([...byRank, ...joined])].slice(0, Math.round(JOINED.maxCount * scale));
 }
 
 function definitionsIn({ ranked, summaries }: Ranking, { stems }: Question): string[] {

@@ -5,6 +5,14 @@ export interface Snippet {
   texts: string[];
   /** Whether even the fullest text leaves something out. */
   isTruncated?: boolean;
-  /** The conditions on which the entry joins other tables. `target` is the other table's path. */
-  joins?: { target: string; text: string; isDeclared?: boolean }[];
+  /** Only a table has these. */
+  joins?: JoinLine[];
+}
+
+/** The condition on which a table joins another. */
+export interface JoinLine {
+  /** The other table's path. */
+  target: string;
+  text: string;
+  isDeclared?: boolean;
 }

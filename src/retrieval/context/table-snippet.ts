@@ -1,28 +1,38 @@
 import type { Family } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
-import type { Column, ForeignKey } from '../../model/entry.js';
+import type { Column } from '../../model/entry.js';
 import { describedBy, joinDescriptions } from '../../model/mentions.js';
-import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
+import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
-import { type Dialect, isSql } from '../../sql/dialect.js';
-import { needsQuotes, quoteNames } from '../../sql/quoting.js';
+import { quoteNames } from '../../sql/quoting.js';
 import { counted, lines, oneLine, shorten } from '../../support/wording.js';
 import { describeFamily } from '../shared/shards.js';
+import { isText, shortType, withoutRepetition } from './brevity.js';
+import { inferredKeysOf, joinLines } from './join-lines.js';
 import { COMPACT, type Notation, type TableParts } from './notation.js';
 import type { Snippet } from './snippet.js';
+import { spelled, tableName } from './sql-names.js';
 import { type RatedColumn, rateColumns } from './table-columns.js';
 
-/** The levels of detail, from the shortest to the fullest. At the first, only columns that match the question have notes. */
+/**
+ * The levels of detail, from the shortest to the fullest. A brief level leaves out the type of a text, and has notes only
+ * on the columns that match the question. Beyond `minColumns`, a level has only keys, names and such columns.
+ */
 const LEVELS = [
-  { columns: 12, values: 6, chars: 100, notesOnAll: false },
-  { columns: 40, values: 12, chars: 200, notesOnAll: true },
-  { columns: 150, values: 30, chars: 500, notesOnAll: true },
+  { minColumns: 4, columns: 14, values: 6, chars: 100, isBrief: true },
+  { minColumns: 40, columns: 40, values: 6, chars: 100, isBrief: true },
+  { minColumns: 40, columns: 40, values: 12, chars: 200, isBrief: false },
+  { minColumns: 150, columns: 150, values: 30, chars: 500, isBrief: false },
 ];
 type Level = (typeof LEVELS)[number];
 
 /** Saying that one or two columns are left out takes as many tokens as naming them. */
 const EXTRA_COLUMNS = 2;
+/** A brief level describes this many of the columns that match the question. */
+const DESCRIBED_COLUMNS = 2;
+/** What is added to a column's relevance. A query needs keys to join, and names to say what a row is. */
+const PRIORITY = { key: 1, namedLikeKey: 0.9, name: 0.3 };
 
 export interface TableOptions {
   notation: Notation;
@@ -37,23 +47,28 @@ export interface TableOptions {
 export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet {
   const { notation, termRelevance, links, family, source: { dialect, deny } = {} } = options;
   const { primary_key = [], foreign_keys = [] } = entry.table ?? {};
-  const inferredKeys = links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
-  const keyColumns = new Set([...primary_key, ...[...foreign_keys, ...inferredKeys].flatMap((key) => key.columns)]);
+  const keys = [...foreign_keys, ...inferredKeysOf(links)];
+  const keyColumns = new Set([...primary_key, ...keys.flatMap((key) => key.columns)]);
   const columns = describedBy(entry.notes ?? [], entry.table?.columns ?? []);
-  const rated = rateColumns(columns, keyColumns, entry.profile, termRelevance);
+  const rated: RatedColumn[] = rateColumns(columns, keyColumns, entry.profile, termRelevance).map((column) => ({
+    ...column,
+    description: withoutRepetition(column, entry.title),
+  }));
   const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
   const isDenied = deny?.deniesTable(fullName) === true;
   const deniedColumns = isDenied ? undefined : deny?.deniedColumns(fullName, columns);
 
+  const matching = rated.filter(({ relevance }) => relevance > 0).sort((a, b) => b.relevance - a.relevance);
+  const described = new Set(matching.slice(0, DESCRIBED_COLUMNS));
+
   function columnParts(column: RatedColumn, level: Level): TableParts['columns'][number] {
-    const { name } = column;
-    const notes = [
-      deniedColumns?.has(name) && '[denied]',
-      (level.notesOnAll || column.relevance > 0) && notesOn(column, level),
-    ];
+    const { name, type, relevance } = column;
+    const values = level.isBrief && relevance === 0 ? [] : column.values;
+    const description = level.isBrief && !described.has(column) ? undefined : column.description;
+    const notes = [deniedColumns?.has(name) && '[denied]', notesOn({ ...column, values, description }, level)];
     return {
       name: spelled(name, dialect),
-      type: typeOf(column),
+      type: level.isBrief && isText(type) ? '' : typeOf(column),
       isKey: primary_key.includes(name),
       notes: notes.filter(Boolean).join(' '),
     };
@@ -72,16 +87,11 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     });
   }
 
-  const joinOn = (key: ForeignKey, isDeclared: boolean) => ({
-    target: key.target,
-    text: notation.join(`${joinCondition(entry, key, dialect)}${isDeclared ? '' : ' (inferred)'}`),
-    isDeclared,
-  });
   return {
     path: entry.path,
-    texts: [...new Set(LEVELS.map(textAt))],
+    texts: LEVELS.map(textAt),
     isTruncated: columns.length > (LEVELS.at(-1)?.columns ?? 0) + EXTRA_COLUMNS,
-    joins: [...foreign_keys.map((key) => joinOn(key, true)), ...inferredKeys.map((key) => joinOn(key, false))],
+    joins: joinLines(entry, links, notation, dialect),
   };
 }
 
@@ -93,35 +103,16 @@ export function fullTableText(entry: StoredEntry): string {
 
 /** Of a wide table, the keys and the columns that match the question best. */
 function columnsToKeep(columns: RatedColumn[], level: Level): RatedColumn[] {
-  if (columns.length <= level.columns + EXTRA_COLUMNS) return columns;
-  return columns
-    .toSorted((a, b) => b.relevance + Number(b.isKey) - a.relevance - Number(a.isKey))
-    .slice(0, level.columns);
+  const byPriority = columns.toSorted((a, b) => priorityOf(b) - priorityOf(a));
+  const wanted = byPriority.filter((column) => priorityOf(column) > 0).length;
+  const count = Math.min(level.columns, Math.max(wanted, level.minColumns));
+  return columns.length <= count + EXTRA_COLUMNS ? columns : byPriority.slice(0, count);
 }
 
-function joinCondition(entry: StoredEntry, { columns, target, target_columns }: ForeignKey, dialect?: Dialect): string {
-  const isAcrossSources = sourceOf(target) !== sourceOf(entry.path);
-  const qualified = (path: string, column = ''): string => {
-    const source = isAcrossSources ? `${spelled(sourceOf(path), dialect)}.` : '';
-    return `${source}${tableName(path, entry, dialect)}.${spelled(column, dialect)}`;
-  };
-  return columns
-    .map((column, at) => `${qualified(entry.path, column)} = ${qualified(target, target_columns[at])}`)
-    .join(' AND ');
-}
-
-/** The name of the table at `path`, as a query on `entry` must spell it. */
-function tableName(path: string, entry: StoredEntry, dialect?: Dialect): string {
-  // Under another search path, a name without its schema could mean another table.
-  const needsSchema = entry.metadata.search_path !== undefined;
-  const names = needsSchema ? namesOfPath(path) : shortNamesOf(path, dialect?.defaultSchema);
-  return names.map((name) => spelled(name, dialect)).join('.');
-}
-
-/** A name as a query must spell it. */
-function spelled(name: string, dialect?: Dialect): string {
-  if (!isSql(dialect) || !needsQuotes(name, dialect)) return oneLine(name);
-  return quoteNames([name.replace(/[\r\n]/g, ' ')], dialect.identifierQuote);
+function priorityOf({ relevance, isKey, name }: RatedColumn): number {
+  if (isKey) return relevance + PRIORITY.key;
+  if (/(?:id|key|code)$/i.test(name)) return relevance + PRIORITY.namedLikeKey;
+  return /(?:name|title)$/i.test(name) ? relevance + PRIORITY.name : relevance;
 }
 
 /** The labels and the description that follow a table's name. */
@@ -146,7 +137,7 @@ function about(
 
 /** An enum's labels are cut from its type, since they are listed as its values. */
 function typeOf({ type, labels }: Column): string {
-  return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : type), 200);
+  return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : shortType(type)), 200);
 }
 
 function notesOn({ description, values, valuesAre }: RatedColumn, level: Level): string {

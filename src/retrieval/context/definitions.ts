@@ -1,0 +1,82 @@
+// Finds the sections that define a term of the question, and the tables and columns that their code names.
+import { stemmer } from 'stemmer';
+import type { EntryReader } from '../../adapters/store/reader.js';
+import { isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
+import { STOP_WORDS } from '../../model/terms/stop-words.js';
+import { subwordsOf } from '../../model/terms/terms.js';
+import type { Question } from '../question/question.js';
+import type { LoadedEntry } from '../shared/load-entries.js';
+import { sectionsOf } from './document-snippet.js';
+
+const GLOSSARY = /glossar|definitions|terminolog|dictionary|\bterms\b|\bkpis\b|\bmetrics\b/i;
+const MAX_NAMES = 100;
+const MAX_TABLES = 6;
+
+export interface Definitions {
+  /** For each page, the anchors of its sections whose heading is a term of the question. */
+  definingSections: ReadonlyMap<string, string[]>;
+  /** The tables that those sections, and the pages that are definitions as a whole, name in inline code. */
+  definedTables: string[];
+  /** The stems of all the names in that code, which make a column relevant. */
+  definedTerms: string[];
+}
+
+/** `wholePages` are the pages whose title is a term of the question. This takes at most one call of the store. */
+export async function findDefinitions(
+  reader: Pick<EntryReader, 'pathsWithLeaves'>,
+  pages: LoadedEntry[],
+  wholePages: ReadonlySet<string>,
+  { stems }: Question,
+): Promise<Definitions> {
+  const isTerm = (title: string): boolean => {
+    const words = subwordsOf(title).filter((word) => !STOP_WORDS.has(word));
+    return words.length > 0 && words.every((word) => stems.has(stemmer(word)));
+  };
+  const sections = pages
+    .filter(({ entry }) => entry.status !== 'deprecated')
+    .flatMap(({ entry }) =>
+      sectionsOf(entry)
+        .filter(({ heading }) => wholePages.has(entry.path) || (heading && isTerm(heading.title)))
+        .map(({ heading, markdown }) => ({ entry, anchor: heading?.anchor ?? '', names: namesInCode(markdown) })),
+    );
+  const parts = sections.flatMap(({ names }) => names.flat()).slice(0, MAX_NAMES);
+  const leaves = [...new Set(parts.map((part) => leafOf(pathOfNames('', part))))];
+  const paths = leaves.length > 0 ? (await reader.pathsWithLeaves(leaves)).filter((path) => !isDocumentName(path)) : [];
+
+  const definingSections = new Map<string, string[]>();
+  const tables = new Set<string>();
+  const terms = new Set<string>();
+  for (const { entry, anchor, names } of sections) {
+    const named = names.flatMap((name) => tableNamed(name, paths) ?? []);
+    // In another page, a heading such as "Results" defines nothing.
+    if (named.length === 0 && !GLOSSARY.test(`${entry.path} ${entry.title}`)) continue;
+    if (!wholePages.has(entry.path))
+      definingSections.set(entry.path, [...(definingSections.get(entry.path) ?? []), anchor]);
+    for (const path of named) tables.add(path);
+    for (const word of names.flatMap((name) => subwordsOf(name.at(-1) ?? ''))) terms.add(stemmer(word));
+  }
+  return { definingSections, definedTables: [...tables].slice(0, MAX_TABLES), definedTerms: [...terms] };
+}
+
+/** The dotted names in inline code, in lower case. */
+function namesInCode(markdown: string): string[][] {
+  const code = markdown.match(/(?<!`)`[^`\n]+`(?!`)/g) ?? [];
+  const names = code.flatMap(
+    (span) => span.replaceAll('"', '').match(/[\p{L}_][\p{L}\d_]*(?:\.[\p{L}_][\p{L}\d_]*)*/gu) ?? [],
+  );
+  return names.map((name) => name.toLowerCase().split('.'));
+}
+
+/** The only table that a name means, as it stands or without its last part, which may be a column. */
+function tableNamed(name: string[], paths: string[]): string | undefined {
+  for (const parts of [name, name.slice(0, -1)].filter(({ length }) => length > 0)) {
+    const ending = `/${parts.join('/')}`;
+    const [only, second] = paths.filter((path) =>
+      [`/${path}`, `/${sourceOf(path)}/${namesOfPath(path).at(-1)}`].some((full) =>
+        full.toLowerCase().endsWith(ending),
+      ),
+    );
+    if (only) return second ? undefined : only;
+  }
+  return undefined;
+}
