@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { barriers, CHROMIUM, shows, visit } from './support/browser.js';
 import { chatEndpoint, modelAt, sql } from './support/chat.js';
+import { createDatabase, lacksServer } from './support/databases.js';
 import { served, serving } from './support/http.js';
 import { shop } from './support/program.js';
 import { RAW_PROGRAM } from './support/raw-tools.js';
@@ -235,6 +236,22 @@ describe.skipIf(!CHROMIUM)('the page', () => {
     });
     const page = await visit(`${url}/#entry?path=docs/a.md`);
     for (const text of ['red, blue', 'name: Ann, teams: (x, y)', 'Note: Mind this.']) await shows(page, text);
+  });
+
+  test.skipIf(lacksServer('postgres'))("shows a column's range, and what the login can't read", async () => {
+    const { sql, name, target } = await createDatabase('postgres');
+    await sql(`CREATE TABLE staff (grade int CHECK (grade > 0), salary int); CREATE TABLE payroll (id int);
+      CREATE TABLE old_payroll () INHERITS (payroll); CREATE USER ${name} PASSWORD 'x'; GRANT SELECT (grade) ON staff TO ${name}`);
+    onTestFinished(() => sql(`DROP OWNED BY ${name}; DROP USER ${name}`));
+    const db = { type: 'postgres', url: target.replace(/\/\/.*@/, `//${name}:x@`) };
+    const { url, client } = await serving(projectWith({ db }));
+    await client.scan();
+    const page = await visit(`${url}/#entry?path=db/public/staff`);
+    await page.getByRole('row', { name: /^grade integer > 0/ }).waitFor();
+    await page.getByRole('row', { name: /^salary integer denied/ }).waitFor();
+    await page.goto(`${url}/#entry?path=db/public/payroll`);
+    await shows(page, 'The login may not read this table.');
+    await shows(page, 'It includes the rows of 1 child table.');
   });
 
   test('draws every key of a table, with itself too, and inferred joins dashed', async () => {

@@ -33,7 +33,9 @@ const columnSchema = z.object({
   generated: z.boolean().optional(),
   generated_from: z.array(z.string()).optional().describe('The columns that its expression reads'),
   presence: z.number().optional().describe('In a document store: the share of documents that have it'),
-  labels: z.array(z.string()).optional().describe('The values of an enum'),
+  labels: z.array(z.string()).optional().describe('The values that an enum or a CHECK list allows'),
+  check: z.string().optional().describe('Any other limit that CHECK constraints set, such as `between 1 and 5`'),
+  readable: z.literal(false).optional().describe('The login may read other columns, but not this one'),
   description: z.string().optional(),
 });
 export type Column = z.infer<typeof columnSchema>;
@@ -59,6 +61,7 @@ export const tableShapeSchema = z.object({
   foreign_keys: z.array(foreignKeySchema),
   indexes: z.array(indexSchema),
   definition: z.string().optional().describe('The SQL of a view'),
+  children: z.number().optional().describe('How many partitions or child tables are folded into it'),
 });
 export type TableSchema = z.infer<typeof tableShapeSchema>;
 

@@ -1,4 +1,4 @@
-import type { Column, ForeignKey, Index, TableSchema } from '../model/entry.js';
+import type { Column, ForeignKey, Index, Metadata, TableSchema } from '../model/entry.js';
 import { describedBy } from '../model/mentions.js';
 import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
@@ -11,11 +11,15 @@ export function renderTable({
   foreign_keys = [],
   indexes = [],
   definition,
+  children,
+  metadata,
   profile,
   notes = [],
-}: Partial<TableSchema> & { profile?: Profile; notes?: Notes }): string {
+}: Partial<TableSchema> & { metadata?: Metadata; profile?: Profile; notes?: Notes }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   return lines(
+    metadata?.readable === false && '[denied] The login may not read it.',
+    children !== undefined && `includes the rows of ${counted(children, 'child table')}`,
     ...notes.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),
     ...describedBy(notes, columns).map((column) => renderColumn(column, profiles.get(column.name))),
     profile?.columns.some(({ values, null_share }) => values || null_share) &&
@@ -31,7 +35,9 @@ function renderColumn(column: Column, profile?: Profile['columns'][number]): str
   return [
     `  ${column.name}`,
     column.type,
+    column.readable === false && '[denied]',
     column.labels && !column.type.includes("'") && `(${column.labels.join(', ')})`,
+    column.check && `check ${column.check}`,
     !column.nullable && 'not null',
     column.default !== undefined && `default ${column.default}`,
     column.generated && 'generated',

@@ -15,6 +15,8 @@ interface EngineFacts {
   statistics: RegExp;
   /** Each captures the name from the engine's error about a missing table or column. */
   missing?: { table: RegExp; column?: RegExp };
+  /** Captures the table's name from the engine's error about a table or column that the login may not read. */
+  unreadable?: RegExp;
 }
 
 export interface SqlDialect extends EngineFacts {

@@ -4,7 +4,7 @@ import { describedBy } from '../../src/model/mentions.js';
 import { namesOfPath, sourceOf } from '../../src/model/paths.js';
 import { anchorKey } from '../../src/model/references.js';
 import { quoteNames } from '../../src/sql/quoting.js';
-import { shorten } from '../../src/support/wording.js';
+import { counted, shorten } from '../../src/support/wording.js';
 import { useAction } from '../data/api.js';
 import { entryHref, hrefTo } from '../data/route.js';
 import { useSource } from '../data/sources.js';
@@ -22,7 +22,7 @@ const LONG_TYPE_CHARS = 24;
 const MAX_VALUES_CHARS = 120;
 
 export function TableBody({ entry, anchor }: BodyProps): ReactNode {
-  const { path, notes = [], generated, columns = [], indexes = [], definition } = entry;
+  const { path, notes = [], generated, columns = [], indexes = [], definition, children, metadata } = entry;
   useAnchor(anchor, (name) => document.getElementById(`column-${anchorKey(name)}`) ?? undefined);
   return (
     <>
@@ -42,6 +42,8 @@ export function TableBody({ entry, anchor }: BodyProps): ReactNode {
           {generated.description} <Badge>model-written: {generated.model}</Badge>
         </p>
       )}
+      {metadata?.readable === false && <Notice>The login may not read this table.</Notice>}
+      {children !== undefined && <p className="muted">It includes the rows of {counted(children, 'child table')}.</p>}
       <Actions entry={entry} />
       <Section title="Columns">
         <Grid
@@ -84,12 +86,14 @@ export function TableBody({ entry, anchor }: BodyProps): ReactNode {
 }
 
 function columnCells(
-  { name, type, nullable, labels, description }: Column,
+  { name, type, nullable, labels, check, readable, description }: Column,
   { primary_key, foreign_keys = [], profile }: Entry,
 ): ReactNode[] {
   const sampled = profile?.columns.find(({ column }) => column === name);
   const targets = new Set(foreign_keys.flatMap(({ columns, target }) => (columns.includes(name) ? target : [])));
-  const values = labels?.join(', ') ?? (sampled?.values ? `Sampled: ${sampled.values.join(', ')}` : '');
+  const values =
+    labels?.join(', ') ??
+    [check, sampled?.values && `Sampled: ${sampled.values.join(', ')}`].filter(Boolean).join('; ');
   const nulls = sampled?.null_share
     ? `${Math.max(1, Math.round(sampled.null_share * 100))}% null in the sample`
     : undefined;
@@ -102,6 +106,7 @@ function columnCells(
       {!nullable && ' not\u00a0null'}
     </span>,
     <span key="keys" className="marks">
+      {readable === false && <Badge tone="warn">denied</Badge>}
       {primary_key?.includes(name) && <Badge tone="table">primary</Badge>}
       {[...targets].map((target) => (
         <a key={target} href={entryHref(target)}>

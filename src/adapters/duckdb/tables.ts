@@ -22,7 +22,8 @@ const tablesWhere = (condition: string): string => `
       list({'columns': constraint_column_names, 'target': {'schema': schema_name, 'name': referenced_table},
         'target_columns': referenced_column_names} ORDER BY constraint_name) FILTER (constraint_type = 'FOREIGN KEY') AS foreign_keys,
       list({'name': constraint_name, 'columns': constraint_column_names, 'unique': true} ORDER BY constraint_name)
-        FILTER (constraint_type = 'UNIQUE') AS uniques
+        FILTER (constraint_type = 'UNIQUE') AS uniques,
+      list(expression ORDER BY constraint_index) FILTER (constraint_type = 'CHECK') AS checks
     FROM duckdb_constraints() WHERE ${IN_THIS_DATABASE} AND ${condition} GROUP BY table_oid
   ), indexes AS (
     SELECT table_oid, list({'name': index_name, 'columns': expressions::VARCHAR[], 'unique': is_unique} ORDER BY index_name) AS indexes
@@ -30,7 +31,7 @@ const tablesWhere = (condition: string): string => `
   )
   SELECT schema_name AS schema, table_name AS name, type, comment AS description, coalesce(columns, []) AS columns,
     coalesce(primary_key, []) AS primary_key, coalesce(foreign_keys, []) AS foreign_keys,
-    list_concat(coalesce(uniques, []), coalesce(indexes, [])) AS indexes, sql AS definition, estimated_size::DOUBLE AS rows
+    list_concat(coalesce(uniques, []), coalesce(indexes, [])) AS indexes, checks, sql AS definition, estimated_size::DOUBLE AS rows
   FROM relations LEFT JOIN columns USING (table_oid) LEFT JOIN keys USING (table_oid) LEFT JOIN indexes USING (table_oid)
   WHERE ${condition} ORDER BY schema_name, table_name`;
 
@@ -43,6 +44,8 @@ export interface TableRow {
   primary_key: string[];
   foreign_keys: (Omit<ForeignKey, 'target'> & { target: { schema: string; name: string } })[];
   indexes: Index[];
+  /** The conditions of its CHECK constraints. */
+  checks?: string[];
   /** A view's whole CREATE statement. */
   definition?: string;
   rows?: number;

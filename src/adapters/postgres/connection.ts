@@ -58,6 +58,7 @@ export class Postgres {
       transaction_read_only: 'on',
       search_path: 'pg_catalog',
       jit: 'off',
+      standard_conforming_strings: 'on',
     };
     const setter = ([name, value]: [string, string]): string =>
       `pg_catalog.set_config('${name}', ${pg.escapeLiteral(value)}, true)`;

@@ -100,6 +100,7 @@ function constraintsOf(column: Column, primaryKey: string[]): string {
     column.default !== undefined && `default ${column.default}`,
     column.generated && 'generated',
     column.labels && !column.type.includes("'") && `one of ${column.labels.join(', ')}`,
+    column.check,
   ];
   return oneLine(constraints.filter(Boolean).join('; '));
 }

@@ -120,7 +120,7 @@ async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
     if (!entry?.table || !job.item || !context.configured?.profile) return { result: 'done' };
     const denied = context.configured?.deny.deniedColumns([job.source, ...namesOfPath(job.path)], entry.table.columns);
-    const columns = entry.table.columns.filter(({ name }) => !denied?.has(name));
+    const columns = entry.table.columns.filter(({ name, readable }) => readable !== false && !denied?.has(name));
     const sample = (columns.length > 0 && (await source.sample?.(job.item, columns))) || new Map();
     return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });

@@ -8,16 +8,20 @@ import { nearest } from '../../support/nearest.js';
 import { listed } from '../../support/wording.js';
 
 const COLUMNS_NAMED = 40;
+const READABLE_NAMED = 100;
+const TABLES_NAMED = 3;
 
-/** To an engine's error about a missing table or column, adds the nearest names that the catalog has. */
+/** To an engine's error about a missing or unreadable table or column, adds the names that the catalog has in its place. */
 export async function withHint(error: unknown, dialect: Dialect, reads: Reads, reader: EntryReader): Promise<unknown> {
   if (!(error instanceof PinaxError) || error.code !== 'query_failed') return error;
   const table = dialect.missing?.table.exec(error.message)?.[1]?.split('.');
   const column = dialect.missing?.column?.exec(error.message)?.[1]?.split('.').at(-1);
   const quote = isSql(dialect) ? dialect.identifierQuote : undefined;
-  const hint = table
-    ? await nearestTables(table, reader, false, quote)
-    : column && (await nearestColumns(column, reads, reader, quote));
+  const unreadable = dialect.unreadable?.exec(error.message)?.[1];
+  const hint =
+    (table && (await nearestTables(table, reader, false, quote))) ||
+    (column && (await nearestColumns(column, reads, reader, quote))) ||
+    (unreadable && (await readableColumns(unreadable, reads, reader, quote)));
   return hint ? new PinaxError(error.code, error.message, hint) : error;
 }
 
@@ -51,6 +55,30 @@ async function nearestColumns(
   const names = [...new Set(shown.map(({ table, name }) => asTyped([table, name], quote)))];
   if (names.length === 0) return undefined;
   return `${near.length > 0 ? 'Did you mean' : 'The columns are'}: ${listed(names, COLUMNS_NAMED)}`;
+}
+
+/** The error may name no schema, so the statement's own names tell which table it is. */
+async function readableColumns(
+  table: string,
+  reads: Reads,
+  reader: EntryReader,
+  quote = '"',
+): Promise<string | undefined> {
+  const written = reads.tables.filter(({ name }) => name.at(-1) === table.toLowerCase());
+  const paths = (await reader.pathsWithLeaves([leafOf(pathOfNames('', table))])).filter((path) =>
+    written.some(({ name }) => name.length === 1 || name.at(-2) === namesOfPath(path).at(-2)?.toLowerCase()),
+  );
+  const entries = await Promise.all(paths.slice(0, TABLES_NAMED).map((path) => reader.entry(path)));
+  const hints = entries.flatMap((entry) => {
+    if (!entry?.table) return [];
+    const name = asTyped(namesOfPath(entry.path), quote);
+    if (entry.metadata.readable === false) return `At the last scan, the login could read no column of ${name}.`;
+    const columns = entry.table.columns.flatMap((column) =>
+      column.readable === false ? [] : asTyped([column.name], quote),
+    );
+    return `At the last scan, the login could read these columns of ${name}: ${listed(columns, READABLE_NAMED)}. Name them, without \`*\`.`;
+  });
+  return hints.join('\n') || undefined;
 }
 
 /** Quotes the names that an engine might not read as they stand. */

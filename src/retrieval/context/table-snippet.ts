@@ -55,7 +55,7 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     description: withoutRepetition(column, entry.title),
   }));
   const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
-  const isDenied = deny?.deniesTable(fullName) === true;
+  const isDenied = entry.metadata.readable === false || deny?.deniesTable(fullName) === true;
   const deniedColumns = isDenied ? undefined : deny?.deniedColumns(fullName, columns);
 
   const matching = rated.filter(({ relevance }) => relevance > 0).sort((a, b) => b.relevance - a.relevance);
@@ -65,7 +65,9 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     const { name, type, relevance } = column;
     const values = level.isBrief && relevance === 0 ? [] : column.values;
     const description = level.isBrief && !described.has(column) ? undefined : column.description;
-    const notes = [deniedColumns?.has(name) && '[denied]', notesOn({ ...column, values, description }, level)];
+    const check = level.isBrief && relevance === 0 ? undefined : column.check;
+    const isColumnDenied = column.readable === false || deniedColumns?.has(name);
+    const notes = [isColumnDenied && '[denied]', notesOn({ ...column, values, check, description }, level)];
     return {
       name: spelled(name, dialect),
       type: level.isBrief && isText(type) ? '' : typeOf(column),
@@ -117,7 +119,7 @@ function priorityOf({ relevance, isKey, name }: RatedColumn): number {
 
 /** The labels and the description that follow a table's name. */
 function about(
-  { type, rows, description, generated, metadata, notes = [] }: StoredEntry,
+  { type, rows, description, generated, metadata, table, notes = [] }: StoredEntry,
   family: Family | undefined,
   isDenied: boolean,
   { chars }: Level,
@@ -126,6 +128,7 @@ function about(
     isDenied && 'denied',
     type !== 'table' && type,
     rows !== undefined && `~${counted(rows, 'row')}`,
+    table?.children !== undefined && counted(table.children, 'child table'),
     metadata.row_security === true && 'row-level security hides rows from this login',
     family && describeFamily(family),
     notes[0] && `see ${notes[0].path}`,
@@ -137,15 +140,16 @@ function about(
 
 /** An enum's labels are cut from its type, since they are listed as its values. */
 function typeOf({ type, labels }: Column): string {
-  return shorten(oneLine(labels ? type.replace(/\(.*/s, '') : shortType(type)), 200);
+  return shorten(oneLine(labels && type.includes("'") ? type.replace(/\(.*/s, '') : shortType(type)), 200);
 }
 
-function notesOn({ description, values, valuesAre }: RatedColumn, level: Level): string {
+function notesOn({ description, check, values, valuesAre }: RatedColumn, level: Level): string {
   const listed = values.slice(0, level.values).map((value) => quoteNames([oneLine(value)], "'"));
   const mayHaveMore = valuesAre === 'all' ? values.length > level.values : values.length > 0;
   if (mayHaveMore) listed.push('…');
   return [
     listed.length > 0 && `{${listed.join(', ')}}${valuesAre === 'sampled' ? ' sampled' : ''}`,
+    check && `[${shorten(oneLine(check), level.chars)}]`,
     description && `(${shorten(oneLine(description), level.chars)})`,
   ]
     .filter(Boolean)

@@ -5,6 +5,7 @@ import { expressionIn } from '../../adapters/duckdb/values.js';
 import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
+import { withChecks } from '../shared/checks.js';
 import { fileVersion } from '../shared/file-version.js';
 import {
   type Engine,
@@ -47,15 +48,19 @@ export class DuckdbEngine implements Engine {
   }
 }
 
-function toRelation({ schema, name, foreign_keys, rows: _, ...table }: TableRow): Relation {
+function toRelation({ schema, name, foreign_keys, checks = [], rows: _, ...table }: TableRow): Relation {
+  const columns = table.columns.map((column) => ({
+    ...column,
+    labels: labelsIn(column.type),
+    expression: expressionIn(column.default),
+  }));
   return {
     names: [schema, name],
     ...table,
-    columns: table.columns.map((column) => ({
-      ...column,
-      labels: labelsIn(column.type),
-      expression: expressionIn(column.default),
-    })),
+    columns: withChecks(
+      columns,
+      checks.map((condition) => ({ tokens: DUCKDB.tokenize(condition) })),
+    ),
     foreign_keys: foreign_keys.map((key) => ({ ...key, target: [key.target.schema, key.target.name] })),
   };
 }

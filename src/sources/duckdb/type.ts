@@ -8,7 +8,7 @@ import { defineSourceType } from '../source-type.js';
 
 export const duckdbType = defineSourceType({
   name: 'duckdb',
-  version: 2,
+  version: 3,
   kinds: ['table'],
   takes: 'a DuckDB file',
   settings: databaseFileSettings,

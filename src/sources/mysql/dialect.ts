@@ -36,4 +36,5 @@ export const MYSQL: SqlDialect = {
   statistics:
     /^(?:performance_schema|sys)\.|(?:^|\.)(?:column_stat(?:istic)?s|processlist|innodb_(?:trx|locks|ft_\w+)|general_log|slow_log|optimizer_trace|query_cache_info|events_statements_\w+|data_locks)$/,
   missing: { table: /^Table '(.+)' doesn't exist/, column: /^Unknown column '(.+?)'/ },
+  unreadable: /^SELECT command denied to user .* table (?:`.*`\.)?[`'](.+)[`']$/,
 };

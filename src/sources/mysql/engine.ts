@@ -2,7 +2,9 @@ import { addressOf, type ServerSettings } from '../../adapters/servers/server.js
 import type { Column } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import { SAMPLE_CHARS } from '../../model/profile.js';
+import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
+import { withChecks } from '../shared/checks.js';
 import {
   type Engine,
   labelsIn,
@@ -13,6 +15,7 @@ import {
   type UnreadRelation,
 } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
+import { readChecks, toCheck } from './checks.js';
 import { Mysql } from './connection.js';
 import { MYSQL } from './dialect.js';
 import { batchCondition, type Row, readView, VIEWS } from './information-schema.js';
@@ -34,7 +37,7 @@ interface ListedRow {
   name: Buffer;
   version: string;
   rowCount: number | null;
-  isBaseTable: number;
+  hasSample: number;
   dataVersion: Buffer | null;
 }
 
@@ -54,16 +57,20 @@ export class MysqlEngine implements Engine {
       : "table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
     return this.server.using(async (query) => {
       const rows = await query<ListedRow>(listQuery(scope));
+      const checks = await readChecks(query, scope);
       const grants = (await query<object>('SHOW GRANTS')).flatMap(Object.values);
       const [server] = await query<{ version: string }>('SELECT VERSION() AS version');
       return {
-        relations: rows.map(({ schema, name, version, rowCount, isBaseTable, dataVersion }) => ({
-          names: [String(schema), String(name)],
-          hasSample: Number(isBaseTable) === 1,
-          version,
-          rows: rowCount === null ? undefined : Number(rowCount),
-          dataVersion: dataVersion?.toString(),
-        })),
+        relations: rows.map(({ schema, name, version, rowCount, hasSample, dataVersion }) => {
+          const names = [String(schema), String(name)];
+          return {
+            names,
+            hasSample: Number(hasSample) === 1,
+            version: hashOf(JSON.stringify([version, checks.get(relationKey(names))])),
+            rows: rowCount === null ? undefined : Number(rowCount),
+            dataVersion: dataVersion?.toString(),
+          };
+        }),
         canWrite: rows.length > 0 && grants.some((grant) => WRITING_GRANT.test(grant)),
         warning: /vitess|planetscale/i.test(server?.version ?? '') ? VITESS_WARNING : undefined,
       };
@@ -71,23 +78,27 @@ export class MysqlEngine implements Engine {
   }
 
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
-    const wanted = [batchCondition(relations)];
+    const scope = batchCondition(relations);
+    const wanted = [scope];
     return this.server.using(async (query) => {
       const tables = await readView(query, 'TABLES', wanted);
       const views = await readView(query, 'VIEWS', wanted);
       const columns = await readView(query, 'COLUMNS', wanted);
       const indexes = await readView(query, 'STATISTICS', wanted);
       const keys = await readView(query, 'KEY_COLUMN_USAGE', wanted);
+      const checks = await readChecks(query, scope);
       return [...tables.values()].flat().map((table) => {
         const names = [table.schema, table.name];
         const key = relationKey(names);
         const isView = table.type === 'VIEW';
         if (isView && !columns.has(key)) return { names, error: 'The view names a table or column that is gone.' };
+        const ownColumns = (columns.get(key) ?? []).map(toColumn);
         return {
           names,
           type: isView ? 'view' : 'table',
           description: (!isView && table.comment) || undefined,
-          columns: (columns.get(key) ?? []).map(toColumn),
+          readable: ownColumns.length === 0 || ownColumns.some(({ readable }) => readable !== false),
+          columns: withChecks(ownColumns, (checks.get(key) ?? []).map(toCheck)),
           ...toIndexes(indexes.get(key) ?? []),
           definition: views.get(key)?.[0]?.definition || undefined,
           foreign_keys: toForeignKeys(keys.get(key) ?? []),
@@ -113,13 +124,14 @@ function listQuery(scope: string): string {
       view === 'TABLES'
         ? `table_rows AS r, table_type = 'BASE TABLE' AS base, ${DATA_VERSION} AS data`
         : 'NULL AS r, 0 AS base, NULL AS data';
+    const readable = view === 'COLUMNS' ? `COALESCE(privileges, '') = '' OR privileges LIKE '%select%'` : '0';
     const values = Object.values(columns).map((column) => `QUOTE(CAST(${column} AS BINARY))`);
-    return `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${facts},
+    return `SELECT CAST(table_schema AS BINARY) AS s, CAST(table_name AS BINARY) AS t, ${facts}, (${readable}) AS readable,
         CRC32(CONCAT_WS('|', ${values})) AS checksum
       FROM information_schema.${view} WHERE ${scope}`;
   });
   return `SELECT s AS \`schema\`, t AS name, CONCAT(COUNT(*), ':', SUM(checksum)) AS version,
-      MAX(r) AS rowCount, MAX(base) AS isBaseTable, MAX(data) AS dataVersion
+      MAX(r) AS rowCount, MAX(base) AND MAX(readable) AS hasSample, MAX(data) AS dataVersion
     FROM (${parts.join(' UNION ALL ')}) parts GROUP BY s, t ORDER BY s, t`;
 }
 
@@ -134,6 +146,8 @@ function toColumn(row: Row<'COLUMNS'>): Relation['columns'][number] {
     expression: row.expression || undefined,
     labels: labelsIn(row.type ?? ''),
     description: row.comment || undefined,
+    // The server lists no column on which the login has no right at all.
+    readable: row.privileges && !row.privileges.includes('select') ? false : undefined,
   };
 }
 

@@ -17,6 +17,7 @@ export const VIEWS = {
     extra: 'extra',
     expression: 'generation_expression',
     comment: 'column_comment',
+    privileges: 'privileges',
   },
   STATISTICS: { index: 'index_name', position: 'seq_in_index', column: 'column_name', nonUnique: 'non_unique' },
   KEY_COLUMN_USAGE: {

@@ -10,7 +10,7 @@ const SCHEMES = ['mysql', 'mariadb'];
 
 export const mysqlType = defineSourceType({
   name: 'mysql',
-  version: 2,
+  version: 3,
   kinds: ['table'],
   isServer: true,
   address: ({ url }) => sourceAddress(url, { schemes: SCHEMES, defaultPort: 3306, pathsHaveDatabase: true }),

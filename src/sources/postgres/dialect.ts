@@ -19,4 +19,5 @@ export const POSTGRES: SqlDialect = {
   statistics:
     /^pg_toast|(?:^|\.)pg_(?:stats\w*|statistic|statistic_ext_data|stat_(?:activity|statements|get_\w*activity)|mcv_list_items|largeobject)$/,
   missing: { table: /^relation "(.+)" does not exist/, column: /^column "?(.+?)"? does not exist/ },
+  unreadable: /^permission denied for (?:(?:foreign )?table|(?:materialized )?view) (.+)$/,
 };

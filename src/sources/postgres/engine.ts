@@ -4,6 +4,7 @@ import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
+import { withChecks } from '../shared/checks.js';
 import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
 import { POSTGRES } from './dialect.js';
@@ -19,6 +20,11 @@ interface ListedRow {
   writable: boolean;
   uses: number[] | null;
   rows: number | null;
+}
+
+interface DescribedRelation extends Relation {
+  /** `column` is set for the constraint of a domain. */
+  checks?: { condition: string; column?: string }[];
 }
 
 export class PostgresEngine implements Engine {
@@ -44,10 +50,10 @@ export class PostgresEngine implements Engine {
 
   async describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
     const wanted = relations.map(([schema, name]) => ({ schema, name }));
-    const rows = await this.server.query<{ relation: Relation | UnreadRelation }>(
+    const rows = await this.server.query<{ relation: DescribedRelation | UnreadRelation }>(
       describe(pg.escapeLiteral(JSON.stringify(wanted))),
     );
-    return rows.map((row) => row.relation);
+    return rows.map(({ relation }) => ('error' in relation ? relation : toRelation(relation)));
   }
 
   async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
@@ -58,4 +64,9 @@ export class PostgresEngine implements Engine {
   async close(): Promise<void> {
     this.server.close();
   }
+}
+
+function toRelation({ checks = [], ...relation }: DescribedRelation): Relation {
+  const conditions = checks.map(({ condition, column }) => ({ tokens: POSTGRES.tokenize(condition), column }));
+  return { ...relation, columns: withChecks(relation.columns, conditions) };
 }

@@ -18,7 +18,49 @@ const DEFAULT_EXPRESSION =
 export const usesCallersRights = (view: string): string =>
   `coalesce(${view}.reloptions::text ~* 'security_invoker=(t|on|y|1)', false)`;
 
-const CATALOGED = `${HAS_ROWS} AND NOT c.relispartition AND NOT ${IS_PINAX_STORE}
+/** Whether the login may read any column of this row of `pg_class`. */
+const isReadable = (relation: string): string =>
+  `(has_any_column_privilege(${relation}.oid, 'SELECT') AND has_schema_privilege(${relation}.relnamespace, 'USAGE'))`;
+
+const targetsOf = (table: string): string =>
+  `SELECT confrelid FROM pg_constraint WHERE conrelid = ${table}.oid AND contype = 'f'`;
+
+/**
+ * The oids of the tables that have no entry, because their parent's stands for them: partitions, and the children of
+ * one parent that add no column, no comment and no foreign key to another table. A child also keeps its entry if a
+ * foreign key points at it, or if the login may read it and not its parent.
+ */
+const FOLDED = `folded AS MATERIALIZED (
+    SELECT c.oid FROM (SELECT inhrelid, min(inhparent) AS parent FROM pg_inherits GROUP BY 1 HAVING count(*) = 1) i
+    JOIN pg_class c ON c.oid = inhrelid JOIN pg_class p ON p.oid = i.parent
+    WHERE c.relispartition OR c.relpersistence <> 't' AND NOT EXISTS (SELECT ${columnsOf('c.oid')} AND attinhcount = 0)
+      AND NOT EXISTS (SELECT FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0)
+      AND NOT EXISTS (${targetsOf('c')} EXCEPT ${targetsOf('p')})
+      AND c.oid NOT IN (SELECT confrelid FROM pg_constraint WHERE contype = 'f' AND conparentid = 0)
+      AND (${isReadable('p')} OR NOT ${isReadable('c')})
+  )`;
+
+/** Each of these relations with every table whose rows it shows, and whether that table is folded into it. */
+const descendantsOf = (roots: string): string => `descendants (root, oid, is_folded) AS (
+    SELECT oid, oid, true FROM ${roots} WHERE relhassubclass
+    UNION SELECT root, inhrelid, is_folded AND inhrelid IN (SELECT oid FROM folded)
+      FROM descendants d JOIN pg_inherits ON inhparent = d.oid
+  )`;
+
+/** The FROM and WHERE that give the tables `t` which hold the rows of each `root`. */
+const HOLDERS = `FROM descendants d JOIN pg_class t USING (oid) WHERE t.relkind <> 'p'`;
+const CHILD_COUNT = 'count(*) FILTER (WHERE is_folded AND t.oid <> root)';
+
+/** The valid CHECK constraints of each domain, with those of the domains that it is based on. */
+const DOMAIN_CHECKS = `domains (oid, base) AS (
+    SELECT oid, oid FROM pg_type WHERE typtype = 'd' AND oid >= 16384
+    UNION SELECT d.oid, typbasetype FROM domains d JOIN pg_type t ON t.oid = base AND typtype = 'd'
+  ), domain_checks AS MATERIALIZED (
+    SELECT d.oid AS type, conname, pg_get_expr(conbin, 0) AS condition, k.xmin::text::bigint AS written
+    FROM domains d JOIN pg_constraint k ON contypid = base WHERE contype = 'c' AND convalidated
+  )`;
+
+const CATALOGED = `${HAS_ROWS} AND c.oid NOT IN (SELECT oid FROM folded) AND NOT ${IS_PINAX_STORE}
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`;
 
 const SCHEMAS = `current_setting('pinax.schemas')::text[]`;
@@ -42,13 +84,20 @@ const dataVersion = (
  * sum of those ids change with any DDL. `uses` lists the relations whose names appear in this relation's description.
  */
 export const LIST = `
-  WITH listed AS MATERIALIZED (
-    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.xmin, ${isFiltered('c')} AS is_filtered
+  WITH RECURSIVE ${FOLDED}, listed AS MATERIALIZED (
+    SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltuples, c.relhassubclass, c.xmin,
+      ${isFiltered('c')} AS is_filtered, ${isReadable('c')} AS is_readable
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE ${CATALOGED}
-  ), types AS MATERIALIZED (
-    SELECT t.oid, t.xmin::text::bigint + coalesce(e.written, 0) AS written
+  ), ${descendantsOf('listed')}, parents AS MATERIALIZED (
+    SELECT root, ${CHILD_COUNT} AS children, md5(string_agg(${dataVersion('t.oid')}, ',' ORDER BY t.oid)) AS data,
+      -- A table that was never analyzed has -1 rows. Beside it, an empty one does not show that all are empty.
+      CASE WHEN min(t.reltuples) >= 0 OR max(t.reltuples) > 0 THEN sum(greatest(t.reltuples, 0)::float8) END AS rows
+    ${HOLDERS} GROUP BY root
+  ), ${DOMAIN_CHECKS}, types AS MATERIALIZED (
+    SELECT t.oid, t.xmin::text::bigint + coalesce(e.written, 0) + coalesce(k.written, 0) AS written
     FROM pg_type t LEFT JOIN (SELECT enumtypid, sum(xmin::text::bigint) AS written FROM pg_enum GROUP BY 1) e
       ON e.enumtypid = coalesce(nullif(t.typelem, 0), nullif(t.typbasetype, 0), t.oid)
+    LEFT JOIN (SELECT type, sum(written) AS written FROM domain_checks GROUP BY 1) k ON k.type = t.oid
     WHERE t.oid >= 16384
   ), parts (relation, written) AS (
     SELECT attrelid, a.xmin::text::bigint + coalesce(t.written, 0)
@@ -70,16 +119,17 @@ export const LIST = `
       ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
   )
   SELECT l.oid, nspname AS schema, relname AS name, u.used AS uses,
-    relkind IN ('r', 'p') AND has_table_privilege(l.oid, 'SELECT') AS sampled,
+    relkind IN ('r', 'p') AND is_readable AS sampled,
     has_table_privilege(l.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(l.oid, 'INSERT, UPDATE') AS writable,
-    concat_ws(':', nspname, l.xmin, p.parts, p.written, has_any_column_privilege(l.oid, 'SELECT'), is_filtered, ${OTHER_SEARCH_PATH}) AS ddl,
-    CASE WHEN pg_is_in_recovery() THEN NULL WHEN relkind = 'r' THEN ${dataVersion('l.oid')} WHEN relkind = 'p' THEN (
-      SELECT md5(string_agg(${dataVersion('t.relid')}, ',' ORDER BY t.relid)) FROM pg_partition_tree(l.oid) t WHERE t.isleaf
-    ) END AS data,
-    CASE WHEN relkind = 'p' THEN (
-      SELECT sum(c.reltuples) FROM pg_partition_tree(l.oid) t JOIN pg_class c ON c.oid = t.relid WHERE t.isleaf AND c.reltuples >= 0
-    ) WHEN relkind <> 'v' AND reltuples >= 0 THEN reltuples END::float8 AS rows
+    concat_ws(':', nspname, l.xmin, p.parts, p.written, is_readable, is_filtered, f.children, ${OTHER_SEARCH_PATH},
+      -- Joining a role gives rights without writing to the table's catalog rows.
+      CASE WHEN is_readable AND NOT has_table_privilege(l.oid, 'SELECT') THEN (
+        SELECT array_agg(attnum ORDER BY attnum) ${columnsOf('l.oid')} AND has_column_privilege(l.oid, attnum, 'SELECT')
+      ) END) AS ddl,
+    CASE WHEN pg_is_in_recovery() THEN NULL WHEN f.root IS NOT NULL THEN f.data WHEN relkind = 'r' THEN ${dataVersion('l.oid')} END AS data,
+    CASE WHEN f.root IS NOT NULL THEN f.rows WHEN relkind NOT IN ('v', 'p') AND reltuples >= 0 THEN reltuples END::float8 AS rows
   FROM listed l
+  LEFT JOIN parents f ON f.root = l.oid
   LEFT JOIN (SELECT relation, count(*) AS parts, sum(written) AS written FROM parts GROUP BY 1) p ON p.relation = l.oid
   LEFT JOIN (SELECT relation, array_agg(used ORDER BY used) AS used FROM uses GROUP BY 1) u ON u.relation = l.oid
   ORDER BY nspname, relname`;
@@ -93,7 +143,7 @@ const columnNames = (relation: string, numbers: string): string => `(
  * description, because waiting for it would fail the whole batch.
  */
 export const describe = (wanted: string): string => `
-  WITH locked AS MATERIALIZED (
+  WITH RECURSIVE ${FOLDED}, ${DOMAIN_CHECKS}, locked AS MATERIALIZED (
     SELECT relation FROM pg_locks
     WHERE mode = 'AccessExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
   ), blocked AS MATERIALIZED (
@@ -108,7 +158,7 @@ export const describe = (wanted: string): string => `
     'type', CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' WHEN 'f' THEN 'foreign table'
       WHEN 'p' THEN 'partitioned table' ELSE 'table' END,
     'description', obj_description(c.oid, 'pg_class'),
-    'readable', has_any_column_privilege(c.oid, 'SELECT'),
+    'readable', ${isReadable('c')},
     'row_security', nullif(${isFiltered('c')}, false),
     'search_path', ${OTHER_SEARCH_PATH},
     'columns', (
@@ -122,9 +172,19 @@ export const describe = (wanted: string): string => `
         'labels', CASE WHEN atttypid >= 16384 THEN (
           SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum
           WHERE enumtypid = (SELECT coalesce(nullif(typelem, 0), nullif(typbasetype, 0), oid) FROM pg_type WHERE oid = atttypid)) END,
-        'description', (SELECT description FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = attnum)
+        'description', (SELECT description FROM pg_description WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = attnum),
+        'readable', nullif(has_column_privilege(c.oid, attnum, 'SELECT'), true)
       ) ORDER BY attnum), '[]')
       ${columnsOf('c.oid')}),
+    -- A foreign table's constraints are not enforced, and one with NO INHERIT does not hold for the rows of children.
+    'checks', CASE WHEN c.relkind <> 'f' THEN (
+      SELECT json_agg(json_build_object('condition', condition, 'column', attname) ORDER BY attname, conname) FROM (
+        SELECT conname, pg_get_expr(conbin, conrelid) AS condition, NULL AS attname FROM pg_constraint
+          WHERE conrelid = c.oid AND contype = 'c' AND convalidated AND NOT (connoinherit AND c.relhassubclass)
+        UNION ALL SELECT conname, condition, attname FROM domain_checks
+          JOIN (SELECT attname, atttypid ${columnsOf('c.oid')}) a ON atttypid = type) checks) END,
+    'children', CASE WHEN c.relhassubclass THEN (
+      WITH RECURSIVE ${descendantsOf('(SELECT c.oid, c.relhassubclass) own')} SELECT nullif(${CHILD_COUNT}, 0) ${HOLDERS}) END,
     'primary_key', coalesce((SELECT ${columnNames('c.oid', 'conkey')} FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'), '[]'),
     'indexes', (
       SELECT coalesce(json_agg(json_build_object(
@@ -154,7 +214,7 @@ export const describe = (wanted: string): string => `
 
 /**
  * One `LiveObject` for each relation with a name in `$1`, a JSON list. Unlike `describe`, it also finds what the catalog
- * leaves out: partitions, system tables and a store of Pinax.
+ * leaves out: partitions, child tables, system tables and a store of Pinax.
  */
 export const LIVE_RELATIONS = `
   WITH RECURSIVE named AS (

@@ -13,7 +13,7 @@ const SCHEMES = ['postgres', 'postgresql'];
 
 export const postgresType = defineSourceType({
   name: 'postgres',
-  version: 2,
+  version: 3,
   kinds: ['table'],
   isServer: true,
   address: ({ url }) => sourceAddress(url, { schemes: SCHEMES, defaultPort: 5432 }),

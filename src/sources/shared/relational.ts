@@ -17,7 +17,7 @@ export interface ListedRelation {
   version: string;
   /** The engine's estimate of the number of rows, if it has one. */
   rows?: number;
-  /** Whether this is a base table that the login may read. */
+  /** Whether this is a base table of which the login may read a column. */
   hasSample: boolean;
   /** Changes when the rows change, if the engine can tell. */
   dataVersion?: string;
@@ -39,7 +39,7 @@ export interface Relation extends Omit<TableSchema, 'foreign_keys' | 'columns'> 
   columns: (Column & { expression?: string })[];
   description?: string;
   foreign_keys: (Omit<ForeignKey, 'target'> & { target: RelationName })[];
-  /** Whether the login may read the rows. */
+  /** Whether the login may read any column. */
   readable?: boolean;
   /** Whether row-level security filters the rows for this login. */
   row_security?: boolean;
@@ -115,9 +115,10 @@ export class RelationalSource implements Source {
       row_security,
       search_path,
     };
+    const columns = readable === false ? shape.columns.map(({ readable: _, ...column }) => column) : shape.columns;
     const table = {
       ...shape,
-      columns: withOrigins(shape.columns),
+      columns: withOrigins(columns),
       foreign_keys: shape.foreign_keys.map((key) => ({ ...key, target: this.pathOf(key.target) })),
     };
     return { path, name: names.at(-1) ?? '', type, description, metadata, table, problem };

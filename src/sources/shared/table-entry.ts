@@ -2,6 +2,9 @@ import type { Entry, Metadata, TableSchema } from '../../model/entry.js';
 import { anchorKey, pathKey, type Reference } from '../../model/references.js';
 import { hashOf } from '../../support/hash.js';
 
+/** These change with the rows: how often a sample has a field, and how many partitions there are. */
+const UNHASHED = new Set(['presence', 'children']);
+
 export interface TableFacts {
   path: string;
   name: string;
@@ -28,8 +31,7 @@ export function tableEntry(facts: TableFacts): Entry {
     type,
     description,
     tags: [],
-    // How often a field is there differs from sample to sample.
-    hash: hashOf(JSON.stringify(facts, (key, value) => (key === 'presence' ? undefined : value))),
+    hash: hashOf(JSON.stringify(facts, (key, value) => (UNHASHED.has(key) ? undefined : value))),
     metadata,
     parseStatus: problem ? 'partial' : 'ok',
     parseErrors: problem ? [{ message: problem }] : [],

@@ -1,7 +1,9 @@
-// Reads from a CREATE statement what SQLite's pragmas don't report: comments, and the expressions of indexes and
-// columns.
+// Reads from a CREATE statement what SQLite's pragmas don't report: comments, CHECK constraints, and the expressions
+// of indexes and columns.
+import { closingAt } from '../../sql/conditions.js';
 import { keywordOf, type Token, withoutComments } from '../../sql/tokens.js';
 import { oneLine } from '../../support/wording.js';
+import type { Check } from '../shared/checks.js';
 import { nameKey, tokenize } from './tokens.js';
 
 export interface DdlComments {
@@ -73,6 +75,14 @@ export function indexParts(sql: string): { terms: string[]; where?: string } {
       return { terms, where: oneLine(sql.slice(offset + text.length)) };
   }
   return { terms };
+}
+
+/** The CHECK constraints of a `CREATE TABLE`, whether they stand with a column or on their own. */
+export function ddlChecks(sql: string): Check[] {
+  const tokens = /check/i.test(sql) ? withoutComments(tokenize(sql)) : [];
+  return tokens.flatMap((token, at) =>
+    keywordOf(token) === 'CHECK' ? { tokens: tokens.slice(at + 2, closingAt(tokens, at + 1)) } : [],
+  );
 }
 
 function commentText({ text }: Token): string {

@@ -3,8 +3,9 @@ import type { Index } from '../../model/entry.js';
 import { codeOf, messageOf } from '../../model/errors.js';
 import { compareText } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
+import { withChecks } from '../shared/checks.js';
 import type { Relation } from '../shared/relational.js';
-import { ddlComments, indexParts, viewComment } from './ddl.js';
+import { ddlChecks, ddlComments, indexParts, viewComment } from './ddl.js';
 import {
   type ColumnRow,
   fullName,
@@ -38,7 +39,8 @@ export class Describer {
     };
     try {
       relation.primary_key = this.primaryKey(name);
-      relation.columns = this.columns(object, relation.primary_key, comments.columns);
+      const columns = this.columns(object, relation.primary_key, comments.columns);
+      relation.columns = withChecks(columns, type === 'table' ? ddlChecks(sql) : []);
       relation.foreign_keys = this.foreignKeys(name);
       relation.indexes = this.indexes(object);
     } catch (error) {

@@ -142,7 +142,10 @@ async function recordUnchanged(sql: Sql, puts: Put[]): Promise<void> {
   );
   await sql.update(
     'outlines',
-    puts.flatMap(({ id, read: { memo, entry } }) => (memo ? { id, shape: entry.json.shape, memo } : [])),
+    // A table's shape has counts that its hash leaves out.
+    puts.flatMap(({ id, read: { memo, entry } }) =>
+      memo || KINDS[entry.kind].hasRows ? { id, shape: entry.json.shape, memo } : [],
+    ),
   );
 }
 
