@@ -1,4 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import pg from 'pg';
 
 export async function rowsAt<Row>(url: string, sql: string): Promise<Row[]> {
@@ -16,5 +18,14 @@ export async function withDatabase<Result>(server: string, work: (url: string) =
     return await work(`${server}/${name}`);
   } finally {
     await rowsAt(`${server}/postgres`, `DROP DATABASE ${name} WITH (FORCE)`);
+  }
+}
+
+/** Runs these files in psql, without its own commands and those on whole databases. A statement that fails is skipped. */
+export function loadScripts(url: string, files: string[], rewrite = (sql: string): string => sql): void {
+  for (const file of files) {
+    const input = rewrite(readFileSync(file, 'utf8')).replace(/^(?:\\[a-z]|(?:CREATE|DROP) DATABASE ).*/gm, '');
+    const { error, status, stderr } = spawnSync('psql', ['-q', url], { input, encoding: 'utf8' });
+    if (error || status !== 0) throw error ?? new Error(stderr);
   }
 }

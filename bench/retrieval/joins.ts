@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Catalog } from '../../src/index.js';
 import { printRow } from '../report.js';
@@ -29,6 +29,20 @@ export async function inferredJoins(name: string, data: string, folder: string):
     );
   report('precision', inferred.size, 90);
   report('recall', declared.size, 70);
+}
+
+/** BEAVER's warehouse declares no keys. Its authors list pairs of columns that join, though not every such pair. */
+export async function warehouseJoins(data: string, folder: string): Promise<void> {
+  const listed: string[][] = JSON.parse(readFileSync(join(data, 'dw-joins.json'), 'utf8'));
+  const pairs = new Set(listed.map((pair) => pair.sort().join(' ')));
+  const own = join(folder, 'warehouse');
+  mkdirSync(own, { recursive: true });
+  const inferred = await withCatalog(own, { sources: { dw: tableSet(data, folder).sources.dw } }, inferredPairs);
+  const right = [...inferred].filter((pair) => pairs.has(pair.replaceAll('dw/main/', ''))).length;
+  for (const [measure, of] of Object.entries({ precision: inferred.size, recall: pairs.size })) {
+    const share = `${((100 * right) / of).toFixed(1)}%`;
+    printRow(`BEAVER's warehouse: ${measure} of inferred joins`, `${right} of ${of}`, "its authors' list", share, '');
+  }
 }
 
 function pairsOf(source: string, { columns, target, target_columns }: Key): string[] {

@@ -7,11 +7,12 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { printHeader } from '../report.js';
 import { contextSpeed } from './context-speed.js';
-import { inferredJoins } from './joins.js';
+import { inferredJoins, warehouseJoins } from './joins.js';
 import { adventureWorks, beaver, spider2WithPages } from './real-schemas.js';
+import { shownJoins } from './shown-joins.js';
 import { printTrialHeader, runTrial, TRIALS } from './trials.js';
 
-const PARTS = [...Object.keys(TRIALS), 'beaver', 'adventureworks', 'spider2-pages', 'joins', 'speed'];
+const PARTS = [...Object.keys(TRIALS), 'beaver', 'adventureworks', 'spider2-pages', 'joins', 'shown-joins', 'speed'];
 
 const options = new Command('npm run bench:retrieval --')
   .description('Scores `search` and `get_context` on public data sets.')
@@ -58,8 +59,15 @@ try {
     mkdirSync(join(folder, 'with-pages'), { recursive: true });
     await spider2WithPages(data, join(folder, 'with-pages'));
   }
-  if (options.only.includes('joins'))
+  if (options.only.includes('joins')) {
     for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...foldersOf(name));
+    await warehouseJoins(...foldersOf('tables-beaver'));
+  }
+  if (options.only.includes('shown-joins')) {
+    const server = process.env.PINAX_TEST_POSTGRES;
+    if (server) await shownJoins(options.data, foldersOf('shown-joins')[1], server, options.adventureworks);
+    else console.error('The joins shown in context are left out: they need `.ci/servers`.');
+  }
   if (options.only.includes('speed')) await contextSpeed(...foldersOf('tables-spider2'));
 } finally {
   if (!options.keep) rmSync(work, { recursive: true, force: true });

@@ -1,10 +1,8 @@
 // Scores `get_context` on real schemas. A question counts only if the text has every table, labelled column and join.
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { namesOfPath, sourceOf } from '../../src/model/paths.js';
-import { withDatabase } from '../databases.js';
+import { loadScripts, withDatabase } from '../databases.js';
 import { jsonLines } from '../measure.js';
 import { printRow } from '../report.js';
 import { withCatalog } from './catalog.js';
@@ -35,9 +33,7 @@ export function spider2WithPages(data: string, folder: string): Promise<void> {
 /** `script` is its `install.sql`, which is loaded without its rows. One foreign key then fails. */
 export function adventureWorks(data: string, folder: string, server: string, script: string): Promise<void> {
   return withDatabase(server, (url) => {
-    const input = readFileSync(script, 'utf8').replace(/^\\.*/gm, '');
-    const { error, status, stderr } = spawnSync('psql', ['-q', url], { input, encoding: 'utf8' });
-    if (error || status !== 0) throw error ?? new Error(stderr);
+    loadScripts(url, [script]);
     const set: DataSet = {
       sources: { works: { type: 'postgres', url }, pages: { type: 'markdown', path: data, include: ['glossary.md'] } },
       questions: jsonLines(join(data, 'queries.jsonl')),

@@ -73,6 +73,10 @@ export interface Source {
   read(items: ListedItem[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
   /** A bounded sample of these columns, for a profile. */
   sample?(item: ListedItem, columns: Column[]): Promise<Sample>;
+  /** The first rows of a table's key columns, to check a join. */
+  firstKeys?(path: string, columns: Column[], rows: number): Promise<Sample>;
+  /** The rows that have one of these lists of values. Returns nothing unless an index finds them. */
+  matchingKeys?(path: string, columns: Column[], values: string[][]): Promise<Sample | undefined>;
   /** Finds a tool, and starts its server if needed. Returns nothing if there is no such tool or it is excluded. */
   tool?(path: string): Promise<LiveTool | undefined>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { StoredLink } from '../adapters/store/links.js';
 import { distinct, isWithinPage, withRelations } from '../catalog/links/edges.js';
+import { cardinalitySchema, confidenceSchema, joinOriginSchema } from '../model/joins/inferred-join.js';
 import { isBroken, keyColumnsOf, LINK_STATES } from '../model/references.js';
 import { lines } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
@@ -23,6 +24,11 @@ export const linkSchema = z.object({
   columns: z.array(z.string()).optional().describe('Of a foreign key or an inferred join'),
   target_columns: z.array(z.string()).optional().describe('Of an inferred join'),
   reason: z.string().optional().describe('Why it was inferred'),
+  origin: joinOriginSchema
+    .optional()
+    .describe('Guessed from `names`, checked on `rows`, or implied by declared `keys`'),
+  confidence: confidenceSchema.optional().describe('A context offers a join only if this is `high`'),
+  cardinality: cardinalitySchema.optional().describe('As sampled rows show it, such as `many-to-one`'),
 });
 type Link = z.infer<typeof linkSchema>;
 
@@ -59,6 +65,13 @@ async function listLinks(
   };
 }
 
+function evidenceOf({ origin, confidence, cardinality }: Link): string {
+  const notes = [origin === 'rows' && 'checked on rows', cardinality, confidence === 'low' && 'doubtful'].filter(
+    Boolean,
+  );
+  return notes.length > 0 ? ` (${notes.join(', ')})` : '';
+}
+
 function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
   const notes: Partial<Record<Link['state'], string>> = {
     missing: ' (broken)',
@@ -67,7 +80,9 @@ function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
   };
   return lines(
     `${result.path}${result.total_matches === 0 ? ' has none.' : ''}`,
-    ...result.links.map((link) => `  ${otherEnd(link)}${link.reason ? `: ${link.reason}` : (notes[link.state] ?? '')}`),
+    ...result.links.map(
+      (link) => `  ${otherEnd(link)}${link.reason ? `: ${link.reason}${evidenceOf(link)}` : (notes[link.state] ?? '')}`,
+    ),
     renderPageEnd(result, result.total_matches),
   );
 }

@@ -1,4 +1,4 @@
-import type { InferredJoin } from '../../model/inferred-joins.js';
+import type { InferredJoin } from '../../model/joins/inferred-join.js';
 import type { LinkState } from '../../model/references.js';
 
 export interface StoredLink {
@@ -14,6 +14,6 @@ export interface StoredLink {
   lastTarget?: string;
   /** Whether the link comes from a mention of a table or tool. Its anchor is then a column's name. */
   isDerived: boolean;
-  /** For an inferred join: its columns, and the reason for it. */
+  /** For an inferred join: its columns, and the evidence for it. */
   inference?: Omit<InferredJoin, 'source' | 'target'>;
 }

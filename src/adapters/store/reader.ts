@@ -7,6 +7,7 @@ import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { DescriptionReader, GeneratedText } from './descriptions.js';
 import type { FamilyReader, FieldIndexReader, JoinReader } from './field-index.js';
 import type { EntryFilter } from './filter.js';
+import type { JoinCheckReader } from './joins.js';
 import type { StoredLink } from './links.js';
 import type { MentionReader, StoredNote } from './mentions.js';
 import type { EmbeddingJobReader, VectorReader } from './vectors.js';
@@ -104,7 +105,7 @@ interface BrowsingReader extends EntryReader, PassageReader, LinkReader, Mention
 interface RetrievalReader extends DocumentIndexReader, FieldIndexReader, JoinReader, FamilyReader, VectorReader {}
 
 /** For the sync loop and the jobs that call models. */
-interface BackgroundReader extends SyncReader, EmbeddingJobReader, DescriptionReader {}
+interface BackgroundReader extends SyncReader, JoinCheckReader, EmbeddingJobReader, DescriptionReader {}
 
 /** For the operations that report on the catalog itself, and for the event feed. */
 interface MonitoringReader extends StatusReader, ChangeReader, AuditReader, EventReader {}

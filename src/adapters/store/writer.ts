@@ -5,6 +5,7 @@ import type { Profile } from '../../model/profile.js';
 import type { Attachment, ListedItem, Read } from '../../model/source.js';
 import type { BreadcrumbWriter } from './breadcrumbs.js';
 import type { DescriptionWriter } from './descriptions.js';
+import type { CheckedTable } from './joins.js';
 import type { MentionWriter } from './mentions.js';
 import type { VectorWriter } from './vectors.js';
 
@@ -14,7 +15,8 @@ export type Priority = (typeof PRIORITIES)[number];
 export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'failed'] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-export type Task = 'survey' | 'read' | 'refresh' | 'profile' | 'resolve' | 'infer' | 'embed' | 'describe';
+export type Task =
+  'survey' | 'read' | 'refresh' | 'profile' | 'check_joins' | 'resolve' | 'infer' | 'embed' | 'describe';
 
 /** The `source` and `fingerprint` of a job on the whole catalog, which any process may run. */
 export const ANY_SOURCE = '';
@@ -136,6 +138,8 @@ export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, Descripti
   resolveLinks(limit: number): Promise<number>;
   /** Updates the links for inferred joins, in the whole catalog. */
   inferJoins(): Promise<void>;
+  /** Replaces these tables' checks, unless a table has changed since. Queues the inferring of joins if a verdict is new. */
+  putJoinChecks(fingerprint: string, tables: CheckedTable[]): Promise<void>;
   /** Deletes a source with its entries and jobs, and returns the number of entries. */
   removeSource(name: string): Promise<number>;
   /**

@@ -35,10 +35,18 @@ export interface TaskReport {
 
 /** Runs a batch and commits what came of it. A source's faults are recorded; only the store's are thrown. */
 export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport> {
-  return { survey, read, refresh, profile, resolve, infer, embed: derive, describe: derive }[batch.jobs[0].task](
-    batch,
-    context,
-  );
+  const tasks = {
+    survey,
+    read,
+    refresh,
+    profile,
+    check_joins: checkJoins,
+    resolve,
+    infer,
+    embed: derive,
+    describe: derive,
+  };
+  return tasks[batch.jobs[0].task](batch, context);
 }
 
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
@@ -124,8 +132,26 @@ async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
     const sample = (columns.length > 0 && (await source.sample?.(job.item, columns))) || new Map();
     return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
   });
-  await context.store.writer.commit(lease, [[job, outcome]], derivedJobs(context));
+  await context.store.writer.commit(lease, [[job, outcome]], [joinCheckRequest(job), ...derivedJobs(context)]);
   return {};
+}
+
+/** Checks one batch of a source's tables, and queues itself again if more are due, so that other jobs get a turn. */
+async function checkJoins({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, configured, signal } = context;
+  const { checkDueJoins } = await import('../joins/check-joins.js');
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    const hasMore = configured && (await checkDueJoins(store, source, configured, signal));
+    if (hasMore) await store.writer.enqueue([joinCheckRequest(job)]);
+    return { result: 'done' };
+  });
+  await store.writer.commit(lease, [[job, outcome]]);
+  return {};
+}
+
+/** Follows each profile, since a table is profiled only if its rows may be read and may have changed. */
+function joinCheckRequest({ source, fingerprint }: Job): JobRequest {
+  return { source, fingerprint, task: 'check_joins', path: '', priority: 'LOW' };
 }
 
 /** Queued with each commit for a source, so that the queue never looks empty while a model has work due. */

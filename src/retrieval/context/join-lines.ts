@@ -1,26 +1,33 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { ForeignKey } from '../../model/entry.js';
+import type { Cardinality, InferredJoin } from '../../model/joins/inferred-join.js';
 import { sourceOf } from '../../model/paths.js';
 import type { Dialect } from '../../sql/dialect.js';
 import type { Notation } from './notation.js';
 import type { JoinLine } from './snippet.js';
 import { spelled, tableName } from './sql-names.js';
 
-/** The inferred joins among a table's links that a context may offer. */
-export function inferredKeysOf(links: StoredLink[]): ForeignKey[] {
-  return links.flatMap(({ target, inference }) => (inference ? { ...inference, target } : []));
+/** The inferred joins among a table's links that are likely to be right. */
+export function inferredKeysOf(links: StoredLink[]): Omit<InferredJoin, 'source'>[] {
+  return links.flatMap(({ target, inference }) => (inference?.confidence === 'high' ? { ...inference, target } : []));
 }
 
 /** A line for each declared key of the table, and then for each inferred one. */
 export function joinLines(entry: StoredEntry, links: StoredLink[], notation: Notation, dialect?: Dialect): JoinLine[] {
-  const lineOf = (key: ForeignKey, isDeclared: boolean): JoinLine => ({
+  const lineOf = (key: ForeignKey, remark = ''): JoinLine => ({
     target: key.target,
-    text: notation.join(`${joinCondition(entry, key, dialect)}${isDeclared ? '' : ' (inferred)'}`),
-    isDeclared,
+    text: notation.join(joinCondition(entry, key, dialect) + remark),
+    isDeclared: remark === '',
   });
   const declared = entry.table?.foreign_keys ?? [];
-  return [...declared.map((key) => lineOf(key, true)), ...inferredKeysOf(links).map((key) => lineOf(key, false))];
+  const inferred = inferredKeysOf(links);
+  return [...declared.map((key) => lineOf(key)), ...inferred.map((key) => lineOf(key, remarkOn(key.cardinality)))];
+}
+
+/** A join is expected to find one row. One that finds several repeats rows, and so inflates sums. */
+function remarkOn(cardinality: Cardinality | undefined): string {
+  return cardinality?.endsWith('-many') ? ` (inferred, ${cardinality})` : ' (inferred)';
 }
 
 function joinCondition(entry: StoredEntry, { columns, target, target_columns }: ForeignKey, dialect?: Dialect): string {

@@ -42,8 +42,14 @@ export class DuckdbEngine implements Engine {
     return tables.filter(({ schema, name }) => wanted.has(relationKey([schema, name]))).map(toRelation);
   }
 
-  sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const query = sampleQuery(DUCKDB, relation, columns, (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`);
+  sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
+    const query = sampleQuery(
+      DUCKDB,
+      relation,
+      columns,
+      (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`,
+      options,
+    );
     return withFile(this.file, async (connection) => (await connection.runAndReadAll(query)).getRowsJson());
   }
 }

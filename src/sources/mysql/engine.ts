@@ -5,6 +5,7 @@ import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
 import { withChecks } from '../shared/checks.js';
+import { whereMatching } from '../shared/matching-rows.js';
 import {
   type Engine,
   labelsIn,
@@ -107,14 +108,30 @@ export class MysqlEngine implements Engine {
     });
   }
 
-  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const sql = sampleQuery(MYSQL, relation, columns, (column) => `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`);
+  matchingRows(relation: RelationName, columns: Column[], values: string[][]): Promise<unknown[][] | undefined> {
+    const sql = sampleQuery(MYSQL, relation, columns, asText, {
+      clause: whereMatching(MYSQL, relation, columns, values),
+    });
+    return this.server.using(async (query) => {
+      // An index may be invisible, or only a hash of a long column.
+      const plan = await query<{ type: string | null }>(`EXPLAIN FORMAT=TRADITIONAL ${sql}`);
+      const scans = plan.some(({ type }) => type === 'ALL' || type === 'index');
+      return scans ? undefined : (await query<object>(sql)).map(Object.values);
+    });
+  }
+
+  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
+    const sql = sampleQuery(MYSQL, relation, columns, asText, options);
     return (await this.server.using((query) => query<object>(sql))).map(Object.values);
   }
 
   async close(): Promise<void> {
     this.server.close();
   }
+}
+
+function asText(column: string): string {
+  return `LEFT(CAST(${column} AS CHAR), ${SAMPLE_CHARS})`;
 }
 
 /** One `ListedRow` for each table in `scope`. Its version is the count and checksum of its rows in all of `VIEWS`. */

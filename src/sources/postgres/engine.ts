@@ -5,6 +5,7 @@ import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { withChecks } from '../shared/checks.js';
+import { whereMatching } from '../shared/matching-rows.js';
 import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
 import { POSTGRES } from './dialect.js';
@@ -48,6 +49,16 @@ export class PostgresEngine implements Engine {
     return { relations, canWrite: listed.some(({ writable }) => writable) };
   }
 
+  async matchingRows(relation: RelationName, columns: Column[], values: string[][]): Promise<unknown[][] | undefined> {
+    const query = sampleQuery(POSTGRES, relation, columns, asText, {
+      clause: whereMatching(POSTGRES, relation, columns, values),
+    });
+    const run = (sql: string): Promise<object[]> => this.server.query(`SET LOCAL enable_seqscan = off; ${sql}`);
+    // A child table may lack its parent's index, and an index may be invalid or have another collation.
+    const plan = (await run(`EXPLAIN ${query}`)).flatMap(Object.values).join();
+    return /Seq Scan|Foreign Scan|Filter:/.test(plan) ? undefined : (await run(query)).map(Object.values);
+  }
+
   async describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]> {
     const wanted = relations.map(([schema, name]) => ({ schema, name }));
     const rows = await this.server.query<{ relation: DescribedRelation | UnreadRelation }>(
@@ -56,8 +67,8 @@ export class PostgresEngine implements Engine {
     return rows.map(({ relation }) => ('error' in relation ? relation : toRelation(relation)));
   }
 
-  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
-    const query = sampleQuery(POSTGRES, relation, columns, (column) => `left(${column}::text, ${SAMPLE_CHARS})`);
+  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
+    const query = sampleQuery(POSTGRES, relation, columns, asText, options);
     return (await this.server.query(query)).map(Object.values);
   }
 
@@ -69,4 +80,8 @@ export class PostgresEngine implements Engine {
 function toRelation({ checks = [], ...relation }: DescribedRelation): Relation {
   const conditions = checks.map(({ condition, column }) => ({ tokens: POSTGRES.tokenize(condition), column }));
   return { ...relation, columns: withChecks(relation.columns, conditions) };
+}
+
+function asText(column: string): string {
+  return `left(${column}::text, ${SAMPLE_CHARS})`;
 }

@@ -61,8 +61,10 @@ export interface Engine {
   list(): Promise<RelationListing>;
   /** Leaves out the relations that no longer exist. */
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
+  /** Like `sample`, for the rows that have one of these lists of values. Returns nothing if the plan would scan the table. */
+  matchingRows?(relation: RelationName, columns: Column[], values: string[][]): Promise<unknown[][] | undefined>;
   /** Returns the first rows, with each value as the start of its text. */
-  sample(relation: RelationName, columns: Column[]): Promise<unknown[][]>;
+  sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]>;
   close?(): Promise<void>;
 }
 
@@ -104,6 +106,15 @@ export class RelationalSource implements Source {
 
   async close(): Promise<void> {
     await this.engine.close?.();
+  }
+
+  async firstKeys(path: string, columns: Column[], rows: number): Promise<Sample> {
+    return sampleOf(columns, await this.engine.sample(namesOfPath(path), columns, { rows }));
+  }
+
+  async matchingKeys(path: string, columns: Column[], values: string[][]): Promise<Sample | undefined> {
+    const rows = await this.engine.matchingRows?.(namesOfPath(path), columns, values);
+    return rows && sampleOf(columns, rows);
   }
 
   private factsOf(path: string, relation: Relation): TableFacts {

@@ -5,13 +5,14 @@ import { quoteNames } from '../../sql/quoting.js';
 
 /**
  * The query for a sample. `asText` gives the expression for the start of a column's text. For bulky types such as bytes
- * and JSON, the query reads only whether the value is null.
+ * and JSON, the query reads only whether the value is null. `clause` follows the table's name.
  */
 export function sampleQuery(
   dialect: SqlDialect,
   table: string[],
   columns: Column[],
   asText: (quoted: string) => string,
+  { rows = SAMPLE_ROWS, clause = '' }: { rows?: number; clause?: string } = {},
 ): string {
   const quote = dialect.identifierQuote;
   const cells = columns.map(({ name, type }, at) => {
@@ -19,5 +20,5 @@ export function sampleQuery(
     const isBulky = /blob|binary|bytea|json|xml|geo|vector/i.test(type);
     return `${isBulky ? `CASE WHEN ${quoted} IS NOT NULL THEN 0 END` : asText(quoted)} AS c${at}`;
   });
-  return dialect.limitRows(`SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)}`, SAMPLE_ROWS);
+  return dialect.limitRows(`SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)} ${clause}`.trim(), rows);
 }

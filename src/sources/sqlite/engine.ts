@@ -2,6 +2,7 @@ import type Database from 'better-sqlite3';
 import type { Column } from '../../model/entry.js';
 import { SAMPLE_CHARS } from '../../model/profile.js';
 import { fileVersion } from '../shared/file-version.js';
+import { whereMatching } from '../shared/matching-rows.js';
 import type { Engine, Relation, RelationListing, RelationName } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
 import { Describer } from './describe.js';
@@ -26,6 +27,19 @@ export class SqliteEngine implements Engine {
     }));
   }
 
+  async matchingRows(relation: RelationName, columns: Column[], values: string[][]): Promise<unknown[][] | undefined> {
+    const query = sampleQuery(SQLITE, relation, columns, asText, {
+      clause: whereMatching(SQLITE, relation, columns, values),
+    });
+    return withDatabase(this.file, (db) => {
+      // An index may have another collation than its column.
+      const plan = db.prepare<[], { detail: string }>(`EXPLAIN QUERY PLAN ${query}`).all();
+      return plan.some(({ detail }) => detail.startsWith('SCAN'))
+        ? undefined
+        : db.prepare<[], unknown[]>(query).raw().all();
+    });
+  }
+
   async describe(relations: RelationName[]): Promise<Relation[]> {
     const wanted = new Set(relations.map((names) => names.at(-1)));
     return this.withSchema((schema, db) => {
@@ -34,11 +48,8 @@ export class SqliteEngine implements Engine {
     });
   }
 
-  async sample(relation: RelationName, columns: Column[]): Promise<unknown[][]> {
-    // Any column may hold bytes, whatever its declared type.
-    const asText = (column: string): string =>
-      `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
-    const query = sampleQuery(SQLITE, relation, columns, asText);
+  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
+    const query = sampleQuery(SQLITE, relation, columns, asText, options);
     return withDatabase(this.file, (db) => db.prepare<[], unknown[]>(query).raw().all());
   }
 
@@ -46,4 +57,9 @@ export class SqliteEngine implements Engine {
   private withSchema<Result>(work: (schema: Schema, db: Database.Database) => Result): Result {
     return withDatabase(this.file, (db) => db.transaction(() => work(readSchema(db), db))());
   }
+}
+
+/** Any column may hold bytes, whatever its declared type. */
+function asText(column: string): string {
+  return `iif(typeof(${column}) = 'blob', 0, substr(${column}, 1, ${SAMPLE_CHARS}))`;
 }

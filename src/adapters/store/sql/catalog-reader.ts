@@ -8,6 +8,7 @@ import { changeReader } from './read-changes.js';
 import { documentIndexReader } from './read-document-index.js';
 import { entryReader } from './read-entries.js';
 import { fieldIndexReader } from './read-field-index.js';
+import { joinCheckReader } from './read-joins.js';
 import { linkReader } from './read-links.js';
 import { mentionReader } from './read-mentions.js';
 import { passageReader } from './read-passages.js';
@@ -38,6 +39,7 @@ export function catalogReader(
     ...vectorReader(scope),
     ...descriptionReader(scope),
     ...syncReader(scope),
+    ...joinCheckReader(scope),
     ...statusReader(scope),
     ...changeReader(scope),
     auditLog: auditLog(scope),

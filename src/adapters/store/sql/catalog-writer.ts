@@ -6,7 +6,7 @@ import { putDescription, putOverview, takeModelCall } from './descriptions.js';
 import * as queue from './queue.js';
 import { resolveLinks } from './resolve-links.js';
 import * as breadcrumbs from './write-breadcrumbs.js';
-import { replaceInferredJoins } from './write-joins.js';
+import { putJoinChecks, replaceInferredJoins } from './write-joins.js';
 import { putResolutions } from './write-mentions.js';
 import { pruneVectors, putVectors } from './write-vectors.js';
 
@@ -37,6 +37,7 @@ export function catalogWriter(database: Database): CatalogWriter {
     resolveLinks: withLock('entries', resolveLinks),
     putResolutions: withLock('entries', putResolutions),
     inferJoins: () => replaceInferredJoins(database),
+    putJoinChecks: withLock('entries', putJoinChecks),
     putVectors: withLock('entries', putVectors),
     pruneVectors: withLock('entries', pruneVectors),
     putDescription: withLock('entries', putDescription),

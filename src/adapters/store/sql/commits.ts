@@ -7,6 +7,7 @@ import { addEvents, jobEvent, type NewEvent } from './events.js';
 import { kindHas } from './kind-condition.js';
 import * as queue from './queue.js';
 import { type Edit, writeEntries } from './write-entries.js';
+import { queueOutdatedJoins } from './write-joins.js';
 import { replaceAttachments } from './write-links.js';
 import { putFacts } from './write-mentions.js';
 import { putProfile } from './write-profiles.js';
@@ -32,6 +33,7 @@ export async function commitPlan(
     await putRowCounts(sql, plan.rowCounts);
     await queue.enqueue(sql, [...plan.reads, ...plan.profiles, ...next]);
     await queueResolving(sql, job.priority);
+    await queueOutdatedJoins(sql);
   }
   await addEvents(sql, [jobEvent([job], ended.state)]);
 }

@@ -321,5 +321,8 @@ export const MIGRATIONS: readonly string[] = [
   -- What a deleted page's mentions last resolved to, in case the page comes back.
   CREATE TABLE past_mentions (path TEXT PRIMARY KEY, source TEXT NOT NULL, at INTEGER NOT NULL, memory TEXT NOT NULL) STRICT;
   CREATE INDEX past_mentions_by_time ON past_mentions (at);
+
+  -- What samples of a table's rows have shown of its candidate joins.
+  ALTER TABLE outlines ADD COLUMN join_checks TEXT;
   `,
 ];

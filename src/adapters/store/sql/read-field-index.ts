@@ -53,7 +53,8 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
       const joinedBy = (near: string, far: string): string =>
         `SELECT t.path, e.path AS neighbour FROM entries t CROSS JOIN links l ON l.${near} = t.id
          CROSS JOIN entries e ON e.id = l.${far} CROSS JOIN heads h ON h.id = e.id
-         WHERE t.path IN :paths AND NOT l.is_derived AND e.kind IN :tableKinds AND e.id <> t.id AND ${VISIBLE} ${conditions}`;
+         WHERE t.path IN :paths AND NOT l.is_derived AND e.kind IN :tableKinds AND e.id <> t.id AND ${VISIBLE} ${conditions}
+           AND (l.inference IS NULL OR l.inference LIKE '%"confidence":"high"%')`;
       const rows = await scope.all<{ path: string; neighbour: string }>(
         `SELECT * FROM (${joinedBy('entry_id', 'target_id')} UNION ${joinedBy('target_id', 'entry_id')}) pairs ORDER BY 1, 2`,
         { ...parameters, paths, tableKinds: kindsWith('hasRows') },

@@ -1,0 +1,206 @@
+import { expect, test } from 'vitest';
+import { scannedTables } from '../../../test/support/project.js';
+import { candidateJoins } from './candidates.js';
+import { inferJoins } from './infer.js';
+import { joinKey } from './inferred-join.js';
+
+/**
+ * From `name: column type, …`. The first column is the primary key, unless the name starts with `~` (no key) or `view`, or
+ * columns are marked `*`. A column may also be marked `!` (unique), or end in `>table.column` (a foreign key).
+ */
+function tableOf(definition: string) {
+  const [, mark, title, list] = /^(~|view )?(.*?): (.*)/.exec(definition);
+  const columns = list.split(', ').map((column) => {
+    const [, name, flag, type = 'int', target, key] = /^(\w+)([*!])?(?: (\w+))?(?:>(\w+)\.(\w+))?$/.exec(column);
+    return { name, type, flag, target, key };
+  });
+  const flagged = (wanted) => columns.filter(({ flag }) => flag === wanted).map(({ name }) => name);
+  const table = {
+    columns,
+    primary_key: mark || flagged('*').length > 0 ? flagged('*') : [columns[0].name],
+    foreign_keys: columns.flatMap(({ name, target, key }) =>
+      target ? { columns: [name], target: `db/main/${target}`, target_columns: [key] } : [],
+    ),
+    indexes: flagged('!').map((name) => ({ name, columns: [name], unique: true })),
+    definition: mark === 'view ' ? 'SELECT 1' : undefined,
+  };
+  return { path: `db/main/${title}`, title, table };
+}
+
+/** A join of low confidence ends in a question mark. */
+function written({ source, columns, target, target_columns, confidence }) {
+  return `${source.slice(8)}.${columns} ${target.slice(8)}.${target_columns}${confidence === 'low' ? '?' : ''}`;
+}
+
+function joinsAmong(...definitions) {
+  return inferJoins(definitions.map(tableOf)).map(written);
+}
+
+/** The joins once rows have given each target this verdict. */
+function checkedJoins(definitions, verdicts) {
+  const tables = definitions.map(tableOf);
+  const checks = candidateJoins(tables).map((join) => [joinKey(join), { verdict: verdicts[join.target.slice(8)] }]);
+  return inferJoins(tables.map((table) => ({ ...table, checks: Object.fromEntries(checks) })));
+}
+
+test.each([
+  [['customers: id', 'orders: id, customer_id'], ['orders.customer_id customers.id']],
+  [['Category: CategoryId', 'Item: ItemId, CategoryId'], ['Item.CategoryId Category.CategoryId']],
+  [['companies: id', 'jobs: id, parentCompanyId'], ['jobs.parentCompanyId companies.id']],
+  [['customers: cust_no', 'orders: id, cust_no'], ['orders.cust_no customers.cust_no']],
+  [['employees: id, manager_employee_id'], ['employees.manager_employee_id employees.id']],
+  [['customers: id, name text', 'orders: id, name text'], []],
+  [['customers: id', 'orders: id, customer date'], []],
+  [['order_status: id', 'user_status: id', 'logs: id, status_id'], []],
+  [['products_es: id', 'employees: id, manager_id'], []],
+])('%j gives %j', (tables, joins) => {
+  expect(joinsAmong(...tables)).toEqual(joins);
+});
+
+test.each([
+  ['a rowguid', ['documents: id, rowguid! uuid', 'categories: id, rowguid uuid'], []],
+  ["a view's id", ['products: product_id', 'view p: id, name text', 'view d: id, p_id'], []],
+  ['an id beside a declared key', ['customers: id', 'orders: id, customer_id>customers.id, acme_customer_id'], []],
+  ["another system's id", ['customers: id', 'orders: id, shopify_customer_id, external_customer_id'], []],
+  ['two external ids', ['customers: id, external_id! text', 'orders: id, external_id text'], []],
+  ['text with a role, for a number', ['customers: id', 'orders: id, acme_customer_id text'], []],
+  ['a polymorphic id', ['owners: id', 'comments: id, owner_id, owner_type text'], []],
+  ['a polymorphic role', ['users: id', 'comments: id, AuthorId, AuthorType text'], []],
+  ['a part of a name, where keys are declared', ['order_status: id', 'a: id, b_id>b.id', 'b: id, status_id'], []],
+  ['an id with a role in its own table', ['users: id, acme_user_id'], ['users.acme_user_id users.id?']],
+  ["a table's name alone", ['teams: id', 'players: id, team'], ['players.team teams.id?']],
+])('no join is offered for %s', (_, tables, joins) => {
+  expect(joinsAmong(...tables)).toEqual(joins);
+});
+
+test.each([
+  ['a dimension', ['~dim_store: store_key', '~fact_sales: store_key'], ['fact_sales.store_key dim_store.store_key']],
+  [
+    'an abbreviation',
+    ['~departments: department_code', '~staff: dept_code'],
+    ['staff.dept_code departments.department_code'],
+  ],
+  [
+    'the dimension of its own system',
+    ['~buildings: building_key', '~fm_building: fm_building_key', '~fm_rooms: building_key'],
+    ['fm_rooms.building_key fm_building.fm_building_key'],
+  ],
+  [
+    'both ends of a link table',
+    ['~film: film_id', '~actor: actor_id', '~film_actor: film_id, actor_id'],
+    ['film_actor.film_id film.film_id', 'film_actor.actor_id actor.actor_id'],
+  ],
+  [
+    'a second key, in doubt',
+    ['~school_terms: school_terms_key, term_code', '~grades: term_code'],
+    ['grades.term_code school_terms.term_code?'],
+  ],
+  [
+    'the wider of two dimensions, in doubt',
+    ['~hr_site: site_code', '~it_site: site_code, name', '~visits: site_code'],
+    ['visits.site_code it_site.site_code?'],
+  ],
+  [
+    'a key that has no table of its own, in doubt',
+    ['~terms: term_code', '~course_offerings: course_id, term_code', '~loans: course_id, term_code'],
+    [
+      'course_offerings.term_code terms.term_code',
+      'loans.term_code terms.term_code',
+      'loans.course_id,term_code course_offerings.course_id,term_code?',
+    ],
+  ],
+  ['views, if there is nothing else', ['view stores: id', 'view sales: store_id'], ['sales.store_id stores.id']],
+])('without keys, it finds %s', (_, tables, joins) => {
+  expect(joinsAmong(...tables)).toEqual(joins);
+});
+
+test.each([
+  [
+    ['orders: id', 'order_lines: order_id*, line_no*', 'returns: id, order_id, line_no'],
+    [
+      'order_lines.order_id orders.id',
+      'returns.order_id orders.id',
+      'returns.order_id,line_no order_lines.order_id,line_no',
+    ],
+  ],
+  [
+    ['customers: tenant_id*, id*', 'orders: tenant_id*, id*, customer_id'],
+    ['orders.tenant_id,customer_id customers.tenant_id,id'],
+  ],
+  [['customers: tenant_id*, id*', 'orders: id, customer_id'], []],
+  [['order_lines: order_id*, line_no*', 'returns: id, order_id, line_no text'], []],
+])('a key of several columns needs them all: %j', (tables, joins) => {
+  expect(joinsAmong(...tables)).toEqual(joins);
+});
+
+test('declared keys give a shortcut past the table in between', () => {
+  const tables = ['people: id', 'staff: id>people.id', 'shifts: id, worker>staff.id'].map(tableOf);
+  expect(inferJoins(tables)).toMatchObject([{ columns: ['worker'], target: 'db/main/people', origin: 'keys' }]);
+});
+
+const ORDERS = ['customers: id', 'orders: id, customer_id'];
+const TIE = ['order_status: id', 'user_status: id', 'logs: id, status_id'];
+test.each([
+  [ORDERS, { customers: 'unknown' }, ['orders.customer_id customers.id by names']],
+  [ORDERS, { customers: 'plausible' }, ['orders.customer_id customers.id by rows']],
+  [ORDERS, { customers: 'refuted' }, []],
+  [TIE, { order_status: 'confirmed', user_status: 'refuted' }, ['logs.status_id order_status.id by rows']],
+  [TIE, { order_status: 'confirmed', user_status: 'plausible' }, []],
+  [TIE, { order_status: 'plausible', user_status: 'refuted' }, []],
+  [['teams: id', 'players: id, team'], { teams: 'confirmed' }, ['players.team teams.id by rows']],
+  [['teams: id', 'players: id, team'], { teams: 'plausible' }, ['players.team teams.id? by rows']],
+  [['employees: id, reports_to'], { employees: 'plausible' }, ['employees.reports_to employees.id by rows']],
+  [['auth_user: id', 'posts: id, created_by'], { auth_user: 'plausible' }, ['posts.created_by auth_user.id by rows']],
+  [['users: id', 'staff: id', 'posts: id, created_by'], { users: 'plausible', staff: 'plausible' }, []],
+  [['owners: id', 'comments: id, owner_id, owner_type text'], { owners: 'confirmed' }, []],
+])('rows decide: %j with %j', (tables, verdicts, joins) => {
+  expect(checkedJoins(tables, verdicts).map((join) => `${written(join)} by ${join.origin}`)).toEqual(joins);
+});
+
+test('tables that all share a key and a column make no more joins than there are tables', () => {
+  const tables = Array.from({ length: 3000 }, (_, at) => `t${at}: record_id, tenant_id`);
+  expect(joinsAmong('tenants: id', ...tables)).toHaveLength(3000);
+});
+
+test('an inferred join is a marked link, also across sources, and follows both its ends', async () => {
+  const { catalog, project } = await scannedTables({
+    crm: 'CREATE TABLE customers (id INTEGER PRIMARY KEY)',
+    shop: 'CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER)',
+  });
+  const links = async () => (await catalog.getLinks({ path: 'orders' })).links;
+  expect(await links()).toMatchObject([
+    {
+      target: 'crm/main/customers',
+      relation: 'inferred_join',
+      inferred: true,
+      reason: 'customer_id is named for customers.id, its primary key, and their types agree',
+      origin: 'names',
+      confidence: 'high',
+    },
+  ]);
+
+  project.sql('shop.sqlite', 'ALTER TABLE orders ADD note TEXT');
+  await catalog.scan();
+  expect(await links()).toHaveLength(1);
+  project.sql('crm.sqlite', 'ALTER TABLE customers RENAME TO people');
+  expect((await catalog.scan()).broken_links).toBe(0);
+  expect(await links()).toEqual([]);
+});
+
+test('joins from earlier rules are not offered, and go at the next scan although no table has changed', async () => {
+  const { catalog, project } = await scannedTables({
+    shop: 'CREATE TABLE customers (id INTEGER PRIMARY KEY); CREATE TABLE orders (customer_id INTEGER, rowguid TEXT)',
+  });
+  await catalog.close();
+  const inference = JSON.stringify({ columns: ['rowguid'], target_columns: ['id'], reason: 'An earlier rule' });
+  const earlier = `UPDATE links SET inference = '${inference}'; DELETE FROM schedules`;
+  project.sql('.pinax/catalog.db', earlier);
+
+  const upgraded = await project.open();
+  const joins = async () => (await upgraded.getContext({ question: 'orders and customers' })).text.match(/^join .*/gm);
+  expect((await upgraded.getLinks({ path: 'orders' })).links).toMatchObject([{ columns: ['rowguid'] }]);
+  expect(await joins()).toBeNull();
+  await upgraded.scan();
+  expect((await upgraded.getLinks({ path: 'orders' })).links).toMatchObject([{ columns: ['customer_id'] }]);
+  expect(await joins()).toEqual(['join orders.customer_id = customers.id (inferred)']);
+});

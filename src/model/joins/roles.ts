@@ -1,0 +1,55 @@
+// Columns that are named for a role and not for a table, such as `manager_id`, `created_by` or `parent_id`.
+import type { Column } from '../entry.js';
+import { isOtherSystem, isPrimaryKey, KEY_WORD, typesAgree, type Words } from './columns.js';
+import type { Candidate, Table } from './inferred-join.js';
+import { type KeyIndex, MAX_KEYS_OF_A_NAME } from './key-index.js';
+import { type Alias, type Key, RANK } from './keys.js';
+
+const HIERARCHY = /^(?:parent|child|root|master|main|prev|previous|next|original|related|manager|supervisor)$/;
+const STAFF = ['employee', 'staff', 'user'];
+const ANYONE = ['user', 'person', 'people', 'member', 'employee', 'staff'];
+
+/** Each matches the end of a name without its `id`, and lists the tables in which such people are kept. */
+const ROLES: [ending: RegExp, tables: string[]][] = [
+  [/\b(?:manager|mgr|supervisor|boss|reports ?to|rep|representative|agent|clerk|cashier|sales ?person)$/, STAFF],
+  [
+    /\b(?:owner|author|creator|editor|assignee|assigned ?to|approver|reviewer|reporter|requester|sender|recipient)$/,
+    ANYONE,
+  ],
+  [/ed ?by$/, ANYONE],
+];
+
+/** Whether a word relates a row to another of the same table. */
+export function isHierarchyWord(word: string): boolean {
+  return HIERARCHY.test(word);
+}
+
+export function joinsByRole(from: Table, column: Column, keys: KeyIndex<Alias>, wordsOf: Words): Candidate[] {
+  const words = wordsOf(column.name);
+  if (isPrimaryKey(from, column) || words.some(isOtherSystem)) return [];
+  return holdersOf(words.join(' ').replace(KEY_WORD, '').trim(), from, keys)
+    .filter((key) => typesAgree(column, key.column))
+    .map(({ owner, column: key }) => ({
+      source: from.path,
+      columns: [column.name],
+      target: owner.path,
+      target_columns: [key.name],
+      reason: `${column.name} names a role that a row of ${owner.title} could have`,
+      strength: 'role',
+    }));
+}
+
+function holdersOf(role: string, from: Table, keys: KeyIndex<Alias>): Pick<Key, 'owner' | 'column'>[] {
+  if (role === 'parent')
+    return from.table.columns.filter((column) => isPrimaryKey(from, column)).map((column) => ({ owner: from, column }));
+  const [, tables = []] = ROLES.find(([ending]) => ending.test(role)) ?? [];
+  const named = tables
+    .flatMap((table) => keys.near(from.path, `${table}id`))
+    .filter(({ rank }) => rank === RANK.tableAndKey);
+  // The table of users often has a prefix, as `auth_user` has.
+  const holders = named.length > 0 || tables.length === 0 ? named : keys.near(from.path, 'userid');
+  // An employee's manager is another employee, even if there are users too.
+  const own = tables === STAFF ? holders.filter(({ owner }) => owner === from) : [];
+  if (own.length > 0) return own;
+  return holders.length > MAX_KEYS_OF_A_NAME ? [] : holders;
+}
