@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { signatureOf } from '../model/formats/signature.js';
 import { anchorKey } from '../model/references.js';
+import { describeTenants } from '../model/tenants.js';
 import { search as searchIndex } from '../retrieval/search/search.js';
 import { describeFamily } from '../retrieval/shared/shards.js';
 import { lines } from '../support/wording.js';
@@ -32,6 +33,10 @@ export const search = defineOperation({
           .object({ count: z.number(), oldest: z.string(), newest: z.string() })
           .optional()
           .describe('For a table that stands for its family'),
+        same_schemas: z
+          .object({ count: z.number(), first: z.array(z.string()) })
+          .optional()
+          .describe('For a table whose schema stands for others with the same tables'),
         signature: z.string().optional().describe("A tool's arguments"),
       }),
     ),
@@ -56,6 +61,7 @@ export const search = defineOperation({
       section: label(hit.section),
       anchor: label(hit.anchor),
       shards: hit.family,
+      same_schemas: hit.sameSchemas,
       signature: entry.tool && signatureOf(entry.tool.input_schema),
     }));
     return {
@@ -72,6 +78,7 @@ export const search = defineOperation({
         lines(
           renderSummary(hit),
           hit.shards && `  ${describeFamily(hit.shards)}`,
+          hit.same_schemas && `  in ${describeTenants(hit.same_schemas)}`,
           hit.excerpt && `  ${renderSection(hit)}${hit.excerpt}`,
           hit.signature && `  arguments: ${hit.signature}`,
         ),

@@ -5,7 +5,7 @@ import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
 import type { DescriptionReader, GeneratedText } from './descriptions.js';
-import type { FamilyReader, FieldIndexReader, JoinReader } from './field-index.js';
+import type { FamilyReader, FieldIndexReader, JoinReader, SchemaReader } from './field-index.js';
 import type { EntryFilter } from './filter.js';
 import type { JoinCheckReader } from './joins.js';
 import type { StoredLink } from './links.js';
@@ -102,7 +102,13 @@ export interface CatalogReader
 interface BrowsingReader extends EntryReader, PassageReader, LinkReader, MentionReader {}
 
 /** For `search` and `get_context`, which also read entries. */
-interface RetrievalReader extends DocumentIndexReader, FieldIndexReader, JoinReader, FamilyReader, VectorReader {}
+interface RetrievalReader
+  extends DocumentIndexReader,
+    FieldIndexReader,
+    JoinReader,
+    FamilyReader,
+    SchemaReader,
+    VectorReader {}
 
 /** For the sync loop and the jobs that call models. */
 interface BackgroundReader extends SyncReader, JoinCheckReader, EmbeddingJobReader, DescriptionReader {}

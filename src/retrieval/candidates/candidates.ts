@@ -1,6 +1,6 @@
 // The second step of `search` and `get_context`: find the entries that match a question, and rank each kind on its own.
 // Documents are scored with BM25, and tables and tools with BM25F. Embeddings add to both. Start at `findCandidates`.
-import type { FieldIndexReader, FolderStatistics, JoinReader } from '../../adapters/store/field-index.js';
+import type { FieldIndexReader, FolderStatistics, JoinReader, SchemaReader } from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { TermQuery } from '../../adapters/store/reader.js';
 import type { VectorReader } from '../../adapters/store/vectors.js';
@@ -11,12 +11,14 @@ import { type SemanticMatches, semanticMatches } from '../embeddings/similarity.
 import type { Question } from '../question/question.js';
 import { type ScoredEntry, scoreByFields, type TermVariant } from './bm25f.js';
 import { documentQuery } from './document-query.js';
+import { foldTenants } from './fold-tenants.js';
+import type { Neighbours } from './join-graph.js';
 import { type DocumentRankingReader, rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
 import type { Ranked, Ranking } from './ranking.js';
 
-export type CandidateReader = DocumentRankingReader & FieldIndexReader & JoinReader & VectorReader;
+export type CandidateReader = DocumentRankingReader & FieldIndexReader & JoinReader & SchemaReader & VectorReader;
 
 /** What is searched: a catalog, and its embedding model if it has one. */
 export interface SearchIndex<Reader> {
@@ -45,7 +47,7 @@ export interface Candidates {
 
 /** What the ranking of one kind starts from. */
 interface RankerInput extends CandidateOptions, Pick<Candidates, 'question' | 'query' | 'semantic'> {
-  reader: DocumentRankingReader & JoinReader;
+  reader: DocumentRankingReader & JoinReader & SchemaReader;
   /** The BM25F scores of the kind's entries, unless it is prose. */
   scored: ScoredEntry[];
   statistics: FolderStatistics[];
@@ -56,9 +58,12 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
     rankDocuments(reader, { query, subject: question.subject, filter, depth }, semantic?.entries.get('document')),
 
   async table({ reader, question, filter, scored, statistics }) {
+    const tenants = await foldTenants(reader, scored, statistics, question);
+    const tables = scored.filter(({ path }) => !tenants.isFolded(path));
+    const neighbours: Neighbours = async (paths) =>
+      (await reader.neighbours(paths, filter)).filter(([, neighbour]) => !tenants.isFolded(neighbour));
     const followsJoins = question.hasSeveralWords && !question.isExact;
-    const neighbours = followsJoins ? (paths: string[]) => reader.neighbours(paths, filter) : undefined;
-    return rankTables(scored, statistics, neighbours);
+    return { ...(await rankTables(tables, statistics, followsJoins ? neighbours : undefined)), tenants };
   },
 
   tool: async ({ question, scored, semantic }) =>

@@ -4,7 +4,7 @@ import { groupBy } from '../../support/records.js';
 import { WEIGHTS } from '../weights.js';
 import type { ScoredEntry } from './bm25f.js';
 import { JoinGraph, type Neighbours } from './join-graph.js';
-import { type Ranking, rankByScore, sum } from './ranking.js';
+import { bestWordScores, type Ranking, rankByScore, sum } from './ranking.js';
 
 /** The joins of this many of the best tables are followed. */
 const TABLES_EXPANDED = 50;
@@ -65,14 +65,6 @@ function bestPaths(scores: Map<string, number>): string[] {
   return rankByScore(scores)
     .slice(0, TABLES_EXPANDED)
     .map(({ path }) => path);
-}
-
-/** For each word of the question, the highest score that any of these tables has for it. */
-function bestWordScores(tables: ScoredEntry[]): Float64Array {
-  const best = new Float64Array(tables[0]?.wordScores.length ?? 0);
-  for (const { wordScores } of tables)
-    for (let at = 0; at < best.length; at++) best[at] = Math.max(best[at] ?? 0, wordScores[at] ?? 0);
-  return best;
 }
 
 /** Raises each table on the shortest path between two `ends` toward the score of the weaker end. `ends` are best first. */

@@ -1,5 +1,6 @@
 import type { EntrySummary } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
+import type { TenantSummary } from '../../model/tenants.js';
 
 export interface Ranked {
   path: string;
@@ -18,6 +19,15 @@ export interface Ranking {
   wordScores?: Map<string, Float64Array>;
   /** For tables: the tables that each of the best joins, in either direction. */
   joins?: Map<string, Set<string>>;
+  tenants?: Tenants;
+}
+
+/** The schemas that have the same tables. */
+export interface Tenants {
+  /** Maps the folder of each schema that is shown to its group. */
+  groups: ReadonlyMap<string, TenantSummary>;
+  /** Whether a table is left out, because a schema that is shown has it too. */
+  isFolded(path: string): boolean;
 }
 
 /** Sorts in place, best first. Ties go by path, so that every page of results sees the same order. */
@@ -38,4 +48,12 @@ export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;
   return total;
+}
+
+/** For each word of the question, the highest score that any of these tables has for it. */
+export function bestWordScores(tables: { wordScores: Float64Array }[]): Float64Array {
+  const best = new Float64Array(tables[0]?.wordScores.length ?? 0);
+  for (const { wordScores } of tables)
+    for (let at = 0; at < best.length; at++) best[at] = Math.max(best[at] ?? 0, wordScores[at] ?? 0);
+  return best;
 }

@@ -1,6 +1,7 @@
 // Orders the tables of a context, so that its first few answer the question together. A ranking alone puts many similar
 // tables first. Here each pick goes to the table that adds most to those before it, as in maximal marginal relevance.
 import { sourceOf } from '../../model/paths.js';
+import { isNamedAsCopy } from '../../model/table-names.js';
 import { type Ranking, relativeToBest, sum } from '../candidates/ranking.js';
 import { CHOICE } from '../weights.js';
 import { inferredKeysOf } from './join-lines.js';
@@ -13,7 +14,6 @@ const LEADING = 6;
 /** Two tables are copies if they share this much of their columns. */
 const SAME_COLUMNS = 0.8;
 const MIN_COLUMNS_OF_A_COPY = 4;
-const COPY_NAME = /(?:^|[/_])(?:backup|bak|bkp|copy|old|tmp|temp|stg|staging)\d*(?:[/_]|$)/i;
 
 interface Option {
   path: string;
@@ -83,7 +83,7 @@ function optionsOf(paths: string[], { ranked, wordScores }: Ranking, loaded: Loa
       targets: [...new Set(keys.map(({ target }) => target))],
       parents: keys.filter(({ columns }) => columns.join() === primaryKey).map(({ target }) => target),
       isView: entry.table?.definition !== undefined,
-      mayBeCopy: entry.table?.definition !== undefined || COPY_NAME.test(path),
+      mayBeCopy: entry.table?.definition !== undefined || isNamedAsCopy(path),
       bonus: 0,
       isCopy: false,
     });

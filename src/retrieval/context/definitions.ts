@@ -4,9 +4,9 @@ import type { EntryReader } from '../../adapters/store/reader.js';
 import { isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { STOP_WORDS } from '../../model/terms/stop-words.js';
 import { subwordsOf } from '../../model/terms/terms.js';
-import type { Question } from '../question/question.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
 import { sectionsOf } from './document-snippet.js';
+import type { Shortlist } from './shortlist.js';
 
 const GLOSSARY = /glossar|definitions|terminolog|dictionary|\bterms\b|\bkpis\b|\bmetrics\b/i;
 const MAX_NAMES = 100;
@@ -21,12 +21,11 @@ export interface Definitions {
   definedTerms: string[];
 }
 
-/** `wholePages` are the pages whose title is a term of the question. This takes at most one call of the store. */
+/** A page whose title is a term of the question counts as a whole. This takes at most one call of the store. */
 export async function findDefinitions(
   reader: Pick<EntryReader, 'pathsWithLeaves'>,
   pages: LoadedEntry[],
-  wholePages: ReadonlySet<string>,
-  { stems }: Question,
+  { definitions: wholePages, question: { stems }, rankings }: Shortlist,
 ): Promise<Definitions> {
   const isTerm = (title: string): boolean => {
     const words = subwordsOf(title).filter((word) => !STOP_WORDS.has(word));
@@ -41,7 +40,9 @@ export async function findDefinitions(
     );
   const parts = sections.flatMap(({ names }) => names.flat()).slice(0, MAX_NAMES);
   const leaves = [...new Set(parts.map((part) => leafOf(pathOfNames('', part))))];
-  const paths = leaves.length > 0 ? (await reader.pathsWithLeaves(leaves)).filter((path) => !isDocumentName(path)) : [];
+  const namesakes = leaves.length > 0 ? await reader.pathsWithLeaves(leaves) : [];
+  const tenants = rankings.get('table')?.tenants;
+  const paths = namesakes.filter((path) => !isDocumentName(path) && !tenants?.isFolded(path));
 
   const definingSections = new Map<string, string[]>();
   const tables = new Set<string>();

@@ -41,7 +41,7 @@ export async function loadShortlist(
   const computations = [...linked.computationsByPage.values()].flat();
   const pagePaths = [...shortlist.shortlisted].filter(([, kind]) => KINDS[kind].isProse).map(([path]) => path);
   const pages = await loadEntries(reader, pagePaths, { bodies: true });
-  const defined = await findDefinitions(reader, [...pages.values()], shortlist.definitions, shortlist.question);
+  const defined = await findDefinitions(reader, [...pages.values()], shortlist);
   const tables = [...defined.definedTables, ...shortlist.joinedTables];
   const choosable = [
     ...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites, ...tables]),

@@ -1,9 +1,11 @@
 import type { Kind } from '../../model/kinds.js';
-import { sourceOf } from '../../model/paths.js';
+import { folderOf, sourceOf } from '../../model/paths.js';
+import { describeTenants } from '../../model/tenants.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { tokenCounter } from '../../support/token-count.js';
 import { lines, shorten } from '../../support/wording.js';
 import type { TermVariant } from '../candidates/bm25f.js';
+import type { Tenants } from '../candidates/ranking.js';
 import { nearestPassage } from '../embeddings/similarity.js';
 import { PassageMatcher } from '../shared/passage-matcher.js';
 import { BudgetedText, type HeadedSnippet } from './budgeted-text.js';
@@ -39,6 +41,7 @@ export interface RenderedContext {
 interface RendererInput extends Pick<LoadedShortlist, 'definitions' | 'definingSections' | 'semantic'> {
   notation: Notation;
   source?: ConfiguredSource;
+  tenants?: Tenants;
   matcher: PassageMatcher;
   termRelevance: ReadonlyMap<string, number>;
 }
@@ -63,7 +66,11 @@ const RENDERERS: Record<Kind, Renderer> = {
     },
   },
   table: {
-    heading: ({ entry }, { source, notation }) => (source ? notation.source(source) : sourceOf(entry.path)),
+    heading({ entry }, { source, notation, tenants }) {
+      const heading = source ? notation.source(source) : sourceOf(entry.path);
+      const group = tenants?.groups.get(folderOf(entry.path));
+      return group ? `${heading}, from ${describeTenants(group)}` : heading;
+    },
     snippet: ({ entry, family, links }, { source, notation, termRelevance }) =>
       tableSnippet(entry, { family, links, source, notation, termRelevance }),
   },
@@ -101,13 +108,14 @@ export async function render(
 function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderOptions): HeadedSnippet[] {
   const { definitions, definingSections, definedTerms, semantic, query, variants, shownFor } = loaded;
   const { sources, notation = COMPACT } = options;
+  const tenants = loaded.rankings.get('table')?.tenants;
   const matcher = new PassageMatcher(query);
   const termRelevance = highestConfidences(variants);
   for (const term of definedTerms) termRelevance.set(term, 1);
   const snippets: HeadedSnippet[] = [];
   for (const shown of paths.flatMap((path) => shownFor.get(path) ?? [])) {
     const source = sources.find(({ name }) => name === sourceOf(shown.entry.path));
-    const input = { definitions, definingSections, semantic, notation, source, matcher, termRelevance };
+    const input = { definitions, definingSections, semantic, notation, source, tenants, matcher, termRelevance };
     const renderer = RENDERERS[shown.entry.kind];
     const snippet = renderer.snippet(shown, input);
     if (snippet) snippets.push({ ...snippet, heading: renderer.heading(shown, input) });

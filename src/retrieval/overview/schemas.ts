@@ -1,7 +1,8 @@
 import { type EntryReader, entryPages, type StoredEntry } from '../../adapters/store/reader.js';
 import { familyOf } from '../../model/families.js';
 import { kindsWith } from '../../model/kinds.js';
-import { shortNamesOf, sourceOf } from '../../model/paths.js';
+import { folderOf, leafOf, shortNamesOf, sourceOf } from '../../model/paths.js';
+import { type TableShapes, tenantGroups } from '../../model/tenants.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
@@ -15,6 +16,7 @@ export interface TableLine {
   texts: string[];
   isModelWritten: boolean;
   shards: number;
+  columnCount: number;
   /** Grows with the tables that it refers to, and with its number of rows. */
   weight: number;
 }
@@ -46,8 +48,25 @@ export async function readSchemas(
       byFamily.set(family, tableLine(entry, shards, shortName));
     }
   const importance = ({ path, weight }: TableLine): number => weight + (incomingKeys.get(path) ?? 0);
-  const tables = [...byFamily.values()].sort((a, b) => importance(b) - importance(a));
+  const tables = withTenantsFolded([...byFamily.values()]).sort((a, b) => importance(b) - importance(a));
   return { hash, tables: groupBy(tables, ({ path }) => sourceOf(path)) };
+}
+
+/** Of a source's schemas with the same tables, keeps the first. Every source keeps its own lines. */
+function withTenantsFolded(tables: TableLine[]): TableLine[] {
+  return [...groupBy(tables, ({ path }) => sourceOf(path)).values()].flatMap((ofSource) => {
+    const schemas = new Map<string, TableShapes>();
+    for (const [folder, inSchema] of groupBy(ofSource, ({ path }) => folderOf(path)))
+      schemas.set(folder, new Map(inSchema.map(({ path, columnCount }) => [leafOf(path), columnCount])));
+    const groups = new Map(tenantGroups(schemas).flatMap((group) => group.map((folder) => [folder, group])));
+    return ofSource.flatMap((table) => {
+      const [first, ...others] = groups.get(folderOf(table.path)) ?? [];
+      if (!first) return table;
+      if (!table.path.startsWith(first)) return schemas.get(first)?.has(leafOf(table.path)) ? [] : table;
+      const count = 1 + others.filter((folder) => schemas.get(folder)?.has(leafOf(table.path))).length;
+      return count > 1 ? { ...table, texts: table.texts.map((text) => `${text} [in ${count} schemas]`) } : table;
+    });
+  });
 }
 
 function tableLine(entry: StoredEntry, shards: number, shortName: (path: string) => string): TableLine {
@@ -69,6 +88,7 @@ function tableLine(entry: StoredEntry, shards: number, shortName: (path: string)
     texts: [name, short, full].map((text) => shorten(oneLine(text), 1000)),
     isModelWritten: !description && !!generated,
     shards,
+    columnCount: columns.length,
     weight: targets.length + Math.log10(1 + (rows ?? 0)),
   };
 }

@@ -3,7 +3,9 @@
 import type { Family } from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
+import { folderOf } from '../../model/paths.js';
 import { valuePassages } from '../../model/profile.js';
+import type { TenantSummary } from '../../model/tenants.js';
 import { type CandidateReader, type Candidates, findCandidates, type SearchIndex } from '../candidates/candidates.js';
 import { type Ranked, sum } from '../candidates/ranking.js';
 import { nearestPassage } from '../embeddings/similarity.js';
@@ -18,6 +20,8 @@ export interface Hit extends Excerpt {
   entry: StoredEntry;
   score: number;
   family?: Family;
+  /** The schemas that have the same tables as this table's. */
+  sameSchemas?: TenantSummary;
 }
 
 export interface SearchResult {
@@ -73,6 +77,7 @@ async function hitsFor(reader: EntryLoader & ShardReader, page: Ranked[], candid
       ...(entry.profile ? valuePassages(entry.profile) : []),
     ];
     const [best] = matcher.rank(passages, nearestPassage(semantic, entry));
-    return { entry, score: 0, ...shown.get(entry.path), ...excerptOf(best, passages, entry.description) };
+    const sameSchemas = candidates.rankings.get(entry.kind)?.tenants?.groups.get(folderOf(entry.path));
+    return { entry, score: 0, sameSchemas, ...shown.get(entry.path), ...excerptOf(best, passages, entry.description) };
   });
 }

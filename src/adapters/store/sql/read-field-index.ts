@@ -1,6 +1,13 @@
 import { type Kind, kindsWith } from '../../../model/kinds.js';
 import { addCounts } from '../../../model/terms/field-terms.js';
-import type { EntryPostings, Family, FamilyReader, FieldIndexReader, JoinReader } from '../field-index.js';
+import type {
+  EntryPostings,
+  Family,
+  FamilyReader,
+  FieldIndexReader,
+  JoinReader,
+  SchemaReader,
+} from '../field-index.js';
 import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
@@ -14,7 +21,7 @@ function withLengths<Row extends { lengths: string }>(row: Row): Omit<Row, 'leng
   return { ...row, lengths: row.lengths.split(' ').map(Number) };
 }
 
-export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinReader & FamilyReader {
+export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinReader & FamilyReader & SchemaReader {
   return {
     async folderStatistics(filter) {
       const { conditions, parameters } = filterConditions(filter);
@@ -60,6 +67,20 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
         { ...parameters, paths, tableKinds: kindsWith('hasRows') },
       );
       return rows.map(({ path, neighbour }) => [path, neighbour]);
+    },
+
+    async tableShapes(folders) {
+      // A name's own slashes are percent-encoded. The number of words in its columns' names stands for a table's shape.
+      const rows = await scope.all<{ folder: string; tables: string }>(
+        `SELECT folder, string_agg(${spaced(['parts_length', 'leaf'])}, '/') AS tables FROM heads CROSS JOIN entries e USING (id)
+         WHERE folder IN :folders AND e.kind IN :tableKinds AND ${VISIBLE} GROUP BY folder ORDER BY folder`,
+        { folders, tableKinds: kindsWith('hasRows') },
+      );
+      const parse = (table: string): [string, number] => [
+        table.slice(table.indexOf(' ') + 1),
+        Number.parseInt(table, 10),
+      ];
+      return new Map(rows.map(({ folder, tables }) => [folder, new Map(tables.split('/').map(parse))]));
     },
 
     async families(paths) {
