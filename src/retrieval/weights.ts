@@ -18,6 +18,8 @@ export const WEIGHTS = {
   wholeName: 0.5,
   /** The weight of a variant spelling: a typo, a prefix, or a part of a run-together name. A looser variant gets half of it. */
   spelling: 0.5,
+  /** The weight of a word that the lexicon gives for one of the question. It is halved if the catalog has the question's word too. */
+  otherWord: 0.6,
   /** The weight of a number in the question, or of a leading imperative such as "list". */
   minorWord: 0.3,
   /** The boost for a word that the question repeats. */
@@ -44,8 +46,8 @@ export const WEIGHTS = {
 export const CHOICE = {
   /** The share of a table's score that counts only for words which the tables before it lack. */
   novelty: 0.2,
-  /** What is left of the score of a table whose columns repeat those of an earlier one. */
-  copy: 0.5,
+  /** What is left of the score of a table that is seldom meant: a copy, a housekeeping table, or one without readable rows. */
+  unlikely: 0.5,
   /** The bonus for joining an earlier table. */
   neighbour: 0.3,
   /** The bonus for being what a key of an earlier table points at. */
@@ -55,5 +57,5 @@ export const CHOICE = {
   /** The bonus for linking two earlier tables that don't join each other. */
   bridge: 0.5,
   /** At the usual budget, the least gain for a table that is there only because of its joins. */
-  minGain: 0.4,
+  minGain: 0.15,
 };

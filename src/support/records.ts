@@ -21,7 +21,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 /** Remembers each result for as long as the returned function lives. */
-export function memoize<Key, Value extends object>(compute: (key: Key) => Value): (key: Key) => Value {
+export function memoize<Key, Value extends object | number>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
     const value = known.get(key) ?? compute(key);

@@ -1,18 +1,22 @@
 import { distance } from 'fastest-levenshtein';
 import { isShortFor } from '../../model/terms/terms.js';
+import { otherWordsFor } from '../question/lexicon.js';
 import type { QuestionWord } from '../question/words.js';
 import { WEIGHTS } from '../weights.js';
 
 /** The index terms by which a name may spell this word, each with a confidence of up to 1. */
 export function spellingsOf(asked: QuestionWord, vocabulary: ReadonlyMap<string, string>): Map<string, number> {
   const spellings = new Map<string, number>();
-  const mayBeTypo = !vocabulary.has(asked.stem);
+  const isUnknown = !vocabulary.has(asked.stem);
   if (/^\p{L}{2,}$/u.test(asked.word))
     for (const [term, word] of vocabulary) {
       let match = partialMatch(asked, term);
-      if (match === 0 && mayBeTypo && (isTypoOf(asked.word, word) || isTypoOf(asked.stem, term))) match = 1;
+      if (match === 0 && isUnknown && (isTypoOf(asked.word, word) || isTypoOf(asked.stem, term))) match = 1;
       if (match > 0) spellings.set(term, match * WEIGHTS.spelling);
     }
+  const asOtherWord = isUnknown ? WEIGHTS.otherWord : WEIGHTS.otherWord / 2;
+  for (const term of otherWordsFor(asked.stem))
+    if (vocabulary.has(term)) spellings.set(term, Math.max(spellings.get(term) ?? 0, asOtherWord));
   for (const term of asked.acronyms) if (vocabulary.has(term)) spellings.set(term, WEIGHTS.spelling / 2);
   for (const term of [asked.stem, ...asked.compounds]) spellings.set(term, 1);
   return spellings;

@@ -12,8 +12,8 @@ export class BudgetedText {
   private readonly levels = new Map<HeadedSnippet, number>();
   /** The paths of the snippets that show all of their declared keys. */
   private readonly withAllKeys = new Set<string>();
-  private readonly tokensByBlock = new Map<string, number>();
 
+  /** `countTokens` should cache its results, since every change counts the same blocks again. */
   constructor(private readonly countTokens: TokenCounter) {}
 
   /** In the order in which they were added. */
@@ -50,13 +50,10 @@ export class BudgetedText {
   /** No token spans the end of a line and the start of a block, so the counts of the blocks add up. */
   private tokens(): number {
     const blocks = this.blocks();
-    return blocks.reduce((total, block, at) => total + this.tokensOf(at < blocks.length - 1 ? `${block}\n` : block), 0);
-  }
-
-  private tokensOf(block: string): number {
-    const tokens = this.tokensByBlock.get(block) ?? this.countTokens(block);
-    this.tokensByBlock.set(block, tokens);
-    return tokens;
+    return blocks.reduce(
+      (total, block, at) => total + this.countTokens(at < blocks.length - 1 ? `${block}\n` : block),
+      0,
+    );
   }
 
   private blocks(): string[] {

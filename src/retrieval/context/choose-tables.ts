@@ -1,134 +1,162 @@
 // Orders the tables of a context, so that its first few answer the question together. A ranking alone puts many similar
 // tables first. Here each pick goes to the table that adds most to those before it, as in maximal marginal relevance.
-import { sourceOf } from '../../model/paths.js';
-import { isNamedAsCopy } from '../../model/table-names.js';
-import { type Ranking, relativeToBest, sum } from '../candidates/ranking.js';
+import { isAuxiliary, stemsAddedTo } from '../../model/table-names.js';
+import { type Ranking, sum } from '../candidates/ranking.js';
+import { asksForEverything, isTopic } from '../question/topics.js';
 import { CHOICE } from '../weights.js';
-import { inferredKeysOf } from './join-lines.js';
 import type { LoadedShortlist } from './load.js';
+import { areCopies, type TableOption, tableOptions } from './table-options.js';
 
 /** Past this many picks, the order matters little, and the rest follow by their current gain. */
 const MAX_PICKS = 40;
 /** At the usual budget, the lookups and connections of only this many picks are sought. */
 const LEADING = 6;
-/** Two tables are copies if they share this much of their columns. */
-const SAME_COLUMNS = 0.8;
-const MIN_COLUMNS_OF_A_COPY = 4;
+/** A sibling refers to a pick and is named after it, as `order_items` is. At the usual budget, a pick brings this many. */
+const MAX_SIBLINGS = 3;
+/** A table adds nothing to the picks before it if no more than this share of its score is for words that they lack. */
+const LITTLE_NOVELTY = 0.1;
 
-interface Option {
-  path: string;
-  /** Its score, as a share of the best table's. */
-  relevance: number;
-  wordScores: ArrayLike<number>;
-  columns: ReadonlySet<string>;
-  /** The tables that its keys point at. */
-  targets: string[];
-  /** The tables that its primary key points at. They hold the rest of its row, such as an employee's name. */
-  parents: string[];
-  isView: boolean;
-  /** Tables with the same columns often hold different rows. Only a view, a backup or a staging table counts as a copy. */
-  mayBeCopy: boolean;
-  /** What it gains from its joins to the tables picked so far. */
-  bonus: number;
-  isCopy: boolean;
+export interface ChosenTables {
+  /** Best first. */
+  shown: string[];
+  /** Tables that match the question, but add nothing to those shown. They are only named. */
+  named: string[];
 }
 
 /** `paths` are the shortlisted tables. The result adds tables that they join. `scale` is the budget as a multiple of the usual one. */
-export function chooseTables(paths: string[], ranking: Ranking, loaded: LoadedShortlist, scale: number): string[] {
-  const options = optionsOf([...paths, ...loaded.definedTables, ...loaded.joinedTables], ranking, loaded);
+export function chooseTables(paths: string[], ranking: Ranking, loaded: LoadedShortlist, scale: number): ChosenTables {
+  const options = new Set(tableOptions([...paths, ...loaded.definedTables, ...loaded.joinedTables], ranking, loaded));
   const shortlisted = new Set(paths);
-  const minGain = CHOICE.minGain / scale ** 2;
-  const covered: number[] = [];
-  const picked: Option[] = [];
+  const picks = new Picks(ranking, loaded, scale);
+  const named: string[] = [];
 
-  const gainOf = ({ relevance, wordScores, bonus, isCopy }: Option): number => {
-    const scores = Array.from(wordScores);
-    const added = sum(scores.map((score, word) => Math.max(0, score - (covered[word] ?? 0))));
-    const novelty = added / (sum(scores) || 1);
-    return (relevance * (1 - CHOICE.novelty + CHOICE.novelty * novelty) + bonus) * (isCopy ? CHOICE.copy : 1);
-  };
-
-  while (options.size > 0 && picked.length < MAX_PICKS) {
-    const best = originalOf(maxBy([...options.values()], gainOf), options);
-    options.delete(best.path);
-    if (!shortlisted.has(best.path) && gainOf(best) < minGain) continue;
-    picked.push(best);
-    for (const [word, score] of Array.from(best.wordScores).entries())
-      covered[word] = Math.max(covered[word] ?? 0, score);
-    for (const other of options.values()) other.isCopy ||= other.mayBeCopy && areCopies(best, other);
-    if (picked.length <= LEADING * scale) rewardJoins(picked, options, ranking);
+  function consider(option: TableOption): void {
+    options.delete(option);
+    if (!shortlisted.has(option.path) && picks.gainOf(option) < CHOICE.minGain / scale ** 2) return;
+    if (picks.isRedundant(option)) named.push(option.path);
+    else picks.add(option, options);
   }
-  const rest = [...options.values()].filter((option) => shortlisted.has(option.path) || gainOf(option) >= minGain);
-  const gains = new Map(rest.map((option) => [option, gainOf(option)]));
-  return [...picked, ...rest.sort((a, b) => (gains.get(b) ?? 0) - (gains.get(a) ?? 0))].map(({ path }) => path);
+
+  while (options.size > 0 && picks.tables.length < MAX_PICKS) {
+    const best = maxBy([...options], (option) => picks.gainOf(option));
+    consider(originalOf(best, options));
+  }
+  const gains = new Map([...options].map((option) => [option, picks.gainOf(option)]));
+  for (const option of [...options].sort((a, b) => (gains.get(b) ?? 0) - (gains.get(a) ?? 0))) consider(option);
+  return { shown: picks.tables.map(({ path }) => path), named };
 }
 
-function optionsOf(paths: string[], { ranked, wordScores }: Ranking, loaded: LoadedShortlist): Map<string, Option> {
-  const scores = new Map(ranked.map(({ path, score }) => [path, score]));
-  const options = new Map<string, Option>();
-  for (const path of paths) {
-    const [shown] = loaded.shownFor.get(path) ?? [];
-    if (!shown) continue;
-    const { entry, links } = shown;
-    const keys = [...(entry.table?.foreign_keys ?? []), ...inferredKeysOf(links)].filter(
-      ({ target }) => target !== path,
+/** The tables picked so far, and what another table would add to them. */
+class Picks {
+  readonly tables: TableOption[] = [];
+  /** For each word of the question, the best score that a pick has. */
+  private readonly covered: number[] = [];
+  /** What each table gains from its joins to the picks. */
+  private readonly bonuses = new Map<string, number>();
+  private readonly bridges = new Set<string>();
+  private readonly copies = new Set<TableOption>();
+  /** For each pick, how many of its siblings have been picked. */
+  private readonly siblingCounts = new Map<TableOption, number>();
+
+  private readonly askedTerms: ReadonlySet<string>;
+  /** A word that no table has may be another word for what a sibling holds, as "spellings" is for `artist_alias`. */
+  private readonly mayNeedSiblings: boolean;
+
+  constructor(
+    private readonly ranking: Ranking,
+    { question, variants }: LoadedShortlist,
+    private readonly scale: number,
+  ) {
+    this.askedTerms = new Set(variants.map(({ term }) => term));
+    const known = new Set(variants.filter(({ confidence }) => confidence === 1).map(({ wordIndex }) => wordIndex));
+    this.mayNeedSiblings = question.words.some(
+      (word, at) => asksForEverything(word) || (isTopic(word) && !known.has(at)),
     );
-    const primaryKey = entry.table?.primary_key.join();
-    const relevance = relativeToBest(scores.get(path) ?? 0, ranked);
-    options.set(path, {
-      path,
-      relevance: loaded.definedTables.includes(path) ? 1 + relevance : relevance,
-      wordScores: wordScores?.get(path) ?? [],
-      columns: new Set(entry.table?.columns.map(({ name }) => name.toLowerCase())),
-      targets: [...new Set(keys.map(({ target }) => target))],
-      parents: keys.filter(({ columns }) => columns.join() === primaryKey).map(({ target }) => target),
-      isView: entry.table?.definition !== undefined,
-      mayBeCopy: entry.table?.definition !== undefined || isNamedAsCopy(path),
-      bonus: 0,
-      isCopy: false,
+  }
+
+  gainOf(option: TableOption): number {
+    const ownGain = option.relevance * (1 - CHOICE.novelty + CHOICE.novelty * this.noveltyOf(option));
+    const gain = ownGain + (this.bonuses.get(option.path) ?? 0);
+    const isUnlikely =
+      option.isUnlikely || this.copies.has(option) || (this.addsNothing(option) && this.isOneOfMany(option));
+    return isUnlikely ? gain * CHOICE.unlikely : gain;
+  }
+
+  /** Whether the table's name is all that a reader needs of it. */
+  isRedundant(option: TableOption): boolean {
+    if (!this.addsNothing(option)) return false;
+    if (option.isUnlikely) return true;
+    if (this.mayNeedSiblings) return false;
+    return this.isOneOfMany(option) || this.namesakesOf(option).some(({ added }) => added.some(isAuxiliary));
+  }
+
+  add(option: TableOption, others: Iterable<TableOption>): void {
+    if (!this.isNeededToJoin(option))
+      for (const { table } of this.namesakesOf(option))
+        this.siblingCounts.set(table, (this.siblingCounts.get(table) ?? 0) + 1);
+    this.tables.push(option);
+    for (const [word, score] of option.wordScores.entries())
+      this.covered[word] = Math.max(this.covered[word] ?? 0, score);
+    const remaining = [...others];
+    for (const other of remaining) if (other.mayBeCopy && areCopies(option, other)) this.copies.add(other);
+    if (this.tables.length <= LEADING * this.scale) this.rewardJoins(option, remaining);
+  }
+
+  /** The share of a table's score that is for words which the picks lack, or have less strongly. */
+  private noveltyOf({ wordScores }: TableOption): number {
+    const added = sum(wordScores.map((score, word) => Math.max(0, score - (this.covered[word] ?? 0))));
+    return added / (sum(wordScores) || 1);
+  }
+
+  private addsNothing(option: TableOption): boolean {
+    return this.tables.length > 0 && this.noveltyOf(option) <= LITTLE_NOVELTY && !this.isNeededToJoin(option);
+  }
+
+  private isOneOfMany(option: TableOption): boolean {
+    const limit = MAX_SIBLINGS * this.scale;
+    return this.namesakesOf(option).some(({ table }) => (this.siblingCounts.get(table) ?? 0) >= limit);
+  }
+
+  private isNeededToJoin({ path }: TableOption): boolean {
+    return this.bridges.has(path) || this.tables.some(({ targets }) => targets.includes(path));
+  }
+
+  /** The picks of which this table is a sibling, where the question asks for nothing that its name adds. */
+  private namesakesOf({ path, targets, parents }: TableOption): { table: TableOption; added: string[] }[] {
+    return this.tables.flatMap((table) => {
+      const added = targets.includes(table.path) && !parents.includes(table.path) && stemsAddedTo(table.path, path);
+      return added && !added.some((stem) => this.askedTerms.has(stem)) ? { table, added } : [];
     });
   }
-  return options;
+
+  /** Favours the tables that the newest pick joins: its lookups, and above all those that link it to an earlier pick. */
+  private rewardJoins(newest: TableOption, options: TableOption[]): void {
+    const { joins } = this.ranking;
+    const reward = (path: string, bonus: number): void => {
+      this.bonuses.set(path, Math.max(this.bonuses.get(path) ?? 0, bonus * Math.min(1, newest.relevance)));
+    };
+    const neighbours = joins?.get(newest.path) ?? new Set<string>();
+    for (const path of neighbours) reward(path, CHOICE.neighbour / Math.sqrt(neighbours.size));
+    for (const path of newest.targets) reward(path, CHOICE.lookup / Math.sqrt(newest.targets.length));
+    for (const path of newest.parents) reward(path, CHOICE.parent);
+
+    const earlier = this.tables.slice(0, -1);
+    if (earlier.some(({ path }) => neighbours.has(path))) return;
+    const bridges = options.filter(
+      ({ path }) => neighbours.has(path) && earlier.some((other) => joins?.get(other.path)?.has(path)),
+    );
+    if (bridges.length === 0) return;
+    const { path } = maxBy(bridges, ({ relevance }) => relevance);
+    this.bridges.add(path);
+    reward(path, CHOICE.bridge);
+  }
 }
 
 /** A view that only repeats a table has none of its keys or comments, so the table is taken in its place. */
-function originalOf(option: Option, options: Map<string, Option>): Option {
-  const original = option.isView
-    ? [...options.values()].find((other) => !other.isView && areCopies(option, other))
-    : undefined;
+function originalOf(option: TableOption, options: Iterable<TableOption>): TableOption {
+  const original = option.isView ? [...options].find((other) => !other.isView && areCopies(option, other)) : undefined;
   if (original) original.relevance = Math.max(original.relevance, option.relevance);
   return original ?? option;
-}
-
-function areCopies(a: Option, b: Option): boolean {
-  const larger = Math.max(a.columns.size, b.columns.size);
-  const smaller = Math.min(a.columns.size, b.columns.size);
-  if (smaller < MIN_COLUMNS_OF_A_COPY || smaller < SAME_COLUMNS * larger || sourceOf(a.path) !== sourceOf(b.path))
-    return false;
-  return [...a.columns].filter((column) => b.columns.has(column)).length >= SAME_COLUMNS * larger;
-}
-
-/** Favours the tables that the newest pick joins: its lookups, and above all those that link it to an earlier pick. */
-function rewardJoins(picked: Option[], options: Map<string, Option>, { joins }: Ranking): void {
-  const newest = picked.at(-1);
-  if (!newest) return;
-  const weight = Math.min(1, newest.relevance);
-  const reward = (path: string, bonus: number): void => {
-    const option = options.get(path);
-    if (option) option.bonus = Math.max(option.bonus, bonus);
-  };
-  const neighbours = joins?.get(newest.path) ?? new Set<string>();
-  for (const path of neighbours) reward(path, (CHOICE.neighbour * weight) / Math.sqrt(neighbours.size));
-  for (const path of newest.targets) reward(path, (CHOICE.lookup * weight) / Math.sqrt(newest.targets.length));
-  for (const path of newest.parents) reward(path, CHOICE.parent * weight);
-
-  const earlier = picked.slice(0, -1);
-  if (earlier.some(({ path }) => neighbours.has(path))) return;
-  const bridges = [...neighbours].flatMap((path) => {
-    const option = options.get(path);
-    return option && earlier.some((other) => joins?.get(other.path)?.has(path)) ? option : [];
-  });
-  if (bridges.length > 0) reward(maxBy(bridges, ({ relevance }) => relevance).path, CHOICE.bridge * weight);
 }
 
 /** The first of the items with the highest value. There must be at least one. */

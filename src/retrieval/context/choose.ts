@@ -1,12 +1,11 @@
 import type { Kind } from '../../model/kinds.js';
 import { KINDS } from '../../model/kinds.js';
 import { sourceOf } from '../../model/paths.js';
-import { listed } from '../../support/wording.js';
 import type { Candidates } from '../candidates/candidates.js';
 import { type Coverage, documentCoverage } from '../shared/coverage.js';
 import { type Interleaved, type InterleavedEntry, interleave } from '../shared/interleave.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
-import { chooseTables } from './choose-tables.js';
+import { type ChosenTables, chooseTables } from './choose-tables.js';
 import type { LoadedShortlist } from './load.js';
 import { budgetScale } from './shortlist.js';
 
@@ -26,7 +25,7 @@ const RULES: Record<Kind, Rule> = {
 };
 /** A focused context keeps a source if one of its entries has this relative score. */
 const NEAR_BEST = 0.8;
-/** Below this coverage, the text warns that little fits. */
+/** Below this coverage, the best entries are a weak match. */
 const WEAK_COVERAGE = 0.35;
 /** The most entries to show if they have none of the question's words, and little fits. */
 const MAX_WITHOUT_WORDS = 4;
@@ -35,8 +34,10 @@ const LONG_QUESTION = { words: 10, wordsInPage: 4, tokensPerPage: 800 };
 export interface Choice {
   /** Best first. */
   paths: string[];
-  /** Says that little or nothing fits the question. */
-  warning?: string;
+  /** Tables that add nothing to those in `paths`, and are only named. */
+  named: string[];
+  /** Whether the best entries are far from the question, by their words and by their embeddings. */
+  isWeakMatch: boolean;
 }
 
 /** Chooses the entries of the context, and their order. */
@@ -55,21 +56,28 @@ export function choose(
       coversEnough(entry, loaded, interleaved),
   );
   const wantsTables = !kinds || kinds.some((kind) => KINDS[kind].hasRows);
-  const inOrder = wantsTables ? withTablesChosen(chosen, loaded, maxTokens) : chosen.map(({ path }) => path);
-  const paths = withLinkedEntries(inOrder, loaded);
+  const { shown, named } = wantsTables ? tablesAmong(chosen, loaded, maxTokens) : { shown: [], named: [] };
+  const paths = withLinkedEntries(withTables(chosen, shown, loaded), loaded);
 
-  const warning = warningFor(interleaved);
+  const isWeakMatch = Math.max(0, ...interleaved.coverageByKind.values()) < WEAK_COVERAGE;
   const hasNoWord = interleaved.missingWords.length === loaded.question.words.length;
-  return { paths: warning && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths, warning };
+  return { paths: isWeakMatch && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths, named, isWeakMatch };
 }
 
-/** Puts the chosen tables into the places that the ranked ones had among the other kinds. */
-function withTablesChosen(entries: InterleavedEntry[], loaded: LoadedShortlist, maxTokens: number): string[] {
-  const isTable = ({ kind }: InterleavedEntry): boolean => KINDS[kind].hasRows;
+function isTable({ kind }: InterleavedEntry): boolean {
+  return KINDS[kind].hasRows;
+}
+
+function tablesAmong(entries: InterleavedEntry[], loaded: LoadedShortlist, maxTokens: number): ChosenTables {
   const ranked = entries.filter(isTable).map(({ path }) => path);
   const ranking = loaded.rankings.get('table') ?? { ranked: [], total: 0 };
   const joinedTables = ranked.length > 0 ? loaded.joinedTables : [];
-  const tables = chooseTables(ranked, ranking, { ...loaded, joinedTables }, budgetScale(maxTokens));
+  return chooseTables(ranked, ranking, { ...loaded, joinedTables }, budgetScale(maxTokens));
+}
+
+/** Puts the chosen tables into the places that the ranked ones had among the other kinds. */
+function withTables(entries: InterleavedEntry[], chosenTables: string[], loaded: LoadedShortlist): string[] {
+  const tables = [...chosenTables];
   // A definition leads, since it says which tables matter.
   const leading = entries.filter(({ path }) => loaded.definingSections.has(path));
   const placed = entries.flatMap((entry) => (isTable(entry) ? tables.splice(0, 1) : entry.path));
@@ -113,10 +121,4 @@ function withLinkedEntries(paths: string[], { computationsByPage, prerequisites 
     path === bestPage ? [path, ...(computationsByPage.get(path) ?? [])] : path,
   );
   return [...new Set([...withComputations, ...prerequisites])];
-}
-
-function warningFor({ entries, coverageByKind, missingWords }: Interleaved): string | undefined {
-  if (entries.length === 0) return 'Nothing in the catalog fits this question.';
-  if (Math.max(...coverageByKind.values()) >= WEAK_COVERAGE || missingWords.length === 0) return undefined;
-  return `Little in the catalog fits this question. The nearest entries lack: ${listed(missingWords)}.`;
 }

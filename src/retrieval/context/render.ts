@@ -2,6 +2,7 @@ import type { Kind } from '../../model/kinds.js';
 import { folderOf, sourceOf } from '../../model/paths.js';
 import { describeTenants } from '../../model/tenants.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
+import { memoize } from '../../support/records.js';
 import { tokenCounter } from '../../support/token-count.js';
 import { lines, shorten } from '../../support/wording.js';
 import type { TermVariant } from '../candidates/bm25f.js';
@@ -11,6 +12,7 @@ import { PassageMatcher } from '../shared/passage-matcher.js';
 import { BudgetedText, type HeadedSnippet } from './budgeted-text.js';
 import type { Choice } from './choose.js';
 import { documentSnippet } from './document-snippet.js';
+import { namesLine, warningFor } from './gaps.js';
 import type { LoadedShortlist, ShownEntry } from './load.js';
 import { COMPACT, type Notation } from './notation.js';
 import type { Snippet } from './snippet.js';
@@ -21,6 +23,8 @@ import { toolSnippet } from './tool-snippet.js';
 const FIRST_PASS_SHARE = 0.9;
 /** The best tables start with more columns: one of them for every so many tokens, while this share of the budget lasts. */
 const WIDE_TABLES = { tokensForEach: 667, share: 0.6 };
+/** The most of the budget that the line of tables which are only named may take. */
+const NAMES_SHARE = 0.1;
 
 export interface RenderOptions {
   maxTokens: number;
@@ -87,22 +91,31 @@ export async function render(
   options: RenderOptions,
 ): Promise<RenderedContext> {
   const { maxTokens, notice, isFocused } = options;
-  const countTokens = await tokenCounter();
-  const preface = shortenUntil(lines(choice.warning, notice), (text) => countTokens(text) <= maxTokens / 2);
-  const budget = maxTokens - (preface ? countTokens(`${preface}\n`) : 0);
+  const countTokens = memoize(await tokenCounter());
+  const snippets = snippetsOf(choice, loaded, options);
+  const names = namesLine(isFocused ? [] : choice.named, (line) => countTokens(line) <= maxTokens * NAMES_SHARE);
+  const tokensOf = (line = ''): number => (line ? countTokens(`${line}\n`) : 0);
 
-  const body = new BudgetedText(countTokens);
-  const leftOut = fill(body, snippetsOf(choice, loaded, options), budget, isFocused);
-  const tooLarge = body.snippets.length === 0 ? leftOut[0] : undefined;
-  const hint =
-    tooLarge && shortenUntil(`Raise max_tokens to see ${tooLarge.path}`, (text) => countTokens(text) <= budget);
-  const text = lines(preface, body.text(), hint);
-  return {
-    text,
-    tokens: countTokens(text),
-    paths: body.snippets.map(({ path }) => path),
-    truncated: leftOut.length > 0 || body.isTruncated,
-  };
+  // The warning is about the body, and takes its tokens from it. So if it outgrows its room, the body is written again.
+  for (let room = 0; ; ) {
+    const budget = maxTokens - room - tokensOf(names);
+    const body = new BudgetedText(countTokens);
+    const leftOut = fill(body, snippets, budget, isFocused);
+    const warning =
+      choice.paths.length === 0
+        ? 'Nothing in the catalog fits this question.'
+        : body.snippets.length > 0 && warningFor(body.text(), loaded, { ...choice, isBrief: isFocused });
+    const preface = shortenUntil(lines(warning, notice), (text) => countTokens(text) <= maxTokens / 2);
+    const tooLarge = body.snippets.length === 0 ? leftOut[0] : undefined;
+    const hint =
+      tooLarge && shortenUntil(`Raise max_tokens to see ${tooLarge.path}`, (text) => countTokens(text) <= budget);
+    const text = lines(preface, body.text(), hint, names);
+    const tokens = countTokens(text);
+    const paths = body.snippets.map(({ path }) => path);
+    if (tokens <= maxTokens)
+      return { text, tokens, paths, truncated: leftOut.length > 0 || body.isTruncated || choice.named.length > 0 };
+    room = Math.max(room + 1, tokensOf(preface));
+  }
 }
 
 function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderOptions): HeadedSnippet[] {

@@ -1,0 +1,74 @@
+// What choosing needs to know of each table that may come into a context.
+import { leafOf, sourceOf } from '../../model/paths.js';
+import { isHousekeeping, isNamedAsCopy } from '../../model/table-names.js';
+import { type Ranking, relativeToBest } from '../candidates/ranking.js';
+import { subjectOf } from '../question/question.js';
+import { inferredKeysOf } from './join-lines.js';
+import type { LoadedShortlist } from './load.js';
+
+/** Two tables are copies if they share this much of their columns. */
+const SAME_COLUMNS = 0.8;
+const MIN_COLUMNS_OF_A_COPY = 4;
+
+export interface TableOption {
+  path: string;
+  /** Its score, as a share of the best table's. */
+  relevance: number;
+  wordScores: number[];
+  columns: ReadonlySet<string>;
+  /** The tables that its keys point at. */
+  targets: string[];
+  /** The tables that its primary key points at. They hold the rest of its row, such as an employee's name. */
+  parents: string[];
+  isView: boolean;
+  /** Tables with the same columns often hold different rows. Only a view, a backup or a staging table counts as a copy. */
+  mayBeCopy: boolean;
+  /** Whether few questions mean it: it is empty, or it is a tool's own, or it is a copy of another option. */
+  isUnlikely: boolean;
+}
+
+export function tableOptions(paths: string[], { ranked, wordScores }: Ranking, loaded: LoadedShortlist): TableOption[] {
+  const scores = new Map(ranked.map(({ path, score }) => [path, score]));
+  const tables = [...new Set(paths)].flatMap((path) => {
+    const [shown] = loaded.shownFor.get(path) ?? [];
+    return shown ? { path, ...shown } : [];
+  });
+  // In a database that has no rows yet, being empty sets no table apart.
+  const sourcesWithRows = new Set(tables.filter(({ entry }) => rowsOf(entry)).map(({ path }) => sourceOf(path)));
+  const isAskedFor = (path: string): boolean => ` ${loaded.question.subject} `.includes(` ${subjectOf(leafOf(path))} `);
+
+  const options = tables.map(({ path, entry, links }): TableOption => {
+    const { columns = [], primary_key = [], foreign_keys = [], definition } = entry.table ?? {};
+    const keys = [...foreign_keys, ...inferredKeysOf(links)].filter(({ target }) => target !== path);
+    const relevance = relativeToBest(scores.get(path) ?? 0, ranked);
+    const isEmpty = rowsOf(entry) === 0 && sourcesWithRows.has(sourceOf(path));
+    return {
+      path,
+      relevance: loaded.definedTables.includes(path) ? 1 + relevance : relevance,
+      wordScores: Array.from(wordScores?.get(path) ?? []),
+      columns: new Set(columns.map(({ name }) => name.toLowerCase())),
+      targets: [...new Set(keys.map(({ target }) => target))],
+      parents: keys.filter((key) => key.columns.join() === primary_key.join()).map(({ target }) => target),
+      isView: definition !== undefined,
+      mayBeCopy: definition !== undefined || isNamedAsCopy(path),
+      isUnlikely: isEmpty || (isHousekeeping(path) && !isAskedFor(path)),
+    };
+  });
+  const originals = options.filter(({ mayBeCopy }) => !mayBeCopy);
+  for (const option of options)
+    option.isUnlikely ||= isNamedAsCopy(option.path) && originals.some((original) => areCopies(option, original));
+  return options;
+}
+
+/** A profile has counted rows, while an engine's estimate may still be 0 long after a table was filled. */
+function rowsOf({ profile, rows }: { profile?: { rows: number }; rows?: number }): number | undefined {
+  return rows || profile?.rows;
+}
+
+export function areCopies(a: TableOption, b: TableOption): boolean {
+  const larger = Math.max(a.columns.size, b.columns.size);
+  const smaller = Math.min(a.columns.size, b.columns.size);
+  if (smaller < MIN_COLUMNS_OF_A_COPY || smaller < SAME_COLUMNS * larger || sourceOf(a.path) !== sourceOf(b.path))
+    return false;
+  return [...a.columns].filter((column) => b.columns.has(column)).length >= SAME_COLUMNS * larger;
+}
