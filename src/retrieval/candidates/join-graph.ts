@@ -62,3 +62,10 @@ export class JoinGraph {
     this.edges.set(from, (this.edges.get(from) ?? new Set<string>()).add(to));
   }
 }
+
+/** The tables on the way from `end` to the start of `shortestPaths`, without those two. */
+export function tablesBetween(previous: Map<string, string>, end: string): string[] {
+  const between: string[] = [];
+  for (let path = previous.get(end); path && path !== previous.get(path); path = previous.get(path)) between.push(path);
+  return between;
+}

@@ -3,7 +3,7 @@ import { folderOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import { WEIGHTS } from '../weights.js';
 import type { ScoredEntry } from './bm25f.js';
-import { JoinGraph, type Neighbours } from './join-graph.js';
+import { JoinGraph, type Neighbours, tablesBetween } from './join-graph.js';
 import { bestWordScores, type Ranking, rankByScore, sum } from './ranking.js';
 
 /** The joins of this many of the best tables are followed. */
@@ -46,7 +46,7 @@ export async function rankTables(
     .slice(0, TABLES_CONNECTED);
   await graph.expandBetween(ends);
   const ranked = rankByScore(withJoinPathBoosts(scores, ends, graph));
-  return { ranked, total: ranked.length, wordScores, joins: graph.edges };
+  return { ranked, total: ranked.length, wordScores, joins: graph };
 }
 
 /** How well the tables of each schema match the question together, by folder. */
@@ -74,8 +74,7 @@ function withJoinPathBoosts(scores: Map<string, number>, ends: string[], graph: 
   for (const [at, start] of ends.entries()) {
     const previous = graph.shortestPaths(start, scoreOf);
     for (const end of ends.slice(at + 1)) {
-      const between: string[] = [];
-      for (let path = previous.get(end); path && path !== start; path = previous.get(path)) between.push(path);
+      const between = tablesBetween(previous, end);
       const boost = Math.min(1, WEIGHTS.joinPath * Math.min(1, FULL_BOOST_HOPS / (between.length + 1)));
       for (const path of between) {
         const raised = scoreOf(path) + boost * (scoreOf(end) - scoreOf(path));

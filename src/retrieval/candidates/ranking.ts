@@ -1,6 +1,7 @@
 import type { EntrySummary } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import type { TenantSummary } from '../../model/tenants.js';
+import type { JoinGraph } from './join-graph.js';
 
 export interface Ranked {
   path: string;
@@ -17,8 +18,8 @@ export interface Ranking {
   summaries?: Map<string, EntrySummary>;
   /** For tables: each one's score for each word of the question. */
   wordScores?: Map<string, Float64Array>;
-  /** For tables: the tables that each of the best joins, in either direction. */
-  joins?: Map<string, Set<string>>;
+  /** For tables: the joins, as far as they have been read. Those of the best tables have. */
+  joins?: JoinGraph;
   tenants?: Tenants;
 }
 

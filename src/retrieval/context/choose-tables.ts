@@ -135,7 +135,7 @@ class Picks {
     const reward = (path: string, bonus: number): void => {
       this.bonuses.set(path, Math.max(this.bonuses.get(path) ?? 0, bonus * Math.min(1, newest.relevance)));
     };
-    const neighbours = joins?.get(newest.path) ?? new Set<string>();
+    const neighbours = joins?.edges.get(newest.path) ?? new Set<string>();
     for (const path of neighbours) reward(path, CHOICE.neighbour / Math.sqrt(neighbours.size));
     for (const path of newest.targets) reward(path, CHOICE.lookup / Math.sqrt(newest.targets.length));
     for (const path of newest.parents) reward(path, CHOICE.parent);
@@ -143,7 +143,7 @@ class Picks {
     const earlier = this.tables.slice(0, -1);
     if (earlier.some(({ path }) => neighbours.has(path))) return;
     const bridges = options.filter(
-      ({ path }) => neighbours.has(path) && earlier.some((other) => joins?.get(other.path)?.has(path)),
+      ({ path }) => neighbours.has(path) && earlier.some((other) => joins?.edges.get(other.path)?.has(path)),
     );
     if (bridges.length === 0) return;
     const { path } = maxBy(bridges, ({ relevance }) => relevance);

@@ -4,6 +4,8 @@ import type { EntryReader } from '../../adapters/store/reader.js';
 import { isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { STOP_WORDS } from '../../model/terms/stop-words.js';
 import { subwordsOf } from '../../model/terms/terms.js';
+import { tablesBetween } from '../candidates/join-graph.js';
+import type { Ranking } from '../candidates/ranking.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
 import { sectionsOf } from './document-snippet.js';
 import type { Shortlist } from './shortlist.js';
@@ -15,13 +17,13 @@ const MAX_TABLES = 6;
 export interface Definitions {
   /** For each page, the anchors of its sections whose heading is a term of the question. */
   definingSections: ReadonlyMap<string, string[]>;
-  /** The tables that those sections, and the pages that are definitions as a whole, name in inline code. */
+  /** The tables that those sections, and the pages that are definitions as a whole, name in inline code, and those that join them to the best table. */
   definedTables: string[];
   /** The stems of all the names in that code, which make a column relevant. */
   definedTerms: string[];
 }
 
-/** A page whose title is a term of the question counts as a whole. This takes at most one call of the store. */
+/** A page whose title is a term of the question counts as a whole. */
 export async function findDefinitions(
   reader: Pick<EntryReader, 'pathsWithLeaves'>,
   pages: LoadedEntry[],
@@ -56,7 +58,20 @@ export async function findDefinitions(
     for (const path of named) tables.add(path);
     for (const word of names.flatMap((name) => subwordsOf(name.at(-1) ?? ''))) terms.add(stemmer(word));
   }
-  return { definingSections, definedTables: [...tables].slice(0, MAX_TABLES), definedTerms: [...terms] };
+  const named = [...tables].slice(0, MAX_TABLES);
+  const definedTables = [...new Set([...named, ...(await connectingTables(named, rankings.get('table')))])];
+  return { definingSections, definedTables, definedTerms: [...terms] };
+}
+
+/** The tables on the shortest way from the best table to one of these. */
+async function connectingTables(named: string[], ranking?: Ranking): Promise<string[]> {
+  const best = ranking?.ranked[0]?.path;
+  if (named.length === 0 || !best || !ranking.joins) return [];
+  await ranking.joins.expandBetween([best, ...named]);
+  const scores = new Map(ranking.ranked.map(({ path, score }) => [path, score]));
+  const previous = ranking.joins.shortestPaths(best, (path) => scores.get(path) ?? 0);
+  const ways = named.filter((end) => previous.has(end)).map((end) => tablesBetween(previous, end));
+  return ways.sort((a, b) => a.length - b.length)[0] ?? [];
 }
 
 /** The dotted names in inline code, in lower case. */

@@ -46,13 +46,12 @@ export function documentSnippet(
   const byPriority = [...new Set([...definitions, ...wanted])];
 
   const texts = LEVELS.map(({ sections, chars }) => {
-    const inPageOrder = byPriority
-      .slice(0, Math.max(sections, Math.min(MAX_DEFINITIONS, definitions.length)))
-      .sort((a, b) => all.indexOf(a) - all.indexOf(b));
+    const shown = byPriority.slice(0, Math.max(sections, Math.min(MAX_DEFINITIONS, definitions.length)));
+    const inOrder = [...new Set([...definitions, ...all])].filter((section) => shown.includes(section));
     return lines(
       titleLine(entry),
       offer && `  Prefer this to new SQL: run_computation with its path and values ${offer}`,
-      ...inPageOrder.map((section) => sectionText(section, chars)),
+      ...inOrder.map((section) => sectionText(section, chars)),
     );
   });
   const { sections: maxSections = 0, chars: maxChars = 0 } = LEVELS.at(-1) ?? {};

@@ -111,9 +111,8 @@ export async function render(
       tooLarge && shortenUntil(`Raise max_tokens to see ${tooLarge.path}`, (text) => countTokens(text) <= budget);
     const text = lines(preface, body.text(), hint, names);
     const tokens = countTokens(text);
-    const paths = body.snippets.map(({ path }) => path);
-    if (tokens <= maxTokens)
-      return { text, tokens, paths, truncated: leftOut.length > 0 || body.isTruncated || choice.named.length > 0 };
+    const truncated = leftOut.length > 0 || body.isTruncated || choice.named.length > 0 || loaded.isCut;
+    if (tokens <= maxTokens) return { text, tokens, paths: body.snippets.map(({ path }) => path), truncated };
     room = Math.max(room + 1, tokensOf(preface));
   }
 }

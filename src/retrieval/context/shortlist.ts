@@ -30,6 +30,8 @@ export interface Shortlist extends Candidates {
   definitions: ReadonlySet<string>;
   /** Tables that are not shortlisted themselves, but join one of the best. */
   joinedTables: string[];
+  /** Whether good candidates were left out only because there are too many. */
+  isCut: boolean;
 }
 
 export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlist {
@@ -37,6 +39,7 @@ export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlis
   const shortlisted = new Map<string, Kind>();
   const definitions = new Set<string>();
   const joinedTables: string[] = [];
+  let isCut = false;
   for (const [kind, found] of candidates.rankings) {
     const { canDefine, growsWithBudget, ...limits } = RULES[kind];
     const scale = growsWithBudget ? budgetScale(maxTokens) : 1;
@@ -49,6 +52,7 @@ export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlis
     for (const path of defining) definitions.add(path);
     for (const { path, score } of best)
       if (relativeToBest(score, best) >= minRelativeScore) shortlisted.set(path, kind);
+    if (growsWithBudget) isCut ||= relativeToBest(ranking.ranked[maxCount]?.score ?? 0, best) >= minRelativeScore;
     joinedTables.push(...joinedToBest(ranking, scale));
   }
   return {
@@ -56,6 +60,7 @@ export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlis
     rankings,
     shortlisted,
     definitions,
+    isCut,
     joinedTables: joinedTables.filter((path) => !shortlisted.has(path)),
   };
 }
@@ -67,7 +72,7 @@ export function budgetScale(maxTokens: number): number {
 
 function joinedToBest({ ranked, joins }: Ranking, scale: number): string[] {
   const best = ranked.slice(0, Math.round(JOINED.ofBest * scale));
-  const joined = new Set(best.flatMap(({ path }) => [...(joins?.get(path) ?? [])]));
+  const joined = new Set(best.flatMap(({ path }) => [...(joins?.edges.get(path) ?? [])]));
   const byRank = ranked.map(({ path }) => path).filter((path) => joined.has(path));
   return [...new Set([...byRank, ...joined])].slice(0, Math.round(JOINED.maxCount * scale));
 }

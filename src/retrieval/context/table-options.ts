@@ -23,7 +23,7 @@ export interface TableOption {
   isView: boolean;
   /** Tables with the same columns often hold different rows. Only a view, a backup or a staging table counts as a copy. */
   mayBeCopy: boolean;
-  /** Whether few questions mean it: it is empty, or it is a tool's own, or it is a copy of another option. */
+  /** Whether few questions mean it: it is empty, unreadable, a tool's own, or a copy of another option. */
   isUnlikely: boolean;
 }
 
@@ -33,25 +33,27 @@ export function tableOptions(paths: string[], { ranked, wordScores }: Ranking, l
     const [shown] = loaded.shownFor.get(path) ?? [];
     return shown ? { path, ...shown } : [];
   });
-  // In a database that has no rows yet, being empty sets no table apart.
-  const sourcesWithRows = new Set(tables.filter(({ entry }) => rowsOf(entry)).map(({ path }) => sourceOf(path)));
+  // Being empty sets no table apart where most are, as in a developer's database.
+  const rowCounts = tables.flatMap(({ entry }) => rowsOf(entry) ?? []);
+  const mostHaveRows = rowCounts.filter((rows) => rows > 0).length > rowCounts.length / 2;
   const isAskedFor = (path: string): boolean => ` ${loaded.question.subject} `.includes(` ${subjectOf(leafOf(path))} `);
 
   const options = tables.map(({ path, entry, links }): TableOption => {
     const { columns = [], primary_key = [], foreign_keys = [], definition } = entry.table ?? {};
     const keys = [...foreign_keys, ...inferredKeysOf(links)].filter(({ target }) => target !== path);
     const relevance = relativeToBest(scores.get(path) ?? 0, ranked);
-    const isEmpty = rowsOf(entry) === 0 && sourcesWithRows.has(sourceOf(path));
+    const isDefined = loaded.definedTables.includes(path);
+    const isEmpty = rowsOf(entry) === 0 && mostHaveRows && !isDefined;
     return {
       path,
-      relevance: loaded.definedTables.includes(path) ? 1 + relevance : relevance,
+      relevance: isDefined ? 1 + relevance : relevance,
       wordScores: Array.from(wordScores?.get(path) ?? []),
       columns: new Set(columns.map(({ name }) => name.toLowerCase())),
       targets: [...new Set(keys.map(({ target }) => target))],
       parents: keys.filter((key) => key.columns.join() === primary_key.join()).map(({ target }) => target),
       isView: definition !== undefined,
       mayBeCopy: definition !== undefined || isNamedAsCopy(path),
-      isUnlikely: isEmpty || (isHousekeeping(path) && !isAskedFor(path)),
+      isUnlikely: isEmpty || entry.metadata.readable === false || (isHousekeeping(path) && !isAskedFor(path)),
     };
   });
   const originals = options.filter(({ mayBeCopy }) => !mayBeCopy);

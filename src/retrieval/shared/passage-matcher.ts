@@ -2,11 +2,15 @@ import { stemmer } from 'stemmer';
 import type { TermQuery } from '../../adapters/store/reader.js';
 import type { Passage } from '../../model/entry.js';
 import { termsOf, wordMatches } from '../../model/terms/terms.js';
+import { subjectOf } from '../question/question.js';
 
 /** Terms within this many characters count as being close together. It leaves room for a lead-in in a search excerpt. */
 const WINDOW_CHARS = 120;
 /** The bonus for the passage whose embedding is nearest to the question. It is about the score of one rare word. */
 const NEAREST_BONUS = 3;
+/** The bonus for the section that is named as what the query asks about. It outweighs a few mentions in another section. */
+const SUBJECT_BONUS = 10;
+const DEFINING = new Set(['define', 'definition', 'mean', 'calculate', 'compute', 'measure', 'explain'].map(stemmer));
 const SPACE = 32;
 /** A longer entry is still found, but only this much of it is scanned for passages to show. */
 const MAX_SCANNED_CHARS = 1_000_000;
@@ -26,6 +30,7 @@ export interface PassageMatch {
 /** Finds the terms of one query in the passages of entries. */
 export class PassageMatcher {
   private readonly terms: Set<string>;
+  private readonly subject: Set<string>;
   private readonly prefixes: string[];
   /** Finds the few words that are worth splitting and stemming. It skips a stem's last letter, which the word may not have. */
   private readonly prefilter: RegExp;
@@ -33,6 +38,9 @@ export class PassageMatcher {
 
   constructor(query: TermQuery, extraStems: string[] = []) {
     this.terms = new Set([...[...query.terms, ...query.phrases.flat()].map(stemmer), ...extraStems]);
+    this.subject = new Set(
+      [...query.terms, ...query.phrases.flat()].map(stemmer).filter((stem) => !DEFINING.has(stem)),
+    );
     this.prefixes = query.prefixes.map(stemmer);
     const starts = [...this.terms, ...this.prefixes].map((stem) =>
       stem.slice(0, Math.max(1, Math.min(4, stem.length - 1))),
@@ -63,7 +71,8 @@ export class PassageMatcher {
       .map(({ passage, occurrences, inHeading }, at) => {
         const window = bestWindow(occurrences, scoreOf);
         const lexical = window.score + scoreOf(distinctTerms(occurrences)) / 2 + scoreOf(inHeading);
-        return { passage, start: window.start, score: lexical + (at === nearest ? NEAREST_BONUS : 0) };
+        const bonus = (at === nearest ? NEAREST_BONUS : 0) + (this.isSubject(passage.heading) ? SUBJECT_BONUS : 0);
+        return { passage, start: window.start, score: lexical + bonus };
       })
       .filter(({ passage, score }) => passage.text && score > 0)
       .sort((a, b) => b.score - a.score);
@@ -72,6 +81,13 @@ export class PassageMatcher {
   /** The query's terms that this text has. */
   termsIn(text: string): Set<string> {
     return distinctTerms(this.occurrencesIn(text.slice(0, MAX_SCANNED_CHARS)));
+  }
+
+  /** Whether a heading is just what the query asks about, as "Revenue" is for "How is revenue defined?". */
+  private isSubject(heading?: string): boolean {
+    if (!heading || this.subject.size === 0) return false;
+    const stems = new Set(subjectOf(heading).split(' '));
+    return stems.size === this.subject.size && [...stems].every((stem) => this.subject.has(stem));
   }
 
   private occurrencesIn(text: string): Occurrence[] {
