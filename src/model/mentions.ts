@@ -31,11 +31,17 @@ export interface SchemaRow {
   isDoubtful?: boolean;
 }
 
-/** Inline code such as `orders.status`. */
+/** A name in inline code, such as `orders` or `orders.status`. */
 export interface CodeMention {
   form: 'code';
   line: number;
   names: string[];
+  /** The word "table" stands next to it. */
+  isCalledTable?: boolean;
+  /** It is only a part of the code, as in `sum(orders.total)`. */
+  isInExpression?: boolean;
+  /** A block of code that is not SQL has it too. */
+  isInProgram?: boolean;
 }
 
 /** SQL in a page or a view, as its source found it. It is analysed into a `QueryMention` before it is stored. */
@@ -134,7 +140,7 @@ export function leavesOf(mentions: Mention[]): string[] {
   const leaves = (names: string[]): string[] => names.map((name) => leafOf(pathOfNames('', name)));
   const all = mentions.flatMap((mention) => {
     if (mention.form === 'query') return mention.tables.flatMap(({ names }) => leaves(names.slice(-1)));
-    if (mention.form === 'code') return leaves(mention.names.slice(0, -1));
+    if (mention.form === 'code') return leaves(mention.names);
     return 'path' in mention.address ? leafOf(mention.address.path) : leaves(mention.address.names);
   });
   return [...new Set(all)];

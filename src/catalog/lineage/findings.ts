@@ -28,6 +28,11 @@ export class Findings {
     this.links.set(JSON.stringify([link.relation, link.target, link.column, link.line]), link);
   }
 
+  /** What has been linked so far. */
+  targets(): string[] {
+    return Array.from(this.links.values(), ({ target }) => target);
+  }
+
   report(drift: Drift): void {
     this.drift.set(JSON.stringify([drift.target, drift.column?.toLowerCase(), drift.line]), drift);
   }

@@ -1,6 +1,7 @@
 // Finds the sections that define a term of the question, and the tables and columns that their code names.
 import { stemmer } from 'stemmer';
 import type { EntryReader } from '../../adapters/store/reader.js';
+import { namesInCode } from '../../model/code-names.js';
 import { isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { STOP_WORDS } from '../../model/terms/stop-words.js';
 import { subwordsOf } from '../../model/terms/terms.js';
@@ -38,7 +39,7 @@ export async function findDefinitions(
     .flatMap(({ entry }) =>
       sectionsOf(entry)
         .filter(({ heading }) => wholePages.has(entry.path) || (heading && isTerm(heading.title)))
-        .map(({ heading, markdown }) => ({ entry, anchor: heading?.anchor ?? '', names: namesInCode(markdown) })),
+        .map(({ heading, markdown }) => ({ entry, anchor: heading?.anchor ?? '', names: inlineNames(markdown) })),
     );
   const parts = sections.flatMap(({ names }) => names.flat()).slice(0, MAX_NAMES);
   const leaves = [...new Set(parts.map((part) => leafOf(pathOfNames('', part))))];
@@ -75,12 +76,9 @@ async function connectingTables(named: string[], ranking?: Ranking): Promise<str
 }
 
 /** The dotted names in inline code, in lower case. */
-function namesInCode(markdown: string): string[][] {
+function inlineNames(markdown: string): string[][] {
   const code = markdown.match(/(?<!`)`[^`\n]+`(?!`)/g) ?? [];
-  const names = code.flatMap(
-    (span) => span.replaceAll('"', '').match(/[\p{L}_][\p{L}\d_]*(?:\.[\p{L}_][\p{L}\d_]*)*/gu) ?? [],
-  );
-  return names.map((name) => name.toLowerCase().split('.'));
+  return code.flatMap((span) => namesInCode(span.toLowerCase()));
 }
 
 /** The only table that a name means, as it stands or without its last part, which may be a column. */

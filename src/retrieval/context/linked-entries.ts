@@ -31,7 +31,8 @@ export async function findLinkedEntries(
   if (pages.length === 0) return { prerequisites: [], computationsByPage: new Map() };
   const links = (await reader.linksFrom([...new Set([...pages, ...definitions])])).filter(reachesEntry);
 
-  const fromDefinitions = links.filter(({ source }) => definitions.has(source));
+  // `findDefinitions` brings the tables that inline code names.
+  const fromDefinitions = links.filter(({ source, relation }) => definitions.has(source) && relation !== 'mentions');
   const definitionTargets = targetsOf(fromDefinitions, PREREQUISITES.maxTargets);
   const targetsByPage = pages.map((page) => {
     const written = links.filter(({ source, isDerived }) => !isDerived && (source === page || definitions.has(source)));

@@ -30,6 +30,8 @@ export interface Code {
   node: Extract<MdastNode, { type: 'code' | 'inlineCode' }>;
   /** The line on which the code starts, after any fence. */
   line: number;
+  /** The word "table" stands next to it. */
+  isCalledTable?: boolean;
 }
 
 export interface Body {
@@ -90,6 +92,12 @@ class BodyReader {
     if (node.type === 'heading') this.endHeading(node, depth);
   }
 
+  private isBesideTable({ position }: MdastNode): boolean {
+    const [start, end] = [position?.start.offset ?? 0, position?.end.offset ?? 0];
+    const before = this.markdown.slice(Math.max(0, start - 12), start);
+    return /\btable:?\s[*_]*$/i.test(before) || /^[*_]*\stable\b/i.test(this.markdown.slice(end, end + 12));
+  }
+
   private enter(node: MdastNode): void {
     switch (node.type) {
       case 'root':
@@ -107,7 +115,8 @@ class BodyReader {
         break;
       }
       case 'inlineCode':
-        if (node.value.includes('.') && !this.inComment) this.body.code.push({ node, line: this.lineOf(node) });
+        if (!this.inComment)
+          this.body.code.push({ node, line: this.lineOf(node), isCalledTable: this.isBesideTable(node) });
         this.text += node.value;
         break;
       case 'inlineMath':

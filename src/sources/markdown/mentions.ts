@@ -1,8 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { MdastNode } from 'satteri';
+import { isOneName, namesInCode } from '../../model/code-names.js';
 import { type ComputationText, isComputation } from '../../model/computation.js';
 import type { EntrySummary } from '../../model/entry.js';
-import type { AddressMention, Mention, ServerUri, SqlText } from '../../model/mentions.js';
+import type { AddressMention, CodeMention, Mention, ServerUri, SqlText } from '../../model/mentions.js';
 import type { Reference } from '../../model/references.js';
 import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
 import type { Body } from './body.js';
@@ -13,8 +14,7 @@ import { plainText, sectionOf } from './sections.js';
 
 /** Which languages are SQL is decided later. This only keeps most other code from being passed on. */
 const MAY_BE_QUERY = /\bselect\b|^\s*from\b/i;
-const NAME = String.raw`(?:[\p{L}_][\p{L}\d_$]*(?:\[\])*|"[^".]+")`;
-const DOTTED_NAME = new RegExp(`^${NAME}(?:\\.${NAME}){1,5}$`, 'u');
+const MAX_INLINE_CHARS = 2000;
 
 /** Reads the file that a computation names. */
 export type ComputationFile = (written: string) => ComputationText;
@@ -34,7 +34,8 @@ export function mentionsIn(
   const { front, body } = page;
   const computation = isComputation(page.summary) ? computationOf(page, readFile) : undefined;
   const runtime = computation && nameIn(front.asWritten.runtime)?.toLowerCase();
-  const mentions: Mention[] = addressesIn(page);
+  const addresses = addressesIn(page);
+  const mentions: Mention[] = [...addresses, ...codeMentions(page, addresses.length > 0)];
   const sqlTexts: SqlText[] = [];
   if (computation?.query)
     sqlTexts.push({
@@ -45,15 +46,36 @@ export function mentionsIn(
     });
 
   for (const { node, line } of body.code) {
-    if (node.type === 'inlineCode') {
-      if (DOTTED_NAME.test(node.value))
-        mentions.push({ form: 'code', line, names: node.value.replaceAll('"', '').split('.') });
-    } else if (node !== computation?.block && node.lang && MAY_BE_QUERY.test(node.value)) {
+    if (node.type === 'code' && node !== computation?.block && node.lang && MAY_BE_QUERY.test(node.value)) {
       const language = node.lang.toLowerCase();
       sqlTexts.push({ sql: node.value, line, engine: language === 'sql' ? runtime : language });
     }
   }
   return { mentions, sqlTexts, computation: computation?.text };
+}
+
+/** In an expression, a word on its own may be a keyword or a value, so only dotted names count. */
+function codeMentions({ front, body }: Page, hasAddress: boolean): CodeMention[] {
+  const spans = body.code.filter(({ node }) => node.type === 'inlineCode' && node.value.length <= MAX_INLINE_CHARS);
+  if (spans.length === 0) return [];
+  const programs = body.code.filter(({ node }) => node.type === 'code' && !MAY_BE_QUERY.test(node.value));
+  const programWords = new Set(programs.flatMap(({ node }) => node.value.match(/\w+/g) ?? []));
+  // Such a page says which table it is about, and that may be a namesake outside the catalog.
+  const describesTable = front.metadata.resource !== undefined && schemaRows(body.blocks, () => 0).length > 0;
+  const takesWords = !describesTable || hasAddress;
+  return spans.flatMap(({ node: { value }, line, isCalledTable }) => {
+    const isInExpression = !isOneName(value);
+    return namesInCode(value)
+      .filter((names) => names.length > 1 || (takesWords && !isInExpression))
+      .map((names) => ({
+        form: 'code' as const,
+        line,
+        names,
+        isInExpression: isInExpression || undefined,
+        isCalledTable: (isCalledTable && !isInExpression && !describesTable) || undefined,
+        isInProgram: names.every((name) => programWords.has(name)) || undefined,
+      }));
+  });
 }
 
 function addressesIn(page: Page): AddressMention[] {

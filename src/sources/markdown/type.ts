@@ -6,7 +6,7 @@ import { defineSourceType } from '../source-type.js';
 
 export const markdownType = defineSourceType({
   name: 'markdown',
-  version: 1,
+  version: 2,
   kinds: ['document'],
   takes: 'a folder',
   settings: {
