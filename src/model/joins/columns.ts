@@ -37,9 +37,20 @@ export function longFormOf(word: string): string {
   return LONG_FORMS.get(word) ?? word;
 }
 
+const IRREGULAR_PLURALS: [RegExp, string][] = [
+  [/people$/, 'person'],
+  [/children$/, 'child'],
+  [/(?<=sales|wo)men$/, 'man'],
+  [/(?<=l)ves$/, 'f'],
+  [/yses$/, 'ysis'],
+  [/criteria$/, 'criterion'],
+  [/media$/, 'medium'],
+];
+
 /** The name itself, followed by the words of which it may be the plural. */
 export function singulars(name: string): string[] {
   const stems = [name.replace(/s$/, ''), name.replace(/es$/, ''), name.replace(/ies$/, 'y')];
+  for (const [plural, singular] of IRREGULAR_PLURALS) stems.push(name.replace(plural, singular));
   return [...new Set([name, ...stems.filter((stem) => stem.length > 1)])].filter(Boolean);
 }
 

@@ -61,6 +61,12 @@ test.each([
   ['a rowguid', ['documents: id, rowguid! uuid', 'categories: id, rowguid uuid'], []],
   ["a view's id", ['products: product_id', 'view p: id, name text', 'view d: id, p_id'], []],
   ['an id beside a declared key', ['customers: id', 'orders: id, customer_id>customers.id, acme_customer_id'], []],
+  [
+    'the plain id beside a declared role',
+    ['users: id', 'bans: id, moderator_id>users.id, user_id'],
+    ['bans.user_id users.id'],
+  ],
+  ['an irregular plural', ['people: id', 'voices: id, person_id'], ['voices.person_id people.id']],
   ["another system's id", ['customers: id', 'orders: id, shopify_customer_id, external_customer_id'], []],
   ['two external ids', ['customers: id, external_id! text', 'orders: id, external_id text'], []],
   ['text with a role, for a number', ['customers: id', 'orders: id, acme_customer_id text'], []],

@@ -93,7 +93,8 @@ function fits({ from, column, role }: Use, key: Alias): boolean {
 
 function strengthOf({ from, role }: Use, key: Alias, { declaresKeys }: NameContext): Candidate['strength'] {
   // Beside a declared `customer_id`, an `acme_customer_id` without a key is probably another system's id.
-  if (from.table.foreign_keys.some(({ target }) => target === key.owner.path)) return 'hint';
+  const isBesideKey = from.table.foreign_keys.some(({ target }) => target === key.owner.path);
+  if (isBesideKey && (role.length > 0 || key.rank > RANK.tableAndKey)) return 'hint';
   // Where keys are usually declared, a column without one needs better evidence than a part of a name.
   if (declaresKeys && key.rank > RANK.shortenedTable) return 'hint';
   if (key.owner === from && !role.some(isHierarchyWord)) return 'doubtful';
