@@ -57,5 +57,7 @@ export const CHOICE = {
   /** The bonus for linking two earlier tables that don't join each other. */
   bridge: 0.5,
   /** At the usual budget, the least gain for a table that is there only because of its joins. */
-  minGain: 0.15,
+  minGain: 0.4,
+  /** The same where the question has a word that no table has, so that a wider choice is safer. */
+  minGainIfOpen: 0.15,
 };

@@ -27,13 +27,16 @@ export interface ChosenTables {
 export function chooseTables(paths: string[], ranking: Ranking, loaded: LoadedShortlist, scale: number): ChosenTables {
   const options = new Set(tableOptions([...paths, ...loaded.definedTables, ...loaded.joinedTables], ranking, loaded));
   const shortlisted = new Set(paths);
-  const picks = new Picks(ranking, loaded, scale);
+  const isOpen = isOpenQuestion(loaded);
+  const minGain = (isOpen ? CHOICE.minGainIfOpen : CHOICE.minGain) / scale ** 2;
+  const picks = new Picks(ranking, new Set(loaded.variants.map(({ term }) => term)), scale);
   const named: string[] = [];
 
   function consider(option: TableOption): void {
     options.delete(option);
-    if (!shortlisted.has(option.path) && picks.gainOf(option) < CHOICE.minGain / scale ** 2) return;
-    if (picks.isRedundant(option)) named.push(option.path);
+    if (!shortlisted.has(option.path) && picks.gainOf(option) < minGain) return;
+    if (picks.addsNothing(option) && (option.isUnlikely || (!isOpen && picks.isSpareSibling(option))))
+      named.push(option.path);
     else picks.add(option, options);
   }
 
@@ -44,6 +47,15 @@ export function chooseTables(paths: string[], ranking: Ranking, loaded: LoadedSh
   const gains = new Map([...options].map((option) => [option, picks.gainOf(option)]));
   for (const option of [...options].sort((a, b) => (gains.get(b) ?? 0) - (gains.get(a) ?? 0))) consider(option);
   return { shown: picks.tables.map(({ path }) => path), named };
+}
+
+/**
+ * Whether the words leave open which tables are needed. A word that no table has may be another word for what a nearby
+ * table holds, as "spellings" is for `artist_alias`.
+ */
+function isOpenQuestion({ question, variants }: LoadedShortlist): boolean {
+  const known = new Set(variants.filter(({ confidence }) => confidence === 1).map(({ wordIndex }) => wordIndex));
+  return question.words.some((word, at) => asksForEverything(word) || (isTopic(word) && !known.has(at)));
 }
 
 /** The tables picked so far, and what another table would add to them. */
@@ -58,21 +70,11 @@ class Picks {
   /** For each pick, how many of its siblings have been picked. */
   private readonly siblingCounts = new Map<TableOption, number>();
 
-  private readonly askedTerms: ReadonlySet<string>;
-  /** A word that no table has may be another word for what a sibling holds, as "spellings" is for `artist_alias`. */
-  private readonly mayNeedSiblings: boolean;
-
   constructor(
     private readonly ranking: Ranking,
-    { question, variants }: LoadedShortlist,
+    private readonly askedTerms: ReadonlySet<string>,
     private readonly scale: number,
-  ) {
-    this.askedTerms = new Set(variants.map(({ term }) => term));
-    const known = new Set(variants.filter(({ confidence }) => confidence === 1).map(({ wordIndex }) => wordIndex));
-    this.mayNeedSiblings = question.words.some(
-      (word, at) => asksForEverything(word) || (isTopic(word) && !known.has(at)),
-    );
-  }
+  ) {}
 
   gainOf(option: TableOption): number {
     const ownGain = option.relevance * (1 - CHOICE.novelty + CHOICE.novelty * this.noveltyOf(option));
@@ -82,11 +84,8 @@ class Picks {
     return isUnlikely ? gain * CHOICE.unlikely : gain;
   }
 
-  /** Whether the table's name is all that a reader needs of it. */
-  isRedundant(option: TableOption): boolean {
-    if (!this.addsNothing(option)) return false;
-    if (option.isUnlikely) return true;
-    if (this.mayNeedSiblings) return false;
+  /** Whether it is a sibling that few questions need: one of many, or one with tags, aliases, history or the like. */
+  isSpareSibling(option: TableOption): boolean {
     return this.isOneOfMany(option) || this.namesakesOf(option).some(({ added }) => added.some(isAuxiliary));
   }
 
@@ -108,7 +107,7 @@ class Picks {
     return added / (sum(wordScores) || 1);
   }
 
-  private addsNothing(option: TableOption): boolean {
+  addsNothing(option: TableOption): boolean {
     return this.tables.length > 0 && this.noveltyOf(option) <= LITTLE_NOVELTY && !this.isNeededToJoin(option);
   }
 

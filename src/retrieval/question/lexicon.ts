@@ -150,6 +150,7 @@ const RELATED = `
   signed: signup registration
   logged: login
   money: amount
+  admin administrator rights: role permission privilege
 `;
 
 /** An abbreviation, and what it stands for. Those that only cut a word short are found without a list. */
