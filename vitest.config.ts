@@ -12,7 +12,17 @@ const ON_POSTGRES = [
   'test/tokens.test.ts',
 ];
 
-export default defineConfig({
+/** `npm run test:quick`: the logic that needs no server, without the files that start many processes or wait for timeouts. */
+const QUICK = {
+  include: [
+    'src/{model,sql,support,retrieval,operations,catalog,app}/**/*.test.ts',
+    'src/{adapters/store,sources/markdown,execution/queries}/**/*.test.ts',
+    'test/retrieval.test.ts',
+  ],
+  exclude: ['src/catalog/{enrich,joins}/**', 'src/catalog/sync/scan.test.ts', 'src/execution/queries/limits.test.ts'],
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
     // Trust is recorded in the user's folder.
     env: { XDG_CONFIG_HOME: resolve('.cache/test-config') },
@@ -25,7 +35,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'sqlite',
-          include: ['{src,test,web}/**/*.test.ts'],
+          ...(mode === 'quick' ? QUICK : { include: ['{src,test,web}/**/*.test.ts'] }),
           globalSetup: 'test/support/report-skipped.ts',
         },
       },
@@ -39,4 +49,4 @@ export default defineConfig({
       },
     ],
   },
-});
+}));
