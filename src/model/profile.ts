@@ -1,22 +1,23 @@
-import { stemmer } from 'stemmer';
 import * as z from 'zod';
 import type { Column, Passage } from './entry.js';
 import { stricterChoice } from './restrictions.js';
 import { withTraits } from './setting-traits.js';
-import { STOP_WORDS } from './terms/stop-words.js';
-import { subwordsOf, wordsOf } from './terms/terms.js';
 
 export const profileSetting = withTraits(
   z
     .union([z.boolean(), z.literal('match')], 'must be true, false or match')
     .describe(
-      'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists them; `false` reads no rows',
+      'With `match`, sampled values help to find a table, and show when a question names them. `true` also lists those of a column with few; `false` reads no rows',
     ),
   { stricter: stricterChoice(false, 'match', true) },
 );
 export type ProfileMode = z.infer<typeof profileSetting>;
 
 export const SAMPLE_ROWS = 1000;
+/** The columns that hold names or categories are read this far. A table with more rows is not taken for a lookup. */
+export const LOOKUP_ROWS = 10_000;
+/** A first sample, a larger one, and the last rows. */
+export const MAX_ROWS_READ = SAMPLE_ROWS + LOOKUP_ROWS + SAMPLE_ROWS;
 /** A sample keeps this many characters of a value. A value that long is not a category. */
 export const SAMPLE_CHARS = 81;
 
@@ -29,14 +30,39 @@ const columnProfileSchema = z.object({
   column: z.string(),
   null_share: z.number().optional(),
   values: z.array(z.string()).optional().describe('All that the sample had, where they are few'),
-  matched_values: z.array(z.string()).optional().describe('In place of `values`: those that the question names'),
+  matched_values: z.array(z.string()).optional().describe('Those that the question names'),
 });
 export const profileSchema = z.object({
   taken_at: z.string(),
   rows: z.number().describe('In the sample'),
+  filtered: z.boolean().optional().describe('Row-level security applied, so even a small sample may lack rows'),
   columns: z.array(columnProfileSchema),
 });
-export type Profile = z.infer<typeof profileSchema>;
+
+export interface ColumnProfile extends z.infer<typeof columnProfileSchema> {
+  /** In place of `values`: names, or the most frequent of many values. A caller gets only those that its question names. */
+  unlisted_values?: string[];
+}
+
+export interface Profile extends z.infer<typeof profileSchema> {
+  columns: ColumnProfile[];
+}
+
+/** What an engine may use to keep a read of a table short. */
+export interface SampleOptions {
+  /** The default is `SAMPLE_ROWS`. */
+  rows?: number;
+  primaryKey?: string[];
+  hasRowSecurity?: boolean;
+}
+
+/** More values of a table that is larger than its first sample. */
+export interface LargerSample {
+  /** The first `LOOKUP_ROWS` rows. */
+  first: Sample;
+  /** Values from further on, if the table is larger still: its last rows, or the engine's statistics. */
+  later?: Sample;
+}
 
 /** Makes a sample from rows whose cells are in the order of `columns`. */
 export function sampleOf(columns: Column[], rows: unknown[][]): Sample {
@@ -54,22 +80,4 @@ export function valuePassages({ columns }: Profile): Passage[] {
   return columns.flatMap(({ column, matched_values, values = matched_values }) =>
     values ? { text: `${column}: ${values.join(', ')} (sampled)` } : [],
   );
-}
-
-/**
- * Returns a filter that keeps the values whose words all appear in the question, in the same order and side by side.
- */
-export function valuesNamedIn(question: string): (values: string[]) => string[] {
-  const spaced = (words: string[]): string => ` ${words.join(' ')} `;
-  const stemsOf = (text: string): string[] => subwordsOf(text).map(stemmer);
-  let stems: string | undefined;
-  const isNamed = (value: string): boolean => {
-    const pieces = subwordsOf(value);
-    // A code such as IT or A is also a common word, so its spelling must match.
-    if (pieces.every((piece) => STOP_WORDS.has(piece) || /^[a-z]$/.test(piece)))
-      return pieces.length > 0 && spaced(wordsOf(question)).includes(spaced(wordsOf(value)));
-    stems ??= spaced(stemsOf(question));
-    return stems.includes(spaced(stemsOf(value)));
-  };
-  return (values) => (question === '' ? [] : values.filter(isNamed));
 }

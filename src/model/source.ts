@@ -2,7 +2,7 @@
 // read.
 import type { Column } from './entry.js';
 import type { PackedEntry } from './packed-entry.js';
-import type { Sample } from './profile.js';
+import type { LargerSample, Sample, SampleOptions } from './profile.js';
 import type { Name } from './references.js';
 import type { LiveTool } from './tool.js';
 
@@ -72,7 +72,9 @@ export interface Source {
   /** Reads a batch, and leaves out what has vanished since the survey. */
   read(items: ListedItem[], stored: ReadonlyMap<string, StoredState>): Promise<ReadResult[]>;
   /** A bounded sample of these columns, for a profile. */
-  sample?(item: ListedItem, columns: Column[]): Promise<Sample>;
+  sample?(item: ListedItem, columns: Column[], options?: SampleOptions): Promise<Sample>;
+  /** A second bounded read of a few columns, for a table that filled its sample. */
+  largerSample?(item: ListedItem, columns: Column[], options: SampleOptions): Promise<LargerSample>;
   /** The first rows of a table's key columns, to check a join. */
   firstKeys?(path: string, columns: Column[], rows: number): Promise<Sample>;
   /** The rows that have one of these lists of values. Returns nothing unless an index finds them. */

@@ -20,6 +20,8 @@ export const WEIGHTS = {
   spelling: 0.5,
   /** The weight of a word that the lexicon gives for one of the question. It is halved if the catalog has the question's word too. */
   otherWord: 0.6,
+  /** The weight of a value that the question may have by chance: an everyday word, or a word of the schema. */
+  doubtfulValue: 0.3,
   /** The weight of a number in the question, or of a leading imperative such as "list". */
   minorWord: 0.3,
   /** The boost for a word that the question repeats. */

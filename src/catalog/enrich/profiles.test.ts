@@ -85,13 +85,13 @@ describe('a profile with values', () => {
   test('is marked as a sample, and is not taken under `query: false`', async () => {
     const { sql, open, project } = await createDatabase('duckdb');
     await sql(
-      "CREATE TABLE tracks AS SELECT if(range < 1500, 'cheap', 'dear') AS price, nullif(range % 2, 0) AS odd FROM range(2000)",
+      "CREATE TABLE tracks AS SELECT if(range BETWEEN 15000 AND 16000, 'dear', 'cheap') AS price, nullif(range % 2, 0) AS odd FROM range(20000)",
     );
     const catalog = await open({ profile: true });
     await pinax(project, 'scan');
     expect((await catalog.getContext({ question: 'price of tracks' })).text).toContain("{'cheap', …} sampled");
     expect((await pinax(project, 'get', 'tracks')).stdout).toMatch(
-      /sample has \["cheap"\].*50% null in the sample.*the sample is 1,000 rows/s,
+      /sample has \["cheap"\].*50% null in the sample.*the sample is 10,000 rows/s,
     );
     await open({ profile: true, query: false });
     await pinax(project, 'scan');

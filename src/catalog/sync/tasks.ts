@@ -5,7 +5,7 @@ import { messageOf, messageWithHint, type PinaxError, TransientError } from '../
 import { namesOfPath } from '../../model/paths.js';
 import type { ListedItem, ReadResult, Source, StoredState } from '../../model/source.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
-import { profileOf } from '../enrich/profile.js';
+import { takeProfile } from '../enrich/take-profile.js';
 import { matchingPath } from '../lookup/paths.js';
 import type { ModelWork } from './model-work.js';
 import { emptySourceMessage, plan, profileRequest } from './plan.js';
@@ -129,8 +129,7 @@ async function profile({ lease, jobs: [job] }: Batch, context: TaskContext): Pro
     if (!entry?.table || !job.item || !context.configured?.profile) return { result: 'done' };
     const denied = context.configured?.deny.deniedColumns([job.source, ...namesOfPath(job.path)], entry.table.columns);
     const columns = entry.table.columns.filter(({ name, readable }) => readable !== false && !denied?.has(name));
-    const sample = (columns.length > 0 && (await source.sample?.(job.item, columns))) || new Map();
-    return { result: 'profiled', hash: entry.hash, profile: profileOf(entry.title, sample) };
+    return { result: 'profiled', hash: entry.hash, profile: await takeProfile(source, job.item, entry, columns) };
   });
   await context.store.writer.commit(lease, [[job, outcome]], [joinCheckRequest(job), ...derivedJobs(context)]);
   return {};

@@ -2,15 +2,19 @@ import type { EntryPostings } from '../../adapters/store/field-index.js';
 import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
 import { KINDS } from '../../model/kinds.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
-import { type Profile, valuesNamedIn } from '../../model/profile.js';
+import type { Profile } from '../../model/profile.js';
 import { termCounter, withFieldFrom } from '../../model/terms/field-terms.js';
+import { valuesNamedIn } from '../../model/terms/value-terms.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
+
+/** A question that names more values of one column than this gets only the first. */
+const MAX_MATCHED_VALUES = 30;
 
 export interface Viewer {
   mayQuery: boolean;
   /** Under `profile: match`, only the values that this question names are shown. */
   question?: string;
-  /** Whether the viewer sees every value even under `profile: match`, as a model does with `enrich.values`. */
+  /** Whether the viewer sees the listed values even under `profile: match`, as a model does with `enrich.values`. */
   seesAllValues?: boolean;
   /** Whether the model that describes tables has seen their values, which its descriptions may then repeat. */
   descriptionsHaveValues?: boolean;
@@ -39,11 +43,16 @@ export function withPermittedProfiles(
   function redact(entry: StoredEntry): StoredEntry {
     const generated = viewer.descriptionsHaveValues && !viewer.mayQuery ? undefined : entry.generated;
     const profile = searchableProfile(entry);
-    if (!profile || viewer.seesAllValues || sourceAt(entry.path)?.profile === true)
-      return { ...entry, generated, profile };
-    const columns = profile.columns.map(({ values = [], ...column }) => {
-      const matched = namedInQuestion(values);
-      return matched.length > 0 ? { ...column, matched_values: matched } : column;
+    if (!profile) return { ...entry, generated, profile };
+    const listsValues = viewer.seesAllValues || sourceAt(entry.path)?.profile === true;
+    const columns = profile.columns.map(({ values, unlisted_values, ...rest }) => {
+      const known = values ?? unlisted_values ?? [];
+      const matched = namedInQuestion(known, { table: entry.title, column: rest.column, count: known.length });
+      return {
+        ...rest,
+        ...(listsValues && values && { values }),
+        ...(matched.length > 0 && { matched_values: matched.slice(0, MAX_MATCHED_VALUES) }),
+      };
     });
     return { ...entry, generated, profile: { ...profile, columns } };
   }
@@ -58,7 +67,9 @@ export function withPermittedProfiles(
   /** Finding a table by a hidden value would reveal that the table holds it, so the values are counted again without those. */
   function redactPostings(postings: EntryPostings, entry: StoredEntry | undefined): EntryPostings {
     if (!entry?.profile) return postings;
-    const permitted = termCounter()({ ...entry, profile: searchableProfile(entry) }).counts;
+    const profile = searchableProfile(entry);
+    if (profile?.columns.length === entry.profile.columns.length) return postings;
+    const permitted = termCounter()({ ...entry, profile }).counts;
     const counts = postings.counts.map(([term, packed]): [string, number] => [
       term,
       withFieldFrom(packed, permitted.get(term) ?? 0, 'values'),

@@ -6,6 +6,7 @@ import { namesOfPath, sourceOf } from '../paths.js';
 import type { Profile } from '../profile.js';
 import { parametersOf } from '../tool.js';
 import { subwordsOf, wordsOf } from './terms.js';
+import { valueTermsIn } from './value-terms.js';
 
 /**
  * The fields by which a table or tool is indexed. `parts` are its columns or parameters, and `notes` their descriptions.
@@ -55,7 +56,7 @@ export function withFieldFrom(counts: number, others: number, field: Field): num
   return (counts & ~mask) | (others & mask);
 }
 
-/** The texts of each field of an entry. */
+/** The texts of each field of an entry. The values of its profile are not among them, since they are indexed as phrases. */
 export function textsOf({
   path,
   title,
@@ -63,7 +64,6 @@ export function textsOf({
   metadata,
   table,
   tool,
-  profile,
   generated,
   notes = [],
 }: IndexableEntry): Record<Field, string[]> {
@@ -82,10 +82,7 @@ export function textsOf({
       ...parts.map(([, about = '']) => about),
       ...notes.flatMap(({ columns }) => columns.map((column) => column.description)),
     ],
-    values: [
-      ...(table?.columns.flatMap(({ labels = [] }) => labels) ?? []),
-      ...(profile?.columns.flatMap(({ values = [] }) => values) ?? []),
-    ],
+    values: table?.columns.flatMap(({ labels = [] }) => labels) ?? [],
     place: [
       sourceOf(path),
       ...namesOfPath(path)
@@ -111,6 +108,7 @@ export function termCounter(): (entry: IndexableEntry) => FieldTerms {
         const before = counts.get(term) ?? 0;
         if (countIn(before, at) < MAX_COUNT) counts.set(term, before + (1 << (at * COUNT_BITS)));
       };
+      if (field === 'values') for (const term of profileTerms(entry)) count(term);
       let length = 0;
       for (const { subwords, whole } of wordsOf(texts[field].join('\n')).map(split)) {
         length += subwords.length;
@@ -125,6 +123,16 @@ export function termCounter(): (entry: IndexableEntry) => FieldTerms {
     });
     return { counts, lengths, vocabulary };
   };
+}
+
+/** A term counts once, so that a table gains nothing from having a value in several columns or spellings. */
+function profileTerms({ title, profile }: IndexableEntry): Set<string> {
+  return new Set(
+    profile?.columns.flatMap(
+      ({ column, matched_values = [], unlisted_values, values = unlisted_values ?? matched_values }) =>
+        values.flatMap(valueTermsIn({ table: title, column, count: values.length })),
+    ),
+  );
 }
 
 /** Returns a function that counts the terms which a note adds to the postings of its table. */

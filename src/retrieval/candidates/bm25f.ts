@@ -2,6 +2,7 @@ import type { EntryPostings, FieldIndexReader, FolderStatistics } from '../../ad
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { Kind } from '../../model/kinds.js';
 import { countIn, FIELDS } from '../../model/terms/field-terms.js';
+import { phrasesOf } from '../../model/terms/value-terms.js';
 import { groupBy } from '../../support/records.js';
 import type { SemanticMatches, SimilarEntry } from '../embeddings/similarity.js';
 import type { Question } from '../question/question.js';
@@ -9,6 +10,7 @@ import type { QuestionWord } from '../question/words.js';
 import { FIELD_PARAMETERS, WEIGHTS } from '../weights.js';
 import { sum } from './ranking.js';
 import { spellingsOf } from './spellings.js';
+import { valueVariants } from './value-variants.js';
 
 const NAME_FIELD = FIELDS.indexOf('name');
 
@@ -22,13 +24,15 @@ export interface ScoredEntry {
   semanticScore: number;
 }
 
-/** An index term that a word of the question may stand for: its stem, another spelling or a synonym. */
+/** An index term that a word of the question may stand for: its stem, another spelling, a synonym or a value. */
 export interface TermVariant {
   /** The word's index in `Question.words`. */
   wordIndex: number;
   term: string;
   /** How sure it is that the word means this term, up to 1. */
   confidence: number;
+  /** It adds to the score of an entry that has another word, but brings no entry by itself. */
+  isDoubtful?: boolean;
 }
 
 export interface FieldScores {
@@ -40,27 +44,43 @@ export interface FieldScores {
 /** Scores the entries that are indexed by field with BM25F. Each word of the question counts once, by its best variant. */
 export async function scoreByFields(
   reader: Pick<FieldIndexReader, 'vocabulary' | 'postings'>,
-  { words, isExact }: Question,
+  { text, words, isExact }: Question,
   filter: EntryFilter,
   statistics: FolderStatistics[],
   semantic?: SemanticMatches,
 ): Promise<FieldScores> {
   if (statistics.length === 0) return { byKind: new Map(), variants: [] };
-  const expanded = expandWords(words, await reader.vocabulary(), semantic);
-  const terms = expanded.map(({ term }) => term);
+  const vocabulary = await reader.vocabulary();
+  const expanded = expandWords(words, vocabulary, semantic);
+  const phrases = phrasesOf(text);
+  const terms = [...new Set([...expanded, ...phrases].map(({ term }) => term))];
   const prefixes = words.filter(({ isPrefix }) => isPrefix).map(({ stem }) => stem);
   const postings = await reader.postings(terms, prefixes, filter);
   const matchedTerms = new Set(postings.flatMap(({ counts }) => counts.map(([term]) => term)));
-  const variants = [...expanded.filter(({ term }) => matchedTerms.has(term)), ...completions(words, matchedTerms)];
+  const isMatched = ({ term }: { term: string }): boolean => matchedTerms.has(term);
+  const variants = [
+    ...expanded.filter(isMatched),
+    ...completions(words, matchedTerms),
+    ...valueVariants(phrases.filter(isMatched), words, vocabulary),
+  ];
+
+  const matching = withEvidence(postings, variants);
 
   const byKind = new Map<Kind, ScoredEntry[]>();
   for (const [kind, folders] of groupBy(statistics, ({ kind }) => kind)) {
-    const ofKind = postings.filter((entry) => entry.kind === kind);
+    const ofKind = matching.filter((entry) => entry.kind === kind);
     const scored = withSemanticScores(bm25f(words, variants, ofKind, folders), words, semantic?.entries.get(kind));
     // Quotes around only a part of the text mark a value, which a schema does not have, so they require nothing.
     byKind.set(kind, isExact ? scored.filter(hasEveryWord) : scored);
   }
   return { byKind, variants };
+}
+
+/** The entries that have some variant. Doubtful ones are enough only if the question has no others. */
+function withEvidence(postings: EntryPostings[], variants: TermVariant[]): EntryPostings[] {
+  const sure = variants.filter(({ isDoubtful }) => !isDoubtful);
+  const terms = new Set((sure.length > 0 ? sure : variants).map(({ term }) => term));
+  return postings.filter(({ counts }) => counts.some(([term]) => terms.has(term)));
 }
 
 /** Query expansion: the spellings and synonyms of each word. */

@@ -6,6 +6,8 @@ import { sum } from '../candidates/ranking.js';
 
 /** A word in a column's description counts this much of a word in its name. */
 const DESCRIPTION_WEIGHT = 0.25;
+/** What a value gains if the question names it, on the scale of one matching word. */
+const NAMED_VALUE = 1;
 
 export interface RatedColumn extends Column {
   /** Whether it is part of the primary key, or of a declared or inferred foreign key. */
@@ -26,21 +28,29 @@ export function rateColumns(
   termRelevance: ReadonlyMap<string, number>,
 ): RatedColumn[] {
   const profiles = new Map(profile?.columns.map((profiled) => [profiled.column, profiled]));
-  const isSample = (profile?.rows ?? 0) >= SAMPLE_ROWS;
+  const isSample = (profile?.rows ?? 0) >= SAMPLE_ROWS || profile?.filtered;
   const relevanceOf = (text = ''): number =>
     sum(Array.from(new Set(subwordsOf(text).map(stemmer)), (stem) => termRelevance.get(stem) ?? 0));
 
   function valuesOf({ name, labels }: Column): Pick<RatedColumn, 'values' | 'valuesAre'> {
     if (labels) return { values: labels, valuesAre: 'all' };
-    const { matched_values, values: profiled = matched_values ?? [] } = profiles.get(name) ?? {};
-    const values = keyColumns.has(name) || areAmounts(profiled) ? [] : profiled;
-    if (matched_values) return { values, valuesAre: 'matched' };
-    return { values, valuesAre: isSample ? 'sampled' : 'all' };
+    const { matched_values: matched = [], values } = profiles.get(name) ?? {};
+    const isKey = keyColumns.has(name);
+    if (values && !isKey) return { values: areAmounts(values) ? [] : values, valuesAre: isSample ? 'sampled' : 'all' };
+    // A key may be a name or a code. If it is a number, the question has it by chance.
+    return {
+      values: isKey || areAmounts(matched) ? matched.filter((value) => !isNumber(value)) : matched,
+      valuesAre: 'matched',
+    };
   }
 
   return columns.map((column) => {
     const { values, valuesAre } = valuesOf(column);
-    const rated = values.map((value) => ({ value, relevance: relevanceOf(value) }));
+    const named = profiles.get(column.name)?.matched_values?.filter((value) => !isNumber(value)) ?? [];
+    const rated = values.map((value) => ({
+      value,
+      relevance: relevanceOf(value) + (named.includes(value) ? NAMED_VALUE : 0),
+    }));
     rated.sort((a, b) => b.relevance - a.relevance);
     const ofBestValue = rated[0]?.relevance ?? 0;
     return {
@@ -55,5 +65,9 @@ export function rateColumns(
 
 /** Two or three numbers may be codes that a query must know. More of them are only what the rows happen to hold. */
 function areAmounts(values: string[]): boolean {
-  return values.length > 3 && values.every((value) => /^-?[\d.]+$/.test(value));
+  return values.length > 3 && values.every(isNumber);
+}
+
+function isNumber(value: string): boolean {
+  return /^-?[\d.]+$/.test(value);
 }

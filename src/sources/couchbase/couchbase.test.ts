@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { couchbaseStandIn, flavor } from '../../../test/support/couchbase.js';
 import { found, Project } from '../../../test/support/project.js';
+import { profileOf } from '../../catalog/enrich/profile.js';
+import { SAMPLE_VALUES, sampleFrom } from './flavors.js';
 import { readReply } from './service.js';
 
 const text = (documents, samples) => ({ type: 'string', '#docs': documents, samples });
@@ -67,6 +69,14 @@ test('merges flavors into fields, and only ever reads', async () => {
 test("INFER's samples are kept only in a profile", async () => {
   const { catalog } = await scanned({ profile: true });
   await expect.poll(() => found(catalog, 'refunded')).toEqual(['cb/shop/sales/orders']);
+});
+
+test('the samples of a field with many values are not taken for frequent ones', () => {
+  const samples = Array.from({ length: SAMPLE_VALUES }, (_, at) => `Remark ${at}`);
+  const sample = sampleFrom([{ '#docs': 500, properties: { aside: { type: 'string', samples } } }]);
+  expect(profileOf({ name: 'orders', columns: ['aside'] }, sample).columns).toEqual([
+    { column: 'aside', null_share: 0 },
+  ]);
 });
 
 test('infers again only when the count moves or leaves zero, or the indexes change', async () => {

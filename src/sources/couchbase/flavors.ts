@@ -14,6 +14,8 @@ export interface Descriptor {
 
 /** INFER cuts longer samples, and adds dots. */
 const SAMPLE_BYTES = 30;
+/** One more value than a profile lists, which shows whether a field has too many. */
+export const SAMPLE_VALUES = 21;
 
 type Visit = (field: string, type: string, documents: number, samples: unknown[]) => void;
 
@@ -30,6 +32,7 @@ export function inferenceOf(flavors: Descriptor[]): Inference {
 
 /**
  * INFER gives each value once, without a count, so the values are spread evenly over the documents that have the field.
+ * If there are more values than it gives, nothing says that they repeat, so each counts once.
  */
 export function sampleFrom(flavors: Descriptor[]): Sample {
   const sample: Sample = new Map();
@@ -40,7 +43,8 @@ export function sampleFrom(flavors: Descriptor[]): Sample {
   };
   for (const flavor of flavors) {
     visitFields(flavor, '', Number(flavor['#docs'] ?? 0), (field, _, documents, samples) => {
-      const cells = Array.from({ length: documents }, (_, at) => cell(samples[at % samples.length]));
+      const period = samples.length < SAMPLE_VALUES ? samples.length : documents;
+      const cells = Array.from({ length: documents }, (_, at) => cell(samples[at % period]));
       sample.set(field, [...(sample.get(field) ?? []), ...cells]);
     });
   }

@@ -4,14 +4,12 @@ import { SAMPLE_ROWS, type Sample } from '../../model/profile.js';
 import { groupBy } from '../../support/records.js';
 import type { Collection, CollectionListing, DocumentStore } from '../shared/collections.js';
 import type { Inference } from '../shared/fields.js';
-import { type Descriptor, inferenceOf, sampleFrom } from './flavors.js';
+import { type Descriptor, inferenceOf, SAMPLE_VALUES, sampleFrom } from './flavors.js';
 import { type CouchbaseSettings, collectionNames, QueryService, quoted } from './service.js';
 
 const EMPTY_COLLECTION = 7014;
 const GONE = [12003, 12020, 12021];
 const ROWS_HIDDEN = 11011;
-/** One more value than a profile keeps, which shows whether a field has too many to list. */
-const SAMPLE_VALUES = 21;
 
 interface KeyspaceRow {
   name: string;

@@ -3,7 +3,7 @@ import { DUCKDB } from '../../adapters/duckdb/dialect.js';
 import { readTables, type TableRow } from '../../adapters/duckdb/tables.js';
 import { expressionIn } from '../../adapters/duckdb/values.js';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS } from '../../model/profile.js';
+import { SAMPLE_CHARS, SAMPLE_ROWS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { withChecks } from '../shared/checks.js';
 import { fileVersion } from '../shared/file-version.js';
@@ -16,6 +16,10 @@ import {
   relationKey,
 } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
+
+const SIZE_OF_TABLE = `SELECT estimated_size FROM duckdb_tables() t
+  WHERE database_name = current_database() AND schema_name = $1 AND table_name = $2
+    AND NOT EXISTS (FROM duckdb_columns() c WHERE c.table_oid = t.table_oid AND lower(column_name) = 'rowid')`;
 
 /** DuckDB loads its whole catalog on opening, so a full description is cheap. A table's version is the hash of one. */
 export class DuckdbEngine implements Engine {
@@ -42,16 +46,25 @@ export class DuckdbEngine implements Engine {
     return tables.filter(({ schema, name }) => wanted.has(relationKey([schema, name]))).map(toRelation);
   }
 
-  sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
-    const query = sampleQuery(
-      DUCKDB,
-      relation,
-      columns,
-      (column) => `left(${column}::VARCHAR, ${SAMPLE_CHARS})`,
-      options,
-    );
+  sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]> {
+    const query = sampleQuery(DUCKDB, relation, columns, asText, options);
     return withFile(this.file, async (connection) => (await connection.runAndReadAll(query)).getRowsJson());
   }
+
+  /** A condition on `rowid` skips the row groups before it. A column of that name would hide it. */
+  laterValues(relation: RelationName, columns: Column[]): Promise<Sample | undefined> {
+    return withFile(this.file, async (connection) => {
+      const [size] = (await connection.runAndReadAll(SIZE_OF_TABLE, relation)).getRowsJson();
+      if (!size) return undefined;
+      const clause = `WHERE rowid >= ${Number(size[0]) - SAMPLE_ROWS}`;
+      const query = sampleQuery(DUCKDB, relation, columns, asText, { clause });
+      return sampleOf(columns, (await connection.runAndReadAll(query)).getRowsJson());
+    });
+  }
+}
+
+function asText(column: string): string {
+  return `left(${column}::VARCHAR, ${SAMPLE_CHARS})`;
 }
 
 function toRelation({ schema, name, foreign_keys, checks = [], rows: _, ...table }: TableRow): Relation {

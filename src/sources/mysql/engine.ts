@@ -1,7 +1,7 @@
 import { addressOf, type ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
-import { SAMPLE_CHARS } from '../../model/profile.js';
+import { SAMPLE_CHARS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
 import { withChecks } from '../shared/checks.js';
@@ -15,7 +15,7 @@ import {
   relationKey,
   type UnreadRelation,
 } from '../shared/relational.js';
-import { sampleQuery } from '../shared/sample-query.js';
+import { lastRowsFirst, sampleQuery } from '../shared/sample-query.js';
 import { readChecks, toCheck } from './checks.js';
 import { Mysql } from './connection.js';
 import { MYSQL } from './dialect.js';
@@ -120,13 +120,29 @@ export class MysqlEngine implements Engine {
     });
   }
 
-  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
-    const sql = sampleQuery(MYSQL, relation, columns, asText, options);
-    return (await this.server.using((query) => query<object>(sql))).map(Object.values);
+  sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]> {
+    return this.rowsOf(sampleQuery(MYSQL, relation, columns, asText, options));
+  }
+
+  async laterValues(
+    relation: RelationName,
+    columns: Column[],
+    { primaryKey = [] }: SampleOptions,
+  ): Promise<Sample | undefined> {
+    if (primaryKey.length === 0) return undefined;
+    const clause = `FORCE INDEX (PRIMARY) ${lastRowsFirst(MYSQL, relation, primaryKey)}`;
+    const sql = sampleQuery(MYSQL, relation, columns, asText, { clause });
+    // Where the index gives no order, as with a key on a prefix, the server would sort the whole table.
+    const explain = (await this.server.using((query) => query<object>(`EXPLAIN ${sql}`))).flatMap(Object.values);
+    return /filesort|\bSort\b/.test(explain.join()) ? undefined : sampleOf(columns, await this.rowsOf(sql));
   }
 
   async close(): Promise<void> {
     this.server.close();
+  }
+
+  private async rowsOf(sql: string): Promise<unknown[][]> {
+    return (await this.server.using((query) => query<object>(sql))).map(Object.values);
   }
 }
 

@@ -2,7 +2,7 @@ import pg from 'pg';
 import { Postgres } from '../../adapters/postgres/connection.js';
 import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS } from '../../model/profile.js';
+import { SAMPLE_CHARS, type Sample, type SampleOptions } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { withChecks } from '../shared/checks.js';
 import { whereMatching } from '../shared/matching-rows.js';
@@ -10,6 +10,7 @@ import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } 
 import { sampleQuery } from '../shared/sample-query.js';
 import { POSTGRES } from './dialect.js';
 import { describe, LIST } from './queries.js';
+import { commonValues, somePages } from './sampling.js';
 
 interface ListedRow {
   schema: string;
@@ -67,9 +68,16 @@ export class PostgresEngine implements Engine {
     return rows.map(({ relation }) => ('error' in relation ? relation : toRelation(relation)));
   }
 
-  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
-    const query = sampleQuery(POSTGRES, relation, columns, asText, options);
+  async sample(relation: RelationName, columns: Column[], options: SampleOptions = {}): Promise<unknown[][]> {
+    const clause = options.hasRowSecurity ? somePages(relation) : '';
+    const query = sampleQuery(POSTGRES, relation, columns, asText, { rows: options.rows, clause });
     return (await this.server.query(query)).map(Object.values);
+  }
+
+  async laterValues(relation: RelationName, columns: Column[]): Promise<Sample> {
+    const rows = await this.server.query<{ name: string; common: string[] }>(commonValues(relation, columns));
+    // ANALYZE lists a value only if it saw it more than once, so each counts as one that repeats.
+    return new Map(rows.map(({ name, common }) => [name, [...common, ...common]]));
   }
 
   async close(): Promise<void> {

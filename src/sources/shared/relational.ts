@@ -4,7 +4,7 @@ import type { Column, ForeignKey, TableSchema } from '../../model/entry.js';
 import { withOrigins } from '../../model/generated-columns.js';
 import { pack } from '../../model/packed-entry.js';
 import { namesOfPath, pathOfNames } from '../../model/paths.js';
-import { type Sample, sampleOf } from '../../model/profile.js';
+import { type LargerSample, LOOKUP_ROWS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
 import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { type TableFacts, tableEntry } from './table-entry.js';
 
@@ -64,7 +64,9 @@ export interface Engine {
   /** Like `sample`, for the rows that have one of these lists of values. Returns nothing if the plan would scan the table. */
   matchingRows?(relation: RelationName, columns: Column[], values: string[][]): Promise<unknown[][] | undefined>;
   /** Returns the first rows, with each value as the start of its text. */
-  sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]>;
+  sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]>;
+  /** The first rows are usually the oldest. This gives values from the rest of a large table, without scanning it. */
+  laterValues?(relation: RelationName, columns: Column[], options: SampleOptions): Promise<Sample | undefined>;
   close?(): Promise<void>;
 }
 
@@ -100,8 +102,15 @@ export class RelationalSource implements Source {
     return results;
   }
 
-  async sample(item: ListedItem, columns: Column[]): Promise<Sample> {
-    return sampleOf(columns, await this.engine.sample(namesOfItem(item), columns));
+  async sample(item: ListedItem, columns: Column[], options?: SampleOptions): Promise<Sample> {
+    return sampleOf(columns, await this.engine.sample(namesOfItem(item), columns, options));
+  }
+
+  async largerSample(item: ListedItem, columns: Column[], options: SampleOptions): Promise<LargerSample> {
+    const names = namesOfItem(item);
+    const rows = await this.engine.sample(names, columns, { ...options, rows: LOOKUP_ROWS });
+    const later = rows.length < LOOKUP_ROWS ? undefined : await this.engine.laterValues?.(names, columns, options);
+    return { first: sampleOf(columns, rows), later };
   }
 
   async close(): Promise<void> {

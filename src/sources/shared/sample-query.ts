@@ -22,3 +22,10 @@ export function sampleQuery(
   });
   return dialect.limitRows(`SELECT ${cells.join(', ')} FROM ${quoteNames(table, quote)} ${clause}`.trim(), rows);
 }
+
+/** The clause that reads a table backward along its primary key. */
+export function lastRowsFirst(dialect: SqlDialect, table: string[], primaryKey: string[]): string {
+  // With the table's name, a column called `c0` is not taken for an alias.
+  const columns = primaryKey.map((column) => quoteNames([...table, column], dialect.identifierQuote));
+  return `ORDER BY ${columns.map((column) => `${column} DESC`).join(', ')}`;
+}

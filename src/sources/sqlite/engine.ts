@@ -1,10 +1,10 @@
 import type Database from 'better-sqlite3';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS } from '../../model/profile.js';
+import { SAMPLE_CHARS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
 import { fileVersion } from '../shared/file-version.js';
 import { whereMatching } from '../shared/matching-rows.js';
 import type { Engine, Relation, RelationListing, RelationName } from '../shared/relational.js';
-import { sampleQuery } from '../shared/sample-query.js';
+import { lastRowsFirst, sampleQuery } from '../shared/sample-query.js';
 import { Describer } from './describe.js';
 import { SQLITE } from './dialect.js';
 import { withDatabase } from './file.js';
@@ -48,9 +48,26 @@ export class SqliteEngine implements Engine {
     });
   }
 
-  async sample(relation: RelationName, columns: Column[], options?: { rows?: number }): Promise<unknown[][]> {
+  async sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]> {
     const query = sampleQuery(SQLITE, relation, columns, asText, options);
     return withDatabase(this.file, (db) => db.prepare<[], unknown[]>(query).raw().all());
+  }
+
+  async laterValues(
+    relation: RelationName,
+    columns: Column[],
+    { primaryKey = [] }: SampleOptions,
+  ): Promise<Sample | undefined> {
+    return withDatabase(this.file, (db) => {
+      const hasNoRowid = db.prepare('SELECT wr FROM pragma_table_list(?)').pluck().get(relation.at(-1));
+      if (hasNoRowid && primaryKey.length === 0) return undefined;
+      const clause = hasNoRowid ? lastRowsFirst(SQLITE, relation, primaryKey) : 'ORDER BY _rowid_ DESC';
+      const query = sampleQuery(SQLITE, relation, columns, asText, { clause });
+      // With a key of mixed directions, SQLite would sort the whole table.
+      const plan = db.prepare<[], { detail: string }>(`EXPLAIN QUERY PLAN ${query}`).all();
+      if (plan.some(({ detail }) => detail.includes('TEMP B-TREE'))) return undefined;
+      return sampleOf(columns, db.prepare<[], unknown[]>(query).raw().all());
+    });
   }
 
   /** Runs `work` in one transaction, so that the schema can't change under it. */

@@ -1,0 +1,145 @@
+// How a question names a value from a table's rows. A value is indexed as one term for the whole phrase, and a question is
+// looked up by its runs of words. So "order" alone never finds a table that holds 'Order was damaged'.
+import { stemmer } from 'stemmer';
+import { isEverydayStem } from './everyday-words.js';
+import { STOP_WORDS } from './stop-words.js';
+import { fold, isUnspaced, subwordsOf, wordMatches, wordsOf } from './terms.js';
+
+/** A longer value is a sentence, which no question repeats. */
+export const MAX_VALUE_WORDS = 10;
+/** Values are sought in this many characters at the start of a question. */
+const MAX_QUESTION_CHARS = 2000;
+/**
+ * In a column with at most this many values, an acronym names those that have it: AAC names 'AAC audio file'. In one with more,
+ * an everyday word must be written as a name: "money" does not name the song 'Money'.
+ */
+const FEW_VALUES = 50;
+/** Three everyday words in a row are rarely a value by chance. */
+const MAX_EVERYDAY_WORDS = 2;
+/** What people leave out of a name: 'The Gambia', 'Korea, Republic of', 'Congo (Kinshasa)', 'Acme Inc.' */
+const OPTIONAL_PART = /^the |(?:, | \().*| (?:inc|ltd|llc|plc|corp|corporation|co|gmbh|ag|s\.?a)\.?$/gi;
+/** Letters that Unicode does not split into a base and an accent. */
+const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ð: 'd', ı: 'i' };
+
+/** A run of a question's words, which may name a value. */
+export interface Phrase {
+  term: string;
+  /** The stems of its words, as `QuestionWord` has them. */
+  stems: string[];
+  /** The indexes of its first word and of the word after it. */
+  start: number;
+  end: number;
+  /** Whether it has a capital that does not merely start a sentence, or is the whole question. */
+  isName: boolean;
+  isEveryday: boolean;
+}
+
+/** The words of a table's name and of one of its columns, and how many values the column has. */
+export interface ValuePlace {
+  table: string;
+  column: string;
+  count: number;
+}
+
+/** Returns a function that gives the terms of a value in this column: its whole phrase first, then its short forms. */
+export function valueTermsIn({ table, column, count }: ValuePlace): (value: string) => string[] {
+  const ownStems = new Set(subwordsOf(`${table} ${column}`).map(stemmer));
+  return (value) => {
+    const words = wordsOf(value);
+    const forms = [words];
+    if (words.length > 1) {
+      forms.push(wordsOf(value.replace(OPTIONAL_PART, '')));
+      // In a table of stores, 'Seattle Store' is called Seattle.
+      if (ownStems.has(stemmer(fold(words.at(-1) ?? '')))) forms.push(words.slice(0, -1));
+      if (count <= FEW_VALUES && /\p{Ll}/u.test(value))
+        forms.push(...words.filter((word) => /^\p{Lu}[\p{Lu}\d]+$/u.test(word)).map((word) => [word]));
+    }
+    const distinct = forms.filter(
+      (form, at) => (at === 0 || form.length < words.length) && form.length <= MAX_VALUE_WORDS,
+    );
+    const terms = distinct.flatMap((form) =>
+      count > FEW_VALUES && isEveryday(form) ? termsOfPhrase(form).map(asName) : termsOfPhrase(form),
+    );
+    return [...new Set(terms)];
+  };
+}
+
+/** Every run of the question's words that is short enough to be a value. */
+export function phrasesOf(question: string): Phrase[] {
+  const matches = [...wordMatches(question.slice(0, MAX_QUESTION_CHARS))].flatMap(({ 0: written, index }) =>
+    (isUnspaced(written) ? subwordsOf(written) : [written]).map((word) => ({ word, index })),
+  );
+  const words = matches.map(({ word }) => word);
+  const stems = words.map((word) => subwordsOf(word).map(stemmer));
+  const hasCapital = matches.map(({ word, index }) => {
+    const startsSentence = /(?:^|[.!?\n])\s*$/.test(question.slice(0, index));
+    return /\p{Lu}/u.test(startsSentence ? word.slice(1) : word);
+  });
+  const phrases: Phrase[] = [];
+  for (let start = 0; start < words.length; start++)
+    for (let end = start + 1; end <= Math.min(words.length, start + MAX_VALUE_WORDS); end++) {
+      const run = words.slice(start, end);
+      const phrase = {
+        stems: stems.slice(start, end).flat(),
+        start,
+        end,
+        isName: run.length === words.length || hasCapital.slice(start, end).includes(true),
+        isEveryday: isEveryday(run),
+      };
+      const terms = termsOfPhrase(run);
+      if (phrase.isName && phrase.isEveryday) terms.push(...terms.map(asName));
+      phrases.push(...terms.map((term) => ({ ...phrase, term })));
+    }
+  return phrases;
+}
+
+/** Returns a filter that keeps the values which the question names, with those that it names in full first. */
+export function valuesNamedIn(question: string): (values: string[], place: ValuePlace) => string[] {
+  let terms: Set<string> | undefined;
+  const mayBeNamed = quickCheck(question);
+  return (values, place) => {
+    if (question === '' || values.length === 0) return [];
+    terms ??= new Set(phrasesOf(question).map(({ term }) => term));
+    const termsOf = valueTermsIn(place);
+    return (values.length > FEW_VALUES ? values.filter(mayBeNamed) : values)
+      .map((value) => ({ value, form: termsOf(value).findIndex((term) => terms?.has(term)) }))
+      .filter(({ form }) => form >= 0)
+      .sort((a, b) => a.form - b.form)
+      .map(({ value }) => value);
+  };
+}
+
+/** Stemming thousands of values is slow. This rules out most, since their first word starts as none of the question does. */
+function quickCheck(question: string): (value: string) => boolean {
+  const words = wordsOf(question.slice(0, MAX_QUESTION_CHARS));
+  const starts = new Set([...words, ...words.flatMap(subwordsOf)].map((word) => plain(fold(word)).slice(0, 3)));
+  return (value) => {
+    const start = /^(?:[Tt]he )?([A-Za-z][a-z]{3}|[A-Z]{4})/.exec(value)?.[1];
+    return start === undefined || starts.has(start.slice(0, 3).toLowerCase());
+  };
+}
+
+/** One term, or two if a word has parts: 'PayPal' is named by "paypal" and by "pay pal". */
+function termsOfPhrase(written: string[]): string[] {
+  // "And" may stand for an ampersand, which is no word.
+  const words = written.length > 1 ? written.filter((word) => word.toLowerCase() !== 'and') : written;
+  const parts = words.flatMap(subwordsOf);
+  if (parts.length === 0) return [];
+  // A code such as IT or A is also a common word, so its spelling must match.
+  if (parts.every((part) => STOP_WORDS.has(part) || /^[a-z]$/.test(part))) return [`==${words.join('_')}`];
+  const splits = parts.length === words.length ? [parts] : [parts, words.map((word) => subwordsOf(word).join(''))];
+  return splits.map((split) => `=${split.map((word) => stemmer(plain(word))).join('_')}`);
+}
+
+function isEveryday(words: string[]): boolean {
+  return words.length <= MAX_EVERYDAY_WORDS && words.every((word) => isEverydayStem(stemmer(word)));
+}
+
+/** The term that a question has only if it writes the phrase as a name. */
+function asName(term: string): string {
+  return `^${term}`;
+}
+
+function plain(word: string): string {
+  return word.replace(/[ßæœøłđðı]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
