@@ -2,17 +2,18 @@ import { availableParallelism } from 'node:os';
 import { PinaxError } from '../../model/errors.js';
 import { unlessAborted } from '../../support/abort.js';
 import { startThreads } from '../../support/threads.js';
-import { installHint } from '../native-modules.js';
 import type { Embedder } from './embedder.js';
 import type { EmbeddingTask } from './embedding-thread.js';
 import { modelFiles } from './model-files.js';
+import { missingRuntimeMessage } from './onnx-runtime.js';
 
 const MAX_THREADS = 4;
 const IDLE_MS = 600_000;
 
 /** Runs an ONNX model in worker threads. Aborting `opening` stops the download of the model's files. */
 export async function localEmbedder(model: string, opening: AbortSignal): Promise<Embedder> {
-  checkRuntime();
+  const missing = missingRuntimeMessage();
+  if (missing) throw new PinaxError('no_model', missing);
   const files = await modelFiles(model, opening);
   const maxThreads = Math.min(MAX_THREADS, Math.ceil(availableParallelism() / 2));
   const threads = await startThreads<EmbeddingTask, Float32Array>('#threads/embedder', {
@@ -26,17 +27,4 @@ export async function localEmbedder(model: string, opening: AbortSignal): Promis
     embed: (texts, signal) => unlessAborted(Promise.all(texts.map((text) => threads.run({ files, text }))), signal),
     close: () => threads.destroy(),
   };
-}
-
-/** The ONNX runtime is an optional peer dependency, because it takes 150 MB. */
-function checkRuntime(): void {
-  try {
-    import.meta.resolve('onnxruntime-web');
-  } catch {
-    // The command is part of the message, because the notices of search and status show no hints.
-    throw new PinaxError(
-      'no_model',
-      `Local embeddings need the ONNX runtime, which is not installed. ${installHint('onnxruntime-web@1')}`,
-    );
-  }
 }

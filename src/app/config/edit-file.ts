@@ -13,8 +13,7 @@ import { granted, readGrants, writeGrants } from './trust-record.js';
 export function editFile<Result>(file: string, change: (document: Document) => Result): Result {
   const before = existsSync(file) ? readConfigText(file) : '';
   const former = before === '' ? undefined : loadConfig({ project: file });
-  const { document } = parseConfig(file, before.replaceAll('\r\n', '\n'), TRUST_ALL);
-  if (!isMap(document.contents)) document.contents = document.createNode({});
+  const document = documentOf(file, before);
 
   const result = change(document);
   try {
@@ -29,6 +28,17 @@ export function editFile<Result>(file: string, change: (document: Document) => R
       : new PinaxError('invalid_config', `Can't write ${file}: ${messageOf(error)}.`);
   }
   return result;
+}
+
+/** The configuration as it is written. A file that does not exist yet gives an empty one. */
+export function readDocument(file: string): Document {
+  return documentOf(file, existsSync(file) ? readConfigText(file) : '');
+}
+
+function documentOf(file: string, text: string): Document {
+  const { document } = parseConfig(file, text.replaceAll('\r\n', '\n'), TRUST_ALL);
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+  return document;
 }
 
 /**

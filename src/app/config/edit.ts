@@ -12,7 +12,7 @@ import {
 import { type Imported, type Launch, Secret, type Settings } from '../../sources/source-type.js';
 import { isRecord } from '../../support/records.js';
 import { splitPassword } from '../../support/urls.js';
-import { editSources, keyOf } from './edit-file.js';
+import { editSources, keyOf, mapAt, readDocument } from './edit-file.js';
 import { commonSourceKeys } from './schema.js';
 import { forgetSecret, lineFor, storeSecret } from './secrets.js';
 import { resolvePath } from './source-settings.js';
@@ -35,6 +35,12 @@ export interface NewSource extends AccessOptions {
   ask?: Questions;
 }
 
+interface AddedSources {
+  names: string[];
+  /** What to tell the user. */
+  notes: string[];
+}
+
 const { include, exclude, hide } = commonSourceKeys;
 /** The schemas of the lists that `pinax add` can extend. */
 const LISTS = { include, exclude, hide, ...ACCESS_LISTS };
@@ -43,7 +49,7 @@ const LISTS = { include, exclude, hide, ...ACCESS_LISTS };
 const ONLY_A_VARIABLE = /^\$\{\w+\}$/;
 
 /** Writes a target's sources into the configuration. A source that is there already gains the new globs. */
-export async function addSources(file: string, source: NewSource): Promise<{ names: string[]; notes: string[] }> {
+export async function addSources(file: string, source: NewSource): Promise<AddedSources> {
   if (source.name !== undefined && !SOURCE_NAME.test(source.name)) {
     throw new PinaxError(
       'invalid_input',
@@ -52,7 +58,7 @@ export async function addSources(file: string, source: NewSource): Promise<{ nam
     );
   }
   const imported = await importTarget(source, dirname(file));
-  if (!imported) return { names: [await addRecognized(file, source)], notes: [] };
+  if (!imported) return addRecognized(file, source);
   if (source.name !== undefined && imported.sources.length > 1)
     throw new PinaxError('invalid_input', `${source.target} has several servers, which can't share one --name.`);
   const { notes } = imported;
@@ -78,17 +84,21 @@ function secretProblemIn(value: unknown, folder: string): string | undefined {
   }
 }
 
-async function addRecognized(file: string, source: NewSource): Promise<string> {
+async function addRecognized(file: string, source: NewSource): Promise<AddedSources> {
   const { name: suggested, type, settings } = await recognizeTarget(source.target, source.type);
   const folder = dirname(file);
+  const isSame = ({ path, url }: Settings): boolean =>
+    typeof url === 'string'
+      ? splitPassword(url).url === settings.url
+      : typeof path === 'string' && resolvePath(folder, path) === settings.path;
   const password = settings.password ?? (settings.url ? await source.ask?.password() : undefined);
-  const chosen = await chooseAccess(type, settings, source, source.ask);
+  const former = readDocument(file);
+  const isNew = ![...writtenSources(mapAt(former, 'sources'), former)].some(
+    ([name, other]) => isSame(other) && name === (source.name ?? name),
+  );
+  const { chosen, notes } = await chooseAccess(type, { ...source, isNew }, source.ask);
   return editSources(file, (sources, document) => {
     const written = writtenSources(sources, document);
-    const isSame = ({ path, url }: Settings): boolean =>
-      typeof url === 'string'
-        ? splitPassword(url).url === settings.url
-        : typeof path === 'string' && resolvePath(folder, path) === settings.path;
     const [nameOfSame] = [...written].find(([, other]) => isSame(other)) ?? [];
     const name = source.name ?? nameOfSame ?? unusedName(suggested, [...written.keys()]);
     const existing = written.get(name);
@@ -105,7 +115,7 @@ async function addRecognized(file: string, source: NewSource): Promise<string> {
     }
     for (const [setting, value] of Object.entries(chosen)) sources.setIn([key, setting], value);
     extendLists(sources, document, name, source);
-    return name;
+    return { names: [name], notes };
   });
 }
 

@@ -1,26 +1,34 @@
 import { confirm, isCancel, password, select } from '@clack/prompts';
 import type { Questions } from '../../app/config/edit.js';
 import { PinaxError } from '../../model/errors.js';
-import type { ProfileMode } from '../../model/profile.js';
+import { MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
+import { counted } from '../../support/wording.js';
 
 const output = process.stderr;
 
 export const questions: Questions = {
   password: async () => unlessCancelled(await password({ message: 'Password, if the server needs one', output })),
-  profile: async (isFile) =>
+  profile: async () =>
     unlessCancelled(
       await select<ProfileMode>({
-        message: "Should Pinax sample each table's values, such as the states of an order?",
+        message: `May Pinax read up to ${counted(MAX_ROWS_READ, 'row')} of each table, to learn values such as countries or the states of an order?`,
         options: [
           { value: 'match', label: 'Yes, and show a value only when a question names it' },
           { value: true, label: 'Yes, and list them to agents that may query it' },
           { value: false, label: 'No, read no rows' },
         ],
-        initialValue: isFile && 'match',
+        initialValue: 'match',
         output,
       }),
     ),
 };
+
+/** The source has been added by now, so cancelling only means no. */
+export async function wantsEmbeddings(needsRuntime: boolean): Promise<boolean> {
+  const costs = `It downloads a model of 23 MB${needsRuntime ? ', needs a package of 150 MB' : ''}, and runs on this machine.`;
+  const message = `Also search by meaning, so that "supplier" finds \`vendor\`? ${costs}`;
+  return (await confirm({ message, initialValue: false, output })) === true;
+}
 
 export const modelQuestions = {
   key: async (): Promise<string> => unlessCancelled(await password({ message: 'Its API key', output })) ?? '',

@@ -36,7 +36,7 @@ export function addCommand(): Command {
     .option('--name <name>', "The first part of its entries' paths. Default: from the target")
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
     .option('--profile', "Sample a database's tables, and list their few distinct values to agents")
-    .option('--no-profile', 'Sample no rows. The default for a server; a file has `profile: match`')
+    .option('--no-profile', 'Sample no rows. With neither flag, a new database gets `profile: match`')
     .option('--include <glob>', 'Catalog only the paths that match, and let no query name another. Repeatable', collect)
     .option('--exclude <glob>', 'Leave out the paths that match, and let no query name them. Repeatable', collect)
     .option('--hide <glob>', 'Leave out the paths that match, but let a query name them. Repeatable', collect)
@@ -65,6 +65,7 @@ export function addCommand(): Command {
         note(
           `The ${names.length > 1 ? `sources ${names.join(', ')} are` : `source ${names} is`} in ${relative('.', file)}.`,
         );
+        if (process.stdin.isTTY) await (await import('./offer-embeddings.js')).offerEmbeddings(file);
         await withApp(loadConfig(config), async (app) => {
           await runAndPrint(app, scan, { sources: names }, { json });
           if (process.exitCode || (await app.context(LOCAL_USER).reader(names).entryCounts()).length > 0) return;

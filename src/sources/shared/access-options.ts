@@ -1,6 +1,7 @@
 // The flags and questions of `pinax add` that fill in a database's access settings.
 import { accessSettings } from '../../model/access.js';
-import type { ProfileMode } from '../../model/profile.js';
+import { MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
+import { counted } from '../../support/wording.js';
 import type { Settings, SourceType } from '../source-type.js';
 
 export interface AccessOptions {
@@ -9,20 +10,26 @@ export interface AccessOptions {
 }
 
 export interface AccessQuestions {
-  /** `isFile` decides the default answer: a file is sampled, and a server is not. */
-  profile(isFile: boolean): Promise<ProfileMode>;
+  profile(): Promise<ProfileMode>;
 }
 
 /** The schemas of the options that are lists. Their items are added to those that the source has already. */
 export const ACCESS_LISTS = { deny: accessSettings.deny };
 
-/** The settings that the user has chosen with a flag, or now chooses by answering. They replace those that the source has. */
+const SAMPLING_NOTE = `Pinax will read at most ${counted(MAX_ROWS_READ, 'row')} of each table, and keep its names and categories, but nothing that looks personal or secret.
+An agent sees such a value only when its question names it. To read no rows, run this again with --no-profile.`;
+
+/**
+ * The settings that the user has chosen with a flag, or now chooses by answering. They replace those that the source has.
+ * A new server that nobody chose for gets `profile: match`, with a note that says what that reads.
+ */
 export async function chooseAccess(
   type: SourceType,
-  { url }: Settings,
-  options: AccessOptions,
+  { isNew, profile }: AccessOptions & { isNew: boolean },
   ask?: AccessQuestions,
-): Promise<Settings> {
-  const profile = options.profile ?? ('profile' in type.settings ? await ask?.profile(!url) : undefined);
-  return profile === undefined ? {} : { profile };
+): Promise<{ chosen: Settings; notes: string[] }> {
+  if (profile !== undefined) return { chosen: { profile }, notes: [] };
+  if (!isNew || !('profile' in type.settings)) return { chosen: {}, notes: [] };
+  if (ask) return { chosen: { profile: await ask.profile() }, notes: [] };
+  return type.isServer ? { chosen: { profile: 'match' }, notes: [SAMPLING_NOTE] } : { chosen: {}, notes: [] };
 }
