@@ -7,12 +7,24 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { printHeader } from '../report.js';
 import { contextSpeed } from './context-speed.js';
+import { defog } from './defog.js';
 import { inferredJoins, warehouseJoins } from './joins.js';
 import { adventureWorks, beaver, spider2WithPages } from './real-schemas.js';
 import { shownJoins } from './shown-joins.js';
 import { printTrialHeader, runTrial, TRIALS } from './trials.js';
+import { valueScale } from './value-scale.js';
 
-const PARTS = [...Object.keys(TRIALS), 'beaver', 'adventureworks', 'spider2-pages', 'joins', 'shown-joins', 'speed'];
+const PARTS = [
+  ...Object.keys(TRIALS),
+  'beaver',
+  'adventureworks',
+  'spider2-pages',
+  'defog',
+  'joins',
+  'shown-joins',
+  'speed',
+  'value-scale',
+];
 
 const options = new Command('npm run bench:retrieval --')
   .description('Scores `search` and `get_context` on public data sets.')
@@ -22,6 +34,8 @@ const options = new Command('npm run bench:retrieval --')
   .option('--keep <folder>', 'Keep the catalogs here, and with them what was embedded')
   .option('--store <url>', 'Score on this PostgreSQL server, in databases of its own')
   .option('--adventureworks <file>', 'Its install.sql. It is loaded into the server that `.ci/servers` starts')
+  .option('--defog-data <folder>', 'A checkout of defog-ai/defog-data. It is loaded into that server too')
+  .option('--sql-eval <folder>', 'A checkout of defog-ai/sql-eval, which has its questions')
   .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
   .parse()
   .opts<{
@@ -31,6 +45,8 @@ const options = new Command('npm run bench:retrieval --')
     keep?: string;
     store?: string;
     adventureworks?: string;
+    defogData?: string;
+    sqlEval?: string;
     only: string[];
   }>();
 
@@ -59,6 +75,12 @@ try {
     mkdirSync(join(folder, 'with-pages'), { recursive: true });
     await spider2WithPages(data, join(folder, 'with-pages'));
   }
+  if (options.only.includes('defog')) {
+    const { defogData, sqlEval } = options;
+    const server = process.env.PINAX_TEST_POSTGRES;
+    if (server && defogData && sqlEval) await defog(defogData, sqlEval, server, foldersOf('defog')[1]);
+    else console.error('Defog is left out: it needs --defog-data, --sql-eval and `.ci/servers`.');
+  }
   if (options.only.includes('joins')) {
     for (const name of ['tables-spider', 'tables-bird']) await inferredJoins(name, ...foldersOf(name));
     await warehouseJoins(...foldersOf('tables-beaver'));
@@ -69,6 +91,7 @@ try {
     else console.error('The joins shown in context are left out: they need `.ci/servers`.');
   }
   if (options.only.includes('speed')) await contextSpeed(...foldersOf('tables-spider2'));
+  if (options.only.includes('value-scale')) await valueScale(foldersOf('value-scale')[1]);
 } finally {
   if (!options.keep) rmSync(work, { recursive: true, force: true });
 }
