@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { createDatabase, lacksServer, SQL_ENGINES } from '../../../test/support/databases.js';
 import { served } from '../../../test/support/http.js';
 import { pinax } from '../../../test/support/program.js';
@@ -43,6 +43,33 @@ describe.each(SQL_ENGINES.filter((engine) => !lacksServer(engine)))('%s', (engin
     expect(text).not.toContain('Japan');
     expect(await context('Who ordered Zanzibar Nights?')).toContain("{'Zanzibar Nights', …}");
   });
+
+  test('a CHECK list is matched without reading rows', async () => {
+    const content = `CREATE TABLE t (state VARCHAR(20) CHECK (state IN ('open', 'charged_back'))); CREATE TABLE u (id INT)`;
+    const { context } = await shop(engine, { profile: false }, content);
+    expect(await context('What was charged back?')).toContain("{'charged_back', 'open'}");
+  });
+});
+
+test.skipIf(lacksServer('postgres'))("an enum's label brings its table without reading rows", async () => {
+  const content =
+    "CREATE TYPE state AS ENUM ('open', 'charged_back'); CREATE TABLE t (state state); CREATE TABLE u (id INT)";
+  const { context } = await shop('postgres', { profile: false }, content);
+  expect(await context('What was charged back?')).toContain("{'charged_back', 'open'}");
+});
+
+test.skipIf(lacksServer('postgres'))('the names of a column or table go when the login loses its grant', async () => {
+  const { sql, open, project, name, target } = await createDatabase('postgres');
+  await sql(`${SHOP}; CREATE ROLE ${name} LOGIN PASSWORD 'test-only'; GRANT SELECT ON area, parish TO ${name}`);
+  onTestFinished(() => sql(`DROP OWNED BY ${name}; DROP ROLE ${name}`));
+  const catalog = await open({ profile: 'match', url: target.replace('//admin:', `//${name}:`) });
+  const matches = async () => {
+    await pinax(project, 'scan', '--config', 'pinax.yaml');
+    return [...(await found(catalog, 'japan')), ...(await found(catalog, 'ripon'))];
+  };
+  expect(await matches()).toEqual(['db/public/area', 'db/public/parish']);
+  await sql(`REVOKE SELECT ON area, parish FROM ${name}; GRANT SELECT (id) ON area TO ${name}`);
+  expect(await matches()).toEqual([]);
 });
 
 test('a word of a longer value, or an everyday word, brings no table', async () => {
