@@ -11,7 +11,7 @@ export const questions: Questions = {
   profile: async () =>
     unlessCancelled(
       await select<ProfileMode>({
-        message: `May Pinax read up to ${counted(MAX_ROWS_READ, 'row')} of each table, to learn values such as countries or the states of an order?`,
+        message: `May Pinax read up to ${counted(MAX_ROWS_READ, 'row')} of each table for values such as countries, and sample its keys to check joins?`,
         options: [
           { value: 'match', label: 'Yes, and show a value only when a question names it' },
           { value: true, label: 'Yes, and list them to agents that may query it' },

@@ -17,7 +17,8 @@ export interface AccessQuestions {
 export const ACCESS_LISTS = { deny: accessSettings.deny };
 
 const SAMPLING_NOTE = `Pinax will read at most ${counted(MAX_ROWS_READ, 'row')} of each table, and keep its names and categories, but nothing that looks personal or secret.
-An agent sees such a value only when its question names it. To read no rows, run this again with --no-profile.`;
+An agent sees such a value only when its question names it. Pinax will also sample keys, to check joins.
+To read no rows, run this again with --no-profile.`;
 
 /**
  * The settings that the user has chosen with a flag, or now chooses by answering. They replace those that the source has.
