@@ -3,7 +3,7 @@ import { stemmer } from 'stemmer';
 import { leafOf } from './paths.js';
 import { subwordsOf } from './terms/terms.js';
 
-const COPY = /(?:^|[/_])(?:backup|bak|bkp|bk|copy|old|tmp|temp|stg|staging)\d*(?:[/_]|$)/i;
+const COPY = /(?:^|[/_])(?:backup|bak|bkp|bk|copy|old|tmp|temp|stg|staging|shadow)\d*(?:[/_]|$)/i;
 /** The tables that migration tools, frameworks, job queues and extensions keep for themselves. */
 const HOUSEKEEPING = new RegExp(
   [
