@@ -16,8 +16,8 @@ const QUESTIONS = Object.entries(parse(read('questions.yaml'))).map(([query, lab
 });
 
 test.each([
-  [400, 16, 20],
-  [1000, 17, 14],
+  [400, 20, 27],
+  [1000, 20, 17],
 ])(
   '%i tokens are complete for %i of 20 questions, and %i in 100 of the tables shown are needed',
   async (max_tokens, floor, share) => {

@@ -9,7 +9,7 @@ import { printHeader } from '../report.js';
 import { contextSpeed } from './context-speed.js';
 import { defog } from './defog.js';
 import { inferredJoins, warehouseJoins } from './joins.js';
-import { adventureWorks, beaver, spider2WithPages } from './real-schemas.js';
+import { adventureWorks, application, beaver, spider2WithPages } from './real-schemas.js';
 import { shownJoins } from './shown-joins.js';
 import { printTrialHeader, runTrial, TRIALS } from './trials.js';
 import { valueScale } from './value-scale.js';
@@ -19,6 +19,7 @@ const PARTS = [
   'beaver',
   'adventureworks',
   'spider2-pages',
+  'applications',
   'defog',
   'joins',
   'shown-joins',
@@ -34,6 +35,8 @@ const options = new Command('npm run bench:retrieval --')
   .option('--keep <folder>', 'Keep the catalogs here, and with them what was embedded')
   .option('--store <url>', 'Score on this PostgreSQL server, in databases of its own')
   .option('--adventureworks <file>', 'Its install.sql. It is loaded into the server that `.ci/servers` starts')
+  .option('--lago <file>', 'Its db/structure.sql. It is loaded into that server too')
+  .option('--bikeindex <file>', 'The same for Bike Index')
   .option('--defog-data <folder>', 'A checkout of defog-ai/defog-data. It is loaded into that server too')
   .option('--sql-eval <folder>', 'A checkout of defog-ai/sql-eval, which has its questions')
   .addOption(new Option('--only <parts...>').choices(PARTS).default(PARTS))
@@ -45,6 +48,8 @@ const options = new Command('npm run bench:retrieval --')
     keep?: string;
     store?: string;
     adventureworks?: string;
+    lago?: string;
+    bikeindex?: string;
     defogData?: string;
     sqlEval?: string;
     only: string[];
@@ -74,6 +79,11 @@ try {
     const [data, folder] = foldersOf('tables-spider2');
     mkdirSync(join(folder, 'with-pages'), { recursive: true });
     await spider2WithPages(data, join(folder, 'with-pages'));
+  }
+  for (const name of options.only.includes('applications') ? (['lago', 'bikeindex'] as const) : []) {
+    const [server, script] = [process.env.PINAX_TEST_POSTGRES, options[name]];
+    if (server && script) await application(name, foldersOf(name)[1], server, script);
+    else console.error(`${name} is left out: it needs --${name} and \`.ci/servers\`.`);
   }
   if (options.only.includes('defog')) {
     const { defogData, sqlEval } = options;

@@ -1,5 +1,6 @@
 // Scores `get_context` on real schemas. A question counts only if the text has every table, labelled column and join.
 import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { namesOfPath, sourceOf } from '../../src/model/paths.js';
 import { loadScripts, withDatabase } from '../databases.js';
@@ -40,6 +41,19 @@ export function adventureWorks(data: string, folder: string, server: string, scr
       idOf: (path) => namesOfPath(path).join('.'),
     };
     return score('AdventureWorks', folder, set, [1000, 80], [2000, 92]);
+  });
+}
+
+/** `script` is the application's `db/structure.sql`. Its questions are ours, and no constant has been tuned on them. */
+export function application(name: string, folder: string, server: string, script: string): Promise<void> {
+  return withDatabase(server, (url) => {
+    loadScripts(url, [script]);
+    const set: DataSet = {
+      sources: { app: { type: 'postgres', url } },
+      questions: jsonLines(fileURLToPath(new URL(`applications/${name}.jsonl`, import.meta.url))),
+      idOf: (path) => namesOfPath(path).join('.'),
+    };
+    return score(name, folder, set, [2000, 85]);
   });
 }
 
