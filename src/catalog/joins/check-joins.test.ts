@@ -130,6 +130,13 @@ test('a join is checked again when rows change, and only then', async () => {
   expect(await joinsOf('orders')).toMatchObject({ session_id: 'one-to-one' });
 });
 
+test('the joins of a new table are checked too', async () => {
+  const { sql, scan, joinsOf } = await scanned('sqlite', SHOP);
+  await sql(`CREATE TABLE notes (customer_id INTEGER); ${insert('notes', 6, (n) => (n % 3) + 1)}`);
+  await scan();
+  expect(await joinsOf('notes')).toEqual({ customer_id: 'many-to-one' });
+});
+
 test.skipIf(lacksServer('postgres'))(
   'hidden rows refute nothing, and an unreadable column stops no other',
   async () => {

@@ -7,6 +7,7 @@ import { isUnique } from '../../model/joins/columns.js';
 import { type Candidate, type JoinCheck, type JoinChecks, joinKey, rowsFit } from '../../model/joins/inferred-join.js';
 import { namesOfPath } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
+import { hashOf } from '../../support/hash.js';
 import { groupBy, memoize } from '../../support/records.js';
 import { KeySampler, type KeySource } from './key-sampler.js';
 import { type KeyValues, verdictOf } from './verdict.js';
@@ -27,6 +28,8 @@ interface Checkable {
 
 type Settings = Pick<ConfiguredSource, 'name' | 'fingerprint' | 'profile' | 'deny'>;
 
+const proposed = new WeakMap<KeySource, { schemas: string; candidates: Candidate[] }>();
+
 /** Checks one batch of the tables whose rows may have changed since their last check. Returns whether more are due. */
 export async function checkDueJoins(
   store: Store,
@@ -36,7 +39,9 @@ export async function checkDueJoins(
 ): Promise<boolean> {
   if (!settings.profile || !source.firstKeys) return false;
   const tables = await store.reader([settings.name]).tablesToJoin(settings.name);
-  const due = [...groupBy(checkableJoins(tables, settings), ({ from }) => from)].filter(([, own]) => own.some(isDue));
+  const due = [...groupBy(checkableJoins(tables, candidatesOf(source, tables), settings), ({ from }) => from)].filter(
+    ([, own]) => own.some(isDue),
+  );
   const sampler = new KeySampler(source);
   const checked: CheckedTable[] = [];
   let failures: unknown[] = [];
@@ -60,7 +65,20 @@ export async function checkDueJoins(
   return due.length > TABLES_PER_BATCH;
 }
 
-function checkableJoins(tables: StoredTable[], { name, fingerprint, deny }: Settings): Checkable[] {
+/** Proposing joins among 10,000 tables takes over a second, and rows change far more often than schemas do. */
+function candidatesOf(source: KeySource, tables: StoredTable[]): Candidate[] {
+  const schemas = hashOf(tables.map(({ path, hash }) => path + hash).join());
+  const last = proposed.get(source);
+  const candidates = last?.schemas === schemas ? last.candidates : candidateJoins(tables);
+  proposed.set(source, { schemas, candidates });
+  return candidates;
+}
+
+function checkableJoins(
+  tables: StoredTable[],
+  candidates: Candidate[],
+  { name, fingerprint, deny }: Settings,
+): Checkable[] {
   // Under row-level security, a value may be missing only because its row is hidden.
   const readable = tables.filter(
     (table) => table.profiledAt !== undefined && table.fingerprint === fingerprint && !table.hasRowSecurity,
@@ -74,7 +92,7 @@ function checkableJoins(tables: StoredTable[], { name, fingerprint, deny }: Sett
   });
   const allows = (table: StoredTable, columns: string[]): boolean =>
     columns.every((column) => allowedIn(table).has(column));
-  const checkable = candidateJoins(tables).flatMap((join): Checkable | [] => {
+  const checkable = candidates.flatMap((join): Checkable | [] => {
     const [from, target] = [byPath.get(join.source), byPath.get(join.target)];
     return from && target && allows(from, join.columns) && allows(target, join.target_columns)
       ? { join, from, target }
