@@ -115,6 +115,13 @@ test.each([
       'loans.course_id,term_code course_offerings.course_id,term_code?',
     ],
   ],
+  ['a role for an `id`', ['~forum_posts: id', '~tags: wiki_post_id'], ['tags.wiki_post_id forum_posts.id']],
+  [
+    'a role for a guessed key, in doubt',
+    ['~hr_site: site_code', '~staff: home_site_code'],
+    ['staff.home_site_code hr_site.site_code?'],
+  ],
+  ['nothing for a role and a tie', ['~hr_site: site_code', '~it_site: site_code, name', '~staff: web_site_code'], []],
   ['views, if there is nothing else', ['view stores: id', 'view sales: store_id'], ['sales.store_id stores.id']],
 ])('without keys, it finds %s', (_, tables, joins) => {
   expect(joinsAmong(...tables)).toEqual(joins);

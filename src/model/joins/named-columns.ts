@@ -35,7 +35,7 @@ export function joinsByName(from: Table, column: Column, context: NameContext): 
     const strength = (key: Alias): Candidate['strength'] => {
       if (best.length === 1) return strengthOf(use, key, context);
       // Only rows can decide a tie. Until then, the widest of a warehouse's dimensions is the best guess.
-      return key === best[0] && areGuessed(best, context.wordsOf) ? 'doubtful' : 'hint';
+      return key === best[0] && use.role.length === 0 && areGuessed(best, context.wordsOf) ? 'doubtful' : 'hint';
     };
     return best.filter((key) => fits(use, key)).map((key) => candidate(use, key, strength(key)));
   }
@@ -91,7 +91,7 @@ function fits({ from, column, role }: Use, key: Alias): boolean {
   return typesAgree(column, key.column) || (key.rank === RANK.tableAndKey && role.length === 0 && canBeKey(column));
 }
 
-function strengthOf({ from, role }: Use, key: Alias, { declaresKeys }: NameContext): Candidate['strength'] {
+function strengthOf({ from, role }: Use, key: Alias, { declaresKeys, wordsOf }: NameContext): Candidate['strength'] {
   // Beside a declared `customer_id`, an `acme_customer_id` without a key is probably another system's id.
   const isBesideKey = from.table.foreign_keys.some(({ target }) => target === key.owner.path);
   if (isBesideKey && (role.length > 0 || key.rank > RANK.tableAndKey)) return 'hint';
@@ -99,7 +99,7 @@ function strengthOf({ from, role }: Use, key: Alias, { declaresKeys }: NameConte
   if (declaresKeys && key.rank > RANK.shortenedTable) return 'hint';
   if (key.owner === from && !role.some(isHierarchyWord)) return 'doubtful';
   // A role, a part of a table's name and a key that is only guessed are too many guesses at once.
-  if (key.basis === 'name' && role.length > 0 && key.rank > RANK.shortenedTable) return 'doubtful';
+  if (areGuessed([key], wordsOf) && role.length > 0 && key.rank > RANK.shortenedTable) return 'doubtful';
   return key.rank === RANK.tableAlone || key.isSecond ? 'doubtful' : 'likely';
 }
 
