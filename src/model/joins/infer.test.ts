@@ -66,6 +66,12 @@ test.each([
     ['users: id', 'bans: id, moderator_id>users.id, user_id'],
     ['bans.user_id users.id'],
   ],
+  [
+    'a contributor, with one table of people',
+    ['users: id', 'posts: id, creator_id, locked_by_id'],
+    ['posts.creator_id users.id', 'posts.locked_by_id users.id'],
+  ],
+  ['a contributor, with two', ['users: id', 'employees: id', 'posts: id, creator_id'], []],
   ['an irregular plural', ['people: id', 'voices: id, person_id'], ['voices.person_id people.id']],
   ["another system's id", ['customers: id', 'orders: id, shopify_customer_id, external_customer_id'], []],
   ['two external ids', ['customers: id, external_id! text', 'orders: id, external_id text'], []],

@@ -9,14 +9,15 @@ const HIERARCHY = /^(?:parent|child|root|master|main|prev|previous|next|original
 const STAFF = ['employee', 'staff', 'user'];
 const ANYONE = ['user', 'person', 'people', 'member', 'employee', 'staff'];
 
+/** Those who work on a record in an application. `owner` or `sender` could also be a company or an account. */
+const CONTRIBUTOR =
+  /(?:\b(?:author|creator|updater|editor|assignee|approver|reviewer|moderator|uploader|submitter)|ed ?by)$/;
+
 /** Each matches the end of a name without its `id`, and lists the tables in which such people are kept. */
 const ROLES: [ending: RegExp, tables: string[]][] = [
   [/\b(?:manager|mgr|supervisor|boss|reports ?to|rep|representative|agent|clerk|cashier|sales ?person)$/, STAFF],
-  [
-    /\b(?:owner|author|creator|editor|assignee|assigned ?to|approver|reviewer|reporter|requester|sender|recipient)$/,
-    ANYONE,
-  ],
-  [/ed ?by$/, ANYONE],
+  [/\b(?:owner|assigned ?to|reporter|requester|sender|recipient|receiver)$/, ANYONE],
+  [CONTRIBUTOR, ANYONE],
 ];
 
 /** Whether a word relates a row to another of the same table. */
@@ -27,7 +28,11 @@ export function isHierarchyWord(word: string): boolean {
 export function joinsByRole(from: Table, column: Column, keys: KeyIndex<Alias>, wordsOf: Words): Candidate[] {
   const words = wordsOf(column.name);
   if (isPrimaryKey(from, column) || words.some(isOtherSystem)) return [];
-  return holdersOf(words.join(' ').replace(KEY_WORD, '').trim(), from, keys)
+  const role = words.join(' ').replace(KEY_WORD, '').trim();
+  const holders = holdersOf(role, from, keys);
+  // `creator_id` needs no rows to prove it if there is only one table of people.
+  const isPlain = words.at(-1) === 'id' && holders.length === 1 && CONTRIBUTOR.test(role);
+  return holders
     .filter((key) => typesAgree(column, key.column))
     .map(({ owner, column: key }) => ({
       source: from.path,
@@ -35,7 +40,7 @@ export function joinsByRole(from: Table, column: Column, keys: KeyIndex<Alias>, 
       target: owner.path,
       target_columns: [key.name],
       reason: `${column.name} names a role that a row of ${owner.title} could have`,
-      strength: 'role',
+      strength: isPlain ? 'likely' : 'role',
     }));
 }
 
