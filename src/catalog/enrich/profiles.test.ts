@@ -85,17 +85,17 @@ describe('a profile with values', () => {
   test('is marked as a sample, and is not taken under `query: false`', async () => {
     const { sql, open, project } = await createDatabase('duckdb');
     await sql(
-      "CREATE TABLE tracks AS SELECT if(range BETWEEN 15000 AND 16000, 'dear', 'cheap') AS price, nullif(range % 2, 0) AS odd FROM range(20000)",
+      "CREATE TABLE tracks AS SELECT if(range BETWEEN 15000 AND 16000, 'dear', 'okapi') AS price, nullif(range % 2, 0) AS odd FROM range(20000)",
     );
     const catalog = await open({ profile: true });
     await pinax(project, 'scan');
-    expect((await catalog.getContext({ question: 'price of tracks' })).text).toContain("{'cheap', …} sampled");
+    expect((await catalog.getContext({ question: 'price of tracks' })).text).toContain("{'okapi', …} sampled");
     expect((await pinax(project, 'get', 'tracks')).stdout).toMatch(
-      /sample has \["cheap"\].*50% null in the sample.*the sample is 10,000 rows/s,
+      /sample has \["okapi"\].*50% null in the sample.*the sample is 10,000 rows/s,
     );
     await open({ profile: true, query: false });
     await pinax(project, 'scan');
-    expect(await found(catalog, 'cheap')).toEqual([]);
+    expect(await found(catalog, 'okapi')).toEqual([]);
   });
 });
 
