@@ -16,11 +16,11 @@ const QUESTIONS = Object.entries(parse(read('questions.yaml'))).map(([query, lab
 });
 
 test.each([
-  [400, 20, 27],
-  [1000, 20, 17],
+  { max_tokens: 400, complete: 20, percentNeeded: 27 },
+  { max_tokens: 1000, complete: 20, percentNeeded: 17 },
 ])(
-  '%i tokens are complete for %i of 20 questions, and %i in 100 of the tables shown are needed',
-  async (max_tokens, floor, share) => {
+  '$max_tokens tokens are complete for $complete questions, and $percentNeeded percent of the tables shown are needed',
+  async ({ max_tokens, complete, percentNeeded }) => {
     const { catalog } = await scannedTables({ db: read('schema.sql') }, { 'glossary.md': read('glossary.md') });
     await expect
       .poll(async () => (await catalog.getCatalogStatus()).queue)
@@ -35,7 +35,7 @@ test.each([
         ...paths.filter((path) => path.startsWith('db/')).map((path) => question.relevant.includes(nameOf(path))),
       );
     }
-    expect.soft(QUESTIONS.length - misses.length, misses.join('\n')).toBeGreaterThanOrEqual(floor);
-    expect.soft((100 * shown.filter(Boolean).length) / shown.length).toBeGreaterThanOrEqual(share);
+    expect.soft(QUESTIONS.length - misses.length, misses.join('\n')).toBeGreaterThanOrEqual(complete);
+    expect.soft((100 * shown.filter(Boolean).length) / shown.length).toBeGreaterThanOrEqual(percentNeeded);
   },
 );

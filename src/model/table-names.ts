@@ -4,6 +4,8 @@ import { leafOf } from './paths.js';
 import { subwordsOf } from './terms/terms.js';
 
 const COPY = /(?:^|[/_])(?:backup|bak|bkp|bk|copy|old|tmp|temp|stg|staging|shadow)\d*(?:[/_]|$)/i;
+const NOT_LIVE =
+  /(?:^|_)(?:dev|develop|development|test|testing|qa|uat|stage|preprod|sandbox|demo|local|template|archived?|history|audit|snapshot|restore)\d*(?:_|$)/;
 /** The tables that migration tools, frameworks, job queues and extensions keep for themselves. */
 const HOUSEKEEPING = new RegExp(
   [
@@ -24,6 +26,13 @@ const AUXILIARY = new Set(
 /** Whether a table, or the schema or source in its path, is named as a backup or a staging copy. */
 export function isNamedAsCopy(path: string): boolean {
   return COPY.test(path);
+}
+
+/** Whether a schema's or a source's name says that it holds the live data (1), says that it does not (-1), or says neither (0). */
+export function livenessOf(path: string): number {
+  const words = subwordsOf(path).join('_');
+  if (COPY.test(words) || NOT_LIVE.test(words)) return -1;
+  return /(?:^|_)(?:prod|production|live)(?:_|$)/.test(words) ? 1 : 0;
 }
 
 export function isHousekeeping(path: string): boolean {

@@ -1,7 +1,7 @@
 // Finds the schemas that have the same tables, as those of an application's tenants do. They may be in different sources.
 import { counted, oneLine } from '../support/wording.js';
 import { compareText } from './paths.js';
-import { isNamedAsCopy } from './table-names.js';
+import { livenessOf } from './table-names.js';
 
 /** A migration reaches tenants one by one, so their schemas need only share this much of their tables' names. */
 const SAME_NAMES = 0.8;
@@ -10,18 +10,24 @@ const SAME_SHAPES = 0.5;
 const SCHEMAS_NAMED = 5;
 
 /** Maps the name of each of a schema's tables to a number that is equal for tables with the same columns. */
-export type TableShapes = ReadonlyMap<string, number>;
+type TableShapes = ReadonlyMap<string, number>;
+
+export interface SchemaOutline {
+  tables: TableShapes;
+  /** In all its tables, as far as that is known. */
+  rows: number;
+}
 
 /** Whether schemas with these numbers of tables could have the same ones. */
 export function areNearInSize(a: number, b: number): boolean {
   return Math.min(a, b) >= SAME_NAMES * Math.max(a, b);
 }
 
-/** The groups of folders that have the same tables, each in natural order and with backups last. */
-export function tenantGroups(schemas: ReadonlyMap<string, TableShapes>): string[][] {
+/** The groups of folders that have the same tables, each with the one first that a question most likely means. */
+export function tenantGroups(schemas: ReadonlyMap<string, SchemaOutline>): string[][] {
   const groups: Group[] = [];
   const groupsByTable = new Map<string, Group[]>();
-  for (const [folder, tables] of schemas) {
+  for (const [folder, { tables }] of schemas) {
     const candidates = new Set([...tables.keys()].flatMap((name) => groupsByTable.get(name) ?? []));
     const same = [...candidates].find((group) => haveSameTables(group.tables, tables));
     if (same) {
@@ -35,7 +41,7 @@ export function tenantGroups(schemas: ReadonlyMap<string, TableShapes>): string[
   // Two schemas with a single table of the same name are more often a coincidence.
   return groups
     .filter(({ folders, tables }) => folders.length >= (tables.size > 1 ? 2 : 3))
-    .map(({ folders }) => folders.sort(inNaturalOrder));
+    .map(({ folders }) => likeliestFirst(folders, schemas));
 }
 
 export interface TenantSummary {
@@ -66,8 +72,17 @@ function haveSameTables(a: TableShapes, b: TableShapes): boolean {
   return shared.length >= SAME_NAMES * Math.max(a.size, b.size) && alike.length >= SAME_SHAPES * shared.length;
 }
 
-/** `tenant_2` comes before `tenant_10`. */
-function inNaturalOrder(a: string, b: string): number {
-  const padded = (folder: string): string => folder.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
-  return Number(isNamedAsCopy(a)) - Number(isNamedAsCopy(b)) || compareText(padded(a), padded(b));
+/** Live data first, then ten times as many rows, then the default schema, and then `tenant_2` before `tenant_10`. */
+function likeliestFirst(folders: string[], schemas: ReadonlyMap<string, SchemaOutline>): string[] {
+  const rated = folders.map((folder) => ({
+    folder,
+    liveness: livenessOf(folder),
+    size: Math.floor(Math.log10(schemas.get(folder)?.rows || 0.1)),
+    isDefault: Number(/\/(?:public|main)\/$/.test(folder)),
+    name: folder.replace(/\d+/g, (digits) => digits.padStart(20, '0')),
+  }));
+  rated.sort(
+    (a, b) => b.liveness - a.liveness || b.size - a.size || b.isDefault - a.isDefault || compareText(a.name, b.name),
+  );
+  return rated.map(({ folder }) => folder);
 }

@@ -50,6 +50,8 @@ export const CHOICE = {
   novelty: 0.2,
   /** What is left of the score of a table that is seldom meant: a copy, a housekeeping table, or one without readable rows. */
   unlikely: 0.5,
+  /** The least score of a table that a page in the context names. */
+  mentioned: 0.7,
   /** The bonus for joining an earlier table. */
   neighbour: 0.3,
   /** The bonus for being what a key of an earlier table points at. */

@@ -1,6 +1,6 @@
 // The inverted index of tables and tools. It counts each term by field, and holds only the head of a family of shards.
 import type { Kind } from '../../model/kinds.js';
-import type { TableShapes } from '../../model/tenants.js';
+import type { SchemaOutline } from '../../model/tenants.js';
 import type { EntryFilter } from './filter.js';
 
 /** The collection statistics of the entries of one kind in one folder. A family of shards counts once. */
@@ -40,7 +40,7 @@ export interface JoinReader {
 /** For finding the schemas that have the same tables. */
 export interface SchemaReader {
   /** The tables in each of these folders, by their names in lower case. */
-  tableShapes(folders: string[]): Promise<Map<string, TableShapes>>;
+  schemaOutlines(folders: string[]): Promise<Map<string, SchemaOutline>>;
 }
 
 /** The shards of one table, such as `events_20250101` and `events_20250102`. */

@@ -11,7 +11,7 @@ import { type SemanticMatches, semanticMatches } from '../embeddings/similarity.
 import type { Question } from '../question/question.js';
 import { type ScoredEntry, scoreByFields, type TermVariant } from './bm25f.js';
 import { documentQuery } from './document-query.js';
-import { foldTenants } from './fold-tenants.js';
+import { foldTenants, suspectedTenants } from './fold-tenants.js';
 import type { Neighbours } from './join-graph.js';
 import { type DocumentRankingReader, rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
@@ -30,6 +30,8 @@ export interface CandidateOptions {
   filter: EntryFilter;
   /** How many entries of each kind must be ranked, if that many match. */
   depth: number;
+  /** Of schemas with the same tables, the folders to rank unless the question names others. */
+  schemas?: string[];
 }
 
 export interface Candidates {
@@ -57,8 +59,12 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
   document: ({ reader, question, query, filter, depth, semantic }) =>
     rankDocuments(reader, { query, subject: question.subject, filter, depth }, semantic?.entries.get('document')),
 
-  async table({ reader, question, filter, scored, statistics }) {
-    const tenants = await foldTenants(reader, scored, statistics, question);
+  async table({ reader, question, filter, schemas, scored, statistics }) {
+    const tenants = await foldTenants(reader, suspectedTenants(scored, statistics), {
+      question,
+      preferred: schemas,
+      tables: scored,
+    });
     const tables = scored.filter(({ path }) => !tenants.isFolded(path));
     const neighbours: Neighbours = async (paths) =>
       (await reader.neighbours(paths, filter)).filter(([, neighbour]) => !tenants.isFolded(neighbour));
@@ -73,8 +79,9 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
 export async function findCandidates(
   index: SearchIndex<CandidateReader>,
   question: Question,
-  { filter, depth }: CandidateOptions,
+  options: CandidateOptions,
 ): Promise<Candidates> {
+  const { filter } = options;
   const { reader } = index;
   const query = await documentQuery(reader, question.keywords);
   const allStatistics = await reader.folderStatistics(filter);
@@ -86,7 +93,7 @@ export async function findCandidates(
   for (const kind of kinds) {
     const scored = byKind.get(kind) ?? [];
     const statistics = allStatistics.filter((folder) => folder.kind === kind);
-    const ranking = await RANKERS[kind]({ reader, question, query, filter, depth, semantic, scored, statistics });
+    const ranking = await RANKERS[kind]({ ...options, reader, question, query, semantic, scored, statistics });
     if (ranking.total > 0) rankings.set(kind, ranking);
   }
   return { question, rankings, query, variants, semantic, embeddingError };

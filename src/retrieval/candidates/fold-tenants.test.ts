@@ -9,8 +9,9 @@ const shop = (prefix = '') => `
   CREATE TABLE ${prefix}orders (id int PRIMARY KEY, customer_id int REFERENCES ${prefix}customers (id));
   CREATE TABLE ${prefix}order_lines (order_id int REFERENCES ${prefix}orders (id), product_id int REFERENCES ${prefix}products (id));`;
 
-async function withTenants(rest = '') {
-  const tenants = [...Array.from({ length: 11 }, (_, at) => `tenant_${at + 1}`), 'tenant_acme'];
+const TENANTS = [...Array.from({ length: 11 }, (_, at) => `tenant_${at + 1}`), 'tenant_acme'];
+
+async function withTenants(rest = '', tenants = TENANTS) {
   const script = tenants.map((name) => `CREATE SCHEMA ${name}; ${shop(`${name}.`)}`).join('') + rest;
   const { catalog } = await queryable('duckdb', script);
   const schemasFor = async (question) => {
@@ -61,4 +62,39 @@ test('databases fold too, with a backup last, but not those that only share name
     '# Tables in live (sqlite dialect), from one of 2 schemas with the same tables: live/main, backup/main',
   );
   expect(await found(catalog, 'country', { sources: ['backup'] })).toEqual(['backup/main/customers']);
+});
+
+test.each([
+  [['archive', 'main_data'], 'main_data'],
+  [['dev', 'prod', 'staging'], 'prod'],
+  [['blue', 'green'], 'green'],
+])('of %j, a question that names none gets %s, and is told so', async (schemas, shown) => {
+  const rows = `INSERT INTO ${schemas[1]}.customers SELECT range, 'a', 'b' FROM range(${shown === 'green' ? 500 : 0});`;
+  const { catalog, schemasFor } = await withTenants(rows, schemas);
+  expect(await schemasFor('customers by country')).toEqual([shown]);
+  expect((await catalog.getContext({ question: 'customers' })).text).toContain('(the question names none,');
+  expect(await schemasFor(`customers in ${schemas[0]}`)).toEqual([schemas[0]]);
+});
+
+test.each([
+  [['t_1', 't_42'], 'orders in t_42', 't_42'],
+  [['org_1', 'org_42'], 'orders of organization 42', 'org_42'],
+  [['org_001', 'org_042'], 'orders of tenant 42', 'org_042'],
+  [['shop1', 'shop42'], 'orders in shop42', 'shop42'],
+  [['tenant_acme', 'tenant_new'], 'How many new orders came this week?', 'tenant_acme'],
+  [['sales_eu', 'sales_us'], 'Give us the number of orders', 'sales_eu'],
+  [['sales_eu', 'sales_us'], 'orders in the US', 'sales_us'],
+])('of %j, "%s" gets %s', async (schemas, question, shown) => {
+  expect(await (await withTenants('', schemas)).schemasFor(question)).toEqual([shown]);
+});
+
+test('a definition decides the schema if it names one, and otherwise brings the table that is shown', async () => {
+  const glossary = '# Glossary\n\n## Bookings\n\nThe rows of `west.orders`.\n\n## Audience\n\nThe rows of `customers`.';
+  const { catalog } = await scannedTables({ east: shop(), west: shop() }, { 'glossary.md': glossary });
+  const tablesFor = async (question) =>
+    (await catalog.getContext({ question })).paths.filter((path) => !path.startsWith('docs'));
+  const bookings = await tablesFor('bookings by customer country');
+  expect(bookings).toEqual(expect.arrayContaining(['west/main/orders', 'west/main/customers']));
+  expect(bookings.filter((path) => path.startsWith('east'))).toEqual([]);
+  expect(await tablesFor('How large is our audience?')).toEqual(['east/main/customers']);
 });

@@ -12,6 +12,8 @@ const TABLES_EXPANDED = 50;
 const TABLES_CONNECTED = 5;
 /** A join path with more hops than this is less likely to be meant, and gets a smaller boost. */
 const FULL_BOOST_HOPS = 4;
+/** A table with more joins than this has most words next to it anyway, so they count less for it. */
+const USUAL_JOINS = 6;
 /** A large schema has most words somewhere, so its score is divided by this power of its number of tables. */
 const SCHEMA_SIZE_EXPONENT = 0.3;
 
@@ -37,8 +39,9 @@ export async function rankTables(
     const joined = [...joinedPaths].flatMap((other) => byPath.get(other) ?? []);
     const ownWords = byPath.get(path)?.wordScores;
     const addedWords = sum(bestWordScores(joined).map((score, at) => Math.max(0, score - (ownWords?.[at] ?? 0))));
+    const damping = Math.sqrt(Math.min(1, USUAL_JOINS / joinedPaths.size));
     const bestJoined = joined.reduce((most, { score }) => Math.max(most, score), 0);
-    scores.set(path, baseScore(path) + WEIGHTS.neighbour * bestJoined + WEIGHTS.neighbourWords * addedWords);
+    scores.set(path, baseScore(path) + WEIGHTS.neighbour * bestJoined + WEIGHTS.neighbourWords * addedWords * damping);
   }
 
   const ends = bestPaths(scores)

@@ -26,9 +26,15 @@ export interface Ranking {
 /** The schemas that have the same tables. */
 export interface Tenants {
   /** Maps the folder of each schema that is shown to its group. */
-  groups: ReadonlyMap<string, TenantSummary>;
+  groups: ReadonlyMap<string, ShownTenant>;
   /** Whether a table is left out, because a schema that is shown has it too. */
   isFolded(path: string): boolean;
+}
+
+export interface ShownTenant {
+  summary: TenantSummary;
+  /** Whether nothing said which of the group is meant. */
+  isGuess: boolean;
 }
 
 /** Sorts in place, best first. Ties go by path, so that every page of results sees the same order. */
@@ -57,4 +63,10 @@ export function bestWordScores(tables: { wordScores: Float64Array }[]): Float64A
   for (const { wordScores } of tables)
     for (let at = 0; at < best.length; at++) best[at] = Math.max(best[at] ?? 0, wordScores[at] ?? 0);
   return best;
+}
+
+/** The first of the items with the highest value. There must be at least one. */
+export function maxBy<Item>(items: Item[], value: (item: Item) => number): Item {
+  const values = items.map(value);
+  return items[values.indexOf(Math.max(...values))] as Item;
 }

@@ -18,10 +18,9 @@ const ARTISTS = `
   ${['tag', 'alias', 'history'].map((name) => `CREATE TABLE artist_${name} (artist INTEGER REFERENCES artist, body TEXT);`).join('')}`;
 
 test('covers each subject, connects them and adds their lookups, and only names the siblings', async () => {
-  const { tables, text, truncated } = await contextOf(ARTISTS, 'Which artists have the most recordings?');
+  const { tables, text } = await contextOf(ARTISTS, 'Which artists have the most recordings?');
   expect(tables.toSorted()).toEqual(['area', 'artist', 'credit', 'recording']);
   expect(text.split('\n').at(-1)).toBe('Related tables, not shown: artist_alias, artist_history, artist_tag');
-  expect(truncated).toBe(true);
 });
 
 test.each([
@@ -51,6 +50,14 @@ test('shows an empty table where most are empty', async () => {
   expect((await contextOf(db, 'artists by area')).tables).toContain('credit');
 });
 
+test('shows only a few of the tables that merely refer to a hub', async () => {
+  const others = [...'abcdefghijklmnopqrst'].map((name) => `CREATE TABLE ${name}_x (owner REFERENCES users);`);
+  const db = `CREATE TABLE users (id PRIMARY KEY); CREATE TABLE messages (recipient REFERENCES users); ${others.join('')}`;
+  const { tables } = await contextOf(db, 'Unread messages per recipient');
+  expect(tables.slice(0, 2)).toEqual(['messages', 'users']);
+  expect(tables.length).toBeLessThanOrEqual(5);
+});
+
 test('takes a table in place of a view that repeats it', async () => {
   const db = 'CREATE TABLE t_pay (id, wage, grade, since); CREATE VIEW wages AS SELECT * FROM t_pay;';
   expect((await contextOf(db, 'wages by grade')).tables[0]).toBe('t_pay');
@@ -78,6 +85,9 @@ test('names the words that the text lacks, but not those that only say what to d
   const warningFor = async (question) => (await contextOf(ARTISTS, question)).text.split('\n')[0];
   expect(await warningFor('List the royalties of each artist and recording')).toBe(
     'Nothing below mentions: royalties.',
+  );
+  expect(await warningFor('Which artist is like Nina Simone Waymon?')).toBe(
+    'Nothing below mentions: nina, simone, waymon.',
   );
   expect(await warningFor('Show the top ten artists by number of recordings last year')).toMatch(/^# Tables/);
 });

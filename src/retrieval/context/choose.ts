@@ -72,7 +72,13 @@ function tablesAmong(entries: InterleavedEntry[], loaded: LoadedShortlist, maxTo
   const ranked = entries.filter(isTable).map(({ path }) => path);
   const ranking = loaded.rankings.get('table') ?? { ranked: [], total: 0 };
   const joinedTables = ranked.length > 0 ? loaded.joinedTables : [];
-  return chooseTables(ranked, ranking, { ...loaded, joinedTables }, budgetScale(maxTokens));
+  const mentioned = entries.flatMap(({ path }) => loaded.tablesByPage.get(path) ?? []);
+  return chooseTables(
+    { shortlisted: ranked, mentioned, joined: joinedTables },
+    ranking,
+    loaded,
+    budgetScale(maxTokens),
+  );
 }
 
 /** Puts the chosen tables into the places that the ranked ones had among the other kinds. */

@@ -1,11 +1,12 @@
 // The `get_context` operation: the tables, joins, sections and tools that a question needs, as one text within a budget.
 // `buildContext` is the whole pipeline, and each step has a file of its own. Only finding and loading read the store.
 import type { Kind } from '../../model/kinds.js';
+import { folderOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { type CandidateReader, findCandidates, type SearchIndex } from '../candidates/candidates.js';
 import { parseQuestion } from '../question/question.js';
 import { choose } from './choose.js';
-import { type LoadReader, loadShortlist } from './load.js';
+import { type LoadedShortlist, type LoadReader, loadShortlist } from './load.js';
 import type { Notation } from './notation.js';
 import { type RenderedContext, render } from './render.js';
 import { RANKING_DEPTH, shortlistOf } from './shortlist.js';
@@ -29,9 +30,17 @@ export async function buildContext(
   request: ContextRequest,
 ): Promise<ContextResult> {
   const question = parseQuestion(request.question);
-  const candidates = await findCandidates(index, question, { filter: { kinds: request.kinds }, depth: RANKING_DEPTH });
-  const loaded = await loadShortlist(index.reader, shortlistOf(candidates, request.maxTokens), request);
+  async function findAndLoad(schemas?: string[]): Promise<LoadedShortlist> {
+    const options = { filter: { kinds: request.kinds }, depth: RANKING_DEPTH, schemas };
+    const candidates = await findCandidates(index, question, options);
+    return loadShortlist(index.reader, shortlistOf(candidates, request.maxTokens), request);
+  }
+
+  let loaded = await findAndLoad();
+  // A definition that names `prod.orders` decides which schema the other tables come from too.
+  const hidden = loaded.definedTables.filter(loaded.tenants.isFolded);
+  if (hidden.length > 0) loaded = await findAndLoad(hidden.map(folderOf));
   const choice = choose(loaded, request);
-  const notice = await request.notice(candidates.embeddingError);
+  const notice = await request.notice(loaded.embeddingError);
   return render(choice, loaded, { ...request, notice });
 }

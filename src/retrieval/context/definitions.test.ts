@@ -35,3 +35,18 @@ test('the section whose heading is the term comes before one that uses the term 
   expect((await catalog.getContext({ question })).text.match(/§ (.*)/)[1]).toBe('Revenue');
   expect((await catalog.search({ query: question })).results[0].section).toBe('Revenue');
 });
+
+test.each([
+  ['What is our NRR?', '## Net revenue retention (NRR)\n\nFrom `hdr.subtot`.'],
+  ['What was MRR in May?', '## MRR / Monthly recurring revenue\n\nFrom `hdr.subtot`.'],
+  ['churn', '## Churn rate\n\nFrom `hdr.subtot`.'],
+  ['GMV last week', '| Term | Meaning |\n| --- | --- |\n| FTE | Rows of `staff` |\n| GMV | From `hdr.subtot` |'],
+  ['What is the take rate?', '- **FTE**: rows of `staff`.\n- **Take rate**: from `hdr.subtot`.'],
+  ['How do we work out commission?', '## Payouts\n\nWe work out commission from `hdr.subtot`.'],
+])('"%s" gets the table of its definition, and not that of another', async (question, text) => {
+  const { catalog } = await scannedTables(
+    { db },
+    { 'handbook.md': `# Handbook\n\n${text}\n\n## Offices\n\nSee \`regions\`.` },
+  );
+  expect((await catalog.getContext({ question })).paths).toEqual(['docs/handbook.md', 'db/main/hdr']);
+});

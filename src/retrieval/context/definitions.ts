@@ -1,14 +1,18 @@
 // Finds the sections that define a term of the question, and the tables and columns that their code names.
 import { stemmer } from 'stemmer';
+import type { SchemaReader } from '../../adapters/store/field-index.js';
 import type { EntryReader } from '../../adapters/store/reader.js';
 import { namesInCode } from '../../model/code-names.js';
-import { isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
-import { STOP_WORDS } from '../../model/terms/stop-words.js';
+import { folderOf, isDocumentName, leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { subwordsOf } from '../../model/terms/terms.js';
+import { groupBy } from '../../support/records.js';
+import { foldTenants } from '../candidates/fold-tenants.js';
 import { tablesBetween } from '../candidates/join-graph.js';
-import type { Ranking } from '../candidates/ranking.js';
+import type { Ranking, Tenants } from '../candidates/ranking.js';
+import type { Question } from '../question/question.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
-import { sectionsOf } from './document-snippet.js';
+import { PassageMatcher } from '../shared/passage-matcher.js';
+import { bestMatchingText, definingTexts } from './defining-texts.js';
 import type { Shortlist } from './shortlist.js';
 
 const GLOSSARY = /glossar|definitions|terminolog|dictionary|\bterms\b|\bkpis\b|\bmetrics\b/i;
@@ -16,52 +20,78 @@ const MAX_NAMES = 100;
 const MAX_TABLES = 6;
 
 export interface Definitions {
-  /** For each page, the anchors of its sections whose heading is a term of the question. */
+  /** For each page, the anchors of its sections that define a term of the question. */
   definingSections: ReadonlyMap<string, string[]>;
-  /** The tables that those sections, and the pages that are definitions as a whole, name in inline code, and those that join them to the best table. */
+  /** The tables that definitions name in inline code, and those that join them to the best table. */
   definedTables: string[];
   /** The stems of all the names in that code, which make a column relevant. */
   definedTerms: string[];
+  /** For each page without a definition, the tables that its best match names. They come if the page does. */
+  tablesByPage: ReadonlyMap<string, string[]>;
+  /** Those of the ranking, and those among the tables that the pages name. */
+  tenants: Tenants;
 }
 
-/** A page whose title is a term of the question counts as a whole. */
+/** A page whose title is a term of the question is a definition as a whole. */
 export async function findDefinitions(
-  reader: Pick<EntryReader, 'pathsWithLeaves'>,
+  reader: Pick<EntryReader, 'pathsWithLeaves'> & SchemaReader,
   pages: LoadedEntry[],
-  { definitions: wholePages, question: { stems }, rankings }: Shortlist,
+  { definitions: wholePages, question, query, rankings }: Shortlist,
 ): Promise<Definitions> {
-  const isTerm = (title: string): boolean => {
-    const words = subwordsOf(title).filter((word) => !STOP_WORDS.has(word));
-    return words.length > 0 && words.every((word) => stems.has(stemmer(word)));
-  };
-  const sections = pages
-    .filter(({ entry }) => entry.status !== 'deprecated')
-    .flatMap(({ entry }) =>
-      sectionsOf(entry)
-        .filter(({ heading }) => wholePages.has(entry.path) || (heading && isTerm(heading.title)))
-        .map(({ heading, markdown }) => ({ entry, anchor: heading?.anchor ?? '', names: inlineNames(markdown) })),
-    );
-  const parts = sections.flatMap(({ names }) => names.flat()).slice(0, MAX_NAMES);
-  const leaves = [...new Set(parts.map((part) => leafOf(pathOfNames('', part))))];
-  const namesakes = leaves.length > 0 ? await reader.pathsWithLeaves(leaves) : [];
-  const tenants = rankings.get('table')?.tenants;
-  const paths = namesakes.filter((path) => !isDocumentName(path) && !tenants?.isFolded(path));
+  const current = pages.filter(({ entry }) => entry.status !== 'deprecated');
+  const definitions = current.flatMap((page) =>
+    definingTexts(page, question, wholePages.has(page.entry.path)).map(({ anchor, markdown }) => ({
+      page: page.entry,
+      anchor,
+      names: inlineNames(markdown),
+    })),
+  );
+  const matcher = new PassageMatcher(query);
+  const matches = current
+    .filter(({ entry }) => entry.body?.includes('`') && !definitions.some(({ page }) => page === entry))
+    .map((page) => ({ path: page.entry.path, names: inlineNames(bestMatchingText(page, matcher)) }));
+  const allNames = [...definitions, ...matches].flatMap(({ names }) => names);
+  const { tablesNamed, tenants } = await resolveNames(reader, allNames, question, rankings.get('table')?.tenants);
 
   const definingSections = new Map<string, string[]>();
   const tables = new Set<string>();
   const terms = new Set<string>();
-  for (const { entry, anchor, names } of sections) {
-    const named = names.flatMap((name) => tableNamed(name, paths) ?? []);
+  for (const { page, anchor, names } of definitions) {
+    const named = tablesNamed(names);
     // In another page, a heading such as "Results" defines nothing.
-    if (named.length === 0 && !GLOSSARY.test(`${entry.path} ${entry.title}`)) continue;
-    if (!wholePages.has(entry.path))
-      definingSections.set(entry.path, [...(definingSections.get(entry.path) ?? []), anchor]);
+    if (named.length === 0 && !GLOSSARY.test(`${page.path} ${page.title}`)) continue;
+    if (!wholePages.has(page.path))
+      definingSections.set(page.path, [...(definingSections.get(page.path) ?? []), anchor]);
     for (const path of named) tables.add(path);
     for (const word of names.flatMap((name) => subwordsOf(name.at(-1) ?? ''))) terms.add(stemmer(word));
   }
   const named = [...tables].slice(0, MAX_TABLES);
-  const definedTables = [...new Set([...named, ...(await connectingTables(named, rankings.get('table')))])];
-  return { definingSections, definedTables, definedTerms: [...terms] };
+  return {
+    definingSections,
+    definedTables: [...new Set([...named, ...(await connectingTables(named, rankings.get('table')))])],
+    definedTerms: [...terms],
+    tablesByPage: new Map(matches.map(({ path, names }) => [path, tablesNamed(names).slice(0, MAX_TABLES)])),
+    tenants,
+  };
+}
+
+/** Looks all these names up at once. A name that every tenant has means the table of the tenant that is shown. */
+async function resolveNames(
+  reader: Pick<EntryReader, 'pathsWithLeaves'> & SchemaReader,
+  allNames: string[][],
+  question: Question,
+  ranked?: Tenants,
+): Promise<{ tablesNamed(names: string[][]): string[]; tenants: Tenants }> {
+  const leaves = [...new Set(allNames.flat().map((part) => leafOf(pathOfNames('', part))))].slice(0, MAX_NAMES);
+  const paths = (leaves.length > 0 ? await reader.pathsWithLeaves(leaves) : []).filter((path) => !isDocumentName(path));
+  const namesakes = [...groupBy(paths, leafOf).values()].filter(({ length }) => length > 1).flat();
+  const folders = [...new Set(namesakes.map(folderOf))];
+  const tenants = ranked?.groups.size ? ranked : await foldTenants(reader, folders, { question });
+  const shown = paths.filter((path) => !tenants.isFolded(path));
+  const tablesNamed = (names: string[][]): string[] => [
+    ...new Set(names.flatMap((name) => tableNamed(name, paths) ?? tableNamed(name, shown) ?? [])),
+  ];
+  return { tablesNamed, tenants };
 }
 
 /** The tables on the shortest way from the best table to one of these. */

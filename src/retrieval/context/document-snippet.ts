@@ -63,7 +63,7 @@ export function documentSnippet(
 }
 
 /** Returns the section of each match, and sets its `matchOffset`. */
-function locateMatches(sections: Section[], matches: PassageMatch[]): Section[] {
+export function locateMatches(sections: Section[], matches: PassageMatch[]): Section[] {
   const matching: Section[] = [];
   for (const { passage, start } of matches) {
     const section = sections.find(({ heading }) => heading?.anchor === passage.anchor);

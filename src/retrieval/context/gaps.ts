@@ -1,7 +1,7 @@
 // Says what a context leaves out: the words of the question that its text lacks, and the tables that it only names.
 import { stemmer } from 'stemmer';
 import { leafOf } from '../../model/paths.js';
-import { indexText, wordsOf } from '../../model/terms/terms.js';
+import { fold, indexText, wordsOf } from '../../model/terms/terms.js';
 import { listed, oneLine } from '../../support/wording.js';
 import type { Candidates } from '../candidates/candidates.js';
 import { isTopic } from '../question/topics.js';
@@ -36,7 +36,11 @@ export function warningFor(
   );
   if (missing.length === 0) return undefined;
   const words = listed(missing.map(({ word }) => word));
-  if (isWeakMatch && 1 - missing.length / topics.length < LITTLE)
+  // A proper name is a value, which a schema need not have.
+  const names = new Set(question.text.match(/(?<=\p{L},? )\p{Lu}\p{L}+/gu)?.map(fold));
+  const found = topics.length - missing.length;
+  const unfound = missing.filter(({ word }) => !names.has(word)).length;
+  if (isWeakMatch && (found === 0 || found / (found + unfound) < LITTLE))
     return `Little in the catalog fits this question. The nearest entries lack: ${words}.`;
   const nouns = missing.filter(({ word }) => !/(?:ed|ing|ly)$/.test(word));
   return !isBrief && nouns.length / topics.length >= WORTH_SAYING ? `Nothing below mentions: ${words}.` : undefined;

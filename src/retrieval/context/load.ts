@@ -1,4 +1,4 @@
-import type { Family } from '../../adapters/store/field-index.js';
+import type { Family, SchemaReader } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
 import { offeredParameters } from '../../execution/computations/computation.js';
@@ -13,7 +13,11 @@ import { type Definitions, findDefinitions } from './definitions.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
 import type { Shortlist } from './shortlist.js';
 
-export type LoadReader = EntryLoader & ShardReader & LinkReader & Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
+export type LoadReader = EntryLoader &
+  ShardReader &
+  SchemaReader &
+  LinkReader &
+  Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
 
 /** An entry with all that its snippet needs. */
 export interface ShownEntry extends LoadedEntry {
@@ -42,7 +46,7 @@ export async function loadShortlist(
   const pagePaths = [...shortlist.shortlisted].filter(([, kind]) => KINDS[kind].isProse).map(([path]) => path);
   const pages = await loadEntries(reader, pagePaths, { bodies: true });
   const defined = await findDefinitions(reader, [...pages.values()], shortlist);
-  const tables = [...defined.definedTables, ...shortlist.joinedTables];
+  const tables = [...defined.definedTables, ...[...defined.tablesByPage.values()].flat(), ...shortlist.joinedTables];
   const choosable = [
     ...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites, ...tables]),
   ];

@@ -73,7 +73,9 @@ const RENDERERS: Record<Kind, Renderer> = {
     heading({ entry }, { source, notation, tenants }) {
       const heading = source ? notation.source(source) : sourceOf(entry.path);
       const group = tenants?.groups.get(folderOf(entry.path));
-      return group ? `${heading}, from ${describeTenants(group)}` : heading;
+      if (!group) return heading;
+      const caution = group.isGuess ? ' (the question names none, and each has its own rows)' : '';
+      return `${heading}, from ${describeTenants(group.summary)}${caution}`;
     },
     snippet: ({ entry, family, links }, { source, notation, termRelevance }) =>
       tableSnippet(entry, { family, links, source, notation, termRelevance }),
@@ -111,16 +113,15 @@ export async function render(
       tooLarge && shortenUntil(`Raise max_tokens to see ${tooLarge.path}`, (text) => countTokens(text) <= budget);
     const text = lines(preface, body.text(), hint, names);
     const tokens = countTokens(text);
-    const truncated = leftOut.length > 0 || body.isTruncated || choice.named.length > 0 || loaded.isCut;
+    const truncated = leftOut.length > 0 || body.isTruncated || loaded.isCut;
     if (tokens <= maxTokens) return { text, tokens, paths: body.snippets.map(({ path }) => path), truncated };
     room = Math.max(room + 1, tokensOf(preface));
   }
 }
 
 function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderOptions): HeadedSnippet[] {
-  const { definitions, definingSections, definedTerms, semantic, query, variants, shownFor } = loaded;
+  const { definitions, definingSections, definedTerms, semantic, query, variants, shownFor, tenants } = loaded;
   const { sources, notation = COMPACT } = options;
-  const tenants = loaded.rankings.get('table')?.tenants;
   const matcher = new PassageMatcher(query);
   const termRelevance = highestConfidences(variants);
   for (const term of definedTerms) termRelevance.set(term, 1);

@@ -3,6 +3,7 @@ import { leafOf, sourceOf } from '../../model/paths.js';
 import { isHousekeeping, isNamedAsCopy } from '../../model/table-names.js';
 import { type Ranking, relativeToBest } from '../candidates/ranking.js';
 import { subjectOf } from '../question/question.js';
+import { CHOICE } from '../weights.js';
 import { inferredKeysOf } from './join-lines.js';
 import type { LoadedShortlist } from './load.js';
 
@@ -20,6 +21,8 @@ export interface TableOption {
   targets: string[];
   /** The tables that its primary key points at. They hold the rest of its row, such as an employee's name. */
   parents: string[];
+  /** Whether the question or a page points at it, and not only a join. */
+  isAsked: boolean;
   isView: boolean;
   /** Tables with the same columns often hold different rows. Only a view, a backup or a staging table counts as a copy. */
   mayBeCopy: boolean;
@@ -27,9 +30,22 @@ export interface TableOption {
   isUnlikely: boolean;
 }
 
-export function tableOptions(paths: string[], { ranked, wordScores }: Ranking, loaded: LoadedShortlist): TableOption[] {
+/** The tables to choose from, besides those of definitions. */
+export interface TablePaths {
+  shortlisted: string[];
+  /** Named by a page that is in the context. */
+  mentioned: string[];
+  /** Joined to one of the best. */
+  joined: string[];
+}
+
+export function tableOptions(
+  { shortlisted, mentioned, joined }: TablePaths,
+  { ranked, wordScores }: Ranking,
+  loaded: LoadedShortlist,
+): TableOption[] {
   const scores = new Map(ranked.map(({ path, score }) => [path, score]));
-  const tables = [...new Set(paths)].flatMap((path) => {
+  const tables = [...new Set([...shortlisted, ...loaded.definedTables, ...mentioned, ...joined])].flatMap((path) => {
     const [shown] = loaded.shownFor.get(path) ?? [];
     return shown ? { path, ...shown } : [];
   });
@@ -41,7 +57,8 @@ export function tableOptions(paths: string[], { ranked, wordScores }: Ranking, l
   const options = tables.map(({ path, entry, links }): TableOption => {
     const { columns = [], primary_key = [], foreign_keys = [], definition } = entry.table ?? {};
     const keys = [...foreign_keys, ...inferredKeysOf(links)].filter(({ target }) => target !== path);
-    const relevance = relativeToBest(scores.get(path) ?? 0, ranked);
+    const ownRelevance = relativeToBest(scores.get(path) ?? 0, ranked);
+    const relevance = Math.max(ownRelevance, mentioned.includes(path) ? CHOICE.mentioned : 0);
     const isDefined = loaded.definedTables.includes(path);
     const isEmpty = rowsOf(entry) === 0 && mostHaveRows && !isDefined;
     return {
@@ -51,6 +68,11 @@ export function tableOptions(paths: string[], { ranked, wordScores }: Ranking, l
       columns: new Set(columns.map(({ name }) => name.toLowerCase())),
       targets: [...new Set(keys.map(({ target }) => target))],
       parents: keys.filter((key) => key.columns.join() === primary_key.join()).map(({ target }) => target),
+      isAsked:
+        isDefined ||
+        mentioned.includes(path) ||
+        (wordScores?.get(path)?.some(Boolean) ?? false) ||
+        loaded.semantic?.entries.get('table')?.has(path) === true,
       isView: definition !== undefined,
       mayBeCopy: definition !== undefined || isNamedAsCopy(path),
       isUnlikely: isEmpty || entry.metadata.readable === false || (isHousekeeping(path) && !isAskedFor(path)),

@@ -67,7 +67,9 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     const description = level.isBrief && !described.has(column) ? undefined : column.description;
     const check = level.isBrief && relevance === 0 ? undefined : column.check;
     const isColumnDenied = column.readable === false || deniedColumns?.has(name);
-    const notes = [isColumnDenied && '[denied]', notesOn({ ...column, values, check, description }, level)];
+    // What a column may hold is of no use to a query that can't read it.
+    const allowed = isDenied || isColumnDenied ? { values: [], check: undefined } : { values, check };
+    const notes = [isColumnDenied && '[denied]', notesOn({ ...column, ...allowed, description }, level)];
     return {
       name: spelled(name, dialect),
       type: level.isBrief && isText(type) ? '' : typeOf(column),

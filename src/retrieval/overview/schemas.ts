@@ -2,11 +2,12 @@ import { type EntryReader, entryPages, type StoredEntry } from '../../adapters/s
 import { familyOf } from '../../model/families.js';
 import { kindsWith } from '../../model/kinds.js';
 import { folderOf, leafOf, shortNamesOf, sourceOf } from '../../model/paths.js';
-import { type TableShapes, tenantGroups } from '../../model/tenants.js';
+import { type SchemaOutline, tenantGroups } from '../../model/tenants.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy } from '../../support/records.js';
 import { counted, listed, oneLine, shorten } from '../../support/wording.js';
+import { sum } from '../candidates/ranking.js';
 
 const COLUMNS_NAMED = 8;
 
@@ -17,6 +18,7 @@ export interface TableLine {
   isModelWritten: boolean;
   shards: number;
   columnCount: number;
+  rows: number;
   /** Grows with the tables that it refers to, and with its number of rows. */
   weight: number;
 }
@@ -55,15 +57,18 @@ export async function readSchemas(
 /** Of a source's schemas with the same tables, keeps the first. Every source keeps its own lines. */
 function withTenantsFolded(tables: TableLine[]): TableLine[] {
   return [...groupBy(tables, ({ path }) => sourceOf(path)).values()].flatMap((ofSource) => {
-    const schemas = new Map<string, TableShapes>();
+    const schemas = new Map<string, SchemaOutline>();
     for (const [folder, inSchema] of groupBy(ofSource, ({ path }) => folderOf(path)))
-      schemas.set(folder, new Map(inSchema.map(({ path, columnCount }) => [leafOf(path), columnCount])));
+      schemas.set(folder, {
+        tables: new Map(inSchema.map(({ path, columnCount }) => [leafOf(path), columnCount])),
+        rows: sum(inSchema.map(({ rows }) => rows)),
+      });
     const groups = new Map(tenantGroups(schemas).flatMap((group) => group.map((folder) => [folder, group])));
     return ofSource.flatMap((table) => {
       const [first, ...others] = groups.get(folderOf(table.path)) ?? [];
       if (!first) return table;
-      if (!table.path.startsWith(first)) return schemas.get(first)?.has(leafOf(table.path)) ? [] : table;
-      const count = 1 + others.filter((folder) => schemas.get(folder)?.has(leafOf(table.path))).length;
+      if (!table.path.startsWith(first)) return schemas.get(first)?.tables.has(leafOf(table.path)) ? [] : table;
+      const count = 1 + others.filter((folder) => schemas.get(folder)?.tables.has(leafOf(table.path))).length;
       return count > 1 ? { ...table, texts: table.texts.map((text) => `${text} [in ${count} schemas]`) } : table;
     });
   });
@@ -88,6 +93,7 @@ function tableLine(entry: StoredEntry, shards: number, shortName: (path: string)
     texts: [name, short, full].map((text) => shorten(oneLine(text), 1000)),
     isModelWritten: !description && !!generated,
     shards,
+    rows: entry.rows ?? 0,
     columnCount: columns.length,
     weight: targets.length + Math.log10(1 + (rows ?? 0)),
   };

@@ -150,6 +150,8 @@ const RELATED = `
   signed: signup registration
   logged: login
   money: amount
+  sales revenue turnover: order invoice payment
+  salesperson salespeople salesman rep: employee staff
   admin administrator rights: role permission privilege
 `;
 

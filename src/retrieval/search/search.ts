@@ -77,7 +77,7 @@ async function hitsFor(reader: EntryLoader & ShardReader, page: Ranked[], candid
       ...(entry.profile ? valuePassages(entry.profile) : []),
     ];
     const [best] = matcher.rank(passages, nearestPassage(semantic, entry));
-    const sameSchemas = candidates.rankings.get(entry.kind)?.tenants?.groups.get(folderOf(entry.path));
+    const sameSchemas = candidates.rankings.get(entry.kind)?.tenants?.groups.get(folderOf(entry.path))?.summary;
     return { entry, score: 0, sameSchemas, ...shown.get(entry.path), ...excerptOf(best, passages, entry.description) };
   });
 }

@@ -69,18 +69,24 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
       return rows.map(({ path, neighbour }) => [path, neighbour]);
     },
 
-    async tableShapes(folders) {
+    async schemaOutlines(folders) {
       // A name's own slashes are percent-encoded. The number of words in its columns' names stands for a table's shape.
-      const rows = await scope.all<{ folder: string; tables: string }>(
-        `SELECT folder, string_agg(${spaced(['parts_length', 'leaf'])}, '/') AS tables FROM heads CROSS JOIN entries e USING (id)
-         WHERE folder IN :folders AND e.kind IN :tableKinds AND ${VISIBLE} GROUP BY folder ORDER BY folder`,
+      const rows = await scope.all<{ folder: string; tables: string; row_total: number }>(
+        `SELECT folder, string_agg(${spaced(['parts_length', 'leaf'])}, '/') AS tables,
+           sum(coalesce(nullif(row_count, 0), profiled_rows, 0)) AS row_total
+         FROM heads CROSS JOIN entries e USING (id) WHERE folder IN :folders AND e.kind IN :tableKinds AND ${VISIBLE} GROUP BY folder ORDER BY folder`,
         { folders, tableKinds: kindsWith('hasRows') },
       );
       const parse = (table: string): [string, number] => [
         table.slice(table.indexOf(' ') + 1),
         Number.parseInt(table, 10),
       ];
-      return new Map(rows.map(({ folder, tables }) => [folder, new Map(tables.split('/').map(parse))]));
+      return new Map(
+        rows.map(({ folder, tables, row_total }) => [
+          folder,
+          { tables: new Map(tables.split('/').map(parse)), rows: Number(row_total) },
+        ]),
+      );
     },
 
     async families(paths) {
