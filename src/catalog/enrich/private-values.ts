@@ -1,6 +1,26 @@
-// Guesses which columns hold personal data or secrets, from English names and common patterns. Their values are never kept.
-import { fold, termsOf, wordsOf } from '../../model/terms/terms.js';
-import { GIVEN_NAMES } from './given-names.js';
+// Guesses which columns and values are personal or secret. They are never kept, however few they are or how often they repeat.
+import type { Sample } from '../../model/profile.js';
+import {
+  belongsToPeople,
+  describesLookup,
+  hasLookupColumns,
+  holdsPeople,
+  inWords,
+  isSensitive,
+  namesAPerson,
+  namesKinds,
+  namesThings,
+  subjectOf,
+  type TableNames,
+} from './subjects.js';
+import {
+  hasGivenName,
+  isCapitalized,
+  isNameOfThing,
+  isPrivateValue,
+  mayBeFullName,
+  mayBePassword,
+} from './value-patterns.js';
 
 const PRIVATE_NAME = new RegExp(
   `(?:^| )(?:${[
@@ -8,96 +28,127 @@ const PRIVATE_NAME = new RegExp(
     'patient|icd\\d*|dx|disease|illness|symptom|allerg\\w*|medication|prescription|disability|sexuality|orientation',
     'e ?mail|phone|telephone|mobile|fax|address|street|zip|zipcode|postal|postcode|ip|lat|latitude|lon|lng|longitude',
     'birth\\w*|dob|ssn|passport|iban|card|cvv|salary|gender|sex|race|ethnicity|religion|diagnosis|login',
-    'pass|passwd|password|pwd?|pin|otp|secret|token|credential|salt|hash|(?:api|access|private|license) ?key',
+    'pass|passwd|password|pwd?|pin|[th]?otp|psk|secret|token|credential|salt|hash|nonce|mnemonic|cookie|signature',
+    '(?:api|access|private|license|enc|encryption|signing|ssh|wifi) ?key',
+    '(?:access|auth|reset|invite|verification|recovery|activation|security|backup|door) ?code',
+    'mot de passe|mdp|senha|prenom|cognome|rue|calle|rua|straat|plz|courriel|correo|sexe|sexo|sesso',
   ].join('|')})(?:s|es|\\d+)?(?: |$)`,
 );
 /** These match anywhere in a name, for words that run together: PostgreSQL turns `passwordHash` into `passwordhash`. */
-const PRIVATE_FRAGMENT =
-  /pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv/;
-const PERSON =
-  `user customer cust employee emp person people contact member patient staff client student applicant candidate guest
-  passenger subscriber resident donor voter worker author actor director doctor physician nurse teacher instructor professor advisor
-  driver rider player coach owner manager supervisor agent rep representative salesperson salespeople salesman reviewer assignee
-  reporter approver requester sender recipient buyer seller tenant borrower attendee participant volunteer child children spouse
-  guardian beneficiary payee payer holder writer composer editor technician officer pilot friend`.split(/\s+/);
-/** In a table of people, a column called `name` holds personal data. */
-const PEOPLE = new RegExp(
-  `(?:^| )(?:${PERSON.join('|')}|account|profile|visit|admission|encounter|appointment|lead)s?(?: |$)|(?:${PERSON.filter(({ length }) => length > 5).join('|')})s?$`,
+const PRIVATE_FRAGMENT = new RegExp(
+  [
+    'pass(?:word|wd|phrase|code|port)|secret|token|birth|address|email|phone|cardholder|securityanswer|medical|diagnos|psk$',
+    '(?:first|last|full|user|ship|shipping|billing|recipient|holder)name|^[fl]name$|name(?:first|last|given|family)|^hiv',
+    'passwort|kennwort|contrasena|wachtwoord|(?:vor|nach|familien)name|(?:voor|achter)naam|apellido|sobrenome',
+    'geburt|naissance|nacimiento|nascimento|nascita|geboorte|telefo|adres|anschrift|stra(?:ss|ß)e|direccion|endereco|indirizzo',
+  ].join('|'),
 );
-/** A column that says who did something: `owner`, `manager_name`, `sbcustname`, `created_by`, `assigned_to`. */
-const NAMES_A_PERSON = new RegExp(
-  `(?:^| )(?:${PERSON.join('|')})s?$|(?:${PERSON.join('|')}) ?name$|ed ?by$|^(?:assigned|reports|sent) ?to$`,
-);
-/** Even in a table of people, such a column names no person. */
-const NAMES_A_THING = /(?:country|state|region|city|product|brand|category|plan|department|store) ?name$/;
-/** Only a person has these, so a table with such a column is one of people, whatever it is called. */
-const OF_A_PERSON =
-  /birth|password|(?:first|last|sur|user) ?name|(?:^| )(?:dob|ssn|gender|sex|salary|age|hire date)(?: |$)/;
-/** A table with an email address is one of people too, unless it is named as one of these. */
-const ORGANIZATIONS =
-  /(?:store|shop|branch|office|warehouse|company|companie|organi[sz]ation|business|vendor|supplier|merchant|brand|department|team|school|hotel|restaurant)(?:e?s)?$/;
-/** A table that lists the kinds of something, such as `customer_types`. */
-const KINDS_TABLE =
-  /(?:type|kind|status|statuse|category|categorie|class|classe|group|segment|tier|level|role|reason|method|format|channel|priority|prioritie|stage)s?$/;
 /** In a table of medical records, such a column tells of a person's health. */
 const MEDICAL_TABLE = /(?:^| )(?:patient|visit|admission|encounter|appointment)s?(?: |$)/;
 const MEDICAL_COLUMN = /(?:^| )(?:condition|problem|complaint|reason|treatment|procedure|drug|result|note)s?(?: |$)/;
-const PRIVATE_VALUE = [
-  /\S@\S+\.\S/,
-  // A telephone, card or account number.
-  /(?:\d[ ().-]{0,2}){9}/,
-  /\d+\.\d+\.\d+\.\d+|^[\da-f]*:[\da-f]*:[\da-f:]+$/i,
-  // A key, token or hash.
-  /(?=[A-Za-z+/=_-]*\d)[\w+/=-]{20}/,
-  /:\/\/[^/]*:[^/]*@|^\$\w+\$|-----BEGIN/,
-];
 
+/** A value column holds whatever its key says, such as a password or a surname. */
+const VALUE_COLUMN = /(?:^| )(?:val|v|wert|valeur|valor|valore|waarde)$|values?$|^value(?! type$)/;
+const KEY_COLUMN = /(?:^| )(?:k|key|name|field|attribute|property|param|parameter|setting|option|variable)$/;
+const KEY_VALUE_TABLE =
+  /(?:setting|config|configuration|preference|meta|metadata|parameter|secret|credential|vault|token|(?:^| )(?:key|kv|env|var|variable|param|pref|option))s?$/;
+const FREE_TEXT =
+  /(?:comment|note|message|body|text|content|description|subject|remark|memo|query|url|path|answer|(?:^| )desc)s?$/;
+const IDENTIFIER = /(?:uuid|guid|(?:^| )(?:id|key|ref|handle))s?$/;
+const STANDARD_CODE = /(?:country|state|region|currency|language) ?(?:code|id)$/;
+/** The word for a name, which follows what it names in English, German and Dutch, and precedes it in the Romance languages. */
+const NAME_WORD =
+  / ?(?:name|naam|label)\d*$|^(?:name|nom|nombre|nome)\d*(?: (?:de|del|do|du))?(?: |$)|(?: (?:nom|nombre|nome))$/;
+/** `short_name` and `name_en` name the row itself, as `name` does. */
+const OWN_NAME = /^(?:|short|long|official|common|local|english|[a-z]{2}|\d+)$/;
+
+/** One long number among many names is chance. Past this share of values that look private, the whole column is. */
+const MAX_PRIVATE_SHARE = 0.01;
 /** A column holds people if this share of its values start with a common given name. */
-const MIN_SHARE_OF_PEOPLE = 0.25;
+const MIN_SHARE_OF_GIVEN_NAMES = 0.25;
+/** It takes more of the values that are merely written like a name, since 'Pinot Noir' is too. */
+const MIN_SHARE_OF_FULL_NAMES = 0.4;
+const MIN_SHARE_OF_THINGS = 0.5;
 
-/** What the guess needs of a table. `columns` are all of its columns, including the denied ones. */
-export interface TableNames {
-  name: string;
-  columns: string[];
+export interface SampledTable extends TableNames {
+  /** See `hasPrivateKeys`. */
+  hasPrivateKeys?: boolean;
 }
 
-export function listsKinds(table: string): boolean {
-  return KINDS_TABLE.test(inWords(table));
+/** Whether the rows show a table of keys and values, with a key such as 'smtp_password' or 'last_name'. */
+export function hasPrivateKeys(sample: Sample): boolean {
+  const isPrivateKey = (cell?: string | null): boolean =>
+    !!cell && /^(?:[a-z]\w*|[\w.-]+[_.]\w+)$/.test(cell) && isPrivateName(inWords(cell));
+  return [...sample].some(
+    ([column, cells]) => KEY_COLUMN.test(inWords(column)) && [...new Set(cells)].some(isPrivateKey),
+  );
 }
 
-export function isPrivateColumn(table: TableNames, column: string): boolean {
+/** Those of a column's distinct values that may be kept. There are none if the column as a whole looks private. */
+export function harmlessValues(table: SampledTable, column: string, values: string[]): string[] {
+  if (isPrivateColumn(table, column)) return [];
   const name = inWords(column);
-  if (PRIVATE_FRAGMENT.test(name.replaceAll(' ', '')) || PRIVATE_NAME.test(name) || NAMES_A_PERSON.test(name))
-    return true;
-  if (name.endsWith('name') && !NAMES_A_THING.test(name) && holdsPeople(table)) return true;
+  const share = (test: (value: string) => boolean): number => values.filter(test).length / values.length;
+  if (share(hasGivenName) >= MIN_SHARE_OF_GIVEN_NAMES) return [];
+
+  const isOfThings = holdsThings(table, name) || areEventNames(table, name, values);
+  const isSecret = (value: string): boolean => isPrivateValue(value) || (!isOfThings && mayBePassword(value));
+  if (share(isSecret) > MAX_PRIVATE_SHARE) return [];
+  if (isOfThings) return values.filter((value) => !isSecret(value));
+
+  if (isSensitive(table) && /(?:name|title|label|code)$/.test(name)) return [];
+  if (IDENTIFIER.test(name) && !(/(?:^| )id$/.test(name) && values.every((value) => /^\d+$/.test(value)))) return [];
+  const isName = NAME_WORD.test(name);
+  // An account is as often a person as it is a line of a ledger, so its columns prove nothing.
+  const isLookup = hasLookupColumns(table) && !/accounts?(?: |name|$)/.test(`${subjectOf(table)} ${name}`);
+  const areKeys = isKeyValue(table) && values.every((value) => /^[a-z_.]+$/.test(value));
+  if (isName && !isLookup && !areKeys && share(isNameOfThing) < MIN_SHARE_OF_THINGS) return [];
+  const isPerson = (value: string): boolean =>
+    hasGivenName(value) || ((isName || isCapitalized(value)) && mayBeFullName(value));
+  return share(isPerson) >= MIN_SHARE_OF_FULL_NAMES
+    ? []
+    : values.filter((value) => !isSecret(value) && !isPerson(value));
+}
+
+/** Whether the names alone rule a column out. */
+export function isPrivateColumn(table: SampledTable, column: string): boolean {
+  const name = inWords(column);
+  if (isPrivateName(name) || namesAPerson(name) || VALUE_COLUMN.test(name)) return true;
   const names = [table.name, ...table.columns].map(inWords);
-  return MEDICAL_COLUMN.test(name) && names.some((words) => MEDICAL_TABLE.test(words));
+  if (MEDICAL_COLUMN.test(name) && names.some((words) => MEDICAL_TABLE.test(words))) return true;
+  if (holdsThings(table, name)) return false;
+  if (isKeyValue(table) && !KEY_COLUMN.test(name) && !/^(?:env|environment|scope|section)$/.test(name)) return true;
+  if (FREE_TEXT.test(name)) return !describesLookup(table, name);
+  return NAME_WORD.test(name) && holdsPeople(table);
 }
 
-export function holdsPeople(table: TableNames): boolean {
-  const name = inWords(table.name);
-  const columns = table.columns.map(inWords);
-  if (KINDS_TABLE.test(name)) return false;
-  if (PEOPLE.test(name)) return true;
-  return !ORGANIZATIONS.test(name) && columns.some((column) => OF_A_PERSON.test(column) || /e ?mail/.test(column));
+function isPrivateName(words: string): boolean {
+  return PRIVATE_FRAGMENT.test(words.replaceAll(' ', '')) || PRIVATE_NAME.test(words);
 }
 
-export function isPrivateValue(value: string): boolean {
-  return PRIVATE_VALUE.some((pattern) => pattern.test(value));
+function isKeyValue(table: SampledTable): boolean {
+  return table.hasPrivateKeys === true || KEY_VALUE_TABLE.test(subjectOf(table));
 }
 
-/** Whether many of the values look like 'Maria Silva', 'Silva, Maria' or 'maria.silva'. */
-export function areNamesOfPeople(values: string[]): boolean {
-  const isPerson = (value: string): boolean => {
-    const words = fold(value.replace(/^[^,]+, (.+)/, '$1 -').replace(/^(?:dr|mrs?|ms|prof)\.? /i, '')).split(/[ ._]+/);
-    return words.length <= 4 && GIVEN_NAMES.has(words[0] ?? '');
-  };
-  return values.filter(isPerson).length >= Math.max(1, MIN_SHARE_OF_PEOPLE * values.length);
+/** Whether the names say that a column holds things, whose values may then be written like a person's name. */
+function holdsThings(table: SampledTable, column: string): boolean {
+  if (namesThings(column) || namesKinds(column.replace(/ ?(?:code|id)$/, '')) || STANDARD_CODE.test(column))
+    return true;
+  if (column.endsWith('title')) return !isSensitive(table) && !isKeyValue(table);
+  if (FREE_TEXT.test(column))
+    return (
+      namesKinds(column.replace(/ ?(?:desc|description|text)$/, '')) ||
+      (describesLookup(table, column) && namesThings(subjectOf(table)))
+    );
+  if (!NAME_WORD.test(column)) return false;
+  const named = column.replace(NAME_WORD, '');
+  if (!OWN_NAME.test(named)) return namesThings(named);
+  const subject = subjectOf(table);
+  return namesKinds(subject) ? !belongsToPeople(table) : namesThings(subject) && !holdsPeople(table);
 }
 
-export function inWords(identifier: string): string {
-  return wordsOf(identifier)
-    .map(termsOf)
-    .flatMap(({ own, inner }) => (inner.length > 0 ? inner : own))
-    .join(' ');
+/** The names of events are categories where a program wrote them, as it did 'page_view'. */
+function areEventNames(table: TableNames, column: string, values: string[]): boolean {
+  const isNamed = column === 'event name' || (column === 'name' && /events?$/.test(subjectOf(table)));
+  return isNamed && values.every((value) => /^[a-z][a-z_.:-]*$/.test(value));
 }

@@ -89,6 +89,19 @@ test("people's names and denied columns are not stored", async () => {
   expect(['zanzibar', 'quillon', 'ripon'].filter((value) => (stored + log).includes(value))).toEqual(['zanzibar']);
 });
 
+test.each(['match', true])('with `profile: %s`, secrets and people that repeat are not stored', async (profile) => {
+  const content = `CREATE TABLE settings (name TEXT, value TEXT, env TEXT);
+    INSERT INTO settings VALUES ('smtp_password', 'swordfish', 'canary'), ('smtp_password', 'swordfish', 'canary');
+    CREATE TABLE payments (name TEXT, amount INT);
+    INSERT INTO payments VALUES ('Ngozi Okonjo', 1), ('Ngozi Okonjo', 2)`;
+  const { project } = await shop('sqlite', { profile }, content);
+  const stored = ['db', 'db-wal']
+    .map((type) => readFileSync(project.path(`.pinax/catalog.${type}`), { encoding: 'latin1', flag: 'a+' }))
+    .join()
+    .toLowerCase();
+  expect(['canary', 'swordfish', 'okonjo'].filter((value) => stored.includes(value))).toEqual(['canary']);
+});
+
 test('a rule that is newer than the profile hides its names at once', async () => {
   const { open } = await shop('sqlite');
   const catalog = await open({ profile: 'match', deny: ['area.name'] });
