@@ -16,7 +16,9 @@ test.skipIf(lacksServer('postgres'))(
   async () => {
     const { sql, project, target, name } = await createDatabase('postgres');
     await sql(AREAS);
-    expect((await pinax(project, 'add', target)).stderr).toContain('read at most 12,000 rows of each table');
+    expect((await pinax(project, 'add', target)).stderr).toMatch(
+      /up to 12,000 rows of each table.*each join.*up to 11,000 keys/s,
+    );
     expect(configOf(project).sources[name].profile).toBe('match');
     expect((await pinax(project, 'context', 'japan')).stdout).toContain("{'Japan', …}");
 

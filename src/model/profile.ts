@@ -18,6 +18,8 @@ export const SAMPLE_ROWS = 1000;
 export const LOOKUP_ROWS = 10_000;
 /** A first sample, a larger one, and the last rows. */
 export const MAX_ROWS_READ = SAMPLE_ROWS + LOOKUP_ROWS + SAMPLE_ROWS;
+/** A join check reads no more keys than this from either of its two tables. That comes on top of their profiles. */
+export const MAX_KEYS_READ = SAMPLE_ROWS + LOOKUP_ROWS;
 /** A sample keeps this many characters of a value. A value that long is not a category. */
 export const SAMPLE_CHARS = 81;
 

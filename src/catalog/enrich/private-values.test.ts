@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { profileOf } from './profile.js';
 
-const PEOPLE = ['Ngozi Okonjo', 'Tadeusz Kowalski', 'Siobhán ní Bhriain', "D'Arcy van der Meulen"];
+const PEOPLE = ['Ngozi Okonjo', 'Tadeusz Kowalski', 'Siobhán Ní Bhriain', "D'Arcy van der Meulen"];
 const ONE_WORD_NAMES = ['Ngozi', 'Tadeusz', 'Siobhán'];
 const LEDGER = ['Accounts Receivable', 'Office Supplies', 'Petty Cash', 'Rent', 'Retained Earnings'];
 
@@ -84,6 +84,7 @@ describe.each([1, 3])('with each value %i times', (times) => {
     ['accounts', 'name id type balance', LEDGER],
     ['accounts', 'account_name account_no', LEDGER],
     ['products', 'name price', ['Chai', 'Gula Malacca']],
+    ['defects', 'name id', ['Cracked housing', 'Worn gasket']],
     ['parishes', 'name id', ['Ripon', 'York']],
     ['users', 'country email', ['Costa Rica', 'Sri Lanka']],
     ['tickets', 'status', ['Awaiting Triage', 'Closed']],

@@ -104,7 +104,8 @@ export function harmlessValues(table: SampledTable, column: string, values: stri
   const areKeys = isKeyValue(table) && values.every((value) => /^[a-z_.]+$/.test(value));
   if (isName && !isLookup && !areKeys && share(isNameOfThing) < MIN_SHARE_OF_THINGS) return [];
   const isPerson = (value: string): boolean =>
-    hasGivenName(value) || ((isName || isCapitalized(value)) && mayBeFullName(value));
+    hasGivenName(value) ||
+    ((isCapitalized(value) || (isName && value === value.toLowerCase())) && mayBeFullName(value));
   return share(isPerson) >= MIN_SHARE_OF_FULL_NAMES
     ? []
     : values.filter((value) => !isSecret(value) && !isPerson(value));

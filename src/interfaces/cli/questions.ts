@@ -1,7 +1,7 @@
 import { confirm, isCancel, password, select } from '@clack/prompts';
 import type { Questions } from '../../app/config/edit.js';
 import { PinaxError } from '../../model/errors.js';
-import { MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
+import { MAX_KEYS_READ, MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
 import { counted } from '../../support/wording.js';
 
 const output = process.stderr;
@@ -11,7 +11,7 @@ export const questions: Questions = {
   profile: async () =>
     unlessCancelled(
       await select<ProfileMode>({
-        message: `May Pinax read up to ${counted(MAX_ROWS_READ, 'row')} of each table for values such as countries, and sample its keys to check joins?`,
+        message: `May Pinax read up to ${counted(MAX_ROWS_READ, 'row')} of each table for values such as countries, and up to ${counted(MAX_KEYS_READ, 'key')} more for each join that it checks?`,
         options: [
           { value: 'match', label: 'Yes, and show a value only when a question names it' },
           { value: true, label: 'Yes, and list them to agents that may query it' },

@@ -1,6 +1,6 @@
 // The flags and questions of `pinax add` that fill in a database's access settings.
 import { accessSettings } from '../../model/access.js';
-import { MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
+import { MAX_KEYS_READ, MAX_ROWS_READ, type ProfileMode } from '../../model/profile.js';
 import { counted } from '../../support/wording.js';
 import type { Settings, SourceType } from '../source-type.js';
 
@@ -16,8 +16,9 @@ export interface AccessQuestions {
 /** The schemas of the options that are lists. Their items are added to those that the source has already. */
 export const ACCESS_LISTS = { deny: accessSettings.deny };
 
-const SAMPLING_NOTE = `Pinax will read at most ${counted(MAX_ROWS_READ, 'row')} of each table, and keep its names and categories, but nothing that looks personal or secret.
-An agent sees such a value only when its question names it. Pinax will also sample keys, to check joins.
+const SAMPLING_NOTE = `Pinax will sample up to ${counted(MAX_ROWS_READ, 'row')} of each table, and keep its names and categories. An agent sees one only when its question names it.
+Pinax leaves out what looks personal or secret. That is a guess, so use --deny for columns that must never be read.
+For each join that it checks, it will also read up to ${counted(MAX_KEYS_READ, 'key')} from each of the two tables, and keep none.
 To read no rows, run this again with --no-profile.`;
 
 /**
