@@ -77,6 +77,8 @@ export interface Source {
   largerSample?(item: ListedItem, columns: Column[], options: SampleOptions): Promise<LargerSample>;
   /** The first rows of a table's key columns, to check a join. */
   firstKeys?(path: string, columns: Column[], rows: number): Promise<Sample>;
+  /** Like `firstKeys`, for rows at the table's end. Returns nothing if that would take a scan. */
+  lastKeys?(path: string, columns: Column[], primaryKey: string[]): Promise<Sample | undefined>;
   /** The rows that have one of these lists of values. Returns nothing unless an index finds them. */
   matchingKeys?(path: string, columns: Column[], values: string[][]): Promise<Sample | undefined>;
   /** Finds a tool, and starts its server if needed. Returns nothing if there is no such tool or it is excluded. */

@@ -26,8 +26,9 @@ export const linkSchema = z.object({
   reason: z.string().optional().describe('Why it was inferred'),
   origin: joinOriginSchema
     .optional()
-    .describe('Guessed from `names`, checked on `rows`, or implied by declared `keys`'),
+    .describe('Guessed from `names`, confirmed by `rows`, or implied by declared `keys`'),
   confidence: confidenceSchema.optional().describe('A context offers a join only if this is `high`'),
+  needs_cast: z.boolean().optional().describe("The engine can't compare the two types as they are"),
   cardinality: cardinalitySchema.optional().describe('As sampled rows show it, such as `many-to-one`'),
 });
 type Link = z.infer<typeof linkSchema>;
@@ -66,9 +67,11 @@ async function listLinks(
 }
 
 function evidenceOf({ origin, confidence, cardinality }: Link): string {
-  const notes = [origin === 'rows' && 'checked on rows', cardinality, confidence === 'low' && 'doubtful'].filter(
-    Boolean,
-  );
+  const notes = [
+    origin === 'rows' && 'confirmed by rows',
+    cardinality,
+    confidence === 'low' && 'low confidence',
+  ].filter(Boolean);
   return notes.length > 0 ? ` (${notes.join(', ')})` : '';
 }
 

@@ -47,7 +47,7 @@ async function scanned(engine, content, settings = {}) {
 
 /** Returns the function that lists the key columns that have been read. */
 function watchReads() {
-  const spies = ['firstKeys', 'matchingKeys'].map((method) => vi.spyOn(RelationalSource.prototype, method));
+  const spies = ['firstKeys', 'lastKeys', 'matchingKeys'].map((method) => vi.spyOn(RelationalSource.prototype, method));
   onTestFinished(() => spies.forEach((spy) => void spy.mockRestore()));
   return () =>
     spies
@@ -77,6 +77,49 @@ describe.for([...SQL_ENGINES, 'oracle-mysql'])('%s', (engine) => {
         ? { people_id: 'names', device_id: 'names', 'hall,seat_no': 'names' }
         : { people_id: 'one-to-one' },
     );
+  });
+
+  it("a table's own lookup wins unless rows refute it, and small numbers confirm nothing", async () => {
+    const { catalog } = await scanned(
+      engine,
+      `CREATE TABLE states (id INTEGER PRIMARY KEY); ${insert('states', 50, (n) => n)}
+       CREATE TABLE order_states (id INTEGER PRIMARY KEY); ${insert('order_states', 4, (n) => n)}
+       CREATE TABLE store_states (id INTEGER PRIMARY KEY); ${insert('store_states', 4, (n) => n)}
+       CREATE TABLE orders (state_id INTEGER); ${insert('orders', 40, (n) => (n % 4) + 1)}
+       CREATE TABLE stores (state_id INTEGER); ${insert('stores', 50, (n) => n)}`,
+    );
+    const linksOf = async (path) =>
+      (await catalog.getLinks({ path })).links.map((link) => [
+        link.target.split('/').at(-1),
+        link.origin,
+        link.confidence,
+      ]);
+    expect(await linksOf('orders')).toEqual([['order_states', 'names', 'high']]);
+    expect(await linksOf('stores')).toEqual([['states', 'rows', 'high']]);
+  });
+
+  it('text that is no number misses a large integer key, and digits join it with a cast', async () => {
+    const { catalog, joinsOf } = await scanned(
+      engine,
+      `CREATE TABLE invoices (id INTEGER PRIMARY KEY); ${insert('invoices', 12_000, (n) => n)}
+       CREATE TABLE refunds (invoice_id VARCHAR(20)); ${insert('refunds', 30, (n) => (n < 3 ? `'${n}'` : `'in_9f${n}'`))}
+       CREATE TABLE reminders (invoice_id VARCHAR(20)); ${insert('reminders', 30, (n) => `'${n}'`)}`,
+    );
+    expect(await joinsOf('refunds')).toEqual({});
+    const { text } = await catalog.getContext({ question: 'invoices with refunds and reminders' });
+    const remark = engine === 'sqlite' ? '(inferred)' : '(inferred, needs a cast)';
+    expect(text.match(/^join .*/gm)).toEqual([expect.stringContaining(`invoices.id ${remark}`)]);
+  });
+
+  it.for(['PRIMARY KEY', ''])('later rows are compared if the first are orphans or null: id %s', async (key) => {
+    const row = (n) => [n, n <= 1000 ? 5000 + n : (n % 20) + 1, 5000 + n, n <= 1000 ? 'NULL' : 5000 + n];
+    const { joinsOf } = await scanned(
+      engine,
+      `${['users', 'sessions', 'devices'].map((name) => `CREATE TABLE ${name} (id INTEGER PRIMARY KEY); ${insert(name, 20, (n) => n)}`).join('')}
+       CREATE TABLE tickets (id INTEGER ${key}, user_id INTEGER, session_id INTEGER, device_id INTEGER);
+       ${insert('tickets', 20_000, row)}`,
+    );
+    expect(await joinsOf('tickets')).toEqual({ user_id: 'many-to-one' });
   });
 });
 

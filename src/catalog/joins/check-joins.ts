@@ -9,8 +9,8 @@ import { namesOfPath } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
 import { groupBy, memoize } from '../../support/records.js';
-import { KeySampler, type KeySource } from './key-sampler.js';
-import { type KeyValues, verdictOf } from './verdict.js';
+import { KeySampler, type KeySource, type ValuesOf } from './key-sampler.js';
+import { type KeyValues, type Verdict, verdictOf, verdictOfBoth } from './verdict.js';
 
 const TABLES_PER_BATCH = 250;
 const MAX_CANDIDATES_OF_A_TABLE = 100;
@@ -127,20 +127,33 @@ function kept(checkable: Checkable): JoinCheck {
 
 /** Throws if the table can't be read, and leaves out the joins whose target can't. */
 async function checkTable(table: StoredTable, due: Checkable[], sampler: KeySampler): Promise<JoinChecks> {
-  const valuesOf = await sampler.firstRows(table, [...new Set(due.flatMap(({ join }) => join.columns))]);
+  const columns = [...new Set(due.flatMap(({ join }) => join.columns))];
+  const firstRows = await sampler.firstRows(table, columns);
+  let laterRows: ValuesOf | undefined;
   const checks: JoinChecks = {};
   for (const checkable of due) {
-    const { join, target } = checkable;
-    const sampled = valuesOf(join.columns);
-    const sides: [KeyValues, KeyValues] | undefined =
-      sampled.values.length === 0
-        ? [sampled, sampled]
-        : await sampler.withTarget(sampled, target, join.target_columns).catch(() => undefined);
-    if (!sides) continue;
-    const verdict = verdictOf(...sides);
+    const first = firstRows(checkable.join.columns);
+    let verdict = await compare(first, checkable, sampler);
+    if (verdict && !rowsFit(verdict) && first.extent === 'some') {
+      laterRows ??= await sampler.laterRows(table, columns);
+      const later = await compare(laterRows(checkable.join.columns), checkable, sampler);
+      verdict = later && verdictOfBoth(verdict, later);
+    }
+    if (!verdict) continue;
     // A refutation is never settled, since the target may be in the middle of a load.
-    const isSettled = sampled.extent === 'some' && rowsFit(verdict);
-    checks[joinKey(join)] = { ...verdict, profiledAt: profiledAt(checkable), isSettled };
+    const isSettled = first.extent === 'some' && rowsFit(verdict);
+    checks[joinKey(checkable.join)] = { ...verdict, profiledAt: profiledAt(checkable), isSettled };
   }
   return checks;
+}
+
+/** Returns nothing if the target can't be read. */
+async function compare(
+  sampled: KeyValues,
+  { join, target }: Checkable,
+  sampler: KeySampler,
+): Promise<Verdict | undefined> {
+  if (sampled.values.length === 0) return { verdict: 'unknown' };
+  const sides = await sampler.withTarget(sampled, target, join.target_columns).catch(() => undefined);
+  return sides && verdictOf(...sides);
 }

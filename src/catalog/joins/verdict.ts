@@ -1,9 +1,9 @@
 // Judges a candidate join by comparing a sample of its table's values with the target's.
-import type { Cardinality, JoinCheck } from '../../model/joins/inferred-join.js';
+import { type Cardinality, type JoinCheck, rowsFit } from '../../model/joins/inferred-join.js';
 
 /** With this share of the sampled values in the target, the join fits. Without declared keys, some orphans are usual. */
 const FITTING_SHARE = 0.9;
-/** Below this share, the join is refuted. In between, the rows decide nothing. */
+/** Below this share of both the values and the rows, the join is refuted. */
 const REFUTING_SHARE = 0.5;
 /** Fewer distinct values than this can neither refute a join nor rule out chance. */
 const MIN_VALUES = 3;
@@ -24,9 +24,12 @@ export interface KeyValues {
   isUnique: boolean;
 }
 
-export function verdictOf(sampled: KeyValues, target: KeyValues): Pick<JoinCheck, 'verdict' | 'cardinality'> {
+export type Verdict = Pick<JoinCheck, 'verdict' | 'cardinality'>;
+
+export function verdictOf(sampled: KeyValues, target: KeyValues): Verdict {
   const keys = new Set(target.values);
-  const distinct = [...new Set(sampled.values)].filter((value) => keys.has(value) || !PLACEHOLDERS.has(value));
+  const counts = (value: string): boolean => keys.has(value) || !PLACEHOLDERS.has(value);
+  const distinct = [...new Set(sampled.values)].filter(counts);
   const isTargetEmpty = keys.size === 0 && target.extent !== 'matching';
   if (distinct.length === 0 || isTargetEmpty) return { verdict: 'unknown' };
 
@@ -38,9 +41,19 @@ export function verdictOf(sampled: KeyValues, target: KeyValues): Pick<JoinCheck
     };
   // The engine may take `us` for `US`, or `007` for 7, so such values don't count against the join.
   const folded = new Set(target.values.map(fold));
-  const share = distinct.filter((value) => folded.has(fold(value))).length / distinct.length;
-  const isRefuted = share < REFUTING_SHARE && distinct.length >= MIN_VALUES && target.extent !== 'some';
-  return { verdict: isRefuted ? 'refuted' : 'unknown' };
+  const near = new Set(distinct.filter((value) => folded.has(fold(value))));
+  if (target.extent === 'some' || distinct.length < MIN_VALUES) return { verdict: 'unknown' };
+  if (near.size >= FITTING_SHARE * distinct.length) return { verdict: 'unknown' };
+  // A few orphaned rows can have more distinct values than all the other rows.
+  const rows = sampled.values.filter(counts);
+  const fitsMostRows =
+    near.size >= MIN_VALUES && rows.filter((value) => near.has(value)).length >= REFUTING_SHARE * rows.length;
+  return { verdict: fitsMostRows || near.size >= REFUTING_SHARE * distinct.length ? 'partial' : 'refuted' };
+}
+
+/** The first rows are the oldest, so they are the likeliest to point at deleted rows, or to be older than the column. */
+export function verdictOfBoth(first: Verdict, later: Verdict): Verdict {
+  return first.verdict === 'unknown' || later.verdict === 'partial' || rowsFit(later) ? later : first;
 }
 
 function fold(value: string): string {
@@ -59,12 +72,13 @@ function isBeyondChance(found: string[], target: KeyValues): boolean {
   if (target.extent !== 'all' || found.length < MIN_VALUES) return false;
 
   const keys = [...new Set(target.values.map(Number))].filter(Number.isFinite).sort((a, b) => a - b);
-  const [lowest = 0, highest = 0] = [keys[0], keys.at(-1)];
-  const density = keys.length / (highest - Math.min(lowest, 1) + 1);
+  // Keys above the values say nothing of chance. One key of 9999 does not make 1, 2 and 3 rare.
+  const highest = Math.max(...numbers);
+  const density = keys.filter((key) => key <= highest).length / (highest - Math.min(keys[0] ?? 0, 1) + 1);
   if (density ** found.length < NEGLIGIBLE_CHANCE) return true;
   // Unrelated numbers would seldom end just where the keys do.
-  const reachesLastKeys = Math.max(...numbers) >= (keys[Math.floor(0.9 * (keys.length - 1))] ?? 0);
-  return reachesLastKeys && found.length >= Math.min(MANY_VALUES, keys.length / 2);
+  const reachesLastKeys = highest >= (keys[Math.floor(0.9 * (keys.length - 1))] ?? 0);
+  return reachesLastKeys && found.length >= MANY_VALUES;
 }
 
 function cardinalityOf(found: Set<string>, sampled: KeyValues, target: KeyValues): Cardinality | undefined {

@@ -68,6 +68,22 @@ export function typesAgree(a: Column, b: Column): boolean {
   return canBeKey(a) && ((isNumber(a) === isNumber(b) && isUuid(a) === isUuid(b)) || !a.type || !b.type);
 }
 
+/** The types that can't be compared with each other. A domain or a field of mixed types is none of them. */
+const TYPE_FAMILIES = [
+  /^(?:n?(?:var)?char(?:acter)?2?|(?:tiny|medium|long|ci)?text|string|enum)\b[^|]*$/i,
+  /^(?:u?(?:tiny|small|medium|big|huge)?int(?:eger|\d+)?|numeric|decimal|number|long|real|float|double)\b[^|]*$/i,
+  /^(?:uuid|objectid)$/i,
+];
+
+/**
+ * Whether `a = b` is wrong as it stands. PostgreSQL rejects text beside a number or a UUID, DuckDB fails on text that is no
+ * number, and MySQL takes such text for 0. Only SQLite converts what it can and leaves the rest unequal.
+ */
+export function needsCast({ engine }: Table, a: Column, b: Column): boolean {
+  const [first, second] = [a, b].map(({ type }) => TYPE_FAMILIES.find((family) => family.test(type)));
+  return engine !== 'sqlite' && first !== undefined && second !== undefined && first !== second;
+}
+
 /** The primary key, and the unique indexes that cover every row. */
 export function uniqueKeys({ table }: Table): string[][] {
   const indexed = table.indexes.filter(({ unique, where }) => unique && !where).map(({ columns }) => columns);

@@ -152,24 +152,112 @@ test.each([
   expect(joinsAmong(...tables)).toEqual(joins);
 });
 
+const STATES = ['states: id', 'order_states: id'];
+test.each([
+  ['wins', [...STATES, 'orders: id, state_id'], ['orders.state_id order_states.id']],
+  [
+    'wins in any spelling',
+    ['Category: Id', 'ProductCategory: Id', 'Product: Id, CategoryId'],
+    ['Product.CategoryId ProductCategory.Id'],
+  ],
+  [
+    'wins among its like',
+    ['user_states: id', 'order_states: id', 'orders: id, state_id'],
+    ['orders.state_id order_states.id'],
+  ],
+  [
+    'wins for an earlier value',
+    [...STATES, 'orders: id, previous_state_id'],
+    ['orders.previous_state_id order_states.id'],
+  ],
+  ['is tied for another role', [...STATES, 'orders: id, shipping_state_id'], []],
+  ['is tied for a related table', [...STATES, 'orders: id', 'order_history: id, state_id'], []],
+  [
+    'is nothing to other tables',
+    [...STATES, 'orders: id', 'addresses: id, state_id'],
+    ['addresses.state_id states.id'],
+  ],
+  [
+    'is tied if it refers back',
+    ['versions: id', 'page_versions: id, page_id', 'pages: id, version_id'],
+    ['page_versions.page_id pages.id'],
+  ],
+  [
+    'loses if another column names it',
+    [...STATES, 'orders: id, state_id, order_state_id'],
+    ['orders.state_id states.id', 'orders.order_state_id order_states.id'],
+  ],
+  [
+    'loses if its key has another type',
+    ['states: id text', 'order_states: id', 'orders: id, state_id text'],
+    ['orders.state_id states.id'],
+  ],
+  [
+    'is not the table itself',
+    ['items: id', 'orders: id', 'order_items: id, item_id'],
+    ['order_items.item_id items.id'],
+  ],
+  [
+    'is the table itself for a parent',
+    ['categories: id', 'product_categories: id, parent_category_id'],
+    ['product_categories.parent_category_id product_categories.id'],
+  ],
+])("a table that is named after the column's own %s", (_, tables, joins) => {
+  expect(joinsAmong(...tables)).toEqual(joins);
+});
+
+test.each([
+  'product_categories: id, product_id, category_id',
+  'product_categories: product_id*, category_id*',
+  '~product_categories: product_id, category_id',
+])('a link table is no rival: %s', (link) => {
+  const joins = joinsAmong('categories: id', link, 'products: id, category_id');
+  expect(joins.filter((join) => join.startsWith('products.'))).toEqual(['products.category_id categories.id']);
+});
+
+test.each([
+  ['postgres', 'text', 'int', 'low'],
+  ['postgres', 'text', 'uuid', 'low'],
+  ['mysql', 'longtext', 'bigint', 'low'],
+  ['postgres', 'numeric', 'int', 'high'],
+  ['postgres', 'a_domain', 'int', 'high'],
+  ['sqlite', 'text', 'int', 'high'],
+])('in %s, names alone give a join of %s to %s a %s confidence', (engine, from, to, confidence) => {
+  const tables = [`invoices: id ${to}`, `refunds: id, invoice_id ${from}`].map((table) => ({
+    ...tableOf(table),
+    engine,
+  }));
+  expect(inferJoins(tables)).toMatchObject([{ confidence }]);
+});
+
 test('declared keys give a shortcut past the table in between', () => {
   const tables = ['people: id', 'staff: id>people.id', 'shifts: id, worker>staff.id'].map(tableOf);
   expect(inferJoins(tables)).toMatchObject([{ columns: ['worker'], target: 'db/main/people', origin: 'keys' }]);
 });
 
 const ORDERS = ['customers: id', 'orders: id, customer_id'];
+const OWN = ['states: id', 'order_states: id', 'orders: id, state_id'];
+const TEXT = ['invoices: id', 'refunds: id, invoice_id text'];
 const TIE = ['order_status: id', 'user_status: id', 'logs: id, status_id'];
 test.each([
   [ORDERS, { customers: 'unknown' }, ['orders.customer_id customers.id by names']],
-  [ORDERS, { customers: 'plausible' }, ['orders.customer_id customers.id by rows']],
+  [ORDERS, { customers: 'plausible' }, ['orders.customer_id customers.id by names']],
+  [ORDERS, { customers: 'confirmed' }, ['orders.customer_id customers.id by rows']],
+  [ORDERS, { customers: 'partial' }, ['orders.customer_id customers.id by names']],
+  [OWN, { order_states: 'plausible', states: 'plausible' }, ['orders.state_id order_states.id by names']],
+  [OWN, { order_states: 'refuted', states: 'plausible' }, ['orders.state_id states.id by names']],
+  [OWN, { order_states: 'partial', states: 'confirmed' }, ['orders.state_id states.id by rows']],
+  [OWN, { order_states: 'partial', states: 'plausible' }, ['orders.state_id order_states.id? by names']],
+  [TEXT, { invoices: 'unknown' }, ['refunds.invoice_id invoices.id? by names']],
+  [TEXT, { invoices: 'plausible' }, ['refunds.invoice_id invoices.id by names']],
   [ORDERS, { customers: 'refuted' }, []],
   [TIE, { order_status: 'confirmed', user_status: 'refuted' }, ['logs.status_id order_status.id by rows']],
   [TIE, { order_status: 'confirmed', user_status: 'plausible' }, []],
   [TIE, { order_status: 'plausible', user_status: 'refuted' }, []],
   [['teams: id', 'players: id, team'], { teams: 'confirmed' }, ['players.team teams.id by rows']],
-  [['teams: id', 'players: id, team'], { teams: 'plausible' }, ['players.team teams.id? by rows']],
-  [['employees: id, reports_to'], { employees: 'plausible' }, ['employees.reports_to employees.id by rows']],
-  [['auth_user: id', 'posts: id, created_by'], { auth_user: 'plausible' }, ['posts.created_by auth_user.id by rows']],
+  [['teams: id', 'players: id, team'], { teams: 'plausible' }, ['players.team teams.id? by names']],
+  [['employees: id, reports_to'], { employees: 'plausible' }, ['employees.reports_to employees.id by names']],
+  [['auth_user: id', 'posts: id, created_by'], { auth_user: 'plausible' }, ['posts.created_by auth_user.id by names']],
   [['users: id', 'staff: id', 'posts: id, created_by'], { users: 'plausible', staff: 'plausible' }, []],
   [['owners: id', 'comments: id, owner_id, owner_type text'], { owners: 'confirmed' }, []],
 ])('rows decide: %j with %j', (tables, verdicts, joins) => {

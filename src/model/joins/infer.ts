@@ -4,7 +4,7 @@ import { type Candidate, type InferredJoin, type JoinCheck, joinKey, rowsFit, ty
 import { shortcuts } from './shortcuts.js';
 
 /** Raise this when a rule changes. The next scan then infers a stored catalog's joins again. */
-export const JOIN_RULES_VERSION = 2;
+export const JOIN_RULES_VERSION = 3;
 
 type Checked = Candidate & Partial<JoinCheck>;
 
@@ -18,27 +18,33 @@ export function inferJoins(tables: Table[]): InferredJoin[] {
   return [...[...byColumns.values()].flatMap(accepted).map(inferredJoin), ...shortcuts(tables)];
 }
 
-/** Of the candidates for the same columns, a hint counts only if the rows support it and fit none of its rivals. */
+/** Chooses among the candidates for the same columns. One that names alone don't list must be the only one that rows fit. */
 function accepted(rivals: Checked[]): Checked[] {
   const named = rivals.filter(({ strength }) => strength === 'likely' || strength === 'doubtful');
-  if (named.length > 0) return named;
   const fitting = rivals.filter(rowsFit);
-  return fitting.length === 1 ? fitting.filter(isTrusted) : [];
+  const byRows = fitting.length === 1 ? fitting.filter(isTrusted) : [];
+  if (named.length === 0) return byRows;
+  if (fitting.length === 0 || named.some(({ verdict }) => verdict !== 'partial')) return named;
+  // The names point at one table, and the rows fit another better.
+  return byRows[0]?.verdict === 'confirmed' ? byRows : named.map((join) => ({ ...join, strength: 'doubtful' }));
 }
 
 function isTrusted(join: Checked): boolean {
-  return join.strength === 'likely' || join.verdict === 'confirmed' || (join.strength === 'role' && rowsFit(join));
+  // A column of another type often holds another system's ids, so its name is not enough.
+  if (join.strength === 'likely') return !join.needs_cast || rowsFit(join);
+  return join.strength === 'possible' ? rowsFit(join) : join.verdict === 'confirmed';
 }
 
 function inferredJoin(join: Checked): InferredJoin {
-  const { source, columns, target, target_columns, reason, cardinality } = join;
+  const { source, columns, target, target_columns, reason, needs_cast, cardinality } = join;
   return {
     source,
     columns,
     target,
     target_columns,
     reason,
-    origin: rowsFit(join) ? 'rows' : 'names',
+    needs_cast,
+    origin: join.verdict === 'confirmed' ? 'rows' : 'names',
     confidence: isTrusted(join) ? 'high' : 'low',
     cardinality,
   };

@@ -1,5 +1,7 @@
-// Joins that nobody declared. `candidates.ts` proposes them from names and keys, `catalog/joins/` checks them on rows
-// where those may be read, and `infer.ts` decides from both.
+// Joins that nobody declared are found in three steps:
+// 1. `candidates.ts` proposes them. A candidate's `strength` is what the names say.
+// 2. `catalog/joins/` checks them where rows may be read. A `verdict` is what the rows say.
+// 3. `infer.ts` decides from both. Users see only its result: a `confidence`, and the `origin` of the best evidence.
 import * as z from 'zod';
 import type { ForeignKey, TableSchema } from '../entry.js';
 
@@ -14,6 +16,7 @@ export type Cardinality = z.infer<typeof cardinalitySchema>;
 export interface Table {
   path: string;
   title: string;
+  engine?: string;
   table: Pick<TableSchema, 'columns' | 'primary_key' | 'foreign_keys' | 'indexes' | 'definition'>;
   /** What rows have shown of its candidates, by `joinKey`. */
   checks?: JoinChecks;
@@ -22,10 +25,12 @@ export interface Table {
 export interface Join extends ForeignKey {
   source: string;
   reason: string;
+  /** Whether the engine can't compare the columns as they are. */
+  needs_cast?: boolean;
 }
 
 export interface InferredJoin extends Join {
-  /** Whether it is guessed from names, checked on rows, or follows from declared keys. */
+  /** Whether it is guessed from names, confirmed by rows, or follows from declared keys. */
   origin: z.infer<typeof joinOriginSchema>;
   confidence: z.infer<typeof confidenceSchema>;
   /** Known only from rows. */
@@ -37,16 +42,22 @@ export interface Candidate extends Join {
   /**
    * - `likely`: the names are enough.
    * - `doubtful`: it is listed, with low confidence until rows confirm it.
-   * - `hint`: it is not even listed until rows confirm it.
-   * - `role`: a hint that needs only plausible rows, since a role such as manager is held by too few to prove more.
+   * - `possible`: it is listed once rows fit it and none of its rivals, even if they are only small numbers.
+   * - `hint`: like `possible`, but the rows must confirm it.
    */
-  strength: 'likely' | 'doubtful' | 'hint' | 'role';
+  strength: 'likely' | 'doubtful' | 'possible' | 'hint';
 }
 
 /** What a sample of rows says of a candidate. It holds no values. */
 export interface JoinCheck {
-  /** `plausible` means that the values were found, but are small numbers that many keys would have. */
-  verdict: 'confirmed' | 'plausible' | 'refuted' | 'unknown';
+  /**
+   * - `confirmed`: nearly all values were found, and chance can't explain that.
+   * - `plausible`: nearly all were found, but they are small numbers that many keys would have.
+   * - `partial`: many were found, and many were not.
+   * - `refuted`: most were not found.
+   * - `unknown`: too few rows could be compared.
+   */
+  verdict: 'confirmed' | 'plausible' | 'partial' | 'refuted' | 'unknown';
   cardinality?: Cardinality;
   /** When each table had last been profiled, in milliseconds since 1970. A later profile means that rows may have changed. */
   profiledAt: { source: number; target: number };

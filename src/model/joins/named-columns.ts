@@ -1,9 +1,11 @@
 // The main rule: a column that is named after a key points at it.
 import type { Column } from '../entry.js';
-import { canBeKey, isOtherSystem, isPrimaryKey, longFormOf, typesAgree, type Words } from './columns.js';
+import { folderOf } from '../paths.js';
+import { canBeKey, isOtherSystem, isPrimaryKey, longFormOf, needsCast, typesAgree, type Words } from './columns.js';
 import type { Candidate, Table } from './inferred-join.js';
 import { type KeyIndex, MAX_KEYS_OF_A_NAME } from './key-index.js';
 import { type Alias, RANK } from './keys.js';
+import { type OwnKey, ownKeys } from './own-tables.js';
 import { isHierarchyWord } from './roles.js';
 
 const BASES = { primary: 'its primary key', unique: 'which is unique', name: 'which looks like its key' };
@@ -28,21 +30,53 @@ export function joinsByName(from: Table, column: Column, context: NameContext): 
   const words = allWords.filter((word) => !numbers.includes(word));
   for (const skipped of words.keys()) {
     const keys = keysNamed(words.slice(skipped), from, context);
-    if (keys.length === 0) continue;
+    const own = ownKeys(from, column, words.slice(skipped).join(''), context.keys, context.wordsOf);
+    if (keys.length === 0 && !own.some(({ isPreferred }) => isPreferred)) continue;
     const use = { from, column, role: [...words.slice(0, skipped), ...numbers] };
-    if (keys.length > MAX_KEYS_OF_A_NAME || use.role.some(isOtherSystem)) return [];
-    const best = bestOf(keys, from, context.wordsOf);
-    const strength = (key: Alias): Candidate['strength'] => {
-      if (best.length === 1) return strengthOf(use, key, context);
-      // Only rows can decide a tie. Until then, the widest of a warehouse's dimensions is the best guess.
-      return key === best[0] && use.role.length === 0 && areGuessed(best, context.wordsOf) ? 'doubtful' : 'hint';
-    };
-    return best.filter((key) => fits(use, key)).map((key) => candidate(use, key, strength(key)));
+    return use.role.some(isOtherSystem) ? [] : joinsAmong(use, keys, own, context);
   }
   // Unrelated databases share many names, so a key in another source must be the only one of that name.
   const [key, second] = context.keys.anywhere(words.join(''));
   const isSure = key?.rank === RANK.tableAndKey && !second && !isPrimaryKey(from, column) && key.name.endsWith('id');
   return isSure && typesAgree(column, key.column) ? [candidate({ from, column, role: [] }, key, 'likely')] : [];
+}
+
+/** `keys` go by the column's name, and `own` by that name after its table's. */
+function joinsAmong(use: Use, keys: Alias[], own: OwnKey[], context: NameContext): Candidate[] {
+  const { from, role } = use;
+  const best = keys.length > MAX_KEYS_OF_A_NAME ? [] : bestOf(keys, from, context.wordsOf);
+  const preferred = preferredKey(use, keys, own);
+  const rivals = preferred ? [preferred] : own.map(({ key }) => key);
+  const others = best.filter((key) => fits(use, key) && !rivals.some(({ owner }) => owner === key.owner));
+  // A rival that is not preferred matters only where another table would have won.
+  if (preferred || (rivals.length > 0 && best.length === 1 && others.length === 1)) {
+    const unlessPreferred = (key: Alias): Candidate['strength'] =>
+      strengthOf(use, key, context) === 'likely' && key.rank === RANK.tableAndKey ? 'possible' : 'hint';
+    return [...rivals, ...others].map((key) =>
+      candidate(use, key, key === preferred ? strengthOf(use, key, context) : unlessPreferred(key)),
+    );
+  }
+  const strength = (key: Alias): Candidate['strength'] => {
+    if (best.length === 1) return strengthOf(use, key, context);
+    // Only rows can decide a tie. Until then, the widest of a warehouse's dimensions is the best guess.
+    return key === best[0] && role.length === 0 && areGuessed(best, context.wordsOf) ? 'doubtful' : 'hint';
+  };
+  return best.filter((key) => fits(use, key)).map((key) => candidate(use, key, strength(key)));
+}
+
+/** The key that the name of the column's own table singles out, if any. */
+function preferredKey(use: Use, keys: Alias[], own: OwnKey[]): Alias | undefined {
+  const { from, role } = use;
+  // `parent_category_id` in `product_categories` points at its own table.
+  const self = role.includes('parent') && keys.find((key) => key.owner === from && key.basis === 'primary');
+  if (self && fits(use, self)) return self;
+  const [first] = own;
+  if (!first?.isPreferred || own.some(({ key }) => key.owner !== first.key.owner)) return undefined;
+  const isNear = ({ owner }: Alias): boolean => folderOf(owner.path) === folderOf(from.path);
+  const named = keys.filter(({ rank }) => rank === RANK.tableAndKey || rank === RANK.tableAlone);
+  // `previous_state_id` is an order's state, but `shipping_state_id` may well be one of `states`.
+  const isTied = role.every(isHierarchyWord) ? named.some(isNear) && !isNear(first.key) : named.length > 0;
+  return isTied ? undefined : first.key;
 }
 
 /**
@@ -104,13 +138,15 @@ function strengthOf({ from, role }: Use, key: Alias, { declaresKeys, wordsOf }: 
 }
 
 function candidate({ from, column }: Use, key: Alias, strength: Candidate['strength']): Candidate {
-  const types = typesAgree(column, key.column) ? 'and their types agree' : 'but their types differ';
+  const isCast = needsCast(from, column, key.column);
+  const types = typesAgree(column, key.column) && !isCast ? 'and their types agree' : 'but their types differ';
   return {
     source: from.path,
     columns: [column.name],
     target: key.owner.path,
     target_columns: [key.column.name],
     reason: `${column.name} is named for ${key.owner.title}.${key.column.name}, ${BASES[key.basis]}, ${types}`,
+    needs_cast: isCast || undefined,
     strength,
   };
 }

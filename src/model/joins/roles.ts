@@ -40,7 +40,7 @@ export function joinsByRole(from: Table, column: Column, keys: KeyIndex<Alias>, 
       target: owner.path,
       target_columns: [key.name],
       reason: `${column.name} names a role that a row of ${owner.title} could have`,
-      strength: isPlain ? 'likely' : 'role',
+      strength: isPlain ? 'likely' : 'possible',
     }));
 }
 

@@ -1,7 +1,7 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { ForeignKey } from '../../model/entry.js';
-import type { Cardinality, InferredJoin } from '../../model/joins/inferred-join.js';
+import type { InferredJoin } from '../../model/joins/inferred-join.js';
 import { sourceOf } from '../../model/paths.js';
 import type { Dialect } from '../../sql/dialect.js';
 import type { Notation } from './notation.js';
@@ -22,12 +22,13 @@ export function joinLines(entry: StoredEntry, links: StoredLink[], notation: Not
   });
   const declared = entry.table?.foreign_keys ?? [];
   const inferred = inferredKeysOf(links);
-  return [...declared.map((key) => lineOf(key)), ...inferred.map((key) => lineOf(key, remarkOn(key.cardinality)))];
+  return [...declared.map((key) => lineOf(key)), ...inferred.map((key) => lineOf(key, remarkOn(key)))];
 }
 
 /** A join is expected to find one row. One that finds several repeats rows, and so inflates sums. */
-function remarkOn(cardinality: Cardinality | undefined): string {
-  return cardinality?.endsWith('-many') ? ` (inferred, ${cardinality})` : ' (inferred)';
+function remarkOn({ cardinality, needs_cast }: Pick<InferredJoin, 'cardinality' | 'needs_cast'>): string {
+  const notes = ['inferred', cardinality?.endsWith('-many') && cardinality, needs_cast && 'needs a cast'];
+  return ` (${notes.filter(Boolean).join(', ')})`;
 }
 
 function joinCondition(entry: StoredEntry, { columns, target, target_columns }: ForeignKey, dialect?: Dialect): string {

@@ -2,7 +2,7 @@ import pg from 'pg';
 import { Postgres } from '../../adapters/postgres/connection.js';
 import type { ServerSettings } from '../../adapters/servers/server.js';
 import type { Column } from '../../model/entry.js';
-import { SAMPLE_CHARS, type Sample, type SampleOptions } from '../../model/profile.js';
+import { SAMPLE_CHARS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
 import { hashOf } from '../../support/hash.js';
 import { withChecks } from '../shared/checks.js';
 import { whereMatching } from '../shared/matching-rows.js';
@@ -78,6 +78,17 @@ export class PostgresEngine implements Engine {
     const rows = await this.server.query<{ name: string; common: string[] }>(commonValues(relation, columns));
     // ANALYZE lists a value only if it saw it more than once, so each counts as one that repeats.
     return new Map(rows.map(({ name, common }) => [name, [...common, ...common]]));
+  }
+
+  /** The last rows of a sample of pages. That needs no index, and no right to read other columns. */
+  async lastRows(relation: RelationName, columns: Column[]): Promise<Sample | undefined> {
+    const clause = `${somePages(relation)} ORDER BY row_number() OVER () DESC`;
+    const query = sampleQuery(POSTGRES, relation, columns, asText, { clause });
+    // A partition that is a foreign table ignores TABLESAMPLE.
+    const plan = (await this.server.query(`EXPLAIN ${query}`)).flatMap(Object.values).join();
+    return plan.includes('Foreign Scan')
+      ? undefined
+      : sampleOf(columns, (await this.server.query(query)).map(Object.values));
   }
 
   async close(): Promise<void> {

@@ -67,6 +67,8 @@ export interface Engine {
   sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]>;
   /** The first rows are usually the oldest. This gives values from the rest of a large table, without scanning it. */
   laterValues?(relation: RelationName, columns: Column[], options: SampleOptions): Promise<Sample | undefined>;
+  /** Rows at the table's end, without a scan. An engine needs this only if its `laterValues` are not such rows. */
+  lastRows?(relation: RelationName, columns: Column[]): Promise<Sample | undefined>;
   close?(): Promise<void>;
 }
 
@@ -119,6 +121,13 @@ export class RelationalSource implements Source {
 
   async firstKeys(path: string, columns: Column[], rows: number): Promise<Sample> {
     return sampleOf(columns, await this.engine.sample(namesOfPath(path), columns, { rows }));
+  }
+
+  async lastKeys(path: string, columns: Column[], primaryKey: string[]): Promise<Sample | undefined> {
+    const names = namesOfPath(path);
+    return this.engine.lastRows
+      ? this.engine.lastRows(names, columns)
+      : this.engine.laterValues?.(names, columns, { primaryKey });
   }
 
   async matchingKeys(path: string, columns: Column[], values: string[][]): Promise<Sample | undefined> {

@@ -29,6 +29,7 @@ export async function tablesToJoin(sql: Sql, source?: string): Promise<StoredTab
   return rows.map(({ profiled_at, shape, metadata, join_checks, ...row }) => ({
     ...row,
     table: JSON.parse(shape).table,
+    engine: JSON.parse(metadata).engine,
     profiledAt: profiled_at ?? undefined,
     hasRowSecurity: JSON.parse(metadata).row_security === true,
     checks: join_checks === null ? undefined : JSON.parse(join_checks),
