@@ -71,7 +71,11 @@ function tableBlocks(
   ];
   const joins = foreign_keys.map(join);
   for (const { target, inference } of links)
-    if (inference?.confidence === 'high') joins.push([...join({ ...inference, target }), ' (inferred)']);
+    if (inference?.confidence === 'high')
+      joins.push([
+        ...join({ ...inference, target }),
+        inference.needs_cast ? ' (inferred, needs a cast)' : ' (inferred)',
+      ]);
   const rows = columns.map((column) => [
     [code(column.name)],
     [oneLine(column.type)],
