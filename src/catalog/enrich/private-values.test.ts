@@ -85,6 +85,7 @@ describe.each([1, 3])('with each value %i times', (times) => {
     ['accounts', 'account_name account_no', LEDGER],
     ['products', 'name price', ['Chai', 'Gula Malacca']],
     ['defects', 'name id', ['Cracked housing', 'Worn gasket']],
+    ['dim_date', 'month_name year', ['April', 'August']],
     ['parishes', 'name id', ['Ripon', 'York']],
     ['users', 'country email', ['Costa Rica', 'Sri Lanka']],
     ['tickets', 'status', ['Awaiting Triage', 'Closed']],

@@ -30,7 +30,8 @@ const THING = list(`
   island product item part material ingredient dish recipe food service plan package subscription feature campaign promotion project
   program programme course major degree skill job occupation position shift industry sector genre tag topic keyword color colour
   size style unit mode source platform browser app application game sport film movie show series episode book journal conference
-  album track song playlist artist band ticker stock fund exchange vehicle car aircraft species breed holiday permission
+  album track song playlist artist band ticker stock fund exchange vehicle car aircraft species breed permission
+  day weekday month quarter season holiday drug gateway processor dataset meal discipline
   land stadt ort firma produkt produkte artikel abteilung pays ville produit societe entreprise pais ciudad cidade provincia
   producto produto empresa marca paese citta regione prodotto prodotti azienda stad producten bedrijf`);
 
