@@ -35,7 +35,7 @@ test('a change lists what it affects', async () => {
 
 test("a page's words reach its table, and leave with the page", async () => {
   const { catalog, project } = await scannedTables({ shop: SHOP }, PAGES);
-  expect((await found(catalog, 'revenue', { kinds: ['table'] }))[0]).toBe('shop/main/orders');
+  expect((await found(catalog, 'cents', { kinds: ['table'] }))[0]).toBe('shop/main/orders');
   expect(JSON.stringify(await catalog.getCollectionSchemaFromCatalog({ path: 'main.orders' }))).toContain(
     'The revenue in cents',
   );
@@ -43,7 +43,7 @@ test("a page's words reach its table, and leave with the page", async () => {
 
   project.remove('docs/orders.md');
   await catalog.scan();
-  expect(await found(catalog, 'revenue', { kinds: ['table'] })).toEqual([]);
+  expect(await found(catalog, 'cents', { kinds: ['table'] })).toEqual([]);
 });
 
 test.each([
