@@ -72,6 +72,15 @@ test('cuts a wide table to its keys and the columns that matter, spelled as a qu
   expect(truncated).toBe(true);
 });
 
+test('a wide table keeps the columns that tell which rows count, and its date and amount', async () => {
+  const filler = Array.from({ length: 100 }, (_, at) => `filler${at} TEXT`);
+  const { catalog } = await scannedTables({
+    db: `CREATE TABLE invoices (${filler}, deletedAt, status, issuing_date, total_cents)`,
+  });
+  const { text } = await catalog.getContext({ question: 'invoices', max_tokens: 200 });
+  expect(text).toContain('deletedAt, status, issuing_date, total_cents, … 64 more columns');
+});
+
 test("takes the answering part of a long page, and the page's own date", async () => {
   const page = `---\ngenerated: { at: 2001-01-01 }\n---\n# Guide\n\n${'Filler here. '.repeat(900)}Steep for three minutes. ${'More. '.repeat(900)}`;
   const { catalog } = await scannedTables({}, { 'a.md': page });

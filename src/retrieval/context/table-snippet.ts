@@ -14,10 +14,11 @@ import { COMPACT, type Notation, type TableParts } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { spelled, tableName } from './sql-names.js';
 import { type RatedColumn, rateColumns } from './table-columns.js';
+import { columnsToKeep, EXTRA_COLUMNS } from './wide-tables.js';
 
 /**
  * The levels of detail, from the shortest to the fullest. A brief level leaves out the type of a text, and has notes only
- * on the columns that match the question. Beyond `minColumns`, a level has only keys, names and such columns.
+ * on the columns that match the question. Beyond `minColumns`, a level has only the columns that most queries need, and such columns.
  */
 const LEVELS = [
   { minColumns: 4, columns: 14, values: 6, chars: 100, isBrief: true },
@@ -27,12 +28,8 @@ const LEVELS = [
 ];
 type Level = (typeof LEVELS)[number];
 
-/** Saying that one or two columns are left out takes as many tokens as naming them. */
-const EXTRA_COLUMNS = 2;
 /** A brief level describes this many of the columns that match the question. */
 const DESCRIBED_COLUMNS = 2;
-/** What is added to a column's relevance. A query needs keys to join, and names to say what a row is. */
-const PRIORITY = { key: 1, namedLikeKey: 0.9, name: 0.3 };
 
 export interface TableOptions {
   notation: Notation;
@@ -103,20 +100,6 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
 export function fullTableText(entry: StoredEntry): string {
   const { texts, joins = [] } = tableSnippet(entry, { notation: COMPACT, termRelevance: new Map(), links: [] });
   return lines(texts.at(-1), ...joins.map(({ text }) => text));
-}
-
-/** Of a wide table, the keys and the columns that match the question best. */
-function columnsToKeep(columns: RatedColumn[], level: Level): RatedColumn[] {
-  const byPriority = columns.toSorted((a, b) => priorityOf(b) - priorityOf(a));
-  const wanted = byPriority.filter((column) => priorityOf(column) > 0).length;
-  const count = Math.min(level.columns, Math.max(wanted, level.minColumns));
-  return columns.length <= count + EXTRA_COLUMNS ? columns : byPriority.slice(0, count);
-}
-
-function priorityOf({ relevance, isKey, name }: RatedColumn): number {
-  if (isKey) return relevance + PRIORITY.key;
-  if (/(?:id|key|code)$/i.test(name)) return relevance + PRIORITY.namedLikeKey;
-  return /(?:name|title)$/i.test(name) ? relevance + PRIORITY.name : relevance;
 }
 
 /** The labels and the description that follow a table's name. */

@@ -1,0 +1,37 @@
+// Chooses the columns that a context shows of a table which is too wide to show whole.
+import { subwordsOf } from '../../model/terms/terms.js';
+import type { RatedColumn } from './table-columns.js';
+
+/** Saying that one or two columns are left out takes as many tokens as naming them. */
+export const EXTRA_COLUMNS = 2;
+
+/** What is added to a column's relevance, by the first pattern that its words fit. A key gets 1. */
+const PRIORITIES: [RegExp, number][] = [
+  // No question names these, but a query that ignores them counts deleted or cancelled rows.
+  [/\b(?:deleted(?: at| on)?|discarded at|archived at|status|state|active)$/, 0.95],
+  [/(?:id|key|code)$/, 0.9],
+  [/(?:name|title)$/, 0.3],
+  // What queries most often group by, limit to a period, or add up.
+  [/\b(?:type|kind|category)$/, 0.05],
+  [/\b(?:created at|date|on)$/, 0.04],
+  [/\b(?:total|amount|price)\b/, 0.03],
+];
+/** A column up to this priority comes before the rest, but does not make a table's text longer. */
+const MINOR = 0.05;
+
+/** The keys, the columns that match the question best, and those that most queries need. */
+export function columnsToKeep(columns: RatedColumn[], limits: { minColumns: number; columns: number }): RatedColumn[] {
+  if (columns.length <= limits.minColumns + EXTRA_COLUMNS) return columns;
+  const rated = columns.map((column) => ({ column, priority: priorityOf(column) }));
+  const wanted = rated.filter(({ priority }) => priority > MINOR).length;
+  const count = Math.min(limits.columns, Math.max(wanted, limits.minColumns));
+  if (columns.length <= count + EXTRA_COLUMNS) return columns;
+  rated.sort((a, b) => b.priority - a.priority);
+  return rated.slice(0, count).map(({ column }) => column);
+}
+
+function priorityOf({ relevance, isKey, name }: RatedColumn): number {
+  if (isKey) return relevance + 1;
+  const words = subwordsOf(name).join(' ');
+  return relevance + (PRIORITIES.find(([pattern]) => pattern.test(words))?.[1] ?? 0);
+}
