@@ -44,7 +44,7 @@ export function adventureWorks(data: string, folder: string, server: string, scr
   });
 }
 
-/** `script` is the application's `db/structure.sql`. Its questions are ours, and no constant has been tuned on them. */
+/** `script` is the application's `db/structure.sql`. Its questions are model-written and model-labelled. */
 export function application(name: string, folder: string, server: string, script: string): Promise<void> {
   return withDatabase(server, (url) => {
     loadScripts(url, [script]);
