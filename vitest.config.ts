@@ -16,10 +16,11 @@ const ON_POSTGRES = [
 const QUICK = {
   include: [
     'src/{model,sql,support,retrieval,operations,catalog,app}/**/*.test.ts',
-    'src/{adapters/store,sources/markdown,execution/queries}/**/*.test.ts',
+    'src/{adapters/store,sources/markdown}/**/*.test.ts',
+    'src/execution/queries/route.test.ts',
     'test/retrieval.test.ts',
   ],
-  exclude: ['src/catalog/{enrich,joins}/**', 'src/catalog/sync/scan.test.ts', 'src/execution/queries/limits.test.ts'],
+  exclude: ['**/{check-joins,describe,drift,fold-tenants,profiles,scan,similarity,values}.test.ts'],
 };
 
 export default defineConfig(({ mode }) => ({
