@@ -1,6 +1,7 @@
 import { groupBy } from '../support/records.js';
 import { oneLine } from '../support/wording.js';
 import { leafOf, pathOfNames } from './paths.js';
+import type { Filter, QueryUses } from './usage.js';
 
 /** A table, column or tool that a page or a view names, as it is written. It is resolved against the catalog later. */
 export type Mention = AddressMention | CodeMention | QueryMention;
@@ -51,11 +52,14 @@ export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isCom
   line?: number;
   /** It lies in another file, so all of it is reported at `line`. */
   isElsewhere?: boolean;
+  /** It is a whole `.sql` file, which may also create tables. Its queries count as usage. */
+  isScript?: boolean;
 }
 
 export interface QueryMention {
   form: 'query';
-  tables: { names: string[]; line?: number }[];
+  /** A table `isOwn` if the same file creates it, so that the database may lack it. */
+  tables: { names: string[]; line?: number; isOwn?: boolean }[];
   columns: QueryColumn[];
   /** The dialect and the source, if the page names them. */
   engine?: string;
@@ -64,6 +68,13 @@ export interface QueryMention {
   isComputation?: boolean;
   /** The parser could not read it, so its tables and columns are guesses. */
   isUnparsed?: boolean;
+  /** Only a query that counts as usage has this. */
+  usage?: Pick<QueryUses, 'key' | 'sql' | 'line'> & {
+    /** The columns outside its SELECT lists. */
+    unselected: QueryColumn[];
+    joins: [QueryColumn, QueryColumn][];
+    filters: (Omit<Filter, 'column'> & { column: QueryColumn })[];
+  };
 }
 
 export interface QueryColumn {
@@ -132,6 +143,7 @@ export interface Resolution {
   links: MentionLink[];
   drift: Drift[];
   note?: TableNote & { target: string };
+  queries: QueryUses[];
   memory: LastResolved;
 }
 

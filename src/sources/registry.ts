@@ -6,10 +6,12 @@ import { mongodbType } from './mongodb/type.js';
 import { mysqlType } from './mysql/type.js';
 import { postgresType } from './postgres/type.js';
 import type { SourceType } from './source-type.js';
+import { sqlType } from './sql/type.js';
 import { sqliteType } from './sqlite/type.js';
 
 /** Every source type. `pinax add` offers a target to each in this order. */
 export const SOURCE_TYPES: readonly SourceType[] = [
+  sqlType,
   markdownType,
   sqliteType,
   duckdbType,

@@ -64,8 +64,8 @@ export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   secretKeys?: string[];
   /** What `pinax add` takes for this type, as in "a folder". */
   takes: string;
-  /** The settings for what a user gave to `pinax add`, or nothing if it is not of this type. */
-  recognize(target: string): Promise<Settings | undefined>;
+  /** The settings for what a user gave to `pinax add`, or nothing if it is not of this type. `isChosen` by `--type`. */
+  recognize(target: string, options?: { isChosen?: boolean }): Promise<Settings | undefined>;
   /** Like `recognize`, for a target that may stand for several sources or hold secrets. */
   import?(target: string, launch: Launch, folder: string): Promise<Imported | undefined>;
   /** Whether a target that is no URL is for `import`, when the user has named no type. */

@@ -7,8 +7,13 @@ export interface Analysis {
   joins: [ColumnRef, ColumnRef][];
   /** The strings that `=` or IN compares a column with. */
   comparisons: { column: ColumnRef; values: string[] }[];
+  /** The conditions on one column that every row must meet. See `Filter`. */
+  filters: { column: ColumnRef; condition: string; written?: string }[];
   outputs: Output[];
 }
+
+/** Stands for a parameter or a template's value while a statement is parsed. Nobody writes 0 like this. */
+export const UNKNOWN_VALUE = '000';
 
 /** A column of a table, or `*` for all of them. */
 export interface ColumnRef {

@@ -3,7 +3,7 @@
 // understand less but miss nothing.
 import type { Piscina } from 'piscina';
 import { startThreads } from '../support/threads.js';
-import type { Analysis } from './analysis.js';
+import { type Analysis, UNKNOWN_VALUE } from './analysis.js';
 import type { SqlDialect } from './dialect.js';
 import type { ParseAttempt } from './parser-thread.js';
 import { blanked, withOnlyCode } from './tokens.js';
@@ -36,12 +36,14 @@ export function analyze(sql: string, dialects: readonly Syntax[]): Promise<Analy
   return turn;
 }
 
-/** Blanks the comments and puts 0 for each parameter, since the parser fails on `#` and on `@from`. Line numbers are kept. */
+/** Blanks the comments and puts a number for each parameter, since the parser fails on `#` and on `@from`. Line numbers are kept. */
 function forParser(sql: string, tokenize: Syntax['tokenize']): string {
   const tokens = tokenize(sql);
   const code = withOnlyCode(sql, tokens);
   const comments = tokens.filter(({ kind }) => kind === 'comment');
-  return blanked(sql, comments).replace(PARAMETER, (text, offset) => (code.startsWith(text, offset) ? '0' : text));
+  return blanked(sql, comments).replace(PARAMETER, (text, offset) =>
+    code.startsWith(text, offset) ? UNKNOWN_VALUE : text,
+  );
 }
 
 async function parseInThread(attempts: ParseAttempt[]): Promise<Analysis | undefined> {

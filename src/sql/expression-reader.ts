@@ -1,9 +1,10 @@
-// Finds the columns, joins and comparisons in the expressions of a syntax tree.
+// Finds the columns, joins, filters and comparisons in the expressions of a syntax tree.
 
 import type { ast } from '@polyglot-sql/sdk';
 import { ALL_COLUMNS } from '../model/mentions.js';
 import { isRecord } from '../support/records.js';
 import type { Analysis, Clause, ColumnRef, Output } from './analysis.js';
+import { limitsIn } from './filters.js';
 import {
   findRelation,
   isNamed,
@@ -115,6 +116,17 @@ export class ExpressionReader {
     const side = (relations: Relation[]): Output =>
       this.record(resolveColumn(column.name, [relations]), column, 'join');
     this.addJoins(side(left), side(right));
+  }
+
+  /** Records the filters of a condition that `read` has been through. */
+  addFilters(condition: Node, scope: Scope): void {
+    const { columns } = this.found;
+    const recorded = columns.length;
+    for (const { operand, ...limit } of limitsIn(condition, (node) => nameParts(node) !== undefined)) {
+      const { origins, isDirect } = this.name(nameParts(operand) ?? [], scope, 'where');
+      if (isDirect) this.found.filters.push(...origins.map((column) => ({ column, ...limit })));
+    }
+    columns.length = recorded;
   }
 
   /** As in `to_json(orders.*)`. */

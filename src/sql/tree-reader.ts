@@ -34,7 +34,7 @@ export function analyzeTree(statement: Node, sql: string): Analysis {
 }
 
 class TreeReader {
-  readonly found: Omit<Analysis, 'outputs'> = { tables: [], columns: [], joins: [], comparisons: [] };
+  readonly found: Omit<Analysis, 'outputs'> = { tables: [], columns: [], joins: [], comparisons: [], filters: [] };
   private readonly expressions: ExpressionReader;
 
   constructor(sql: string) {
@@ -88,6 +88,7 @@ class TreeReader {
       ['order', [select.order_by, select.sort_by, select.limit, select.offset]],
     ];
     for (const [clause, nodes] of clauses) this.expressions.read(nodes, scope, clause);
+    if (select.where_clause) this.expressions.addFilters(select.where_clause.this, scope);
     return scope.selected;
   }
 
@@ -133,6 +134,7 @@ class TreeReader {
     const [left, right] = [scope.relations.slice(0, before), scope.relations.slice(before)];
     for (const column of join.using) this.expressions.using(column, left, right);
     this.expressions.read([join.on, join.match_condition], scope, 'join');
+    if (join.on) this.expressions.addFilters(join.on, scope);
     if (join.pivots?.length) this.addFunction(join.pivots, scope);
   }
 

@@ -22,9 +22,12 @@ export interface MentionTarget {
 }
 
 /** A batch of entries whose mentions must be resolved, with everything that resolving them needs. */
-export interface DueMentions {
+export interface DueMentions extends MentionTargets {
   entries: MentioningEntry[];
-  /** The tables and tools whose names the entries mention. */
+}
+
+export interface MentionTargets {
+  /** The tables and tools whose names are mentioned. */
   targets: MentionTarget[];
   sources: (SourceFacts & { name: string })[];
   /** The folders that hold tables or tools. */
@@ -41,6 +44,8 @@ export interface StoredNote extends TableNote {
 export interface MentionReader {
   /** Looks at the whole catalog, whatever the reader's sources are. */
   dueMentions(limit: number): Promise<DueMentions>;
+  /** Likewise, for mentions that no entry holds. */
+  mentionTargets(mentions: Mention[]): Promise<MentionTargets>;
   /** The drift found in these documents, in order of path and line. */
   drift(paths: string[]): Promise<(Drift & { path: string })[]>;
   /**

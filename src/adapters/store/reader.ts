@@ -10,6 +10,7 @@ import type { EntryFilter } from './filter.js';
 import type { JoinCheckReader } from './joins.js';
 import type { StoredLink } from './links.js';
 import type { MentionReader, StoredNote } from './mentions.js';
+import type { UsageReader } from './usage.js';
 import type { EmbeddingJobReader, VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
@@ -108,6 +109,7 @@ interface RetrievalReader
     JoinReader,
     FamilyReader,
     SchemaReader,
+    UsageReader,
     VectorReader {}
 
 /** For the sync loop and the jobs that call models. */

@@ -7,6 +7,7 @@ import type { BreadcrumbWriter } from './breadcrumbs.js';
 import type { DescriptionWriter } from './descriptions.js';
 import type { CheckedTable } from './joins.js';
 import type { MentionWriter } from './mentions.js';
+import type { UsageWriter } from './usage.js';
 import type { VectorWriter } from './vectors.js';
 
 export const PRIORITIES = ['HIGH', 'NORMAL', 'LOW'] as const;
@@ -118,7 +119,7 @@ export interface AuditRecord {
 }
 
 /** Each call is one short transaction. A call that takes a lease skips the jobs that no longer hold that lease. */
-export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter, MentionWriter {
+export interface CatalogWriter extends BreadcrumbWriter, VectorWriter, DescriptionWriter, MentionWriter, UsageWriter {
   /** Returns the jobs' ids, in no fixed order. */
   enqueue(requests: JobRequest[]): Promise<number[]>;
   /** Queues each request at most once in a period, however many processes ask for it by their own timers. */

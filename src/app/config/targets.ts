@@ -45,11 +45,13 @@ export async function recognizeTarget(target: string, typeName?: string): Promis
     throw new PinaxError('not_found', `${location} does not exist.`, `Give ${takes}. A command comes after \`--\`.`);
 
   for (const type of types) {
-    const settings = await type.recognize(scheme ? target : location).catch((error) => {
-      throw codeOf(error).startsWith('E')
-        ? new PinaxError('source_unavailable', `Can't read ${location}: ${messageOf(error)}.`)
-        : error;
-    });
+    const settings = await type
+      .recognize(scheme ? target : location, { isChosen: typeName !== undefined })
+      .catch((error) => {
+        throw codeOf(error).startsWith('E')
+          ? new PinaxError('source_unavailable', `Can't read ${location}: ${messageOf(error)}.`)
+          : error;
+      });
     if (settings) return { name: nameFor(location), type, settings: { type: type.name, ...settings } };
   }
   throw new PinaxError('invalid_input', `${scheme ? `A ${scheme}:// URL` : location} is not ${takes}.`);

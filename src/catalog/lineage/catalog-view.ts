@@ -1,4 +1,4 @@
-import type { DueMentions, MentionTarget } from '../../adapters/store/mentions.js';
+import type { MentionTarget, MentionTargets } from '../../adapters/store/mentions.js';
 import type { Column } from '../../model/entry.js';
 import { sourceGlobs } from '../../model/globs.js';
 import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
@@ -12,16 +12,16 @@ export function folded(name: string): string {
 
 /** The tables and tools that a batch of mentions could mean, as the catalog has them now. */
 export class CatalogView {
-  readonly sources: DueMentions['sources'];
+  readonly sources: MentionTargets['sources'];
   private readonly byLeaf: Map<string, MentionTarget[]>;
   private readonly folders: string[];
   private readonly unread: Set<string>;
-  private readonly globsOf = memoize((source: DueMentions['sources'][number]) => sourceGlobs(source.name, source));
+  private readonly globsOf = memoize((source: MentionTargets['sources'][number]) => sourceGlobs(source.name, source));
   private readonly columnsOf = memoize(({ table }: MentionTarget) =>
     groupBy(table?.columns ?? [], ({ name }) => folded(name)),
   );
 
-  constructor({ targets, sources, folders, unread }: DueMentions) {
+  constructor({ targets, sources, folders, unread }: MentionTargets) {
     this.sources = sources;
     this.byLeaf = groupBy(targets, ({ path }) => leafOf(path));
     this.folders = folders.toSorted();

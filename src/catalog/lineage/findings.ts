@@ -7,6 +7,7 @@ import { folded } from './catalog-view.js';
  */
 export class Findings {
   note?: Resolution['note'];
+  readonly queries: Resolution['queries'] = [];
   private readonly links = new Map<string, MentionLink>();
   private readonly drift = new Map<string, Drift>();
   private readonly memory = new Map<string, string>();
@@ -48,6 +49,7 @@ export class Findings {
       links: [...this.links.values()],
       drift: [...this.drift.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
       note: this.note,
+      queries: this.queries,
       memory: Object.fromEntries(this.memory),
     };
   }

@@ -1,6 +1,7 @@
 import type { MentionTarget } from '../../adapters/store/mentions.js';
 import { ALL_COLUMNS, type QueryColumn, type QueryMention } from '../../model/mentions.js';
 import { folderOf, pathOfNames, sourceOf } from '../../model/paths.js';
+import { type BoundColumn, usesOf } from '../usage/query-uses.js';
 import { type CatalogView, folded } from './catalog-view.js';
 import type { Findings } from './findings.js';
 
@@ -31,8 +32,8 @@ class QueryResolver {
     this.sources = catalog.sources.flatMap(({ name, engines }) =>
       (source ?? name) === name && (engine === undefined || engines.includes(engine)) ? name : [],
     );
-    this.candidates = query.tables.map(({ names }) =>
-      catalog.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
+    this.candidates = query.tables.map(({ names, isOwn }) =>
+      isOwn ? [] : catalog.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
     );
   }
 
@@ -47,9 +48,11 @@ class QueryResolver {
     }
 
     // The ways to find all its tables: within one source, or else each in the only source that has it.
-    const inOne = sources.map((source) => this.within(source)).filter((tablePaths) => !tablePaths.includes(undefined));
+    const isWhole = (tablePaths: TablePaths): boolean =>
+      tablePaths.some(Boolean) && tablePaths.every((path, at) => path || query.tables[at]?.isOwn);
+    const inOne = sources.map((source) => this.within(source)).filter(isWhole);
     const across = this.candidates.map(([only, second]) => (second ? undefined : only?.path));
-    const whole = inOne.length > 0 || query.isComputation || across.includes(undefined) ? inOne : [across];
+    const whole = inOne.length > 0 || query.isComputation || !isWhole(across) ? inOne : [across];
     const [fitting, rival] = whole.filter((tablePaths) =>
       this.missing(tablePaths).every((column) => this.mayLack(column, tablePaths)),
     );
@@ -78,7 +81,7 @@ class QueryResolver {
     for (const column of this.query.columns) {
       const { name, line } = column;
       const holders = this.holders(column, tablePaths);
-      for (const [target, spelled] of holders) {
+      for (const { path: target, name: spelled } of holders) {
         found.remember('', 'column', target, name);
         found.link({ relation: 'reads', target, column: spelled, line });
       }
@@ -93,6 +96,11 @@ class QueryResolver {
       else if (catalog.find(target)?.isPartial === false)
         found.reportGone({ relation: 'reads', target, column: name, line }, former ? [] : pathsOf(column, tablePaths));
     }
+    const uses = usesOf(this.query, {
+      tables: tablePaths.map((path) => catalog.find(path ?? '')),
+      columnsOf: (column) => this.holders(column, tablePaths),
+    });
+    if (uses) found.queries.push(uses);
   }
 
   /** Where several schemas have the name, it means the table beside the view, or else the one in the default schema. */
@@ -115,9 +123,9 @@ class QueryResolver {
 
   /** The path that an unknown table would have, unless it lies in a schema that the catalog leaves out. */
   private expected(source: string, at: number): string | undefined {
-    const names = this.query.tables[at]?.names ?? [];
+    const { names = [], isOwn } = this.query.tables[at] ?? {};
     const isBuiltIn = /^(?:pg|sqlite|duckdb|pragma)_/.test(folded(names.at(-1) ?? ''));
-    if (isBuiltIn || this.query.isUnparsed || this.candidates[at]?.length) return undefined;
+    if (isBuiltIn || isOwn || this.query.isUnparsed || this.candidates[at]?.length) return undefined;
     const folders = this.catalog.foldersOf(source);
     const folder =
       names.length > 1
@@ -131,12 +139,12 @@ class QueryResolver {
   }
 
   /** The tables of the nearest SELECT that have this column, each with its own spelling of it. */
-  private holders({ name, holders }: QueryColumn, tablePaths: TablePaths): [path: string, column: string][] {
+  private holders({ name, holders }: QueryColumn, tablePaths: TablePaths): BoundColumn[] {
     const levels = holders.map((level) =>
-      level.flatMap((at): [string, string][] => {
+      level.flatMap((at): BoundColumn[] => {
         const target = this.catalog.find(tablePaths[at] ?? '');
         const spelled = target && (name === ALL_COLUMNS ? name : this.catalog.column(target, name)?.name);
-        return target && spelled !== undefined ? [[target.path, spelled]] : [];
+        return target && spelled !== undefined ? [{ position: at, path: target.path, name: spelled }] : [];
       }),
     );
     return levels.find((level) => level.length > 0) ?? [];

@@ -1,12 +1,16 @@
 // Turns the SQL of pages and views into mentions of the tables and columns that it reads.
 import { ALL_COLUMNS, type Mention, type QueryMention, type SqlText } from '../../model/mentions.js';
 import type { PackedEntry } from '../../model/packed-entry.js';
+import { sourceOf } from '../../model/paths.js';
+import { MAX_STORED_SQL_CHARS, type QueryUses } from '../../model/usage.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
-import type { Analysis } from '../../sql/analysis.js';
+import { type Analysis, UNKNOWN_VALUE } from '../../sql/analysis.js';
 import { analyze, type Syntax } from '../../sql/analyze.js';
 import { type Dialect, isSql, type SqlDialect } from '../../sql/dialect.js';
 import { namesIn, type SqlName } from '../../sql/names.js';
-import { keywordOf, standardTokens, type Token, withoutComments } from '../../sql/tokens.js';
+import { createdTables, queryIn, statementsOf } from '../../sql/scripts.js';
+import { keywordOf, standardTokens, type Token } from '../../sql/tokens.js';
+import { onOneLine, statementKey } from '../../sql/without-literals.js';
 
 const MAX_SQL_CHARS = 200_000;
 const MAX_TABLES = 200;
@@ -15,41 +19,59 @@ const DIALECTS = SOURCE_TYPES.map(({ dialect }) => dialect).filter(isSql);
 /** For a block that names no dialect. The standard one comes first, since only it can read `"name"` and `a::text` alike. */
 const ANY_DIALECT: Syntax[] = [{ grammar: 'postgresql', tokenize: standardTokens }, ...DIALECTS];
 
-type Reads = Pick<QueryMention, 'tables' | 'columns' | 'isUnparsed'>;
+type Reads = Pick<QueryMention, 'tables' | 'columns' | 'isUnparsed' | 'usage'>;
 
-/** The entry with its SQL analysed. `own` is the dialect of its source, in which a view is written. */
-export async function withQueryMentions({ sqlTexts = [], ...entry }: PackedEntry, own?: Dialect): Promise<PackedEntry> {
+type Sources = readonly { name: string; dialect?: Dialect }[];
+
+/** The entry with its SQL analysed. A view is written in the dialect of its source. */
+export async function withQueryMentions(
+  { sqlTexts = [], ...entry }: PackedEntry,
+  sources: Sources,
+): Promise<PackedEntry> {
   const queries: QueryMention[] = [];
-  for (const text of sqlTexts) queries.push(...(await queryMentions(text, dialectsFor(text, own))));
+  for (const text of sqlTexts)
+    queries.push(...(await queryMentions(text, dialectsFor(text, sourceOf(entry.path), sources))));
   if (queries.length === 0) return entry;
   const mentions: Mention[] = [...JSON.parse(entry.json.mentions ?? '[]'), ...queries];
   return { ...entry, json: { ...entry.json, mentions: JSON.stringify(mentions) } };
 }
 
 /** None, if the text is in a language that no source speaks. */
-function dialectsFor({ engine }: SqlText, own?: Dialect): Syntax[] {
+function dialectsFor({ engine, isScript, source }: SqlText, ownSource: string, sources: Sources): Syntax[] {
+  const own = sources.find(({ name }) => name === (isScript ? source : ownSource))?.dialect;
   if (isSql(own)) return [own];
+  if (isScript) return [...new Set([...sources.map(({ dialect }) => dialect).filter(isSql), ...ANY_DIALECT])];
   if (engine === undefined) return ANY_DIALECT;
   return DIALECTS.filter(({ name, aliases }: SqlDialect) => name === engine || aliases.includes(engine));
 }
 
 /** One mention for each query in a text, and for each CREATE VIEW. */
 async function queryMentions(text: SqlText, dialects: Syntax[]): Promise<QueryMention[]> {
-  const { line, isElsewhere, sql: written, ...context } = text;
+  const { line, isElsewhere, isScript, sql: written, ...context } = text;
   const [first] = dialects;
   if (!first || written.length > MAX_SQL_CHARS) return [];
   const sql = withoutJinja(written);
   const lineAt = lineFinder(sql);
   const onPage = (lineOfSql: number): number | undefined => line && (isElsewhere ? line : line + lineOfSql - 1);
 
+  const statements = statementsOf(first.tokenize(sql));
+  const created = isScript ? createdTables(statements) : new Set();
   const mentions: QueryMention[] = [];
-  for (const tokens of statementsOf(first.tokenize(sql)).filter(readsTables)) {
+  for (const tokens of (isScript ? statements.map(queryIn) : statements).filter(readsTables)) {
     const start = tokens[0]?.offset ?? 0;
     const last = tokens.at(-1);
     const analysis = await analyze(sql.slice(start, last && last.offset + last.text.length), dialects);
     const reads = analysis
       ? parsedReads(analysis, (inStatement) => onPage(lineAt(start) + inStatement - 1))
       : guessedReads(tokens, (offset) => onPage(lineAt(offset)));
+    for (const table of reads.tables) if (created.has(table.names.join('.').toLowerCase())) table.isOwn = true;
+    if (isScript && analysis) {
+      const oneLine = onOneLine(tokens);
+      // A template's text would mislead without the values that were blanked.
+      const isShowable = sql === written && oneLine.length <= MAX_STORED_SQL_CHARS;
+      const about = { key: statementKey(tokens), sql: isShowable ? oneLine : undefined, line: onPage(lineAt(start)) };
+      reads.usage = usageMention(analysis, about).usage;
+    }
     // DuckDB reads a statement without SELECT as `SELECT *`, but in a page it is more often a fragment.
     if (!context.isComputation && !tokens.some((token) => keywordOf(token) === 'SELECT'))
       reads.columns = reads.columns.filter(({ name }) => name !== ALL_COLUMNS);
@@ -57,6 +79,15 @@ async function queryMentions(text: SqlText, dialects: Syntax[]): Promise<QueryMe
       mentions.push({ form: 'query', ...reads, ...context });
   }
   return mentions;
+}
+
+/** The mention for a statement that counts as usage. */
+export function usageMention(analysis: Analysis, about: Pick<QueryUses, 'key' | 'sql' | 'line'>): QueryMention {
+  const { columns, joins, filters } = analysis;
+  const unselected = columns
+    .filter(({ clause }) => clause !== 'select')
+    .map(({ name, holders }) => ({ name, holders }));
+  return { form: 'query', ...parsedReads(analysis, () => undefined), usage: { ...about, unselected, joins, filters } };
 }
 
 function parsedReads({ tables, columns }: Analysis, onPage: (line: number) => number | undefined): Reads {
@@ -114,19 +145,10 @@ function withoutJinja(sql: string): string {
     const printsNothing = /^\{(?:[#%]|\{-?\s*config\b)/.test(tag);
     const isTable = /\b(?:from|join)\s+$/i.test(sql.slice(Math.max(0, offset - 100), offset));
     // After FROM, a function stands for a table of which nothing is known. A tag inside a word, as in `n_{{ unit }}`, makes a name.
-    const otherValue = /^\w|\w$/.test(tag) ? '_' : '0';
+    const otherValue = /^\w|\w$/.test(tag) ? '_' : UNKNOWN_VALUE;
     const value = isTable ? 'jinja()' : otherValue;
     return `${table ?? (printsNothing ? '' : value)} ${tag.replace(/[^\n]/g, '')}`;
   });
-}
-
-function statementsOf(tokens: Token[]): Token[][] {
-  const statements: Token[][] = [[]];
-  for (const token of withoutComments(tokens)) {
-    if (keywordOf(token) === ';') statements.push([]);
-    else statements.at(-1)?.push(token);
-  }
-  return statements;
 }
 
 /** Keeps the parser from being loaded for statements that can't give a mention. */

@@ -221,6 +221,7 @@ export class Sync extends EventEmitter<SyncEvents> {
       source: (name) => this.sources.get(name),
       derived: () => this.options.derived?.() ?? [],
       configured,
+      sources: this.sources.configured,
       firstRetryMs: this.options.firstRetryMs ?? 250,
       signal: this.closing.signal,
     })

@@ -19,6 +19,7 @@ export interface TaskContext {
   derived(): ModelWork[];
   /** The source of the batch, unless the work is on the whole catalog. */
   configured?: ConfiguredSource;
+  sources: readonly ConfiguredSource[];
   firstRetryMs: number;
   signal: AbortSignal;
 }
@@ -84,14 +85,14 @@ async function readEntries(
   source: Source,
   items: ListedItem[],
   stored: ReadonlyMap<string, StoredState>,
-  { configured, signal }: TaskContext,
+  { sources, signal }: TaskContext,
 ): Promise<ReadResult[]> {
   const results = await source.read(items, stored);
   for (const result of results) {
     if (!('entry' in result) || !result.entry.sqlTexts?.length) continue;
     signal.throwIfAborted();
     const { withQueryMentions } = await import('../lineage/query-mentions.js');
-    result.entry = await withQueryMentions(result.entry, configured?.dialect);
+    result.entry = await withQueryMentions(result.entry, sources);
   }
   return results;
 }

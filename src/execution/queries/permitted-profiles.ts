@@ -1,5 +1,6 @@
 import type { EntryPostings } from '../../adapters/store/field-index.js';
 import type { CatalogReader, StoredEntry } from '../../adapters/store/reader.js';
+import type { Column } from '../../model/entry.js';
 import { KINDS } from '../../model/kinds.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { Profile } from '../../model/profile.js';
@@ -77,6 +78,12 @@ export function withPermittedProfiles(
     return { ...postings, counts: counts.filter(([, packed]) => packed > 0) };
   }
 
+  function denied(path: string, columns: Column[]): ReadonlySet<string> | true {
+    const deny = sourceAt(path)?.deny;
+    const names = [sourceOf(path), ...namesOfPath(path)];
+    return !deny || deny.deniesTable(names) || deny.deniedColumns(names, columns);
+  }
+
   return {
     ...reader,
     async postings(terms, prefixes, filter) {
@@ -88,6 +95,7 @@ export function withPermittedProfiles(
         .map((postings) => redactPostings(postings, entries.get(postings.path)))
         .filter(({ counts }) => counts.length > 0);
     },
+    knownQueries: (paths, options) => reader.knownQueries(paths, { ...options, denied }),
     entry: (path) => reader.entry(path).then((entry) => entry && redact(entry)),
     entriesAt: async (paths, options) => (await reader.entriesAt(paths, options)).map(redact),
     entries: async (page, options) => (await reader.entries(page, options)).map(redact),

@@ -8,7 +8,7 @@ import type { ForeignKey, TableSchema } from '../entry.js';
 export const INFERRED_JOIN = 'inferred_join';
 
 /** Where a join comes from, weakest first. A foreign key that is declared overrules them all. */
-export const joinOriginSchema = z.enum(['names', 'rows', 'keys']);
+export const joinOriginSchema = z.enum(['names', 'rows', 'keys', 'queries']);
 export const confidenceSchema = z.enum(['high', 'low']);
 export const cardinalitySchema = z.enum(['many-to-one', 'one-to-one', 'one-to-many', 'many-to-many']);
 export type Cardinality = z.infer<typeof cardinalitySchema>;
@@ -30,7 +30,7 @@ export interface Join extends ForeignKey {
 }
 
 export interface InferredJoin extends Join {
-  /** Whether it is guessed from names, confirmed by rows, or follows from declared keys. */
+  /** Whether it is guessed from names, confirmed by rows, follows from declared keys, or is made by known queries. */
   origin: z.infer<typeof joinOriginSchema>;
   confidence: z.infer<typeof confidenceSchema>;
   /** Known only from rows. */

@@ -26,8 +26,16 @@ export function joinLines(entry: StoredEntry, links: StoredLink[], notation: Not
 }
 
 /** A join is expected to find one row. One that finds several repeats rows, and so inflates sums. */
-function remarkOn({ cardinality, needs_cast }: Pick<InferredJoin, 'cardinality' | 'needs_cast'>): string {
-  const notes = ['inferred', cardinality?.endsWith('-many') && cardinality, needs_cast && 'needs a cast'];
+function remarkOn({
+  origin,
+  cardinality,
+  needs_cast,
+}: Pick<InferredJoin, 'origin' | 'cardinality' | 'needs_cast'>): string {
+  const notes = [
+    origin === 'queries' ? 'observed' : 'inferred',
+    cardinality?.endsWith('-many') && cardinality,
+    needs_cast && 'needs a cast',
+  ];
   return ` (${notes.filter(Boolean).join(', ')})`;
 }
 

@@ -1,6 +1,7 @@
 import type { Family, SchemaReader } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
+import type { UsageReader } from '../../adapters/store/usage.js';
 import { offeredParameters } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
@@ -11,12 +12,14 @@ import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } f
 import { resolveShards, type ShardReader } from '../shared/shards.js';
 import { type Definitions, findDefinitions } from './definitions.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
+import { loadUsage, type ShownUsage } from './load-usage.js';
 import type { Shortlist } from './shortlist.js';
 
 export type LoadReader = EntryLoader &
   ShardReader &
   SchemaReader &
   LinkReader &
+  UsageReader &
   Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
 
 /** An entry with all that its snippet needs. */
@@ -24,6 +27,7 @@ export interface ShownEntry extends LoadedEntry {
   family?: Family;
   /** A table's links, which include its inferred joins. A shard has those of its family's head. */
   links: StoredLink[];
+  usage?: ShownUsage;
   /** The parameters of a computation that can be run. */
   offer?: string;
 }
@@ -62,25 +66,17 @@ export async function loadShortlist(
     }),
   );
   const withLinks = loadedShards.filter(({ entry }) => KINDS[entry.kind].hasRows || isComputation(entry));
-  const linksOf = await loadLinks(
-    reader,
-    withLinks.map(({ linkOwner }) => linkOwner),
-  );
+  const owners = [...new Set(withLinks.map(({ linkOwner }) => linkOwner))];
+  const stored = owners.length > 0 ? await reader.linksFrom(owners) : [];
+  const usage = await loadUsage(reader, shortlist, withLinks);
+  const bySource = groupBy(usage.withJoins(stored), ({ source }) => source);
+  const linksOf = (path: string): StoredLink[] => bySource.get(path) ?? [];
   const loadedLinks: LinkReader = { ...reader, linksFrom: async (paths) => paths.flatMap(linksOf) };
 
   const shownFor = new Map(choosable.map((path): [string, ShownEntry[]] => [path, []]));
   for (const { chosenPath, linkOwner, ...shard } of loadedShards) {
     const offer = await offeredParameters(shard.entry, sources, loadedLinks);
-    shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), offer });
+    shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), usage: usage.of(linkOwner), offer });
   }
   return { ...shortlist, ...linked, ...defined, entries, shownFor };
-}
-
-async function loadLinks(
-  reader: Pick<LinkReader, 'linksFrom'>,
-  paths: string[],
-): Promise<(path: string) => StoredLink[]> {
-  const links = paths.length > 0 ? await reader.linksFrom([...new Set(paths)]) : [];
-  const bySource = groupBy(links, ({ source }) => source);
-  return (path) => bySource.get(path) ?? [];
 }

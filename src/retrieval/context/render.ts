@@ -77,8 +77,8 @@ const RENDERERS: Record<Kind, Renderer> = {
       const caution = group.isGuess ? ' (the question names none, and each has its own rows)' : '';
       return `${heading}, from ${describeTenants(group.summary)}${caution}`;
     },
-    snippet: ({ entry, family, links }, { source, notation, termRelevance }) =>
-      tableSnippet(entry, { family, links, source, notation, termRelevance }),
+    snippet: ({ entry, family, links, usage }, { source, notation, termRelevance }) =>
+      tableSnippet(entry, { family, links, usage, source, notation, termRelevance }),
   },
   tool: {
     heading: () => '# Tools',

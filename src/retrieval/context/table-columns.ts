@@ -3,6 +3,7 @@ import type { Column } from '../../model/entry.js';
 import { type Profile, SAMPLE_ROWS } from '../../model/profile.js';
 import { subwordsOf } from '../../model/terms/terms.js';
 import { sum } from '../candidates/ranking.js';
+import type { ShownUsage } from './load-usage.js';
 
 /** A word in a column's description counts this much of a word in its name. */
 const DESCRIPTION_WEIGHT = 0.25;
@@ -18,6 +19,17 @@ export interface RatedColumn extends Column {
   values: string[];
   /** Whether these are all of the column's values, those of a sample, or only those that the question names. */
   valuesAre: 'all' | 'sampled' | 'matched';
+  /** How likely a query is to use it, going by known queries. */
+  usedShare?: number;
+  /** The condition on it that nearly all known queries have. */
+  usualFilter?: string;
+}
+
+export function columnUsage(name: string, usage?: ShownUsage): Pick<RatedColumn, 'usedShare' | 'usualFilter'> {
+  return {
+    usedShare: usage?.columns.get(name),
+    usualFilter: usage?.filters.find(({ column }) => column === name)?.condition,
+  };
 }
 
 /** Rates each column of a table by its relevance to the question. The columns keep their order. */

@@ -10,10 +10,11 @@ import { counted, lines, oneLine, shorten } from '../../support/wording.js';
 import { describeFamily } from '../shared/shards.js';
 import { isText, shortType, withoutRepetition } from './brevity.js';
 import { inferredKeysOf, joinLines } from './join-lines.js';
+import type { ShownUsage } from './load-usage.js';
 import { COMPACT, type Notation, type TableParts } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { spelled, tableName } from './sql-names.js';
-import { type RatedColumn, rateColumns } from './table-columns.js';
+import { columnUsage, type RatedColumn, rateColumns } from './table-columns.js';
 import { columnsToKeep, EXTRA_COLUMNS } from './wide-tables.js';
 
 /**
@@ -38,11 +39,12 @@ export interface TableOptions {
   /** The table's links, from which its inferred joins are taken. */
   links: StoredLink[];
   family?: Family;
+  usage?: ShownUsage;
   source?: Pick<ConfiguredSource, 'dialect' | 'deny'>;
 }
 
 export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet {
-  const { notation, termRelevance, links, family, source: { dialect, deny } = {} } = options;
+  const { notation, termRelevance, links, family, usage, source: { dialect, deny } = {} } = options;
   const { primary_key = [], foreign_keys = [] } = entry.table ?? {};
   const keys = [...foreign_keys, ...inferredKeysOf(links)];
   const keyColumns = new Set([...primary_key, ...keys.flatMap((key) => key.columns)]);
@@ -50,6 +52,7 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
   const rated: RatedColumn[] = rateColumns(columns, keyColumns, entry.profile, termRelevance).map((column) => ({
     ...column,
     description: withoutRepetition(column, entry.title),
+    ...columnUsage(column.name, usage),
   }));
   const fullName = [sourceOf(entry.path), ...namesOfPath(entry.path)];
   const isDenied = entry.metadata.readable === false || deny?.deniesTable(fullName) === true;
@@ -66,7 +69,8 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     const isColumnDenied = column.readable === false || deniedColumns?.has(name);
     // What a column may hold is of no use to a query that can't read it.
     const allowed = isDenied || isColumnDenied ? { values: [], check: undefined } : { values, check };
-    const notes = [isColumnDenied && '[denied]', notesOn({ ...column, ...allowed, description }, level)];
+    const filter = column.usualFilter && `[most queries: ${shorten(oneLine(column.usualFilter), level.chars)}]`;
+    const notes = [isColumnDenied && '[denied]', filter, notesOn({ ...column, ...allowed, description }, level)];
     return {
       name: spelled(name, dialect),
       type: level.isBrief && isText(type) ? '' : typeOf(column),

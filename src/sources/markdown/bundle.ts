@@ -1,13 +1,14 @@
 import { isReservedPage } from '../../model/okf.js';
+import { isDocumentName } from '../../model/paths.js';
+import { EVERYTHING, surveyFolder } from '../shared/folder/survey.js';
 import { readFile } from './read-file.js';
-import { surveyFolder } from './survey.js';
 
 const PAGES_SAMPLED = 100;
 const MIN_SHARE_WITH_TYPE = 0.9;
 
 /** Whether nearly all pages of a folder have a `type`, as Open Knowledge Format asks. */
 export async function looksLikeBundle(root: string): Promise<boolean> {
-  const { items } = await surveyFolder(root, { name: 'sample', includes: () => true, skips: () => false });
+  const { items } = await surveyFolder(root, EVERYTHING, isDocumentName);
   const pages = items.filter(({ path }) => !isReservedPage(path));
   const stride = Math.ceil(pages.length / PAGES_SAMPLED);
   const sample = pages.filter((_, at) => at % stride === 0).map((page) => readFile(root, 'plain', page));

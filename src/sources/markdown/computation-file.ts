@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ComputationText } from '../../model/computation.js';
 import { messageOf } from '../../model/errors.js';
-import { staysInside } from './files.js';
+import { staysInside } from '../shared/folder/files.js';
 
 const MAX_KIB = 1000;
 

@@ -5,11 +5,11 @@ import { instantOf } from '../../model/staleness.js';
 import { hashOf } from '../../support/hash.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { oneLine, shorten } from '../../support/wording.js';
+import { documentNames } from '../shared/folder/names.js';
 import { type Body, parseBody } from './body.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { type ComputationFile, mentionsIn } from './mentions.js';
-import { documentNames } from './names.js';
 import { urlCandidates, vaultLinkCandidates, wikiLinkCandidates } from './references.js';
 
 const MAX_TARGET_CHARS = 2000;
@@ -77,9 +77,6 @@ export function parseDocument(
   };
 }
 
-/**
- * The entry for a file that can't be read. It can still be found by name and linked to, and says why it has no text.
- */
 export function unreadableDocument(path: string, format: Format, cause: string): Entry {
   return {
     ...parseDocument(path, format, ''),

@@ -1,14 +1,15 @@
-// A folder of Markdown files as a source. survey.ts lists the files, and watch.ts reports when they change.
+// A folder of Markdown files as a source. shared/folder/ lists the files, and reports when they change.
 // read-file.ts reads one file, usually in a worker thread, and document.ts turns its front matter and body into an
 // entry.
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
 import type { DocumentStructure } from '../../model/entry.js';
+import { isDocumentName } from '../../model/paths.js';
 import type { ListedItem, ReadResult, Source, SourceContext, Survey } from '../../model/source.js';
 import { startThreads } from '../../support/threads.js';
+import { surveyFolder } from '../shared/folder/survey.js';
+import { watchFolder } from '../shared/folder/watch.js';
 import type { ReadTask } from './parser-thread.js';
-import { surveyFolder } from './survey.js';
-import { FolderWatch } from './watch.js';
 
 /**
  * Tasks are kept small. Results of several megabytes, freed by another thread, would fragment the parser's native heap.
@@ -41,7 +42,7 @@ export class MarkdownSource implements Source {
   ) {}
 
   survey(): Promise<Survey> {
-    return surveyFolder(this.root, this.context);
+    return surveyFolder(this.root, this.context, isDocumentName);
   }
 
   async read(items: ListedItem[]): Promise<ReadResult[]> {
@@ -57,10 +58,8 @@ export class MarkdownSource implements Source {
     return (await Promise.all(tasks.map((task) => pool.run(task)))).flat();
   }
 
-  async watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {
-    const watch = new FolderWatch(this.root, changed, failed);
-    await watch.start();
-    return () => watch.stop();
+  watch(changed: () => void, failed: (error: unknown) => void): Promise<() => Promise<void>> {
+    return watchFolder(this.root, isDocumentName, changed, failed);
   }
 }
 

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { folderOf, isDocumentName, sourceOf } from '../../model/paths.js';
 import { anchorKey, pathKey, type Reference, type TargetKey } from '../../model/references.js';
-import { addressKey, wikiKey } from './names.js';
+import { addressKey, wikiKey } from '../shared/folder/names.js';
 
 export const CATALOG_URL = 'pinax://';
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;

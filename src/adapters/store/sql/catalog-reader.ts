@@ -14,6 +14,7 @@ import { mentionReader } from './read-mentions.js';
 import { passageReader } from './read-passages.js';
 import { statusReader } from './read-status.js';
 import { syncReader } from './read-sync.js';
+import { usageReader } from './read-usage.js';
 import { vectorReader } from './read-vectors.js';
 import { ScopedReader } from './scope.js';
 
@@ -36,6 +37,7 @@ export function catalogReader(
     ...passageReader(scope),
     ...documentIndexReader(scope),
     ...fieldIndexReader(scope),
+    ...usageReader(scope),
     ...vectorReader(scope),
     ...descriptionReader(scope),
     ...syncReader(scope),

@@ -8,6 +8,7 @@ import { resolveLinks } from './resolve-links.js';
 import * as breadcrumbs from './write-breadcrumbs.js';
 import { putJoinChecks, replaceInferredJoins } from './write-joins.js';
 import { putResolutions } from './write-mentions.js';
+import { addKnownQueries } from './write-usage.js';
 import { pruneVectors, putVectors } from './write-vectors.js';
 
 /**
@@ -38,6 +39,7 @@ export function catalogWriter(database: Database): CatalogWriter {
     putResolutions: withLock('entries', putResolutions),
     inferJoins: () => replaceInferredJoins(database),
     putJoinChecks: withLock('entries', putJoinChecks),
+    addKnownQueries: withLock('entries', addKnownQueries),
     putVectors: withLock('entries', putVectors),
     pruneVectors: withLock('entries', pruneVectors),
     putDescription: withLock('entries', putDescription),

@@ -11,6 +11,7 @@ import { queueOutdatedJoins } from './write-joins.js';
 import { replaceAttachments } from './write-links.js';
 import { putFacts } from './write-mentions.js';
 import { putProfile } from './write-profiles.js';
+import { dropQueriesOfSource } from './write-usage.js';
 
 export async function commitPlan(
   sql: Transaction,
@@ -78,6 +79,7 @@ export async function removeSource(sql: Transaction, source: string): Promise<nu
   );
   await replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
   await dropDescriptions(sql, source);
+  await dropQueriesOfSource(sql, source);
   await sql.run('DELETE FROM past_mentions WHERE source = :source', { source });
   await sql.run('DELETE FROM jobs WHERE source = :source', { source });
   await putFacts(sql, source, undefined);

@@ -324,5 +324,45 @@ export const MIGRATIONS: readonly string[] = [
 
   -- What samples of a table's rows have shown of its candidate joins.
   ALTER TABLE outlines ADD COLUMN join_checks TEXT;
+
+  -- The queries of files, of an engine's history and of Pinax's own callers. Only a file's has an entry, or any values.
+  -- "place" counts the queries before it that had the same origin and tables.
+  CREATE TABLE known_queries (
+    id INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    key TEXT NOT NULL,
+    entry_id INTEGER,
+    calls INTEGER NOT NULL,
+    seen_at INTEGER NOT NULL,
+    table_set TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    uses TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX known_queries_by_key ON known_queries (source, origin, key);
+  CREATE INDEX known_queries_by_time ON known_queries (source, origin, seen_at);
+  CREATE INDEX known_queries_by_entry ON known_queries (entry_id) WHERE entry_id IS NOT NULL;
+  CREATE INDEX known_queries_by_table_set ON known_queries (table_set, place);
+
+  -- The source is that of the query, and not that of the table.
+  CREATE TABLE query_tables (
+    id INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    source TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    priority REAL NOT NULL,
+    columns TEXT NOT NULL,
+    PRIMARY KEY (id, path)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX query_tables_by_priority ON query_tables (path, origin, priority, id);
+
+  -- The engine's count of calls for each statement, when its history was last read.
+  CREATE TABLE history_counts (
+    source TEXT NOT NULL,
+    statement TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    read_at INTEGER NOT NULL,
+    PRIMARY KEY (source, statement)
+  ) STRICT, WITHOUT ROWID;
   `,
 ];

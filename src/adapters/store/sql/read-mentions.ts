@@ -1,7 +1,7 @@
 import { type Kind, kindsWith } from '../../../model/kinds.js';
-import { leavesOf } from '../../../model/mentions.js';
+import { leavesOf, type Mention } from '../../../model/mentions.js';
 import { folderOf } from '../../../model/paths.js';
-import type { DueMentions, MentionReader } from '../mentions.js';
+import type { DueMentions, MentionReader, MentionTargets } from '../mentions.js';
 import { LINK_COLUMNS, type LinkRow, toLink } from './read-links.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
 
@@ -17,6 +17,7 @@ interface DueRow {
 export function mentionReader(scope: ScopedReader): MentionReader {
   return {
     dueMentions: (limit) => scope.inSnapshot((snapshot) => dueMentions(snapshot, limit)),
+    mentionTargets: (mentions) => scope.inSnapshot((snapshot) => mentionTargets(snapshot, mentions)),
 
     async drift(paths) {
       const rows = await scope.all<{ path: string; found: string }>(
@@ -55,6 +56,16 @@ async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMenti
     memory: JSON.parse(memory),
   }));
   if (entries.length === 0) return { entries, targets: [], sources: [], folders: [], unread: [] };
+  return {
+    entries,
+    ...(await mentionTargets(
+      scope,
+      entries.flatMap(({ mentions }) => mentions),
+    )),
+  };
+}
+
+async function mentionTargets(scope: ScopedReader, mentions: Mention[]): Promise<MentionTargets> {
   const unread = await scope.column<string>(
     `SELECT path FROM sources CROSS JOIN jobs ON source = name
      WHERE facts IS NOT NULL AND task = 'read' AND state <> 'completed' AND item IS NOT NULL`,
@@ -62,14 +73,13 @@ async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMenti
   const targets = await scope.all<{ path: string; parse_status: string; shape: string }>(
     `SELECT path, parse_status, shape FROM entries CROSS JOIN outlines USING (id)
      WHERE leaf IN :leaves AND +kind IN :kinds ORDER BY +path`,
-    { leaves: leavesOf(entries.flatMap(({ mentions }) => mentions)), kinds: kindsWith('hasSchema') },
+    { leaves: leavesOf(mentions), kinds: kindsWith('hasSchema') },
   );
   const sources = await scope.all<{ name: string; facts: string }>(
     'SELECT name, facts FROM sources WHERE facts IS NOT NULL ORDER BY name',
   );
   const indexedFolders = await scope.column<string>('SELECT DISTINCT folder FROM heads');
   return {
-    entries,
     targets: targets.map(({ path, parse_status, shape }) => ({
       path,
       table: JSON.parse(shape).table,

@@ -7,6 +7,7 @@ import type { Sql } from './database.js';
 import { indexable } from './keys.js';
 import { takeMemories } from './past-mentions.js';
 import { idsOf } from './write-links.js';
+import { addFileQueries, dropFileQueries } from './write-usage.js';
 
 const MARK_DUE = 'UPDATE mentions SET due = true, turn = turn + 1';
 
@@ -120,6 +121,11 @@ export async function putResolutions(
     ),
   );
 
+  await addFileQueries(
+    sql,
+    current.map(({ id, path, queries }) => ({ id, source: sourceOf(path), queries })),
+  );
+
   const notes = current.flatMap(({ id, note }) => (note ? { id, ...note } : []));
   const countsOf = noteCounts();
   await sql.insert(
@@ -134,6 +140,7 @@ export async function putResolutions(
 
 async function dropResolutions(sql: Sql, ids: number[]): Promise<void> {
   await sql.run('DELETE FROM links WHERE entry_id IN :ids AND is_derived', { ids });
+  await dropFileQueries(sql, ids);
   for (const table of ['drift', 'notes', 'note_postings'])
     await sql.run(`DELETE FROM ${table} WHERE id IN :ids`, { ids });
 }

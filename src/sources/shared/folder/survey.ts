@@ -1,9 +1,8 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
-import { isDocumentName } from '../../model/paths.js';
-import type { SourceContext, Survey } from '../../model/source.js';
-import { isSkippedFolder, staysInside, versionOf } from './files.js';
+import { codeOf, messageOf, PinaxError } from '../../../model/errors.js';
+import type { SourceContext, Survey } from '../../../model/source.js';
+import { type FileFilter, isSkippedFolder, staysInside, versionOf } from './files.js';
 import { GitIgnore } from './gitignore.js';
 import { attachment } from './names.js';
 
@@ -14,9 +13,12 @@ const FILES_PER_TURN = 250;
 
 type SurveyFilter = Pick<SourceContext, 'name' | 'includes' | 'skips'>;
 
-/** Lists the Markdown files under `root`, and everything else there that a link could point at. */
-export async function surveyFolder(root: string, context: SurveyFilter): Promise<Survey> {
-  const walk = new FolderWalk(root, context);
+/** For a look at a folder that is not a source yet. */
+export const EVERYTHING: SurveyFilter = { name: 'sample', includes: () => true, skips: () => false };
+
+/** Lists the wanted files under `root`, and everything else there that a link could point at. */
+export async function surveyFolder(root: string, context: SurveyFilter, isWanted: FileFilter): Promise<Survey> {
+  const walk = new FolderWalk(root, context, isWanted);
   try {
     await walk.folder('', GitIgnore.above(root));
   } catch (error) {
@@ -39,6 +41,7 @@ class FolderWalk {
   constructor(
     private readonly root: string,
     private readonly context: SurveyFilter,
+    private readonly isWanted: FileFilter,
   ) {}
 
   /** `relativePath` is spelled as on disk, without normalization, and ends in `/` unless it is empty. */
@@ -83,7 +86,7 @@ class FolderWalk {
   private file(relativePath: string, child: Dirent, rules: GitIgnore): void {
     const path = this.pathOf(relativePath);
     const location = `${this.root}/${relativePath}`;
-    const wanted = isDocumentName(child.name) && !rules.ignores(child.name) && this.context.includes(path);
+    const wanted = this.isWanted(child.name) && !rules.ignores(child.name) && this.context.includes(path);
     const stats = wanted || child.isSymbolicLink() ? statSync(location) : undefined;
     if (stats?.isDirectory()) {
       this.skipFolder(`${path}/`);

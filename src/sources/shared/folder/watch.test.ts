@@ -9,7 +9,8 @@ import {
 } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Project, under } from '../../../test/support/project.js';
+import { Project, under } from '../../../../test/support/project.js';
+import { isDocumentName } from '../../../model/paths.js';
 import { FolderWatch } from './watch.js';
 
 vi.mock('node:fs', async (original) => {
@@ -23,7 +24,7 @@ const QUIET_MS = 700;
 
 async function watching(project: Project) {
   const [changed, failed] = [vi.fn(), vi.fn()];
-  const watch = new FolderWatch(project.path('docs'), changed, failed);
+  const watch = new FolderWatch(project.path('docs'), isDocumentName, changed, failed);
   onTestFinished(() => watch.stop());
   await watch.start();
   const quiet = async () => {

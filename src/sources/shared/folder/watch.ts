@@ -2,9 +2,8 @@ import { existsSync, type FSWatcher, readdirSync, type WatchEventType, watch } f
 import { realpath, stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../model/errors.js';
-import { isDocumentName } from '../../model/paths.js';
-import { isSkippedFolder } from './files.js';
+import { codeOf } from '../../../model/errors.js';
+import { type FileFilter, isSkippedFolder } from './files.js';
 
 const ROOT_POLL_MS = 500;
 /** Folders often arrive in bursts. This delay lets one renewal of the watches cover them all. */
@@ -21,7 +20,13 @@ interface Root {
   identity: string;
 }
 
-/** Reports that something under a folder may have changed. A survey then finds out what. */
+/** Reports that something under a folder may have changed. A survey then finds out what. Resolves to the function that stops it. */
+export async function watchFolder(...args: ConstructorParameters<typeof FolderWatch>): Promise<() => Promise<void>> {
+  const watch = new FolderWatch(...args);
+  await watch.start();
+  return () => watch.stop();
+}
+
 export class FolderWatch {
   private readonly watchers = new Map<string, FSWatcher>();
   /** The root as the last renewal found it. Absent if it was missing. */
@@ -33,6 +38,7 @@ export class FolderWatch {
 
   constructor(
     private readonly root: string,
+    private readonly isWanted: FileFilter,
     private readonly changed: () => void,
     private readonly failed: (error: unknown) => void,
   ) {}
@@ -58,7 +64,7 @@ export class FolderWatch {
 
   private onEvent(folder: string, type: WatchEventType, name: string | null): void {
     if (name?.split(sep).slice(0, -1).some(isSkippedFolder)) return;
-    if (name === null || type === 'rename' || isDocumentName(name) || basename(name) === '.gitignore') this.changed();
+    if (name === null || type === 'rename' || this.isWanted(name) || basename(name) === '.gitignore') this.changed();
     if (IS_RECURSIVE || name === null || type !== 'rename' || this.isRenewalPending) return;
     // A folder reports its own move or deletion under its own name.
     const isRoot = folder === this.watched?.realPath && name === basename(folder);

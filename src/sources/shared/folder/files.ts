@@ -1,6 +1,9 @@
 import { realpathSync, type Stats } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 
+/** Whether a file of this name is one of the source's entries. */
+export type FileFilter = (name: string) => boolean;
+
 /**
  * A file's version. It includes ctime because some tools restore mtime, and the inode because editors save by renaming.
  */

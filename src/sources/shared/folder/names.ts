@@ -1,7 +1,7 @@
-import { FOLDER_PAGES } from '../../model/okf.js';
-import { folderOf, leafOf, sourceOf, withoutDocumentExtension } from '../../model/paths.js';
-import { type Name, pathKey } from '../../model/references.js';
-import type { Attachment } from '../../model/source.js';
+import { FOLDER_PAGES } from '../../../model/okf.js';
+import { folderOf, leafOf, sourceOf, withoutDocumentExtension } from '../../../model/paths.js';
+import { type Name, pathKey } from '../../../model/references.js';
+import type { Attachment } from '../../../model/source.js';
 
 /** When several entries answer to one key, the lowest rank wins. */
 const RANK = { own: 0, alias: 1, folderPage: 1, attachment: 9 };

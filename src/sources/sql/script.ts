@@ -1,0 +1,52 @@
+import type { Entry } from '../../model/entry.js';
+import { nameOf } from '../../model/paths.js';
+import { standardTokens, type Token } from '../../sql/tokens.js';
+import { hashOf } from '../../support/hash.js';
+import { oneLine, shorten } from '../../support/wording.js';
+import { documentNames } from '../shared/folder/names.js';
+
+const MAX_DESCRIPTION_CHARS = 500;
+
+/** A `.sql` file is searched by its name and comments. What its code says is known from the tables that it reads. */
+export function scriptEntry(path: string, saved: string, database?: string): Entry {
+  const text = saved.replace(/\r\n?/g, '\n');
+  // MySQL also starts a comment with `#`.
+  const tokens = standardTokens(text.replace(/^([ \t]*)#/gm, '$1--'));
+  const firstCode = tokens.findIndex(({ kind }) => kind !== 'comment');
+  const heading = oneLine(commentsIn(tokens.slice(0, firstCode < 0 ? undefined : firstCode)));
+  const longestFence = text.match(/`{3,}/g)?.reduce((most, fence) => Math.max(most, fence.length), 0) ?? 2;
+  const fence = '`'.repeat(longestFence + 1);
+  return {
+    path,
+    kind: 'document',
+    title: oneLine(nameOf(path).replace(/\.sql$|[_-]+/gi, ' ')) || nameOf(path),
+    type: 'SQL file',
+    description: shorten(heading, MAX_DESCRIPTION_CHARS) || undefined,
+    tags: [],
+    status: 'stable',
+    hash: hashOf(`${database}\0${text}`),
+    metadata: {},
+    parseStatus: 'ok',
+    parseErrors: [],
+    document: { format: 'plain', headings: [], fieldLines: {} },
+    body: text.trim() && `${fence}sql\n${text.trimEnd()}\n${fence}\n`,
+    passages: [{ text: commentsIn(tokens) }],
+    keywords: path.split('/').slice(1, -1),
+    names: documentNames(path, []),
+    anchors: [],
+    references: [],
+    sqlTexts: [{ sql: text, line: 1, source: database, isScript: true, isComputation: true }],
+  };
+}
+
+export function unreadableScript(path: string, cause: string): Entry {
+  return { ...scriptEntry(path, ''), hash: hashOf(cause), parseStatus: 'failed', parseErrors: [{ message: cause }] };
+}
+
+/** Without their markers, and without the rules of dashes or stars that frame a header. */
+function commentsIn(tokens: Token[]): string {
+  return tokens
+    .filter(({ kind }) => kind === 'comment')
+    .map(({ text }) => text.replace(/^\/\*|\*\/$|^[ \t]*\*|^--|[-=*#]{3,}/gm, ' ').trim())
+    .join('\n');
+}
