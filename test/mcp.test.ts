@@ -64,6 +64,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
       get_section: { path, heading: 'Query' },
       run_query: { sql: 'SELECT * FROM orders' },
       run_computation: { path: 'computations/revenue.md', values: { first_day: '2026-01-01', last_day: '2026-01-31' } },
+      remember: { text: 'Totals include tax.', about: ['orders'] },
       get_impact: { path: 'orders' },
       get_links: { path },
       get_backlinks: { path },
@@ -73,6 +74,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
     };
     const { tools } = await client.listTools();
     await call('scan');
+    inputs.forget = { path: (await call('remember', { text: 'Soon forgotten.' })).structuredContent.path };
     expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(inputs)));
     for (const { name, outputSchema } of tools) {
       expect(Object.keys((await call(name, inputs[name])).structuredContent)).toEqual(
@@ -83,7 +85,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
 });
 
 test.each([
-  ['all', 3000, ['call_tool', 'scan', 'refresh_collection_schema']],
+  ['all', 3000, ['call_tool', 'remember', 'forget', 'scan', 'refresh_collection_schema']],
   ['core', 700, ['call_tool']],
 ])('the list of %s tools is small, and marks what only reads', async (set, budget, writing) => {
   const project = shop();

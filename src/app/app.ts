@@ -2,6 +2,7 @@
 // a request, read `perform` and then `context`, which builds what an operation may use on a caller's behalf. config/
 // loads the configuration.
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import { explainNativeModule } from '../adapters/native-modules.js';
 import { openStore } from '../adapters/store/open.js';
 import type { CatalogReader } from '../adapters/store/reader.js';
@@ -9,6 +10,7 @@ import type { Snapshot, Store, StoreOptions } from '../adapters/store/store.js';
 import { Sync } from '../catalog/sync/sync.js';
 import { Watcher } from '../catalog/sync/watcher.js';
 import { AuditLog } from '../execution/audit/audit-log.js';
+import { withoutRows } from '../execution/compile/without-rows.js';
 import { withPermittedProfiles } from '../execution/queries/permitted-profiles.js';
 import { Queries } from '../execution/queries/queries.js';
 import { ToolCatalogs } from '../execution/tools/catalog.js';
@@ -16,20 +18,29 @@ import { Tools } from '../execution/tools/tools.js';
 import { type Caller, hasRole, type Role, requireRole, seesSource } from '../model/caller.js';
 import { messageOf, PinaxError } from '../model/errors.js';
 import { exactJson } from '../model/formats/exact-json.js';
+import { sourceOf } from '../model/paths.js';
 import type { Operation, OperationCallOptions, OperationContext } from '../operations/operation.js';
 import { parseInput } from '../operations/parse-input.js';
 import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from '../operations/registry.js';
 import { awaitingTrust } from '../operations/settings.js';
 import { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import { OpenSources } from '../sources/open-sources.js';
+import type { ConfiguredSource } from '../sources/source-type.js';
 import { suggest } from '../support/nearest.js';
+import { listOf } from '../support/records.js';
 import { shorten } from '../support/wording.js';
 import type { Config } from './config/config.js';
 import { followConfig } from './config/follow.js';
 import { reloadConfig } from './config/reload.js';
 import { modelJobs } from './model-jobs.js';
+import { NoteScope } from './notes/note-scope.js';
+import { notesSource } from './notes/notes-source.js';
 
 const MAX_REFUSED_CHARS = 2000;
+const MAX_AUDITED_CHARS = 20_000;
+const COMPILE_TIMEOUT_SECS = 30;
+/** How soon a server notices a notes folder that git or another process has made. */
+const NOTES_POLL_MS = 2000;
 const MAX_SNAPSHOTS = 10;
 
 /** One running catalog. Opening it contacts no source and starts no thread. */
@@ -43,6 +54,12 @@ export class App {
   private readonly tools: Tools;
   private readonly audit: AuditLog;
   private readonly queries: Queries;
+  /** Like `queries`, on databases that read no rows. */
+  private readonly compiler: Queries;
+  private readonly noteScope: NoteScope;
+  /** The notes folder, once there is one. `config.sources` then ends with it. */
+  private notes?: ConfiguredSource;
+  private notesPoll?: NodeJS.Timeout;
   private readonly closed = new AbortController();
   private embeddings?: EmbeddingModel;
   private watcher?: Watcher;
@@ -65,10 +82,14 @@ export class App {
     this.audit = new AuditLog(store.writer, () => this.config.audit.retention_days);
     this.tools = new Tools(this.sync.sources, this.audit);
     this.queries = new Queries(store, this.audit, config.sources, () => this.config);
+    this.compiler = new Queries(store, this.audit, this.sourcesWithoutRows(), () => this.config);
+    this.noteScope = new NoteScope(store);
   }
 
   static async open(config: Config, options?: StoreOptions): Promise<App> {
-    return new App(config, await openStore(config.store.locate(), options));
+    const app = new App(config, await openStore(config.store.locate(), options));
+    await app.followNotes();
+    return app;
   }
 
   run<Name extends OperationName>(
@@ -104,9 +125,11 @@ export class App {
     const started = performance.now();
     let outcome = 'ok';
     try {
+      await this.followNotes();
       const context = this.context(caller, options);
       if (!hasRole(caller, operation.role)) await this.auditAndRefuse(caller, name, operation.role, input);
-      return await work(context, parseInput(operation, input));
+      const run = async (): Promise<Result> => work(context, parseInput(operation, input));
+      return await (operation.changesNotes ? this.audited(caller, name, input, run) : run());
     } catch (thrown) {
       const error = explainNativeModule(thrown);
       outcome = error instanceof PinaxError ? error.code : 'internal';
@@ -120,7 +143,11 @@ export class App {
   context(caller: Caller, { signal, onProgress, borrowModel }: OperationCallOptions = {}): OperationContext {
     if (this.closing !== undefined) throw new PinaxError('conflict', 'The catalog is closed.');
     const { config, store, sync } = this;
-    const visible = config.sources.map(({ name }) => name).filter((name) => seesSource(caller, name));
+    const readers = this.noteScope.readersFor(caller, config);
+    // Every caller sees the notes source, but only some of the notes in it.
+    const visible = config.sources
+      .map(({ name }) => name)
+      .filter((name) => seesSource(caller, name) || name === this.notes?.name);
     const sources = (named?: readonly string[]): readonly string[] => {
       const unknown = named?.find((name) => !visible.includes(name));
       if (unknown !== undefined)
@@ -139,19 +166,30 @@ export class App {
       abortSignals: signal ? [signal, this.closed.signal] : [this.closed.signal],
       descriptions: store.writer,
       narrowed: (named, own) =>
-        this.context({ ...caller, sources: named.filter((name) => visible.includes(name)) }, { signal: own }),
+        this.context({ ...caller, sources: named.filter((name) => seesSource(caller, name)) }, { signal: own }),
       checkQuery: (request) => this.queries.check(request, { caller, sources: visible, signal }),
+      compile: (request) =>
+        this.compiler.run(
+          { ...request, timeout_secs: COMPILE_TIMEOUT_SECS },
+          { caller, sources: visible, signal },
+          // The engine gets the statement when the first row is asked for.
+          { operation: 'compile', maxRows: 1, read: async ({ rows }) => void (await rows.next()) },
+        ),
+      followNotes: async () => {
+        await this.followNotes();
+        return store.reader(this.notes ? [this.notes.name] : []);
+      },
       audit: this.audit,
       embeddings: this.embeddings,
       sources,
-      reader: (named, question) => permitted(store.reader(sources(named), visible), question),
+      reader: (named, question) => permitted(readers.reader(sources(named), visible), question),
       snapshot: async (named) => {
-        const { reader, close } = await this.snapshot(sources(named), visible);
+        const { reader, close } = await this.snapshot(() => readers.snapshot(sources(named), visible));
         return { reader: permitted(reader), close };
       },
       query: (request, reading) => this.queries.run(request, { caller, sources: visible, signal }, reading),
       callTool: (call) =>
-        this.tools.call(call, { caller, sources: visible, reader: store.reader(visible), signal, onProgress }),
+        this.tools.call(call, { caller, sources: visible, reader: readers.reader(visible), signal, onProgress }),
     };
   }
 
@@ -159,6 +197,8 @@ export class App {
   async keepCurrent(): Promise<void> {
     if (this.watcher || this.closing) return;
     this.watcher = new Watcher(this.sync, this.config.sync.folder_secs, this.config.sync.database_secs);
+    // A fault of the store is reported by the work that needs it.
+    this.notesPoll = setInterval(() => this.followNotes().catch(() => {}), NOTES_POLL_MS);
     if (this.config.file) this.stopWatchingConfig = followConfig(this.config.file, this.reload);
     await Promise.all([this.watcher.reconcile(), this.toolCatalogs.publish()]);
   }
@@ -177,12 +217,12 @@ export class App {
   }
 
   /** Snapshots are limited in number, because each holds a connection to the store. */
-  private async snapshot(sources: readonly string[], permitted: readonly string[]): Promise<Snapshot> {
+  private async snapshot(open: () => Promise<Snapshot>): Promise<Snapshot> {
     if (this.openSnapshots >= MAX_SNAPSHOTS)
       throw new PinaxError('busy', `${MAX_SNAPSHOTS} exports are running already.`, 'Try again when one has ended.');
     this.openSnapshots++;
     const release = (): void => void this.openSnapshots--;
-    const { reader, close } = await this.store.snapshot(sources, permitted).catch((error) => {
+    const { reader, close } = await open().catch((error) => {
       release();
       throw error;
     });
@@ -199,11 +239,63 @@ export class App {
     );
   }
 
+  /** Records a change to the notes, whatever its outcome. */
+  private audited<Result>(
+    caller: Caller,
+    operation: string,
+    input: unknown,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const statement = shorten(exactJson(input ?? {}), MAX_AUDITED_CHARS);
+    return this.audit.record(
+      caller,
+      (recordStart) => recordStart().then(work),
+      (result) => {
+        const { path, about } = Object(result);
+        const paths = [...listOf(path), ...listOf(about)].map(String);
+        return {
+          operation,
+          statement,
+          params: path && JSON.stringify([path]),
+          sources: [...new Set(paths.map(sourceOf))],
+        };
+      },
+    );
+  }
+
+  private sourcesWithoutRows(): ConfiguredSource[] {
+    return this.config.sources.map((source) => withoutRows(source, () => this.queries.databases.get(source.name)));
+  }
+
+  /** Makes the notes folder a source once it exists, or once another server has put notes into the catalog. */
+  private async followNotes(): Promise<void> {
+    const { notes } = this.config;
+    if (notes.source === undefined || this.closed.signal.aborted) return;
+    if (!this.notes && !existsSync(notes.folder)) {
+      const filter = { pathPrefix: `${notes.source}/`, types: ['Note'] };
+      // A store that fails here fails the operation itself too, with the error that the caller should get.
+      const stored = await this.store
+        .reader([notes.source])
+        .entries({ limit: 1 }, { filter })
+        .catch(() => []);
+      if (stored.length === 0 || this.closed.signal.aborted || this.config.notes !== notes) return;
+    }
+    const source = notesSource(notes.source, notes.folder, this.config.store.locate());
+    if (source.revision === this.notes?.revision) return;
+    const sources = [...this.config.sources.filter((other) => other !== this.notes), source];
+    this.notes = source;
+    this.config = { ...this.config, sources };
+    await this.sync.sources.replace(sources);
+    await this.watcher?.reconcile();
+  }
+
   private async shutDown(): Promise<void> {
     this.closed.abort();
     this.stopWatchingConfig?.();
+    clearInterval(this.notesPoll);
     await this.watcher?.close();
     await this.tools.close();
+    await this.compiler.close();
     await Promise.all([this.sync.close(), this.queries.close(), this.embeddings?.close()]);
     await this.toolCatalogs.close();
     try {
@@ -226,9 +318,13 @@ export class App {
    */
   private readonly reload = (): void => {
     const apply = async (): Promise<void> => {
-      const { config, mistake } = reloadConfig(this.config);
-      this.config = config;
-      const { sources, models } = config;
+      const written = this.config.sources.filter((source) => source !== this.notes);
+      const { config, mistake } = reloadConfig({ ...this.config, sources: written });
+      const { notes, models, store } = config;
+      this.notes =
+        this.notes && notes.source !== undefined ? notesSource(notes.source, notes.folder, store.locate()) : undefined;
+      const sources = this.notes ? [...config.sources, this.notes] : config.sources;
+      this.config = { ...config, sources };
       for (const warning of [mistake && `${mistake} That part keeps its last good settings.`, awaitingTrust(config)])
         if (warning) this.sync.emit('warning', warning);
       for (const listener of this.reloadListeners) listener();
@@ -236,6 +332,7 @@ export class App {
         this.replaceEmbeddings(models.embeddings),
         this.sync.sources.replace(sources),
         this.queries.databases.replace(sources),
+        this.compiler.databases.replace(this.sourcesWithoutRows()),
         this.toolCatalogs.publish(),
       ]);
       await this.watcher?.reconcile();

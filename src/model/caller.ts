@@ -12,6 +12,8 @@ export interface Caller {
   sources?: readonly string[];
   /** How many of the caller's queries may run at once. */
   maxQueries?: number;
+  /** Notes that the caller must not see although it could. `eval` hides a question's own answer this way. */
+  hiddenNotes?: readonly string[];
 }
 
 /** The person at the keyboard, and the agents that they start. */
@@ -36,6 +38,11 @@ export function seesSource({ sources }: Caller, name: string): boolean {
  */
 export function seesAllSources({ sources }: Caller): boolean {
   return sources === undefined;
+}
+
+/** Any other caller sees only some notes: see `app/notes/note-access.ts`. */
+export function seesAllNotes(caller: Caller): boolean {
+  return seesAllSources(caller) && hasRole(caller, 'query') && !caller.hiddenNotes?.length;
 }
 
 /** Throws unless the caller has the role. `action` completes the sentence "NAME may not …". */

@@ -46,6 +46,10 @@ export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
   query<Result>(request: QueryRequest, resultReader: ResultReader<Result>): Promise<Result>;
   /** Refuses what `query` would refuse, and runs nothing. */
   checkQuery(request: QueryRequest): Promise<void>;
+  /** Like `checkQuery`, but the engine must also accept the statement. No rows are read. */
+  compile(request: Pick<QueryRequest, 'sql' | 'source'>): Promise<void>;
+  /** Makes the notes folder a source, now that it exists. Returns a reader of all notes, whoever the caller is. */
+  followNotes(): Promise<Pick<CatalogReader, 'summaries'>>;
   /** Runs a tool as the caller. Its progress goes to the caller. */
   callTool(call: ToolCall): Promise<ToolResult>;
   /** A context for the same caller, with only these of its sources and with its own signal. */
@@ -74,6 +78,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   mayHaveEffects?(config: OperationSettings): boolean;
   /** Whether the operation changes the catalog. */
   writes?: boolean;
+  /** Whether it writes or deletes notes. Every call is then audited, and MCP lists it only while notes are on. */
+  changesNotes?: boolean;
   /** Whether the result is another server's, passed on as it is. */
   forwards?: boolean;
   /** `serve --tools core` lists only the operations that have this, with only these inputs. */

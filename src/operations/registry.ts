@@ -7,6 +7,7 @@ import { browse } from './browse.js';
 import { callTool } from './call-tool.js';
 import { getCollectionSchema, refreshCollectionSchema } from './collection-schema.js';
 import { exportCatalog } from './export.js';
+import { forget } from './forget.js';
 import { getChanges } from './get-changes.js';
 import { getContext } from './get-context.js';
 import { getDocument } from './get-document.js';
@@ -16,6 +17,7 @@ import { getBacklinks, getLinks } from './links.js';
 import type { Operation } from './operation.js';
 import { overview } from './overview.js';
 import { queryMetadata } from './query-metadata.js';
+import { remember } from './remember.js';
 import { runComputation } from './run-computation.js';
 import { runQuery } from './run-query.js';
 import { scan } from './scan.js';
@@ -34,6 +36,8 @@ export const OPERATIONS = {
   run_computation: runComputation,
   call_tool: callTool,
   ask,
+  remember,
+  forget,
   get_enriched_database_context: overview,
   browse,
   query_metadata: queryMetadata,

@@ -4,11 +4,15 @@ import type { CheckSettings } from '../catalog/checks/settings.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import { listed } from '../support/wording.js';
 
+/** The notes folder and its name as a source, or the reason why there is none. */
+export type NotesSettings = { source: string; folder: string } | { source?: undefined; whyOff: string };
+
 /** The part of the configuration that operations read. */
 export interface OperationSettings {
   /** All sources, including those that the caller may not see. */
   sources: ConfiguredSource[];
   models: { chat?: ConfiguredChat; tools?: ConfiguredChat };
+  notes: NotesSettings;
   ask: AskSettings;
   enrich: { enabled: boolean; max_calls_per_day: number };
   audit: { retention_days: number };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { SourceRecord } from '../adapters/store/reader.js';
+import { seesAllNotes } from '../model/caller.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationContext } from './operation.js';
 import { configuredSources } from './visible-sources.js';
@@ -16,7 +17,9 @@ export const sourceStateSchema = z.object({
 export type SourceState = z.infer<typeof sourceStateSchema>;
 
 export async function sourceStates(context: OperationContext, named?: readonly string[]): Promise<SourceState[]> {
-  const configured = configuredSources(context, named);
+  // The state of the notes folder may name notes that the caller can't see.
+  const hidden = seesAllNotes(context.caller) ? undefined : context.config.notes.source;
+  const configured = configuredSources(context, named).filter(({ name }) => name !== hidden);
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));

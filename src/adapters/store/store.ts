@@ -6,7 +6,10 @@ import type { CatalogWriter } from './writer.js';
 
 /** Calls are async and coarse, so that they also work well against a database server. */
 export interface Store {
-  /** A reader that sees only these sources. Their notes and drift may also come from the `permitted` sources. */
+  /**
+   * A reader that sees only these sources. Their notes and drift may also come from the `permitted` sources. In either
+   * list, a document's path stands for that document alone.
+   */
   reader(sources: readonly string[], permitted?: readonly string[]): CatalogReader;
   /** Like `reader`, but it does not see later writes. It holds a connection of its own until it is closed. */
   snapshot(sources: readonly string[], permitted?: readonly string[]): Promise<Snapshot>;

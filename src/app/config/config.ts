@@ -5,11 +5,13 @@ import type { z } from 'zod';
 import type { ConfiguredChat } from '../../adapters/llm/chat.js';
 import type { ConfiguredEmbedder } from '../../adapters/llm/embedder.js';
 import { SOURCE_NAME } from '../../model/paths.js';
+import type { NotesSettings } from '../../operations/settings.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 import type { ConfiguredSource, Settings, SourceType } from '../../sources/source-type.js';
 import { nearest, suggest } from '../../support/nearest.js';
 import { type Problem, problemOf } from '../../support/problems.js';
 import { configuredChat, configuredEmbedder } from './model-settings.js';
+import { configuredNotes, isOutOfBounds, notesLocation, withoutNotes } from './notes-settings.js';
 import { type Part, partOf, sectionOf } from './parts.js';
 import { rulesOfSection, rulesOfSource } from './restrictions.js';
 import { commonSourceKeys, configSchema, sourceSchema } from './schema.js';
@@ -18,7 +20,8 @@ import { type ConfiguredStore, configuredStore, isPostgresUrl } from './store-se
 import { type ConfiguredToken, configuredTokens } from './token-settings.js';
 import type { Trust, TrustCheck } from './trust.js';
 
-export interface Config extends Omit<z.output<typeof configSchema>, 'store' | 'sources' | 'models' | 'tokens'> {
+export interface Config
+  extends Omit<z.output<typeof configSchema>, 'store' | 'sources' | 'notes' | 'models' | 'tokens'> {
   /** The file that the configuration came from, if any. */
   file?: string;
   /** Relative paths start here. */
@@ -37,6 +40,7 @@ export interface Config extends Omit<z.output<typeof configSchema>, 'store' | 's
   needsTokens: boolean;
   store: ConfiguredStore;
   sources: ConfiguredSource[];
+  notes: NotesSettings;
   tokens: ConfiguredToken[];
   models: { chat?: ConfiguredChat; tools?: ConfiguredChat; embeddings?: ConfiguredEmbedder };
 }
@@ -47,7 +51,7 @@ type Refuse = (problem: Problem) => never;
 export function buildConfig(written: unknown, folder: string, checkTrust: TrustCheck, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
-  const { sources, models, tokens, store, allowed_hosts, ask, enrich, audit, ...rest } = parsed.data;
+  const { sources, notes, models, tokens, store, allowed_hosts, ask, enrich, audit, ...rest } = parsed.data;
   const reviewed = { parts: new Map<string, Part>(), partsInUse: new Map<string, Part>(), waiting: [] as string[] };
 
   /**
@@ -72,18 +76,32 @@ export function buildConfig(written: unknown, folder: string, checkTrust: TrustC
     ];
   }
 
+  const notesFolder = notesLocation(notes, folder);
+  const taken: { name: string; pages?: Settings }[] = [];
   const configuredSources = Object.entries(sources).map(([name, settings]) => {
     const refuseSource: Refuse = (problem) => refuse({ ...problem, path: ['sources', name, ...problem.path] });
     const [type, checked] = checkSource(name, settings, refuseSource);
     const rules = rulesOfSource({ ...commonSourceKeys, ...type.settings });
-    return configuredSource(name, type, ...review(`sources.${name}`, checked, type.isServer, rules));
+    const [inForce, origin] = review(`sources.${name}`, checked, type.isServer, rules);
+    const hasPages = type.name === 'markdown';
+    taken.push({ name, pages: hasPages ? inForce : undefined });
+    return configuredSource(name, type, hasPages ? withoutNotes(inForce, folder, notesFolder) : inForce, origin);
   });
+
+  function reviewNotes(): NotesSettings {
+    if (notes === false) return { whyOff: 'The configuration has `notes: false`.' };
+    if (isOutOfBounds(notesFolder, folder) && !review('notes', { notes: notesFolder }, true)[1].isTrusted)
+      return { whyOff: 'Their folder is hidden or outside the project. Look `notes` over, then run `pinax trust`.' };
+    return configuredNotes(notesFolder, folder, taken);
+  }
+
   const [hosts, hostsOrigin] = review('allowed_hosts', { allowed_hosts }, allowed_hosts.length > 0);
   return {
     ...rest,
     folder,
     written: written as Settings,
     sources: configuredSources,
+    notes: reviewNotes(),
     store: configuredStore(store, review('store', { store }, isPostgresUrl(store))[1]),
     models: {
       chat: models.chat && configuredChat(...review('models.chat', models.chat, true)),

@@ -7,6 +7,7 @@ import { globListSchema } from '../../model/glob-list.js';
 import { stricterDenyList, stricterIncludeList } from '../../model/restrictions.js';
 import { HARMLESS, withTraits } from '../../model/setting-traits.js';
 import type { SourceType } from '../../sources/source-type.js';
+import { DEFAULT_NOTES_FOLDER } from './notes-settings.js';
 import { isPostgresUrl } from './store-settings.js';
 import { tokensSchema } from './token-settings.js';
 
@@ -46,6 +47,10 @@ export const configSchema = z.strictObject({
     .default('.pinax/catalog.db')
     .describe("The catalog's file, or a postgres:// URL for a team"),
   sources: z.record(z.string(), z.looseObject({})).default({}).describe('The sources, by name'),
+  notes: z
+    .union([z.string().min(1), z.literal(false)], 'must be the path of a folder, or false')
+    .default(DEFAULT_NOTES_FOLDER)
+    .describe('The folder that `remember` writes to. `false` turns notes off'),
   models: z
     .strictObject({
       chat: chatSettingsSchema.optional(),

@@ -42,7 +42,7 @@ export class TokenAuth {
 
   /** Runs for each new configuration. Logs problems with its tokens, and ends requests whose token has changed. */
   readonly applyConfig = (): void => {
-    const { tokens, needsTokens, sources, allowed_hosts, waiting } = this.config();
+    const { tokens, needsTokens, sources, notes, allowed_hosts, waiting } = this.config();
     this.areRequired ||= needsTokens;
     if (waiting.includes('tokens'))
       this.log('The tokens were removed. Nobody gets in until you run `pinax trust` and restart.');
@@ -50,7 +50,8 @@ export class TokenAuth {
     if (!this.areRequired && allowed_hosts.length > 0)
       this.log(`Requests to ${allowed_hosts.join(' or ')} are refused until there are tokens.`);
     for (const { caller, problem } of tokens) {
-      const unknown = caller.sources?.filter((name) => !sources.some((source) => source.name === name)) ?? [];
+      const known = [notes.source, ...sources.map(({ name }) => name)];
+      const unknown = caller.sources?.filter((name) => !known.includes(name)) ?? [];
       if (problem) this.log(`The token ${caller.name} opens nothing. ${problem}`);
       else if (unknown.length > 0) this.log(`The token ${caller.name} lists what is no source: ${unknown.join(', ')}.`);
     }

@@ -17,9 +17,10 @@ const inputSchemaOf = memoize((operation: Operation) => compactSchema(operation.
 /** The operations that this configuration can serve to this caller, by name. */
 export function servedOperations(config: Config, caller: Caller, { tools }: McpOptions): Map<string, Operation> {
   const sources = config.sources.filter(({ name }) => seesSource(caller, name));
-  const isServed = ({ role, stream, needs, needsModel, coreInputs }: Operation): unknown =>
+  const isServed = ({ role, stream, needs, needsModel, changesNotes, coreInputs }: Operation): unknown =>
     hasRole(caller, role) &&
     !stream &&
+    (!changesNotes || config.notes.source) &&
     (!needsModel || config.models.chat) &&
     (!needs || sources.some(needs)) &&
     (tools === 'all' || coreInputs);
@@ -41,6 +42,8 @@ export function toolOf(name: string, operation: Operation, config: Config, { str
 
 function annotationsOf(operation: Operation, config: Config): Tool['annotations'] {
   if (operation.mayHaveEffects?.(config)) return { readOnlyHint: false };
+  // Both can delete a note, `remember` through `replaces`.
+  if (operation.changesNotes) return { destructiveHint: true, idempotentHint: true, openWorldHint: false };
   if (operation.writes) return { destructiveHint: false, idempotentHint: true };
   return { readOnlyHint: true };
 }

@@ -1,3 +1,4 @@
+import { sourceOf } from '../../../model/paths.js';
 import type { EventReader, StoredEvent } from '../reader.js';
 import type { Job, JobState } from '../writer.js';
 import type { Transaction } from './database.js';
@@ -55,11 +56,16 @@ export function eventReader(scope: ScopedReader): EventReader {
       )) ?? { first: 1, last: 0 },
 
     async events(after, upTo) {
-      const rows = await scope.all<Omit<StoredEvent, 'data'> & { data: string }>(
-        `SELECT id, at, type, data FROM events WHERE id > :after AND id <= :upTo AND (source = '' OR source IN :sources) ORDER BY id`,
-        { after, upTo },
+      const partlyVisible = [...new Set(scope.singleEntries.map(sourceOf))];
+      const rows = await scope.all<Omit<StoredEvent, 'data'> & { data: string; source: string }>(
+        `SELECT id, at, type, data, source FROM events WHERE id > :after AND id <= :upTo
+           AND (source = '' OR source IN :sources OR (source IN :partlyVisible AND type <> 'job.updated')) ORDER BY id`,
+        { after, upTo, partlyVisible },
       );
-      return rows.map((row) => ({ ...row, data: JSON.parse(row.data) }));
+      return rows.flatMap(({ source, ...row }) => {
+        const data = JSON.parse(row.data);
+        return !partlyVisible.includes(source) || scope.singleEntries.includes(data.path) ? { ...row, data } : [];
+      });
     },
   };
 }

@@ -4,28 +4,51 @@ import type { EntryFilter } from '../filter.js';
 import type { Database, Sql, SqlParameters } from './database.js';
 
 /** The condition that the reader may see `entries e`. The `+` keeps SQLite from choosing the index on sources over a better one. */
-export const VISIBLE = '+e.source IN :sources';
+export const VISIBLE = '(+e.source IN :sources OR +e.path IN :singleEntries)';
+
+/** The condition that the reader may use what the document with this alias says of a table. */
+export function permitted(alias: string): string {
+  return `(+${alias}.source IN :permitted OR +${alias}.path IN :permittedEntries)`;
+}
+
+/** A source's name has no `/`. */
+const isPath = (name: string): boolean => name.includes('/');
 
 /** Runs queries with the parameters `:sources` and `:permitted` bound to the arguments of `Store.reader`. */
 export class ScopedReader {
+  /** The sources that the reader sees whole. */
+  readonly sources: readonly string[];
+  /** The paths that it sees in other sources. */
+  readonly singleEntries: readonly string[];
+  private readonly bound: SqlParameters;
+
   constructor(
     private readonly database: Pick<Database, 'sql' | 'read'>,
-    readonly sources: readonly string[],
+    private readonly visible: readonly string[],
     private readonly permitted: readonly string[],
     readonly sql: Sql = database.sql,
-  ) {}
+  ) {
+    this.sources = visible.filter((name) => !isPath(name));
+    this.singleEntries = visible.filter(isPath);
+    this.bound = {
+      sources: this.sources,
+      singleEntries: this.singleEntries,
+      permitted: permitted.filter((name) => !isPath(name)),
+      permittedEntries: permitted.filter(isPath),
+    };
+  }
 
   /** Runs `read` in one transaction, so that all of its queries see the same state of the catalog. */
   inSnapshot<Result>(read: (scope: ScopedReader) => Promise<Result>): Promise<Result> {
-    return this.database.read((sql) => read(new ScopedReader(this.database, this.sources, this.permitted, sql)));
+    return this.database.read((sql) => read(new ScopedReader(this.database, this.visible, this.permitted, sql)));
   }
 
   all<Row>(query: string, parameters?: SqlParameters): Promise<Row[]> {
-    return this.sql.all(query, { sources: this.sources, permitted: this.permitted, ...parameters });
+    return this.sql.all(query, { ...this.bound, ...parameters });
   }
 
   column<Value>(query: string, parameters?: SqlParameters): Promise<Value[]> {
-    return this.sql.column(query, { sources: this.sources, permitted: this.permitted, ...parameters });
+    return this.sql.column(query, { ...this.bound, ...parameters });
   }
 
   async one<Row>(query: string, parameters?: SqlParameters): Promise<Row | undefined> {
