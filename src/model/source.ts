@@ -46,6 +46,8 @@ export interface Survey {
   unlisted?: string[];
   /** Prefixes that could not be listed. Their entries stay, and the source counts as stale. */
   gaps?: { prefix: string; cause: string }[];
+  /** Whether finding nothing is normal for this source, so that its last entry may be deleted without confirmation. */
+  mayBeEmpty?: boolean;
   /** Whether the login has rights beyond reading. */
   canWrite?: boolean;
   /** Something that the user should know, although the source could be read. */

@@ -107,8 +107,11 @@ export async function configForTargets(targets: readonly string[]): Promise<Conf
     );
     sources.set(unusedName(name, [...sources.keys()]), settings);
   }
-  const store = join(envPaths('pinax', { suffix: '' }).cache, `${hashOf(locations.join('\0'))}.db`);
-  return buildConfig({ store, sources: Object.fromEntries(sources) }, '.', TRUST_ALL, (problem) => {
+  const { cache, data } = envPaths('pinax', { suffix: '' });
+  const id = hashOf(locations.join('\0'));
+  // Notes can't be rebuilt, so they don't belong in the cache.
+  const places = { store: join(cache, `${id}.db`), notes: join(data, 'notes', id) };
+  return buildConfig({ ...places, sources: Object.fromEntries(sources) }, '.', TRUST_ALL, (problem) => {
     throw new PinaxError('invalid_input', describeProblem(problem, 'The target'), problem.hint);
   });
 }

@@ -26,7 +26,8 @@ export function plan(
 ): Plan {
   const { unlisted = [], canWrite, warning } = survey;
   // An unmounted disk or a truncated file looks just like a source whose content has all been deleted.
-  const hasEmptied = survey.items.length === 0 && !job.mayEmpty && [...stored.keys()].some(includes);
+  const mayBeEmpty = job.mayEmpty || survey.mayBeEmpty;
+  const hasEmptied = survey.items.length === 0 && !mayBeEmpty && [...stored.keys()].some(includes);
   const gaps = [...(survey.gaps ?? [])];
   if (hasEmptied && gaps.length === 0) gaps.push({ prefix: `${job.source}/`, cause: emptySourceMessage(job.source) });
   const items = survey.items.filter(fitsIndex);

@@ -30,7 +30,7 @@ export async function surveyFolder(root: string, context: SurveyFilter, isWanted
 }
 
 class FolderWalk {
-  readonly survey: Required<Omit<Survey, 'canWrite' | 'warning'>> = {
+  readonly survey: Required<Omit<Survey, 'canWrite' | 'warning' | 'mayBeEmpty'>> = {
     items: [],
     attachments: [],
     unlisted: [],
