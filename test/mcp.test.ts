@@ -86,7 +86,7 @@ describe.each(Object.keys(CLIENTS))('the client %s', (kind) => {
 
 test.each([
   ['all', 3000, ['call_tool', 'remember', 'forget', 'scan', 'refresh_collection_schema']],
-  ['core', 700, ['call_tool']],
+  ['core', 700, ['call_tool', 'remember']],
 ])('the list of %s tools is small, and marks what only reads', async (set, budget, writing) => {
   const project = shop();
   appendFileSync(project.path('pinax.yaml'), '  more: { type: mcp, command: unused }\n');

@@ -280,7 +280,7 @@ export class App {
         .catch(() => []);
       if (stored.length === 0 || this.closed.signal.aborted || this.config.notes !== notes) return;
     }
-    const source = notesSource(notes.source, notes.folder, this.config.store.locate());
+    const source = notesSource(notes.source, notes.folder, this.config.store.locate(), this.store);
     if (source.revision === this.notes?.revision) return;
     const sources = [...this.config.sources.filter((other) => other !== this.notes), source];
     this.notes = source;
@@ -322,7 +322,9 @@ export class App {
       const { config, mistake } = reloadConfig({ ...this.config, sources: written });
       const { notes, models, store } = config;
       this.notes =
-        this.notes && notes.source !== undefined ? notesSource(notes.source, notes.folder, store.locate()) : undefined;
+        this.notes && notes.source !== undefined
+          ? notesSource(notes.source, notes.folder, store.locate(), this.store)
+          : undefined;
       const sources = this.notes ? [...config.sources, this.notes] : config.sources;
       this.config = { ...config, sources };
       for (const warning of [mistake && `${mistake} That part keeps its last good settings.`, awaitingTrust(config)])

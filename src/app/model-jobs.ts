@@ -6,12 +6,15 @@ import type { Config } from './config/config.js';
 
 /** The background jobs that use a model. Describing comes before embedding, because descriptions are embedded too. */
 export function modelJobs(
-  { sources, models, enrich }: Config,
+  { sources, notes, models, enrich }: Config,
   embeddings: EmbeddingModel | undefined,
   store: Store,
 ): ModelWork[] {
+  const names = sources.map(({ name }) => name);
+  // Everyone who sees a table gets its description and its vector, so no note may go into them.
+  const describing = names.filter((name) => name !== notes.source);
   const reader = (): ReturnType<Store['reader']> =>
-    withPermittedProfiles(store.reader(sources.map(({ name }) => name)), sources, {
+    withPermittedProfiles(store.reader(names, describing), sources, {
       mayQuery: true,
       seesAllValues: enrich.values,
     });

@@ -12,8 +12,8 @@ export interface Caller {
   sources?: readonly string[];
   /** How many of the caller's queries may run at once. */
   maxQueries?: number;
-  /** Notes that the caller must not see although it could. `eval` hides a question's own answer this way. */
-  hiddenNotes?: readonly string[];
+  /** The paths of documents that are kept from the caller. `eval` hides a question's own answer this way. */
+  hiddenDocuments?: readonly string[];
 }
 
 /** The person at the keyboard, and the agents that they start. */
@@ -42,7 +42,7 @@ export function seesAllSources({ sources }: Caller): boolean {
 
 /** Any other caller sees only some notes: see `app/notes/note-access.ts`. */
 export function seesAllNotes(caller: Caller): boolean {
-  return seesAllSources(caller) && hasRole(caller, 'query') && !caller.hiddenNotes?.length;
+  return seesAllSources(caller) && hasRole(caller, 'query');
 }
 
 /** Throws unless the caller has the role. `action` completes the sentence "NAME may not …". */

@@ -58,7 +58,7 @@ export async function publish(
   const reader = await context.followNotes();
   const isListed = async (path: string): Promise<boolean> => (await reader.summaries([path])).length > 0;
   for (let survey = 0; survey < MAX_SURVEYS; survey++) {
-    await context.sync.request([source], 'HIGH', { mayEmpty: true });
+    await context.sync.request([source], 'HIGH');
     await context.sync.settled([source]);
     // Someone else may have replaced the new note already.
     const isMissing = added && !(await isListed(added)) && folder.read(added.slice(source.length + 1)) !== undefined;

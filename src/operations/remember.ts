@@ -9,6 +9,7 @@ export const remember = defineOperation({
   positional: ['text'],
   input: rememberInput,
   output: rememberOutput,
+  coreInputs: ['text', 'about', 'question', 'sql', 'source', 'replaces'],
   changesNotes: true,
 
   run: async (context, given) => (await import('./save-note.js')).saveNote(context, given),
@@ -19,7 +20,7 @@ export const remember = defineOperation({
         ? `Saved ${path}${replaced ? ` in place of ${replaced}` : ''}. It is unverified until a person marks it.`
         : `Not saved: ${path} already says this. To change that note, give it as \`replaces\`.`,
       !saved && replaced && `Deleted ${replaced}.`,
-      related.length > 0 && 'Other notes on this. If an unverified one is wrong, `forget` it:',
+      related.length > 0 && 'Other notes on this. If an unverified one is wrong, replace or forget it:',
       ...related.map((note) => `  ${note.path}${note.verified ? ' (verified)' : ''}: ${JSON.stringify(note.text)}`),
     ),
 });

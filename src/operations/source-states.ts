@@ -61,8 +61,10 @@ export async function completenessNotice(
   context: OperationContext,
   named?: readonly string[],
 ): Promise<string | undefined> {
-  const notices = (await sourceStates(context, named)).flatMap(({ name, state, error }) => {
-    if (state === 'current') return [];
+  const notices = (await sourceStates(context, named)).flatMap(({ name, state, error, surveyed_at }) => {
+    // Each new note starts a survey in every server, but is in the catalog before `remember` returns.
+    const isRoutine = name === context.config.notes.source && state === 'scanning' && surveyed_at !== undefined;
+    if (state === 'current' || isRoutine) return [];
     if (state === 'stale') return `${name} may be out of date. ${error}`;
     return state === 'scanning'
       ? `The scan of ${name} has not finished.`

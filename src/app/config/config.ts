@@ -88,6 +88,15 @@ export function buildConfig(written: unknown, folder: string, checkTrust: TrustC
     return configuredSource(name, type, hasPages ? withoutNotes(inForce, folder, notesFolder) : inForce, origin);
   });
 
+  const databases = configuredSources.flatMap(({ name, dialect }) => (dialect ? name : []));
+  for (const [name, { database }] of Object.entries(sources))
+    if (typeof database === 'string' && !databases.includes(name) && !databases.includes(database))
+      refuse({
+        path: ['sources', name, 'database'],
+        message: 'names no database source',
+        hint: suggest(database, databases),
+      });
+
   function reviewNotes(): NotesSettings {
     if (notes === false) return { whyOff: 'The configuration has `notes: false`.' };
     if (isOutOfBounds(notesFolder, folder) && !review('notes', { notes: notesFolder }, true)[1].isTrusted)

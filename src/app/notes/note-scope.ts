@@ -1,39 +1,48 @@
-import type { CatalogReader } from '../../adapters/store/reader.js';
-import type { Snapshot, Store } from '../../adapters/store/store.js';
+import type { Store } from '../../adapters/store/store.js';
 import { type Caller, seesAllNotes } from '../../model/caller.js';
+import { sourceOf } from '../../model/paths.js';
 import type { Config } from '../config/config.js';
 import type { NoteAudience } from './note-access.js';
+import { type Readers, withScope } from './scoped-readers.js';
 
-type Readers = Pick<Store, 'reader' | 'snapshot'>;
-type Method = (...args: unknown[]) => Promise<unknown>;
-
-/** Gives each caller readers that see only its notes. */
+/**
+ * Gives each caller readers that see only its notes. The store is told their paths in place of their source, so a query
+ * that knows nothing of single paths shows no note at all.
+ */
 export class NoteScope {
   private cached?: { config: Config; seq: number; audiences: Promise<NoteAudience[]> };
 
   constructor(private readonly store: Store) {}
 
-  /**
-   * The store is told the paths of the caller's notes in place of their source. A query that knows nothing of single
-   * paths then shows no note at all.
-   */
   readersFor(caller: Caller, config: Config): Readers {
-    const { store } = this;
     const { source } = config.notes;
+    const readers = caller.hiddenDocuments?.length ? this.without(caller.hiddenDocuments, source) : this.store;
     if (source === undefined || seesAllNotes(caller) || !config.sources.some(({ name }) => name === source))
-      return store;
+      return readers;
     let paths: Promise<string[]> | undefined;
-    const expand = async (names: readonly string[]): Promise<string[]> => {
+    return withScope(readers, async (sources, permitted) => {
       paths ??= this.visiblePaths(caller, config, source);
       const visible = await paths;
-      return names.flatMap((name) => (name === source ? visible : name));
+      const expanded = (names: readonly string[]): string[] =>
+        names.flatMap((name) => (name === source ? visible : name));
+      return [expanded(sources), expanded(permitted)];
+    });
+  }
+
+  /** A hidden note also stops describing its tables. Other sources stay permitted, so that their queries still count. */
+  private without(hidden: readonly string[], notes: string | undefined): Readers {
+    const expanded = async (names: readonly string[], partial: (string | undefined)[]): Promise<string[]> => {
+      const lists = names.map((name) => (partial.includes(name) ? this.store.reader([name]).paths(`${name}/`) : name));
+      return (await Promise.all(lists)).flat().filter((path) => !hidden.includes(path));
     };
-    return {
-      snapshot: async (sources, permitted = sources): Promise<Snapshot> =>
-        store.snapshot(await expand(sources), await expand(permitted)),
-      reader: (sources, permitted = sources) =>
-        deferred(store.reader([]), async () => store.reader(await expand(sources), await expand(permitted))),
-    };
+    const partial = hidden.map(sourceOf);
+    return withScope(this.store, async (sources, permitted) => [
+      await expanded(sources, partial),
+      await expanded(
+        permitted,
+        partial.filter((name) => name === notes),
+      ),
+    ]);
   }
 
   private async visiblePaths(caller: Caller, config: Config, source: string): Promise<string[]> {
@@ -46,21 +55,6 @@ export class NoteScope {
       this.cached = undefined;
       throw error;
     });
-    return audiences
-      .filter((note) => seesNote(caller, note) && !caller.hiddenNotes?.includes(note.path))
-      .map(({ path }) => path);
+    return audiences.filter((note) => seesNote(caller, note)).map(({ path }) => path);
   }
-}
-
-/** A reader with the methods of `shape`, which is opened at its first use. */
-function deferred(shape: CatalogReader, open: () => Promise<CatalogReader>): CatalogReader {
-  let opened: Promise<CatalogReader> | undefined;
-  const methods = (Object.keys(shape) as (keyof CatalogReader)[]).map((name) => {
-    const method: Method = async (...args) => {
-      opened ??= open();
-      return ((await opened)[name] as Method)(...args);
-    };
-    return [name, method];
-  });
-  return Object.fromEntries(methods);
 }

@@ -6,6 +6,7 @@ import { auditLog } from '../../operations/audit-log.js';
 import type { Operation } from '../../operations/operation.js';
 import { OPERATIONS } from '../../operations/registry.js';
 import { connectCommand } from './connect-command.js';
+import { evalCommand } from './eval-command.js';
 import { exportCommand } from './export-command.js';
 import { migrateCommand } from './migrate-command.js';
 import { modelCommand } from './model-command.js';
@@ -49,6 +50,7 @@ export function createProgram(firstArgument?: string): Command {
     migrateCommand(),
     serveCommand(),
     watchCommand(),
+    evalCommand(),
     ...(named.length > 0 ? named : operations).map(
       (operation) => CUSTOM_COMMANDS[operation.command]?.() ?? operationCommand(operation),
     ),

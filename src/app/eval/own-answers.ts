@@ -1,0 +1,68 @@
+// A question whose answer is saved in the catalog would find its tables through that answer. So each question is asked
+// of a catalog without it.
+import { entryPages } from '../../adapters/store/reader.js';
+import { noteOf } from '../../catalog/notes/note-file.js';
+import { isSameQuestion } from '../../catalog/notes/repeats.js';
+import type { KnownQuery } from '../../model/usage.js';
+import type { OperationContext } from '../../operations/operation.js';
+import { keywordOf, standardTokens, type Token, unquote, withoutComments } from '../../sql/tokens.js';
+import { statementKey } from '../../sql/without-literals.js';
+import type { Needs } from './needs.js';
+import type { TeamQuestion } from './questions-file.js';
+
+/** Enough to reach every query that a team keeps in files. */
+const MAX_QUERIES_FOR_A_TABLE = 10_000;
+
+export interface SavedAnswer {
+  path: string;
+  question?: string;
+  sql?: string;
+}
+
+export interface OwnAnswers {
+  /** The notes and `.sql` files that hold the question or its SQL. */
+  paths: string[];
+  isOwn(query: KnownQuery): boolean;
+}
+
+export async function savedAnswers(context: OperationContext): Promise<SavedAnswer[]> {
+  const saved: SavedAnswer[] = [];
+  const { source } = context.config.notes;
+  if (source === undefined) return saved;
+  for await (const page of entryPages(context.reader(), { filter: { pathPrefix: `${source}/` }, bodies: true }))
+    saved.push(...page.map(({ path, metadata, body = '' }) => ({ path, ...noteOf(metadata, body) })));
+  return saved;
+}
+
+export async function ownAnswers(
+  context: OperationContext,
+  saved: SavedAnswer[],
+  { question, sql }: TeamQuestion,
+  { tables, query }: Needs,
+): Promise<OwnAnswers> {
+  const tokenize = query?.dialect.tokenize ?? standardTokens;
+  const asked = saved.filter((note) => note.question !== undefined && isSameQuestion(question, note.question));
+  const statements = [sql, query?.sql, ...asked.map((note) => note.sql)].flatMap((text) =>
+    text ? [tokenize(text)] : [],
+  );
+  const keys = new Set(statements.flatMap((tokens) => [statementKey(tokens), looseKey(tokens)]));
+  const isSameSql = (text: string | undefined): boolean => text !== undefined && keys.has(looseKey(tokenize(text)));
+  const isOwn = (known: KnownQuery): boolean => keys.has(known.key) || isSameSql(known.sql);
+
+  const known = keys.size > 0 ? await context.reader().knownQueries(tables, { limit: MAX_QUERIES_FOR_A_TABLE }) : [];
+  const notes = [...asked, ...saved.filter((note) => isSameSql(note.sql))];
+  const files = known.filter(isOwn).flatMap(({ file }) => file ?? []);
+  return { paths: [...new Set([...notes.map(({ path }) => path), ...files])], isOwn };
+}
+
+/** Like `statementKey`, but also equal for statements that quote or qualify their names differently. */
+function looseKey(all: Token[]): string {
+  const tokens = withoutComments(all);
+  const isDropped = (token: Token, at: number): boolean =>
+    ['.', 'AS'].includes(keywordOf(token)) || keywordOf(tokens[at + 1]) === '.';
+  return statementKey(
+    tokens
+      .filter((token, at) => !isDropped(token, at))
+      .map((token) => (token.kind === 'quoted' ? { ...token, text: unquote(token) } : token)),
+  );
+}
