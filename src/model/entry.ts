@@ -71,6 +71,18 @@ export interface DocumentStructure {
   /** The line of each top-level front matter key. */
   fieldLines: Record<string, number>;
   computation?: ComputationText;
+  note?: NoteContent;
+}
+
+/** What a note says, as its page has it. */
+export interface NoteContent {
+  /** The body without the SQL. A long one is cut. */
+  text: string;
+  question?: string;
+  sql?: string;
+  author?: string;
+  /** Milliseconds since 1970. */
+  writtenAt?: number;
 }
 
 export type Metadata = Record<string, unknown>;

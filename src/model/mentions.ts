@@ -13,6 +13,8 @@ export interface AddressMention {
   address: { path: string; anchor?: string } | ServerUri;
   /** Only the `resource` of a document has it. */
   about?: { description?: string; keywords: string[]; rows: SchemaRow[] };
+  /** Only an address under a note's `about` has it. Unlike the anchor, the column keeps its punctuation. */
+  subject?: { column?: string };
 }
 
 export interface ServerUri {
@@ -132,17 +134,25 @@ export interface Drift {
   types?: { written: string; actual: string };
 }
 
-/** What a document says of the table that is its `resource`. */
-export interface TableNote {
+/** What a page says of the table that is its `resource`. */
+export interface TablePage {
   description?: string;
   keywords: string[];
   columns: { name: string; description: string }[];
 }
 
+/** What a page adds to one table, apart from describing it. */
+export interface Annotation {
+  target: string;
+  /** Set if the page is a note about the table: the columns that it is about. */
+  noteColumns?: string[];
+}
+
 export interface Resolution {
   links: MentionLink[];
   drift: Drift[];
-  note?: TableNote & { target: string };
+  tablePage?: TablePage & { target: string };
+  annotations: Annotation[];
   queries: QueryUses[];
   memory: LastResolved;
 }
@@ -160,11 +170,11 @@ export function leavesOf(mentions: Mention[]): string[] {
 
 /** The columns, each with its own comment followed by what documents say of it. */
 export function describedBy<Column extends { name: string; description?: string }>(
-  notes: Pick<TableNote, 'columns'>[],
+  pages: Pick<TablePage, 'columns'>[],
   columns: Column[],
 ): Column[] {
   const said = groupBy(
-    notes.flatMap((note) => note.columns),
+    pages.flatMap((page) => page.columns),
     ({ name }) => name,
   );
   return columns.map((column) => ({

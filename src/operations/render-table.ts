@@ -2,7 +2,7 @@ import type { Column, ForeignKey, Index, Metadata, TableSchema } from '../model/
 import { describedBy } from '../model/mentions.js';
 import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
-import type { Notes } from './notes.js';
+import { type Notes, renderNotes } from './notes.js';
 
 /** Renders a table's schema, with one column on each line. */
 export function renderTable({
@@ -17,17 +17,19 @@ export function renderTable({
   notes = [],
 }: Partial<TableSchema> & { metadata?: Metadata; profile?: Profile; notes?: Notes }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
+  const pages = notes.filter(({ note }) => !note);
   return lines(
     metadata?.readable === false && '[denied] The login may not read it.',
     children !== undefined && `includes the rows of ${counted(children, 'child table')}`,
-    ...notes.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),
-    ...describedBy(notes, columns).map((column) => renderColumn(column, profiles.get(column.name))),
+    ...pages.map(({ path, description }) => `See ${path}${description ? `: ${description}` : ''}`),
+    ...describedBy(pages, columns).map((column) => renderColumn(column, profiles.get(column.name))),
     profile?.columns.some(({ values, null_share }) => values || null_share) &&
       `the sample is ${counted(profile.rows, 'row')}, taken at ${profile.taken_at}`,
     primary_key.length > 0 && `primary key (${primary_key.join(', ')})`,
     ...foreign_keys.map(renderForeignKey),
     ...indexes.map(renderIndex),
     definition,
+    notes.length > pages.length && `notes:\n${renderNotes(notes)}`,
   );
 }
 

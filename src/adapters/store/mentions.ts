@@ -1,6 +1,6 @@
 import type { TableSchema } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
-import type { Drift, LastResolved, Mention, Resolution, SourceFacts, TableNote } from '../../model/mentions.js';
+import type { Drift, LastResolved, Mention, Resolution, SourceFacts, TablePage } from '../../model/mentions.js';
 import type { StoredLink } from './links.js';
 
 /** A document or view that mentions tables or tools. */
@@ -36,8 +36,7 @@ export interface MentionTargets {
   unread: string[];
 }
 
-export interface StoredNote extends TableNote {
-  /** The document that the note comes from. */
+export interface StoredTablePage extends TablePage {
   path: string;
 }
 
@@ -46,6 +45,8 @@ export interface MentionReader {
   dueMentions(limit: number): Promise<DueMentions>;
   /** Likewise, for mentions that no entry holds. */
   mentionTargets(mentions: Mention[]): Promise<MentionTargets>;
+  /** Whether any note is about a table, whatever the reader's sources are. It saves searching where there is none. */
+  hasNotes(): Promise<boolean>;
   /** The drift found in these documents, in order of path and line. */
   drift(paths: string[]): Promise<(Drift & { path: string })[]>;
   /**

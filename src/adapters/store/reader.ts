@@ -1,6 +1,7 @@
 // What can be read from a catalog. `CatalogReader` is the sum of narrow interfaces, each for one group of users.
 import type { EntryOutline, EntrySummary, ParseError, Passage } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
+import type { NoteOnTable } from '../../model/notes.js';
 import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
 import type { BreadcrumbReader } from './breadcrumbs.js';
@@ -9,7 +10,7 @@ import type { FamilyReader, FieldIndexReader, JoinReader, SchemaReader } from '.
 import type { EntryFilter } from './filter.js';
 import type { JoinCheckReader } from './joins.js';
 import type { StoredLink } from './links.js';
-import type { MentionReader, StoredNote } from './mentions.js';
+import type { MentionReader, StoredTablePage } from './mentions.js';
 import type { UsageReader } from './usage.js';
 import type { EmbeddingJobReader, VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
@@ -19,7 +20,10 @@ export interface StoredEntry extends EntryOutline {
   rows?: number;
   profile?: Profile;
   generated?: GeneratedText;
-  notes?: StoredNote[];
+  /** The pages whose `resource` this table is. */
+  pages?: StoredTablePage[];
+  /** The notes about this table, in the order of `compareNotes`. */
+  notes?: NoteOnTable[];
   /** Milliseconds since 1970. */
   readAt: number;
   modifiedAt?: number;
@@ -134,7 +138,7 @@ export interface EntryReader {
 }
 
 export interface PassageReader {
-  /** The plain text of each entry, by path. A table's includes its notes and its model-written description. */
+  /** The plain text of each entry, by path. A table's includes what its pages and notes say, and its model-written description. */
   passages(paths: string[]): Promise<Map<string, Passage[]>>;
 }
 

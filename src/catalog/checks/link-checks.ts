@@ -44,7 +44,8 @@ export const orphan: CheckFactory = () => {
   return {
     visit({ path, document }, links) {
       // Readers start at a folder's index or README, so nothing needs to link to those pages.
-      if (document && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
+      // A note is found through its tables.
+      if (document && !document.note && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
       for (const link of links) if (reachesEntry(link) && link.target !== path) linked.add(link.target);
       return [];
     },

@@ -53,7 +53,9 @@ export const missingIndex: CheckFactory = () => {
   return {
     visit({ path, document }) {
       const folder = folderOf(path);
-      if (document?.format === 'okf') indexed.set(folder, indexed.get(folder) || leafOf(path) === 'index');
+      // Notes come and go by themselves, so nobody keeps an index of them.
+      if (document?.format === 'okf' && !document.note)
+        indexed.set(folder, indexed.get(folder) || leafOf(path) === 'index');
       return [];
     },
     finish: () =>

@@ -7,11 +7,16 @@ import { contradicts, isSameType } from './column-types.js';
 import type { Findings } from './findings.js';
 
 /** An address is unambiguous, so a missing target is drift even if it never existed. */
-export function resolveAddress({ address, line, about }: AddressMention, catalog: CatalogView, found: Findings): void {
+export function resolveAddress(
+  { address, line, about, subject }: AddressMention,
+  catalog: CatalogView,
+  found: Findings,
+): void {
   const isUri = !('path' in address);
   for (const path of isUri ? pathsAt(address, catalog, found) : [address.path]) {
     const target = catalog.find(path);
     if (!target && !catalog.isGone(path)) continue;
+    if (target?.table && subject) attachNote(target, subject.column, catalog, found);
     // A `pinax://` address has its link already.
     if (isUri) found.link({ relation: 'resource', target: target?.path ?? path, line });
     if (!target) {
@@ -22,6 +27,17 @@ export function resolveAddress({ address, line, about }: AddressMention, catalog
     else if (!isUri && address.anchor && lacksColumn(target, address.anchor, catalog))
       found.report({ target: target.path, column: address.anchor, line });
   }
+}
+
+/** A note whose column is gone stays with the table, where it shows as drifted. */
+function attachNote(target: MentionTarget, written: string | undefined, catalog: CatalogView, found: Findings): void {
+  const annotation = found.annotationOf(target.path);
+  const columns = new Set(annotation.noteColumns);
+  if (written !== undefined) {
+    const byAnchor = target.table?.columns.find(({ name }) => anchorKey(name) === anchorKey(written));
+    columns.add((catalog.column(target, written) ?? byAnchor)?.name ?? written);
+  }
+  annotation.noteColumns = [...columns];
 }
 
 function lacksColumn(target: MentionTarget, anchor: string, catalog: CatalogView): boolean {
@@ -63,7 +79,7 @@ function checkSchemaSection(
     const name = checkSchemaRow(row, target, catalog, found);
     return name !== undefined && row.description ? { name, description: row.description } : [];
   });
-  found.note = { target: target.path, description, keywords, columns };
+  found.tablePage = { target: target.path, description, keywords, columns };
 }
 
 /** A column's name without the quotes, the table's name and the `[]` that people write around it. */

@@ -1,4 +1,4 @@
-import type { Drift, LastResolved, MentionLink, Resolution } from '../../model/mentions.js';
+import type { Annotation, Drift, LastResolved, MentionLink, Resolution } from '../../model/mentions.js';
 import { folded } from './catalog-view.js';
 
 /**
@@ -6,8 +6,9 @@ import { folded } from './catalog-view.js';
  * can tell a dropped column from one that never existed. What a run does not remember again is forgotten.
  */
 export class Findings {
-  note?: Resolution['note'];
+  tablePage?: Resolution['tablePage'];
   readonly queries: Resolution['queries'] = [];
+  private readonly annotations = new Map<string, Annotation>();
   private readonly links = new Map<string, MentionLink>();
   private readonly drift = new Map<string, Drift>();
   private readonly memory = new Map<string, string>();
@@ -29,6 +30,13 @@ export class Findings {
     this.links.set(JSON.stringify([link.relation, link.target, link.column, link.line]), link);
   }
 
+  /** What the entry adds to this table, to be filled in. */
+  annotationOf(target: string): Annotation {
+    const annotation = this.annotations.get(target) ?? { target };
+    this.annotations.set(target, annotation);
+    return annotation;
+  }
+
   /** What has been linked so far. */
   targets(): string[] {
     return Array.from(this.links.values(), ({ target }) => target);
@@ -48,7 +56,8 @@ export class Findings {
     return {
       links: [...this.links.values()],
       drift: [...this.drift.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
-      note: this.note,
+      tablePage: this.tablePage,
+      annotations: [...this.annotations.values()],
       queries: this.queries,
       memory: Object.fromEntries(this.memory),
     };

@@ -43,5 +43,7 @@ function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry,
   // A deprecated page or a log describes the past, and the database keeps its own views valid, so neither has drift.
   const isHistory = status === 'deprecated' || ['log', 'changelog'].includes(leafOf(path));
   const resolution = found.resolution();
-  return isHistory || view ? { ...resolution, drift: [], note: undefined, queries: [] } : resolution;
+  return isHistory || view
+    ? { ...resolution, drift: [], tablePage: undefined, annotations: [], queries: [] }
+    : resolution;
 }

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import { memoize } from '../../support/records.js';
-import type { EntryOutline } from '../entry.js';
-import type { TableNote } from '../mentions.js';
+import type { EntryOutline, NoteContent } from '../entry.js';
+import type { TablePage } from '../mentions.js';
 import { namesOfPath, sourceOf } from '../paths.js';
 import type { Profile } from '../profile.js';
 import { parametersOf } from '../tool.js';
@@ -25,7 +25,8 @@ const MAX_COUNT = 2 ** COUNT_BITS - 1;
 export type IndexableEntry = Pick<EntryOutline, 'path' | 'title' | 'description' | 'metadata' | 'table' | 'tool'> & {
   profile?: Profile;
   generated?: { text: string };
-  notes?: TableNote[];
+  pages?: TablePage[];
+  notes?: NoteContent[];
 };
 
 export interface FieldTerms {
@@ -65,6 +66,7 @@ export function textsOf({
   table,
   tool,
   generated,
+  pages = [],
   notes = [],
 }: IndexableEntry): Record<Field, string[]> {
   const parts =
@@ -75,12 +77,13 @@ export function textsOf({
       description,
       generated?.text,
       tool && metadata.display_name,
-      ...notes.flatMap((note) => [note.description, ...note.keywords]),
+      ...pages.flatMap((page) => [page.description, ...page.keywords]),
+      ...notes.map(distinctWordsOf),
     ].filter((text) => typeof text === 'string'),
     parts: parts.map(([name = '']) => name),
     notes: [
       ...parts.map(([, about = '']) => about),
-      ...notes.flatMap(({ columns }) => columns.map((column) => column.description)),
+      ...pages.flatMap(({ columns }) => columns.map((column) => column.description)),
     ],
     values: table?.columns.flatMap(({ labels = [] }) => labels) ?? [],
     place: [
@@ -90,6 +93,11 @@ export function textsOf({
         .filter((name) => !GENERIC_SCHEMAS.has(name)),
     ],
   };
+}
+
+/** A word counts once, so that a table gains nothing from a note that repeats it. */
+function distinctWordsOf({ text, question = '' }: NoteContent): string {
+  return [...new Set(wordsOf(`${question} ${text}`))].join(' ');
 }
 
 /** Returns a function that counts an entry's terms. It caches the words that it splits, since most recur in the next table. */
@@ -135,8 +143,8 @@ function profileTerms({ title, profile }: IndexableEntry): Set<string> {
   );
 }
 
-/** Returns a function that counts the terms which a note adds to the postings of its table. */
-export function noteCounts(): (note: TableNote) => FieldTerms['counts'] {
+/** Returns a function that counts the terms which a page adds to the postings of a table. */
+export function addedCounts(): (added: Pick<IndexableEntry, 'pages' | 'notes'>) => FieldTerms['counts'] {
   const termsOf = termCounter();
-  return (note) => termsOf({ path: '', title: '', metadata: {}, notes: [note] }).counts;
+  return (added) => termsOf({ path: '', title: '', metadata: {}, ...added }).counts;
 }

@@ -57,11 +57,30 @@ export function choose(
   );
   const wantsTables = !kinds || kinds.some((kind) => KINDS[kind].hasRows);
   const { shown, named } = wantsTables ? tablesAmong(chosen, loaded, maxTokens) : { shown: [], named: [] };
-  const paths = withLinkedEntries(withTables(chosen, shown, loaded), loaded);
+  const answerTables = wantsTables ? tablesIn([...loaded.answerTables.keys()], loaded) : [];
+  // A saved answer leads, with the tables that it reads.
+  const ordered = [...loaded.answers, ...answerTables, ...withTables(chosen, shown, loaded)];
+  const paths = withoutNotesOfTables(withLinkedEntries(ordered, loaded), loaded);
 
-  const isWeakMatch = Math.max(0, ...interleaved.coverageByKind.values()) < WEAK_COVERAGE;
+  const isWeakMatch =
+    loaded.answers.length === 0 && Math.max(0, ...interleaved.coverageByKind.values()) < WEAK_COVERAGE;
   const hasNoWord = interleaved.missingWords.length === loaded.question.words.length;
-  return { paths: isWeakMatch && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths, named, isWeakMatch };
+  return {
+    paths: isWeakMatch && hasNoWord ? paths.slice(0, MAX_WITHOUT_WORDS) : paths,
+    named: named.filter((path) => !paths.includes(path)),
+    isWeakMatch,
+  };
+}
+
+function tablesIn(paths: string[], { entries }: LoadedShortlist): string[] {
+  return paths.filter((path) => entries.get(path)?.entry.table);
+}
+
+/** A note is shown under its table, and as an entry of its own only if none of its tables is there. */
+function withoutNotesOfTables(paths: string[], { shownFor, answers }: LoadedShortlist): string[] {
+  const tables = paths.flatMap((path) => shownFor.get(path) ?? []);
+  const underTables = new Set(tables.flatMap(({ notes }) => notes.map(({ path }) => path)));
+  return paths.filter((path) => answers.includes(path) || !underTables.has(path));
 }
 
 function isTable({ kind }: InterleavedEntry): boolean {
@@ -72,7 +91,10 @@ function tablesAmong(entries: InterleavedEntry[], loaded: LoadedShortlist, maxTo
   const ranked = entries.filter(isTable).map(({ path }) => path);
   const ranking = loaded.rankings.get('table') ?? { ranked: [], total: 0 };
   const joinedTables = ranked.length > 0 ? loaded.joinedTables : [];
-  const mentioned = entries.flatMap(({ path }) => loaded.tablesByPage.get(path) ?? []);
+  const mentioned = entries.flatMap(({ path }) => [
+    ...(loaded.tablesByPage.get(path) ?? []),
+    ...tablesIn(loaded.subjectsByNote.get(path) ?? [], loaded),
+  ]);
   return chooseTables(
     { shortlisted: ranked, mentioned, joined: joinedTables },
     ranking,

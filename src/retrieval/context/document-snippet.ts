@@ -1,5 +1,7 @@
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { Heading, Metadata } from '../../model/entry.js';
+import { noteLabels, plainLine, quotedNote } from '../../model/formats/note-text.js';
+import type { Note } from '../../model/notes.js';
 import { instantOf, isStale } from '../../model/staleness.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { age, lines, oneLine, safeCut, shorten } from '../../support/wording.js';
@@ -37,6 +39,7 @@ export function documentSnippet(
   matches: PassageMatch[],
   { isDefinition, defining = [], offer }: DocumentOptions,
 ): Snippet | undefined {
+  if (entry.document?.note) return noteSnippet({ ...entry, ...entry.document.note });
   const all = sectionsOf(entry).filter(({ markdown }) => !isListOfLinks(markdown));
   if (all.length === 0 && !entry.description && !offer) return undefined;
   const matching = locateMatches(all, matches);
@@ -60,6 +63,15 @@ export function documentSnippet(
     texts: [...new Set(texts)],
     isTruncated: byPriority.length > maxSections || byPriority.some(({ markdown }) => markdown.length > maxChars),
   };
+}
+
+/** A note's SQL is whole at every level, since a part of a query would mislead. */
+function noteSnippet(note: Note): Snippet {
+  const heading = plainLine(`${note.path} [note, ${noteLabels(note)}]`);
+  const texts = LEVELS.map(({ chars }) =>
+    lines(heading, quotedNote(note, { chars, sqlChars: Number.POSITIVE_INFINITY })),
+  );
+  return { path: note.path, texts: [...new Set(texts)], isTruncated: note.text.length > (LEVELS.at(-1)?.chars ?? 0) };
 }
 
 /** Returns the section of each match, and sets its `matchOffset`. */

@@ -5,21 +5,26 @@ import type { UsageReader } from '../../adapters/store/usage.js';
 import { offeredParameters } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
+import type { NoteOnTable } from '../../model/notes.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
+import type { Candidates } from '../candidates/candidates.js';
 import { samplePaths } from '../shared/interleave.js';
 import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } from '../shared/load-entries.js';
 import { resolveShards, type ShardReader } from '../shared/shards.js';
 import { type Definitions, findDefinitions } from './definitions.js';
+import { type FoundNotes, findNotes, type NoteReader } from './found-notes.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
 import { loadUsage, type ShownUsage } from './load-usage.js';
-import type { Shortlist } from './shortlist.js';
+import { type Shortlist, shortlistOf } from './shortlist.js';
+import { rankNotes } from './table-notes.js';
 
 export type LoadReader = EntryLoader &
   ShardReader &
   SchemaReader &
   LinkReader &
   UsageReader &
+  NoteReader &
   Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
 
 /** An entry with all that its snippet needs. */
@@ -28,12 +33,16 @@ export interface ShownEntry extends LoadedEntry {
   /** A table's links, which include its inferred joins. A shard has those of its family's head. */
   links: StoredLink[];
   usage?: ShownUsage;
+  /** The notes that may come with a table, best first. */
+  notes: NoteOnTable[];
+  /** The columns of a table that the saved answers read. */
+  answerColumns?: string[];
   /** The parameters of a computation that can be run. */
   offer?: string;
 }
 
 /** All that choosing and rendering need, so that neither reads the store. */
-export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions {
+export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions, FoundNotes {
   entries: LoadedEntries;
   /** What to show for each path that may be chosen: the entry itself, or the shards that the question names. */
   shownFor: ReadonlyMap<string, ShownEntry[]>;
@@ -42,17 +51,27 @@ export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions {
 /** Loads the shortlist and what its pages link to. The number of store calls does not grow with the number of entries. */
 export async function loadShortlist(
   reader: LoadReader,
-  shortlist: Shortlist,
-  { sources, kinds }: { sources: readonly ConfiguredSource[]; kinds?: Kind[] },
+  found: Candidates,
+  { sources, kinds, maxTokens }: { sources: readonly ConfiguredSource[]; kinds?: Kind[]; maxTokens: number },
 ): Promise<LoadedShortlist> {
+  const { candidates, ...notes } = await findNotes(reader, found);
+  const shortlist = shortlistOf(candidates, maxTokens);
   const linked = await findLinkedEntries(reader, shortlist, kinds);
   const computations = [...linked.computationsByPage.values()].flat();
   const pagePaths = [...shortlist.shortlisted].filter(([, kind]) => KINDS[kind].isProse).map(([path]) => path);
   const pages = await loadEntries(reader, pagePaths, { bodies: true });
   const defined = await findDefinitions(reader, [...pages.values()], shortlist);
-  const tables = [...defined.definedTables, ...[...defined.tablesByPage.values()].flat(), ...shortlist.joinedTables];
+  const subjects = pagePaths.flatMap((path) => notes.subjectsByNote.get(path) ?? []);
+  const mentioned = [...defined.tablesByPage.values(), subjects].flat();
+  const tables = [...defined.definedTables, ...notes.answerTables.keys(), ...mentioned, ...shortlist.joinedTables];
   const choosable = [
-    ...new Set([...shortlist.shortlisted.keys(), ...computations, ...linked.prerequisites, ...tables]),
+    ...new Set([
+      ...shortlist.shortlisted.keys(),
+      ...computations,
+      ...linked.prerequisites,
+      ...notes.answers,
+      ...tables,
+    ]),
   ];
   const shardsByPath = await resolveShards(reader, choosable, shortlist.question);
   const shardPaths = [...shardsByPath.values()].flat().map(({ path }) => path);
@@ -76,7 +95,14 @@ export async function loadShortlist(
   const shownFor = new Map(choosable.map((path): [string, ShownEntry[]] => [path, []]));
   for (const { chosenPath, linkOwner, ...shard } of loadedShards) {
     const offer = await offeredParameters(shard.entry, sources, loadedLinks);
-    shownFor.get(chosenPath)?.push({ ...shard, links: linksOf(linkOwner), usage: usage.of(linkOwner), offer });
+    shownFor.get(chosenPath)?.push({
+      ...shard,
+      links: linksOf(linkOwner),
+      usage: usage.of(linkOwner),
+      notes: rankNotes(shard.entry.notes ?? [], shortlist.question),
+      answerColumns: notes.answerTables.get(shard.entry.path),
+      offer,
+    });
   }
-  return { ...shortlist, ...linked, ...defined, entries, shownFor };
+  return { ...shortlist, ...linked, ...defined, ...notes, entries, shownFor };
 }

@@ -8,16 +8,18 @@ export interface TableParts {
   path: string;
   name: string;
   about: string;
-  columns: { name: string; type: string; isKey: boolean; notes: string }[];
+  columns: { name: string; type: string; isKey: boolean; remarks: string }[];
   /** Says how many columns are left out, if any. */
   rest?: string;
 }
 
-/** How a source's heading, a table and a join are written in the context. */
+/** How a source's heading, a table, a join and a remark are written in the context. */
 export interface Notation {
   source(source: ConfiguredSource): string;
   table(parts: TableParts): string;
   join(condition: string): string;
+  /** Indented lines that belong to the table before them. */
+  remark(text: string): string;
 }
 
 const spaced = (...parts: (string | false)[]): string => parts.filter(Boolean).join(' ');
@@ -29,12 +31,13 @@ export const COMPACT: Notation = {
     return `# Tables in ${name} (${isQueryable ? language : "can't be queried"})`;
   },
   table({ path, name, about, columns, rest }) {
-    const parts = columns.map(({ name, type, isKey, notes }) => spaced(name, type, isKey && 'PK', notes));
+    const parts = columns.map(({ name, type, isKey, remarks }) => spaced(name, type, isKey && 'PK', remarks));
     if (rest) parts.push(rest);
     const pathShowsName = path.endsWith(`/${name.replaceAll('.', '/')}`);
     return lines(spaced(path, !pathShowsName && `as ${name}`, about), `  ${parts.join(', ')}`);
   },
   join: (condition) => `join ${condition}`,
+  remark: (text) => text,
 };
 
 /** `CREATE TABLE` statements, which small models have been trained on. A source without SQL is queried through DuckDB. */
@@ -43,9 +46,10 @@ export const DDL: Notation = {
   table({ name, about, columns, rest }) {
     const comment = (text = ''): string => text && `/* ${text.replaceAll('*/', '* /')} */`;
     const parts = columns.map((column) =>
-      spaced(column.name, column.type, column.isKey && 'PK', comment(column.notes)),
+      spaced(column.name, column.type, column.isKey && 'PK', comment(column.remarks)),
     );
     return spaced(`CREATE TABLE ${name} (${spaced(parts.join(', '), comment(rest))});`, comment(about));
   },
   join: (condition) => `-- Join on ${condition}`,
+  remark: (text) => text.replace(/^ {2}/gm, '  -- '),
 };

@@ -3,6 +3,7 @@ import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { Column } from '../../model/entry.js';
 import { describedBy, joinDescriptions } from '../../model/mentions.js';
+import type { NoteOnTable } from '../../model/notes.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { quoteNames } from '../../sql/quoting.js';
@@ -15,17 +16,32 @@ import { COMPACT, type Notation, type TableParts } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { spelled, tableName } from './sql-names.js';
 import { columnUsage, type RatedColumn, rateColumns } from './table-columns.js';
+import { type NotesAt, notesByLevel } from './table-notes.js';
 import { columnsToKeep, EXTRA_COLUMNS } from './wide-tables.js';
 
 /**
- * The levels of detail, from the shortest to the fullest. A brief level leaves out the type of a text, and has notes only
- * on the columns that match the question. Beyond `minColumns`, a level has only the columns that most queries need, and such columns.
+ * The levels of detail, from the shortest to the fullest. A brief level leaves out the type of a text, and describes only
+ * the columns that match the question. Beyond `minColumns`, a level has only the columns that most queries need, and such columns.
  */
 const LEVELS = [
-  { minColumns: 4, columns: 14, values: 6, chars: 100, isBrief: true },
-  { minColumns: 40, columns: 40, values: 6, chars: 100, isBrief: true },
-  { minColumns: 40, columns: 40, values: 12, chars: 200, isBrief: false },
-  { minColumns: 150, columns: 150, values: 30, chars: 500, isBrief: false },
+  { minColumns: 4, columns: 14, values: 6, chars: 100, isBrief: true, notes: { count: 3, chars: 240, sqlChars: 0 } },
+  { minColumns: 40, columns: 40, values: 6, chars: 100, isBrief: true, notes: { count: 4, chars: 600, sqlChars: 300 } },
+  {
+    minColumns: 40,
+    columns: 40,
+    values: 12,
+    chars: 200,
+    isBrief: false,
+    notes: { count: 6, chars: 1000, sqlChars: 600 },
+  },
+  {
+    minColumns: 150,
+    columns: 150,
+    values: 30,
+    chars: 500,
+    isBrief: false,
+    notes: { count: 12, chars: 2000, sqlChars: 2000 },
+  },
 ];
 type Level = (typeof LEVELS)[number];
 
@@ -40,15 +56,28 @@ export interface TableOptions {
   links: StoredLink[];
   family?: Family;
   usage?: ShownUsage;
+  /** The notes to show, best first. */
+  notes?: NoteOnTable[];
+  /** The columns that a saved answer in the context reads. */
+  answerColumns?: string[];
   source?: Pick<ConfiguredSource, 'dialect' | 'deny'>;
 }
 
-export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet {
-  const { notation, termRelevance, links, family, usage, source: { dialect, deny } = {} } = options;
+export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet & { notesAt?: NotesAt } {
+  const {
+    notation,
+    termRelevance,
+    links,
+    family,
+    usage,
+    notes = [],
+    answerColumns = [],
+    source: { dialect, deny } = {},
+  } = options;
   const { primary_key = [], foreign_keys = [] } = entry.table ?? {};
   const keys = [...foreign_keys, ...inferredKeysOf(links)];
   const keyColumns = new Set([...primary_key, ...keys.flatMap((key) => key.columns)]);
-  const columns = describedBy(entry.notes ?? [], entry.table?.columns ?? []);
+  const columns = describedBy(entry.pages ?? [], entry.table?.columns ?? []);
   const rated: RatedColumn[] = rateColumns(columns, keyColumns, entry.profile, termRelevance).map((column) => ({
     ...column,
     description: withoutRepetition(column, entry.title),
@@ -70,18 +99,20 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
     // What a column may hold is of no use to a query that can't read it.
     const allowed = isDenied || isColumnDenied ? { values: [], check: undefined } : { values, check };
     const filter = column.usualFilter && `[most queries: ${shorten(oneLine(column.usualFilter), level.chars)}]`;
-    const notes = [isColumnDenied && '[denied]', filter, notesOn({ ...column, ...allowed, description }, level)];
+    const remarks = [isColumnDenied && '[denied]', filter, remarksOn({ ...column, ...allowed, description }, level)];
     return {
       name: spelled(name, dialect),
       type: level.isBrief && isText(type) ? '' : typeOf(column),
       isKey: primary_key.includes(name),
-      notes: notes.filter(Boolean).join(' '),
+      remarks: remarks.filter(Boolean).join(' '),
     };
   }
 
   function textAt(level: Level): string {
     const kept = new Set(columnsToKeep(rated, level));
-    const shown = rated.filter((column) => kept.has(column) || primary_key.includes(column.name));
+    const noted = notes.slice(0, level.notes.count).flatMap((note) => note.columns);
+    const needed = new Set([...primary_key, ...noted, ...answerColumns]);
+    const shown = rated.filter((column) => kept.has(column) || needed.has(column.name));
     const omitted = columns.length - shown.length;
     return notation.table({
       path: oneLine(entry.path),
@@ -95,7 +126,15 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
   return {
     path: entry.path,
     texts: LEVELS.map(textAt),
-    isTruncated: columns.length > (LEVELS.at(-1)?.columns ?? 0) + EXTRA_COLUMNS,
+    notesAt: notesByLevel(
+      notes,
+      entry.notes ?? [],
+      LEVELS.map((level) => level.notes),
+      notation,
+    ),
+    isTruncated:
+      columns.length > (LEVELS.at(-1)?.columns ?? 0) + EXTRA_COLUMNS ||
+      notes.length > (LEVELS.at(-1)?.notes.count ?? 0),
     joins: joinLines(entry, links, notation, dialect),
   };
 }
@@ -108,7 +147,7 @@ export function fullTableText(entry: StoredEntry): string {
 
 /** The labels and the description that follow a table's name. */
 function about(
-  { type, rows, description, generated, metadata, table, notes = [] }: StoredEntry,
+  { type, rows, description, generated, metadata, table, pages = [] }: StoredEntry,
   family: Family | undefined,
   isDenied: boolean,
   { chars }: Level,
@@ -120,10 +159,10 @@ function about(
     table?.children !== undefined && counted(table.children, 'child table'),
     metadata.row_security === true && 'row-level security hides rows from this login',
     family && describeFamily(family),
-    notes[0] && `see ${notes[0].path}`,
+    pages[0] && `see ${pages[0].path}`,
   ].filter(Boolean);
   const text =
-    joinDescriptions([{ description }, ...notes]) ?? (generated && `(model-written) ${generated.text}`) ?? '';
+    joinDescriptions([{ description }, ...pages]) ?? (generated && `(model-written) ${generated.text}`) ?? '';
   return oneLine(`${labels.length > 0 ? `[${labels.join(', ')}]` : ''} ${shorten(text, 2 * chars)}`);
 }
 
@@ -132,7 +171,7 @@ function typeOf({ type, labels }: Column): string {
   return shorten(oneLine(labels && type.includes("'") ? type.replace(/\(.*/s, '') : shortType(type)), 200);
 }
 
-function notesOn({ description, check, values, valuesAre }: RatedColumn, level: Level): string {
+function remarksOn({ description, check, values, valuesAre }: RatedColumn, level: Level): string {
   const listed = values.slice(0, level.values).map((value) => quoteNames([oneLine(value)], "'"));
   const mayHaveMore = valuesAre === 'all' ? values.length > level.values : values.length > 0;
   if (mayHaveMore) listed.push('…');

@@ -10,6 +10,7 @@ import { type Body, parseBody } from './body.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { type ComputationFile, mentionsIn } from './mentions.js';
+import { readNote } from './note.js';
 import { urlCandidates, vaultLinkCandidates, wikiLinkCandidates } from './references.js';
 
 const MAX_TARGET_CHARS = 2000;
@@ -36,7 +37,8 @@ export function parseDocument(
   const tags = [...new Set([...textsOf(asWritten.tags).map((tag) => tag.replace(/^#/, '')), ...body.tags])];
   const aliases = textsOf(asWritten.aliases);
   const { errors: signalErrors, ...signals } = signalsOf(front);
-  const fields = fieldLinks(path, format, front);
+  const note = readNote(front, body);
+  const fields = fieldLinks(path, format, front, note !== undefined);
   const parseErrors = [...front.errors, ...signalErrors, ...fields.errors];
   const meaningOfLink = format === 'obsidian' ? vaultLinkCandidates : urlCandidates;
   const links = body.links.map(
@@ -55,7 +57,7 @@ export function parseDocument(
     description: textOf(asWritten.description) ?? textOf(asWritten.summary),
     tags,
   };
-  const { mentions, sqlTexts, computation } = mentionsIn({ summary, front, body, references }, readFile);
+  const { mentions, sqlTexts, computation } = mentionsIn({ summary, front, body, references, note }, readFile);
   return {
     path,
     kind: 'document',
@@ -65,10 +67,16 @@ export function parseDocument(
     metadata: front.metadata,
     parseStatus: parseErrors.length > 0 ? 'partial' : 'ok',
     parseErrors,
-    document: { format, headings: body.headings, fieldLines: front.fieldLines, computation },
+    document: { format, headings: body.headings, fieldLines: front.fieldLines, computation, note: note?.content },
     body: front.body,
     passages: body.passages,
-    keywords: [fileTitle(path), ...tags, ...aliases, ...textsOf(asWritten.keywords)],
+    keywords: [
+      fileTitle(path),
+      ...tags,
+      ...aliases,
+      ...textsOf(asWritten.keywords),
+      ...textsOf(note?.content.question),
+    ],
     names: documentNames(path, aliases),
     anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
     references,

@@ -2,6 +2,7 @@ import type { DocumentStructure, ParseError } from '../../model/entry.js';
 import type { Reference } from '../../model/references.js';
 import { isRecord, listOf } from '../../support/records.js';
 import type { FrontMatter } from './front-matter.js';
+import { isCatalogAddress } from './note.js';
 import { CATALOG_URL, fieldCandidates, isUrl, wikiLinkCandidates } from './references.js';
 
 const WIKI_LINK = /^\[\[([^\]|]+)(?:\|[^\]]*)?\]\]$/;
@@ -17,17 +18,20 @@ interface FieldLink {
   target: unknown;
 }
 
-/** The links in a document's front matter, and what is wrong with its `typed_links`. */
+/** The links in a document's front matter, and what is wrong with its `typed_links` or with a note's `about`. */
 export function fieldLinks(
   from: string,
   format: DocumentStructure['format'],
   front: FrontMatter,
+  isNote: boolean,
 ): { references: Reference[]; errors: ParseError[] } {
   const asWritten = typedLinks(front);
   // Outside OKF, these keys may mean anything, so only a `pinax://` URL counts as a link there.
   const isLink = ({ target }: FieldLink): boolean =>
     format === 'okf' || (typeof target === 'string' && target.startsWith(CATALOG_URL));
-  const links = [...okfLinks(front).filter(isLink), ...asWritten.links];
+  const subjects = isNote ? listOf(front.asWritten.about) : [];
+  const about = subjects.filter(isCatalogAddress).map((target) => ({ field: 'about', relation: 'about', target }));
+  const links: FieldLink[] = [...okfLinks(front).filter(isLink), ...about, ...asWritten.links];
   const declared = new Set(links.map((link) => link.target));
   const isText = (field: string): boolean => format === 'okf' && ['title', 'description'].includes(field);
   links.push(...wikiLinks(front).filter(({ field, target }) => !declared.has(target) && !isText(field)));
@@ -42,11 +46,23 @@ export function fieldLinks(
     const candidates = note ? wikiLinkCandidates(from, note) : fieldCandidates(from, target);
     return [{ relation, written: target, line, ...candidates }];
   });
-  return { references, errors: asWritten.errors };
+  const mistakes = subjects
+    .filter((subject) => !isCatalogAddress(subject))
+    .map((subject) => ({
+      message: 'Each item of `about` must be an address such as pinax://shop/public/orders#total.',
+      line: findLine(front, String(subject), front.fieldLines.about ?? 1),
+    }));
+  return { references, errors: [...asWritten.errors, ...mistakes] };
 }
 
+/** The first line that has the text, other than as the start of a longer name. */
 function findLine({ lines }: FrontMatter, text: string, from: number): number {
-  for (let line = from; line <= lines.length; line++) if (lines[line - 1]?.includes(text)) return line;
+  const hasText = (written = ''): boolean =>
+    written
+      .split(text)
+      .slice(1)
+      .some((rest) => !/^[\p{L}\p{N}_#]/u.test(rest));
+  for (let line = from; line <= lines.length; line++) if (hasText(lines[line - 1])) return line;
   return from;
 }
 

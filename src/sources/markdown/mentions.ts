@@ -8,6 +8,7 @@ import type { Reference } from '../../model/references.js';
 import { parseAddress, schemeOf, splitPassword } from '../../support/urls.js';
 import type { Body } from './body.js';
 import type { FrontMatter } from './front-matter.js';
+import type { NotePage } from './note.js';
 import { CATALOG_URL } from './references.js';
 import { schemaRows } from './schema-rows.js';
 import { plainText, sectionOf } from './sections.js';
@@ -24,6 +25,7 @@ export interface Page {
   front: FrontMatter;
   body: Body;
   references: Reference[];
+  note?: NotePage;
 }
 
 /** What a page says of tables and tools, and what it runs if it is a computation. */
@@ -48,7 +50,8 @@ export function mentionsIn(
   for (const { node, line } of body.code) {
     if (node.type === 'code' && node !== computation?.block && node.lang && MAY_BE_QUERY.test(node.value)) {
       const language = node.lang.toLowerCase();
-      sqlTexts.push({ sql: node.value, line, engine: language === 'sql' ? runtime : language });
+      const source = node === page.note?.block?.node ? nameIn(front.asWritten.source) : undefined;
+      sqlTexts.push({ sql: node.value, line, source, engine: language === 'sql' ? runtime : language });
     }
   }
   return { mentions, sqlTexts, computation: computation?.text };
@@ -85,7 +88,9 @@ function addressesIn(page: Page): AddressMention[] {
       if (!reading || !written.startsWith(CATALOG_URL)) return [];
       const about =
         relation === 'resource' && written === front.metadata.resource && !reading.anchor ? aboutIn(page) : undefined;
-      return { form: 'address', line, address: { path: expected, anchor: reading.anchor }, about };
+      const column = /#(.+)/s.exec(written)?.[1];
+      const subject = page.note && relation === 'about' ? { column: column && percentDecode(column) } : undefined;
+      return { form: 'address', line, address: { path: expected, anchor: reading.anchor }, about, subject };
     },
   );
   const uri = serverUri(nameIn(front.asWritten.resource) ?? '');

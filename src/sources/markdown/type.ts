@@ -6,7 +6,7 @@ import { defineSourceType } from '../source-type.js';
 
 export const markdownType = defineSourceType({
   name: 'markdown',
-  version: 2,
+  version: 3,
   kinds: ['document'],
   takes: 'a folder',
   settings: {

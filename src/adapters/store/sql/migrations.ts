@@ -364,5 +364,25 @@ export const MIGRATIONS: readonly string[] = [
     read_at INTEGER NOT NULL,
     PRIMARY KEY (source, statement)
   ) STRICT, WITHOUT ROWID;
+
+  -- What a page adds to a table as a note or by curation. The older table "notes" has the pages that describe a table.
+  -- Both are stored under the page, so that they reach only the callers who may read it.
+  CREATE TABLE annotations (
+    id INTEGER NOT NULL,
+    target TEXT NOT NULL,
+    note_columns TEXT,
+    statements TEXT,
+    PRIMARY KEY (id, target)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX annotations_by_target ON annotations (target);
+
+  CREATE TABLE annotation_postings (
+    term TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    target TEXT NOT NULL,
+    counts INTEGER NOT NULL,
+    PRIMARY KEY (term, id, target)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX annotation_postings_by_entry ON annotation_postings (id);
   `,
 ];

@@ -9,7 +9,7 @@ import {
   UNDER_PREFIX,
   VISIBLE,
 } from './scope.js';
-import { generatedDescriptions, notesFor } from './table-annotations.js';
+import { generatedDescriptions, notesFor, pagesFor } from './table-annotations.js';
 
 interface EntryRow extends SummaryRow {
   hash: string;
@@ -33,8 +33,17 @@ function selectEntries(bodies: boolean): string {
 
 export function entryReader(scope: ScopedReader): EntryReader {
   const toEntries = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
-    const [generated, notes] = await Promise.all([generatedDescriptions(scope.sql, rows), notesFor(scope, rows)]);
-    return rows.map((row) => ({ ...toEntry(row), generated: generated.get(row.path), notes: notes.get(row.path) }));
+    const [generated, pages, notes] = await Promise.all([
+      generatedDescriptions(scope.sql, rows),
+      pagesFor(scope, rows),
+      notesFor(scope, rows),
+    ]);
+    return rows.map((row) => ({
+      ...toEntry(row),
+      generated: generated.get(row.path),
+      pages: pages.get(row.path),
+      notes: notes.get(row.path),
+    }));
   };
   return {
     entry: async (path) => (await toEntries(await scope.all(`${selectEntries(true)} AND e.path = :path`, { path })))[0],

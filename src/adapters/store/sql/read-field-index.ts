@@ -8,7 +8,7 @@ import type {
   JoinReader,
   SchemaReader,
 } from '../field-index.js';
-import { filterConditions, type ScopedReader, startsWith, VISIBLE } from './scope.js';
+import { filterConditions, permitted, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
 
@@ -42,11 +42,14 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
 
     async postings(terms, prefixes, filter) {
       const { conditions, parameters } = filterConditions(filter);
+      // DISTINCT keeps a table from gaining by the mere number of its notes.
       const rows = await scope.all<{ path: string; kind: Kind; lengths: string; counts: string }>(
         `WITH found AS (
            ${matchingPostings('postings')} UNION ALL
            SELECT h.id, term, counts FROM (${matchingPostings('note_postings')}) noted CROSS JOIN notes USING (id) CROSS JOIN entries d USING (id)
-           CROSS JOIN entries t ON t.path = target CROSS JOIN heads h ON h.family = t.family WHERE +d.source IN :permitted
+           CROSS JOIN entries t ON t.path = target CROSS JOIN heads h ON h.family = t.family WHERE ${permitted('d')} UNION ALL
+           SELECT DISTINCT h.id, term, counts FROM (${matchingPostings('annotation_postings', 'target')}) added CROSS JOIN entries d USING (id)
+           CROSS JOIN entries t ON t.path = target CROSS JOIN heads h ON h.family = t.family WHERE ${permitted('d')}
          ), grouped AS (SELECT id, string_agg(${spaced(['term', 'counts'])}, ',') AS counts FROM found GROUP BY id)
          SELECT path, kind, ${spaced(LENGTHS)} AS lengths, counts
          FROM grouped CROSS JOIN entries e USING (id) CROSS JOIN heads USING (id) WHERE ${VISIBLE} ${conditions}`,
@@ -102,9 +105,10 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
   };
 }
 
-function matchingPostings(table: string): string {
-  return `SELECT id, term, counts FROM ${table} WHERE term IN :terms UNION
-    SELECT p.id, term, counts FROM EACH :prefixes prefix CROSS JOIN ${table} p ON ${startsWith('term', 'value')} AND term <> value`;
+function matchingPostings(table: string, ...otherColumns: string[]): string {
+  const columns = ['term', 'counts', ...otherColumns].join(', ');
+  return `SELECT id, ${columns} FROM ${table} WHERE term IN :terms UNION
+    SELECT p.id, ${columns} FROM EACH :prefixes prefix CROSS JOIN ${table} p ON ${startsWith('term', 'value')} AND term <> value`;
 }
 
 /** A term comes twice if it is in a table's own texts and in a document about the table. Its counts are then added. */

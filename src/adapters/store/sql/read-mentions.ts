@@ -18,6 +18,8 @@ export function mentionReader(scope: ScopedReader): MentionReader {
   return {
     dueMentions: (limit) => scope.inSnapshot((snapshot) => dueMentions(snapshot, limit)),
     mentionTargets: (mentions) => scope.inSnapshot((snapshot) => mentionTargets(snapshot, mentions)),
+    hasNotes: async () =>
+      (await scope.value('SELECT 1 FROM annotations WHERE note_columns IS NOT NULL LIMIT 1')) !== undefined,
 
     async drift(paths) {
       const rows = await scope.all<{ path: string; found: string }>(

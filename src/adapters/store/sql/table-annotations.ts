@@ -1,10 +1,11 @@
 // What models and documents say about tables. It is stored apart from the entries, and added when they are read.
 import { kindsWith } from '../../../model/kinds.js';
+import { compareNotes, type NoteOnTable } from '../../../model/notes.js';
 import { groupBy } from '../../../support/records.js';
 import type { GeneratedText } from '../descriptions.js';
-import type { StoredNote } from '../mentions.js';
+import type { StoredTablePage } from '../mentions.js';
 import type { Sql } from './database.js';
-import type { ScopedReader } from './scope.js';
+import { permitted, type ScopedReader, SUMMARY_COLUMNS, type SummaryRow, toSummary } from './scope.js';
 
 type Entries = { path: string; kind: string }[];
 
@@ -25,19 +26,44 @@ export async function generatedDescriptions(sql: Sql, entries: Entries): Promise
   return new Map(rows.map(({ path, ...generated }) => [path, generated]));
 }
 
-/** The notes on each table, by path. Only documents in the permitted sources count. */
-export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, StoredNote[]>> {
+/** The pages that describe each table, by its path. Only those that the reader may see count. */
+export async function pagesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, StoredTablePage[]>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
   const rows = await scope.all<{ target: string; path: string; note: string }>(
-    `SELECT target, path, note FROM notes CROSS JOIN entries USING (id) WHERE target IN :paths AND +source IN :permitted ORDER BY +path`,
+    `SELECT target, path, note FROM notes CROSS JOIN entries d USING (id) WHERE target IN :paths AND ${permitted('d')} ORDER BY +path`,
     { paths },
   );
-  const notes = new Map<string, StoredNote[]>();
-  for (const [table, ofTable] of groupBy(rows, ({ target }) => target))
-    notes.set(
-      table,
-      ofTable.map(({ path, note }) => ({ ...JSON.parse(note), path })),
-    );
-  return notes;
+  return byTarget(rows, (ofTable) => ofTable.map(({ path, note }) => ({ ...JSON.parse(note), path })));
+}
+
+/** The notes about each table, by its path. Only those that the reader may see count. */
+export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, NoteOnTable[]>> {
+  const paths = tablesAmong(entries);
+  if (paths.length === 0) return new Map();
+  const rows = await scope.all<SummaryRow & { target: string; note_columns: string; shape: string }>(
+    `SELECT a.target, a.note_columns, o.shape, ${SUMMARY_COLUMNS}
+     FROM annotations a CROSS JOIN entries e USING (id) CROSS JOIN outlines o USING (id)
+     WHERE a.target IN :paths AND a.note_columns IS NOT NULL AND ${permitted('e')}`,
+    { paths },
+  );
+  const noteOf = (row: (typeof rows)[number]): NoteOnTable | [] => {
+    const { path, trust, staleAfter, isDrifted } = toSummary(row);
+    // A page that has just been edited may no longer be a note.
+    const note = JSON.parse(row.shape).document?.note;
+    return note ? { ...note, path, trust, staleAfter, isDrifted, columns: JSON.parse(row.note_columns) } : [];
+  };
+  return byTarget(rows, (ofTable) => ofTable.flatMap(noteOf).sort(compareNotes));
+}
+
+function byTarget<Row extends { target: string }, Value>(
+  rows: Row[],
+  combine: (rows: Row[]) => Value,
+): Map<string, Value> {
+  return new Map(
+    Array.from(
+      groupBy(rows, ({ target }) => target),
+      ([target, ofTable]) => [target, combine(ofTable)],
+    ),
+  );
 }

@@ -1,11 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { leavesOf, type SourceFacts } from '../../../model/mentions.js';
 import { leafOf, sourceOf } from '../../../model/paths.js';
-import { noteCounts } from '../../../model/terms/field-terms.js';
 import type { MentionWriter } from '../mentions.js';
 import type { Sql } from './database.js';
 import { indexable } from './keys.js';
 import { takeMemories } from './past-mentions.js';
+import { addAnnotations, addTablePages } from './write-annotations.js';
 import { idsOf } from './write-links.js';
 import { addFileQueries, dropFileQueries } from './write-usage.js';
 
@@ -126,21 +126,13 @@ export async function putResolutions(
     current.map(({ id, path, queries }) => ({ id, source: sourceOf(path), queries })),
   );
 
-  const notes = current.flatMap(({ id, note }) => (note ? { id, ...note } : []));
-  const countsOf = noteCounts();
-  await sql.insert(
-    'notes',
-    notes.map(({ id, target, ...said }) => ({ id, target, note: JSON.stringify(said) })),
-  );
-  await sql.insert(
-    'note_postings',
-    notes.flatMap((note) => Array.from(countsOf(note), ([term, counts]) => ({ term, id: note.id, counts }))),
-  );
+  await addTablePages(sql, current);
+  await addAnnotations(sql, current);
 }
 
 async function dropResolutions(sql: Sql, ids: number[]): Promise<void> {
   await sql.run('DELETE FROM links WHERE entry_id IN :ids AND is_derived', { ids });
   await dropFileQueries(sql, ids);
-  for (const table of ['drift', 'notes', 'note_postings'])
+  for (const table of ['drift', 'notes', 'note_postings', 'annotations', 'annotation_postings'])
     await sql.run(`DELETE FROM ${table} WHERE id IN :ids`, { ids });
 }

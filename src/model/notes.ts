@@ -1,0 +1,34 @@
+// A note is a page of the type `Note`: a few words on some tables or columns, or a question with the SQL that answers it.
+import type { EntrySummary, NoteContent } from './entry.js';
+import { compareText } from './paths.js';
+
+export interface Note extends NoteContent, Pick<EntrySummary, 'path' | 'trust' | 'staleAfter' | 'isDrifted'> {}
+
+/** A note as it comes with one of the tables that it is about. */
+export interface NoteOnTable extends Note {
+  /** The columns of that table which it is about. */
+  columns: string[];
+}
+
+export function hasNoteType(type: string | undefined): boolean {
+  return type?.toLowerCase() === 'note';
+}
+
+/** Only a person verifies. An agent can't do so through Pinax. */
+export function isVerified({ trust }: Pick<EntrySummary, 'trust'>): boolean {
+  return trust === 'human-reviewed';
+}
+
+export function isSavedAnswer({ question, sql }: NoteContent): boolean {
+  return question !== undefined && sql !== undefined;
+}
+
+/** Orders notes: the verified ones first, then those that still fit the schema, then the newest. */
+export function compareNotes(a: Note, b: Note): number {
+  return (
+    Number(isVerified(b)) - Number(isVerified(a)) ||
+    Number(a.isDrifted ?? false) - Number(b.isDrifted ?? false) ||
+    (b.writtenAt ?? 0) - (a.writtenAt ?? 0) ||
+    compareText(a.path, b.path)
+  );
+}
