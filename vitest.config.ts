@@ -5,7 +5,7 @@ import { defineConfig } from 'vitest/config';
 const ON_POSTGRES = [
   'src/adapters/store/contract.test.ts',
   'src/{operations,retrieval}/**/*.test.ts',
-  'src/catalog/{checks,joins,lineage,links,lookup,sync}/*.test.ts',
+  'src/catalog/{checks,joins,lineage,links,lookup,sync,usage}/*.test.ts',
   'src/catalog/enrich/describe.test.ts',
   'src/interfaces/http/breadcrumbs.test.ts',
   'src/sources/markdown/links.test.ts',

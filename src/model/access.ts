@@ -4,12 +4,19 @@ import { listOf } from '../support/records.js';
 import type { ProfileMode } from './profile.js';
 import { offIsStricter, stricterDenyList } from './restrictions.js';
 import { withTraits } from './setting-traits.js';
+import type { QueryOrigin } from './usage.js';
 
 /** Every database spreads these into its settings, and also has `profileSetting` with a default of its own. */
 export const accessSettings = {
   query: withTraits(z.boolean().default(true).describe('With false, only its schema is read'), {
     stricter: offIsStricter,
   }),
+  learn: withTraits(
+    z.boolean().default(true).describe('Whether to learn from the queries that succeed through Pinax'),
+    {
+      stricter: offIsStricter,
+    },
+  ),
   deny: withTraits(
     z
       .preprocess(
@@ -26,15 +33,21 @@ export interface AccessPolicy {
   allowsQueries: boolean;
   profile: ProfileMode;
   deny: DenyList;
+  /** The origins of the queries that Pinax may learn from. */
+  learnsFrom: QueryOrigin[];
 }
 
 /** The policy of a source with these settings. A source that lacks the keys is never sampled, and denies nothing. */
-export function accessPolicy({ query, profile = false, deny }: Record<string, unknown>): AccessPolicy {
+export function accessPolicy({ query, profile = false, deny, history, learn }: Record<string, unknown>): AccessPolicy {
   const allowsQueries = query !== false;
+  const learnsFrom: QueryOrigin[] = [];
+  if (allowsQueries && history === true) learnsFrom.push('history');
+  if (allowsQueries && learn === true) learnsFrom.push('pinax');
   return {
     allowsQueries,
     profile: allowsQueries && (profile as ProfileMode),
     deny: new DenyList(listOf(deny).map(String)),
+    learnsFrom,
   };
 }
 

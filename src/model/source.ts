@@ -1,6 +1,7 @@
 // The contract for reading a source. A survey lists every path with a version, and only the paths that changed are
 // read.
 import type { Column } from './entry.js';
+import type { History } from './history.js';
 import type { PackedEntry } from './packed-entry.js';
 import type { LargerSample, Sample, SampleOptions } from './profile.js';
 import type { Name } from './references.js';
@@ -83,6 +84,8 @@ export interface Source {
   lastKeys?(path: string, columns: Column[], primaryKey: string[]): Promise<Sample | undefined>;
   /** The rows that have one of these lists of values. Returns nothing unless an index finds them. */
   matchingKeys?(path: string, columns: Column[], values: string[][]): Promise<Sample | undefined>;
+  /** The engine's own record of the statements that have run. */
+  readonly history?: History;
   /** Finds a tool, and starts its server if needed. Returns nothing if there is no such tool or it is excluded. */
   tool?(path: string): Promise<LiveTool | undefined>;
   /** Calls `changed` whenever a survey is worthwhile. Resolves to the function that stops watching. */

@@ -31,6 +31,9 @@ export const scan = defineOperation({
     total_links: z.number(),
     duration_secs: z.number(),
     failed_sources: z.array(z.object({ source: z.string(), message: z.string() })),
+    warnings: z
+      .array(z.object({ source: z.string(), message: z.string() }))
+      .describe("Why a source's history is missing"),
     problems: z.array(problemSchema).describe(`The first ${PROBLEMS_NAMED} entries that could not be read in full`),
   }),
 
@@ -45,6 +48,7 @@ export const scan = defineOperation({
     const changes = await reader.changeCounts(before);
     const counts = await reader.entryCounts();
     const links = await reader.linkCounts();
+    const records = await reader.sources();
     const total = sum(counts, 'entries');
     const fileCounts = counts.filter(({ kind }) => KINDS[kind].isFile);
     return {
@@ -55,9 +59,8 @@ export const scan = defineOperation({
       parse_failures: sum(counts, 'parseFailures'),
       broken_links: links.broken,
       total_links: links.total,
-      failed_sources: (await reader.sources()).flatMap(({ name, error }) =>
-        error ? { source: name, message: error } : [],
-      ),
+      failed_sources: records.flatMap(({ name, error }) => (error ? { source: name, message: error } : [])),
+      warnings: records.flatMap(({ name, historyProblem: message }) => (message ? { source: name, message } : [])),
       problems: await problems(reader),
       duration_secs: Math.round(performance.now() - started) / 1000,
     };
@@ -70,6 +73,7 @@ export const scan = defineOperation({
       ...result.problems.map(({ path, line, message }) => `${path}${line ? `:${line}` : ''}: ${message}`),
       result.parse_failures > result.problems.length &&
         `${result.parse_failures} entries have such problems; \`validate\` lists them all.`,
+      ...result.warnings.map(({ source, message }) => `${source}: ${message}`),
       ...result.failed_sources.map(({ source, message }) => `${source} failed, and keeps any entries. ${message}`),
     ),
 

@@ -53,6 +53,7 @@ function warningFor(
   if (keys.length > 0) warnings.push(`Its former restrictions hold until you run \`pinax trust\`: ${keys.join(', ')}.`);
   if (isQueryable && record?.canWrite) warnings.push('Its login can write. Give Pinax one that only reads.');
   if (isQueryable && record?.warning) warnings.push(record.warning);
+  if (record?.historyProblem) warnings.push(record.historyProblem);
   return warnings.join(' ') || undefined;
 }
 

@@ -9,6 +9,7 @@ import type { SourceAddress, SourceFacts } from '../model/mentions.js';
 import type { ProfileMode } from '../model/profile.js';
 import type { Globs, Source, SourceContext } from '../model/source.js';
 import type { ToolPolicy } from '../model/tool.js';
+import type { QueryOrigin } from '../model/usage.js';
 import type { Dialect } from '../sql/dialect.js';
 
 /**
@@ -105,6 +106,8 @@ export interface ConfiguredSource {
   /** Whether its rows may be read. */
   isQueryable: boolean;
   deny: DenyList;
+  /** The origins of the queries that Pinax may learn from. */
+  learnsFrom: QueryOrigin[];
   /** What is needed to resolve mentions of its entries. A source of documents has none. */
   facts?: SourceFacts;
   /** Only a source of tools has one. */

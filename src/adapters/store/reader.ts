@@ -11,7 +11,7 @@ import type { EntryFilter } from './filter.js';
 import type { JoinCheckReader } from './joins.js';
 import type { StoredLink } from './links.js';
 import type { MentionReader, StoredTablePage } from './mentions.js';
-import type { UsageReader } from './usage.js';
+import type { ProgressReader, UsageReader } from './usage.js';
 import type { EmbeddingJobReader, VectorReader } from './vectors.js';
 import type { AuditRecord, Change, JobState, Priority, Task } from './writer.js';
 
@@ -47,6 +47,8 @@ export interface SourceRecord {
   surveyedAt?: number;
   canWrite: boolean;
   warning?: string;
+  /** Why the engine's history could not be read, or not all of it. */
+  historyProblem?: string;
   error?: string;
 }
 
@@ -114,6 +116,7 @@ interface RetrievalReader
     FamilyReader,
     SchemaReader,
     UsageReader,
+    ProgressReader,
     VectorReader {}
 
 /** For the sync loop and the jobs that call models. */

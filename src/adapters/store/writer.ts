@@ -17,7 +17,17 @@ export const JOB_STATES = ['pending', 'in_progress', 'retrying', 'completed', 'f
 export type JobState = (typeof JOB_STATES)[number];
 
 export type Task =
-  'survey' | 'read' | 'refresh' | 'profile' | 'check_joins' | 'resolve' | 'infer' | 'embed' | 'describe';
+  | 'survey'
+  | 'read'
+  | 'refresh'
+  | 'profile'
+  | 'check_joins'
+  | 'history'
+  | 'learn'
+  | 'resolve'
+  | 'infer'
+  | 'embed'
+  | 'describe';
 
 /** The `source` and `fingerprint` of a job on the whole catalog, which any process may run. */
 export const ANY_SOURCE = '';

@@ -3,7 +3,7 @@ import { SOURCE_TYPES } from '../../sources/registry.js';
 import { rulesOfSource } from './restrictions.js';
 import { commonSourceKeys } from './schema.js';
 
-const OF_DATABASES = ['deny', 'profile', 'query'];
+const OF_DATABASES = ['deny', 'learn', 'profile', 'query'];
 
 // A restriction that lost its traits could be loosened without `pinax trust`.
 test.each(SOURCE_TYPES.filter(({ dialect }) => dialect))(
@@ -17,7 +17,7 @@ test.each(SOURCE_TYPES.filter(({ dialect }) => dialect))(
 test.each([
   ['markdown', [], ['format']],
   ['sqlite', OF_DATABASES, []],
-  ['postgres', ['allow_functions', ...OF_DATABASES], []],
+  ['postgres', ['allow_functions', ...OF_DATABASES, 'history'].sort(), []],
   ['mongodb', OF_DATABASES, ['infer_after_share']],
   ['mcp', ['allow_tools'], ['category', 'workspace']],
 ])('%s restricts with %j, and %j need no trust', (name, restrictions, harmless) => {

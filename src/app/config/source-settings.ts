@@ -62,6 +62,7 @@ export function configuredSource(
     dialect: type.dialect,
     isQueryable: type.dialect !== undefined && access.allowsQueries,
     deny: access.deny,
+    learnsFrom: access.learnsFrom,
     facts: holdsKindWith(type, 'hasSchema') ? factsOf(type, settings) : undefined,
     tools: type.toolPolicy?.(written, { name, secrets }),
     isUntrusted,
@@ -106,7 +107,8 @@ function completeSettings(type: SourceType, written: SourceSettings, folder: str
 /** The settings and the URL as the fingerprint sees them. It is stored, and a secret could be guessed from its hash. */
 function withoutSecrets(type: SourceType, written: Settings, completed: Settings): [Settings, url: string | false] {
   const unexpanded = Object.fromEntries(type.secretKeys?.map((key) => [key, written[key]]) ?? []);
-  const { password: _, url, ...rest }: Settings = { ...completed, ...unexpanded };
+  // What Pinax learns from changes no entry, so a change to it must not make the source be read again.
+  const { password: _, history: _history, learn: _learn, url, ...rest }: Settings = { ...completed, ...unexpanded };
   return [rest, typeof url === 'string' && splitPassword(url).url];
 }
 

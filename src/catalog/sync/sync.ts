@@ -20,6 +20,7 @@ import type { ConfiguredSource } from '../../sources/source-type.js';
 import type { ModelWork } from './model-work.js';
 import { hasDied, newOwner } from './owner.js';
 import { runBatch } from './tasks.js';
+import { usageRequest } from './usage-jobs.js';
 
 const LEASE_MS = 30_000;
 /** How soon a retry that has come due, or another process's progress, is noticed. */
@@ -64,6 +65,7 @@ export class Sync extends EventEmitter<SyncEvents> {
   private failure?: { error: unknown };
   /** Whether the store may still hold leases of this process for jobs that are no longer running. */
   private mustRelease = false;
+  private lastAuditId?: number;
   private woken = false;
   private stopWaiting?: () => void;
 
@@ -96,6 +98,16 @@ export class Sync extends EventEmitter<SyncEvents> {
     if (this.working !== undefined) return;
     const busy = await this.store.reader(this.sources.names).busySources(this.fingerprints(), true);
     if (busy.length > 0) this.wake();
+  }
+
+  /** Queues the learning of the queries that any process has run since the last call. A survey finds the earlier ones. */
+  async learnFromQueries(): Promise<void> {
+    const { sources, lastId } = await this.store.reader([]).queriedSince(this.lastAuditId);
+    const requests = this.sources.configured
+      .filter(({ name, learnsFrom }) => sources.includes(name) && learnsFrom.includes('pinax'))
+      .map((source) => usageRequest('learn', source, 'LOW'));
+    if (requests.length > 0) await this.store.writer.enqueue(requests).then(() => this.wake());
+    this.lastAuditId = lastId;
   }
 
   /** Queues a read of one path ahead of other work, even if its version has not changed. Returns the job's id. */

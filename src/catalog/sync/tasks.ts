@@ -5,10 +5,12 @@ import { messageOf, messageWithHint, type PinaxError, TransientError } from '../
 import { namesOfPath } from '../../model/paths.js';
 import type { ListedItem, ReadResult, Source, StoredState } from '../../model/source.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
+import { isSql } from '../../sql/dialect.js';
 import { takeProfile } from '../enrich/take-profile.js';
 import { matchingPath } from '../lookup/paths.js';
 import type { ModelWork } from './model-work.js';
 import { emptySourceMessage, plan, profileRequest } from './plan.js';
+import { prepareUsage } from './usage-jobs.js';
 
 const RETRIES = 3;
 const LINKS_PER_TRANSACTION = 5000;
@@ -42,6 +44,8 @@ export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport
     refresh,
     profile,
     check_joins: checkJoins,
+    history,
+    learn,
     resolve,
     infer,
     embed: derive,
@@ -53,6 +57,7 @@ export function runBatch(batch: Batch, context: TaskContext): Promise<TaskReport
 async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
   const { store } = context;
   const stored = await store.reader([job.source]).storedStates(job.source, job.fingerprint);
+  const usageJobs = await prepareUsage(store, context.configured, job);
   const found = await attempt(job, context, (source) => source.survey(stored));
   if ('result' in found) {
     await store.writer.commit(lease, [[job, found]], derivedJobs(context));
@@ -60,7 +65,7 @@ async function survey({ lease, jobs: [job] }: Batch, context: TaskContext): Prom
   }
   const { profile = false, facts, globs } = context.configured ?? {};
   const planned = plan(job, found, stored, { isProfiled: profile !== false, includes: (await globs?.())?.includes });
-  await store.writer.commitPlan(lease, job, { ...planned, facts }, derivedJobs(context));
+  await store.writer.commitPlan(lease, job, { ...planned, facts }, [...usageJobs, ...derivedJobs(context)]);
   return { planned: planned.reads.length, warning: planned.error && `${job.source}: ${planned.error}` };
 }
 
@@ -143,6 +148,36 @@ async function checkJoins({ lease, jobs: [job] }: Batch, context: TaskContext): 
   const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
     const hasMore = configured && (await checkDueJoins(store, source, configured, signal));
     if (hasMore) await store.writer.enqueue([joinCheckRequest(job)]);
+    return { result: 'done' };
+  });
+  await store.writer.commit(lease, [[job, outcome]]);
+  return {};
+}
+
+/** The job's error is the source's warning, so it also fails if only a part of the history could be read. */
+async function history({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, configured, signal } = context;
+  const outcome = await attempt(job, context, async (source): Promise<Outcome> => {
+    if (!source.history || !configured?.learnsFrom.includes('history') || !isSql(configured.dialect))
+      return { result: 'done' };
+    const { readable, problem } = await source.history.access();
+    if (readable !== 'none') {
+      const { readHistory } = await import('../usage/history.js');
+      await readHistory(source.history, { store, source: job.source, dialect: configured.dialect, lease, signal });
+      await store.writer.pruneUsage(job.source, configured.learnsFrom);
+    }
+    return problem ? { result: 'failed', error: problem } : { result: 'done' };
+  });
+  if (outcome.result === 'failed') outcome.error = `Its history could not be read in full. ${outcome.error}`;
+  await store.writer.commit(lease, [[job, outcome]]);
+  return {};
+}
+
+async function learn({ lease, jobs: [job] }: Batch, context: TaskContext): Promise<TaskReport> {
+  const { store, configured: source, sources, signal } = context;
+  const outcome = await retrying(job, context, async (): Promise<Outcome> => {
+    const { learnFromAudit } = await import('../usage/history-of-pinax.js');
+    if (source) await learnFromAudit({ store, source, sources, lease, signal });
     return { result: 'done' };
   });
   await store.writer.commit(lease, [[job, outcome]]);

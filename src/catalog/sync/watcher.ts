@@ -9,6 +9,7 @@ import type { Sync } from './sync.js';
 const QUIET_MS = 50;
 const LONGEST_WAIT_MS = 500;
 const RESUME_MS = 2000;
+const LEARN_MS = 5000;
 
 type Stop = () => Promise<void>;
 
@@ -29,18 +30,22 @@ export class Watcher {
     private readonly folderSecs: number,
     databaseSecs: number,
   ) {
+    const learn = (): Promise<void> => sync.learnFromQueries().catch(() => {});
     this.intervals = [
       setInterval(() => void this.onSchedule('folder_secs', folderSecs), folderSecs * 1000),
       setInterval(() => void this.onSchedule('database_secs', databaseSecs), databaseSecs * 1000),
       // An error here was already reported when it first occurred.
       setInterval(() => this.resume().catch(() => {}), RESUME_MS),
+      // What this misses, the next survey finds.
+      setInterval(learn, LEARN_MS),
     ];
+    void learn();
   }
 
-  /** Watches and surveys all sources again. Call it when the configured sources may have changed. */
-  async reconcile(): Promise<void> {
-    await this.resubscribe();
-    await this.request(this.sync.sources.names, 'NORMAL');
+  /** Watches and surveys these sources again, or all. Call it when the configured sources may have changed. */
+  async reconcile(names?: string[]): Promise<void> {
+    await this.resubscribe(names);
+    await this.request(names ?? this.sync.sources.names, 'NORMAL');
   }
 
   async close(): Promise<void> {

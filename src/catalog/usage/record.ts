@@ -1,47 +1,109 @@
-// Stores statements that have run, without their values.
+// Turns statements that have run into known queries, without their values.
 import type { Store } from '../../adapters/store/store.js';
+import type { RanQuery, UsageProgress } from '../../adapters/store/usage.js';
 import type { QueryMention } from '../../model/mentions.js';
-import { MAX_STORED_SQL_CHARS, type QueryOrigin } from '../../model/usage.js';
+import { namesOfPath, sourceOf } from '../../model/paths.js';
+import { MAX_STORED_SQL_CHARS, type QueryOrigin, type QueryUses } from '../../model/usage.js';
 import { analyze } from '../../sql/analyze.js';
 import type { SqlDialect } from '../../sql/dialect.js';
+import { parsable, ranQuery } from '../../sql/ran-query.js';
+import type { KnownNames } from '../../sql/safe-names.js';
+import type { Token } from '../../sql/tokens.js';
 import { statementKey, withoutLiterals } from '../../sql/without-literals.js';
 import { CatalogView } from '../lineage/catalog-view.js';
 import { Findings } from '../lineage/findings.js';
 import { resolveQuery } from '../lineage/queries.js';
 import { usageMention } from '../lineage/query-mentions.js';
+import { isRoutine, looksRoutine } from './history-statements.js';
 
-export interface RanStatement {
+export interface RanStatement extends Pick<RanQuery, 'calls' | 'ranAt' | 'isRepeat'> {
   sql: string;
-  /** How often it has run since it was last recorded. */
-  calls: number;
+  /** For a query across sources: their names, and the dialect that it ran in. */
+  across?: { sources: string[]; dialect: SqlDialect };
 }
 
-/** Records one batch. A statement that can't be analysed, or reads none of the catalog's tables, is passed over. */
-export async function recordStatements(
-  store: Store,
-  { source, dialect, origin }: { source: string; dialect: SqlDialect; origin: QueryOrigin },
-  statements: RanStatement[],
-): Promise<void> {
-  const analysed: { mention: QueryMention; calls: number }[] = [];
-  for (const { sql, calls } of statements) {
-    const analysis = await analyze(sql, [dialect]);
-    if (!analysis) continue;
-    const tokens = dialect.tokenize(sql);
-    const text = withoutLiterals(tokens);
-    const filters = analysis.filters.map(({ column, condition }) => ({ column, condition }));
-    const mention = usageMention(
-      { ...analysis, filters },
-      { key: statementKey(tokens), sql: text.length <= MAX_STORED_SQL_CHARS ? text : undefined },
-    );
-    analysed.push({ mention: { ...mention, source }, calls });
-  }
-  if (analysed.length === 0) return;
+interface Recording<Statement> {
+  source: string;
+  dialect: SqlDialect;
+  origin: QueryOrigin;
+  /** What to store in the same transaction, given the statements that name something which the catalog lacks. */
+  progress?(unresolved: ReadonlySet<Statement>): UsageProgress;
+}
 
-  const catalog = new CatalogView(await store.reader([]).mentionTargets(analysed.map(({ mention }) => mention)));
-  const queries = analysed.flatMap(({ mention, calls }) => {
+interface Analysed {
+  tokens: Token[];
+  mention: QueryMention;
+}
+
+/**
+ * Records one batch. It passes over a statement that can't be analysed or reads none of the catalog's tables, and in an
+ * engine's history also the routine of tools. Returns false, and stores nothing, if the job has lost its lease.
+ */
+export async function recordStatements<Statement extends RanStatement>(
+  store: Store,
+  recording: Recording<Statement>,
+  statements: Statement[],
+): Promise<boolean> {
+  const analysed = new Map<Statement, Analysed>();
+  for (const statement of statements) {
+    const found = await analyse(statement, recording);
+    if (found) analysed.set(statement, found);
+  }
+  const mentions = Array.from(analysed.values(), ({ mention }) => mention);
+  const catalog = new CatalogView(await store.reader([]).mentionTargets(mentions));
+
+  const queries: RanQuery[] = [];
+  const unresolved = new Set<Statement>();
+  for (const [statement, { tokens, mention }] of analysed) {
+    const { calls, ranAt, isRepeat, across } = statement;
     const found = new Findings({});
     resolveQuery(mention, catalog, found);
-    return found.queries.map((uses) => ({ ...uses, calls }));
-  });
-  if (queries.length > 0) await store.writer.addKnownQueries(source, origin, queries);
+    const [uses] = found.queries;
+    // With a column that its table lacks, it is older or newer than the catalog, or its table is another of that name.
+    const fits = uses && !found.resolution().drift.some(({ column }) => column !== undefined);
+    const isWhole = fits && uses.sql !== undefined;
+    if (!isWhole) unresolved.add(statement);
+    if (!fits || (across && !uses.tables.every(({ path }) => across.sources.includes(sourceOf(path))))) continue;
+    const text = isWhole
+      ? withoutLiterals(tokens, across?.dialect ?? recording.dialect, namesOf(uses, catalog))
+      : undefined;
+    const sql = text && text.length <= MAX_STORED_SQL_CHARS ? text : undefined;
+    queries.push({ ...uses, sql, calls, ranAt, isRepeat });
+  }
+  return store.writer.addKnownQueries(recording.source, recording.origin, queries, recording.progress?.(unresolved));
+}
+
+async function analyse(
+  { sql, across }: RanStatement,
+  { source, origin, ...recording }: Omit<Recording<never>, 'progress'>,
+): Promise<Analysed | undefined> {
+  const dialect = across?.dialect ?? recording.dialect;
+  const tokens = dialect.tokenize(sql);
+  const query = ranQuery(tokens);
+  if (!query || (origin === 'history' && looksRoutine(query))) return undefined;
+  const analysis = await analyze(parsable(query, dialect), [dialect]);
+  if (!analysis || (origin === 'history' && isRoutine(query, analysis))) return undefined;
+
+  const filters = analysis.filters.map(({ column, condition }) => ({ column, condition }));
+  // The engine knows nothing of sources, so a schema that is named like this one is still a schema.
+  const tables = analysis.tables.map(({ names, line }) => ({
+    names: origin === 'history' && names.length > 1 ? [source, ...names] : names,
+    line,
+  }));
+  // The text is made once the catalog's names are known. Until then an empty one shows whether all tables were found.
+  const mention = usageMention({ ...analysis, tables, filters }, { key: statementKey(query), sql: '' });
+  // The comments stay, since one of them may show that the tokens are in doubt.
+  const withComments = [...tokens.filter(({ kind }) => kind === 'comment'), ...query];
+  return { tokens: withComments, mention: across ? mention : { ...mention, source } };
+}
+
+function namesOf({ tables }: QueryUses, catalog: CatalogView): KnownNames {
+  return {
+    tables: tables.flatMap(({ path }) => namesOfPath(path).slice(-1)),
+    others: tables.flatMap(({ path }) => [
+      sourceOf(path),
+      ...namesOfPath(path).slice(0, -1),
+      ...(catalog.find(path)?.table?.columns.map(({ name }) => name) ?? []),
+    ]),
+  };
 }

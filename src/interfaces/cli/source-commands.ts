@@ -37,6 +37,8 @@ export function addCommand(): Command {
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
     .option('--profile', "Sample a database's tables, and list their few distinct values to agents")
     .option('--no-profile', 'Sample no rows. With neither flag, a new database gets `profile: match`')
+    .option('--history', "Learn from the engine's own record of queries")
+    .option('--no-history', 'Do not. With neither flag, it is turned on where it can be read')
     .option('--include <glob>', 'Catalog only the paths that match, and let no query name another. Repeatable', collect)
     .option('--exclude <glob>', 'Leave out the paths that match, and let no query name them. Repeatable', collect)
     .option('--hide <glob>', 'Leave out the paths that match, but let a query name them. Repeatable', collect)
@@ -65,6 +67,11 @@ export function addCommand(): Command {
         note(
           `The ${names.length > 1 ? `sources ${names.join(', ')} are` : `source ${names} is`} in ${relative('.', file)}.`,
         );
+        const { turnOnHistory } = await import('../../app/config/turn-on-history.js');
+        for (const name of names) {
+          const advice = await turnOnHistory(loadConfig(config), file, name);
+          if (advice) note(advice);
+        }
         if (process.stdin.isTTY) await (await import('./offer-embeddings.js')).offerEmbeddings(file);
         await withApp(loadConfig(config), async (app) => {
           await runAndPrint(app, scan, { sources: names }, { json });

@@ -19,6 +19,7 @@ import { lastRowsFirst, sampleQuery } from '../shared/sample-query.js';
 import { readChecks, toCheck } from './checks.js';
 import { Mysql } from './connection.js';
 import { MYSQL } from './dialect.js';
+import { MysqlHistory } from './history.js';
 import { batchCondition, type Row, readView, VIEWS } from './information-schema.js';
 
 /**
@@ -45,10 +46,12 @@ interface ListedRow {
 /** Reads MySQL and MariaDB. It catalogs the database in the URL, or else every database that the login can see. */
 export class MysqlEngine implements Engine {
   readonly name = 'mysql';
+  readonly history: MysqlHistory;
   private readonly server: Mysql;
 
   constructor(private readonly settings: ServerSettings) {
     this.server = new Mysql(settings);
+    this.history = new MysqlHistory(this.server, settings);
   }
 
   async list(): Promise<RelationListing> {

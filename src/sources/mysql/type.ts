@@ -1,6 +1,7 @@
 // MySQL and MariaDB. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries, which `guard.ts`
 // checks first. `extract.ts` and `collations.ts` prepare rows for a query across sources.
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
+import { historySettings } from '../../model/history.js';
 import { RelationalSource } from '../shared/relational.js';
 import { defineSourceType } from '../source-type.js';
 import { MYSQL } from './dialect.js';
@@ -15,7 +16,7 @@ export const mysqlType = defineSourceType({
   isServer: true,
   address: ({ url }) => sourceAddress(url, { schemes: SCHEMES, defaultPort: 3306, pathsHaveDatabase: true }),
   takes: 'a mysql:// URL',
-  settings: serverSettings,
+  settings: { ...serverSettings, ...historySettings },
   dialect: MYSQL,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 

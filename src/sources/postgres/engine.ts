@@ -9,6 +9,7 @@ import { whereMatching } from '../shared/matching-rows.js';
 import type { Engine, Relation, RelationListing, RelationName, UnreadRelation } from '../shared/relational.js';
 import { sampleQuery } from '../shared/sample-query.js';
 import { POSTGRES } from './dialect.js';
+import { PostgresHistory } from './history.js';
 import { describe, LIST } from './queries.js';
 import { commonValues, somePages } from './sampling.js';
 
@@ -31,10 +32,12 @@ interface DescribedRelation extends Relation {
 
 export class PostgresEngine implements Engine {
   readonly name = 'postgres';
+  readonly history: PostgresHistory;
   private readonly server: Postgres;
 
   constructor(settings: ServerSettings) {
     this.server = new Postgres(settings);
+    this.history = new PostgresHistory(this.server);
   }
 
   async list(): Promise<RelationListing> {

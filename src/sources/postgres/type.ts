@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { readParameters } from '../../adapters/postgres/parameters.js';
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
+import { historySettings } from '../../model/history.js';
 import { stricterAllowList } from '../../model/restrictions.js';
 import { withTraits } from '../../model/setting-traits.js';
 import { RelationalSource } from '../shared/relational.js';
@@ -20,6 +21,7 @@ export const postgresType = defineSourceType({
   takes: 'a postgres:// URL',
   settings: {
     ...serverSettings,
+    ...historySettings,
     allow_functions: withTraits(
       z.array(z.string()).default([]).describe('Functions of your own that only read, though marked volatile'),
       { stricter: stricterAllowList },

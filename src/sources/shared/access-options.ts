@@ -7,6 +7,7 @@ import type { Settings, SourceType } from '../source-type.js';
 export interface AccessOptions {
   deny?: string[];
   profile?: ProfileMode;
+  history?: boolean;
 }
 
 export interface AccessQuestions {
@@ -26,6 +27,16 @@ To read no rows, run this again with --no-profile.`;
  * A new server that nobody chose for gets `profile: match`, with a note that says what that reads.
  */
 export async function chooseAccess(
+  type: SourceType,
+  options: AccessOptions & { isNew: boolean },
+  ask?: AccessQuestions,
+): Promise<{ chosen: Settings; notes: string[] }> {
+  const { chosen, notes } = await chooseProfile(type, options, ask);
+  const { history } = options;
+  return { chosen: history === undefined ? chosen : { ...chosen, history }, notes };
+}
+
+async function chooseProfile(
   type: SourceType,
   { isNew, profile }: AccessOptions & { isNew: boolean },
   ask?: AccessQuestions,

@@ -2,6 +2,7 @@
 // that into paths and entries. Document stores use `collections.ts` in the same way.
 import type { Column, ForeignKey, TableSchema } from '../../model/entry.js';
 import { withOrigins } from '../../model/generated-columns.js';
+import type { History } from '../../model/history.js';
 import { pack } from '../../model/packed-entry.js';
 import { namesOfPath, pathOfNames } from '../../model/paths.js';
 import { type LargerSample, LOOKUP_ROWS, type Sample, type SampleOptions, sampleOf } from '../../model/profile.js';
@@ -58,6 +59,7 @@ export interface UnreadRelation {
 /** Reads an engine's system catalog. On a server, each call takes a fixed number of queries, however many tables there are. */
 export interface Engine {
   name: string;
+  readonly history?: History;
   list(): Promise<RelationListing>;
   /** Leaves out the relations that no longer exist. */
   describe(relations: RelationName[]): Promise<(Relation | UnreadRelation)[]>;
@@ -78,6 +80,10 @@ export class RelationalSource implements Source {
     private readonly engine: Engine,
     private readonly context: SourceContext,
   ) {}
+
+  get history(): History | undefined {
+    return this.engine.history;
+  }
 
   async survey(): Promise<Survey> {
     const { relations, canWrite, warning } = await this.engine.list();

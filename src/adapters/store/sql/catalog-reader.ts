@@ -17,6 +17,7 @@ import { syncReader } from './read-sync.js';
 import { usageReader } from './read-usage.js';
 import { vectorReader } from './read-vectors.js';
 import { ScopedReader } from './scope.js';
+import { progressReader } from './usage-progress.js';
 
 /** Lets a reader run all of its queries in a transaction that is already open. */
 export function inTransaction(sql: Sql): Pick<Database, 'sql' | 'read'> {
@@ -38,6 +39,7 @@ export function catalogReader(
     ...documentIndexReader(scope),
     ...fieldIndexReader(scope),
     ...usageReader(scope),
+    ...progressReader(scope),
     ...vectorReader(scope),
     ...descriptionReader(scope),
     ...syncReader(scope),

@@ -3,8 +3,10 @@ import { addAuditRecords } from './audit.js';
 import { commit, commitPlan, removeSource } from './commits.js';
 import type { Database, Lock, Transaction } from './database.js';
 import { putDescription, putOverview, takeModelCall } from './descriptions.js';
+import { pruneUsage } from './prune-usage.js';
 import * as queue from './queue.js';
 import { resolveLinks } from './resolve-links.js';
+import { dropHistoryCounts, keepHistoryCounts } from './usage-progress.js';
 import * as breadcrumbs from './write-breadcrumbs.js';
 import { putJoinChecks, replaceInferredJoins } from './write-joins.js';
 import { putResolutions } from './write-mentions.js';
@@ -40,6 +42,9 @@ export function catalogWriter(database: Database): CatalogWriter {
     inferJoins: () => replaceInferredJoins(database),
     putJoinChecks: withLock('entries', putJoinChecks),
     addKnownQueries: withLock('entries', addKnownQueries),
+    keepHistoryCounts: withLock('entries', keepHistoryCounts),
+    dropHistoryCounts: withLock('entries', dropHistoryCounts),
+    pruneUsage: withLock('entries', pruneUsage),
     putVectors: withLock('entries', putVectors),
     pruneVectors: withLock('entries', pruneVectors),
     putDescription: withLock('entries', putDescription),

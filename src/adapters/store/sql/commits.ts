@@ -5,13 +5,14 @@ import type { Sql, Transaction } from './database.js';
 import { dropDescriptions } from './descriptions.js';
 import { addEvents, jobEvent, type NewEvent } from './events.js';
 import { kindHas } from './kind-condition.js';
+import { dropQueriesOfSource } from './prune-usage.js';
 import * as queue from './queue.js';
+import { retryUnresolved } from './usage-progress.js';
 import { type Edit, writeEntries } from './write-entries.js';
 import { queueOutdatedJoins } from './write-joins.js';
 import { replaceAttachments } from './write-links.js';
 import { putFacts } from './write-mentions.js';
 import { putProfile } from './write-profiles.js';
-import { dropQueriesOfSource } from './write-usage.js';
 
 export async function commitPlan(
   sql: Transaction,
@@ -64,6 +65,7 @@ export async function commit(
   if (ended.length > 0) await queue.enqueue(sql, next);
   await queue.forgetOldJobs(sql);
   const source = edits[0]?.source ?? '';
+  if (changes.some(({ kind, change }) => kind === 'table' && change !== 'deleted')) await retryUnresolved(sql, source);
   const events = changes.map((change) => entryEvent(source, change));
   for (const [first, ...others] of groupBy(ended, ({ state }) => state).values())
     if (first) events.push(jobEvent([first.job, ...others.map(({ job }) => job)], first.state, first.failure?.error));

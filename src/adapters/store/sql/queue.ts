@@ -49,6 +49,9 @@ export type FinishedJob<Result> = Result & { state: JobState; isOutdated: boolea
 
 const RELEASE_JOBS = `UPDATE jobs SET state = 'pending', again = false, owner = NULL, lease = NULL, lease_until = NULL`;
 const RUNNING_JOBS = `SELECT id FROM jobs WHERE state = 'in_progress'`;
+/** A statement can be understood only once the tables that it names have been read. */
+const WAITS_FOR_TABLES = `task IN ('history', 'learn') AND EXISTS (SELECT 1 FROM jobs other
+  WHERE other.state IN ('pending', 'in_progress', 'retrying') AND other.fingerprint = jobs.fingerprint AND other.task = 'read')`;
 const DUE_JOBS = `SELECT id, source, fingerprint, task, path, priority, is_full, may_empty, item, failures FROM jobs INDEXED BY jobs_waiting
              WHERE state IN ('pending', 'retrying') AND run_after <= :now`;
 
@@ -110,7 +113,8 @@ export async function claim(
   const now = Date.now();
   await sql.run(`${RELEASE_JOBS} WHERE id IN (${RUNNING_JOBS} AND lease_until < now_ms() FOR UPDATE SKIP LOCKED)`);
   const [first, second] = await sql.all<JobRow>(
-    `${DUE_JOBS} AND fingerprint IN :fingerprints ORDER BY priority, id LIMIT 2 FOR UPDATE SKIP LOCKED`,
+    `${DUE_JOBS} AND fingerprint IN :fingerprints AND NOT (${WAITS_FOR_TABLES})
+     ORDER BY priority, id LIMIT 2 FOR UPDATE SKIP LOCKED`,
     { now, fingerprints },
   );
   // Inferring joins reads every table. Other work of the same priority goes first, as it could require another run.

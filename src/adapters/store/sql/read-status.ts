@@ -14,12 +14,18 @@ export function statusReader(scope: ScopedReader): StatusReader {
         can_write: number;
         warning: string | null;
         error: string | null;
-      }>('SELECT name, surveyed_at, can_write, warning, error FROM sources WHERE name IN :sources ORDER BY name');
+        history_problem: string | null;
+      }>(
+        `SELECT name, surveyed_at, can_write, warning, error, (SELECT error FROM jobs
+           WHERE source = name AND task = 'history' AND path = '' AND state <> 'completed') AS history_problem
+         FROM sources WHERE name IN :sources ORDER BY name`,
+      );
       return rows.map((row) => ({
         name: row.name,
         surveyedAt: row.surveyed_at ?? undefined,
         canWrite: row.can_write === 1,
         warning: row.warning ?? undefined,
+        historyProblem: row.history_problem ?? undefined,
         error: row.error ?? undefined,
       }));
     },

@@ -1,13 +1,17 @@
 import { HALF_LIFE_MS, type QueryOrigin, type QueryUses, tableSetOf, weightOf } from '../../../model/usage.js';
 import { hashOf } from '../../../support/hash.js';
 import { groupBy } from '../../../support/records.js';
+import type { RanQuery, UsageProgress } from '../usage.js';
 import type { Sql } from './database.js';
+import { holdsLease, putProgress } from './usage-progress.js';
 
 interface NewQuery extends QueryUses {
   source: string;
   origin: QueryOrigin;
   calls: number;
   entryId?: number;
+  /** Default: now. */
+  seenAt?: number;
   /** How many stored queries had the same tables before it. */
   place?: number;
 }
@@ -16,11 +20,14 @@ export async function addKnownQueries(
   sql: Sql,
   source: string,
   origin: QueryOrigin,
-  queries: (QueryUses & { calls: number })[],
-): Promise<void> {
+  queries: RanQuery[],
+  progress?: UsageProgress,
+): Promise<boolean> {
+  if (progress && !(await holdsLease(sql, progress.lease))) return false;
+  if (progress) await putProgress(sql, source, progress);
   const byKey = groupBy(queries, ({ key }) => key);
-  const stored = await sql.all<{ id: number; key: string; calls: number; place: number }>(
-    'SELECT id, key, calls, place FROM known_queries WHERE source = :source AND origin = :origin AND key IN :keys',
+  const stored = await sql.all<{ id: number; key: string; calls: number; place: number; seen_at: number }>(
+    'SELECT id, key, calls, place, seen_at FROM known_queries INDEXED BY known_queries_by_key WHERE source = :source AND origin = :origin AND key IN :keys',
     { source, origin, keys: [...byKey.keys()] },
   );
   const before = new Map(stored.map((row) => [row.key, row]));
@@ -28,14 +35,19 @@ export async function addKnownQueries(
     sql,
     stored.map(({ id }) => id),
   );
+  const now = Date.now();
   await insertQueries(
     sql,
     [...byKey].flatMap(([key, alike]) => {
-      const { calls: earlierCalls = 0, place } = before.get(key) ?? {};
-      const calls = alike.reduce((total, query) => total + query.calls, earlierCalls);
-      return alike.slice(0, 1).map((query) => ({ ...query, source, origin, calls, place }));
+      const earlier = before.get(key);
+      const fresh = alike.filter(({ isRepeat }) => !isRepeat || !earlier);
+      const calls = fresh.reduce((total, query) => total + query.calls, earlier?.calls ?? 0);
+      // The server's clock may be ahead.
+      const seenAt = Math.min(now, Math.max(earlier?.seen_at ?? 0, ...fresh.map(({ ranAt = now }) => ranAt)));
+      return alike.slice(0, 1).map((query) => ({ ...query, source, origin, calls, seenAt, place: earlier?.place }));
     }),
   );
+  return true;
 }
 
 /** Stores the queries of `.sql` files. Each stays until its file changes. */
@@ -55,13 +67,6 @@ export async function dropFileQueries(sql: Sql, entryIds: number[]): Promise<voi
   );
 }
 
-export async function dropQueriesOfSource(sql: Sql, source: string): Promise<void> {
-  await sql.run('DELETE FROM query_tables WHERE id IN (SELECT id FROM known_queries WHERE source = :source)', {
-    source,
-  });
-  await sql.run('DELETE FROM known_queries WHERE source = :source', { source });
-}
-
 async function deleteKnownQueries(sql: Sql, ids: number[]): Promise<void> {
   if (ids.length === 0) return;
   for (const table of ['known_queries', 'query_tables'])
@@ -70,7 +75,7 @@ async function deleteKnownQueries(sql: Sql, ids: number[]): Promise<void> {
 
 async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
   if (queries.length === 0) return;
-  const seenAt = Date.now();
+  const now = Date.now();
   const [lastId = 0] = await sql.column<number>('SELECT coalesce(max(id), 0) FROM known_queries');
   const withSets = queries.map((query) => ({ ...query, tableSet: hashOf(query.origin + tableSetOf(query)) }));
   const lastPlaces = await sql.all<{ value: string; place: number | null }>(
@@ -81,23 +86,25 @@ async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
   const rows = withSets.map((query, at) => {
     const place = query.place ?? nextPlaces.get(query.tableSet) ?? 0;
     if (query.place === undefined) nextPlaces.set(query.tableSet, place + 1);
-    return { ...query, id: lastId + 1 + at, place, seenAt };
+    return { ...query, id: lastId + 1 + at, place, seenAt: query.seenAt ?? now };
   });
 
   await sql.insert(
     'known_queries',
-    rows.map(({ id, source, origin, key, entryId, calls, tableSet, place, sql: text, line, tables, joins }) => ({
-      id,
-      source,
-      origin,
-      key,
-      entry_id: entryId,
-      calls,
-      seen_at: seenAt,
-      table_set: tableSet,
-      place,
-      uses: JSON.stringify({ sql: text, line, tables, joins }),
-    })),
+    rows.map(
+      ({ id, source, origin, key, entryId, calls, seenAt, tableSet, place, sql: text, line, tables, joins }) => ({
+        id,
+        source,
+        origin,
+        key,
+        entry_id: entryId,
+        calls,
+        seen_at: seenAt,
+        table_set: tableSet,
+        place,
+        uses: JSON.stringify({ sql: text, line, tables, joins }),
+      }),
+    ),
   );
   await sql.insert(
     'query_tables',
