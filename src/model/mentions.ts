@@ -2,9 +2,10 @@ import { groupBy } from '../support/records.js';
 import { oneLine } from '../support/wording.js';
 import { leafOf, pathOfNames } from './paths.js';
 import type { Filter, QueryUses } from './usage.js';
+import { type CurationMention, tablesNamedBy } from './written-curation.js';
 
 /** A table, column or tool that a page or a view names, as it is written. It is resolved against the catalog later. */
-export type Mention = AddressMention | CodeMention | QueryMention;
+export type Mention = AddressMention | CodeMention | QueryMention | CurationMention;
 
 /** A `pinax://` address, or a database's URI such as `postgres://host/db/orders`. */
 export interface AddressMention {
@@ -48,7 +49,7 @@ export interface CodeMention {
 }
 
 /** SQL in a page or a view, as its source found it. It is analysed into a `QueryMention` before it is stored. */
-export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isComputation'> {
+export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isComputation' | 'filterId'> {
   sql: string;
   /** The line of the page on which it starts. */
   line?: number;
@@ -68,6 +69,8 @@ export interface QueryMention {
   source?: string;
   /** It is meant to run as it stands, so whatever it names must exist. */
   isComputation?: boolean;
+  /** Set if it only wraps the condition of a required filter. */
+  filterId?: number;
   /** The parser could not read it, so its tables and columns are guesses. */
   isUnparsed?: boolean;
   /** Only a query that counts as usage has this. */
@@ -118,7 +121,7 @@ export interface SourceAddress {
 export type LastResolved = Record<string, string>;
 
 export interface MentionLink {
-  relation: 'resource' | 'describes' | 'reads' | 'mentions';
+  relation: 'resource' | 'describes' | 'reads' | 'mentions' | 'curates';
   target: string;
   column?: string;
   line?: number;
@@ -132,6 +135,8 @@ export interface Drift {
   /** The query's tables, if it can't be told which of them had the column. */
   among?: string[];
   types?: { written: string; actual: string };
+  /** What is wrong with a curation statement, if it is not that something is gone. */
+  problem?: string;
 }
 
 /** What a page says of the table that is its `resource`. */
@@ -141,27 +146,15 @@ export interface TablePage {
   columns: { name: string; description: string }[];
 }
 
-/** What a page adds to one table, apart from describing it. */
-export interface Annotation {
-  target: string;
-  /** Set if the page is a note about the table: the columns that it is about. */
-  noteColumns?: string[];
-}
-
-export interface Resolution {
-  links: MentionLink[];
-  drift: Drift[];
-  tablePage?: TablePage & { target: string };
-  annotations: Annotation[];
-  queries: QueryUses[];
-  memory: LastResolved;
-}
-
 /** The last path part (see `leafOf`) of each entry that these mentions could mean. */
 export function leavesOf(mentions: Mention[]): string[] {
   const leaves = (names: string[]): string[] => names.map((name) => leafOf(pathOfNames('', name)));
   const all = mentions.flatMap((mention) => {
     if (mention.form === 'query') return mention.tables.flatMap(({ names }) => leaves(names.slice(-1)));
+    if (mention.form === 'curation')
+      return tablesNamedBy(mention).flatMap((table) =>
+        'path' in table ? leafOf(table.path) : leaves(table.names.slice(-1)),
+      );
     if (mention.form === 'code') return leaves(mention.names);
     return 'path' in mention.address ? leafOf(mention.address.path) : leaves(mention.address.names);
   });

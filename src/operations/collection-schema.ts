@@ -13,6 +13,7 @@ import { notesOf, notesSchema } from './notes.js';
 import { defineOperation, type OperationContext } from './operation.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
+import { tableCurationOf, tableCurationSchema } from './table-curation.js';
 import { databases } from './visible-sources.js';
 
 const name = z.string().min(1).max(1024).optional();
@@ -60,6 +61,7 @@ export const getCollectionSchema = defineOperation({
     description: z.string().optional(),
     generated: generatedSchema.optional(),
     notes: notesSchema.optional(),
+    ...tableCurationSchema.shape,
     schema: tableShapeSchema.omit({ indexes: true }).optional(),
     indexes: tableShapeSchema.shape.indexes.optional(),
     document_count: z.number().nullable().optional().describe("The engine's estimate; null if it has none"),
@@ -91,6 +93,7 @@ export const getCollectionSchema = defineOperation({
       description: entry.description,
       generated: generatedOf(entry),
       notes: notesOf(entry),
+      ...(await tableCurationOf(context.reader(), entry)),
       schema,
       indexes,
       document_count: entry.rows ?? null,
@@ -110,6 +113,8 @@ export const getCollectionSchema = defineOperation({
     description,
     generated,
     notes,
+    curation,
+    joins,
     schema,
     indexes,
     readable,
@@ -123,7 +128,7 @@ export const getCollectionSchema = defineOperation({
       status === 'not_found' ? `The catalog has no table "${path}".` : `${path}${rowCount}, as of ${age(age_secs)} ago`,
       description,
       renderGenerated(generated),
-      renderTable({ ...schema, indexes, metadata: { readable }, profile, notes }),
+      renderTable({ ...schema, indexes, metadata: { readable }, profile, notes, curation, joins }),
       notice,
     );
   },

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import type { StoredLink } from '../adapters/store/links.js';
 import { distinct, isWithinPage, withRelations } from '../catalog/links/edges.js';
+import { finalLinksOf } from '../catalog/links/final-joins.js';
+import { statedSchema } from '../model/curation.js';
+import { statedBy } from '../model/formats/curation-text.js';
 import { cardinalitySchema, confidenceSchema, joinOriginSchema } from '../model/joins/inferred-join.js';
 import { isBroken, keyColumnsOf, LINK_STATES } from '../model/references.js';
 import { lines } from '../support/wording.js';
@@ -26,14 +29,31 @@ export const linkSchema = z.object({
   reason: z.string().optional().describe('Why it was inferred'),
   origin: joinOriginSchema
     .optional()
-    .describe('Guessed from `names`, confirmed by `rows`, or implied by declared `keys`'),
+    .describe(
+      'Guessed from `names`, confirmed by `rows`, implied by declared `keys`, made by known `queries`, or stated by a `page`',
+    ),
   confidence: confidenceSchema.optional().describe('A context offers a join only if this is `high`'),
   needs_cast: z.boolean().optional().describe("The engine can't compare the two types as they are"),
-  cardinality: cardinalitySchema.optional().describe('As sampled rows show it, such as `many-to-one`'),
+  cardinality: cardinalitySchema
+    .optional()
+    .describe('As sampled rows show it or a page states it, such as `many-to-one`'),
+  stated_by: statedSchema.optional().describe('Of a `declared_join` or a `rejected_join`'),
+  disputed_by: statedSchema.optional().describe('An unverified page that rejects this join'),
 });
-type Link = z.infer<typeof linkSchema>;
+export type Link = z.infer<typeof linkSchema>;
 
-export function linkResult({ source, target, relation, state, anchor, line, inference, written }: StoredLink): Link {
+export function linkResult({
+  source,
+  target,
+  relation,
+  state,
+  anchor,
+  line,
+  inference,
+  written,
+  statedBy,
+  disputedBy,
+}: StoredLink): Link {
   return {
     source,
     target,
@@ -43,7 +63,7 @@ export function linkResult({ source, target, relation, state, anchor, line, infe
     anchor,
     line,
     ...(relation === 'foreign_key' && { columns: keyColumnsOf({ written }) }),
-    ...(inference && { inferred: true, ...inference }),
+    ...(inference && { inferred: !statedBy, ...inference, stated_by: statedBy, disputed_by: disputedBy }),
   };
 }
 
@@ -54,10 +74,14 @@ type Links = z.infer<typeof output>;
 async function listLinks(
   context: OperationContext,
   given: z.output<typeof input>,
-  load: (path: string) => Promise<StoredLink[]>,
+  direction: 'from' | 'to',
 ): Promise<Links> {
-  const { path } = await findEntry(context, given.path);
-  const links = distinct(withRelations(await load(path), given.relations), { byAnchor: true });
+  const entry = await findEntry(context, given.path);
+  const { path } = entry;
+  const all = (await finalLinksOf(context.reader(), entry, direction)).filter(
+    (link) => direction === 'from' || !isWithinPage(link),
+  );
+  const links = distinct(withRelations(all, given.relations), { byAnchor: true });
   return {
     path,
     links: pageOf(links, given).map(linkResult),
@@ -66,11 +90,13 @@ async function listLinks(
   };
 }
 
-function evidenceOf({ origin, confidence, cardinality }: Link): string {
+export function evidenceOf({ origin, confidence, cardinality, stated_by, disputed_by }: Link): string {
   const notes = [
     origin === 'rows' && 'confirmed by rows',
     cardinality,
-    confidence === 'low' && 'low confidence',
+    confidence === 'low' && !stated_by && 'low confidence',
+    stated_by?.verified === false && 'unverified',
+    disputed_by && `disputed in ${statedBy(disputed_by)}`,
   ].filter(Boolean);
   return notes.length > 0 ? ` (${notes.join(', ')})` : '';
 }
@@ -92,11 +118,11 @@ function renderLinks(result: Links, otherEnd: (link: Link) => string): string {
 
 export const getLinks = defineOperation({
   command: 'links',
-  description: "List what an entry points at: a document's links, a table's foreign keys.",
+  description: "List what an entry points at: a document's links, a table's joins.",
   positional: ['path'],
   input,
   output,
-  run: (context, given) => listLinks(context, given, (path) => context.reader().linksFrom([path])),
+  run: (context, given) => listLinks(context, given, 'from'),
   render: (result) =>
     renderLinks(result, ({ relation, target, anchor }) => `${relation} ${label(target)}${anchor ? `#${anchor}` : ''}`),
 });
@@ -107,10 +133,7 @@ export const getBacklinks = defineOperation({
   positional: ['path'],
   input,
   output,
-  run: (context, given) =>
-    listLinks(context, given, async (path) =>
-      (await context.reader().linksTo([path])).filter((link) => !isWithinPage(link)),
-    ),
+  run: (context, given) => listLinks(context, given, 'to'),
   render: (result) =>
     renderLinks(
       result,

@@ -3,6 +3,7 @@ import { describedBy } from '../model/mentions.js';
 import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
 import { type Notes, renderNotes } from './notes.js';
+import { renderTableCuration, type TableCuration } from './table-curation.js';
 
 /** Renders a table's schema, with one column on each line. */
 export function renderTable({
@@ -15,7 +16,9 @@ export function renderTable({
   metadata,
   profile,
   notes = [],
-}: Partial<TableSchema> & { metadata?: Metadata; profile?: Profile; notes?: Notes }): string {
+  curation,
+  joins,
+}: Partial<TableSchema> & TableCuration & { metadata?: Metadata; profile?: Profile; notes?: Notes }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   const pages = notes.filter(({ note }) => !note);
   return lines(
@@ -27,6 +30,7 @@ export function renderTable({
       `the sample is ${counted(profile.rows, 'row')}, taken at ${profile.taken_at}`,
     primary_key.length > 0 && `primary key (${primary_key.join(', ')})`,
     ...foreign_keys.map(renderForeignKey),
+    renderTableCuration({ curation, joins }),
     ...indexes.map(renderIndex),
     definition,
     notes.length > pages.length && `notes:\n${renderNotes(notes)}`,

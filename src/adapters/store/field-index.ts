@@ -33,7 +33,7 @@ export interface FieldIndexReader {
 
 /** For walking the graph of joins. */
 export interface JoinReader {
-  /** Pairs each of these tables with each table that a declared or inferred key joins it to, in either direction. */
+  /** Pairs each of these tables with each table that a key or a page joins it to, in either direction. */
   neighbours(paths: string[], filter: EntryFilter): Promise<[path: string, neighbour: string][]>;
 }
 

@@ -1,3 +1,4 @@
+import type { Stated } from '../../model/curation.js';
 import type { InferredJoin } from '../../model/joins/inferred-join.js';
 import type { LinkState } from '../../model/references.js';
 
@@ -16,4 +17,8 @@ export interface StoredLink {
   isDerived: boolean;
   /** For an inferred join: its columns, and the evidence for it. */
   inference?: Omit<InferredJoin, 'source' | 'target'>;
+  /** For a join: the page that declares or rejects it. */
+  statedBy?: Stated;
+  /** For a join that stays: the unverified page that rejects it. */
+  disputedBy?: Stated;
 }

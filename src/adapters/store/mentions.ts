@@ -1,6 +1,8 @@
+import type { Curation } from '../../model/curation.js';
 import type { TableSchema } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
-import type { Drift, LastResolved, Mention, Resolution, SourceFacts, TablePage } from '../../model/mentions.js';
+import type { Drift, LastResolved, Mention, SourceFacts, TablePage } from '../../model/mentions.js';
+import type { Resolution } from '../../model/resolution.js';
 import type { StoredLink } from './links.js';
 
 /** A document or view that mentions tables or tools. */
@@ -45,6 +47,8 @@ export interface MentionReader {
   dueMentions(limit: number): Promise<DueMentions>;
   /** Likewise, for mentions that no entry holds. */
   mentionTargets(mentions: Mention[]): Promise<MentionTargets>;
+  /** What pages state about these tables, by path. It is the `curation` of their entries. */
+  curations(paths: string[]): Promise<Map<string, Curation>>;
   /** Whether any note is about a table, whatever the reader's sources are. It saves searching where there is none. */
   hasNotes(): Promise<boolean>;
   /** The drift found in these documents, in order of path and line. */

@@ -1,4 +1,5 @@
 // What can be read from a catalog. `CatalogReader` is the sum of narrow interfaces, each for one group of users.
+import type { Curation } from '../../model/curation.js';
 import type { EntryOutline, EntrySummary, ParseError, Passage } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
 import type { NoteOnTable } from '../../model/notes.js';
@@ -24,6 +25,7 @@ export interface StoredEntry extends EntryOutline {
   pages?: StoredTablePage[];
   /** The notes about this table, in the order of `compareNotes`. */
   notes?: NoteOnTable[];
+  curation?: Curation;
   /** Milliseconds since 1970. */
   readAt: number;
   modifiedAt?: number;

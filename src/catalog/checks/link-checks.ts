@@ -1,6 +1,6 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import { FOLDER_PAGES, isReservedPage } from '../../model/okf.js';
-import { leafOf } from '../../model/paths.js';
+import { isDocumentName, leafOf } from '../../model/paths.js';
 import { isBroken, keyColumnsOf, pathKey } from '../../model/references.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
@@ -44,8 +44,15 @@ export const orphan: CheckFactory = () => {
   return {
     visit({ path, document }, links) {
       // Readers start at a folder's index or README, so nothing needs to link to those pages.
-      // A note is found through its tables.
-      if (document && !document.note && !isReservedPage(path) && !FOLDER_PAGES.includes(leafOf(path))) pages.push(path);
+      // A note is found through its tables, and so is a script.
+      if (
+        document &&
+        !document.note &&
+        isDocumentName(path) &&
+        !isReservedPage(path) &&
+        !FOLDER_PAGES.includes(leafOf(path))
+      )
+        pages.push(path);
       for (const link of links) if (reachesEntry(link) && link.target !== path) linked.add(link.target);
       return [];
     },

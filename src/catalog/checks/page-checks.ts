@@ -1,9 +1,9 @@
 import { isReservedPage } from '../../model/okf.js';
-import { folderOf, leafOf, sourceOf } from '../../model/paths.js';
+import { folderOf, isDocumentName, leafOf, sourceOf } from '../../model/paths.js';
 import { isStale } from '../../model/staleness.js';
 import { listOf } from '../../support/records.js';
 import { valueAt } from '../lookup/metadata.js';
-import type { CheckFactory } from './check.js';
+import type { CheckFactory, Finding } from './check.js';
 
 export const parseFailure: CheckFactory = () => ({
   visit: ({ path, parseErrors }) => parseErrors.map((error) => ({ path, ...error })),
@@ -22,7 +22,8 @@ export const missingField: CheckFactory = ({ required_fields }) => ({
   visit({ path, document, metadata, parseStatus }) {
     // Front matter that could not be parsed is reported by `parse_failure`.
     const unread = parseStatus !== 'ok' && Object.keys(metadata).length === 0;
-    if (!document || isReservedPage(path) || unread) return [];
+    // A note has the fields that `remember` writes, and a script has no front matter.
+    if (!document || document.note || !isDocumentName(path) || isReservedPage(path) || unread) return [];
     const required = new Set([...(document.format === 'okf' ? ['type'] : []), ...required_fields]);
     return [...required]
       .filter((field) => listOf(valueAt(metadata, field)).every((value) => String(value).trim() === ''))
@@ -60,5 +61,20 @@ export const missingIndex: CheckFactory = () => {
     },
     finish: () =>
       [...indexed].flatMap(([path, hasIndex]) => (hasIndex ? [] : { path, message: 'The folder has no index.md.' })),
+  };
+};
+
+export const curationConflict: CheckFactory = () => {
+  // Both tables of a join have its conflict.
+  const findings = new Map<string, Finding>();
+  return {
+    visit({ curation }) {
+      for (const { about, kept, dropped } of curation?.conflicts ?? []) {
+        const message = `It disagrees with ${kept.page}:${kept.line} on ${about}, and is not followed.`;
+        findings.set(`${dropped.page}:${dropped.line} ${message}`, { path: dropped.page, line: dropped.line, message });
+      }
+      return [];
+    },
+    finish: () => [...findings.values()],
   };
 };

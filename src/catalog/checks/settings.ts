@@ -10,6 +10,7 @@ export const checkSchema = z.enum([
   'missing_field',
   'stale',
   'drift',
+  'curation_conflict',
 ]);
 export type CheckName = z.infer<typeof checkSchema>;
 
@@ -31,6 +32,7 @@ export const checkSettingsSchema = z.strictObject({
       drift: severity
         .default('error')
         .describe('A page that names a table, column or tool that is gone, or a wrong type'),
+      curation_conflict: severity.default('warning').describe('Two statements about a table that disagree'),
     } satisfies Record<CheckName, unknown>)
     .prefault({}),
   required_fields: z

@@ -5,7 +5,7 @@ import { compareText, sourceOf } from '../../model/paths.js';
 import { groupBy } from '../../support/records.js';
 import type { CheckFactory, Finding } from './check.js';
 import { brokenLink, circularReference, drift, orphan } from './link-checks.js';
-import { duplicateId, missingField, missingIndex, parseFailure, stale } from './page-checks.js';
+import { curationConflict, duplicateId, missingField, missingIndex, parseFailure, stale } from './page-checks.js';
 import type { CheckName, CheckSettings } from './settings.js';
 
 const CHECKS: Record<CheckName, CheckFactory> = {
@@ -18,6 +18,7 @@ const CHECKS: Record<CheckName, CheckFactory> = {
   missing_field: missingField,
   stale,
   drift,
+  curation_conflict: curationConflict,
 };
 
 export interface Issue extends Finding {

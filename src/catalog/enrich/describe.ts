@@ -43,7 +43,13 @@ export async function describeOne({
   if (!(await writer.takeModelCall(settings.max_calls_per_day))) return 0;
 
   // What pages say is left out, because a caller who may see the table's description may not be allowed to see them.
-  const shown = { ...entry, pages: [], notes: [], profile: settings.values ? entry.profile : undefined };
+  const shown = {
+    ...entry,
+    pages: [],
+    notes: [],
+    curation: undefined,
+    profile: settings.values ? entry.profile : undefined,
+  };
   const table = measure.cut(renderTable(shown), chat.maxPromptTokens * 0.8);
   // A reply that is refused or cut off is stored as empty, so that one table does not hold up the rest.
   const text = await chat.reply([{ role: 'user', content: `${table}\n\n${INSTRUCTION}` }], { signal }).then(

@@ -9,6 +9,7 @@ import { compareText, folderOf, nameOf, namesOfPath, sourceOf } from '../../mode
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import { shorten } from '../../support/wording.js';
+import { withFinalJoins } from '../links/final-joins.js';
 import { conceptPage, descriptionOf } from './concepts.js';
 import { fileNamesOf } from './file-names.js';
 import { type Inline, link, list, page, section } from './markdown.js';
@@ -34,7 +35,9 @@ export async function* bundleFiles(
   const items = new Map<string, Inline[]>();
 
   for await (const entries of entryPages(reader, { filter: { kinds: EXPORTED_KINDS } })) {
-    const links = groupBy(await reader.linksFrom(entries.map(({ path }) => path)), ({ source }) => source);
+    const stored = await reader.linksFrom(entries.map(({ path }) => path));
+    // Observed joins are left out, so that a page does not change with the queries of the day.
+    const links = groupBy(withFinalJoins(stored, entries, []), ({ source }) => source);
     yield entries.flatMap((entry) => {
       const fileName = fileNames.get(entry.path);
       // The entry was added after the export began.

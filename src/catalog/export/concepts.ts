@@ -1,7 +1,9 @@
 import type { RootContent } from 'mdast';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
+import type { Curation } from '../../model/curation.js';
 import type { Column, ForeignKey, TableSchema } from '../../model/entry.js';
+import { curationLines, statedBy } from '../../model/formats/curation-text.js';
 import type { Kind } from '../../model/kinds.js';
 import { namesOfPath, shortNamesOf, sourceOf } from '../../model/paths.js';
 import type { ToolSchema } from '../../model/tool.js';
@@ -21,7 +23,8 @@ type BodyRenderer = (
 const BODIES: Record<Kind, BodyRenderer> = {
   // A document is a page already, so a bundle leaves it out.
   document: () => [],
-  table: ({ table }, links, urlOf, defaultSchema) => (table ? tableBlocks(table, links, urlOf, defaultSchema) : []),
+  table: ({ table, curation }, links, urlOf, defaultSchema) =>
+    table ? [...tableBlocks(table, links, urlOf, defaultSchema), ...curationBlocks(curation)] : [],
   tool: ({ tool }) => (tool ? toolBlocks(tool) : []),
 };
 
@@ -70,12 +73,15 @@ function tableBlocks(
     ...codes(target_columns),
   ];
   const joins = foreign_keys.map(join);
-  for (const { target, inference } of links)
-    if (inference?.confidence === 'high')
-      joins.push([
-        ...join({ ...inference, target }),
-        inference.needs_cast ? ' (inferred, needs a cast)' : ' (inferred)',
-      ]);
+  for (const { target, inference, statedBy: page, disputedBy } of links) {
+    if (inference?.confidence !== 'high') continue;
+    const remarks = [
+      page ? `declared in ${statedBy(page)}` : 'inferred',
+      inference.needs_cast && 'needs a cast',
+      disputedBy && `disputed in ${statedBy(disputedBy)}`,
+    ];
+    joins.push([...join({ ...inference, target }), ` (${remarks.filter(Boolean).join(', ')})`]);
+  }
   const rows = columns.map((column) => [
     [code(column.name)],
     [oneLine(column.type)],
@@ -95,6 +101,12 @@ function tableBlocks(
     ...section('Reads', list([...read].map((path) => [named(path)]))),
     ...section('Definition', definition !== undefined && { type: 'code', lang: 'sql', value: definition.trim() }),
   ];
+}
+
+/** Written as text and not as front matter, so that a catalog which reads the bundle does not get each statement twice. */
+function curationBlocks(curation?: Curation): RootContent[] {
+  const stated = curation ? curationLines(curation, Number.POSITIVE_INFINITY).split('\n').filter(Boolean) : [];
+  return section('Curation', list(stated.map((line) => [line.trim()])));
 }
 
 function constraintsOf(column: Column, primaryKey: string[]): string {

@@ -60,6 +60,11 @@ export class CatalogView {
     );
   }
 
+  /** Whether a table with this last name exists, but has not been read. */
+  hasUnread(leaf: string): boolean {
+    return [...this.unread].some((path) => leafOf(path) === leaf);
+  }
+
   isFolder(path: string): boolean {
     const prefix = pathKey(path).replace(/\/?$/, '/');
     return this.folders.some((folder) => pathKey(folder).startsWith(prefix));

@@ -19,7 +19,8 @@ export async function explainDrift(
   drift: Drift,
   links: StoredLink[],
 ): Promise<string> {
-  const { target, column, types } = drift;
+  const { target, column, types, problem } = drift;
+  if (problem) return problem;
   const history = await reader.changes({ path: target }, CHANGES_SEARCHED);
   if (column === undefined) {
     const change = history.find(({ change }) => change === 'deleted');

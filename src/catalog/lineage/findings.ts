@@ -1,4 +1,5 @@
-import type { Annotation, Drift, LastResolved, MentionLink, Resolution } from '../../model/mentions.js';
+import type { Drift, LastResolved, MentionLink } from '../../model/mentions.js';
+import type { Annotation, Resolution } from '../../model/resolution.js';
 import { folded } from './catalog-view.js';
 
 /**
@@ -32,7 +33,7 @@ export class Findings {
 
   /** What the entry adds to this table, to be filled in. */
   annotationOf(target: string): Annotation {
-    const annotation = this.annotations.get(target) ?? { target };
+    const annotation = this.annotations.get(target) ?? { target, statements: [] };
     this.annotations.set(target, annotation);
     return annotation;
   }
@@ -43,7 +44,7 @@ export class Findings {
   }
 
   report(drift: Drift): void {
-    this.drift.set(JSON.stringify([drift.target, drift.column?.toLowerCase(), drift.line]), drift);
+    this.drift.set(JSON.stringify([drift.target, drift.column?.toLowerCase(), drift.line, drift.problem]), drift);
   }
 
   /** A missing target keeps its link, so that the change which removed it can list what it affects. */

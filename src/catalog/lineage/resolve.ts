@@ -5,10 +5,11 @@
 import type { MentioningEntry } from '../../adapters/store/mentions.js';
 import type { Store } from '../../adapters/store/store.js';
 import { KINDS } from '../../model/kinds.js';
-import type { Resolution } from '../../model/mentions.js';
 import { leafOf } from '../../model/paths.js';
+import type { Resolution } from '../../model/resolution.js';
 import { resolveAddress } from './addresses.js';
 import { CatalogView } from './catalog-view.js';
+import { resolveCuration } from './curation.js';
 import { Findings } from './findings.js';
 import { resolveInlineCode } from './inline-code.js';
 import { resolveQuery } from './queries.js';
@@ -33,8 +34,9 @@ function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry,
   const view = KINDS[kind].hasRows ? path : undefined;
   for (const mention of mentions) {
     if (mention.form === 'address') resolveAddress(mention, catalog, found);
-    else if (mention.form === 'query') resolveQuery(mention, catalog, found, view);
+    else if (mention.form === 'query' && mention.filterId === undefined) resolveQuery(mention, catalog, found, view);
   }
+  resolveCuration(path, mentions, catalog, found);
   resolveInlineCode(
     mentions.filter((mention) => mention.form === 'code'),
     catalog,

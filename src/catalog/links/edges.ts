@@ -24,7 +24,13 @@ export function distinct(links: StoredLink[], { byAnchor }: { byAnchor: boolean 
   const seen = new Set<string>();
   return links.filter(({ source, target, relation, anchor, state, inference, written }) => {
     const parts: unknown[] = [source, target, relation];
-    if (byAnchor) parts.push(anchor, isBroken(state), inference?.reason, relation === 'foreign_key' && written);
+    if (byAnchor)
+      parts.push(
+        anchor,
+        isBroken(state),
+        inference && [inference.columns, inference.target_columns],
+        relation === 'foreign_key' && written,
+      );
     const key = parts.join('\0');
     if (seen.has(key)) return false;
     seen.add(key);

@@ -4,13 +4,17 @@
 // 3. `infer.ts` decides from both. Users see only its result: a `confidence`, and the `origin` of the best evidence.
 import * as z from 'zod';
 import type { ForeignKey, TableSchema } from '../entry.js';
+import { CARDINALITIES } from '../written-curation.js';
 
 export const INFERRED_JOIN = 'inferred_join';
+/** The relations of the joins that a page declares or rejects. */
+export const DECLARED_JOIN = 'declared_join';
+export const REJECTED_JOIN = 'rejected_join';
 
 /** Where a join comes from, weakest first. A foreign key that is declared overrules them all. */
-export const joinOriginSchema = z.enum(['names', 'rows', 'keys', 'queries']);
+export const joinOriginSchema = z.enum(['names', 'rows', 'keys', 'queries', 'page']);
 export const confidenceSchema = z.enum(['high', 'low']);
-export const cardinalitySchema = z.enum(['many-to-one', 'one-to-one', 'one-to-many', 'many-to-many']);
+export const cardinalitySchema = z.enum(CARDINALITIES);
 export type Cardinality = z.infer<typeof cardinalitySchema>;
 
 export interface Table {
@@ -30,10 +34,10 @@ export interface Join extends ForeignKey {
 }
 
 export interface InferredJoin extends Join {
-  /** Whether it is guessed from names, confirmed by rows, follows from declared keys, or is made by known queries. */
+  /** Whether it is guessed from names, confirmed by rows, follows from declared keys, is made by known queries, or is stated by a page. */
   origin: z.infer<typeof joinOriginSchema>;
   confidence: z.infer<typeof confidenceSchema>;
-  /** Known only from rows. */
+  /** Known only from rows or from a page. */
   cardinality?: Cardinality;
 }
 

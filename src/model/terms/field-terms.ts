@@ -27,6 +27,7 @@ export type IndexableEntry = Pick<EntryOutline, 'path' | 'title' | 'description'
   generated?: { text: string };
   pages?: TablePage[];
   notes?: NoteContent[];
+  curation?: { other_names: { name: string; verified: boolean }[] };
 };
 
 export interface FieldTerms {
@@ -68,17 +69,22 @@ export function textsOf({
   generated,
   pages = [],
   notes = [],
+  curation,
 }: IndexableEntry): Record<Field, string[]> {
   const parts =
     table?.columns.map(({ name, description = '' }) => [name, description]) ?? parametersOf(tool?.input_schema);
+  // An unverified name finds the table too, but does not weigh as much as the real name of another.
+  const otherNames = (areVerified: boolean): string[] =>
+    curation?.other_names.filter(({ verified }) => verified === areVerified).map(({ name }) => name) ?? [];
   return {
-    name: [title],
+    name: [title, ...otherNames(true)],
     description: [
       description,
       generated?.text,
       tool && metadata.display_name,
       ...pages.flatMap((page) => [page.description, ...page.keywords]),
       ...notes.map(distinctWordsOf),
+      ...otherNames(false),
     ].filter((text) => typeof text === 'string'),
     parts: parts.map(([name = '']) => name),
     notes: [
@@ -144,7 +150,7 @@ function profileTerms({ title, profile }: IndexableEntry): Set<string> {
 }
 
 /** Returns a function that counts the terms which a page adds to the postings of a table. */
-export function addedCounts(): (added: Pick<IndexableEntry, 'pages' | 'notes'>) => FieldTerms['counts'] {
+export function addedCounts(): (added: Pick<IndexableEntry, 'pages' | 'notes' | 'curation'>) => FieldTerms['counts'] {
   const termsOf = termCounter();
   return (added) => termsOf({ path: '', title: '', metadata: {}, ...added }).counts;
 }

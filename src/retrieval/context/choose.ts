@@ -6,6 +6,7 @@ import { type Coverage, documentCoverage } from '../shared/coverage.js';
 import { type Interleaved, type InterleavedEntry, interleave } from '../shared/interleave.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
 import { type ChosenTables, chooseTables } from './choose-tables.js';
+import { withBetterTables } from './curated-tables.js';
 import type { LoadedShortlist } from './load.js';
 import { budgetScale } from './shortlist.js';
 
@@ -60,7 +61,7 @@ export function choose(
   const answerTables = wantsTables ? tablesIn([...loaded.answerTables.keys()], loaded) : [];
   // A saved answer leads, with the tables that it reads.
   const ordered = [...loaded.answers, ...answerTables, ...withTables(chosen, shown, loaded)];
-  const paths = withoutNotesOfTables(withLinkedEntries(ordered, loaded), loaded);
+  const paths = withoutNotesOfTables(withBetterTables(withLinkedEntries(ordered, loaded), loaded), loaded);
 
   const isWeakMatch =
     loaded.answers.length === 0 && Math.max(0, ...interleaved.coverageByKind.values()) < WEAK_COVERAGE;

@@ -1,6 +1,7 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { ForeignKey } from '../../model/entry.js';
+import { statedBy } from '../../model/formats/curation-text.js';
 import type { InferredJoin } from '../../model/joins/inferred-join.js';
 import { sourceOf } from '../../model/paths.js';
 import type { Dialect } from '../../sql/dialect.js';
@@ -13,7 +14,7 @@ export function inferredKeysOf(links: StoredLink[]): Omit<InferredJoin, 'source'
   return links.flatMap(({ target, inference }) => (inference?.confidence === 'high' ? { ...inference, target } : []));
 }
 
-/** A line for each declared key of the table, and then for each inferred one. */
+/** A line for each declared key of the table, and then for each of its other joins. */
 export function joinLines(entry: StoredEntry, links: StoredLink[], notation: Notation, dialect?: Dialect): JoinLine[] {
   const lineOf = (key: ForeignKey, remark = ''): JoinLine => ({
     target: key.target,
@@ -21,22 +22,22 @@ export function joinLines(entry: StoredEntry, links: StoredLink[], notation: Not
     isDeclared: remark === '',
   });
   const declared = entry.table?.foreign_keys ?? [];
-  const inferred = inferredKeysOf(links);
-  return [...declared.map((key) => lineOf(key)), ...inferred.map((key) => lineOf(key, remarkOn(key)))];
+  const others = links.flatMap((link) =>
+    inferredKeysOf([link]).map((key) => lineOf(key, ` (${remarksOn(link).join(', ')})`)),
+  );
+  return [...declared.map((key) => lineOf(key)), ...others];
 }
 
 /** A join is expected to find one row. One that finds several repeats rows, and so inflates sums. */
-function remarkOn({
-  origin,
-  cardinality,
-  needs_cast,
-}: Pick<InferredJoin, 'origin' | 'cardinality' | 'needs_cast'>): string {
-  const notes = [
-    origin === 'queries' ? 'observed' : 'inferred',
+function remarksOn({ inference, statedBy: page, disputedBy }: StoredLink): string[] {
+  const { origin, cardinality, needs_cast } = inference ?? {};
+  const evidence = origin === 'queries' ? 'observed' : 'inferred';
+  return [
+    page ? `declared in ${statedBy(page)}` : evidence,
     cardinality?.endsWith('-many') && cardinality,
     needs_cast && 'needs a cast',
-  ];
-  return ` (${notes.filter(Boolean).join(', ')})`;
+    disputedBy && `disputed in ${statedBy(disputedBy)}`,
+  ].filter((remark) => typeof remark === 'string');
 }
 
 function joinCondition(entry: StoredEntry, { columns, target, target_columns }: ForeignKey, dialect?: Dialect): string {

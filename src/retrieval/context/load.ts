@@ -2,6 +2,7 @@ import type { Family, SchemaReader } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
+import { withCuratedJoins } from '../../catalog/links/final-joins.js';
 import { offeredParameters } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
@@ -9,9 +10,11 @@ import type { NoteOnTable } from '../../model/notes.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import type { Candidates } from '../candidates/candidates.js';
+import { type CurationReader, finalReplacements } from '../candidates/rank-by-curation.js';
 import { samplePaths } from '../shared/interleave.js';
 import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } from '../shared/load-entries.js';
 import { resolveShards, type ShardReader } from '../shared/shards.js';
+import { type CuratedTables, curateCandidates, dropRejectedEdges } from './curated-tables.js';
 import { type Definitions, findDefinitions } from './definitions.js';
 import { type FoundNotes, findNotes, type NoteReader } from './found-notes.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
@@ -25,6 +28,7 @@ export type LoadReader = EntryLoader &
   LinkReader &
   UsageReader &
   NoteReader &
+  CurationReader &
   Pick<EntryReader, 'summaries' | 'pathsWithLeaves'>;
 
 /** An entry with all that its snippet needs. */
@@ -42,7 +46,7 @@ export interface ShownEntry extends LoadedEntry {
 }
 
 /** All that choosing and rendering need, so that neither reads the store. */
-export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions, FoundNotes {
+export interface LoadedShortlist extends Shortlist, LinkedEntries, Definitions, FoundNotes, CuratedTables {
   entries: LoadedEntries;
   /** What to show for each path that may be chosen: the entry itself, or the shards that the question names. */
   shownFor: ReadonlyMap<string, ShownEntry[]>;
@@ -54,7 +58,8 @@ export async function loadShortlist(
   found: Candidates,
   { sources, kinds, maxTokens }: { sources: readonly ConfiguredSource[]; kinds?: Kind[]; maxTokens: number },
 ): Promise<LoadedShortlist> {
-  const { candidates, ...notes } = await findNotes(reader, found);
+  const { preferredTo, candidates: curated } = await curateCandidates(reader, found);
+  const { candidates, ...notes } = await findNotes(reader, curated);
   const shortlist = shortlistOf(candidates, maxTokens);
   const linked = await findLinkedEntries(reader, shortlist, kinds);
   const computations = [...linked.computationsByPage.values()].flat();
@@ -64,7 +69,7 @@ export async function loadShortlist(
   const subjects = pagePaths.flatMap((path) => notes.subjectsByNote.get(path) ?? []);
   const mentioned = [...defined.tablesByPage.values(), subjects].flat();
   const tables = [...defined.definedTables, ...notes.answerTables.keys(), ...mentioned, ...shortlist.joinedTables];
-  const choosable = [
+  const wanted = [
     ...new Set([
       ...shortlist.shortlisted.keys(),
       ...computations,
@@ -73,6 +78,8 @@ export async function loadShortlist(
       ...tables,
     ]),
   ];
+  const replacements = await finalReplacements(reader, await reader.curations(wanted));
+  const choosable = [...new Set([...wanted, ...replacements.values(), ...preferredTo.values()])];
   const shardsByPath = await resolveShards(reader, choosable, shortlist.question);
   const shardPaths = [...shardsByPath.values()].flat().map(({ path }) => path);
   const otherPaths = [...samplePaths(shortlist), ...shardPaths].filter((path) => !pages.has(path));
@@ -88,7 +95,12 @@ export async function loadShortlist(
   const owners = [...new Set(withLinks.map(({ linkOwner }) => linkOwner))];
   const stored = owners.length > 0 ? await reader.linksFrom(owners) : [];
   const usage = await loadUsage(reader, shortlist, withLinks);
-  const bySource = groupBy(usage.withJoins(stored), ({ source }) => source);
+  const links = withCuratedJoins(
+    usage.withJoins(stored),
+    withLinks.map(({ entry }) => entry),
+  );
+  dropRejectedEdges(shortlist.rankings.get('table')?.joins, links);
+  const bySource = groupBy(links, ({ source }) => source);
   const linksOf = (path: string): StoredLink[] => bySource.get(path) ?? [];
   const loadedLinks: LinkReader = { ...reader, linksFrom: async (paths) => paths.flatMap(linksOf) };
 
@@ -104,5 +116,5 @@ export async function loadShortlist(
       offer,
     });
   }
-  return { ...shortlist, ...linked, ...defined, ...notes, entries, shownFor };
+  return { ...shortlist, ...linked, ...defined, ...notes, replacements, preferredTo, entries, shownFor };
 }

@@ -2,6 +2,7 @@ import type { Family } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import type { Column } from '../../model/entry.js';
+import { curationLines } from '../../model/formats/curation-text.js';
 import { describedBy, joinDescriptions } from '../../model/mentions.js';
 import type { NoteOnTable } from '../../model/notes.js';
 import { namesOfPath, sourceOf } from '../../model/paths.js';
@@ -47,6 +48,9 @@ type Level = (typeof LEVELS)[number];
 
 /** A brief level describes this many of the columns that match the question. */
 const DESCRIBED_COLUMNS = 2;
+
+/** The most required filters and other names that a table is shown with. */
+const MAX_STATEMENTS = 6;
 
 export interface TableOptions {
   notation: Notation;
@@ -111,16 +115,17 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
   function textAt(level: Level): string {
     const kept = new Set(columnsToKeep(rated, level));
     const noted = notes.slice(0, level.notes.count).flatMap((note) => note.columns);
-    const needed = new Set([...primary_key, ...noted, ...answerColumns]);
+    const needed = new Set([...primary_key, ...noted, ...answerColumns, ...curatedColumns(entry)]);
     const shown = rated.filter((column) => kept.has(column) || needed.has(column.name));
     const omitted = columns.length - shown.length;
-    return notation.table({
+    const table = notation.table({
       path: oneLine(entry.path),
       name: tableName(entry.path, entry, dialect),
       about: about(entry, family, isDenied, level),
       columns: shown.map((column) => columnParts(column, level)),
       rest: omitted > 0 ? `… ${counted(omitted, 'more column')}` : undefined,
     });
+    return lines(table, entry.curation && notation.remark(curationLines(entry.curation, MAX_STATEMENTS)));
   }
 
   return {
@@ -143,6 +148,18 @@ export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet
 export function fullTableText(entry: StoredEntry): string {
   const { texts, joins = [] } = tableSnippet(entry, { notation: COMPACT, termRelevance: new Map(), links: [] });
   return lines(texts.at(-1), ...joins.map(({ text }) => text));
+}
+
+/** The columns of a table's required filters, and those by which declared joins start or end at it. */
+function curatedColumns({ path, curation }: StoredEntry): string[] {
+  const { required_filters = [], joins = [] } = curation ?? {};
+  return [
+    ...required_filters.flatMap(({ columns }) => columns),
+    ...joins.flatMap((join) => [
+      ...(join.source === path ? join.columns : []),
+      ...(join.target === path ? join.target_columns : []),
+    ]),
+  ];
 }
 
 /** The labels and the description that follow a table's name. */

@@ -7,6 +7,7 @@ import { isRecord, listOf } from '../../support/records.js';
 import { oneLine, shorten } from '../../support/wording.js';
 import { documentNames } from '../shared/folder/names.js';
 import { type Body, parseBody } from './body.js';
+import { readCuration } from './curation.js';
 import { fieldLinks } from './field-links.js';
 import { type FrontMatter, readFrontMatter } from './front-matter.js';
 import { type ComputationFile, mentionsIn } from './mentions.js';
@@ -39,7 +40,15 @@ export function parseDocument(
   const { errors: signalErrors, ...signals } = signalsOf(front);
   const note = readNote(front, body);
   const fields = fieldLinks(path, format, front, note !== undefined);
-  const parseErrors = [...front.errors, ...signalErrors, ...fields.errors];
+  const curation = readCuration(front);
+  const needsVerifier = note !== undefined || curation.mentions.length > 0;
+  const parseErrors = [
+    ...front.errors,
+    ...signalErrors,
+    ...fields.errors,
+    ...curation.errors,
+    ...(needsVerifier ? verifierErrors(front) : []),
+  ];
   const meaningOfLink = format === 'obsidian' ? vaultLinkCandidates : urlCandidates;
   const links = body.links.map(
     ({ target, line, wiki, embed }): Reference => ({
@@ -80,8 +89,8 @@ export function parseDocument(
     names: documentNames(path, aliases),
     anchors: [...new Set([...body.headings.map(({ anchor }) => anchor), ...body.ids.map(anchorKey)])],
     references,
-    mentions,
-    sqlTexts,
+    mentions: [...mentions, ...curation.mentions],
+    sqlTexts: [...sqlTexts, ...curation.sqlTexts],
   };
 }
 
@@ -112,6 +121,14 @@ function signalsOf({
     staleAfter,
     errors: deadline !== undefined && staleAfter === undefined ? [unreadable] : [],
   };
+}
+
+/** Whoever writes `verified: true` or a bare name expects it to count, and must learn that it does not. */
+function verifierErrors({ asWritten, fieldLines }: FrontMatter): ParseError[] {
+  const isEvent = (event: unknown): boolean =>
+    event === 'false' || (isRecord(event) && /[:/]/.test(textOf(event.by) ?? ''));
+  const message = '`verified` must say by whom, as in `verified: { by: human:ana, at: 2030-06-30 }`.';
+  return listOf(asWritten.verified).every(isEvent) ? [] : [{ message, line: fieldLines.verified }];
 }
 
 function fileTitle(path: string): string {

@@ -1,5 +1,6 @@
 import type { ParseStatus } from '../../../model/entry.js';
 import type { EntryReader, StoredEntry } from '../reader.js';
+import { settledCurations } from './read-curation.js';
 import {
   filterConditions,
   type ScopedReader,
@@ -9,7 +10,7 @@ import {
   UNDER_PREFIX,
   VISIBLE,
 } from './scope.js';
-import { generatedDescriptions, notesFor, pagesFor } from './table-annotations.js';
+import { generatedDescriptions, notesFor, pagesFor, tablesAmong } from './table-annotations.js';
 
 interface EntryRow extends SummaryRow {
   hash: string;
@@ -33,16 +34,18 @@ function selectEntries(bodies: boolean): string {
 
 export function entryReader(scope: ScopedReader): EntryReader {
   const toEntries = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
-    const [generated, pages, notes] = await Promise.all([
+    const [generated, pages, notes, curations] = await Promise.all([
       generatedDescriptions(scope.sql, rows),
       pagesFor(scope, rows),
       notesFor(scope, rows),
+      settledCurations(scope, tablesAmong(rows)),
     ]);
     return rows.map((row) => ({
       ...toEntry(row),
       generated: generated.get(row.path),
       pages: pages.get(row.path),
       notes: notes.get(row.path),
+      curation: curations.get(row.path),
     }));
   };
   return {

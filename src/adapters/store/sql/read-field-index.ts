@@ -8,6 +8,7 @@ import type {
   JoinReader,
   SchemaReader,
 } from '../field-index.js';
+import { curatedNeighbours } from './read-curation.js';
 import { filterConditions, permitted, type ScopedReader, startsWith, VISIBLE } from './scope.js';
 
 const LENGTHS = ['name_length', 'description_length', 'parts_length', 'notes_length'];
@@ -69,7 +70,17 @@ export function fieldIndexReader(scope: ScopedReader): FieldIndexReader & JoinRe
         `SELECT * FROM (${joinedBy('entry_id', 'target_id')} UNION ${joinedBy('target_id', 'entry_id')}) pairs ORDER BY 1, 2`,
         { ...parameters, paths, tableKinds: kindsWith('hasRows') },
       );
-      return rows.map(({ path, neighbour }) => [path, neighbour]);
+      const { kept, declared } = await curatedNeighbours(
+        scope,
+        paths,
+        rows.map(({ path, neighbour }) => [path, neighbour]),
+      );
+      if (declared.length === 0) return kept;
+      const allowed = await scope.column<string>(
+        `SELECT path FROM entries e WHERE path IN :declared AND ${VISIBLE} ${conditions}`,
+        { ...parameters, declared: declared.map(([, neighbour]) => neighbour) },
+      );
+      return [...kept, ...declared.filter(([, neighbour]) => allowed.includes(neighbour))];
     },
 
     async schemaOutlines(folders) {

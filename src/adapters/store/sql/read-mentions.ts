@@ -2,6 +2,7 @@ import { type Kind, kindsWith } from '../../../model/kinds.js';
 import { leavesOf, type Mention } from '../../../model/mentions.js';
 import { folderOf } from '../../../model/paths.js';
 import type { DueMentions, MentionReader, MentionTargets } from '../mentions.js';
+import { settledCurations } from './read-curation.js';
 import { LINK_COLUMNS, type LinkRow, toLink } from './read-links.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
 
@@ -18,6 +19,7 @@ export function mentionReader(scope: ScopedReader): MentionReader {
   return {
     dueMentions: (limit) => scope.inSnapshot((snapshot) => dueMentions(snapshot, limit)),
     mentionTargets: (mentions) => scope.inSnapshot((snapshot) => mentionTargets(snapshot, mentions)),
+    curations: (paths) => settledCurations(scope, paths),
     hasNotes: async () =>
       (await scope.value('SELECT 1 FROM annotations WHERE note_columns IS NOT NULL LIMIT 1')) !== undefined,
 

@@ -11,7 +11,7 @@ type Entries = { path: string; kind: string }[];
 
 const TABLE_KINDS: ReadonlySet<string> = new Set(kindsWith('hasRows'));
 
-function tablesAmong(entries: Entries): string[] {
+export function tablesAmong(entries: Entries): string[] {
   return entries.filter(({ kind }) => TABLE_KINDS.has(kind)).map(({ path }) => path);
 }
 

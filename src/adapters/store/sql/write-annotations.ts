@@ -1,6 +1,7 @@
 // Stores what pages say of tables, with the terms by which those tables can then be found.
-import type { DocumentStructure } from '../../../model/entry.js';
-import type { Resolution } from '../../../model/mentions.js';
+import type { Trust } from '../../../model/entry.js';
+import { isVerified } from '../../../model/notes.js';
+import type { Resolution } from '../../../model/resolution.js';
 import { addedCounts } from '../../../model/terms/field-terms.js';
 import type { Sql } from './database.js';
 
@@ -28,21 +29,30 @@ export async function addAnnotations(sql: Sql, resolved: Resolved): Promise<void
   if (annotations.length === 0) return;
   await sql.insert(
     'annotations',
-    annotations.map(({ id, target, noteColumns }) => ({ id, target, note_columns: JSON.stringify(noteColumns) })),
+    annotations.map(({ id, target, noteColumns, statements }) => ({
+      id,
+      target,
+      note_columns: JSON.stringify(noteColumns),
+      statements: statements.length > 0 ? JSON.stringify(statements) : undefined,
+    })),
   );
 
-  const shapes = await sql.all<{ id: number; shape: string }>('SELECT id, shape FROM outlines WHERE id IN :ids', {
-    ids: annotations.map(({ id }) => id),
-  });
-  const documents = new Map(
-    shapes.map(({ id, shape }): [number, DocumentStructure | undefined] => [id, JSON.parse(shape).document]),
+  const rows = await sql.all<{ id: number; trust: Trust; shape: string }>(
+    'SELECT id, trust, shape FROM entries CROSS JOIN outlines USING (id) WHERE id IN :ids',
+    { ids: annotations.map(({ id }) => id) },
   );
+  const pages = new Map(rows.map(({ id, trust, shape }) => [id, { trust, note: JSON.parse(shape).document?.note }]));
   const countsOf = addedCounts();
   await sql.insert(
     'annotation_postings',
-    annotations.flatMap(({ id, target, noteColumns }) => {
-      const note = noteColumns && documents.get(id)?.note;
-      return Array.from(countsOf({ notes: note && [note] }), ([term, counts]) => ({ term, id, target, counts }));
+    annotations.flatMap(({ id, target, noteColumns, statements }) => {
+      const { trust, note } = pages.get(id) ?? {};
+      const verified = isVerified({ trust });
+      const other_names = statements.flatMap((said) =>
+        said.says === 'other_name' ? { name: said.name, verified } : [],
+      );
+      const added = countsOf({ notes: noteColumns && note ? [note] : [], curation: { other_names } });
+      return Array.from(added, ([term, counts]) => ({ term, id, target, counts }));
     }),
   );
 }

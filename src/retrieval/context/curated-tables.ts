@@ -1,0 +1,51 @@
+// Applies curation to a context. The ranking has it already, but a table may also come through a join or a page.
+import type { StoredLink } from '../../adapters/store/links.js';
+import { REJECTED_JOIN } from '../../model/joins/inferred-join.js';
+import type { Candidates } from '../candidates/candidates.js';
+import type { JoinGraph } from '../candidates/join-graph.js';
+import { type CurationReader, rankByCuration } from '../candidates/rank-by-curation.js';
+import type { LoadedEntries } from '../shared/load-entries.js';
+
+export interface CuratedTables {
+  /** For each deprecated table, the one to use instead. */
+  replacements: ReadonlyMap<string, string>;
+  /** For each look-alike of a preferred table, that table. */
+  preferredTo: ReadonlyMap<string, string>;
+}
+
+export async function curateCandidates(
+  reader: CurationReader,
+  candidates: Candidates,
+): Promise<{ candidates: Candidates } & Pick<CuratedTables, 'preferredTo'>> {
+  const tables = candidates.rankings.get('table');
+  if (!tables) return { candidates, preferredTo: new Map() };
+  const { ranking, preferredTo } = await rankByCuration(reader, tables, candidates.question);
+  return { candidates: { ...candidates, rankings: new Map(candidates.rankings).set('table', ranking) }, preferredTo };
+}
+
+/** Known queries may have put a rejected join into the graph. It goes, unless the tables have another join. */
+export function dropRejectedEdges(graph: JoinGraph | undefined, links: StoredLink[]): void {
+  const joins = links.filter(
+    ({ relation, inference }) => relation === 'foreign_key' || inference?.confidence === 'high',
+  );
+  for (const { source, target } of links.filter(({ relation }) => relation === REJECTED_JOIN)) {
+    const isBetween = (join: StoredLink): boolean =>
+      (join.source === source && join.target === target) || (join.source === target && join.target === source);
+    if (joins.some(isBetween)) continue;
+    graph?.edges.get(source)?.delete(target);
+    graph?.edges.get(target)?.delete(source);
+  }
+}
+
+/** Puts before each table the one that it gives way to. A replacement that nobody has verified comes after it. */
+export function withBetterTables(
+  paths: string[],
+  { replacements, preferredTo, entries }: CuratedTables & { entries: LoadedEntries },
+): string[] {
+  const placed = paths.flatMap((path) => {
+    const replacement = replacements.get(path) ?? [];
+    const isVerified = entries.get(path)?.entry.curation?.deprecated?.verified;
+    return [isVerified ? replacement : [], preferredTo.get(path) ?? [], path, replacement].flat();
+  });
+  return [...new Set(placed)];
+}
