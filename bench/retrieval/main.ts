@@ -12,11 +12,13 @@ import { inferredJoins, warehouseJoins } from './joins.js';
 import { adventureWorks, application, beaver, spider2WithPages } from './real-schemas.js';
 import { shownJoins } from './shown-joins.js';
 import { printTrialHeader, runTrial, TRIALS } from './trials.js';
+import { beaverWithUsage } from './usage.js';
 import { valueScale } from './value-scale.js';
 
 const PARTS = [
   ...Object.keys(TRIALS),
   'beaver',
+  'usage',
   'adventureworks',
   'spider2-pages',
   'applications',
@@ -69,6 +71,7 @@ try {
   console.log();
   printHeader();
   if (options.only.includes('beaver')) await beaver(...foldersOf('tables-beaver'));
+  if (options.only.includes('usage')) await beaverWithUsage(...foldersOf('tables-beaver'));
   if (options.only.includes('adventureworks')) {
     const server = process.env.PINAX_TEST_POSTGRES;
     if (server && options.adventureworks)

@@ -20,6 +20,7 @@ export interface Question {
   /** The page that it needs. */
   document?: string;
   db?: string;
+  sql?: string;
   /** Where to search, if not everywhere. */
   sources?: string[];
 }

@@ -46,6 +46,7 @@ export interface QueryUses {
 }
 
 export interface KnownQuery extends QueryUses {
+  id: number;
   origin: QueryOrigin;
   /** The path of its file. */
   file?: string;

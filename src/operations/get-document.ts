@@ -17,8 +17,9 @@ import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
+import { readUsage, renderUsage, usageSchema } from './usage.js';
 
-const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes', 'targets'] as const;
+const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes', 'usage', 'targets'] as const;
 const MAX_TARGETS = 5000;
 const MAX_HEADINGS = 500;
 const MAX_METADATA_CHARS = 8000;
@@ -83,6 +84,7 @@ export const getDocument = defineOperation({
   }),
   output: entrySchema.extend({
     read_at: z.string(),
+    usage: usageSchema.optional(),
     targets: z
       .array(linkSchema.pick({ target: true, anchor: true, state: true }).extend({ written: z.string() }))
       .optional()
@@ -101,7 +103,7 @@ export const getDocument = defineOperation({
     const window = part('body', body === undefined ? undefined : textWindow(body, input));
     const headingsAhead = part('headings', headings)?.filter((heading) => heading.offset >= input.offset);
     const omittedHeadings = (headingsAhead?.length ?? 0) - MAX_HEADINGS;
-    const { isProse, isCallable } = KINDS[entry.kind];
+    const { isProse, isCallable, hasRows } = KINDS[entry.kind];
     const source = sourceOf(entry.path);
     const [sourceState] = isCallable ? await sourceStates(context, [source]) : [];
     const wantsTargets = isProse && input.include?.includes('targets');
@@ -120,6 +122,7 @@ export const getDocument = defineOperation({
       next_offset: window?.next_offset,
       columns: part('columns', columns),
       indexes: part('indexes', indexes),
+      usage: part('usage', hasRows) ? await readUsage(context.reader(), entry.path) : undefined,
       targets: wantsTargets ? targetsOf(await context.reader().linksFrom([entry.path])) : undefined,
     };
   },
@@ -139,6 +142,7 @@ export const getDocument = defineOperation({
       ...outline.map(({ level, title }) => `${'  '.repeat(level - 1)}§ ${title}`),
       outline.length > 0 && result.more_headings !== undefined && `[${result.more_headings} more headings.]`,
       renderTable(result),
+      result.usage && renderUsage(result.usage),
       ...(result.targets ?? []).map(({ written, target, state }) => `${written} -> ${target} (${state})`),
       ...TOOL_FIELDS.map((key) => result[key] && shorten(`${key}: ${JSON.stringify(result[key])}`, MAX_SCHEMA_CHARS)),
       result.body?.trim() && `\n${result.body.replace(/^\n+/, '').trimEnd()}`,

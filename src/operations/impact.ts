@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { UsageReader } from '../adapters/store/usage.js';
 import { type Affected, impactOf } from '../catalog/lineage/impact.js';
 import { PinaxError } from '../model/errors.js';
 import { holdsKindWith } from '../model/kinds.js';
+import { type KnownQuery, queryOriginSchema, weightOf } from '../model/usage.js';
 import { suggest } from '../support/nearest.js';
-import { lines, listed } from '../support/wording.js';
+import { counted, lines, listed, oneLine, shorten } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
@@ -18,6 +20,39 @@ export const affectedSchema = z.object({
   via: z.string().optional().describe('The view through which it depends on it'),
 });
 
+const MAX_QUERIES = 20;
+const MAX_SQL_CHARS = 300;
+
+const querySchema = z.object({
+  origin: queryOriginSchema.exclude(['file']),
+  sql: z.string().optional().describe("Without its values. Absent if it is very long, or names what you can't see"),
+  calls: z.number(),
+  last_run: z.string(),
+  via: z.string().optional().describe('The view through which it depends on it'),
+});
+type Query = z.infer<typeof querySchema>;
+
+/** The statements that ran on the table or on a view over it. Those of files are entries, and are listed as such. */
+async function queriesOn(reader: UsageReader, path: string, column: string | undefined, views: string[]): Promise<Query[]> {
+  const limit = MAX_QUERIES + 1;
+  const direct = await reader.knownQueries([path], { limit, column });
+  const isNew = ({ id }: KnownQuery): boolean => !direct.some((query) => query.id === id);
+  const indirect = views.length > 0 ? (await reader.knownQueries(views, { limit })).filter(isNew) : [];
+  const now = Date.now();
+  return [...direct, ...indirect]
+    .sort((a, b) => weightOf(b, now) - weightOf(a, now) || b.calls - a.calls)
+    .flatMap((query) => {
+      const { origin, sql, calls, seenAt, tables } = query;
+      const via = isNew(query) ? tables.find((use) => views.includes(use.path))?.path : undefined;
+      return origin === 'file' ? [] : { origin, sql, calls, last_run: new Date(seenAt).toISOString(), via };
+    });
+}
+
+function renderQuery({ origin, sql, calls, last_run, via }: Query): string {
+  const marks = [origin === 'pinax' ? 'through Pinax' : origin, counted(calls, 'call'), `last on ${last_run.slice(0, 10)}`, via && `via ${via}`];
+  return `[${marks.filter(Boolean).join(', ')}] ${sql ? shorten(oneLine(sql), MAX_SQL_CHARS) : '(text not shown)'}`;
+}
+
 export function renderAffected({ path, kind, lines: numbers, via }: Affected): string {
   const marks = [kind !== 'document' && kind, via && `via ${via}`].filter(Boolean);
   const atLines = numbers.length > 0 ? `:${listed(numbers.map(String))}` : '';
@@ -26,7 +61,7 @@ export function renderAffected({ path, kind, lines: numbers, via }: Affected): s
 
 export const getImpact = defineOperation({
   command: 'impact',
-  description: 'List the documents, views and computations that depend on an entry, or on one column.',
+  description: 'List the documents, views, computations and queries that depend on an entry, or on one column.',
   positional: ['path'],
   needs: (source) => holdsKindWith(source, 'hasSchema'),
   input: z.strictObject({ path: pathInput, column: z.string().min(1).max(1024).optional(), ...pageInputs(100, 1000) }),
@@ -34,6 +69,8 @@ export const getImpact = defineOperation({
     path: z.string(),
     column: z.string().optional(),
     affects: z.array(affectedSchema),
+    queries: z.array(querySchema).optional().describe(`On the first page: up to ${MAX_QUERIES} statements that have run`),
+    more_queries: z.boolean().optional(),
     total_matches: z.number(),
     ...pageOutputs,
     notice: z.string().optional(),
@@ -47,6 +84,8 @@ export const getImpact = defineOperation({
       names.find((name) => name.toLowerCase() === input.column?.toLowerCase());
     const columns = input.column === undefined ? undefined : [column ?? input.column];
     const [affects = []] = await impactOf(context.reader(), [{ path, columns }]);
+    const views = affects.filter(({ kind }) => kind === 'view').map((view) => view.path);
+    const queries = table && input.offset === 0 ? await queriesOn(context.reader(), path, columns?.[0], views) : [];
     // A column that has just been dropped is accepted, as long as something still names it.
     const isNamed = affects.some((found) =>
       found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()),
@@ -61,6 +100,8 @@ export const getImpact = defineOperation({
       path,
       column: columns?.[0],
       affects: pageOf(affects, input),
+      queries: queries.length > 0 ? queries.slice(0, MAX_QUERIES) : undefined,
+      more_queries: queries.length > MAX_QUERIES || undefined,
       total_matches: affects.length,
       ...pageEnd(input, affects.length),
       notice: await completenessNotice(context),
@@ -70,8 +111,10 @@ export const getImpact = defineOperation({
   render(result) {
     const subject = result.column === undefined ? result.path : `the column ${result.column} of ${result.path}`;
     return lines(
-      result.total_matches === 0 ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
+      result.total_matches === 0 && !result.queries ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
       ...result.affects.map((affected) => `  ${renderAffected(affected)}`),
+      ...(result.queries ?? []).map((query) => `  ${renderQuery(query)}`),
+      result.more_queries && '  … and more queries.',
       renderPageEnd(result, result.total_matches),
       result.notice,
     );

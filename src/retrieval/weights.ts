@@ -65,3 +65,23 @@ export const CHOICE = {
   /** The same where the question has a word that no table has, so that a wider choice is safer. */
   minGainIfOpen: 0.15,
 };
+
+/** How known queries count. A query's fit to the question lies between 0 and 1. */
+export const USAGE = {
+  /** How much of the fit comes from the columns that a query uses. The rest comes from all that its tables have. */
+  byColumns: 0.7,
+  /** How much a query loses for using what the question does not name. */
+  precision: 0.2,
+  /** At this fit, a query is as likely to be the one that is needed as that none is. */
+  evenFit: 0.35,
+  /** The odds of a query grow with this power of its fit. */
+  sharpness: 6,
+  /** The most that a table gains from being used at all, as a share of its own score. */
+  used: 0.15,
+  /** The most that a table gains from the queries that fit the question, as a share of the best score. */
+  likeQueries: 1,
+  /** When a table's columns are chosen, a query that surely fits counts as this many others. */
+  fittingWeight: 30,
+  /** The bonus for a table that every query of an earlier pick reads too. It is on the scale of `CHOICE`. */
+  together: 0.3,
+};

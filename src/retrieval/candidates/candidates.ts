@@ -1,11 +1,13 @@
 // The second step of `search` and `get_context`: find the entries that match a question, and rank each kind on its own.
 // Documents are scored with BM25, and tables and tools with BM25F. Embeddings add to both. Start at `findCandidates`.
-import type { FieldIndexReader, FolderStatistics, JoinReader, SchemaReader } from '../../adapters/store/field-index.js';
+import type { FamilyReader, FieldIndexReader, FolderStatistics, JoinReader, SchemaReader } from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { TermQuery } from '../../adapters/store/reader.js';
+import type { UsageReader } from '../../adapters/store/usage.js';
 import type { VectorReader } from '../../adapters/store/vectors.js';
 import { messageOf } from '../../model/errors.js';
 import { type Kind, kindsWith } from '../../model/kinds.js';
+import { folderOf } from '../../model/paths.js';
 import type { EmbeddingModel } from '../embeddings/model.js';
 import { type SemanticMatches, semanticMatches } from '../embeddings/similarity.js';
 import type { Question } from '../question/question.js';
@@ -13,12 +15,13 @@ import { type ScoredEntry, scoreByFields, type TermVariant } from './bm25f.js';
 import { documentQuery } from './document-query.js';
 import { foldTenants, suspectedTenants } from './fold-tenants.js';
 import type { Neighbours } from './join-graph.js';
+import { rankByUsage } from './rank-by-usage.js';
 import { type DocumentRankingReader, rankDocuments } from './rank-documents.js';
 import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
 import type { Ranked, Ranking } from './ranking.js';
 
-export type CandidateReader = DocumentRankingReader & FieldIndexReader & JoinReader & SchemaReader & VectorReader;
+export type CandidateReader = DocumentRankingReader & FamilyReader & FieldIndexReader & JoinReader & SchemaReader & UsageReader & VectorReader;
 
 /** What is searched: a catalog, and its embedding model if it has one. */
 export interface SearchIndex<Reader> {
@@ -48,8 +51,8 @@ export interface Candidates {
 }
 
 /** What the ranking of one kind starts from. */
-interface RankerInput extends CandidateOptions, Pick<Candidates, 'question' | 'query' | 'semantic'> {
-  reader: DocumentRankingReader & JoinReader & SchemaReader;
+interface RankerInput extends CandidateOptions, Pick<Candidates, 'question' | 'query' | 'variants' | 'semantic'> {
+  reader: CandidateReader;
   /** The BM25F scores of the kind's entries, unless it is prose. */
   scored: ScoredEntry[];
   statistics: FolderStatistics[];
@@ -59,7 +62,7 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
   document: ({ reader, question, query, filter, depth, semantic }) =>
     rankDocuments(reader, { query, subject: question.subject, filter, depth }, semantic?.entries.get('document')),
 
-  async table({ reader, question, filter, schemas, scored, statistics }) {
+  async table({ reader, question, filter, schemas, scored, statistics, variants }) {
     const tenants = await foldTenants(reader, suspectedTenants(scored, statistics), {
       question,
       preferred: schemas,
@@ -69,7 +72,10 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
     const neighbours: Neighbours = async (paths) =>
       (await reader.neighbours(paths, filter)).filter(([, neighbour]) => !tenants.isFolded(neighbour));
     const followsJoins = question.hasSeveralWords && !question.isExact;
-    return { ...(await rankTables(tables, statistics, followsJoins ? neighbours : undefined)), tenants };
+    const ranking = await rankTables(tables, statistics, followsJoins ? neighbours : undefined);
+    const admit = async (paths: string[]): Promise<string[]> =>
+      followsJoins ? (await rankableAmong(reader, paths, filter, statistics)).filter((path) => !tenants.isFolded(path)) : [];
+    return { ...(await rankByUsage(ranking, { reader, variants, admit })), tenants };
   },
 
   tool: async ({ question, scored, semantic }) =>
@@ -93,7 +99,7 @@ export async function findCandidates(
   for (const kind of kinds) {
     const scored = byKind.get(kind) ?? [];
     const statistics = allStatistics.filter((folder) => folder.kind === kind);
-    const ranking = await RANKERS[kind]({ ...options, reader, question, query, semantic, scored, statistics });
+    const ranking = await RANKERS[kind]({ ...options, reader, question, query, variants, semantic, scored, statistics });
     if (ranking.total > 0) rankings.set(kind, ranking);
   }
   return { question, rankings, query, variants, semantic, embeddingError };
@@ -103,6 +109,19 @@ export async function findCandidates(
 function kindsToRank({ kinds = [] }: EntryFilter, statistics: FolderStatistics[]): Kind[] {
   const prose = kindsWith('isProse').filter((kind) => kinds.length === 0 || kinds.includes(kind));
   return [...prose, ...new Set(statistics.map(({ kind }) => kind))];
+}
+
+/** The tables that are known to pass the filter. An older shard is not ranked, since its family's newest stands for it. */
+async function rankableAmong(
+  reader: FamilyReader,
+  paths: string[],
+  { kinds: _, ...narrower }: EntryFilter,
+  statistics: FolderStatistics[],
+): Promise<string[]> {
+  if (Object.values(narrower).some((value) => value !== undefined && String(value) !== '')) return [];
+  const folders = new Set(statistics.map(({ folder }) => folder));
+  const families = await reader.families(paths);
+  return paths.filter((path) => folders.has(folderOf(path)) && (families.get(path)?.newest ?? path) === path);
 }
 
 function complete(ranked: Ranked[]): Ranking {

@@ -16,10 +16,12 @@ export class JoinGraph {
     const unread = paths.filter((path) => !this.expanded.has(path));
     if (unread.length === 0) return;
     for (const path of unread) this.expanded.add(path);
-    for (const [path, neighbour] of await this.readNeighbours(unread)) {
-      this.addEdge(path, neighbour);
-      this.addEdge(neighbour, path);
-    }
+    for (const [path, neighbour] of await this.readNeighbours(unread)) this.add(path, neighbour);
+  }
+
+  add(path: string, neighbour: string): void {
+    this.addEdge(path, neighbour);
+    this.addEdge(neighbour, path);
   }
 
   /** Reads enough to find the join paths between these tables. It searches from every end, so half of the hops are enough. */

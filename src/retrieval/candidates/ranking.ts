@@ -1,6 +1,7 @@
 import type { EntrySummary } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import type { TenantSummary } from '../../model/tenants.js';
+import type { FittingQuery } from './fitting-queries.js';
 import type { JoinGraph } from './join-graph.js';
 
 export interface Ranked {
@@ -21,6 +22,8 @@ export interface Ranking {
   /** For tables: the joins, as far as they have been read. Those of the best tables have. */
   joins?: JoinGraph;
   tenants?: Tenants;
+  /** For tables: the known queries of the best ones. */
+  usage?: { tablesRead: string[]; queries: FittingQuery[] };
 }
 
 /** The schemas that have the same tables. */

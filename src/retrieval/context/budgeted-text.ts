@@ -1,6 +1,7 @@
 import { groupBy } from '../../support/records.js';
 import type { TokenCounter } from '../../support/token-count.js';
 import { lines } from '../../support/wording.js';
+import { joinsToShow } from './shown-joins.js';
 import type { Snippet } from './snippet.js';
 
 export interface HeadedSnippet extends Snippet {
@@ -10,8 +11,9 @@ export interface HeadedSnippet extends Snippet {
 /** Snippets under their headings, each at one level of detail. A change that would exceed the given budget is refused. */
 export class BudgetedText {
   private readonly levels = new Map<HeadedSnippet, number>();
-  /** The paths of the snippets that show all of their declared keys. */
+  /** The paths of the snippets that show all of their joins. */
   private readonly withAllKeys = new Set<string>();
+  private ending?: string;
 
   /** `countTokens` should cache its results, since every change counts the same blocks again. */
   constructor(private readonly countTokens: TokenCounter) {}
@@ -37,10 +39,15 @@ export class BudgetedText {
     return false;
   }
 
-  /** Also shows the snippet's declared keys into tables that are not in the text, if there is room. */
+  /** Also shows the snippet's declared keys into tables that are not in the text, and its rare joins, if there is room. */
   tryShowAllKeys({ path }: Snippet, maxTokens: number): void {
     this.withAllKeys.add(path);
     if (this.tokens() > maxTokens) this.withAllKeys.delete(path);
+  }
+
+  tryEndWith(block: string | undefined, maxTokens: number): void {
+    this.ending = block;
+    if (block && this.tokens() > maxTokens) this.ending = undefined;
   }
 
   text(): string {
@@ -57,17 +64,15 @@ export class BudgetedText {
   }
 
   private blocks(): string[] {
-    const paths = new Set(this.snippets.map(({ path }) => path));
     const textOf = (snippet: HeadedSnippet): string => snippet.texts[this.levels.get(snippet) ?? 0] ?? '';
-    const joinsOf = ({ path, joins = [] }: Snippet): string[] =>
-      joins
-        .filter(({ target, isDeclared }) => paths.has(target) || (isDeclared && this.withAllKeys.has(path)))
-        .map(({ text }) => text);
+    const joins = joinsToShow(this.snippets, this.withAllKeys);
+    const joinsOf = (snippet: Snippet): string[] => snippet.joins?.flatMap((join) => (joins.has(join) ? join.text : [])) ?? [];
     const byHeading = groupBy(this.snippets, ({ heading }) => heading);
-    return [...byHeading].flatMap(([heading, snippets]) => [
+    const blocks = [...byHeading].flatMap(([heading, snippets]) => [
       heading,
       ...snippets.map(textOf),
       ...snippets.flatMap(joinsOf),
     ]);
+    return this.ending ? [...blocks, this.ending] : blocks;
   }
 }

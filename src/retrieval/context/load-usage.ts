@@ -2,10 +2,15 @@ import type { StoredLink } from '../../adapters/store/links.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
 import { observedJoins, withObservedJoins } from '../../catalog/usage/observed-joins.js';
 import { type TableUsage, usageOf, weighed } from '../../catalog/usage/table-usage.js';
+import type { KnownQuery } from '../../model/usage.js';
+import { QUERIES_PER_TABLE } from '../candidates/rank-by-usage.js';
 import type { LoadedEntry } from '../shared/load-entries.js';
+import { USAGE } from '../weights.js';
 import type { Shortlist } from './shortlist.js';
 
-export type ShownUsage = Pick<TableUsage, 'columns' | 'filters'>;
+const RARE_SHARE = 0.3;
+
+export type ShownUsage = Pick<TableUsage, 'columns' | 'filters' | 'usedWith'>;
 
 export interface LoadedUsage {
   of(path: string): ShownUsage | undefined;
@@ -13,15 +18,31 @@ export interface LoadedUsage {
   withJoins(links: StoredLink[]): StoredLink[];
 }
 
-export async function loadUsage(reader: UsageReader, _: Shortlist, loaded: LoadedEntry[]): Promise<LoadedUsage> {
+/** Reads the known queries of the tables whose queries the ranking has not read. */
+export async function loadUsage(reader: UsageReader, { rankings }: Shortlist, loaded: LoadedEntry[]): Promise<LoadedUsage> {
+  const { tablesRead = [], queries: fitting = [] } = rankings.get('table')?.usage ?? {};
   const tables = loaded.map(({ entry }) => entry).filter(({ table }) => table);
-  const paths = tables.map(({ path }) => path);
-  const queries = weighed(paths.length > 0 ? await reader.knownQueries(paths, { limit: 40 }) : []);
-  const declared = tables.flatMap(
-    ({ path, table }) => table?.foreign_keys.map((key) => ({ ...key, source: path })) ?? [],
-  );
+  const unread = tables.map(({ path }) => path).filter((path) => !tablesRead.includes(path));
+  const others = unread.length > 0 ? await reader.knownQueries(unread, { limit: QUERIES_PER_TABLE }) : [];
+  const queries = weighed([...new Map([...others, ...fitting].map((query): [number, KnownQuery] => [query.id, query])).values()]);
+
+  // The columns of queries that are like the question count most.
+  const chances = new Map(fitting.map(({ id, chance }) => [id, chance]));
+  const byFit = queries.map((query) => ({ ...query, weight: query.weight + USAGE.fittingWeight * (chances.get(query.id) ?? 0) }));
+  const declared = tables.flatMap(({ path, table }) => table?.foreign_keys.map((key) => ({ ...key, source: path })) ?? []);
   return {
-    of: (path) => usageOf(path, queries),
+    of(path) {
+      const [usual, fitted] = [usageOf(path, queries), usageOf(path, byFit)];
+      return usual && fitted && { ...fitted, filters: usual.filters };
+    },
     withJoins: (links) => withObservedJoins(links, declared, observedJoins(queries)),
   };
+}
+
+/** For a join between two tables that are seldom used together: the share of the queries of either that read both. */
+export function rareShareOf(source: string, target: string, usageAt: (path: string) => ShownUsage | undefined): number | undefined {
+  const [ofSource, ofTarget] = [usageAt(source), usageAt(target)];
+  if (!ofSource || !ofTarget || source === target) return undefined;
+  const share = Math.max(ofSource.usedWith.get(target) ?? 0, ofTarget.usedWith.get(source) ?? 0);
+  return share < RARE_SHARE ? share : undefined;
 }

@@ -1,6 +1,6 @@
 import { isAuxiliary, stemsAddedTo } from '../../model/table-names.js';
 import { maxBy, type Ranking, sum } from '../candidates/ranking.js';
-import { CHOICE } from '../weights.js';
+import { CHOICE, USAGE } from '../weights.js';
 import { areCopies, type TableOption } from './table-options.js';
 
 /** At the usual budget, the lookups and connections of only this many picks are sought. */
@@ -100,6 +100,7 @@ export class Picks {
     for (const path of neighbours) reward(path, CHOICE.neighbour / Math.sqrt(neighbours.size));
     for (const path of newest.targets) reward(path, CHOICE.lookup / Math.sqrt(newest.targets.length));
     for (const path of newest.parents) reward(path, CHOICE.parent);
+    for (const [path, share] of newest.usedWith) reward(path, USAGE.together * share);
 
     const earlier = this.tables.slice(0, -1);
     if (earlier.some(({ path }) => neighbours.has(path))) return;

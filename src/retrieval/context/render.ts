@@ -6,14 +6,17 @@ import { memoize } from '../../support/records.js';
 import { tokenCounter } from '../../support/token-count.js';
 import { lines, shorten } from '../../support/wording.js';
 import type { TermVariant } from '../candidates/bm25f.js';
+import type { FittingQuery } from '../candidates/fitting-queries.js';
 import type { Tenants } from '../candidates/ranking.js';
 import { nearestPassage } from '../embeddings/similarity.js';
 import { PassageMatcher } from '../shared/passage-matcher.js';
 import { BudgetedText, type HeadedSnippet } from './budgeted-text.js';
 import type { Choice } from './choose.js';
 import { documentSnippet } from './document-snippet.js';
+import { exampleAmong } from './example.js';
 import { namesLine, warningFor } from './gaps.js';
 import type { LoadedShortlist, ShownEntry } from './load.js';
+import { rareShareOf, type ShownUsage } from './load-usage.js';
 import { COMPACT, type Notation } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { tableSnippet } from './table-snippet.js';
@@ -102,7 +105,7 @@ export async function render(
   for (let room = 0; ; ) {
     const budget = maxTokens - room - tokensOf(names);
     const body = new BudgetedText(countTokens);
-    const leftOut = fill(body, snippets, budget, isFocused);
+    const leftOut = fill(body, snippets, budget, { isFocused, queries: loaded.rankings.get('table')?.usage?.queries });
     const warning =
       choice.paths.length === 0
         ? 'Nothing in the catalog fits this question.'
@@ -125,13 +128,16 @@ function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderO
   const matcher = new PassageMatcher(query);
   const termRelevance = highestConfidences(variants);
   for (const term of definedTerms) termRelevance.set(term, 1);
+  const usageAt = (path: string): ShownUsage | undefined => shownFor.get(path)?.[0]?.usage;
   const snippets: HeadedSnippet[] = [];
   for (const shown of paths.flatMap((path) => shownFor.get(path) ?? [])) {
     const source = sources.find(({ name }) => name === sourceOf(shown.entry.path));
     const input = { definitions, definingSections, semantic, notation, source, tenants, matcher, termRelevance };
     const renderer = RENDERERS[shown.entry.kind];
     const snippet = renderer.snippet(shown, input);
-    if (snippet) snippets.push({ ...snippet, heading: renderer.heading(shown, input) });
+    if (!snippet) continue;
+    const joins = snippet.joins?.map((join) => ({ ...join, rareShare: join.isDeclared ? undefined : rareShareOf(snippet.path, join.target, usageAt) }));
+    snippets.push({ ...snippet, joins, heading: renderer.heading(shown, input) });
   }
   return snippets;
 }
@@ -143,7 +149,7 @@ function highestConfidences(variants: TermVariant[]): Map<string, number> {
 }
 
 /** Spends the budget on breadth and on detail by turns. Returns the snippets that did not fit. */
-function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, isFocused = false): HeadedSnippet[] {
+function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, { isFocused, queries = [] }: { isFocused?: boolean; queries?: FittingQuery[] }): HeadedSnippet[] {
   // The shortest text of the best entries, up to the first that does not fit. The very best may use the whole budget.
   for (const [place, snippet] of snippets.entries()) {
     const limit = place === 0 ? budget : budget * FIRST_PASS_SHARE;
@@ -155,6 +161,7 @@ function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, isF
   // More detail on the best entries, and then the shortest text of every other entry that still fits.
   for (const snippet of body.snippets) body.trySet(snippet, 1, budget);
   const leftOut = rest.filter((snippet) => !body.trySet(snippet, 0, budget));
+  body.tryEndWith(exampleAmong(queries, new Set(body.snippets.map(({ path }) => path))), budget);
   for (const snippet of body.snippets) body.trySet(snippet, snippet.texts.length - 2, budget);
   // What is left goes to the keys that lead out of the context, and then to the fullest texts.
   if (!isFocused) for (const snippet of body.snippets) body.tryShowAllKeys(snippet, budget);

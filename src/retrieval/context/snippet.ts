@@ -15,4 +15,6 @@ export interface JoinLine {
   target: string;
   text: string;
   isDeclared?: boolean;
+  /** For a join that few queries make: their share. It is shown if no other join connects its tables, or if there is room. */
+  rareShare?: number;
 }

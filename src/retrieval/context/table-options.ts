@@ -1,4 +1,5 @@
 // What choosing needs to know of each table that may come into a context.
+import type { InferredJoin } from '../../model/joins/inferred-join.js';
 import { leafOf, sourceOf } from '../../model/paths.js';
 import { isHousekeeping, isNamedAsCopy } from '../../model/table-names.js';
 import { type Ranking, relativeToBest } from '../candidates/ranking.js';
@@ -21,6 +22,8 @@ export interface TableOption {
   targets: string[];
   /** The tables that its primary key points at. They hold the rest of its row, such as an employee's name. */
   parents: string[];
+  /** The share of its known queries that also read each other table. */
+  usedWith: ReadonlyMap<string, number>;
   /** Whether the question or a page points at it, and not only a join. */
   isAsked: boolean;
   isView: boolean;
@@ -53,10 +56,13 @@ export function tableOptions(
   const rowCounts = tables.flatMap(({ entry }) => rowsOf(entry) ?? []);
   const mostHaveRows = rowCounts.filter((rows) => rows > 0).length > rowCounts.length / 2;
   const isAskedFor = (path: string): boolean => ` ${loaded.question.subject} `.includes(` ${subjectOf(leafOf(path))} `);
+  // A query may join any two columns, so its join has a direction only if it ends at a primary key.
+  const isLookup = ({ origin, target, target_columns }: Omit<InferredJoin, 'source'>): boolean =>
+    origin !== 'queries' || loaded.entries.get(target)?.entry.table?.primary_key.join() === target_columns.join();
 
-  const options = tables.map(({ path, entry, links }): TableOption => {
+  const options = tables.map(({ path, entry, links, usage }): TableOption => {
     const { columns = [], primary_key = [], foreign_keys = [], definition } = entry.table ?? {};
-    const keys = [...foreign_keys, ...inferredKeysOf(links)].filter(({ target }) => target !== path);
+    const keys = [...foreign_keys, ...inferredKeysOf(links).filter(isLookup)].filter(({ target }) => target !== path);
     const ownRelevance = relativeToBest(scores.get(path) ?? 0, ranked);
     const relevance = Math.max(ownRelevance, mentioned.includes(path) ? CHOICE.mentioned : 0);
     const isDefined = loaded.definedTables.includes(path);
@@ -68,6 +74,7 @@ export function tableOptions(
       columns: new Set(columns.map(({ name }) => name.toLowerCase())),
       targets: [...new Set(keys.map(({ target }) => target))],
       parents: keys.filter((key) => key.columns.join() === primary_key.join()).map(({ target }) => target),
+      usedWith: usage?.usedWith ?? new Map(),
       isAsked:
         isDefined ||
         mentioned.includes(path) ||

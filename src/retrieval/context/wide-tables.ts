@@ -18,6 +18,10 @@ const PRIORITIES: [RegExp, number][] = [
 ];
 /** A column up to this priority comes before the rest, but does not make a table's text longer. */
 const MINOR = 0.05;
+/** A column that fewer of the table's known queries use gains nothing by them. */
+const MIN_USED_SHARE = 0.15;
+/** A query without the usual filter is probably wrong, so that column comes before the keys. */
+const USUAL_FILTER = 2;
 
 /** The keys, the columns that match the question best, and those that most queries need. */
 export function columnsToKeep(columns: RatedColumn[], limits: { minColumns: number; columns: number }): RatedColumn[] {
@@ -30,7 +34,9 @@ export function columnsToKeep(columns: RatedColumn[], limits: { minColumns: numb
   return rated.slice(0, count).map(({ column }) => column);
 }
 
-function priorityOf({ relevance, isKey, name }: RatedColumn): number {
+function priorityOf({ relevance: byWords, isKey, name, usedShare = 0, usualFilter }: RatedColumn): number {
+  const byUse = usedShare >= MIN_USED_SHARE ? Math.sqrt(usedShare) : 0;
+  const relevance = byWords + byUse + (usualFilter ? USUAL_FILTER : 0);
   if (isKey) return relevance + 1;
   const words = subwordsOf(name).join(' ');
   return relevance + (PRIORITIES.find(([pattern]) => pattern.test(words))?.[1] ?? 0);

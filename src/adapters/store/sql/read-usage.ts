@@ -68,8 +68,8 @@ function firstOfEach(
   );
 }
 
-function toQuery({ origin, key, file, calls, seen_at, uses }: QueryRow): KnownQuery {
-  return { ...JSON.parse(uses), origin, key, file: file ?? undefined, calls, seenAt: seen_at };
+function toQuery({ id, origin, key, file, calls, seen_at, uses }: QueryRow): KnownQuery {
+  return { ...JSON.parse(uses), id, origin, key, file: file ?? undefined, calls, seenAt: seen_at };
 }
 
 async function visibleTables(
