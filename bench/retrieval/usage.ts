@@ -58,7 +58,14 @@ function report(measure: string, outcomes: Outcome[], target?: number): void {
 
 function printShare(measure: string, count: number, of: number, target?: number): void {
   const share = (100 * count) / of;
-  printRow(measure, `${count} of ${of}`, '', `${share.toFixed(1)}%`, target ? `${target}%` : '', share >= (target ?? 0));
+  printRow(
+    measure,
+    `${count} of ${of}`,
+    '',
+    `${share.toFixed(1)}%`,
+    target ? `${target}%` : '',
+    share >= (target ?? 0),
+  );
 }
 
 /** Gives each database a folder with the SQL of its `known` questions, and `noise` times as many unrelated queries. */

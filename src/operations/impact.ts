@@ -1,12 +1,11 @@
 import * as z from 'zod';
-import type { UsageReader } from '../adapters/store/usage.js';
 import { type Affected, impactOf } from '../catalog/lineage/impact.js';
 import { PinaxError } from '../model/errors.js';
 import { holdsKindWith } from '../model/kinds.js';
-import { type KnownQuery, queryOriginSchema, weightOf } from '../model/usage.js';
 import { suggest } from '../support/nearest.js';
-import { counted, lines, listed, oneLine, shorten } from '../support/wording.js';
+import { lines, listed } from '../support/wording.js';
 import { findEntry } from './find-entry.js';
+import { MAX_QUERIES, queriesOn, querySchema, renderQuery } from './impact-queries.js';
 import { pathInput } from './inputs.js';
 import { defineOperation } from './operation.js';
 import { pageEnd, pageInputs, pageOf, pageOutputs, renderPageEnd } from './paging.js';
@@ -19,39 +18,6 @@ export const affectedSchema = z.object({
   columns: z.array(z.string()).describe('Those that it names; `*` is all of them'),
   via: z.string().optional().describe('The view through which it depends on it'),
 });
-
-const MAX_QUERIES = 20;
-const MAX_SQL_CHARS = 300;
-
-const querySchema = z.object({
-  origin: queryOriginSchema.exclude(['file']),
-  sql: z.string().optional().describe("Without its values. Absent if it is very long, or names what you can't see"),
-  calls: z.number(),
-  last_run: z.string(),
-  via: z.string().optional().describe('The view through which it depends on it'),
-});
-type Query = z.infer<typeof querySchema>;
-
-/** The statements that ran on the table or on a view over it. Those of files are entries, and are listed as such. */
-async function queriesOn(reader: UsageReader, path: string, column: string | undefined, views: string[]): Promise<Query[]> {
-  const limit = MAX_QUERIES + 1;
-  const direct = await reader.knownQueries([path], { limit, column });
-  const isNew = ({ id }: KnownQuery): boolean => !direct.some((query) => query.id === id);
-  const indirect = views.length > 0 ? (await reader.knownQueries(views, { limit })).filter(isNew) : [];
-  const now = Date.now();
-  return [...direct, ...indirect]
-    .sort((a, b) => weightOf(b, now) - weightOf(a, now) || b.calls - a.calls)
-    .flatMap((query) => {
-      const { origin, sql, calls, seenAt, tables } = query;
-      const via = isNew(query) ? tables.find((use) => views.includes(use.path))?.path : undefined;
-      return origin === 'file' ? [] : { origin, sql, calls, last_run: new Date(seenAt).toISOString(), via };
-    });
-}
-
-function renderQuery({ origin, sql, calls, last_run, via }: Query): string {
-  const marks = [origin === 'pinax' ? 'through Pinax' : origin, counted(calls, 'call'), `last on ${last_run.slice(0, 10)}`, via && `via ${via}`];
-  return `[${marks.filter(Boolean).join(', ')}] ${sql ? shorten(oneLine(sql), MAX_SQL_CHARS) : '(text not shown)'}`;
-}
 
 export function renderAffected({ path, kind, lines: numbers, via }: Affected): string {
   const marks = [kind !== 'document' && kind, via && `via ${via}`].filter(Boolean);
@@ -69,7 +35,10 @@ export const getImpact = defineOperation({
     path: z.string(),
     column: z.string().optional(),
     affects: z.array(affectedSchema),
-    queries: z.array(querySchema).optional().describe(`On the first page: up to ${MAX_QUERIES} statements that have run`),
+    queries: z
+      .array(querySchema)
+      .optional()
+      .describe(`On the first page: up to ${MAX_QUERIES} statements that have run`),
     more_queries: z.boolean().optional(),
     total_matches: z.number(),
     ...pageOutputs,
@@ -85,11 +54,12 @@ export const getImpact = defineOperation({
     const columns = input.column === undefined ? undefined : [column ?? input.column];
     const [affects = []] = await impactOf(context.reader(), [{ path, columns }]);
     const views = affects.filter(({ kind }) => kind === 'view').map((view) => view.path);
-    const queries = table && input.offset === 0 ? await queriesOn(context.reader(), path, columns?.[0], views) : [];
+    const found = await queriesOn(context.reader(), path, columns?.[0], views);
+    const queries = input.cursor === undefined ? found.queries : [];
     // A column that has just been dropped is accepted, as long as something still names it.
-    const isNamed = affects.some((found) =>
-      found.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()),
-    );
+    const isNamed =
+      found.namesColumn ||
+      affects.some((affected) => affected.columns.some((name) => name.toLowerCase() === input.column?.toLowerCase()));
     if (input.column !== undefined && column === undefined && !isNamed)
       throw new PinaxError(
         'not_found',
@@ -111,7 +81,9 @@ export const getImpact = defineOperation({
   render(result) {
     const subject = result.column === undefined ? result.path : `the column ${result.column} of ${result.path}`;
     return lines(
-      result.total_matches === 0 && !result.queries ? `Nothing in the catalog depends on ${subject}.` : `These depend on ${subject}:`,
+      result.total_matches === 0 && !result.queries
+        ? `Nothing in the catalog depends on ${subject}.`
+        : `These depend on ${subject}:`,
       ...result.affects.map((affected) => `  ${renderAffected(affected)}`),
       ...(result.queries ?? []).map((query) => `  ${renderQuery(query)}`),
       result.more_queries && '  … and more queries.',

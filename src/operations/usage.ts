@@ -17,7 +17,9 @@ export const usageSchema = z
     queries: z.partialRecord(queryOriginSchema, z.number()).describe(`By origin, each up to ${MAX_QUERIES}`),
     last_run: z.string().optional(),
     columns: z.array(z.object({ column: z.string(), share })),
-    filters: z.array(z.object({ column: z.string(), condition: z.string(), share })).describe('Those that nearly all have'),
+    filters: z
+      .array(z.object({ column: z.string(), condition: z.string(), share }))
+      .describe('Those that nearly all have'),
     used_with: z.array(z.object({ path: z.string(), share })),
     joins: z.array(
       z.object({
@@ -32,7 +34,11 @@ export const usageSchema = z
   .describe('What known queries do with a table');
 type Usage = z.infer<typeof usageSchema>;
 
-const ORIGIN_NAMES: Record<QueryOrigin, string> = { file: 'in files', history: "in the database's history", pinax: 'through Pinax' };
+const ORIGIN_NAMES: Record<QueryOrigin, string> = {
+  file: 'in files',
+  history: "in the database's history",
+  pinax: 'through Pinax',
+};
 
 /** Returns nothing for a table that no known query reads. */
 export async function readUsage(reader: UsageReader, path: string): Promise<Usage | undefined> {
@@ -50,7 +56,13 @@ export async function readUsage(reader: UsageReader, path: string): Promise<Usag
     joins: observedJoins(queries)
       .filter(({ source, target }) => source === path || target === path)
       .slice(0, MAX_LISTED)
-      .map(({ source, columns, target, target_columns, queries: count }) => ({ source, columns, target, target_columns, queries: count })),
+      .map(({ source, columns, target, target_columns, queries: count }) => ({
+        source,
+        columns,
+        target,
+        target_columns,
+        queries: count,
+      })),
   };
 }
 
@@ -60,13 +72,24 @@ export function renderUsage({ queries, columns, filters, used_with, joins }: Usa
     items.length > 0 && `  ${label}: ${items.slice(0, MAX_LISTED).join(', ')}`;
   const counts = queryOriginSchema.options.flatMap((origin) => {
     const count = queries[origin];
-    return count ? `${count < MAX_QUERIES ? '' : 'at least '}${counted(count, 'query', 'queries')} ${ORIGIN_NAMES[origin]}` : [];
+    return count
+      ? `${count < MAX_QUERIES ? '' : 'at least '}${counted(count, 'query', 'queries')} ${ORIGIN_NAMES[origin]}`
+      : [];
   });
   return lines(
     `read by ${counts.join(', ')}`,
-    list('columns', columns.map((used) => percent(used.column, used.share))),
-    list('usual filters', filters.map((used) => percent(`${used.column} ${used.condition}`, used.share))),
-    list('used with', used_with.map((used) => percent(used.path, used.share))),
+    list(
+      'columns',
+      columns.map((used) => percent(used.column, used.share)),
+    ),
+    list(
+      'usual filters',
+      filters.map((used) => percent(`${used.column} ${used.condition}`, used.share)),
+    ),
+    list(
+      'used with',
+      used_with.map((used) => percent(used.path, used.share)),
+    ),
     ...joins.map(
       (join) =>
         `  ${counted(join.queries, 'query joins', 'queries join')} ${join.source} (${join.columns.join(', ')}) to ${join.target} (${join.target_columns.join(', ')})`,

@@ -38,7 +38,7 @@ export async function withQueryMentions(
 
 /** None, if the text is in a language that no source speaks. */
 function dialectsFor({ engine, isScript, source }: SqlText, ownSource: string, sources: Sources): Syntax[] {
-  const own = sources.find(({ name }) => name === (isScript ? source : ownSource))?.dialect;
+  const own = sources.find(({ name }) => name === (engine === undefined ? (source ?? ownSource) : ownSource))?.dialect;
   if (isSql(own)) return [own];
   if (isScript) return [...new Set([...sources.map(({ dialect }) => dialect).filter(isSql), ...ANY_DIALECT])];
   if (engine === undefined) return ANY_DIALECT;

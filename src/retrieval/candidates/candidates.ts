@@ -1,6 +1,12 @@
 // The second step of `search` and `get_context`: find the entries that match a question, and rank each kind on its own.
 // Documents are scored with BM25, and tables and tools with BM25F. Embeddings add to both. Start at `findCandidates`.
-import type { FamilyReader, FieldIndexReader, FolderStatistics, JoinReader, SchemaReader } from '../../adapters/store/field-index.js';
+import type {
+  FamilyReader,
+  FieldIndexReader,
+  FolderStatistics,
+  JoinReader,
+  SchemaReader,
+} from '../../adapters/store/field-index.js';
 import type { EntryFilter } from '../../adapters/store/filter.js';
 import type { TermQuery } from '../../adapters/store/reader.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
@@ -21,7 +27,13 @@ import { rankTables } from './rank-tables.js';
 import { rankTools } from './rank-tools.js';
 import type { Ranked, Ranking } from './ranking.js';
 
-export type CandidateReader = DocumentRankingReader & FamilyReader & FieldIndexReader & JoinReader & SchemaReader & UsageReader & VectorReader;
+export type CandidateReader = DocumentRankingReader &
+  FamilyReader &
+  FieldIndexReader &
+  JoinReader &
+  SchemaReader &
+  UsageReader &
+  VectorReader;
 
 /** What is searched: a catalog, and its embedding model if it has one. */
 export interface SearchIndex<Reader> {
@@ -74,7 +86,9 @@ const RANKERS: Record<Kind, (input: RankerInput) => Promise<Ranking>> = {
     const followsJoins = question.hasSeveralWords && !question.isExact;
     const ranking = await rankTables(tables, statistics, followsJoins ? neighbours : undefined);
     const admit = async (paths: string[]): Promise<string[]> =>
-      followsJoins ? (await rankableAmong(reader, paths, filter, statistics)).filter((path) => !tenants.isFolded(path)) : [];
+      followsJoins
+        ? (await rankableAmong(reader, paths, filter, statistics)).filter((path) => !tenants.isFolded(path))
+        : [];
     return { ...(await rankByUsage(ranking, { reader, variants, admit })), tenants };
   },
 
@@ -99,7 +113,16 @@ export async function findCandidates(
   for (const kind of kinds) {
     const scored = byKind.get(kind) ?? [];
     const statistics = allStatistics.filter((folder) => folder.kind === kind);
-    const ranking = await RANKERS[kind]({ ...options, reader, question, query, variants, semantic, scored, statistics });
+    const ranking = await RANKERS[kind]({
+      ...options,
+      reader,
+      question,
+      query,
+      variants,
+      semantic,
+      scored,
+      statistics,
+    });
     if (ranking.total > 0) rankings.set(kind, ranking);
   }
   return { question, rankings, query, variants, semantic, embeddingError };

@@ -48,6 +48,7 @@ export async function rankByUsage(ranking: Ranking, { reader, variants, admit }:
 
 function sumsByTable(queries: FittingQuery[], amountOf: (query: FittingQuery) => number): Map<string, number> {
   const sums = new Map<string, number>();
-  for (const query of queries) for (const { path } of query.tables) sums.set(path, (sums.get(path) ?? 0) + amountOf(query));
+  for (const query of queries)
+    for (const { path } of query.tables) sums.set(path, (sums.get(path) ?? 0) + amountOf(query));
   return sums;
 }

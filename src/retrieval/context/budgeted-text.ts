@@ -25,7 +25,9 @@ export class BudgetedText {
 
   /** Whether any snippet leaves something out. */
   get isTruncated(): boolean {
-    return [...this.levels].some(([{ isTruncated, texts }, level]) => isTruncated || texts[level] !== texts.at(-1));
+    return [...this.levels].some(
+      ([snippet, level]) => snippet.isTruncated || textAt(snippet, level) !== textAt(snippet, snippet.texts.length - 1),
+    );
   }
 
   /** Adds a snippet or raises its level of detail, unless the text would then exceed `maxTokens`. Returns whether it did. */
@@ -64,9 +66,12 @@ export class BudgetedText {
   }
 
   private blocks(): string[] {
-    const textOf = (snippet: HeadedSnippet): string => snippet.texts[this.levels.get(snippet) ?? 0] ?? '';
+    // A note may be an entry of its own and be about several tables, but it is shown once.
+    const shown = new Set(this.snippets.map(({ path }) => path));
+    const textOf = (snippet: HeadedSnippet): string => textAt(snippet, this.levels.get(snippet) ?? 0, shown);
     const joins = joinsToShow(this.snippets, this.withAllKeys);
-    const joinsOf = (snippet: Snippet): string[] => snippet.joins?.flatMap((join) => (joins.has(join) ? join.text : [])) ?? [];
+    const joinsOf = (snippet: Snippet): string[] =>
+      snippet.joins?.flatMap((join) => (joins.has(join) ? join.text : [])) ?? [];
     const byHeading = groupBy(this.snippets, ({ heading }) => heading);
     const blocks = [...byHeading].flatMap(([heading, snippets]) => [
       heading,
@@ -75,4 +80,8 @@ export class BudgetedText {
     ]);
     return this.ending ? [...blocks, this.ending] : blocks;
   }
+}
+
+function textAt({ texts, notesAt }: Snippet, level: number, shown = new Set<string>()): string {
+  return lines(texts[level], notesAt?.(level, shown));
 }

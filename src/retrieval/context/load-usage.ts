@@ -19,17 +19,28 @@ export interface LoadedUsage {
 }
 
 /** Reads the known queries of the tables whose queries the ranking has not read. */
-export async function loadUsage(reader: UsageReader, { rankings }: Shortlist, loaded: LoadedEntry[]): Promise<LoadedUsage> {
+export async function loadUsage(
+  reader: UsageReader,
+  { rankings }: Shortlist,
+  loaded: LoadedEntry[],
+): Promise<LoadedUsage> {
   const { tablesRead = [], queries: fitting = [] } = rankings.get('table')?.usage ?? {};
   const tables = loaded.map(({ entry }) => entry).filter(({ table }) => table);
   const unread = tables.map(({ path }) => path).filter((path) => !tablesRead.includes(path));
   const others = unread.length > 0 ? await reader.knownQueries(unread, { limit: QUERIES_PER_TABLE }) : [];
-  const queries = weighed([...new Map([...others, ...fitting].map((query): [number, KnownQuery] => [query.id, query])).values()]);
+  const queries = weighed([
+    ...new Map([...others, ...fitting].map((query): [number, KnownQuery] => [query.id, query])).values(),
+  ]);
 
   // The columns of queries that are like the question count most.
   const chances = new Map(fitting.map(({ id, chance }) => [id, chance]));
-  const byFit = queries.map((query) => ({ ...query, weight: query.weight + USAGE.fittingWeight * (chances.get(query.id) ?? 0) }));
-  const declared = tables.flatMap(({ path, table }) => table?.foreign_keys.map((key) => ({ ...key, source: path })) ?? []);
+  const byFit = queries.map((query) => ({
+    ...query,
+    weight: query.weight + USAGE.fittingWeight * (chances.get(query.id) ?? 0),
+  }));
+  const declared = tables.flatMap(
+    ({ path, table }) => table?.foreign_keys.map((key) => ({ ...key, source: path })) ?? [],
+  );
   return {
     of(path) {
       const [usual, fitted] = [usageOf(path, queries), usageOf(path, byFit)];
@@ -40,7 +51,11 @@ export async function loadUsage(reader: UsageReader, { rankings }: Shortlist, lo
 }
 
 /** For a join between two tables that are seldom used together: the share of the queries of either that read both. */
-export function rareShareOf(source: string, target: string, usageAt: (path: string) => ShownUsage | undefined): number | undefined {
+export function rareShareOf(
+  source: string,
+  target: string,
+  usageAt: (path: string) => ShownUsage | undefined,
+): number | undefined {
   const [ofSource, ofTarget] = [usageAt(source), usageAt(target)];
   if (!ofSource || !ofTarget || source === target) return undefined;
   const share = Math.max(ofSource.usedWith.get(target) ?? 0, ofTarget.usedWith.get(source) ?? 0);

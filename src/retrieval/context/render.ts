@@ -80,8 +80,8 @@ const RENDERERS: Record<Kind, Renderer> = {
       const caution = group.isGuess ? ' (the question names none, and each has its own rows)' : '';
       return `${heading}, from ${describeTenants(group.summary)}${caution}`;
     },
-    snippet: ({ entry, family, links, usage }, { source, notation, termRelevance }) =>
-      tableSnippet(entry, { family, links, usage, source, notation, termRelevance }),
+    snippet: ({ entry, ...shown }, { source, notation, termRelevance }) =>
+      tableSnippet(entry, { ...shown, source, notation, termRelevance }),
   },
   tool: {
     heading: () => '# Tools',
@@ -136,7 +136,10 @@ function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderO
     const renderer = RENDERERS[shown.entry.kind];
     const snippet = renderer.snippet(shown, input);
     if (!snippet) continue;
-    const joins = snippet.joins?.map((join) => ({ ...join, rareShare: join.isDeclared ? undefined : rareShareOf(snippet.path, join.target, usageAt) }));
+    const joins = snippet.joins?.map((join) => ({
+      ...join,
+      rareShare: join.isDeclared ? undefined : rareShareOf(snippet.path, join.target, usageAt),
+    }));
     snippets.push({ ...snippet, joins, heading: renderer.heading(shown, input) });
   }
   return snippets;
@@ -149,7 +152,12 @@ function highestConfidences(variants: TermVariant[]): Map<string, number> {
 }
 
 /** Spends the budget on breadth and on detail by turns. Returns the snippets that did not fit. */
-function fill(body: BudgetedText, snippets: HeadedSnippet[], budget: number, { isFocused, queries = [] }: { isFocused?: boolean; queries?: FittingQuery[] }): HeadedSnippet[] {
+function fill(
+  body: BudgetedText,
+  snippets: HeadedSnippet[],
+  budget: number,
+  { isFocused, queries = [] }: { isFocused?: boolean; queries?: FittingQuery[] },
+): HeadedSnippet[] {
   // The shortest text of the best entries, up to the first that does not fit. The very best may use the whole budget.
   for (const [place, snippet] of snippets.entries()) {
     const limit = place === 0 ? budget : budget * FIRST_PASS_SHARE;

@@ -7,6 +7,8 @@ export interface Snippet {
   isTruncated?: boolean;
   /** Only a table has these. */
   joins?: JoinLine[];
+  /** The lines of the notes that follow the text of a level, without the notes in `shown`. Adds their paths to `shown`. */
+  notesAt?(level: number, shown: Set<string>): string;
 }
 
 /** The condition on which a table joins another. */

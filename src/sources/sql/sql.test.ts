@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { found, Project, under } from '../../../test/support/project.js';
+import { recognizeTarget } from '../../app/config/targets.js';
+
+const SHOP = `
+  CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
+  CREATE TABLE orders (id INTEGER PRIMARY KEY, buyer INTEGER, total REAL, note TEXT);
+  CREATE TABLE totals (country TEXT, amount REAL);`;
+const REPORT = `-- Takings for the board meeting.
+SELECT c.country, sum(o.total) -- before refunds
+FROM orders o
+JOIN customers c ON c.id = o.buyer
+GROUP BY 1;`;
+
+async function scanned(files, settings = '') {
+  const project = new Project({
+    ...under('queries', files),
+    'pinax.yaml': `sources:\n  shop: { type: sqlite, path: shop.sqlite }\n  reports: { type: sql, path: queries, ${settings} }\n`,
+  });
+  project.sql('shop.sqlite', SHOP);
+  const catalog = await project.open();
+  await catalog.scan();
+  const affected = async (table, column) =>
+    (await catalog.getImpact({ path: `shop/main/${table}`, column })).affects.map(({ path, lines }) => `${path}:${lines}`);
+  const drift = async () => (await catalog.validate()).issues.map(({ path, line, message }) => `${path}:${line} ${message}`);
+  return { project, catalog, affected, drift };
+}
+
+test('a file is found by its name, its folder and its comments, and shows its SQL', async () => {
+  const { catalog } = await scanned({ 'finance/monthly_sales.sql': REPORT, 'notes.txt': 'board' });
+  for (const query of ['monthly sales', 'finance', 'board meeting', 'refunds'])
+    expect(await found(catalog, query)).toEqual(['reports/finance/monthly_sales.sql']);
+  const entry = await catalog.getDocument({ path: 'reports/finance/monthly_sales.sql' });
+  expect(entry).toMatchObject({ title: 'monthly sales', description: 'Takings for the board meeting.' });
+  expect(entry.body).toContain(REPORT);
+});
+
+test.each(['', 'database: shop'])('a renamed column is drift at its line, with "%s"', async (settings) => {
+  const { project, catalog, affected, drift } = await scanned({ 'sales.sql': REPORT }, settings);
+  expect(await affected('orders', 'buyer')).toEqual(['reports/sales.sql:4']);
+  expect(await drift()).toEqual([]);
+  project.sql('shop.sqlite', 'ALTER TABLE orders RENAME buyer TO customer');
+  await catalog.scan();
+  expect(await drift()).toEqual([expect.stringMatching(/^reports\/sales.sql:4 .*buyer/)]);
+});
+
+test.each([
+  ['Windows line ends and a byte order mark', `\ufeff${REPORT.replaceAll('\n', '\r\n')}`],
+  ['commands of psql', REPORT.replace('-- Takings for the board meeting.', "\\set since '2024")],
+  ['parameters', REPORT.replace('GROUP BY', "WHERE o.total > :least AND o.id > {{ first }} [[AND c.name = {{name}}]] GROUP BY")],
+  ['a table that it creates', `${REPORT.replace('SELECT', 'CREATE TEMP TABLE t AS SELECT')} SELECT t.country FROM t JOIN totals USING (country)`],
+  ['an INSERT', REPORT.replace('SELECT', 'INSERT INTO totals (country, amount) SELECT')],
+])('a file with %s gives the same links and join', async (_, sql) => {
+  const { catalog, affected, drift } = await scanned({ 'sales.sql': sql }, 'database: shop');
+  expect(await affected('orders', 'buyer')).toEqual(['reports/sales.sql:4']);
+  expect(await drift()).toEqual([]);
+  expect((await catalog.getDocument({ path: 'shop/main/orders' })).usage.joins).toEqual([
+    { source: 'shop/main/orders', columns: ['buyer'], target: 'shop/main/customers', target_columns: ['id'], queries: 1 },
+  ]);
+});
+
+test.each([
+  "UPDATE orders SET note = 'late' WHERE total > 5",
+  'DELETE FROM orders WHERE note IS NULL',
+  "INSERT INTO orders (total, note) VALUES (1, 'new')",
+  'INSERT INTO orders (total, note) SELECT amount, country FROM totals',
+])('a statement that writes depends on its columns: %s', async (sql) => {
+  const { project, catalog, affected, drift } = await scanned({ 'fix.sql': sql }, 'database: shop');
+  expect(await affected('orders', 'note')).toEqual(['reports/fix.sql:1']);
+  project.sql('shop.sqlite', 'ALTER TABLE orders DROP note');
+  await catalog.scan();
+  expect(await drift()).toEqual([expect.stringContaining('note')]);
+});
+
+test('a deleted file takes its evidence with it', async () => {
+  const { project, catalog } = await scanned({ 'sales.sql': REPORT, 'other.sql': 'SELECT name FROM customers' });
+  project.remove('queries/sales.sql');
+  await catalog.scan();
+  expect((await catalog.getDocument({ path: 'shop/main/orders' })).usage).toBeUndefined();
+});
+
+test('a file that is not UTF-8 says so', async () => {
+  const { catalog } = await scanned({ 'sales.sql': Buffer.from(REPORT, 'utf16le') });
+  expect((await catalog.getDocument({ path: 'reports/sales.sql' })).parse_errors[0].message).toContain('UTF-8');
+});
+
+test('`add` takes a folder for queries unless it has pages besides a README', async () => {
+  const project = new Project({ 'a/q.sql': '', 'a/README.md': '', 'b/q.sql': '', 'b/guide.md': '' });
+  const typeOf = async (folder, type) => (await recognizeTarget(project.path(folder), type)).type.name;
+  expect([await typeOf('a'), await typeOf('b'), await typeOf('b', 'sql')]).toEqual(['sql', 'markdown', 'sql']);
+});
