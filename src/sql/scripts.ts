@@ -22,6 +22,14 @@ export function queryIn(statement: Token[]): Token[] {
   return statement.slice(start, end < 0 ? undefined : end);
 }
 
+/** What an INSERT, UPDATE, DELETE or MERGE has before its query or its rows. Any other statement gives nothing. */
+export function writingPartOf(statement: Token[]): Token[][] {
+  if (!['INSERT', 'REPLACE', 'UPDATE', 'DELETE', 'MERGE'].includes(keywordOf(statement[0]))) return [];
+  const [firstOfQuery] = queryIn(statement);
+  const end = statement.findIndex((token, at) => at > 0 && (token === firstOfQuery || keywordOf(token) === 'VALUES'));
+  return [statement.slice(0, end < 0 ? undefined : end)];
+}
+
 function endsQuery(word: string, next = ''): boolean {
   if (word === 'ON') return next === 'CONFLICT' || next === 'DUPLICATE';
   return word === 'RETURNING' || (word === 'WITH' && (next === 'DATA' || next === 'NO'));

@@ -11,3 +11,7 @@ export interface EntryFilter {
   trust?: Trust[];
   stale?: boolean;
 }
+
+export function isNarrowerThanKinds({ pathPrefix, types, tags, statuses, trust, stale }: EntryFilter): boolean {
+  return stale !== undefined || [pathPrefix, types, tags, statuses, trust].some((wanted) => wanted?.length);
+}

@@ -8,7 +8,7 @@ import { type Analysis, UNKNOWN_VALUE } from '../../sql/analysis.js';
 import { analyze, type Syntax } from '../../sql/analyze.js';
 import { type Dialect, isSql, type SqlDialect } from '../../sql/dialect.js';
 import { namesIn, type SqlName } from '../../sql/names.js';
-import { createdTables, queryIn, statementsOf } from '../../sql/scripts.js';
+import { createdTables, queryIn, statementsOf, writingPartOf } from '../../sql/scripts.js';
 import { keywordOf, standardTokens, type Token } from '../../sql/tokens.js';
 import { onOneLine, statementKey } from '../../sql/without-literals.js';
 
@@ -78,6 +78,12 @@ async function queryMentions(text: SqlText, dialects: Syntax[]): Promise<QueryMe
     if (reads.tables.length > 0 && reads.tables.length <= MAX_TABLES)
       mentions.push({ form: 'query', ...reads, ...context });
   }
+  for (const tokens of isScript ? statements.flatMap(writingPartOf) : []) {
+    const reads = guessedReads(tokens, (offset) => onPage(lineAt(offset)), { withTargets: true });
+    for (const table of reads.tables) if (created.has(table.names.join('.').toLowerCase())) table.isOwn = true;
+    if (reads.tables.length > 0 && reads.tables.length <= MAX_TABLES)
+      mentions.push({ form: 'query', ...reads, ...context });
+  }
   return mentions;
 }
 
@@ -108,11 +114,17 @@ function parsedReads({ tables, columns }: Analysis, onPage: (line: number) => nu
 }
 
 /** Pages have fragments such as `WHERE year = <year>`. Any of their names may be a column of a table after FROM or JOIN. */
-function guessedReads(tokens: Token[], lineAt: (offset: number) => number | undefined): Reads {
-  const names = namesIn(tokens).filter(({ isCall }) => !isCall);
+function guessedReads(
+  tokens: Token[],
+  lineAt: (offset: number) => number | undefined,
+  { withTargets = false } = {},
+): Reads {
+  // The table of `INSERT INTO orders (…)` looks like a call.
+  const isTarget = ({ table }: SqlName): boolean => withTargets && table?.isInFrom === false;
+  const names = namesIn(tokens).filter((name) => !name.isCall || isTarget(name));
   const text = ({ parts }: SqlName): string => parts.join('.').toLowerCase();
   const defined = new Set(names.filter(({ isDefinition }) => isDefinition).map(text));
-  const tables = names.filter((name) => name.table?.isInFrom && !defined.has(text(name)));
+  const tables = names.filter((name) => (name.table?.isInFrom || isTarget(name)) && !defined.has(text(name)));
   const positionsOf = (qualifier?: string): number[] =>
     tables.flatMap(({ parts, table }, at) =>
       qualifier === undefined || [table?.alias, parts.at(-1)?.toLowerCase()].includes(qualifier.toLowerCase())

@@ -16,7 +16,8 @@ const SHOP = `
   CREATE VIEW big_orders AS SELECT id, total FROM orders;`;
 const JOINED = 'FROM orders o JOIN party p ON p.id = o.customer_id';
 const REPORTS = ['p.name', 'p.area', 'p.id', 'p.name, p.area'].map(
-  (columns) => `SELECT ${columns}, sum(o.total * o.fx) ${JOINED} WHERE o.voided IS NULL AND o.kind <> 'test' GROUP BY 1`,
+  (columns) =>
+    `SELECT ${columns}, sum(o.total * o.fx) ${JOINED} WHERE o.voided IS NULL AND o.kind <> 'test' GROUP BY 1`,
 );
 
 async function shop({ files = [], settings = '' } = {}) {
@@ -35,7 +36,11 @@ async function shop({ files = [], settings = '' } = {}) {
     catalog,
     app,
     ran: (origin, statements, calls = 1) =>
-      recordStatements(app.store, { source: 'shop', dialect, origin }, statements.map((sql) => ({ sql, calls }))),
+      recordStatements(
+        app.store,
+        { source: 'shop', dialect, origin },
+        statements.map((sql) => ({ sql, calls })),
+      ),
     context: async (question, max_tokens = 2000) => (await catalog.getContext({ question, max_tokens })).text,
     usage: async (table) => (await catalog.getDocument({ path: `shop/main/${table}` })).usage,
   };
@@ -71,28 +76,36 @@ test.each([
 
 test('of two tables alike, the one in use comes first', async () => {
   const { catalog, ran } = await shop();
-  expect(await found(catalog, 'sales')).toEqual(['shop/main/sales_a', 'shop/main/sales_b']);
+  expect(await found(catalog, 'sales', { limit: 2 })).toEqual(['shop/main/sales_a', 'shop/main/sales_b']);
   await ran('history', ['SELECT amount FROM sales_b']);
-  expect(await found(catalog, 'sales')).toEqual(['shop/main/sales_b', 'shop/main/sales_a']);
+  expect(await found(catalog, 'sales', { limit: 2 })).toEqual(['shop/main/sales_b', 'shop/main/sales_a']);
 });
 
 test('a search keeps to its filter when queries bring other tables', async () => {
   const { catalog } = await shop({ files: REPORTS });
-  expect(await found(catalog, 'order totals')).toContain('shop/main/party');
+  expect(await found(catalog, 'order totals', { limit: 20 })).toContain('shop/main/party');
   expect(await found(catalog, 'order totals', { types: ['view'] })).toEqual(['shop/main/big_orders']);
 });
 
 test('a query that fits is the example, if there is room', async () => {
   const { ran, context } = await shop();
   await ran('history', REPORTS);
-  expect(await context('total of orders by party name')).toMatch(/# A similar query, from the database's history.*\n {2}SELECT .*p\.name/);
+  expect(await context('total of orders by party name')).toMatch(
+    /# A similar query, from the database's history.*\n {2}SELECT .*p\.name/,
+  );
   expect(await context('total of orders by party name', 120)).not.toContain('similar query');
   expect(await context('sales amount')).not.toContain('similar query');
 });
 
 test('an application that runs variants of one query a million times does not drown an analyst', async () => {
   const { ran, context } = await shop();
-  await ran('history', filler.flatMap((column) => ['id', 'kind'].map((by) => `SELECT ${column.split(' ')[0]} FROM orders WHERE ${by} = 1`)), 1e6);
+  await ran(
+    'history',
+    filler.flatMap((column) =>
+      ['id', 'kind'].map((by) => `SELECT ${column.split(' ')[0]} FROM orders WHERE ${by} = 1`),
+    ),
+    1e6,
+  );
   await ran('history', REPORTS.slice(0, 1));
   const text = await context('order totals', 200);
   expect(text).toContain('party.id (observed)');
@@ -128,7 +141,16 @@ test('a join or an example with a renamed column is no longer shown', async () =
 
 test('`impact` lists the statements that read a column, also through `*` and views', async () => {
   const { catalog, ran } = await shop();
-  await ran('history', ['SELECT total FROM orders WHERE id = 7', 'SELECT * FROM orders', 'SELECT fx FROM orders', 'SELECT total FROM big_orders'], 3);
+  await ran(
+    'history',
+    [
+      'SELECT total FROM orders WHERE id = 7',
+      'SELECT * FROM orders',
+      'SELECT fx FROM orders',
+      'SELECT total FROM big_orders',
+    ],
+    3,
+  );
   const { queries } = await catalog.getImpact({ path: 'orders', column: 'total' });
   expect(queries.map(({ sql, calls, via }) => [sql, calls, via]).sort()).toEqual([
     ['SELECT * FROM orders', 3, undefined],
@@ -155,7 +177,10 @@ test.each([
   ['deny: [party]', /party/],
 ])('with "%s", usage says nothing of it', async (settings, hidden) => {
   const { catalog, ran, usage } = await shop({ settings });
-  await ran('history', REPORTS.map((sql) => sql.replace('p.id = o.customer_id', 'p.ssn = o.kind')));
+  await ran(
+    'history',
+    REPORTS.map((sql) => sql.replace('p.id = o.customer_id', 'p.ssn = o.kind')),
+  );
   const { queries } = await catalog.getImpact({ path: 'orders' });
   expect(queries).toHaveLength(4);
   expect(JSON.stringify([await usage('orders'), queries])).not.toMatch(hidden);

@@ -7,7 +7,7 @@ import type {
   JoinReader,
   SchemaReader,
 } from '../../adapters/store/field-index.js';
-import type { EntryFilter } from '../../adapters/store/filter.js';
+import { type EntryFilter, isNarrowerThanKinds } from '../../adapters/store/filter.js';
 import type { TermQuery } from '../../adapters/store/reader.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
 import type { VectorReader } from '../../adapters/store/vectors.js';
@@ -138,10 +138,10 @@ function kindsToRank({ kinds = [] }: EntryFilter, statistics: FolderStatistics[]
 async function rankableAmong(
   reader: FamilyReader,
   paths: string[],
-  { kinds: _, ...narrower }: EntryFilter,
+  filter: EntryFilter,
   statistics: FolderStatistics[],
 ): Promise<string[]> {
-  if (Object.values(narrower).some((value) => value !== undefined && String(value) !== '')) return [];
+  if (isNarrowerThanKinds(filter)) return [];
   const folders = new Set(statistics.map(({ folder }) => folder));
   const families = await reader.families(paths);
   return paths.filter((path) => folders.has(folderOf(path)) && (families.get(path)?.newest ?? path) === path);

@@ -10,8 +10,8 @@ const MAX_DESCRIPTION_CHARS = 500;
 /** A `.sql` file is searched by its name and comments. What its code says is known from the tables that it reads. */
 export function scriptEntry(path: string, saved: string, database?: string): Entry {
   const text = saved.replace(/\r\n?/g, '\n');
-  // MySQL also starts a comment with `#`.
-  const tokens = standardTokens(text.replace(/^([ \t]*)#/gm, '$1--'));
+  const sql = plainSql(text);
+  const tokens = standardTokens(sql);
   const firstCode = tokens.findIndex(({ kind }) => kind !== 'comment');
   const heading = oneLine(commentsIn(tokens.slice(0, firstCode < 0 ? undefined : firstCode)));
   const longestFence = text.match(/`{3,}/g)?.reduce((most, fence) => Math.max(most, fence.length), 0) ?? 2;
@@ -35,12 +35,27 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
     names: documentNames(path, []),
     anchors: [],
     references: [],
-    sqlTexts: [{ sql: text, line: 1, source: database, isScript: true, isComputation: true }],
+    sqlTexts: [{ sql, line: 1, source: database, isScript: true, isComputation: true }],
   };
 }
 
 export function unreadableScript(path: string, cause: string): Entry {
   return { ...scriptEntry(path, ''), hash: hashOf(cause), parseStatus: 'failed', parseErrors: [{ message: cause }] };
+}
+
+/** Takes out what clients add to SQL. Line numbers are kept. */
+function plainSql(text: string): string {
+  return (
+    text
+      // A command of psql or sqlite3, or SQL Server's GO, ends the statement before it.
+      .replace(/^[ \t]*(?:\\\w.*|\.(?:mode|headers?|read|open|output|once|timer|parameter)\b.*|GO[ \t]*)$/gim, ';')
+      // MySQL's comment.
+      .replace(/^([ \t]*)#(?![>-])/gm, '$1--')
+      // Metabase's optional clause.
+      .replace(/\[\[(\s*(?:and|or|where)\b[^[\]]*)\]\]/gi, '$1')
+      // A shell's or an IDE's variable.
+      .replace(/\$\{(\w+)\}/g, '{{$1}}')
+  );
 }
 
 /** Without their markers, and without the rules of dashes or stars that frame a header. */

@@ -21,15 +21,18 @@ async function scanned(files, settings = '') {
   const catalog = await project.open();
   await catalog.scan();
   const affected = async (table, column) =>
-    (await catalog.getImpact({ path: `shop/main/${table}`, column })).affects.map(({ path, lines }) => `${path}:${lines}`);
-  const drift = async () => (await catalog.validate()).issues.map(({ path, line, message }) => `${path}:${line} ${message}`);
+    (await catalog.getImpact({ path: `shop/main/${table}`, column })).affects.map(
+      ({ path, lines }) => `${path}:${lines}`,
+    );
+  const drift = async () =>
+    (await catalog.validate()).issues.map(({ path, line, message }) => `${path}:${line} ${message}`);
   return { project, catalog, affected, drift };
 }
 
 test('a file is found by its name, its folder and its comments, and shows its SQL', async () => {
   const { catalog } = await scanned({ 'finance/monthly_sales.sql': REPORT, 'notes.txt': 'board' });
   for (const query of ['monthly sales', 'finance', 'board meeting', 'refunds'])
-    expect(await found(catalog, query)).toEqual(['reports/finance/monthly_sales.sql']);
+    expect(await found(catalog, query, { kinds: ['document'] })).toEqual(['reports/finance/monthly_sales.sql']);
   const entry = await catalog.getDocument({ path: 'reports/finance/monthly_sales.sql' });
   expect(entry).toMatchObject({ title: 'monthly sales', description: 'Takings for the board meeting.' });
   expect(entry.body).toContain(REPORT);
@@ -47,15 +50,27 @@ test.each(['', 'database: shop'])('a renamed column is drift at its line, with "
 test.each([
   ['Windows line ends and a byte order mark', `\ufeff${REPORT.replaceAll('\n', '\r\n')}`],
   ['commands of psql', REPORT.replace('-- Takings for the board meeting.', "\\set since '2024")],
-  ['parameters', REPORT.replace('GROUP BY', "WHERE o.total > :least AND o.id > {{ first }} [[AND c.name = {{name}}]] GROUP BY")],
-  ['a table that it creates', `${REPORT.replace('SELECT', 'CREATE TEMP TABLE t AS SELECT')} SELECT t.country FROM t JOIN totals USING (country)`],
+  [
+    'parameters',
+    REPORT.replace('GROUP BY', 'WHERE o.total > :least AND o.id > {{ first }} [[AND c.name = {{name}}]] GROUP BY'),
+  ],
+  [
+    'a table that it creates',
+    `${REPORT.replace('SELECT', 'CREATE TEMP TABLE t AS SELECT')} SELECT t.country FROM t JOIN totals USING (country)`,
+  ],
   ['an INSERT', REPORT.replace('SELECT', 'INSERT INTO totals (country, amount) SELECT')],
 ])('a file with %s gives the same links and join', async (_, sql) => {
   const { catalog, affected, drift } = await scanned({ 'sales.sql': sql }, 'database: shop');
   expect(await affected('orders', 'buyer')).toEqual(['reports/sales.sql:4']);
   expect(await drift()).toEqual([]);
   expect((await catalog.getDocument({ path: 'shop/main/orders' })).usage.joins).toEqual([
-    { source: 'shop/main/orders', columns: ['buyer'], target: 'shop/main/customers', target_columns: ['id'], queries: 1 },
+    {
+      source: 'shop/main/orders',
+      columns: ['buyer'],
+      target: 'shop/main/customers',
+      target_columns: ['id'],
+      queries: 1,
+    },
   ]);
 });
 
