@@ -17,6 +17,7 @@ import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
 import { label, renderSummary, summarize, summarySchema } from './summary.js';
+import { tableCurationOf, tableCurationSchema } from './table-curation.js';
 import { readUsage, renderUsage, usageSchema } from './usage.js';
 
 const PARTS = ['metadata', 'headings', 'body', 'columns', 'indexes', 'usage', 'targets'] as const;
@@ -84,6 +85,7 @@ export const getDocument = defineOperation({
   }),
   output: entrySchema.extend({
     read_at: z.string(),
+    ...tableCurationSchema.shape,
     usage: usageSchema.optional(),
     targets: z
       .array(linkSchema.pick({ target: true, anchor: true, state: true }).extend({ written: z.string() }))
@@ -109,6 +111,7 @@ export const getDocument = defineOperation({
     const wantsTargets = isProse && input.include?.includes('targets');
     return {
       ...always,
+      ...(await tableCurationOf(context.reader(), entry)),
       title: label(always.title),
       read_at: new Date(entry.readAt).toISOString(),
       last_seen: sourceState?.surveyed_at,

@@ -1,7 +1,6 @@
 // How `get` shows what known queries say of a table.
 import * as z from 'zod';
 import type { UsageReader } from '../adapters/store/usage.js';
-import { observedJoins } from '../catalog/usage/observed-joins.js';
 import { usageOf, weighed } from '../catalog/usage/table-usage.js';
 import { type QueryOrigin, queryOriginSchema } from '../model/usage.js';
 import { counted, lines } from '../support/wording.js';
@@ -21,15 +20,6 @@ export const usageSchema = z
       .array(z.object({ column: z.string(), condition: z.string(), share }))
       .describe('Those that nearly all have'),
     used_with: z.array(z.object({ path: z.string(), share })),
-    joins: z.array(
-      z.object({
-        source: z.string(),
-        columns: z.array(z.string()),
-        target: z.string(),
-        target_columns: z.array(z.string()),
-        queries: z.number(),
-      }),
-    ),
   })
   .describe('What known queries do with a table');
 type Usage = z.infer<typeof usageSchema>;
@@ -53,20 +43,10 @@ export async function readUsage(reader: UsageReader, path: string): Promise<Usag
     columns: Array.from(usage.columns, ([column, used]) => ({ column, share: rounded(used) })),
     filters: usage.filters.map((filter) => ({ ...filter, share: rounded(filter.share) })),
     used_with: [...usage.usedWith].slice(0, MAX_LISTED).map(([other, used]) => ({ path: other, share: rounded(used) })),
-    joins: observedJoins(queries)
-      .filter(({ source, target }) => source === path || target === path)
-      .slice(0, MAX_LISTED)
-      .map(({ source, columns, target, target_columns, queries: count }) => ({
-        source,
-        columns,
-        target,
-        target_columns,
-        queries: count,
-      })),
   };
 }
 
-export function renderUsage({ queries, columns, filters, used_with, joins }: Usage): string {
+export function renderUsage({ queries, columns, filters, used_with }: Usage): string {
   const percent = (name: string, used: number): string => `${name} ${Math.round(100 * used)}%`;
   const list = (label: string, items: string[]): string | false =>
     items.length > 0 && `  ${label}: ${items.slice(0, MAX_LISTED).join(', ')}`;
@@ -89,10 +69,6 @@ export function renderUsage({ queries, columns, filters, used_with, joins }: Usa
     list(
       'used with',
       used_with.map((used) => percent(used.path, used.share)),
-    ),
-    ...joins.map(
-      (join) =>
-        `  ${counted(join.queries, 'query joins', 'queries join')} ${join.source} (${join.columns.join(', ')}) to ${join.target} (${join.target_columns.join(', ')})`,
     ),
   );
 }

@@ -39,7 +39,7 @@ export async function finalLinksOf(
 }
 
 /** A verified statement overrules what was observed or guessed. An unverified one is only added beside it. */
-export function withCuratedJoins(links: StoredLink[], tables: Table[]): StoredLink[] {
+function withCuratedJoins(links: StoredLink[], tables: Table[]): StoredLink[] {
   const byKey = (joins: PageJoin[]): Map<string, PageJoin> => new Map(joins.map((join) => [conditionKey(join), join]));
   const declared = byKey(tables.flatMap(({ curation }) => curation?.joins ?? []));
   const rejected = byKey(tables.flatMap(({ curation }) => curation?.rejected_joins ?? []));

@@ -1,6 +1,7 @@
 // The joins that known queries make. They rank above a guess from names, and below a declared key.
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { ForeignKey } from '../../model/entry.js';
+import { conditionKey } from '../../model/joins/condition.js';
 import { INFERRED_JOIN } from '../../model/joins/inferred-join.js';
 import type { KnownQuery, ObservedJoin } from '../../model/usage.js';
 import { groupBy } from '../../support/records.js';
@@ -23,7 +24,7 @@ export interface CountedJoin extends ObservedJoin {
 /** The best attested first. */
 export function observedJoins(queries: KnownQuery[]): CountedJoin[] {
   const made = queries.flatMap((query) => query.joins.map((join) => ({ join, query })));
-  const joins = [...groupBy(made, ({ join }) => conditionKey(join.source, join)).values()].flatMap((alike) => {
+  const joins = [...groupBy(made, ({ join }) => conditionKey(join)).values()].flatMap((alike) => {
     const own = alike.map(({ query }) => query);
     const isOnlyByAgents = own.every(({ origin }) => origin === 'pinax');
     return alike
@@ -48,15 +49,15 @@ export function withObservedJoins(
   observed: CountedJoin[],
 ): StoredLink[] {
   if (observed.length === 0) return links;
-  const unplaced = new Map(observed.map((join) => [conditionKey(join.source, join), join]));
-  for (const key of declared) unplaced.delete(conditionKey(key.source, key));
+  const unplaced = new Map(observed.map((join) => [conditionKey(join), join]));
+  for (const key of declared) unplaced.delete(conditionKey(key));
   const byPeople = observed.filter(({ isOnlyByAgents }) => !isOnlyByAgents);
   const all = new Map(unplaced);
 
   const revised = links.map((link): StoredLink => {
     const { source, target, inference } = link;
     if (!inference) return link;
-    const key = conditionKey(source, { ...inference, target });
+    const key = conditionKey({ ...inference, source, target });
     const same = all.get(key);
     unplaced.delete(key);
     if (same) return { ...link, inference: { ...inference, ...evidenceOf(same) } };
@@ -97,12 +98,4 @@ function linkOf(join: CountedJoin): StoredLink {
     isDerived: false,
     inference: { columns, target_columns, ...evidenceOf(join) },
   };
-}
-
-/** Equal for the same condition, whichever side is written first. */
-function conditionKey(source: string, { columns, target, target_columns }: ForeignKey): string {
-  return columns
-    .map((column, at) => [`${source}\0${column}`, `${target}\0${target_columns[at]}`].sort().join('\0'))
-    .sort()
-    .join('\n');
 }

@@ -42,6 +42,10 @@ async function shop({ files = [], settings = '' } = {}) {
         statements.map((sql) => ({ sql, calls })),
       ),
     context: async (question, max_tokens = 2000) => (await catalog.getContext({ question, max_tokens })).text,
+    observed: async (table) =>
+      ((await catalog.getDocument({ path: `shop/main/${table}` })).joins ?? []).filter(
+        ({ origin }) => origin === 'queries',
+      ),
     usage: async (table) => (await catalog.getDocument({ path: `shop/main/${table}` })).usage,
   };
 }
@@ -113,21 +117,23 @@ test('an application that runs variants of one query a million times does not dr
 });
 
 test('queries through Pinax make a join only if three agree, and displace no other', async () => {
-  const { ran, usage, context } = await shop();
+  const { ran, observed, context } = await shop();
   await ran('pinax', REPORTS.slice(0, 2), 1000);
-  expect((await usage('orders')).joins).toEqual([]);
+  expect(await observed('orders')).toEqual([]);
   await ran('pinax', REPORTS.slice(2));
-  expect((await usage('orders')).joins).toMatchObject([{ target: 'shop/main/party', queries: 4 }]);
+  expect(await observed('orders')).toMatchObject([
+    { target: 'shop/main/party', reason: expect.stringMatching(/^4 known/) },
+  ]);
   expect(await context('order totals by customer')).toContain('= customer.id (inferred)');
 });
 
 test('history fades, and a file does not', async () => {
-  const { ran, usage } = await shop({ files: ['SELECT 1 FROM sales_a a JOIN sales_b b ON a.id = b.id'] });
+  const { ran, usage, observed } = await shop({ files: ['SELECT 1 FROM sales_a a JOIN sales_b b ON a.id = b.id'] });
   await ran('history', REPORTS);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3 * HALF_LIFE_MS });
   onTestFinished(() => vi.useRealTimers());
-  expect(await usage('orders')).toMatchObject({ joins: [], filters: [] });
-  expect((await usage('sales_a')).joins).toHaveLength(1);
+  expect([await observed('orders'), (await usage('orders')).filters]).toEqual([[], []]);
+  expect(await observed('sales_a')).toHaveLength(1);
 });
 
 test('a join or an example with a renamed column is no longer shown', async () => {
@@ -176,12 +182,12 @@ test.each([
   ['exclude: [party]', /party/],
   ['deny: [party]', /party/],
 ])('with "%s", usage says nothing of it', async (settings, hidden) => {
-  const { catalog, ran, usage } = await shop({ settings });
+  const { catalog, ran, usage, observed } = await shop({ settings });
   await ran(
     'history',
     REPORTS.map((sql) => sql.replace('p.id = o.customer_id', 'p.ssn = o.kind')),
   );
   const { queries } = await catalog.getImpact({ path: 'orders' });
   expect(queries).toHaveLength(4);
-  expect(JSON.stringify([await usage('orders'), queries])).not.toMatch(hidden);
+  expect(JSON.stringify([await usage('orders'), await observed('orders'), queries])).not.toMatch(hidden);
 });

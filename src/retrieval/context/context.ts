@@ -9,7 +9,7 @@ import { choose } from './choose.js';
 import { type LoadedShortlist, type LoadReader, loadShortlist } from './load.js';
 import type { Notation } from './notation.js';
 import { type RenderedContext, render } from './render.js';
-import { RANKING_DEPTH, shortlistOf } from './shortlist.js';
+import { RANKING_DEPTH } from './shortlist.js';
 
 export interface ContextRequest {
   question: string;
@@ -33,7 +33,7 @@ export async function buildContext(
   async function findAndLoad(schemas?: string[]): Promise<LoadedShortlist> {
     const options = { filter: { kinds: request.kinds }, depth: RANKING_DEPTH, schemas };
     const candidates = await findCandidates(index, question, options);
-    return loadShortlist(index.reader, shortlistOf(candidates, request.maxTokens), request);
+    return loadShortlist(index.reader, candidates, request);
   }
 
   let loaded = await findAndLoad();

@@ -1,6 +1,7 @@
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
-import { observedJoins, withObservedJoins } from '../../catalog/usage/observed-joins.js';
+import { withFinalJoins } from '../../catalog/links/final-joins.js';
+import { observedJoins } from '../../catalog/usage/observed-joins.js';
 import { type TableUsage, usageOf, weighed } from '../../catalog/usage/table-usage.js';
 import type { KnownQuery } from '../../model/usage.js';
 import { QUERIES_PER_TABLE } from '../candidates/rank-by-usage.js';
@@ -14,7 +15,7 @@ export type ShownUsage = Pick<TableUsage, 'columns' | 'filters' | 'usedWith'>;
 
 export interface LoadedUsage {
   of(path: string): ShownUsage | undefined;
-  /** Adds the observed joins to the links of the loaded tables. */
+  /** Adds the observed and curated joins to the links of the loaded tables. */
   withJoins(links: StoredLink[]): StoredLink[];
 }
 
@@ -38,15 +39,12 @@ export async function loadUsage(
     ...query,
     weight: query.weight + USAGE.fittingWeight * (chances.get(query.id) ?? 0),
   }));
-  const declared = tables.flatMap(
-    ({ path, table }) => table?.foreign_keys.map((key) => ({ ...key, source: path })) ?? [],
-  );
   return {
     of(path) {
       const [usual, fitted] = [usageOf(path, queries), usageOf(path, byFit)];
       return usual && fitted && { ...fitted, filters: usual.filters };
     },
-    withJoins: (links) => withObservedJoins(links, declared, observedJoins(queries)),
+    withJoins: (links) => withFinalJoins(links, tables, observedJoins(queries)),
   };
 }
 

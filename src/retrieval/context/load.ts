@@ -2,7 +2,6 @@ import type { Family, SchemaReader } from '../../adapters/store/field-index.js';
 import type { StoredLink } from '../../adapters/store/links.js';
 import type { EntryReader, LinkReader } from '../../adapters/store/reader.js';
 import type { UsageReader } from '../../adapters/store/usage.js';
-import { withCuratedJoins } from '../../catalog/links/final-joins.js';
 import { offeredParameters } from '../../execution/computations/computation.js';
 import { isComputation } from '../../model/computation.js';
 import { KINDS, type Kind } from '../../model/kinds.js';
@@ -95,10 +94,7 @@ export async function loadShortlist(
   const owners = [...new Set(withLinks.map(({ linkOwner }) => linkOwner))];
   const stored = owners.length > 0 ? await reader.linksFrom(owners) : [];
   const usage = await loadUsage(reader, shortlist, withLinks);
-  const links = withCuratedJoins(
-    usage.withJoins(stored),
-    withLinks.map(({ entry }) => entry),
-  );
+  const links = usage.withJoins(stored);
   dropRejectedEdges(shortlist.rankings.get('table')?.joins, links);
   const bySource = groupBy(links, ({ source }) => source);
   const linksOf = (path: string): StoredLink[] => bySource.get(path) ?? [];

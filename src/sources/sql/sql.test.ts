@@ -63,13 +63,13 @@ test.each([
   const { catalog, affected, drift } = await scanned({ 'sales.sql': sql }, 'database: shop');
   expect(await affected('orders', 'buyer')).toEqual(['reports/sales.sql:4']);
   expect(await drift()).toEqual([]);
-  expect((await catalog.getDocument({ path: 'shop/main/orders' })).usage.joins).toEqual([
+  expect((await catalog.getDocument({ path: 'shop/main/orders' })).joins).toMatchObject([
     {
       source: 'shop/main/orders',
       columns: ['buyer'],
       target: 'shop/main/customers',
       target_columns: ['id'],
-      queries: 1,
+      origin: 'queries',
     },
   ]);
 });

@@ -22,7 +22,7 @@ export function usageReader(scope: ScopedReader): UsageReader {
   return {
     async knownQueries(paths, options) {
       const lists = await scope.all<{ path: string; origin: QueryOrigin }>(
-        `SELECT p.value AS path, o.value AS origin FROM EACH :paths p CROSS JOIN EACH :origins o
+        `SELECT p.value AS path, o.value AS origin FROM EACH :paths p CROSS JOIN EACH :origins o ON true
          WHERE (SELECT max(priority) FROM query_tables t WHERE t.path = p.value AND t.origin = o.value) IS NOT NULL`,
         { paths, origins: queryOriginSchema.options },
       );
