@@ -138,7 +138,8 @@ test('history fades, and a file does not', async () => {
 
 test('a join or an example with a renamed column is no longer shown', async () => {
   const { project, catalog, ran, context } = await shop();
-  await ran('history', REPORTS);
+  await ran('pinax', REPORTS);
+  expect(await context('total of orders by party name')).toMatch(/observed.*similar query/s);
   project.sql('shop.sqlite', 'ALTER TABLE orders RENAME customer_id TO payer');
   await catalog.scan();
   expect(await context('total of orders by party name')).not.toMatch(/customer_id|observed/);
@@ -151,7 +152,7 @@ test('`impact` lists the statements that read a column, also through `*` and vie
     'history',
     [
       'SELECT total FROM orders WHERE id = 7',
-      'SELECT * FROM orders',
+      'SELECT * FROM orders WHERE fx > total',
       'SELECT fx FROM orders',
       'SELECT total FROM big_orders',
     ],
@@ -159,7 +160,7 @@ test('`impact` lists the statements that read a column, also through `*` and vie
   );
   const { queries } = await catalog.getImpact({ path: 'orders', column: 'total' });
   expect(queries.map(({ sql, calls, via }) => [sql, calls, via]).sort()).toEqual([
-    ['SELECT * FROM orders', 3, undefined],
+    ['SELECT * FROM orders WHERE fx > total', 3, undefined],
     ['SELECT total FROM big_orders', 3, 'shop/main/big_orders'],
     ['SELECT total FROM orders WHERE id = ?', 3, undefined],
   ]);
