@@ -99,6 +99,31 @@ test('a wrong reference is a miss, and fails the run without a floor', async () 
   expect(report.results[0].error).toContain('Did you mean: shop/main/orders');
 });
 
+test("a question's own note does not count for it, but counts for another", async () => {
+  const { project, catalog } = await scannedTables({ shop: SHOP });
+  const { path } = await catalog.remember({ text: 'Our suppliers.', ...SUPPLIERS });
+  const { results } = await evaluated(project, [
+    { question: 'which suppliers do we buy from', tables: ['t_vnd'] },
+    { question: 'List the suppliers that we buy from', sql: 'select "lbl" from main.t_vnd where k > 7;' },
+    { question: 'How many suppliers do we buy from?', sql: 'SELECT count(*) FROM t_vnd' },
+  ]);
+  expect(results).toMatchObject([
+    { complete: false, hidden: [path] },
+    { complete: false, hidden: [path] },
+    { complete: true, hidden: [] },
+  ]);
+});
+
+test('a note among the pages does not count either, and hiding it adds nothing to the context', async () => {
+  const { project, catalog } = await scannedTables({ shop: SHOP }, { 'other.md': 'Oolong' });
+  const [before] = (await evaluated(project, [SUPPLIERS])).results;
+  const front = `type: Note\nabout: [pinax://shop/main/t_vnd]\nquestion: ${SUPPLIERS.question}`;
+  project.write({ 'docs/suppliers.md': `---\n${front}\n---\nOur suppliers.\n\n${sql(SUPPLIERS.sql)}` });
+  await catalog.scan();
+  expect((await catalog.getContext({ question: SUPPLIERS.question })).paths).toContain('shop/main/t_vnd');
+  expect((await evaluated(project, [SUPPLIERS])).results).toEqual([{ ...before, hidden: ['docs/suppliers.md'] }]);
+});
+
 test('a .sql file with the same query does not count, but the other files do', async () => {
   const { project, catalog } = await scannedTables(
     { shop: SHOP },

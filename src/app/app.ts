@@ -286,7 +286,7 @@ export class App {
     this.notes = source;
     this.config = { ...this.config, sources };
     await this.sync.sources.replace(sources);
-    await this.watcher?.reconcile();
+    await this.watcher?.reconcile([source.name]);
   }
 
   private async shutDown(): Promise<void> {

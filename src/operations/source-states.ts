@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { SourceRecord } from '../adapters/store/reader.js';
 import { seesAllNotes } from '../model/caller.js';
+import { sourceOf } from '../model/paths.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import type { OperationContext } from './operation.js';
 import { configuredSources } from './visible-sources.js';
@@ -17,9 +18,10 @@ export const sourceStateSchema = z.object({
 export type SourceState = z.infer<typeof sourceStateSchema>;
 
 export async function sourceStates(context: OperationContext, named?: readonly string[]): Promise<SourceState[]> {
-  // The state of the notes folder may name notes that the caller can't see.
-  const hidden = seesAllNotes(context.caller) ? undefined : context.config.notes.source;
-  const configured = configuredSources(context, named).filter(({ name }) => name !== hidden);
+  const { caller, config } = context;
+  // A caller gets no state of a source that it sees only in part, since an error may name the rest.
+  const partial = [...(caller.hiddenDocuments ?? []).map(sourceOf), !seesAllNotes(caller) && config.notes.source];
+  const configured = configuredSources(context, named).filter(({ name }) => !partial.includes(name));
   const reader = context.reader(named);
   const records = await reader.sources();
   const busy = await reader.busySources(configured.map(({ fingerprint }) => fingerprint));

@@ -4,6 +4,7 @@ import { Project } from '../../../test/support/project.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 import { addSources, removeSource } from './edit.js';
 import { loadConfig, parseConfig } from './file.js';
+import { TRUST_ALL } from './trust.js';
 
 test.each([
   ['soruces: {}', ':1: `soruces` is not a known key.', 'Did you mean "sources"?'],
@@ -33,10 +34,16 @@ test.each([
     `Choose from: ${SOURCE_TYPES.map(({ name }) => name).join(', ')}.`,
   ],
   ['sources:\n  a:\n    exclude: *.md', ':3: YAML reads *.md as an alias.', 'Put a glob in quotes.'],
+  ['notes: true', ':1: `notes` is not valid: must be the path of a folder, or false.', undefined],
+  [
+    'sources:\n  shop: { type: sqlite, path: x }\n  q: { type: sql, path: q, database: shp }',
+    ':3: `sources.q.database` names no database source.',
+    'Did you mean "shop"?',
+  ],
   ['- a', ':1: The configuration must be a set of keys and values.', undefined],
   ['sources:\n\ta: 1', ':2: This is not valid YAML: Tabs are not allowed as indentation.', undefined],
 ])('%j is refused with its line', (text, message, hint) => {
-  expect(() => parseConfig('/p.yaml', text)).toThrow(
+  expect(() => parseConfig('/p.yaml', text, TRUST_ALL)).toThrow(
     expect.objectContaining({ code: 'invalid_config', message: `/p.yaml${message}`, hint }),
   );
 });

@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
+import { realLocation } from '../../catalog/notes/notes-folder.js';
 import type { NotesSettings } from '../../operations/settings.js';
 import type { Settings } from '../../sources/source-type.js';
 import { resolvePath } from './source-settings.js';
@@ -45,12 +45,6 @@ export function configuredNotes(
   let name = 'notes';
   while (sources.some((source) => source.name.toLowerCase() === name)) name = `pinax-${name}`;
   return { source: name, folder: location };
-}
-
-/** Throws nothing for a path that does not exist yet: its nearest existing parent is resolved. */
-export function realLocation(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(realLocation(dirname(path)), basename(path));
 }
 
 function folderOfSource({ path }: Settings, project: string): string {

@@ -5,7 +5,7 @@ import { noteOf } from '../../catalog/notes/note-file.js';
 import { isSameQuestion } from '../../catalog/notes/repeats.js';
 import type { KnownQuery } from '../../model/usage.js';
 import type { OperationContext } from '../../operations/operation.js';
-import { keywordOf, standardTokens, type Token, unquote, withoutComments } from '../../sql/tokens.js';
+import { keywordOf, standardTokens, type Token, withoutComments } from '../../sql/tokens.js';
 import { statementKey } from '../../sql/without-literals.js';
 import type { Needs } from './needs.js';
 import type { TeamQuestion } from './questions-file.js';
@@ -25,11 +25,10 @@ export interface OwnAnswers {
   isOwn(query: KnownQuery): boolean;
 }
 
+/** A person may keep notes in any folder of pages. */
 export async function savedAnswers(context: OperationContext): Promise<SavedAnswer[]> {
   const saved: SavedAnswer[] = [];
-  const { source } = context.config.notes;
-  if (source === undefined) return saved;
-  for await (const page of entryPages(context.reader(), { filter: { pathPrefix: `${source}/` }, bodies: true }))
+  for await (const page of entryPages(context.reader(), { filter: { types: ['Note'] }, bodies: true }))
     saved.push(...page.map(({ path, metadata, body = '' }) => ({ path, ...noteOf(metadata, body) })));
   return saved;
 }
@@ -55,14 +54,8 @@ export async function ownAnswers(
   return { paths: [...new Set([...notes.map(({ path }) => path), ...files])], isOwn };
 }
 
-/** Like `statementKey`, but also equal for statements that quote or qualify their names differently. */
+/** Like `statementKey`, but also equal for statements that qualify their names differently. */
 function looseKey(all: Token[]): string {
   const tokens = withoutComments(all);
-  const isDropped = (token: Token, at: number): boolean =>
-    ['.', 'AS'].includes(keywordOf(token)) || keywordOf(tokens[at + 1]) === '.';
-  return statementKey(
-    tokens
-      .filter((token, at) => !isDropped(token, at))
-      .map((token) => (token.kind === 'quoted' ? { ...token, text: unquote(token) } : token)),
-  );
+  return statementKey(tokens.filter((token, at) => keywordOf(token) !== '.' && keywordOf(tokens[at + 1]) !== '.'));
 }

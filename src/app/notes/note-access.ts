@@ -4,7 +4,7 @@ import { type CatalogReader, type EntryReader, entryPages, type StoredEntry } fr
 import { codeBlocksOf, noteOf, splitSubject } from '../../catalog/notes/note-file.js';
 import { dialectsOf, scanTables } from '../../execution/queries/table-names.js';
 import { type Caller, hasRole, seesSource } from '../../model/caller.js';
-import { sourceOf } from '../../model/paths.js';
+import { isDocumentName, sourceOf } from '../../model/paths.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 
 export interface NoteAudience {
@@ -57,7 +57,23 @@ async function sourcesNamedIn(
       const prefix = sources.find(({ name }) => parts.length > 1 && name.toLowerCase() === parts[0]?.toLowerCase());
       if (prefix && candidates.length === 0) named.push(prefix.name);
     }
+  named.push(...(await sourcesCurated(metadata.pinax, named, reader)));
   return [...new Set(named)];
+}
+
+/** Curation may name a table in short, as in `accounts.id`. Any of its words may therefore be a table. */
+async function sourcesCurated(curation: unknown, named: string[], reader: EntryReader): Promise<string[]> {
+  const words: string[] =
+    JSON.stringify(curation ?? '')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}_$-]+/gu) ?? [];
+  const found: string[] = [];
+  for (const word of words) {
+    const holders = (await reader.pathsWithLeaves([word])).filter((path) => !isDocumentName(path)).map(sourceOf);
+    const isNearby = holders.some((source) => named.includes(source));
+    found.push(...holders.filter((source) => !isNearby || words.includes(source.toLowerCase())));
+  }
+  return found;
 }
 
 /** Many notes name the same few tables. */

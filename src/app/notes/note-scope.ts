@@ -1,6 +1,6 @@
 import type { Store } from '../../adapters/store/store.js';
 import { type Caller, seesAllNotes } from '../../model/caller.js';
-import { sourceOf } from '../../model/paths.js';
+import { isDocumentName, sourceOf } from '../../model/paths.js';
 import type { Config } from '../config/config.js';
 import type { NoteAudience } from './note-access.js';
 import { type Readers, withScope } from './scoped-readers.js';
@@ -16,7 +16,7 @@ export class NoteScope {
 
   readersFor(caller: Caller, config: Config): Readers {
     const { source } = config.notes;
-    const readers = caller.hiddenDocuments?.length ? this.without(caller.hiddenDocuments, source) : this.store;
+    const readers = caller.hiddenDocuments?.length ? this.without(caller.hiddenDocuments) : this.store;
     if (source === undefined || seesAllNotes(caller) || !config.sources.some(({ name }) => name === source))
       return readers;
     let paths: Promise<string[]> | undefined;
@@ -29,19 +29,16 @@ export class NoteScope {
     });
   }
 
-  /** A hidden note also stops describing its tables. Other sources stay permitted, so that their queries still count. */
-  private without(hidden: readonly string[], notes: string | undefined): Readers {
-    const expanded = async (names: readonly string[], partial: (string | undefined)[]): Promise<string[]> => {
+  /** A hidden page also stops describing its tables. A folder of .sql files stays permitted, so that its other queries count. */
+  private without(hidden: readonly string[]): Readers {
+    const expanded = async (names: readonly string[], paths: readonly string[]): Promise<string[]> => {
+      const partial = paths.map(sourceOf);
       const lists = names.map((name) => (partial.includes(name) ? this.store.reader([name]).paths(`${name}/`) : name));
       return (await Promise.all(lists)).flat().filter((path) => !hidden.includes(path));
     };
-    const partial = hidden.map(sourceOf);
     return withScope(this.store, async (sources, permitted) => [
-      await expanded(sources, partial),
-      await expanded(
-        permitted,
-        partial.filter((name) => name === notes),
-      ),
+      await expanded(sources, hidden),
+      await expanded(permitted, hidden.filter(isDocumentName)),
     ]);
   }
 

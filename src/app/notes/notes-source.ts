@@ -3,12 +3,11 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Store, StoreLocation } from '../../adapters/store/store.js';
-import { folderId } from '../../catalog/notes/notes-folder.js';
+import { folderId, realLocation } from '../../catalog/notes/notes-folder.js';
 import type { ListedItem, Source, Survey } from '../../model/source.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { hashOf } from '../../support/hash.js';
-import { realLocation } from '../config/notes-settings.js';
 import { configuredSource } from '../config/source-settings.js';
 
 /**

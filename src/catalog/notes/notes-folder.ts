@@ -1,6 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, PinaxError } from '../../model/errors.js';
 import { isDocumentName } from '../../model/paths.js';
@@ -13,6 +23,7 @@ const MAX_FILE_BYTES = 2 ** 20;
 
 /** The only place where Pinax writes or deletes a document. No method follows a symbolic link inside the folder. */
 export class NotesFolder {
+  /** `root` has no symbolic link in it. */
   constructor(readonly root: string) {}
 
   /**
@@ -22,6 +33,13 @@ export class NotesFolder {
   async exclusively<Result>(work: () => Result): Promise<Result> {
     const lock = join(this.root, LOCK);
     try {
+      // Trust was given to the place, and a link that git has brought since then may lead anywhere.
+      if (realLocation(this.root) !== this.root)
+        throw new PinaxError(
+          'forbidden',
+          'The notes folder has become a symbolic link.',
+          'Look it over, then restart Pinax.',
+        );
       mkdirSync(this.root, { recursive: true });
       while (!tryLock(lock)) await sleep(LOCK_POLL_MS * (0.5 + Math.random()));
       try {
@@ -67,6 +85,12 @@ export class NotesFolder {
   }
 }
 
+/** Follows the symbolic links in a path, as far as the path exists. */
+export function realLocation(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(realLocation(dirname(path)), basename(path));
+}
+
 /** Making a folder is atomic on every file system, network ones included. */
 function tryLock(lock: string): boolean {
   try {
@@ -88,7 +112,7 @@ export function folderId(root: string): string | undefined {
   const own = join(root, '.pinax');
   const file = join(own, 'folder-id');
   try {
-    if (!statSync(root, { throwIfNoEntry: false })) return undefined;
+    if (!existsSync(root) || realLocation(root) !== root) return undefined;
     if (!lstatSync(file, { throwIfNoEntry: false })) {
       mkdirSync(own, { recursive: true });
       if (!lstatSync(own).isDirectory()) return undefined;
