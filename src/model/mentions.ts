@@ -49,7 +49,7 @@ export interface CodeMention {
 }
 
 /** SQL in a page or a view, as its source found it. It is analysed into a `QueryMention` before it is stored. */
-export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isComputation' | 'filterId'> {
+export interface SqlText extends Pick<QueryMention, 'engine' | 'source' | 'isComputation' | 'filterId' | 'isOfNote'> {
   sql: string;
   /** The line of the page on which it starts. */
   line?: number;
@@ -69,6 +69,8 @@ export interface QueryMention {
   source?: string;
   /** It is meant to run as it stands, so whatever it names must exist. */
   isComputation?: boolean;
+  /** It is the SQL of a note. Its joins come with the note, and it does not count as usage. */
+  isOfNote?: boolean;
   /** Set if it only wraps the condition of a required filter. */
   filterId?: number;
   /** The parser could not read it, so its tables and columns are guesses. */

@@ -1,14 +1,18 @@
 // A note is a page of the type `Note`: a few words on some tables or columns, or a question with the SQL that answers it.
-import type { EntrySummary, NoteContent } from './entry.js';
+import type { EntrySummary, ForeignKey, NoteContent } from './entry.js';
 import { compareText } from './paths.js';
 
 export interface Note extends NoteContent, Pick<EntrySummary, 'path' | 'trust' | 'staleAfter' | 'isDrifted'> {}
 
-/** A note as it comes with one of the tables that it is about. */
-export interface NoteOnTable extends Note {
-  /** The columns of that table which it is about. */
+/** What ties a note to one table. */
+export interface NoteSubject {
+  /** The columns of the table that it is about. */
   columns: string[];
+  /** The joins from the table that its SQL makes. */
+  joins?: ForeignKey[];
 }
+
+export interface NoteOnTable extends Note, NoteSubject {}
 
 export function hasNoteType(type: string | undefined): boolean {
   return type?.toLowerCase() === 'note';

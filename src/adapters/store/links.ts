@@ -17,7 +17,7 @@ export interface StoredLink {
   isDerived: boolean;
   /** For an inferred join: its columns, and the evidence for it. */
   inference?: Omit<InferredJoin, 'source' | 'target'>;
-  /** For a join: the page that declares or rejects it. */
+  /** For a join: the page that declares it, rejects it, or has it in a saved answer. */
   statedBy?: Stated;
   /** For a join that stays: the unverified page that rejects it. */
   disputedBy?: Stated;

@@ -32,12 +32,12 @@ export function resolveAddress(
 /** A note whose column is gone stays with the table, where it shows as drifted. */
 function attachNote(target: MentionTarget, written: string | undefined, catalog: CatalogView, found: Findings): void {
   const annotation = found.annotationOf(target.path);
-  const columns = new Set(annotation.noteColumns);
+  const columns = new Set(annotation.note?.columns);
   if (written !== undefined) {
     const byAnchor = target.table?.columns.find(({ name }) => anchorKey(name) === anchorKey(written));
     columns.add((catalog.column(target, written) ?? byAnchor)?.name ?? written);
   }
-  annotation.noteColumns = [...columns];
+  annotation.note = { ...annotation.note, columns: [...columns] };
 }
 
 function lacksColumn(target: MentionTarget, anchor: string, catalog: CatalogView): boolean {

@@ -4,6 +4,7 @@
 
 import type { MentioningEntry } from '../../adapters/store/mentions.js';
 import type { Store } from '../../adapters/store/store.js';
+import type { QueryMention } from '../../model/mentions.js';
 import { KINDS } from '../../model/kinds.js';
 import { leafOf } from '../../model/paths.js';
 import type { Resolution } from '../../model/resolution.js';
@@ -34,7 +35,9 @@ function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry,
   const view = KINDS[kind].hasRows ? path : undefined;
   for (const mention of mentions) {
     if (mention.form === 'address') resolveAddress(mention, catalog, found);
-    else if (mention.form === 'query' && mention.filterId === undefined) resolveQuery(mention, catalog, found, view);
+    if (mention.form !== 'query' || mention.filterId !== undefined) continue;
+    if (mention.isOfNote) resolveNoteQuery(mention, catalog, found);
+    else resolveQuery(mention, catalog, found, view);
   }
   resolveCuration(path, mentions, catalog, found);
   resolveInlineCode(
@@ -48,4 +51,15 @@ function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry,
   return isHistory || view
     ? { ...resolution, drift: [], tablePage: undefined, annotations: [], queries: [] }
     : resolution;
+}
+
+/** One agent's query is no evidence for every question, so its joins are kept with the note and not as usage. */
+function resolveNoteQuery(query: QueryMention, catalog: CatalogView, found: Findings): void {
+  const before = found.queries.length;
+  resolveQuery(query, catalog, found);
+  for (const { source, columns, target, target_columns } of found.queries.splice(before).flatMap(({ joins }) => joins)) {
+    const annotation = found.annotationOf(source);
+    const joins = [...(annotation.note?.joins ?? []), { columns, target, target_columns }];
+    annotation.note = { columns: annotation.note?.columns ?? [], joins };
+  }
 }

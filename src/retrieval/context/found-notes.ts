@@ -1,7 +1,10 @@
 // Sorts out the notes among the pages that match a question. A saved answer stays only if its question is like this one.
 import type { FieldIndexReader } from '../../adapters/store/field-index.js';
 import type { MentionReader } from '../../adapters/store/mentions.js';
-import type { DocumentIndexReader, EntryReader, LinkReader } from '../../adapters/store/reader.js';
+import type { DocumentIndexReader, EntryReader, LinkReader, StoredEntry } from '../../adapters/store/reader.js';
+import type { StoredLink } from '../../adapters/store/links.js';
+import { conditionKey } from '../../model/joins/condition.js';
+import { INFERRED_JOIN, REJECTED_JOIN } from '../../model/joins/inferred-join.js';
 import { reachesEntry } from '../../catalog/links/edges.js';
 import type { EntrySummary } from '../../model/entry.js';
 import { compareNotes, hasNoteType, isSavedAnswer, isVerified, type Note } from '../../model/notes.js';
@@ -69,6 +72,35 @@ export async function findNotes(
       ),
     ),
   };
+}
+
+/** The joins that the saved answers make, where the tables don't have them already and no page rejects them. */
+export function answerJoins(answers: string[], tables: StoredEntry[], links: StoredLink[]): StoredLink[] {
+  const known = new Set([
+    ...tables.flatMap(({ path, table }) => table?.foreign_keys.map((key) => conditionKey({ ...key, source: path })) ?? []),
+    ...links.flatMap(({ source, target, relation, inference }) =>
+      inference && (inference.confidence === 'high' || relation === REJECTED_JOIN) ? conditionKey({ ...inference, source, target }) : [],
+    ),
+  ]);
+  const added: StoredLink[] = [];
+  for (const { path: source, notes = [] } of tables)
+    for (const note of notes.filter(({ path }) => answers.includes(path)))
+      for (const { target, ...condition } of note.joins ?? []) {
+        const key = conditionKey({ ...condition, source, target });
+        if (known.has(key)) continue;
+        known.add(key);
+        added.push({
+          source,
+          target,
+          relation: INFERRED_JOIN,
+          state: 'entry',
+          written: condition.columns.join(', '),
+          isDerived: false,
+          inference: { ...condition, origin: 'queries', confidence: 'high', reason: `${note.path} joins them` },
+          statedBy: { page: note.path, verified: isVerified(note) },
+        });
+      }
+  return added;
 }
 
 /** Notes are sought by themselves too, so that neither other words nor a crowd of pages hide a saved answer. */

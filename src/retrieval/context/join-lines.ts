@@ -33,7 +33,7 @@ function remarksOn({ inference, statedBy: page, disputedBy }: StoredLink): strin
   const { origin, cardinality, needs_cast } = inference ?? {};
   const evidence = origin === 'queries' ? 'observed' : 'inferred';
   return [
-    page ? `declared in ${statedBy(page)}` : evidence,
+    page ? `${origin === 'page' ? 'declared' : 'used'} in ${statedBy(page)}` : evidence,
     cardinality?.endsWith('-many') && cardinality,
     needs_cast && 'needs a cast',
     disputedBy && `disputed in ${statedBy(disputedBy)}`,

@@ -15,7 +15,7 @@ import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } f
 import { resolveShards, type ShardReader } from '../shared/shards.js';
 import { type CuratedTables, curateCandidates, dropRejectedEdges } from './curated-tables.js';
 import { type Definitions, findDefinitions } from './definitions.js';
-import { type FoundNotes, findNotes, type NoteReader } from './found-notes.js';
+import { answerJoins, type FoundNotes, findNotes, type NoteReader } from './found-notes.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
 import { loadUsage, type ShownUsage } from './load-usage.js';
 import { type Shortlist, shortlistOf } from './shortlist.js';
@@ -96,7 +96,8 @@ export async function loadShortlist(
   const usage = await loadUsage(reader, shortlist, withLinks);
   const links = usage.withJoins(stored);
   dropRejectedEdges(shortlist.rankings.get('table')?.joins, links);
-  const bySource = groupBy(links, ({ source }) => source);
+  const ofAnswers = answerJoins(notes.answers, withLinks.map(({ entry }) => entry), links);
+  const bySource = groupBy([...links, ...ofAnswers], ({ source }) => source);
   const linksOf = (path: string): StoredLink[] => bySource.get(path) ?? [];
   const loadedLinks: LinkReader = { ...reader, linksFrom: async (paths) => paths.flatMap(linksOf) };
 

@@ -50,8 +50,10 @@ export function mentionsIn(
   for (const { node, line } of body.code) {
     if (node.type === 'code' && node !== computation?.block && node.lang && MAY_BE_QUERY.test(node.value)) {
       const language = node.lang.toLowerCase();
-      const source = node === page.note?.block?.node ? nameIn(front.asWritten.source) : undefined;
-      sqlTexts.push({ sql: node.value, line, source, engine: language === 'sql' ? runtime : language });
+      // A note's SQL is analysed as fully as a script is, to find its joins.
+      if (node === page.note?.block?.node)
+        sqlTexts.push({ sql: node.value, line, source: nameIn(front.asWritten.source), isScript: true, isOfNote: true });
+      else sqlTexts.push({ sql: node.value, line, engine: language === 'sql' ? runtime : language });
     }
   }
   return { mentions, sqlTexts, computation: computation?.text };

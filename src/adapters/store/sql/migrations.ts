@@ -370,7 +370,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE annotations (
     id INTEGER NOT NULL,
     target TEXT NOT NULL,
-    note_columns TEXT,
+    note TEXT,
     statements TEXT,
     PRIMARY KEY (id, target)
   ) STRICT, WITHOUT ROWID;

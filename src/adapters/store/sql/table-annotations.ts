@@ -41,17 +41,17 @@ export async function pagesFor(scope: ScopedReader, entries: Entries): Promise<M
 export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, NoteOnTable[]>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
-  const rows = await scope.all<SummaryRow & { target: string; note_columns: string; shape: string }>(
-    `SELECT a.target, a.note_columns, o.shape, ${SUMMARY_COLUMNS}
+  const rows = await scope.all<SummaryRow & { target: string; subject: string; shape: string }>(
+    `SELECT a.target, a.note AS subject, o.shape, ${SUMMARY_COLUMNS}
      FROM annotations a CROSS JOIN entries e USING (id) CROSS JOIN outlines o USING (id)
-     WHERE a.target IN :paths AND a.note_columns IS NOT NULL AND ${permitted('e')}`,
+     WHERE a.target IN :paths AND a.note IS NOT NULL AND ${permitted('e')}`,
     { paths },
   );
   const noteOf = (row: (typeof rows)[number]): NoteOnTable | [] => {
     const { path, trust, staleAfter, isDrifted } = toSummary(row);
     // A page that has just been edited may no longer be a note.
     const note = JSON.parse(row.shape).document?.note;
-    return note ? { ...note, path, trust, staleAfter, isDrifted, columns: JSON.parse(row.note_columns) } : [];
+    return note ? { ...note, path, trust, staleAfter, isDrifted, ...JSON.parse(row.subject) } : [];
   };
   return byTarget(rows, (ofTable) => ofTable.flatMap(noteOf).sort(compareNotes));
 }

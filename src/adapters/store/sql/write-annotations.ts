@@ -29,10 +29,10 @@ export async function addAnnotations(sql: Sql, resolved: Resolved): Promise<void
   if (annotations.length === 0) return;
   await sql.insert(
     'annotations',
-    annotations.map(({ id, target, noteColumns, statements }) => ({
+    annotations.map(({ id, target, note: subject, statements }) => ({
       id,
       target,
-      note_columns: JSON.stringify(noteColumns),
+      note: JSON.stringify(subject),
       statements: statements.length > 0 ? JSON.stringify(statements) : undefined,
     })),
   );
@@ -45,13 +45,13 @@ export async function addAnnotations(sql: Sql, resolved: Resolved): Promise<void
   const countsOf = addedCounts();
   await sql.insert(
     'annotation_postings',
-    annotations.flatMap(({ id, target, noteColumns, statements }) => {
+    annotations.flatMap(({ id, target, note: subject, statements }) => {
       const { trust, note } = pages.get(id) ?? {};
       const verified = isVerified({ trust });
       const other_names = statements.flatMap((said) =>
         said.says === 'other_name' ? { name: said.name, verified } : [],
       );
-      const added = countsOf({ notes: noteColumns && note ? [note] : [], curation: { other_names } });
+      const added = countsOf({ notes: subject && note ? [note] : [], curation: { other_names } });
       return Array.from(added, ([term, counts]) => ({ term, id, target, counts }));
     }),
   );
