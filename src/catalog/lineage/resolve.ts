@@ -4,8 +4,8 @@
 
 import type { MentioningEntry } from '../../adapters/store/mentions.js';
 import type { Store } from '../../adapters/store/store.js';
-import type { QueryMention } from '../../model/mentions.js';
 import { KINDS } from '../../model/kinds.js';
+import type { QueryMention } from '../../model/mentions.js';
 import { leafOf } from '../../model/paths.js';
 import type { Resolution } from '../../model/resolution.js';
 import { resolveAddress } from './addresses.js';
@@ -57,7 +57,9 @@ function resolutionOf({ path, kind, status, mentions, memory }: MentioningEntry,
 function resolveNoteQuery(query: QueryMention, catalog: CatalogView, found: Findings): void {
   const before = found.queries.length;
   resolveQuery(query, catalog, found);
-  for (const { source, columns, target, target_columns } of found.queries.splice(before).flatMap(({ joins }) => joins)) {
+  for (const { source, columns, target, target_columns } of found.queries
+    .splice(before)
+    .flatMap(({ joins }) => joins)) {
     const annotation = found.annotationOf(source);
     const joins = [...(annotation.note?.joins ?? []), { columns, target, target_columns }];
     annotation.note = { columns: annotation.note?.columns ?? [], joins };

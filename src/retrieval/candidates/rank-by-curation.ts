@@ -6,6 +6,7 @@ import type { EntryReader, StoredEntry } from '../../adapters/store/reader.js';
 import type { Curation } from '../../model/curation.js';
 import { subwordsOf } from '../../model/terms/terms.js';
 import type { Question } from '../question/question.js';
+import type { Candidates } from './candidates.js';
 import { bestWordScores, type Ranking, rankByScore } from './ranking.js';
 
 const TABLES_READ = 100;
@@ -20,17 +21,23 @@ const MAX_REPLACEMENTS = 5;
 
 export type CurationReader = Pick<MentionReader, 'curations'> & Pick<EntryReader, 'entriesAt'>;
 
-export interface CuratedRanking {
+interface CuratedRanking {
   ranking: Ranking;
   /** For each table that gives way to a preferred one, that table. */
   preferredTo: ReadonlyMap<string, string>;
 }
 
-export async function rankByCuration(
+export async function curateCandidates(
   reader: CurationReader,
-  ranking: Ranking,
-  question: Question,
-): Promise<CuratedRanking> {
+  candidates: Candidates,
+): Promise<{ candidates: Candidates } & Pick<CuratedRanking, 'preferredTo'>> {
+  const tables = candidates.rankings.get('table');
+  if (!tables) return { candidates, preferredTo: new Map() };
+  const { ranking, preferredTo } = await rankByCuration(reader, tables, candidates.question);
+  return { candidates: { ...candidates, rankings: new Map(candidates.rankings).set('table', ranking) }, preferredTo };
+}
+
+async function rankByCuration(reader: CurationReader, ranking: Ranking, question: Question): Promise<CuratedRanking> {
   const curations = await reader.curations(ranking.ranked.slice(0, TABLES_READ).map(({ path }) => path));
   const preferredTo = new Map<string, string>();
   if (curations.size === 0) return { ranking, preferredTo };

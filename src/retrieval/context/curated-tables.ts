@@ -1,9 +1,10 @@
 // Applies curation to a context. The ranking has it already, but a table may also come through a join or a page.
 import type { StoredLink } from '../../adapters/store/links.js';
+import type { Curation, StatedJoin } from '../../model/curation.js';
+import { conditionKey } from '../../model/joins/condition.js';
 import { REJECTED_JOIN } from '../../model/joins/inferred-join.js';
 import type { Candidates } from '../candidates/candidates.js';
 import type { JoinGraph } from '../candidates/join-graph.js';
-import { type CurationReader, rankByCuration } from '../candidates/rank-by-curation.js';
 import type { LoadedEntries } from '../shared/load-entries.js';
 
 export interface CuratedTables {
@@ -11,16 +12,6 @@ export interface CuratedTables {
   replacements: ReadonlyMap<string, string>;
   /** For each look-alike of a preferred table, that table. */
   preferredTo: ReadonlyMap<string, string>;
-}
-
-export async function curateCandidates(
-  reader: CurationReader,
-  candidates: Candidates,
-): Promise<{ candidates: Candidates } & Pick<CuratedTables, 'preferredTo'>> {
-  const tables = candidates.rankings.get('table');
-  if (!tables) return { candidates, preferredTo: new Map() };
-  const { ranking, preferredTo } = await rankByCuration(reader, tables, candidates.question);
-  return { candidates: { ...candidates, rankings: new Map(candidates.rankings).set('table', ranking) }, preferredTo };
 }
 
 /** Known queries may have put a rejected join into the graph. It goes, unless the tables have another join. */
@@ -35,6 +26,23 @@ export function dropRejectedEdges(graph: JoinGraph | undefined, links: StoredLin
     graph?.edges.get(source)?.delete(target);
     graph?.edges.get(target)?.delete(source);
   }
+}
+
+/** A known query is no example to follow if it reads a deprecated table or makes a rejected join, so it loses its text. */
+export function withoutBadExamples(rankings: Candidates['rankings'], entries: LoadedEntries): Candidates['rankings'] {
+  const tables = rankings.get('table');
+  if (!tables?.usage) return rankings;
+  const curationOf = (path: string): Curation | undefined => entries.get(path)?.entry.curation;
+  const isRejected = (join: StatedJoin): boolean =>
+    curationOf(join.source)?.rejected_joins.some(
+      (other) => other.verified && conditionKey(other) === conditionKey(join),
+    ) ?? false;
+  const queries = tables.usage.queries.map((query) => {
+    const isBad =
+      query.tables.some(({ path }) => curationOf(path)?.deprecated?.verified) || query.joins.some(isRejected);
+    return isBad ? { ...query, sql: undefined } : query;
+  });
+  return new Map(rankings).set('table', { ...tables, usage: { ...tables.usage, queries } });
 }
 
 /** Puts before each table the one that it gives way to. A replacement that nobody has verified comes after it. */

@@ -56,10 +56,15 @@ describe('a rejection', () => {
       expect.stringMatching(/^inferred_join .* queries$/),
     ]);
 
+    const app = await App.open(loadConfig(project.path('pinax.yaml')));
+    onTestFinished(() => app.close());
+    const neighbours = () => app.context(LOCAL_USER).reader().neighbours(['shop/main/customers'], {});
+    expect(await neighbours()).toEqual([['shop/main/customers', 'shop/main/orders']]);
+
     project.write({ 'docs/a.md': page(REJECTION) });
     await catalog.scan();
     expect((await context('orders of customers and t_zr')).text).not.toMatch(/^join .*customers/m);
-    expect((await context('names of customers')).paths).not.toContain('shop/main/t_zr');
+    expect(await neighbours()).toEqual([]);
     expect(await joins('shop/main/orders')).toEqual(['rejected_join shop/main/customers page']);
   });
 });
@@ -95,6 +100,19 @@ test('a deprecated table gives way to its replacement, but not on an unverified 
   const unverified = await (await shopWith({ 'a.md': page(yaml, '') })).context('revenue by day');
   expect(unverified.paths.slice(0, 2)).toEqual(['shop/main/revenue', 'shop/main/t_zr']);
   expect(unverified.text).toContain('  deprecated: use shop/main/t_zr [docs/a.md, unverified]');
+});
+
+test('a query on a deprecated table is not offered as an example', async () => {
+  const script = { 'q.sql': 'SELECT day, sum(amount) FROM revenue GROUP BY day' };
+  const source = '  reports: { type: sql, path: docs, database: shop }\n';
+  const textWith = async (pages: Record<string, string>) => {
+    const { catalog } = await shopWith({ ...script, ...pages }, source);
+    return (await catalog.getContext({ question: 'amount of revenue by day' })).text;
+  };
+  expect(await textWith({})).toContain('# A similar query');
+  expect(await textWith({ 'a.md': page('  - { table: revenue, deprecated: true }') })).not.toContain(
+    '# A similar query',
+  );
 });
 
 test('a preferred table wins over its look-alikes, and over no other table', async () => {

@@ -1,12 +1,12 @@
 // Sorts out the notes among the pages that match a question. A saved answer stays only if its question is like this one.
 import type { FieldIndexReader } from '../../adapters/store/field-index.js';
+import type { StoredLink } from '../../adapters/store/links.js';
 import type { MentionReader } from '../../adapters/store/mentions.js';
 import type { DocumentIndexReader, EntryReader, LinkReader, StoredEntry } from '../../adapters/store/reader.js';
-import type { StoredLink } from '../../adapters/store/links.js';
-import { conditionKey } from '../../model/joins/condition.js';
-import { INFERRED_JOIN, REJECTED_JOIN } from '../../model/joins/inferred-join.js';
 import { reachesEntry } from '../../catalog/links/edges.js';
 import type { EntrySummary } from '../../model/entry.js';
+import { conditionKey } from '../../model/joins/condition.js';
+import { INFERRED_JOIN, REJECTED_JOIN } from '../../model/joins/inferred-join.js';
 import { compareNotes, hasNoteType, isSavedAnswer, isVerified, type Note } from '../../model/notes.js';
 import { groupBy } from '../../support/records.js';
 import type { Candidates } from '../candidates/candidates.js';
@@ -77,9 +77,13 @@ export async function findNotes(
 /** The joins that the saved answers make, where the tables don't have them already and no page rejects them. */
 export function answerJoins(answers: string[], tables: StoredEntry[], links: StoredLink[]): StoredLink[] {
   const known = new Set([
-    ...tables.flatMap(({ path, table }) => table?.foreign_keys.map((key) => conditionKey({ ...key, source: path })) ?? []),
+    ...tables.flatMap(
+      ({ path, table }) => table?.foreign_keys.map((key) => conditionKey({ ...key, source: path })) ?? [],
+    ),
     ...links.flatMap(({ source, target, relation, inference }) =>
-      inference && (inference.confidence === 'high' || relation === REJECTED_JOIN) ? conditionKey({ ...inference, source, target }) : [],
+      inference && (inference.confidence === 'high' || relation === REJECTED_JOIN)
+        ? conditionKey({ ...inference, source, target })
+        : [],
     ),
   ]);
   const added: StoredLink[] = [];

@@ -9,11 +9,11 @@ import type { NoteOnTable } from '../../model/notes.js';
 import type { ConfiguredSource } from '../../sources/source-type.js';
 import { groupBy } from '../../support/records.js';
 import type { Candidates } from '../candidates/candidates.js';
-import { type CurationReader, finalReplacements } from '../candidates/rank-by-curation.js';
+import { type CurationReader, curateCandidates, finalReplacements } from '../candidates/rank-by-curation.js';
 import { samplePaths } from '../shared/interleave.js';
 import { type EntryLoader, type LoadedEntries, type LoadedEntry, loadEntries } from '../shared/load-entries.js';
 import { resolveShards, type ShardReader } from '../shared/shards.js';
-import { type CuratedTables, curateCandidates, dropRejectedEdges } from './curated-tables.js';
+import { type CuratedTables, dropRejectedEdges, withoutBadExamples } from './curated-tables.js';
 import { type Definitions, findDefinitions } from './definitions.js';
 import { answerJoins, type FoundNotes, findNotes, type NoteReader } from './found-notes.js';
 import { findLinkedEntries, type LinkedEntries } from './linked-entries.js';
@@ -96,7 +96,11 @@ export async function loadShortlist(
   const usage = await loadUsage(reader, shortlist, withLinks);
   const links = usage.withJoins(stored);
   dropRejectedEdges(shortlist.rankings.get('table')?.joins, links);
-  const ofAnswers = answerJoins(notes.answers, withLinks.map(({ entry }) => entry), links);
+  const ofAnswers = answerJoins(
+    notes.answers,
+    withLinks.map(({ entry }) => entry),
+    links,
+  );
   const bySource = groupBy([...links, ...ofAnswers], ({ source }) => source);
   const linksOf = (path: string): StoredLink[] => bySource.get(path) ?? [];
   const loadedLinks: LinkReader = { ...reader, linksFrom: async (paths) => paths.flatMap(linksOf) };
@@ -113,5 +117,6 @@ export async function loadShortlist(
       offer,
     });
   }
-  return { ...shortlist, ...linked, ...defined, ...notes, replacements, preferredTo, entries, shownFor };
+  const rankings = withoutBadExamples(shortlist.rankings, entries);
+  return { ...shortlist, ...linked, ...defined, ...notes, rankings, replacements, preferredTo, entries, shownFor };
 }

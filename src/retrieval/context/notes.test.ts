@@ -118,8 +118,12 @@ describe('a saved answer', () => {
   });
 
   test('brings a join that only its SQL makes, and lends it to no other question', async () => {
-    const { context } = await shopWith({ 'q.md': answer('Which products have warranty claims?', 'SELECT title FROM products p JOIN t_zr z ON z.v = p.id') });
-    expect(await context('products with warranty claims')).toContain('\njoin t_zr.v = products.id (used in docs/q.md, unverified)');
+    const { context } = await shopWith({
+      'q.md': answer('Which products have warranty claims?', 'SELECT title FROM products p JOIN t_zr z ON z.v = p.id'),
+    });
+    expect(await context('products with warranty claims')).toContain(
+      '\njoin t_zr.v = products.id (used in docs/q.md, unverified)',
+    );
     expect(await context('t_zr and the titles of products')).not.toContain('join t_zr');
   });
 

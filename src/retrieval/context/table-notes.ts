@@ -7,8 +7,7 @@ import { counted, lines } from '../../support/wording.js';
 import { sum } from '../candidates/ranking.js';
 import type { Question } from '../question/question.js';
 import type { Notation } from './notation.js';
-
-export type NotesAt = (level: number, shown: Set<string>) => string;
+import type { Snippet } from './snippet.js';
 
 interface NoteLimits {
   count: number;
@@ -17,7 +16,7 @@ interface NoteLimits {
 }
 
 /** A saved answer is about every table that it reads, but says something of the table itself only if it names a column. */
-export function comesWithTable(note: NoteOnTable): boolean {
+function comesWithTable(note: NoteOnTable): boolean {
   return !isSavedAnswer(note) || note.columns.length > 0;
 }
 
@@ -49,7 +48,7 @@ export function notesByLevel(
   all: NoteOnTable[],
   levels: NoteLimits[],
   notation: Notation,
-): NotesAt | undefined {
+): Snippet['notesAt'] {
   if (all.length === 0) return undefined;
   const written = levels.map((limits) =>
     ranked.slice(0, limits.count).map((note) => ({

@@ -17,7 +17,7 @@ import { COMPACT, type Notation, type TableParts } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { spelled, tableName } from './sql-names.js';
 import { columnUsage, type RatedColumn, rateColumns } from './table-columns.js';
-import { type NotesAt, notesByLevel } from './table-notes.js';
+import { notesByLevel } from './table-notes.js';
 import { columnsToKeep, EXTRA_COLUMNS } from './wide-tables.js';
 
 /**
@@ -67,7 +67,7 @@ export interface TableOptions {
   source?: Pick<ConfiguredSource, 'dialect' | 'deny'>;
 }
 
-export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet & { notesAt?: NotesAt } {
+export function tableSnippet(entry: StoredEntry, options: TableOptions): Snippet {
   const {
     notation,
     termRelevance,

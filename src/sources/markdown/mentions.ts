@@ -52,7 +52,13 @@ export function mentionsIn(
       const language = node.lang.toLowerCase();
       // A note's SQL is analysed as fully as a script is, to find its joins.
       if (node === page.note?.block?.node)
-        sqlTexts.push({ sql: node.value, line, source: nameIn(front.asWritten.source), isScript: true, isOfNote: true });
+        sqlTexts.push({
+          sql: node.value,
+          line,
+          source: nameIn(front.asWritten.source),
+          isScript: true,
+          isOfNote: true,
+        });
       else sqlTexts.push({ sql: node.value, line, engine: language === 'sql' ? runtime : language });
     }
   }

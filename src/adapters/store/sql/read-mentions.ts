@@ -20,8 +20,7 @@ export function mentionReader(scope: ScopedReader): MentionReader {
     dueMentions: (limit) => scope.inSnapshot((snapshot) => dueMentions(snapshot, limit)),
     mentionTargets: (mentions) => scope.inSnapshot((snapshot) => mentionTargets(snapshot, mentions)),
     curations: (paths) => settledCurations(scope, paths),
-    hasNotes: async () =>
-      (await scope.value('SELECT 1 FROM annotations WHERE note IS NOT NULL LIMIT 1')) !== undefined,
+    hasNotes: async () => (await scope.value('SELECT 1 FROM annotations WHERE note IS NOT NULL LIMIT 1')) !== undefined,
 
     async drift(paths) {
       const rows = await scope.all<{ path: string; found: string }>(
