@@ -63,6 +63,15 @@ describe.each(['postgres', 'mysql', 'oracle-mysql'].filter((engine) => !lacksSer
     expect(await context()).not.toMatch(/join.*buyer|IS NULL/);
   });
 
+  test('a caller may not read the history itself', async ({ skip }) => {
+    const { app } = await (await shop(engine, skip)).scan();
+    const postgres = ['"My Stats".pg_stat_statements', '"My Stats".pg_stat_statements(true)', 'pg_stat_activity'];
+    for (const table of engine === 'postgres' ? postgres : [DIGESTS])
+      await expect(app.run('run_query', { sql: `SELECT * FROM ${table}`, source: 'db' }, LOCAL_USER)).rejects.toThrow(
+        "other people's statements",
+      );
+  });
+
   test('each call counts once, across scans and a reset', async ({ skip }) => {
     const { run, reset, scan } = await shop(engine, skip);
     const calls = async (times: number) => {
@@ -95,6 +104,7 @@ describe.each(['postgres', 'mysql', 'oracle-mysql'].filter((engine) => !lacksSer
       'SELECT max(id) AS newest, min(day) FROM orders',
       'SELECT * FROM orders LIMIT 100',
       'SELECT * FROM orders WHERE 1 = 0',
+      'SELECT id, buyer, people_id, total, day, deleted_at, extra FROM orders LIMIT 21',
       `SELECT 1 AS one FROM people WHERE name = 'a' LIMIT 1`,
       'SELECT EXISTS (SELECT id FROM orders WHERE buyer = 1)',
       'SELECT id FROM orders WHERE deleted_at IS NULL ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED',
@@ -201,6 +211,29 @@ describe.skipIf(lacksServer('postgres'))('pg_stat_statements', () => {
     expect(Math.max(...queries.map(({ calls }) => calls))).toBe(1_000_000);
     const context = await app.run('get_context', { question: 'total of orders by region of people' }, LOCAL_USER);
     expect(JSON.stringify(context)).toMatch(/join[^\\]*buyer/);
+  });
+
+  test('a read that was cut short goes on where it stopped, and counts that are gone are forgotten', async ({
+    skip,
+  }) => {
+    const { run, scan, reset, project } = await shop('postgres', skip);
+    const { app, known } = await scan();
+    const columns = ['id', 'buyer', 'people_id', 'total', 'day', 'deleted_at'];
+    const statements = columns.flatMap((a) =>
+      columns.flatMap((b) => columns.map((c) => `SELECT ${a} FROM orders WHERE ${b} IS NULL ORDER BY ${c}`)),
+    );
+    for (const sql of statements) await run(sql);
+    await app.sync.request(['db'], 'NORMAL');
+    while ((await known()).length === 0) await new Promise(setImmediate);
+    await app.close();
+    const storedCounts = () => dumpOf(project).match(/^-?\d+ \d+ t/gm)?.length ?? 0;
+    expect(storedCounts()).toBeLessThan(statements.length);
+
+    expect((await scan()).queries.map(({ calls }) => calls)).toEqual(statements.map(() => 1));
+    expect(storedCounts()).toBeGreaterThan(statements.length);
+    await reset();
+    expect((await scan()).queries).toHaveLength(statements.length);
+    expect(storedCounts()).toBeLessThan(20);
   });
 
   test.each(['1.4', '1.8', '1.9'])('version %s of the extension is read', async (version) => {

@@ -78,6 +78,8 @@ export interface SourceType<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** A type that can be queried has both of these. */
   dialect?: Dialect;
   openDatabase?(settings: SettingsOf<Shape>): Promise<Database>;
+  /** For a type with a history: matches the dotted names of the tables and functions that show other people's statements. */
+  statementTables?: RegExp;
   /** A type whose entries can be called has this. It gets the settings before their variables are filled in. */
   toolPolicy?(settings: SettingsOf<Shape>, source: { name: string; secrets: string[] }): ToolPolicy;
 }
@@ -108,6 +110,7 @@ export interface ConfiguredSource {
   deny: DenyList;
   /** The origins of the queries that Pinax may learn from. */
   learnsFrom: QueryOrigin[];
+  statementTables?: RegExp;
   /** What is needed to resolve mentions of its entries. A source of documents has none. */
   facts?: SourceFacts;
   /** Only a source of tools has one. */

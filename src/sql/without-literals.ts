@@ -52,7 +52,7 @@ export function withoutLiterals(all: Token[], dialect: SqlDialect, known: KnownN
 /** Leaves one value of each list, and one row of each list of rows. */
 function withShortLists(text: string): string {
   return text
-    .replace(/\b(in ?\( ?|array ?\[ ?)\?(?: ?, ?\?)+/gi, '$1?')
+    .replace(/\b(in ?\(|array ?\[) ?\?(?: ?, ?\?)* ?(?=[)\]])/gi, '$1?')
     .replace(/(\( ?\?(?: ?, ?\?)* ?\))(?: ?, ?\1)+/g, '$1');
 }
 

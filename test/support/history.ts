@@ -38,13 +38,11 @@ export async function scanned(project: Project, sources: object) {
   return { app, scan, known, queries: await known() };
 }
 
-/** Every row of a SQLite catalog as text, but for the tables named. */
-export function dumpOf(project: Project, except: string[] = []): string {
+/** Every cell of a SQLite catalog, one to a line. */
+export function dumpOf(project: Project): string {
   const store = new Database(project.path('.pinax/catalog.db'), { readonly: true });
   const tables = store.prepare(`SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0`).pluck().all();
-  const rows = tables
-    .filter((name) => !except.includes(String(name)))
-    .map((name) => store.prepare(`SELECT * FROM "${name}"`).raw().all());
+  const rows = tables.map((name) => store.prepare(`SELECT * FROM "${name}"`).raw().all());
   store.close();
   return rows.flat(2).map(String).join('\n');
 }

@@ -63,6 +63,7 @@ export function configuredSource(
     isQueryable: type.dialect !== undefined && access.allowsQueries,
     deny: access.deny,
     learnsFrom: access.learnsFrom,
+    statementTables: type.statementTables,
     facts: holdsKindWith(type, 'hasSchema') ? factsOf(type, settings) : undefined,
     tools: type.toolPolicy?.(written, { name, secrets }),
     isUntrusted,

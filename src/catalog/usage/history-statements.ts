@@ -2,12 +2,13 @@
 import { ALL_COLUMNS } from '../../model/mentions.js';
 import { pathOfNames } from '../../model/paths.js';
 import { isHousekeeping } from '../../model/table-names.js';
+import type { QueryUses } from '../../model/usage.js';
 import type { Analysis } from '../../sql/analysis.js';
 import { withWholeValues } from '../../sql/literals.js';
 import { namesIn } from '../../sql/names.js';
 import { keywordOf, type Token, unquote } from '../../sql/tokens.js';
 
-const SYSTEM_SCHEMAS = /^(?:pg_catalog|information_schema|performance_schema|mysql|sys)$/i;
+const SYSTEM_SCHEMAS = /^(?:pg_catalog|information_schema|performance_schema)$/i;
 
 /** Each of these is matched against a statement's tokens, in capitals and with `?` for each value. */
 const ROUTINE_SHAPES = [
@@ -36,6 +37,11 @@ export function isRoutine(query: Token[], { tables, columns }: Analysis): boolea
   if (tables.every(({ names }) => isHousekeeping(pathOfNames('', ...names)))) return true;
   if (tables.length > 1 || columns.some(({ clause }) => clause !== 'select')) return false;
   return columns.every(({ name }) => name === ALL_COLUMNS) || ONLY_TOTALS.test(shapeOf(query));
+}
+
+/** Whether it lists nearly every column of one table and has no condition, which is how an ORM writes `SELECT *`. */
+export function readsWholeTable({ tables: [only, second] }: QueryUses): boolean {
+  return !second && only?.meantColumns?.length === 0;
 }
 
 function shapeOf(query: Token[]): string {

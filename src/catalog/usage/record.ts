@@ -14,7 +14,7 @@ import { CatalogView } from '../lineage/catalog-view.js';
 import { Findings } from '../lineage/findings.js';
 import { resolveQuery } from '../lineage/queries.js';
 import { usageMention } from '../lineage/query-mentions.js';
-import { isRoutine, looksRoutine } from './history-statements.js';
+import { isRoutine, looksRoutine, readsWholeTable } from './history-statements.js';
 
 export interface RanStatement extends Pick<RanQuery, 'calls' | 'ranAt' | 'isRepeat'> {
   sql: string;
@@ -64,6 +64,7 @@ export async function recordStatements<Statement extends RanStatement>(
     const isWhole = fits && uses.sql !== undefined;
     if (!isWhole) unresolved.add(statement);
     if (!fits || (across && !uses.tables.every(({ path }) => across.sources.includes(sourceOf(path))))) continue;
+    if (recording.origin === 'history' && readsWholeTable(uses)) continue;
     const text = isWhole
       ? withoutLiterals(tokens, across?.dialect ?? recording.dialect, namesOf(uses, catalog))
       : undefined;

@@ -40,3 +40,15 @@ export async function refuseExcluded(
       'To keep a table out of the catalog but let queries name it, the user lists it under `hide`.',
     );
 }
+
+/** The grant that lets Pinax read a history would also let its callers read the values in other people's statements. */
+export function refuseHistory({ tables, functions }: Reads, { learnsFrom, statementTables }: ConfiguredSource): void {
+  if (!learnsFrom.includes('history')) return;
+  const named = [...tables.map(({ name }) => name.join('.')), ...functions].find((name) => statementTables?.test(name));
+  if (named)
+    throw new PinaxError(
+      'forbidden',
+      `The query could read the values in other people's statements through ${named}.`,
+      'It is refused while the source has `history: true`.',
+    );
+}

@@ -12,7 +12,7 @@ import { isSql } from '../../sql/dialect.js';
 import { suggest } from '../../support/nearest.js';
 import type { Workspace } from '../federation/input.js';
 import { refuseDenied } from './deny.js';
-import { refuseExcluded } from './exclusions.js';
+import { refuseExcluded, refuseHistory } from './exclusions.js';
 import { withHint } from './hints.js';
 import { type Extracted, fromInput, fromTable, loadAll, type PendingInput } from './loading.js';
 import type { QueryRequest, StatementRequest } from './request.js';
@@ -133,6 +133,7 @@ export class Execution {
     const { signal } = this.limits;
     const reader = this.readerOf([source]);
     const reads = await database.check(statement, signal);
+    refuseHistory(reads, source);
     await refuseExcluded(reads, source, database, signal);
     await refuseDenied(reads, { source, database, reader, signal });
     return { database, dialect, reads };

@@ -18,6 +18,7 @@ export const mysqlType = defineSourceType({
   takes: 'a mysql:// URL',
   settings: { ...serverSettings, ...historySettings },
   dialect: MYSQL,
+  statementTables: /(?:^|\.)events_statements_\w+$/,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {

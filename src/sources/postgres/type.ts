@@ -28,6 +28,7 @@ export const postgresType = defineSourceType({
     ),
   },
   dialect: POSTGRES,
+  statementTables: /(?:^|\.)pg_stat_(?:statements|activity|get_\w*activity)$/,
   recognize: async (target) => recognizeUrl(target, SCHEMES, readParameters),
 
   async open(settings, context) {
