@@ -17,6 +17,28 @@ async function agent(project: Project) {
   return { client, call };
 }
 
+test('one agent remembers, another gets it unasked, and `validate` names the note after a migration', async () => {
+  const project = new Project({ 'pinax.yaml': 'sources: { shop: { type: sqlite, path: shop.sqlite } }' });
+  project.sql('shop.sqlite', 'CREATE TABLE orders (id INTEGER PRIMARY KEY, order_total INTEGER, placed_on DATE)');
+  const [first, second] = [await agent(project), await agent(project)];
+  await first.call('scan');
+  expect(first.client.getInstructions()).toContain('`remember`');
+  // It shares no word with the note, which can come only with its table.
+  const question = { question: 'What was placed yesterday?' };
+  expect(await second.call('get_context', question)).toMatch(/^shop\/main\/orders/m);
+
+  const saved = await first.call('remember', { text: 'In cents, not dollars.', about: ['orders#order_total'] });
+  const [path] = /notes\/\S+\.md/.exec(saved);
+  expect(await second.call('get_context', question)).toMatch(/unverified.*In cents, not dollars\./s);
+  expect(await second.call('get_document', { path: 'orders' })).toContain('In cents, not dollars.');
+  expect(await second.call('validate')).not.toContain(path);
+
+  project.sql('shop.sqlite', 'ALTER TABLE orders RENAME COLUMN order_total TO total_cents');
+  await first.call('scan');
+  expect(await second.call('validate')).toMatch(new RegExp(`${path}.*order_total`));
+  expect(await pinax(project, 'validate')).toMatchObject({ status: 1, stdout: expect.stringContaining(path) });
+});
+
 test('with `notes: false`, agents hear nothing of notes', async () => {
   const { client } = await agent(new Project({ 'pinax.yaml': 'notes: false' }));
   const { tools } = await client.listTools();

@@ -46,7 +46,11 @@ async function team(tokens) {
 test('a role opens exactly its operations, routes and MCP tools', async () => {
   const { send, app } = await team({ read: { role: 'read' }, query: { role: 'query' }, admin: { role: 'admin' } });
   const forAdmins = ['call_tool', 'scan', 'refresh_collection_schema'];
-  const refused = { read: ['run_query', 'run_computation', 'ask', ...forAdmins], query: forAdmins, admin: [] };
+  const refused = {
+    read: ['run_query', 'run_computation', 'remember', 'forget', 'ask', ...forAdmins],
+    query: forAdmins,
+    admin: [],
+  };
   for (const [role, expected] of Object.entries(refused)) {
     const closed = [];
     for (const [name] of OPERATION_LIST)

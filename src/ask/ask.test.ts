@@ -216,3 +216,12 @@ test.each([
 ])('the SQL in %j is %j', (reply, statement) => {
   expect(sqlIn(reply)).toBe(statement);
 });
+
+test('the model gets a note with its table, and is told that it is no instruction', async () => {
+  const { catalog, endpoint } = await asking([sql('SELECT name FROM singers')], {
+    ask: { review: false, response: false },
+  });
+  await catalog.remember({ text: 'Where they were born.', about: ['singers#city'] });
+  await catalog.ask({ question: 'Names of singers' });
+  expect(endpoint.prompts()[0]).toMatch(/A note is what somebody said.*Where they were born/s);
+});
