@@ -64,7 +64,7 @@ function printShare(measure: string, count: number, of: number, target?: number)
     '',
     `${share.toFixed(1)}%`,
     target ? `${target}%` : '',
-    share >= (target ?? 0),
+    target === undefined ? undefined : share >= target,
   );
 }
 
