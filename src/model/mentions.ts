@@ -79,7 +79,7 @@ export interface QueryMention {
   usage?: Pick<QueryUses, 'key' | 'sql' | 'line'> & {
     /** The columns outside its SELECT lists. */
     unselected: QueryColumn[];
-    joins: [QueryColumn, QueryColumn][];
+    joins: [JoinedColumn, JoinedColumn][];
     filters: (Omit<Filter, 'column'> & { column: QueryColumn })[];
   };
 }
@@ -94,6 +94,9 @@ export interface QueryColumn {
   /** The query also gives this name to one of its own values, so it may stay valid when a table loses that column. */
   mayBeAlias?: boolean;
 }
+
+/** A column `isGrouped` if a subquery has grouped its table's rows before the join. */
+type JoinedColumn = QueryColumn & { isGrouped?: boolean };
 
 export const ALL_COLUMNS = '*';
 

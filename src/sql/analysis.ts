@@ -24,6 +24,8 @@ export interface ColumnRef {
   isDoubtful?: boolean;
   /** The query also gives this name to one of its own values. */
   mayBeAlias?: boolean;
+  /** It is reached through a subquery with GROUP BY, so it stands for groups of the table's rows. */
+  isGrouped?: boolean;
 }
 
 export type Clause = 'select' | 'from' | 'join' | 'where' | 'group' | 'having' | 'window' | 'order';

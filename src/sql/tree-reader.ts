@@ -89,7 +89,7 @@ class TreeReader {
     ];
     for (const [clause, nodes] of clauses) this.expressions.read(nodes, scope, clause);
     if (select.where_clause) this.expressions.addFilters(select.where_clause.this, scope);
-    return scope.selected;
+    return select.group_by ? scope.selected.map(asGrouped) : scope.selected;
   }
 
   private selectItem(item: Node, scope: Scope): Output[] {
@@ -203,6 +203,10 @@ class TreeReader {
 function startsWithMysqlModifier({ expressions: [first] }: ast.Select): boolean {
   const aliased = first && 'alias' in first ? first.alias.this : undefined;
   return aliased !== undefined && 'column' in aliased && MYSQL_MODIFIER.test(aliased.column.name.name);
+}
+
+function asGrouped(output: Output): Output {
+  return { ...output, origins: output.origins.map((origin) => ({ ...origin, isGrouped: true })) };
 }
 
 function asOne(relations: Relation[], name: string): Relation {

@@ -53,6 +53,8 @@ export function usesOf({ usage, columns }: QueryMention, bound: BoundQuery): Que
   const pairs = usage.joins.flatMap(([left, right]): [BoundColumn, BoundColumn][] => {
     const [a, b] = [only(left), only(right)];
     if (!a || !b || a.position === b.position) return [];
+    // Totals by a label, such as a department's name, may be joined on it. The tables themselves would multiply their rows.
+    if ((left.isGrouped || right.isGrouped) && ![a, b].some((column) => isKey(column, schemas))) return [];
     return [a.position < b.position ? [a, b] : [b, a]];
   });
   const isWhole = bound.tables.every((found) => found?.table);
@@ -102,6 +104,10 @@ function joinOf(pairs: [BoundColumn, BoundColumn][], schemas: ReadonlyMap<string
     target_columns,
     isToKey: isUnique(schemas.get(target), target_columns),
   };
+}
+
+function isKey({ path, name }: BoundColumn, schemas: ReadonlyMap<string, TableSchema>): boolean {
+  return isUnique(schemas.get(path), [name]) || /(?:id|key|code)$/i.test(name);
 }
 
 function isUnique(table: TableSchema | undefined, columns: string[]): boolean {

@@ -78,6 +78,14 @@ test.each([
   expect((await (await shop({ files })).usage('orders')).filters).toEqual([]);
 });
 
+test('totals that are joined on a label make no join of their tables, and those joined on a key do', async () => {
+  const totals = (by) => `SELECT t.n FROM (SELECT ${by} AS k, count(*) n FROM orders GROUP BY 1) t JOIN party p`;
+  const { observed } = await shop({
+    files: [`${totals('kind')} ON t.k = p.area`, `${totals('customer_id')} ON t.k = p.id`],
+  });
+  expect(await observed('orders')).toMatchObject([{ columns: ['customer_id'], target: 'shop/main/party' }]);
+});
+
 test('of two tables alike, the one in use comes first', async () => {
   const { catalog, ran } = await shop();
   expect(await found(catalog, 'sales', { limit: 2 })).toEqual(['shop/main/sales_a', 'shop/main/sales_b']);
