@@ -11,6 +11,7 @@ import { unrelatedQueries } from './unrelated-queries.js';
 
 const FOLDS = 5;
 const TOKENS = 2000;
+const UNRELATED_FOR_EACH = 9;
 const WAREHOUSE = 'dw';
 
 interface Outcome {
@@ -22,38 +23,60 @@ interface Outcome {
 
 export async function beaverWithUsage(data: string, folder: string): Promise<void> {
   const set = tableSet(data, folder);
-  for (const noise of [0, 9]) {
-    const outcomes: Outcome[] = [];
-    for (let fold = 0; fold < FOLDS; fold++) {
-      const known = set.questions.filter((_, at) => at % FOLDS !== fold);
-      const knownSets = new Set(known.map(tablesOf));
-      await withKnownQueries(folder, set, known, noise, async (catalog) => {
-        for (const question of set.questions.filter((_, at) => at % FOLDS === fold)) {
-          const sources = [question.db ?? '', `${question.db}-queries`];
-          const { text } = await catalog.getContext({ question: question.query, sources, max_tokens: TOKENS });
-          const isComplete = missingFrom(text, question, set.idOf).length === 0;
-          outcomes.push({ question, isComplete, isNew: !knownSets.has(tablesOf(question)) });
-        }
-      });
-    }
-    const name = `BEAVER with known queries${noise > 0 ? ` and ${noise} unrelated ones for each` : ''}`;
-    const inWarehouse = outcomes.filter(({ question }) => question.db === WAREHOUSE);
-    const isNew = (outcome: Outcome): boolean => outcome.isNew;
-    report(name, outcomes, noise === 0 ? 78 : undefined);
-    report(`${name}: new sets of tables`, outcomes.filter(isNew), noise === 0 ? 62 : undefined);
-    report(`${name}: the warehouse`, inWarehouse);
-    report(`${name}: the warehouse, new sets of tables`, inWarehouse.filter(isNew));
+  const realQueries = (questions: Question[], database: string): string[] =>
+    questions.filter(({ db }) => db === database).map(({ sql = '' }) => sql);
+  const unrelated = (questions: Question[], database: string): string[] =>
+    unrelatedQueries(join(folder, `${database}.sqlite`), realQueries(questions, database).length * UNRELATED_FOR_EACH);
+
+  const real = await crossValidate(folder, set, realQueries);
+  report('BEAVER with known queries', real, { all: 78, new: 62 });
+  const mixed = await crossValidate(folder, set, (...args) => [...realQueries(...args), ...unrelated(...args)]);
+  report(`BEAVER with ${UNRELATED_FOR_EACH} unrelated queries for each of those`, mixed);
+  report('BEAVER with only the unrelated queries', await crossValidate(folder, set, unrelated));
+  await withKnownQueries(
+    folder,
+    set,
+    (database) => realQueries(set.questions, database),
+    (catalog) => warehouseJoins(data, catalog),
+  );
+}
+
+/** `queriesOf` gives a database's known queries, from the questions of the other folds. */
+async function crossValidate(
+  folder: string,
+  set: DataSet,
+  queriesOf: (known: Question[], database: string) => string[],
+): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const known = set.questions.filter((_, at) => at % FOLDS !== fold);
+    const knownSets = new Set(known.map(tablesOf));
+    const ask = async (catalog: Catalog): Promise<void> => {
+      for (const question of set.questions.filter((_, at) => at % FOLDS === fold)) {
+        const sources = [question.db ?? '', `${question.db}-queries`];
+        const { text } = await catalog.getContext({ question: question.query, sources, max_tokens: TOKENS });
+        const isComplete = missingFrom(text, question, set.idOf).length === 0;
+        outcomes.push({ question, isComplete, isNew: !knownSets.has(tablesOf(question)) });
+      }
+    };
+    await withKnownQueries(folder, set, (database) => queriesOf(known, database), ask);
   }
-  await withKnownQueries(folder, set, set.questions, 0, (catalog) => warehouseJoins(data, catalog));
+  return outcomes;
 }
 
 function tablesOf({ relevant }: Question): string {
   return relevant.toSorted().join();
 }
 
-function report(measure: string, outcomes: Outcome[], target?: number): void {
-  const complete = outcomes.filter(({ isComplete }) => isComplete).length;
-  printShare(measure, complete, outcomes.length, target);
+function report(name: string, outcomes: Outcome[], targets?: { all: number; new: number }): void {
+  const print = (part: string, own: Outcome[], target?: number): void =>
+    printShare(name + part, own.filter(({ isComplete }) => isComplete).length, own.length, target);
+  const inWarehouse = outcomes.filter(({ question }) => question.db === WAREHOUSE);
+  const isNew = (outcome: Outcome): boolean => outcome.isNew;
+  print('', outcomes, targets?.all);
+  print(': new sets of tables', outcomes.filter(isNew), targets?.new);
+  print(': the warehouse', inWarehouse);
+  print(': the warehouse, new sets of tables', inWarehouse.filter(isNew));
 }
 
 function printShare(measure: string, count: number, of: number, target?: number): void {
@@ -68,12 +91,11 @@ function printShare(measure: string, count: number, of: number, target?: number)
   );
 }
 
-/** Gives each database a folder with the SQL of its `known` questions, and `noise` times as many unrelated queries. */
-export function withKnownQueries<Result>(
+/** Gives each database a folder with its queries. */
+function withKnownQueries<Result>(
   folder: string,
   set: DataSet,
-  known: Question[],
-  noise: number,
+  queriesOf: (database: string) => string[],
   work: (catalog: Catalog) => Promise<Result>,
 ): Promise<Result> {
   const own = join(folder, 'with-queries');
@@ -81,9 +103,7 @@ export function withKnownQueries<Result>(
   const folders = Object.keys(set.sources).map((database) => {
     const path = join(own, database);
     mkdirSync(path, { recursive: true });
-    const real = known.filter(({ db }) => db === database).map(({ sql = '' }) => sql);
-    const unrelated = unrelatedQueries(join(folder, `${database}.sqlite`), real.length * noise);
-    for (const [at, sql] of [...real, ...unrelated].entries()) writeFileSync(join(path, `q${at}.sql`), sql);
+    for (const [at, sql] of queriesOf(database).entries()) writeFileSync(join(path, `q${at}.sql`), sql);
     return [`${database}-queries`, { type: 'sql', path, database }];
   });
   return withCatalog(own, { sources: { ...set.sources, ...Object.fromEntries(folders) } }, work);

@@ -7,14 +7,7 @@ import { subwordsOf } from '../../model/terms/terms.js';
 import { groupBy, memoize } from '../../support/records.js';
 import { USAGE } from '../weights.js';
 import type { TermVariant } from './bm25f.js';
-import { bestWordScores, sum } from './ranking.js';
-
-export interface FittingQuery extends WeightedQuery {
-  /** How much of the question it has, and how little else, from 0 to 1. */
-  fit: number;
-  /** The chance that the question needs a query like this one. The rest of 1 is the chance that it needs none of them. */
-  chance: number;
-}
+import { bestWordScores, type FittingQuery, sum } from './ranking.js';
 
 /** `wordScores` has each table's score for each word of the question. */
 export function fittingQueries(

@@ -27,17 +27,24 @@ interface CuratedRanking {
   preferredTo: ReadonlyMap<string, string>;
 }
 
+/** Unless it `mayAdd`, a replacement that matches nothing stays out, since it may not pass a search's filter. */
 export async function curateCandidates(
   reader: CurationReader,
   candidates: Candidates,
+  { mayAdd = true } = {},
 ): Promise<{ candidates: Candidates } & Pick<CuratedRanking, 'preferredTo'>> {
   const tables = candidates.rankings.get('table');
   if (!tables) return { candidates, preferredTo: new Map() };
-  const { ranking, preferredTo } = await rankByCuration(reader, tables, candidates.question);
+  const { ranking, preferredTo } = await rankByCuration(reader, tables, candidates.question, mayAdd);
   return { candidates: { ...candidates, rankings: new Map(candidates.rankings).set('table', ranking) }, preferredTo };
 }
 
-async function rankByCuration(reader: CurationReader, ranking: Ranking, question: Question): Promise<CuratedRanking> {
+async function rankByCuration(
+  reader: CurationReader,
+  ranking: Ranking,
+  question: Question,
+  mayAdd: boolean,
+): Promise<CuratedRanking> {
   const curations = await reader.curations(ranking.ranked.slice(0, TABLES_READ).map(({ path }) => path));
   const preferredTo = new Map<string, string>();
   if (curations.size === 0) return { ranking, preferredTo };
@@ -46,7 +53,7 @@ async function rankByCuration(reader: CurationReader, ranking: Ranking, question
   const giveWay = (loser: string, winner: string | undefined, factor: number): void => {
     const score = scores.get(loser) ?? 0;
     scores.set(loser, score * factor);
-    if (winner === undefined) return;
+    if (winner === undefined || !(mayAdd || scores.has(winner))) return;
     scores.set(winner, Math.max(scores.get(winner) ?? 0, score));
     const both = [winner, loser].flatMap((path) => wordScores.get(path) ?? []);
     if (both.length > 0) wordScores.set(winner, bestWordScores(both.map((own) => ({ wordScores: own }))));

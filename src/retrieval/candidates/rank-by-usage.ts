@@ -5,8 +5,8 @@ import { observedJoins } from '../../catalog/usage/observed-joins.js';
 import { weighed } from '../../catalog/usage/table-usage.js';
 import { USAGE } from '../weights.js';
 import type { TermVariant } from './bm25f.js';
-import { type FittingQuery, fittingQueries } from './fitting-queries.js';
-import { type Ranking, rankByScore } from './ranking.js';
+import { fittingQueries } from './fitting-queries.js';
+import { type FittingQuery, type Ranking, rankByScore } from './ranking.js';
 
 /** The queries of this many of the best tables are read. */
 const TABLES_READ = 40;

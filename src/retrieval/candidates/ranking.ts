@@ -1,7 +1,7 @@
+import type { WeightedQuery } from '../../catalog/usage/table-usage.js';
 import type { EntrySummary } from '../../model/entry.js';
 import { compareText } from '../../model/paths.js';
 import type { TenantSummary } from '../../model/tenants.js';
-import type { FittingQuery } from './fitting-queries.js';
 import type { JoinGraph } from './join-graph.js';
 
 export interface Ranked {
@@ -24,6 +24,13 @@ export interface Ranking {
   tenants?: Tenants;
   /** For tables: the known queries of the best ones. */
   usage?: { tablesRead: string[]; queries: FittingQuery[] };
+}
+
+export interface FittingQuery extends WeightedQuery {
+  /** How much of the question it has, and how little else, from 0 to 1. */
+  fit: number;
+  /** The chance that the question needs a query like this one. The rest of 1 is the chance that it needs none of them. */
+  chance: number;
 }
 
 /** The schemas that have the same tables. */

@@ -102,6 +102,16 @@ test('a deprecated table gives way to its replacement, but not on an unverified 
   expect(unverified.text).toContain('  deprecated: use shop/main/t_zr [docs/a.md, unverified]');
 });
 
+test('a search puts the replacement first too, unless it lies outside the filter', async () => {
+  const { catalog } = await shopWith({ 'a.md': page('  - { table: revenue, replaced_by: t_zr }') });
+  const first = async (filter) =>
+    (await catalog.search({ query: 'revenue', kinds: ['table'], ...filter })).results[0].path;
+  expect([await first(), await first({ path_prefix: 'shop/main/rev' })]).toEqual([
+    'shop/main/t_zr',
+    'shop/main/revenue',
+  ]);
+});
+
 test('a query on a deprecated table is not offered as an example', async () => {
   const script = { 'q.sql': 'SELECT day, sum(amount) FROM revenue GROUP BY day' };
   const source = '  reports: { type: sql, path: docs, database: shop }\n';

@@ -1,7 +1,7 @@
 // One known query as an example of how the team asks such a question.
 import type { KnownQuery } from '../../model/usage.js';
 import { oneLine } from '../../support/wording.js';
-import type { FittingQuery } from '../candidates/fitting-queries.js';
+import type { FittingQuery } from '../candidates/ranking.js';
 
 const MIN_FIT = 0.5;
 const MAX_CHARS = 1000;

@@ -1,12 +1,13 @@
 // The `search` operation: one page of ranked entries, each with an excerpt.
 // It parses the text and finds candidates with the same two steps as `get_context`.
 import type { Family } from '../../adapters/store/field-index.js';
-import type { EntryFilter } from '../../adapters/store/filter.js';
+import { type EntryFilter, isNarrowerThanKinds } from '../../adapters/store/filter.js';
 import type { StoredEntry } from '../../adapters/store/reader.js';
 import { folderOf } from '../../model/paths.js';
 import { valuePassages } from '../../model/profile.js';
 import type { TenantSummary } from '../../model/tenants.js';
 import { type CandidateReader, type Candidates, findCandidates, type SearchIndex } from '../candidates/candidates.js';
+import { type CurationReader, curateCandidates } from '../candidates/rank-by-curation.js';
 import { type Ranked, sum } from '../candidates/ranking.js';
 import { nearestPassage } from '../embeddings/similarity.js';
 import { parseSearch } from '../question/question.js';
@@ -31,13 +32,14 @@ export interface SearchResult {
 }
 
 export async function search(
-  index: SearchIndex<CandidateReader & EntryLoader & ShardReader>,
+  index: SearchIndex<CandidateReader & CurationReader & EntryLoader & ShardReader>,
   text: string,
   filter: EntryFilter,
   { offset, limit }: { offset: number; limit: number },
 ): Promise<SearchResult> {
   const question = parseSearch(text);
-  const candidates = await findCandidates(index, question, { filter, depth: offset + limit });
+  const found = await findCandidates(index, question, { filter, depth: offset + limit });
+  const { candidates } = await curateCandidates(index.reader, found, { mayAdd: !isNarrowerThanKinds(filter) });
   const ranked = await mergeRankings(index.reader, candidates);
   const hits = await hitsFor(index.reader, ranked.slice(offset, offset + limit), candidates);
   const total = sum(Array.from(candidates.rankings.values(), (ranking) => ranking.total));
