@@ -5,8 +5,9 @@ import { noteOf } from '../../catalog/notes/note-file.js';
 import { isSameQuestion } from '../../catalog/notes/repeats.js';
 import type { KnownQuery } from '../../model/usage.js';
 import type { OperationContext } from '../../operations/operation.js';
-import { keywordOf, standardTokens, type Token, withoutComments } from '../../sql/tokens.js';
+import { standardTokens } from '../../sql/tokens.js';
 import { statementKey } from '../../sql/without-literals.js';
+import { looseKey } from './loose-key.js';
 import type { Needs } from './needs.js';
 import type { TeamQuestion } from './questions-file.js';
 
@@ -52,10 +53,4 @@ export async function ownAnswers(
   const notes = [...asked, ...saved.filter((note) => isSameSql(note.sql))];
   const files = known.filter(isOwn).flatMap(({ file }) => file ?? []);
   return { paths: [...new Set([...notes.map(({ path }) => path), ...files])], isOwn };
-}
-
-/** Like `statementKey`, but also equal for statements that qualify their names differently. */
-function looseKey(all: Token[]): string {
-  const tokens = withoutComments(all);
-  return statementKey(tokens.filter((token, at) => keywordOf(token) !== '.' && keywordOf(tokens[at + 1]) !== '.'));
 }
