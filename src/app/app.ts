@@ -183,6 +183,8 @@ export class App {
       embeddings: this.embeddings,
       sources,
       reader: (named, question) => permitted(readers.reader(sources(named), visible), question),
+      readerWithNotes: (named, question) =>
+        permitted(this.noteScope.withNotesOfSources(readers, caller, config).reader(sources(named), visible), question),
       snapshot: async (named) => {
         const { reader, close } = await this.snapshot(() => readers.snapshot(sources(named), visible));
         return { reader: permitted(reader), close };

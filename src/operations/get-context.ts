@@ -34,8 +34,10 @@ export async function contextFor(
   request: Omit<ContextRequest, 'sources' | 'notice'>,
 ): Promise<ContextResult> {
   const { buildContext } = await import('../retrieval/context/context.js');
+  const { question } = request;
+  const reader = sources ? context.readerWithNotes(sources, question) : context.reader(undefined, question);
   return buildContext(
-    { reader: context.reader(sources, request.question), model: context.embeddings },
+    { reader, model: context.embeddings },
     {
       ...request,
       sources: context.config.sources,

@@ -35,6 +35,8 @@ export interface OperationContext extends Omit<OperationCallOptions, 'signal'> {
   sources(named?: readonly string[]): readonly string[];
   /** A reader of the named sources. Given a question, it also shows the profiled values that the question names. */
   reader(named?: readonly string[], question?: string): CatalogReader;
+  /** Like `reader`, but it also has the notes that are only about the named sources. */
+  readerWithNotes(named: readonly string[], question?: string): CatalogReader;
   /**
    * A reader that does not see later writes, for an operation that makes many reads and needs them to be consistent.
    */

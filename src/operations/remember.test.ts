@@ -126,6 +126,21 @@ test("a query's tables go into `about`, and a query on one source is saved as th
   expect(both.about).toEqual(['shop/main/orders', 'hr/main/salaries']);
 });
 
+test('a context of some sources has the saved questions of those alone, and `source` settles a short name', async () => {
+  const { catalog } = await scannedTables({ shop: SHOP, old: SHOP });
+  const saved = {
+    text: 'All.',
+    about: ['orders#id'],
+    question: 'How many orders?',
+    sql: 'SELECT count(*) FROM orders',
+  };
+  const { path, about } = await catalog.remember({ ...saved, source: 'shop' });
+  expect(about).toContain('shop/main/orders#id');
+  const textIn = async (source) => (await catalog.getContext({ question: saved.question, sources: [source] })).text;
+  expect(await textIn('shop')).toContain(`> SQL: ${saved.sql}`);
+  expect(await textIn('old')).not.toContain(path);
+});
+
 test('a repeat points to the note, and a correction is saved and told of it', async () => {
   const { catalog } = await team();
   const { path } = await catalog.remember(CENTS);
@@ -273,6 +288,7 @@ describe('a caller with a list of sources', () => {
     const answers = [
       await run('search', { query: 'cents one two three four' }),
       await run('get_context', { question: 'order total in cents, one two three four' }),
+      await run('get_context', { question: 'order total in cents, one two three four', sources: ['shop'] }),
       await run('browse', { depth: 3 }),
       await run('query_metadata'),
       await run('get_changes'),

@@ -63,9 +63,9 @@ async function checkedNote(context: OperationContext, notes: Notes, input: Remem
   if (question !== undefined && sql === undefined)
     throw new PinaxError('invalid_input', 'A `question` needs the `sql` that answers it.');
   if (source !== undefined) context.sources([source]);
-  const subjects: string[] = [];
-  for (const typed of input.about ?? []) subjects.push(await findSubject(context, typed));
   const query = sql === undefined ? undefined : await checkedQuery(context, sql, source);
+  const subjects: string[] = [];
+  for (const typed of input.about ?? []) subjects.push(await findSubjectIn(context, typed, query?.source ?? source));
   const about = [...new Set([...subjects, ...(query?.about ?? [])])];
 
   if ([...about.map(sourceOf), source].includes(notes.source))
@@ -78,6 +78,16 @@ async function checkedNote(context: OperationContext, notes: Notes, input: Remem
       'Give `about` or `source`.',
     );
   return note;
+}
+
+/** A name that several sources have means the one in the note's own source. */
+async function findSubjectIn(context: OperationContext, typed: string, source?: string): Promise<string> {
+  try {
+    return await findSubject(context, typed);
+  } catch (error) {
+    if (source === undefined || codeOf(error) !== 'ambiguous') throw error;
+    return findSubject({ ...context, reader: () => context.reader([source]) }, typed);
+  }
 }
 
 /** Resolves `path`, `path#column` or `table.column` to the spelling of the catalog. */

@@ -29,6 +29,18 @@ export class NoteScope {
     });
   }
 
+  /** Adds the notes that the caller would see if a reader's sources were all that it had. */
+  withNotesOfSources(readers: Readers, caller: Caller, config: Config): Readers {
+    const { source } = config.notes;
+    if (source === undefined || !config.sources.some(({ name }) => name === source)) return readers;
+    return withScope(readers, async (sources, permitted) => [
+      sources.includes(source)
+        ? sources
+        : [...sources, ...(await this.visiblePaths({ ...caller, sources }, config, source))],
+      permitted,
+    ]);
+  }
+
   /** A hidden page also stops describing its tables. A folder of .sql files stays permitted, so that its other queries count. */
   private without(hidden: readonly string[]): Readers {
     const expanded = async (names: readonly string[], paths: readonly string[]): Promise<string[]> => {

@@ -32,8 +32,14 @@ test('the same words about another column are no repeat', () => {
   expect(isRepeat({ text: 'In cents', about: ['shop/main/orders#tax'] }, { text: 'In cents', about })).toBe(false);
 });
 
-test('a saved question is repeated only with the same SQL', () => {
-  const saved = { text: 'a', about, question: 'How many are paid?', sql: "SELECT count(*) FROM orders WHERE s = 'p'" };
-  expect(isRepeat({ ...saved, text: 'b', sql: "select COUNT(*)\nfrom orders where s='p';" }, saved)).toBe(true);
+test('a saved question is repeated only with the same SQL and words', () => {
+  const saved = {
+    text: 'Net',
+    about,
+    question: 'How many are paid?',
+    sql: "SELECT count(*) FROM orders WHERE s = 'p'",
+  };
+  expect(isRepeat({ ...saved, sql: "select COUNT(*)\nfrom orders where s='p';" }, saved)).toBe(true);
+  expect(isRepeat({ ...saved, text: 'Gross' }, saved)).toBe(false);
   expect(isRepeat({ ...saved, sql: saved.sql.replace("'p'", "'P'") }, saved)).toBe(false);
 });

@@ -20,7 +20,7 @@ export function isRepeat(added: Note, existing: Note): boolean {
   if (!added.about.every(isCovered)) return false;
   if (added.source !== undefined && added.source !== existing.source) return false;
   if (added.sql !== undefined && !isSameSql(added.sql, existing.sql ?? '')) return false;
-  if (added.question !== undefined) return isSameQuestion(added.question, existing.question ?? '');
+  if (added.question !== undefined && !isSameQuestion(added.question, existing.question ?? '')) return false;
   const implied = impliedNames(added.about.length > 0 ? added.about : existing.about);
   const claim = wordsOf(added.text, implied);
   return claim === '' ? added.text === existing.text : claim === wordsOf(existing.text, implied);
