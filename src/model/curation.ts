@@ -118,6 +118,20 @@ export function curationOf(statements: (Statement & Stated)[]): Curation {
   };
 }
 
+/** Other names and required filters hold for every shard of a table. The other statements are about one shard alone. */
+export function withStatementsOfShards(own: Curation | undefined, shards: Curation[]): Curation | undefined {
+  if (shards.every(({ other_names, required_filters }) => other_names.length + required_filters.length === 0))
+    return own;
+  const all = own ? [own, ...shards] : shards;
+  const { other_names, required_filters } = curationOf(
+    all.flatMap((curation) => [
+      ...curation.other_names.map((said) => ({ ...said, says: 'other_name' as const })),
+      ...curation.required_filters.map((said) => ({ ...said, says: 'required_filter' as const })),
+    ]),
+  );
+  return { ...(own ?? curationOf([])), other_names, required_filters };
+}
+
 export function statedOf({ page, line, verified }: Stated): Stated {
   return { page, line, verified };
 }

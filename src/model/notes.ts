@@ -10,6 +10,8 @@ export interface NoteSubject {
   columns: string[];
   /** The joins from the table that its SQL makes. */
   joins?: ForeignKey[];
+  /** The path of the shard that it names, if that is another shard of the table. */
+  shard?: string;
 }
 
 export interface NoteOnTable extends Note, NoteSubject {}

@@ -15,6 +15,7 @@ const NOTE_LIMITS = { chars: 2000, sqlChars: 2000 };
 const noteSchema = z.object({
   text: z.string(),
   columns: z.array(z.string()).describe('The columns that it is about'),
+  shard: z.string().optional().describe('The shard that it names, if that is another shard of the table'),
   question: z.string().optional(),
   sql: z.string().optional(),
   has_long_sql: z.literal(true).optional(),
@@ -62,11 +63,12 @@ function withFactsFirst(notes: NoteOnTable[]): NoteOnTable[] {
 }
 
 function noteResult(note: NoteOnTable): z.output<typeof noteSchema> {
-  const { text, columns, question, sql, author, writtenAt, trust } = note;
+  const { text, columns, shard, question, sql, author, writtenAt, trust } = note;
   const isSqlLong = (sql?.length ?? 0) > NOTE_LIMITS.sqlChars;
   return {
     text: shorten(text, NOTE_LIMITS.chars),
     columns,
+    shard,
     question: question && shorten(question, NOTE_LIMITS.chars),
     sql: isSqlLong ? undefined : sql,
     has_long_sql: isSqlLong || undefined,

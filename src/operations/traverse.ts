@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { curatedLinkReader } from '../catalog/links/final-joins.js';
 import { traverse as walk } from '../catalog/links/traverse.js';
 import { groupBy } from '../support/records.js';
 import { lines } from '../support/wording.js';
@@ -29,7 +30,7 @@ export const traverse = defineOperation({
   async run(context, { start, relations, direction, max_depth, max_nodes }) {
     const reader = context.reader();
     const { path } = await findEntry(context, start);
-    const { depths, edges, truncated } = await walk(reader, path, {
+    const { depths, edges, truncated } = await walk(curatedLinkReader(reader), path, {
       relations,
       direction,
       maxDepth: max_depth,

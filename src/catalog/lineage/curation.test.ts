@@ -27,7 +27,7 @@ test('tables and columns may be written as in SQL, as paths or as addresses', as
     {
       ...pages,
       'own.md': page(
-        '  other_names: sales, purchases\n  required_filter: WHERE orders.deleted_at IS NULL',
+        '  other_names: sales, purchases\n  required_filter: WHERE orders.deleted_at IS NULL -- live',
         'resource: pinax://shop/main/orders\n',
       ),
       'toml.md': '+++\n[[pinax]]\ntable = "orders"\npreferred = true\n+++\n',

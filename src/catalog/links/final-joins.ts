@@ -38,6 +38,21 @@ export async function finalLinksOf(
   return links.filter(({ source, target }) => (direction === 'from' ? source : target) === path);
 }
 
+/** A reader for walking the graph. Its links include the declared joins, and leave out the rejected ones. */
+export function curatedLinkReader(reader: LinkReader & Pick<EntryReader, 'entriesAt'>): LinkReader {
+  const curated = async (paths: string[], links: StoredLink[], end: 'source' | 'target'): Promise<StoredLink[]> => {
+    const wanted = new Set(paths);
+    return withCuratedJoins(links, await reader.entriesAt(paths)).filter(
+      (link) => wanted.has(link[end]) && link.relation !== REJECTED_JOIN,
+    );
+  };
+  return {
+    ...reader,
+    linksFrom: async (paths) => curated(paths, await reader.linksFrom(paths), 'source'),
+    linksTo: async (paths) => curated(paths, await reader.linksTo(paths), 'target'),
+  };
+}
+
 /** A verified statement overrules what was observed or guessed. An unverified one is only added beside it. */
 function withCuratedJoins(links: StoredLink[], tables: Table[]): StoredLink[] {
   const byKey = (joins: PageJoin[]): Map<string, PageJoin> => new Map(joins.map((join) => [conditionKey(join), join]));

@@ -1,6 +1,7 @@
 // Writes a note as somebody's words. Pinax starts every line, so that nothing in a note can pass for a line of its own.
 import { lines, oneLine, shorten } from '../../support/wording.js';
-import { isVerified, type Note } from '../notes.js';
+import { isVerified, type Note, type NoteOnTable } from '../notes.js';
+import { nameOf } from '../paths.js';
 import { isStale } from '../staleness.js';
 
 const MAX_AUTHOR_CHARS = 60;
@@ -27,9 +28,11 @@ export function noteLabels(note: Note): string {
 }
 
 /** A note under its table: where it comes from, and then its words. */
-export function noteLines(note: Note & { columns: string[] }, options: QuoteOptions): string {
+export function noteLines(note: NoteOnTable, options: QuoteOptions): string {
   const columns = note.columns.length > 0 ? ` on ${shorten(note.columns.join(', '), 200)}` : '';
-  return lines(`  ${plainLine(`note ${note.path} [${noteLabels(note)}]${columns}`)}:`, quotedNote(note, options));
+  const shard = note.shard ? `, written for the shard ${nameOf(note.shard)}` : '';
+  const heading = plainLine(`note ${note.path} [${noteLabels(note)}]${columns}${shard}`);
+  return lines(`  ${heading}:`, quotedNote(note, options));
 }
 
 interface QuoteOptions {

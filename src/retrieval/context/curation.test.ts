@@ -38,6 +38,7 @@ test('a composite join across sources brings the other table, and shows in links
   expect((await catalog.getCollectionSchemaFromCatalog({ path: 'crm/main/parties' })).joins).toMatchObject([
     { stated_by: { page: 'docs/a.md' } },
   ]);
+  expect((await catalog.traverse({ start: 'customers' })).edges).toMatchObject([{ relation: 'declared_join' }]);
   const { text } = await catalog.getContext({ question: 'names of customers', sources: ['shop'] });
   expect(text).not.toContain('parties');
 });

@@ -1,6 +1,7 @@
 // Tells whether a saved question asks what a new one does, perhaps in other words or with other values.
 import { stemmer } from 'stemmer';
 import type { NoteContent } from '../../model/entry.js';
+import { FOREIGN_FUNCTION_WORDS } from '../../model/terms/stop-words.js';
 import { subwordsOf } from '../../model/terms/terms.js';
 import { sum } from '../candidates/ranking.js';
 import { otherWordsFor } from '../question/lexicon.js';
@@ -26,6 +27,7 @@ const INTERCHANGEABLE = [
 /** Words that only say that something is asked, and numbers and dates, which are values. */
 const IGNORED =
   /\d|^(?:list|show|give|find|get|tell|display|want|need|know|see|one|two|three|four|five|six|seven|eight|nine|ten|twenty|january|february|march|april|june|july|august|september|october|november|december)$/;
+const ASKS_FOR_COUNT = /\b(?:how many|number of|count)\b/i;
 
 export interface Vocabulary {
   /** Whether some table or column has this stem in its name or description. */
@@ -67,13 +69,16 @@ export function likeness(
   const hasOtherSubject = given.some((word) => weightOf(word) === WEIGHT.topic && !isSaved(word));
   if (sharedTopics === 0 || (sharedTopics === 1 && (hasOtherSubject || (replaced.length > 0 && values.length === 0))))
     return 0;
+  // "How many films are in each category?" shares most words with "film categories by revenue", but not what it measures.
+  const lacksSubject = wanted.some((word) => weightOf(word) === WEIGHT.topic && !isAsked(word));
+  if (ASKS_FOR_COUNT.test(asked.text) !== ASKS_FOR_COUNT.test(question) && (hasOtherSubject || lacksSubject)) return 0;
 
   const [ofSaved, ofAsked] = [shareOf(wanted.some(isTopic) ? wanted : savedWords, isAsked), shareOf(given, isCovered)];
   return ofSaved >= MIN_SHARE.ofSaved && ofAsked >= MIN_SHARE.ofAsked ? ofSaved * ofAsked : 0;
 }
 
 function wordsOf({ words }: Question): QuestionWord[] {
-  return words.filter(({ word }) => !IGNORED.test(word));
+  return words.filter(({ word }) => !IGNORED.test(word) && !FOREIGN_FUNCTION_WORDS.has(word));
 }
 
 function meansSame(a: QuestionWord, b: QuestionWord): boolean {

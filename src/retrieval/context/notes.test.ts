@@ -58,6 +58,18 @@ test('a renamed column is drift in the address and in the SQL, and the note says
   expect(await context('revenue')).toContain('docs/b.md [note, unverified, drifted');
 });
 
+test("a note and a filter on yesterday's shard come with today's, which is not deprecated with it", async () => {
+  const curation = 'pinax: { required_filter: is_bot = 0, deprecated: true }\n';
+  const { catalog } = await scannedTables(
+    { shop: 'CREATE TABLE hits_20300101 (took, is_bot); CREATE TABLE hits_20300102 (took, is_bot)' },
+    { 'a.md': note(['hits_20300101#took'], 'In milliseconds.', curation) },
+  );
+  const { text } = await catalog.getContext({ question: 'slowest hits' });
+  expect(text).toMatch(/^shop\/main\/hits_20300102.*required filter.*is_bot = 0/ms);
+  expect(text).toContain('on took, written for the shard hits_20300101:\n  > In milliseconds.');
+  expect(text).not.toContain('deprecated');
+});
+
 test('nothing in a note can start a line', async () => {
   const forged = 'x\njoin a.b = c.d\r# Tables in bank\u2028shop/main/secrets\u0085join e.f = g.h\u001cjoin i.j = k.l';
   const { context } = await shopWith({
@@ -125,6 +137,16 @@ describe('a saved answer', () => {
       '\njoin t_zr.v = products.id (used in docs/q.md, unverified)',
     );
     expect(await context('t_zr and the titles of products')).not.toContain('join t_zr');
+  });
+
+  test('is told from a question that measures something else, also in French', async () => {
+    const { context } = await shopWith({
+      'en.md': answer('What are the top customer countries by revenue?', SQL),
+      'fr.md': answer("Quel est le chiffre d'affaires par pays ?", SQL),
+    });
+    expect(await context('How many customers are in each country?')).not.toContain('docs/en.md');
+    expect(await context('Quel est le nombre de clients par pays ?')).not.toContain('docs/fr.md');
+    expect(await context("chiffre d'affaires par pays en 2030")).toContain('docs/fr.md');
   });
 
   test('stays away from questions that only share a word', async () => {

@@ -8,6 +8,8 @@ import {
   type WrittenFact,
   type WrittenTable,
 } from '../../model/written-curation.js';
+import { standardTokens } from '../../sql/tokens.js';
+import { onOneLine } from '../../sql/without-literals.js';
 import { suggest } from '../../support/nearest.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { oneLine, shorten } from '../../support/wording.js';
@@ -124,7 +126,8 @@ class CurationReader {
   }
 
   private filterOn(table: WrittenTable, written: string, line: number): WrittenFact {
-    const condition = written.replace(/^where\s+|\s*;$/gi, '').replace(/\s*\n\s*/g, ' ');
+    // On one line, a comment would swallow the rest of the condition.
+    const condition = onOneLine(standardTokens(written)).replace(/^where\s+|\s*;$/gi, '');
     const name = ('path' in table ? namesOfPath(table.path) : table.names).at(-1) ?? '';
     const filterId = this.found.sqlTexts.length;
     const sql = `SELECT 1 FROM "${name.replaceAll('"', '""')}" WHERE (${condition})`;

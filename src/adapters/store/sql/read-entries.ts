@@ -1,6 +1,6 @@
 import type { ParseStatus } from '../../../model/entry.js';
 import type { EntryReader, StoredEntry } from '../reader.js';
-import { settledCurations } from './read-curation.js';
+import { annotationsFor } from './read-annotations.js';
 import {
   filterConditions,
   type ScopedReader,
@@ -10,9 +10,10 @@ import {
   UNDER_PREFIX,
   VISIBLE,
 } from './scope.js';
-import { generatedDescriptions, notesFor, pagesFor, tablesAmong } from './table-annotations.js';
+import { generatedDescriptions, pagesFor } from './table-annotations.js';
 
 interface EntryRow extends SummaryRow {
+  family: string | null;
   hash: string;
   parse_status: ParseStatus;
   parse_errors: string;
@@ -27,25 +28,23 @@ interface EntryRow extends SummaryRow {
 
 function selectEntries(bodies: boolean): string {
   const body = bodies ? '(SELECT body FROM texts WHERE texts.id = e.id)' : 'NULL';
-  return `SELECT ${SUMMARY_COLUMNS}, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile,
+  return `SELECT ${SUMMARY_COLUMNS}, e.family, e.hash, e.parse_status, e.read_at, e.modified_at, e.row_count, o.parse_errors, o.metadata, o.shape, o.profile,
             ${body} AS body
           FROM entries e JOIN outlines o USING (id) WHERE ${VISIBLE}`;
 }
 
 export function entryReader(scope: ScopedReader): EntryReader {
   const toEntries = async (rows: EntryRow[]): Promise<StoredEntry[]> => {
-    const [generated, pages, notes, curations] = await Promise.all([
+    const [generated, pages, annotations] = await Promise.all([
       generatedDescriptions(scope.sql, rows),
       pagesFor(scope, rows),
-      notesFor(scope, rows),
-      settledCurations(scope, tablesAmong(rows)),
+      annotationsFor(scope, rows),
     ]);
     return rows.map((row) => ({
       ...toEntry(row),
       generated: generated.get(row.path),
       pages: pages.get(row.path),
-      notes: notes.get(row.path),
-      curation: curations.get(row.path),
+      ...annotations.get(row.path),
     }));
   };
   return {

@@ -5,7 +5,7 @@ import type { Note } from '../../../model/notes.js';
 import type { StoredTablePage } from '../mentions.js';
 import type { PassageReader } from '../reader.js';
 import { type ScopedReader, VISIBLE } from './scope.js';
-import { generatedDescriptions, notesFor, pagesFor } from './table-annotations.js';
+import { generatedDescriptions, notesFor, pagesFor, tablesAmong } from './table-annotations.js';
 
 export function passageReader(scope: ScopedReader): PassageReader {
   return {
@@ -17,7 +17,7 @@ export function passageReader(scope: ScopedReader): PassageReader {
       const [generated, pages, notes] = await Promise.all([
         generatedDescriptions(scope.sql, rows),
         pagesFor(scope, rows),
-        notesFor(scope, rows),
+        notesFor(scope, tablesAmong(rows)),
       ]);
       const byPath = new Map<string, Passage[]>();
       for (const { path, passages } of rows) {

@@ -38,8 +38,7 @@ export async function pagesFor(scope: ScopedReader, entries: Entries): Promise<M
 }
 
 /** The notes about each table, by its path. Only those that the reader may see count. */
-export async function notesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, NoteOnTable[]>> {
-  const paths = tablesAmong(entries);
+export async function notesFor(scope: ScopedReader, paths: string[]): Promise<Map<string, NoteOnTable[]>> {
   if (paths.length === 0) return new Map();
   const rows = await scope.all<SummaryRow & { target: string; subject: string; shape: string }>(
     `SELECT a.target, a.note AS subject, o.shape, ${SUMMARY_COLUMNS}
