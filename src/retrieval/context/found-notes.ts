@@ -10,6 +10,7 @@ import { INFERRED_JOIN, REJECTED_JOIN } from '../../model/joins/inferred-join.js
 import { compareNotes, hasNoteType, isSavedAnswer, isVerified, type Note } from '../../model/notes.js';
 import { groupBy } from '../../support/records.js';
 import type { Candidates } from '../candidates/candidates.js';
+import { overruledNotes } from './curated-tables.js';
 import { likeness, rewordings } from './like-questions.js';
 
 const MAX_COMPARED = 30;
@@ -122,9 +123,14 @@ async function likeAnswers(reader: NoteReader, answers: Note[], { question, sema
     synonymsOf: (word: string) => Array.from(semantic?.synonyms.get(word) ?? [], ([stem]) => stem),
   };
   const scored = answers.map((note) => ({ note, score: likeness(question, note, vocabulary) }));
-  const best = Math.max(...scored.map(({ score }) => score));
-  return scored
-    .filter(({ score }) => score > 0 && score >= best * NEAR_BEST)
+  const like = scored.filter(({ score }) => score > 0);
+  if (like.length === 0) return [];
+  const links = (await reader.linksFrom(like.map(({ note }) => note.path))).filter(reachesEntry);
+  const overruled = overruledNotes(await reader.entriesAt([...new Set(links.map(({ target }) => target))]));
+  const usable = like.filter(({ note }) => !overruled.includes(note.path));
+  const best = Math.max(...usable.map(({ score }) => score));
+  return usable
+    .filter(({ score }) => score >= best * NEAR_BEST)
     .sort(
       (a, b) =>
         Number(isVerified(b.note)) - Number(isVerified(a.note)) || b.score - a.score || compareNotes(a.note, b.note),

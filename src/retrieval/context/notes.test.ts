@@ -139,6 +139,19 @@ describe('a saved answer', () => {
     expect(await context('t_zr and the titles of products')).not.toContain('join t_zr');
   });
 
+  test.each(['{ table: orders, deprecated: true }', '{ reject_join: t_zr.v = orders.id }'])(
+    'is not offered against the verified statement %s',
+    async (statement) => {
+      const { context } = await shopWith({
+        'q.md': answer('Which orders have warranty claims?', 'SELECT xq FROM orders o JOIN t_zr z ON z.v = o.id'),
+        'a.md': `---\npinax: ${statement}\n${VERIFIED}---\n`,
+      });
+      const text = await context('orders with warranty claims');
+      expect(text).toContain('shop/main/orders');
+      expect(text).not.toContain('SQL:');
+    },
+  );
+
   test('is told from a question that measures something else, also in French', async () => {
     const { context } = await shopWith({
       'en.md': answer('What are the top customer countries by revenue?', SQL),
