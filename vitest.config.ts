@@ -28,6 +28,8 @@ export default defineConfig(({ mode }) => ({
     // Trust is recorded in the user's folder.
     env: { XDG_CONFIG_HOME: resolve('.cache/test-config') },
     unstubEnvs: true,
+    // By default one core stays free, which on a machine with two halves the speed. Most tests wait for a process or a server.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },

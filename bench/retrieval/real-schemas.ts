@@ -9,6 +9,7 @@ import { printRow } from '../report.js';
 import { withCatalog } from './catalog.js';
 import { missingFrom } from './context-text.js';
 import { type DataSet, familyIds, tableSet } from './sets.js';
+import { applicationWithUsage } from './usage.js';
 
 type Budget = [tokens: number, target: number];
 
@@ -46,14 +47,15 @@ export function adventureWorks(data: string, folder: string, server: string, scr
 
 /** `script` is the application's `db/structure.sql`. Its questions are model-written and model-labelled. */
 export function application(name: string, folder: string, server: string, script: string): Promise<void> {
-  return withDatabase(server, (url) => {
+  return withDatabase(server, async (url) => {
     loadScripts(url, [script]);
     const set: DataSet = {
       sources: { app: { type: 'postgres', url } },
       questions: jsonLines(fileURLToPath(new URL(`applications/${name}.jsonl`, import.meta.url))),
       idOf: (path) => namesOfPath(path).join('.'),
     };
-    return score(name, folder, set, [2000, 85]);
+    await score(name, folder, set, [2000, 85]);
+    await applicationWithUsage(name, folder, set);
   });
 }
 

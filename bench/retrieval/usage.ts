@@ -41,6 +41,16 @@ export async function beaverWithUsage(data: string, folder: string): Promise<voi
   );
 }
 
+/** An application's questions have no SQL, so each known query is made from a question's labelled columns and joins. */
+export async function applicationWithUsage(name: string, folder: string, set: DataSet): Promise<void> {
+  const [db] = Object.keys(set.sources);
+  const sqlOf = ({ relevant, columns = [], joins = [] }: Question): string =>
+    `SELECT ${columns.join(', ') || '*'} FROM ${relevant.join(', ')} WHERE ${joins.map((pair) => pair.join(' = ')).join(' AND ') || 'true'}`;
+  const questions = set.questions.map((question) => ({ ...question, db }));
+  const outcomes = await crossValidate(folder, { ...set, questions }, (known) => known.map(sqlOf));
+  printShare(`${name} with known queries`, outcomes.filter(({ isComplete }) => isComplete).length, outcomes.length);
+}
+
 /** `queriesOf` gives a database's known queries, from the questions of the other folds. */
 async function crossValidate(
   folder: string,
