@@ -72,11 +72,9 @@ export function withObservedJoins(
   return [...revised, ...added.map(linkOf)];
 }
 
-/** People join these two tables in another way, or take the same columns to the key of another table. */
-function contradicts(join: CountedJoin, { source, target, inference }: StoredLink): boolean {
-  if (join.source === target && join.target === source) return true;
-  if (join.source !== source) return false;
-  return join.target === target || (join.isToKey === true && join.columns.join() === inference?.columns.join());
+/** People take the guess's columns to another key. Two tables may well have several joins on different columns. */
+function contradicts(join: CountedJoin, { source, inference }: StoredLink): boolean {
+  return join.isToKey === true && join.source === source && join.columns.join() === inference?.columns.join();
 }
 
 function evidenceOf({
