@@ -73,15 +73,15 @@ export const USAGE = {
   /** How much a query loses for using what the question does not name. */
   precision: 0.2,
   /** At this fit, a query is as likely to be the one that is needed as that none is. */
-  evenFit: 0.35,
+  evenFit: 0.6,
   /** The odds of a query grow with this power of its fit. */
-  sharpness: 6,
+  sharpness: 9,
   /** The most that a table gains from being used at all, as a share of its own score. */
   used: 0.15,
-  /** The most that a table gains from the queries that fit the question, as a share of the best score. */
-  likeQueries: 1,
+  /** A table of the queries that fit the question gains up to the best score, less this share of its own. */
+  ownScore: 0.5,
   /** When a table's columns are chosen, a query that surely fits counts as this many others. */
   fittingWeight: 30,
   /** The bonus for a table that every query of an earlier pick reads too. It is on the scale of `CHOICE`. */
-  together: 0.3,
+  together: 0.15,
 };

@@ -86,6 +86,20 @@ test('totals that are joined on a label make no join of their tables, and those 
   expect(await observed('orders')).toMatchObject([{ columns: ['customer_id'], target: 'shop/main/party' }]);
 });
 
+test('a guessed lookup stays beside the joins that queries make, however rare it is', async () => {
+  const others = REPORTS.map((sql) =>
+    sql.replace('p.id = o.customer_id', 'p.id = o.fx JOIN customer c ON c.login = p.name'),
+  );
+  const files = [
+    ...others,
+    ...filler.map((column) => `SELECT ${column.split(' ')[0]} FROM orders`),
+    'SELECT 1 FROM orders o JOIN customer c ON c.id = o.total',
+  ];
+  const text = await (await shop({ files })).context('orders by customer and party', 250);
+  expect(text).toContain('join orders.total = customer.id (observed)');
+  expect(text).toContain('join orders.customer_id = customer.id (inferred)');
+});
+
 test('of two tables alike, the one in use comes first', async () => {
   const { catalog, ran } = await shop();
   expect(await found(catalog, 'sales', { limit: 2 })).toEqual(['shop/main/sales_a', 'shop/main/sales_b']);

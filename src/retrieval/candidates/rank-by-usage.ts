@@ -41,7 +41,8 @@ export async function rankByUsage(ranking: Ranking, { reader, variants, admit }:
   for (const [path, score] of scores) {
     const weight = weights.get(path) ?? 0;
     const byUse = (score * USAGE.used * weight) / (weight + 1);
-    scores.set(path, score + byUse + best * USAGE.likeQueries * Math.sqrt(chances.get(path) ?? 0));
+    const byFit = (best - USAGE.ownScore * score) * Math.sqrt(chances.get(path) ?? 0);
+    scores.set(path, score + byUse + byFit);
   }
   return { ...ranking, ranked: rankByScore(scores), total: scores.size, usage: { tablesRead, queries } };
 }

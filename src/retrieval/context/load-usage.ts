@@ -48,14 +48,17 @@ export async function loadUsage(
   };
 }
 
-/** For a join between two tables that are seldom used together: the share of the queries of either that read both. */
-export function rareShareOf(
-  source: string,
-  target: string,
-  usageAt: (path: string) => ShownUsage | undefined,
-): number | undefined {
-  const [ofSource, ofTarget] = [usageAt(source), usageAt(target)];
-  if (!ofSource || !ofTarget || source === target) return undefined;
-  const share = Math.max(ofSource.usedWith.get(target) ?? 0, ofTarget.usedWith.get(source) ?? 0);
+type UsedTable = LoadedEntry & { usage?: ShownUsage };
+
+/**
+ * For two tables that are seldom used together: the share of the queries of either that read both. A join to a table with
+ * a primary key is nearly always a lookup, and is right however seldom it is made.
+ */
+export function rareShareOf(source: UsedTable, target?: UsedTable): number | undefined {
+  if (!source.usage || !target?.usage || source === target || target.entry.table?.primary_key.length) return undefined;
+  const share = Math.max(
+    source.usage.usedWith.get(target.entry.path) ?? 0,
+    target.usage.usedWith.get(source.entry.path) ?? 0,
+  );
   return share < RARE_SHARE ? share : undefined;
 }

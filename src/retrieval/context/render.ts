@@ -15,7 +15,7 @@ import { documentSnippet } from './document-snippet.js';
 import { exampleAmong } from './example.js';
 import { namesLine, warningFor } from './gaps.js';
 import type { LoadedShortlist, ShownEntry } from './load.js';
-import { rareShareOf, type ShownUsage } from './load-usage.js';
+import { rareShareOf } from './load-usage.js';
 import { COMPACT, type Notation } from './notation.js';
 import type { Snippet } from './snippet.js';
 import { tableSnippet } from './table-snippet.js';
@@ -127,7 +127,6 @@ function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderO
   const matcher = new PassageMatcher(query);
   const termRelevance = highestConfidences(variants);
   for (const term of definedTerms) termRelevance.set(term, 1);
-  const usageAt = (path: string): ShownUsage | undefined => shownFor.get(path)?.[0]?.usage;
   const snippets: HeadedSnippet[] = [];
   for (const shown of paths.flatMap((path) => shownFor.get(path) ?? [])) {
     const source = sources.find(({ name }) => name === sourceOf(shown.entry.path));
@@ -137,7 +136,7 @@ function snippetsOf({ paths }: Choice, loaded: LoadedShortlist, options: RenderO
     if (!snippet) continue;
     const joins = snippet.joins?.map((join) => ({
       ...join,
-      rareShare: join.isDeclared ? undefined : rareShareOf(snippet.path, join.target, usageAt),
+      rareShare: join.isDeclared ? undefined : rareShareOf(shown, shownFor.get(join.target)?.[0]),
     }));
     snippets.push({ ...snippet, joins, heading: renderer.heading(shown, input) });
   }
