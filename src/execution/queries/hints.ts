@@ -1,4 +1,4 @@
-import type { EntryReader } from '../../adapters/store/reader.js';
+import type { EntryReader, StoredEntry } from '../../adapters/store/reader.js';
 import { PinaxError } from '../../model/errors.js';
 import { leafOf, namesOfPath, pathOfNames, sourceOf } from '../../model/paths.js';
 import { type Reads, tableNames } from '../../model/reads.js';
@@ -9,6 +9,7 @@ import { listed } from '../../support/wording.js';
 
 const COLUMNS_NAMED = 40;
 const READABLE_NAMED = 100;
+const TABLES_READ = 20;
 const TABLES_NAMED = 3;
 
 /** To an engine's error about a missing or unreadable table or column, adds the names that the catalog has in its place. */
@@ -45,10 +46,9 @@ async function nearestColumns(
   reader: EntryReader,
   quote = '"',
 ): Promise<string | undefined> {
-  const paths = await reader.pathsWithLeaves(tableNames(reads).map((name) => leafOf(pathOfNames('', name))));
-  const entries = await Promise.all(paths.slice(0, 20).map((path) => reader.entry(path)));
+  const entries = await tablesNamed(tableNames(reads), reader);
   const columns = entries.flatMap(
-    (entry) => entry?.table?.columns.map(({ name }) => ({ table: entry.title, name })) ?? [],
+    ({ title, table }) => table?.columns.map(({ name }) => ({ table: title, name })) ?? [],
   );
   const near = nearest(typed, new Set(columns.map(({ name }) => name)), 3);
   const shown = near.length > 0 ? near.flatMap((name) => columns.filter((column) => column.name === name)) : columns;
@@ -65,12 +65,11 @@ async function readableColumns(
   quote = '"',
 ): Promise<string | undefined> {
   const written = reads.tables.filter(({ name }) => name.at(-1) === table.toLowerCase());
-  const paths = (await reader.pathsWithLeaves([leafOf(pathOfNames('', table))])).filter((path) =>
+  const entries = await tablesNamed([table], reader, (path) =>
     written.some(({ name }) => name.length === 1 || name.at(-2) === namesOfPath(path).at(-2)?.toLowerCase()),
   );
-  const entries = await Promise.all(paths.slice(0, TABLES_NAMED).map((path) => reader.entry(path)));
-  const hints = entries.flatMap((entry) => {
-    if (!entry?.table) return [];
+  const hints = entries.slice(0, TABLES_NAMED).flatMap((entry) => {
+    if (!entry.table) return [];
     const name = asTyped(namesOfPath(entry.path), quote);
     if (entry.metadata.readable === false) return `At the last scan, the login could read no column of ${name}.`;
     const columns = entry.table.columns.flatMap((column) =>
@@ -79,6 +78,15 @@ async function readableColumns(
     return `At the last scan, the login could read these columns of ${name}: ${listed(columns, READABLE_NAMED)}. Name them, without \`*\`.`;
   });
   return hints.join('\n') || undefined;
+}
+
+async function tablesNamed(
+  names: string[],
+  reader: EntryReader,
+  isMeant = (_path: string): boolean => true,
+): Promise<StoredEntry[]> {
+  const paths = await reader.pathsWithLeaves(names.map((name) => leafOf(pathOfNames('', name))));
+  return reader.entriesAt(paths.filter(isMeant).slice(0, TABLES_READ));
 }
 
 /** Quotes the names that an engine might not read as they stand. */
