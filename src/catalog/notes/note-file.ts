@@ -4,10 +4,10 @@ import { randomBytes } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
 import { CORE_SCHEMA, dump, load } from 'js-yaml';
 import type { Metadata } from '../../model/entry.js';
+import { hasNoteType } from '../../model/notes.js';
 import { isRecord, listOf } from '../../support/records.js';
 import { oneLine, shorten } from '../../support/wording.js';
 
-const NOTE_TYPE = 'Note';
 const MAX_TITLE_CHARS = 80;
 /** At four bytes each, they still fit in a file's name. */
 const MAX_NAME_CHARS = 48;
@@ -36,7 +36,7 @@ export interface NoteFile extends Note {
 /** The caller's words reach the front matter only as quoted values. */
 export function formatNote({ text, about, question, sql, source }: Note, author: string): string {
   const front = {
-    type: NOTE_TYPE,
+    type: 'Note',
     title: titleOf({ text, question }),
     about: about.map((subject) => `pinax://${subject}`),
     question,
@@ -72,7 +72,7 @@ export function noteOf(metadata: Metadata, body: string): NoteFile {
     question: textOf(metadata.question),
     sql: code?.[3],
     source: textOf(metadata.source),
-    isNote: textOf(metadata.type)?.toLowerCase() === NOTE_TYPE.toLowerCase(),
+    isNote: hasNoteType(textOf(metadata.type)),
     isVerified: metadata.verified !== false && listOf(metadata.verified).length > 0,
   };
 }
