@@ -41,6 +41,8 @@ export interface QueryUses {
   sql?: string;
   /** Where it starts in its file. */
   line?: number;
+  /** The table that a file fills with its rows. It is only for ranking, since the caller may not see it. */
+  fills?: string;
   tables: TableUse[];
   joins: ObservedJoin[];
 }
@@ -58,6 +60,8 @@ export interface KnownQuery extends QueryUses {
   isOutdated?: boolean;
 }
 
+/** The `type` of the entry for a `.sql` file. */
+export const SQL_FILE = 'SQL file';
 export const MAX_STORED_SQL_CHARS = 4000;
 /** A query's weight halves in this time, unless it runs again. */
 export const HALF_LIFE_MS = 90 * 24 * 3600 * 1000;

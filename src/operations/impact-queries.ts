@@ -1,6 +1,7 @@
 // How `impact` lists the statements that have run.
 import * as z from 'zod';
 import type { UsageReader } from '../adapters/store/usage.js';
+import { ALL_COLUMNS } from '../model/mentions.js';
 import { type KnownQuery, queryOriginSchema, weightOf } from '../model/usage.js';
 import { counted, oneLine, shorten } from '../support/wording.js';
 
@@ -24,7 +25,13 @@ export async function queriesOn(
   views: string[],
 ): Promise<{ queries: Query[]; namesColumn: boolean }> {
   const limit = MAX_QUERIES + 1;
-  const direct = await reader.knownQueries([path], { limit, column });
+  const columnsOf = ({ tables }: KnownQuery): string[] =>
+    tables.find((use) => use.path === path)?.columns.map((name) => name.toLowerCase()) ?? [];
+  // A query is found by a column that is denied too, but then it does not list that column.
+  const direct = (await reader.knownQueries([path], { limit, column })).filter(
+    (query) =>
+      column === undefined || [ALL_COLUMNS, column.toLowerCase()].some((name) => columnsOf(query).includes(name)),
+  );
   const isNew = ({ id }: KnownQuery): boolean => !direct.some((query) => query.id === id);
   const indirect = views.length > 0 ? (await reader.knownQueries(views, { limit })).filter(isNew) : [];
   const now = Date.now();
@@ -35,8 +42,7 @@ export async function queriesOn(
       const via = isNew(query) ? tables.find((use) => views.includes(use.path))?.path : undefined;
       return origin === 'file' ? [] : { origin, sql, calls, last_run: new Date(seenAt).toISOString(), via };
     });
-  const named = direct.flatMap(({ tables }) => tables.find((use) => use.path === path)?.columns ?? []);
-  return { queries, namesColumn: named.some((name) => name.toLowerCase() === column?.toLowerCase()) };
+  return { queries, namesColumn: direct.flatMap(columnsOf).includes(column?.toLowerCase() ?? '') };
 }
 
 export function renderQuery({ origin, sql, calls, last_run, via }: Query): string {

@@ -3,7 +3,7 @@ export interface Analysis {
   /** Each place where a table or view is named. Common table expressions and functions are left out. */
   tables: { names: string[]; line: number }[];
   columns: ColumnUse[];
-  /** The pairs of columns that ON, USING, WHERE or `IN (SELECT …)` make equal. */
+  /** The pairs of columns that ON, USING, WHERE or `IN (SELECT …)` make equal. An `=` under OR, NOT or CASE is no join. */
   joins: [ColumnRef, ColumnRef][];
   /** The strings that `=` or IN compares a column with. */
   comparisons: { column: ColumnRef; values: string[] }[];

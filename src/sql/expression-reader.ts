@@ -4,7 +4,7 @@ import type { ast } from '@polyglot-sql/sdk';
 import { ALL_COLUMNS } from '../model/mentions.js';
 import { isRecord } from '../support/records.js';
 import type { Analysis, Clause, ColumnRef, Output } from './analysis.js';
-import { limitsIn } from './filters.js';
+import { conjunctsOf, limitsIn } from './filters.js';
 import {
   findRelation,
   isNamed,
@@ -35,6 +35,8 @@ export class ExpressionReader {
   /** The parser's offsets count code points. */
   private readonly characters: string[];
   private hasDoubleQuotedTable = false;
+  /** The parts of WHERE and ON clauses that must hold. Only such an equality is a join. */
+  private readonly required = new Set<Node>();
 
   constructor(
     sql: string,
@@ -46,6 +48,11 @@ export class ExpressionReader {
 
   noteTableName(name: ast.Identifier): void {
     this.hasDoubleQuotedTable ||= this.isDoubleQuoted(name);
+  }
+
+  /** Call this before `read` for the condition of a WHERE or ON clause. */
+  noteCondition(condition: Node): void {
+    for (const part of conjunctsOf(condition)) this.required.add(part);
   }
 
   /** Records all that this part of the tree uses, and returns what its value is made from. */
@@ -62,15 +69,13 @@ export class ExpressionReader {
     if (QUERIES.includes(type)) return valueOfQuery(this.readQuery(node, scope));
     if ('star' in node && node.star.table) return this.wholeRow(node.star.table, scope, clause);
     if ('paren' in node) return this.read(node.paren.this, scope, clause);
-    if ('eq' in node) return this.equality(node.eq.left, [node.eq.right], scope, clause);
+    if ('eq' in node) return this.equality(node.eq.left, [node.eq.right], scope, clause, this.required.has(node));
     if ('in' in node) {
       const { this: left, expressions, query, unnest } = node.in;
-      return this.equality(
-        left,
-        [...expressions, ...(query ? [query] : []), ...(unnest ? [unnest] : [])],
-        scope,
-        clause,
-      );
+      const right = [...expressions, ...(query ? [query] : []), ...(unnest ? [unnest] : [])];
+      // A subquery holds values of the same kind, however the condition is used.
+      const isJoin = query ? clause === 'join' || clause === 'where' : this.required.has(node);
+      return this.equality(left, right, scope, clause, isJoin);
     }
     if ('lambda' in node) return this.read(node.lambda.body, withVariables(scope, node.lambda.parameters), clause);
     if ('comprehension' in node) {
@@ -151,11 +156,11 @@ export class ExpressionReader {
     return computedFrom(args.map((arg) => this.operand(arg, isKeyword, scope, clause)));
   }
 
-  private equality(leftNode: Node, rightNodes: Node[], scope: Scope, clause: Clause): Output {
+  private equality(leftNode: Node, rightNodes: Node[], scope: Scope, clause: Clause, isJoin: boolean): Output {
     const left = this.read(leftNode, scope, clause);
     const right = rightNodes.map((node) => this.operand(node, (name) => this.isDoubleQuoted(name), scope, clause));
     const [onlyRight, secondRight] = right;
-    if (onlyRight && !secondRight && (clause === 'join' || clause === 'where')) this.addJoins(left, onlyRight);
+    if (onlyRight && !secondRight && isJoin) this.addJoins(left, onlyRight);
     this.addComparison(left, rightNodes);
     if (onlyRight && !secondRight) this.addComparison(onlyRight, [leftNode]);
     return computedFrom([left, ...right]);

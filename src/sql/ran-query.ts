@@ -1,7 +1,7 @@
 // Prepares a statement that has run for `analyze`. An engine's history has placeholders where no parser takes them.
 import { UNKNOWN_VALUE } from './analysis.js';
 import type { SqlDialect } from './dialect.js';
-import { queryIn, statementsOf } from './scripts.js';
+import { queryIn, statementsOf, unwrapped } from './scripts.js';
 import { keywordOf, type Token } from './tokens.js';
 import { onOneLine } from './without-literals.js';
 
@@ -15,19 +15,6 @@ export function ranQuery(tokens: Token[]): Token[] | undefined {
   const query = keywordOf(statement[0]) === 'EXPLAIN' ? [] : queryIn(unwrapped(statement));
   const keywords = query.map(keywordOf);
   return ['SELECT', 'WITH', 'FROM', '('].includes(keywords[0] ?? '') && keywords.includes('FROM') ? query : undefined;
-}
-
-function unwrapped(statement: Token[]): Token[] {
-  const keywords = statement.map(keywordOf);
-  if (keywords[0] === 'PREPARE') return statement.slice(keywords.indexOf('AS') + 1);
-  // pg_dump reads a table through a cursor of this name.
-  if (keywords[0] === 'DECLARE' && keywords[1] !== '_PG_DUMP_CURSOR')
-    return statement.slice(keywords.indexOf('FOR') + 1);
-  if (keywords[0] !== 'COPY' || keywords[1] !== '(') return statement;
-  return statement.slice(
-    2,
-    keywords.findLastIndex((word, at) => word === ')' && keywords[at + 1] === 'TO'),
-  );
 }
 
 /** The query with a stand-in of the right form for each placeholder. */

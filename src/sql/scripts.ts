@@ -1,5 +1,5 @@
 // Splits a file of SQL into its statements, and finds the queries inside those that write.
-import { keywordOf, type Token, unquote, withoutComments } from './tokens.js';
+import { keywordOf, type Token, withoutComments } from './tokens.js';
 
 export function statementsOf(tokens: Token[]): Token[][] {
   const statements: Token[][] = [[]];
@@ -22,12 +22,28 @@ export function queryIn(statement: Token[]): Token[] {
   return statement.slice(start, end < 0 ? undefined : end);
 }
 
-/** What an INSERT, UPDATE, DELETE or MERGE has before its query or its rows. Any other statement gives nothing. */
-export function writingPartOf(statement: Token[]): Token[][] {
-  if (!['INSERT', 'REPLACE', 'UPDATE', 'DELETE', 'MERGE'].includes(keywordOf(statement[0]))) return [];
-  const [firstOfQuery] = queryIn(statement);
-  const end = statement.findIndex((token, at) => at > 0 && (token === firstOfQuery || keywordOf(token) === 'VALUES'));
-  return [statement.slice(0, end < 0 ? undefined : end)];
+/** The query of a PREPARE, a cursor or a `COPY (…)`. Any other statement stays whole. */
+export function unwrapped(statement: Token[]): Token[] {
+  const keywords = statement.map(keywordOf);
+  if (keywords[0] === 'PREPARE') return statement.slice(keywords.indexOf('AS') + 1);
+  // pg_dump reads a table through a cursor of this name.
+  if (keywords[0] === 'DECLARE' && keywords[1] !== '_PG_DUMP_CURSOR')
+    return statement.slice(keywords.indexOf('FOR') + 1);
+  if (keywords[0] !== 'COPY' || keywords[1] !== '(') return statement;
+  return statement.slice(
+    2,
+    keywords.findLastIndex((word, at) => word === ')' && keywords[at + 1] === 'TO'),
+  );
+}
+
+/** A statement that writes, without its query or its rows. */
+export function withoutInput(statement: Token[]): Token[] {
+  const keywords = statement.map(keywordOf);
+  const query = queryIn(statement);
+  const start = query === statement ? keywords.indexOf('VALUES') : statement.indexOf(query[0] as Token);
+  if (start < 0 || !['CREATE', 'INSERT', 'REPLACE'].includes(keywords[0] ?? '')) return statement;
+  const end = keywords.findIndex((word, at) => at > start && endsQuery(word, keywords[at + 1]));
+  return [...statement.slice(0, start), ...(end < 0 ? [] : statement.slice(end))];
 }
 
 function endsQuery(word: string, next = ''): boolean {
@@ -35,17 +51,12 @@ function endsQuery(word: string, next = ''): boolean {
   return word === 'RETURNING' || (word === 'WITH' && (next === 'DATA' || next === 'NO'));
 }
 
-/** The dotted names of the tables and views that these statements create, in lower case. */
-export function createdTables(statements: Token[][]): Set<string> {
-  return new Set(
-    statements.flatMap((statement) => {
-      const keywords = statement.slice(0, 12).map(keywordOf);
-      let at = keywords.findIndex((word) => word === 'TABLE' || word === 'VIEW') + 1;
-      if (keywords[0] !== 'CREATE' || at === 0) return [];
-      if (keywords[at] === 'IF') at += 3;
-      const names = statement.slice(at, at + 1);
-      for (; keywordOf(statement[at + 1]) === '.'; at += 2) names.push(...statement.slice(at + 2, at + 3));
-      return names.map(unquote).join('.').toLowerCase();
-    }),
-  );
+/** The statements between the dollar quotes of a function, a procedure or a DO block. */
+export function routineBodyOf(statement: Token[], tokenize: (sql: string) => Token[]): Token[][] {
+  if (!['CREATE', 'DO'].includes(keywordOf(statement[0]))) return [];
+  return statement.flatMap(({ text, offset }) => {
+    const [, quote = '', body] = /^(\$\w*\$)(.*)\1$/s.exec(text) ?? [];
+    if (!body) return [];
+    return statementsOf(tokenize(body).map((token) => ({ ...token, offset: offset + quote.length + token.offset })));
+  });
 }

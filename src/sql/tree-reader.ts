@@ -87,6 +87,7 @@ class TreeReader {
       ['window', select.windows],
       ['order', [select.order_by, select.sort_by, select.limit, select.offset]],
     ];
+    if (select.where_clause) this.expressions.noteCondition(select.where_clause.this);
     for (const [clause, nodes] of clauses) this.expressions.read(nodes, scope, clause);
     if (select.where_clause) this.expressions.addFilters(select.where_clause.this, scope);
     return select.group_by ? scope.selected.map(asGrouped) : scope.selected;
@@ -133,8 +134,9 @@ class TreeReader {
     this.addRelation(join.this, scope);
     const [left, right] = [scope.relations.slice(0, before), scope.relations.slice(before)];
     for (const column of join.using) this.expressions.using(column, left, right);
+    if (join.on) this.expressions.noteCondition(join.on);
     this.expressions.read([join.on, join.match_condition], scope, 'join');
-    if (join.on) this.expressions.addFilters(join.on, scope);
+    if (join.on) this.expressions.addFilters(join.on, { ...scope, relations: filteredBy(join, left, right) });
     if (join.pivots?.length) this.addFunction(join.pivots, scope);
   }
 
@@ -203,6 +205,13 @@ class TreeReader {
 function startsWithMysqlModifier({ expressions: [first] }: ast.Select): boolean {
   const aliased = first && 'alias' in first ? first.alias.this : undefined;
   return aliased !== undefined && 'column' in aliased && MYSQL_MODIFIER.test(aliased.column.name.name);
+}
+
+/** An outer join keeps all rows of one side or of both, whatever its ON clause says of them. */
+function filteredBy({ kind }: ast.Join, left: Relation[], right: Relation[]): Relation[] {
+  if (kind === 'Full') return [];
+  if (kind === 'Left') return right;
+  return kind === 'Right' ? left : [...left, ...right];
 }
 
 function asGrouped(output: Output): Output {

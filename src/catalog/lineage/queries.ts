@@ -32,8 +32,8 @@ class QueryResolver {
     this.sources = catalog.sources.flatMap(({ name, engines }) =>
       (source ?? name) === name && (engine === undefined || engines.includes(engine)) ? name : [],
     );
-    this.candidates = query.tables.map(({ names, isOwn }) =>
-      isOwn ? [] : catalog.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
+    this.candidates = query.tables.map(({ names }) =>
+      names.length === 0 ? [] : catalog.tablesNamed(names).filter(({ path }) => this.sources.includes(sourceOf(path))),
     );
   }
 
@@ -115,8 +115,8 @@ class QueryResolver {
 
   /** Gives each table that was not found the path that its name last resolved to. */
   private recalled(tablePaths: TablePaths): TablePaths {
-    return this.query.tables.map(({ names }, at) => {
-      const former = this.found.recall('table', ...names);
+    return this.query.tables.map(({ names, isOwn }, at) => {
+      const former = isOwn ? undefined : this.found.recall('table', ...names);
       return tablePaths[at] ?? (former && this.sources.includes(sourceOf(former)) ? former : undefined);
     });
   }
@@ -154,12 +154,21 @@ class QueryResolver {
   private mayLack(column: QueryColumn, tablePaths: TablePaths): boolean {
     if (this.formerHolder(column, tablePaths)) return false;
     const tables = column.holders.flat().map((at) => this.catalog.find(tablePaths[at] ?? ''));
-    return Boolean(column.isDoubtful) || tables.some((table) => !table || !this.catalog.listsAllColumns(table));
+    return (
+      Boolean(column.isDoubtful) ||
+      this.mayBeOwn(column) ||
+      tables.some((table) => !table || !this.catalog.listsAllColumns(table))
+    );
+  }
+
+  private mayBeOwn({ holders }: QueryColumn): boolean {
+    return holders.flat().some((at) => this.query.tables[at]?.isOwn);
   }
 
   private formerHolder(column: QueryColumn, tablePaths: TablePaths): string | undefined {
     if (column.mayBeAlias) return undefined;
-    return pathsOf(column, tablePaths).find((path) => this.found.recall('column', path, column.name) !== undefined);
+    const notOwn = tablePaths.map((path, at) => (this.query.tables[at]?.isOwn ? undefined : path));
+    return pathsOf(column, notOwn).find((path) => this.found.recall('column', path, column.name) !== undefined);
   }
 }
 

@@ -15,6 +15,11 @@ export interface BoundColumn {
   name: string;
 }
 
+export type MentionedUsage = NonNullable<QueryMention['usage']> & {
+  /** The position in the query's `tables` of the one that it fills, as in `CREATE TABLE … AS`. */
+  filledAt?: number;
+};
+
 export interface BoundQuery {
   /** For each position in the query's `tables`, the table that the catalog has there. */
   tables: ({ path: string; table?: TableSchema } | undefined)[];
@@ -23,8 +28,12 @@ export interface BoundQuery {
 }
 
 /** Returns nothing for a query that does not count as usage, or that reads none of the catalog's tables. */
-export function usesOf({ usage, columns }: QueryMention, bound: BoundQuery): QueryUses | undefined {
-  const schemas = new Map(bound.tables.flatMap((found) => (found?.table ? [[found.path, found.table] as const] : [])));
+export function usesOf(
+  { usage, columns }: { usage?: MentionedUsage; columns: QueryColumn[] },
+  bound: BoundQuery,
+): QueryUses | undefined {
+  const read = bound.tables.filter((_, at) => at !== usage?.filledAt);
+  const schemas = new Map(read.flatMap((found) => (found?.table ? [[found.path, found.table] as const] : [])));
   if (!usage || schemas.size === 0) return undefined;
   const only = (column: QueryColumn): BoundColumn | undefined => {
     const [first, second] = bound.columnsOf(column);
@@ -36,9 +45,15 @@ export function usesOf({ usage, columns }: QueryMention, bound: BoundQuery): Que
   };
   const allOf = namesByPath(columns);
   const unselectedOf = namesByPath(usage.unselected);
+  const joined = usage.joins.flat().flatMap(bound.columnsOf);
+  // Only an outer join that found no match leaves a null in a joined or a NOT NULL column.
+  const isNeverNull = ({ position, path, name }: BoundColumn): boolean =>
+    joined.some((other) => other.position === position && other.name === name) ||
+    schemas.get(path)?.columns.find((column) => column.name === name)?.nullable === false;
   const filters = usage.filters.flatMap(({ column, ...limit }) => {
     const found = only(column);
-    return found ? { path: found.path, filter: { column: found.name, ...limit } } : [];
+    if (!found || (limit.condition.endsWith(' NULL') && isNeverNull(found))) return [];
+    return { path: found.path, filter: { column: found.name, ...limit } };
   });
 
   const tables = [...schemas].map(([path, table]): TableUse => {
@@ -57,11 +72,12 @@ export function usesOf({ usage, columns }: QueryMention, bound: BoundQuery): Que
     if ((left.isGrouped || right.isGrouped) && ![a, b].some((column) => isKey(column, schemas))) return [];
     return [a.position < b.position ? [a, b] : [b, a]];
   });
-  const isWhole = bound.tables.every((found) => found?.table);
+  const isWhole = read.every((found) => found?.table);
   return {
     key: usage.key,
     sql: isWhole ? usage.sql : undefined,
     line: usage.line,
+    fills: bound.tables[usage.filledAt ?? -1]?.path,
     tables,
     joins: joinsOf(pairs, schemas),
   };

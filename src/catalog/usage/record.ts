@@ -13,7 +13,7 @@ import { statementKey, withoutLiterals } from '../../sql/without-literals.js';
 import { CatalogView } from '../lineage/catalog-view.js';
 import { Findings } from '../lineage/findings.js';
 import { resolveQuery } from '../lineage/queries.js';
-import { usageMention } from '../lineage/query-mentions.js';
+import { usageMention } from '../lineage/statement-reads.js';
 import { isRoutine, looksRoutine, readsWholeTable } from './history-statements.js';
 
 export interface RanStatement extends Pick<RanQuery, 'calls' | 'ranAt' | 'isRepeat'> {

@@ -1,11 +1,20 @@
 // Adds up known queries into what they say of one table.
 import { ALL_COLUMNS } from '../../model/mentions.js';
 import { compareText } from '../../model/paths.js';
-import { type KnownQuery, type QueryOrigin, type TableUse, tableSetOf, weightOf } from '../../model/usage.js';
+import {
+  type Filter,
+  type KnownQuery,
+  type QueryOrigin,
+  type TableUse,
+  tableSetOf,
+  weightOf,
+} from '../../model/usage.js';
 import { groupBy } from '../../support/records.js';
 
 /** A filter is usual if this share of a table's queries has it, and these weigh at least this much together. */
 const USUAL_FILTER = { share: 0.8, weight: 3 };
+/** Stands for `>`, `<`, `BETWEEN` and the like, where queries limit a column in several such ways. */
+const ANY_RANGE = 'in a range';
 
 export interface WeightedQuery extends KnownQuery {
   weight: number;
@@ -55,9 +64,7 @@ export function usageOf(path: string, all: WeightedQuery[]): TableUsage | undefi
   };
 
   const byCondition = shares(({ filters = [] }) =>
-    filters.flatMap(({ column, condition, written }) =>
-      [condition, written ?? condition].map((text) => `${column}\0${text}`),
-    ),
+    filters.flatMap((filter) => wordingsOf(filter).map((text) => `${filter.column}\0${text}`)),
   );
   const isEnough = totalWeight(uses.map(({ query }) => query)) >= USUAL_FILTER.weight;
   const usual = [...byCondition].flatMap(([key, share]) => {
@@ -69,9 +76,17 @@ export function usageOf(path: string, all: WeightedQuery[]): TableUsage | undefi
     queries: Object.fromEntries(Array.from(byOrigin, ([origin, own]) => [origin, own.length])),
     columns: shares(chosenColumns),
     usedWith: shares(({ query }) => query.tables.map((other) => other.path).filter((other) => other !== path)),
-    // Where the queries agree on the value too, the condition that has it says more.
-    filters: [...groupBy(usual, ({ column }) => column).values()].flatMap(
-      (ofColumn) => ofColumn.find(({ condition }) => !/\?\)?$/.test(condition)) ?? ofColumn.slice(0, 1),
+    filters: [...groupBy(usual, ({ column }) => column).values()].flatMap((ofColumn) =>
+      ofColumn.sort((a, b) => vaguenessOf(a.condition) - vaguenessOf(b.condition)).slice(0, 1),
     ),
   };
+}
+
+function wordingsOf({ condition, written = condition }: Filter): string[] {
+  return [written, condition, ...(/^(?:[<>]=? |BETWEEN )/.test(condition) ? [ANY_RANGE] : [])];
+}
+
+/** A condition with its value says more than one with `?`, and that says more than "in a range". */
+function vaguenessOf(condition: string): number {
+  return condition === ANY_RANGE ? 2 : Number(/\?\)?$/.test(condition));
 }

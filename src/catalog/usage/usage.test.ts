@@ -74,8 +74,40 @@ test.each([
   ['few queries have', ['SELECT total FROM orders WHERE voided IS NULL']],
   ['lies under OR', REPORTS.map((sql) => sql.replace(' AND ', ' OR '))],
   ['looks up one row', ['total', 'fx', 'kind', 'voided'].map((column) => `SELECT ${column} FROM orders WHERE id = 1`)],
+  [
+    'finds rows without a match',
+    ['p.name', 'p.area', 'p.id'].map(
+      (column) =>
+        `SELECT ${column} FROM party p LEFT JOIN orders o ON o.customer_id = p.id WHERE o.customer_id IS NULL`,
+    ),
+  ],
+  ['keeps the rows that fail it', REPORTS.map((sql) => sql.replace(' JOIN', ' LEFT JOIN').replace('WHERE', 'AND'))],
+  ['compares two columns', REPORTS.map((sql) => sql.replace(/WHERE.*GROUP/, 'WHERE o.fx > p.id + 1 GROUP'))],
 ])('a condition that %s is no usual filter', async (_, files) => {
   expect((await (await shop({ files })).usage('orders')).filters).toEqual([]);
+});
+
+test('a usual range keeps its operator', async () => {
+  const files = ['fx > 1', 'fx BETWEEN 1 AND 2', 'fx < 3'].map(
+    (range) => `SELECT id FROM orders WHERE total > 0 AND ${range}`,
+  );
+  expect((await (await shop({ files })).usage('orders')).filters).toMatchObject([
+    { column: 'fx', condition: 'in a range' },
+    { column: 'total', condition: '> 0' },
+  ]);
+});
+
+test('an equality that need not hold is no join', async () => {
+  const conditions = ['p.id = o.customer_id OR p.name = o.kind', 'NOT (p.area = o.kind)'];
+  const { observed } = await shop({ files: conditions.map((on) => `SELECT p.id FROM orders o JOIN party p ON ${on}`) });
+  expect(await observed('orders')).toEqual([]);
+});
+
+test('a table that a file fills comes before its inputs, and files leave room for tables', async () => {
+  const filling = '-- Sales amount\nINSERT INTO sales_b (amount) SELECT amount FROM sales_a';
+  const { catalog, context } = await shop({ files: [filling, filling, filling, filling] });
+  expect(await found(catalog, 'sales amount', { kinds: ['table'], limit: 1 })).toEqual(['shop/main/sales_b']);
+  expect((await context('sales amount')).match(/\[SQL file/g)).toHaveLength(2);
 });
 
 test('totals that are joined on a label make no join of their tables, and those joined on a key do', async () => {
@@ -212,5 +244,7 @@ test.each([
   );
   const { queries } = await catalog.getImpact({ path: 'orders' });
   expect(queries).toHaveLength(4);
+  if (settings.includes('ssn'))
+    expect((await catalog.getImpact({ path: 'party', column: 'ssn' })).queries).toBeUndefined();
   expect(JSON.stringify([await usage('orders'), await observed('orders'), queries])).not.toMatch(hidden);
 });

@@ -14,6 +14,7 @@ const TABLES_READ = 40;
 export const QUERIES_PER_TABLE = 40;
 /** A table that matches nothing is ranked only if it is at least this likely to be needed. */
 const MIN_CHANCE = 0.05;
+const SHARE_OF_INPUTS = 0.1;
 
 export interface UsageInput {
   reader: UsageReader;
@@ -30,8 +31,11 @@ export async function rankByUsage(ranking: Ranking, { reader, variants, admit }:
   const queries = fittingQueries(weighed(known), wordScores, variants);
 
   const weights = sumsByTable(queries, ({ weight }) => weight);
-  const chances = sumsByTable(queries, ({ chance }) => chance);
   const scores = new Map(ranked.map(({ path, score }) => [path, score]));
+  // Where a query's result is kept in a table, a question like it needs that table more than the query's inputs.
+  const isKept = ({ fills = '' }: FittingQuery): boolean => scores.has(fills);
+  const chances = sumsByTable(queries, (query) => query.chance * (isKept(query) ? SHARE_OF_INPUTS : 1));
+  for (const { fills = '', chance } of queries.filter(isKept)) chances.set(fills, (chances.get(fills) ?? 0) + chance);
   const unranked = [...chances].flatMap(([path, chance]) => (chance >= MIN_CHANCE && !scores.has(path) ? path : []));
   for (const path of unranked.length > 0 ? await admit(unranked) : []) scores.set(path, 0);
   for (const { source, target } of observedJoins(queries))

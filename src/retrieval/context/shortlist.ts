@@ -2,6 +2,7 @@ import { stemmer } from 'stemmer';
 import type { EntrySummary } from '../../model/entry.js';
 import type { Kind } from '../../model/kinds.js';
 import { subwordsOf } from '../../model/terms/terms.js';
+import { SQL_FILE } from '../../model/usage.js';
 import type { Candidates } from '../candidates/candidates.js';
 import { type Ranking, relativeToBest, sortByScore } from '../candidates/ranking.js';
 import type { Question } from '../question/question.js';
@@ -11,6 +12,7 @@ export const RANKING_DEPTH = 30;
 
 const USUAL_TOKENS = 2000;
 const MAX_SCALE = 8;
+const TOKENS_PER_SQL_FILE = 1000;
 const JOINED = { ofBest: 8, maxCount: 60 };
 
 const RULES: Record<
@@ -40,13 +42,16 @@ export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlis
   const definitions = new Set<string>();
   const joinedTables: string[] = [];
   let isCut = false;
-  for (const [kind, found] of candidates.rankings) {
+  const hasTables = candidates.rankings.has('table');
+  const maxFiles = hasTables ? Math.max(1, Math.floor(maxTokens / TOKENS_PER_SQL_FILE)) : Number.POSITIVE_INFINITY;
+  for (const [kind, all] of candidates.rankings) {
+    const found = withFewSqlFiles(all, maxFiles, candidates.question);
     const { canDefine, growsWithBudget, ...limits } = RULES[kind];
     const scale = growsWithBudget ? budgetScale(maxTokens) : 1;
     const maxCount = Math.round(limits.maxCount * scale);
     const minRelativeScore = limits.minRelativeScore / scale;
     const defining = canDefine ? definitionsIn(found, candidates.question) : [];
-    const ranking = promote(found, defining);
+    const ranking = promote(found, [...defining, ...filledBy(definitions, found)]);
     const best = ranking.ranked.slice(0, maxCount);
     rankings.set(kind, ranking);
     for (const path of defining) definitions.add(path);
@@ -68,6 +73,20 @@ export function shortlistOf(candidates: Candidates, maxTokens: number): Shortlis
 /** How many times the usual budget this is. A larger budget takes more tables, and less likely ones. */
 export function budgetScale(maxTokens: number): number {
   return Math.min(MAX_SCALE, Math.max(1, maxTokens / USUAL_TOKENS));
+}
+
+/** Files that build on each other all have the question's words, and would leave no room for its tables. */
+function withFewSqlFiles(ranking: Ranking, maxFiles: number, question: Question): Ranking {
+  const isFile = (path: string): boolean => ranking.summaries?.get(path)?.type === SQL_FILE;
+  const files = ranking.ranked.map(({ path }) => path).filter(isFile);
+  if (files.length <= maxFiles) return ranking;
+  const kept = [...new Set([...definitionsIn(ranking, question).filter(isFile), ...files])].slice(0, maxFiles);
+  return { ...ranking, ranked: ranking.ranked.filter(({ path }) => !isFile(path) || kept.includes(path)) };
+}
+
+/** The tables that these `.sql` files fill. A question that names such a file means its table too. */
+function filledBy(files: ReadonlySet<string>, { usage }: Ranking): string[] {
+  return usage?.queries.flatMap(({ file = '', fills }) => (fills && files.has(file) ? fills : [])) ?? [];
 }
 
 function joinedToBest({ ranked, joins }: Ranking, scale: number): string[] {

@@ -1,5 +1,6 @@
 import type { Entry } from '../../model/entry.js';
 import { nameOf } from '../../model/paths.js';
+import { SQL_FILE } from '../../model/usage.js';
 import { standardTokens, type Token } from '../../sql/tokens.js';
 import { hashOf } from '../../support/hash.js';
 import { oneLine, shorten } from '../../support/wording.js';
@@ -20,7 +21,7 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
     path,
     kind: 'document',
     title: oneLine(nameOf(path).replace(/\.sql$|[_-]+/gi, ' ')) || nameOf(path),
-    type: 'SQL file',
+    type: SQL_FILE,
     description: shorten(heading, MAX_DESCRIPTION_CHARS) || undefined,
     tags: [],
     status: 'stable',
@@ -47,14 +48,18 @@ export function unreadableScript(path: string, cause: string): Entry {
 function plainSql(text: string): string {
   return (
     text
+      .replace(/^([ \t]*)\\copy\b(.*)$/gim, '$1;COPY$2;')
       // A command of psql or sqlite3, or SQL Server's GO, ends the statement before it.
       .replace(/^[ \t]*(?:\\\w.*|\.(?:mode|headers?|read|open|output|once|timer|parameter)\b.*|GO[ \t]*)$/gim, ';')
       // MySQL's comment.
       .replace(/^([ \t]*)#(?![>-])/gm, '$1--')
       // Metabase's optional clause.
       .replace(/\[\[(\s*(?:and|or|where)\b[^[\]]*)\]\]/gi, '$1')
-      // A shell's or an IDE's variable.
-      .replace(/\$\{(\w+)\}/g, '{{$1}}')
+      // sqlc's macros.
+      .replace(/\bsqlc\.embed\((\w+)\)/g, '$1.*')
+      .replace(/\bsqlc\.(?:n?arg|slice)\([^()\n]*\)/g, '{{value}}')
+      // A variable of a shell, of a Python driver or of psql.
+      .replace(/\$\{\w+\}|%\(\w+\)s|(?<=[\s(=,]):'\w+'/g, '{{value}}')
   );
 }
 

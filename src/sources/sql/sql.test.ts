@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { found, Project, under } from '../../../test/support/project.js';
 import { recognizeTarget } from '../../app/config/targets.js';
+import { routineBodyOf } from '../../sql/scripts.js';
+import { writtenTables } from '../../sql/written-tables.js';
+import { POSTGRES } from '../postgres/dialect.js';
 
 const SHOP = `
   CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, country TEXT);
@@ -58,6 +61,12 @@ test.each([
     'a table that it creates',
     `${REPORT.replace('SELECT', 'CREATE TEMP TABLE t AS SELECT')} SELECT t.country FROM t JOIN totals USING (country)`,
   ],
+  [
+    'macros of sqlc',
+    REPORT.replace('c.country', 'sqlc.embed(c)').replace('GROUP BY 1', 'WHERE o.total > sqlc.arg(least)'),
+  ],
+  ['SELECT INTO', `${REPORT.replace(' -- before refunds', ' INTO TEMP t')} SELECT * FROM t`],
+  ['names from a template', `${REPORT} SELECT total_{{ unit }} FROM orders, main.sales_{{ year }}`],
   ['an INSERT', REPORT.replace('SELECT', 'INSERT INTO totals (country, amount) SELECT')],
 ])('a file with %s gives the same links and join', async (_, sql) => {
   const { catalog, affected, drift } = await scanned({ 'sales.sql': sql }, 'database: shop');
@@ -79,12 +88,32 @@ test.each([
   'DELETE FROM orders WHERE note IS NULL',
   "INSERT INTO orders (total, note) VALUES (1, 'new')",
   'INSERT INTO orders (total, note) SELECT amount, country FROM totals',
+  'INSERT INTO orders (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET note = NULL',
+  'WITH gone AS (DELETE FROM orders RETURNING note) SELECT * FROM gone',
 ])('a statement that writes depends on its columns: %s', async (sql) => {
   const { project, catalog, affected, drift } = await scanned({ 'fix.sql': sql }, 'database: shop');
   expect(await affected('orders', 'note')).toEqual(['reports/fix.sql:1']);
   project.sql('shop.sqlite', 'ALTER TABLE orders DROP note');
   await catalog.scan();
   expect(await drift()).toEqual([expect.stringContaining('note')]);
+});
+
+test('a file also depends on a table that it creates, and on those of COPY and of a whole row', async () => {
+  const files = {
+    'a.sql': 'CREATE TABLE IF NOT EXISTS orders (later TEXT);\nSELECT note, later FROM orders',
+    'b.sql': "\\copy (SELECT note FROM orders) TO 'notes.csv'",
+    'd.sql': 'INSERT INTO orders VALUES (1, 2, 3, 4)',
+    'temporary.sql': 'CREATE TEMP TABLE orders (note TEXT); SELECT note FROM orders',
+  };
+  const { affected, drift } = await scanned(files);
+  expect(await affected('orders', 'note')).toEqual(['a.sql:2', 'b.sql:1', 'd.sql:1'].map((at) => `reports/${at}`));
+  expect(await drift()).toEqual([]);
+});
+
+test('the statements of a routine keep their places in the file', () => {
+  const sql = 'CREATE FUNCTION f() RETURNS text AS $body$ SELECT 1; TRUNCATE orders $body$ LANGUAGE sql';
+  const [, second] = routineBodyOf(POSTGRES.tokenize(sql), POSTGRES.tokenize);
+  expect(writtenTables(second)).toMatchObject([{ names: ['orders'], offset: sql.indexOf('orders') }]);
 });
 
 test('a deleted file takes its evidence with it', async () => {

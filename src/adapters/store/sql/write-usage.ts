@@ -92,7 +92,22 @@ async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
   await sql.insert(
     'known_queries',
     rows.map(
-      ({ id, source, origin, key, entryId, calls, seenAt, tableSet, place, sql: text, line, tables, joins }) => ({
+      ({
+        id,
+        source,
+        origin,
+        key,
+        entryId,
+        calls,
+        seenAt,
+        tableSet,
+        place,
+        sql: text,
+        line,
+        fills,
+        tables,
+        joins,
+      }) => ({
         id,
         source,
         origin,
@@ -102,7 +117,7 @@ async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
         seen_at: seenAt,
         table_set: tableSet,
         place,
-        uses: JSON.stringify({ sql: text, line, tables, joins }),
+        uses: JSON.stringify({ sql: text, line, fills, tables, joins }),
       }),
     ),
   );
