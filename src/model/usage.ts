@@ -43,6 +43,8 @@ export interface QueryUses {
   line?: number;
   /** The table that a file fills with its rows. It is only for ranking, since the caller may not see it. */
   fills?: string;
+  /** A write, or an application's routine read. A change can break it, but it is no evidence of usage. */
+  isOnlyDependent?: boolean;
   tables: TableUse[];
   joins: ObservedJoin[];
 }

@@ -24,16 +24,16 @@ export async function queriesOn(
   column: string | undefined,
   views: string[],
 ): Promise<{ queries: Query[]; namesColumn: boolean }> {
-  const limit = MAX_QUERIES + 1;
+  const options = { limit: MAX_QUERIES + 1, withAllDependents: true };
   const columnsOf = ({ tables }: KnownQuery): string[] =>
     tables.find((use) => use.path === path)?.columns.map((name) => name.toLowerCase()) ?? [];
   // A query is found by a column that is denied too, but then it does not list that column.
-  const direct = (await reader.knownQueries([path], { limit, column })).filter(
+  const direct = (await reader.knownQueries([path], { ...options, column })).filter(
     (query) =>
       column === undefined || [ALL_COLUMNS, column.toLowerCase()].some((name) => columnsOf(query).includes(name)),
   );
   const isNew = ({ id }: KnownQuery): boolean => !direct.some((query) => query.id === id);
-  const indirect = views.length > 0 ? (await reader.knownQueries(views, { limit })).filter(isNew) : [];
+  const indirect = views.length > 0 ? (await reader.knownQueries(views, options)).filter(isNew) : [];
   const now = Date.now();
   const queries = [...direct, ...indirect]
     .sort((a, b) => weightOf(b, now) - weightOf(a, now) || b.calls - a.calls)

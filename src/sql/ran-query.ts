@@ -4,6 +4,7 @@ import type { SqlDialect } from './dialect.js';
 import { queryIn, statementsOf, unwrapped } from './scripts.js';
 import { keywordOf, type Token } from './tokens.js';
 import { onOneLine } from './without-literals.js';
+import { writtenTables } from './written-tables.js';
 
 /** A value after one of these must be a string, as in `DATE '2020-01-01'`. */
 const BEFORE_A_STRING =
@@ -15,6 +16,14 @@ export function ranQuery(tokens: Token[]): Token[] | undefined {
   const query = keywordOf(statement[0]) === 'EXPLAIN' ? [] : queryIn(unwrapped(statement));
   const keywords = query.map(keywordOf);
   return ['SELECT', 'WITH', 'FROM', '('].includes(keywords[0] ?? '') && keywords.includes('FROM') ? query : undefined;
+}
+
+/** The statement, if it inserts, changes or deletes rows. */
+export function ranWrite(tokens: Token[]): Token[] | undefined {
+  const [first = []] = statementsOf(tokens).filter(({ length }) => length > 0);
+  const statement = unwrapped(first);
+  const mayWrite = /^(?:INSERT|REPLACE|UPDATE|DELETE|MERGE|WITH)$/.test(keywordOf(statement[0]));
+  return mayWrite && writtenTables(statement).length > 0 ? statement : undefined;
 }
 
 /** The query with a stand-in of the right form for each placeholder. */

@@ -18,7 +18,7 @@ const ACTIONS: [RegExp, WrittenTable['action']][] = [
   [/\b(?:MERGE INTO|DELETE FROM|TRUNCATE(?: TABLE)?|(?<!(?:DO|FOR|KEY|ON|THEN) )UPDATE) (?:ONLY )?$/, 'change'],
   [/\bINTO (?:(?:TEMP|TEMPORARY|UNLOGGED|TABLE) )*$/, 'create'],
 ];
-const LAST_WORDS = /^(?:TABLE|VIEW|EXISTS|INTO|COPY|FROM|TRUNCATE|UPDATE|ONLY|TEMP|TEMPORARY|UNLOGGED)$/;
+const LAST_WORDS = /^(?:TABLE|VIEW|EXISTS|INTO|COPY|FROM|TRUNCATE|UPDATE|ONLY|TEMP|TEMPORARY|UNLOGGED|USING|JOIN)$/;
 const NO_NAME = /^(?:IF|TABLE|ONLY|TEMP|TEMPORARY|UNLOGGED|OUTFILE)$/;
 const MAX_WORDS_BEFORE = 9;
 
@@ -28,7 +28,7 @@ export function writtenTables(statement: Token[]): WrittenTable[] {
     const isName = kind === 'quoted' || (kind === 'word' && !NO_NAME.test(keywords[at] ?? ''));
     if (!isName || !LAST_WORDS.test(keywords[at - 1] ?? '')) return [];
     const before = `${keywords.slice(Math.max(0, at - MAX_WORDS_BEFORE), at).join(' ')} `;
-    const action = ACTIONS.find(([pattern]) => pattern.test(before))?.[1];
+    const action = isJoinedToTarget(keywords, at) ? 'change' : ACTIONS.find(([pattern]) => pattern.test(before))?.[1];
     if (!action) return [];
     let last = at;
     while (keywords[last + 1] === '.') last += 2;
@@ -43,4 +43,10 @@ export function writtenTables(statement: Token[]): WrittenTable[] {
       takesAllColumns: action === 'insert' && !['(', 'SET', 'AS'].includes(keywords[last + 1] ?? ''),
     };
   });
+}
+
+/** As in `DELETE … USING other` and MySQL's `UPDATE … JOIN other`, where no FROM shows that the name is a table. */
+function isJoinedToTarget(keywords: string[], at: number): boolean {
+  if (keywords[at - 1] === 'USING') return keywords.includes('DELETE') || keywords.includes('MERGE');
+  return keywords[at - 1] === 'JOIN' && keywords[0] === 'UPDATE';
 }

@@ -6,6 +6,8 @@ export interface KnownQueryOptions {
   limit: number;
   /** Only the queries that read this column of the table, or all of its columns. */
   column?: string;
+  /** Also gives the statements that are no evidence of usage, after the others. */
+  withAllDependents?: boolean;
   /** What the configuration keeps back of a table: these columns, or with `true` the whole of it. */
   denied?(path: string, columns: Column[]): ReadonlySet<string> | true;
 }

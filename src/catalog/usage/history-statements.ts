@@ -11,16 +11,18 @@ import { keywordOf, type Token, unquote } from '../../sql/tokens.js';
 const SYSTEM_SCHEMAS = /^(?:pg_catalog|information_schema|performance_schema)$/i;
 
 /** Each of these is matched against a statement's tokens, in capitals and with `?` for each value. */
-const ROUTINE_SHAPES = [
+const TOOL_SHAPES = [
   // Pinax's own samples and join checks, which `sampleQuery` writes.
   /^SELECT (?:LEFT \( (?:CAST \( )?.{1,64}? (?:: : TEXT|AS CHAR \)) , \? \)|CASE WHEN .{1,64}? IS NOT NULL THEN \? END) AS C0 /,
+  // The reads of mysqldump.
+  /^SELECT SQL_NO_CACHE (?!.* (?:WHERE|JOIN|GROUP) )/,
+];
+const APPLICATION_SHAPES = [
   // A worker that polls a queue.
   / SKIP LOCKED\b/,
   // An existence check, also that of a foreign key.
   /^SELECT (?:\?|\( \? \))(?: (?:AS )?\S+)? FROM /,
   /^SELECT (?:CASE WHEN )?(?:NOT )?EXISTS \( /,
-  // The reads of mysqldump.
-  /^SELECT SQL_NO_CACHE (?!.* (?:WHERE|JOIN|GROUP) )/,
 ];
 /** Over a whole table, these are a monitor's probe. */
 const ONLY_TOTALS = /^SELECT (?:(?:COUNT|MIN|MAX) \( [^()]+ \)(?: (?:AS )?\S+)? (?:, )?)+FROM /;
@@ -28,8 +30,14 @@ const ONLY_TOTALS = /^SELECT (?:(?:COUNT|MIN|MAX) \( [^()]+ \)(?: (?:AS )?\S+)? 
 /** Whether a query is a tool's routine, as far as its tokens show. That spares the parser most of them. */
 export function looksRoutine(query: Token[]): boolean {
   const shape = shapeOf(query);
-  if (ROUTINE_SHAPES.some((pattern) => pattern.test(shape))) return true;
+  if (TOOL_SHAPES.some((pattern) => pattern.test(shape))) return true;
   return namesIn(query).some(({ table, parts }) => table && SYSTEM_SCHEMAS.test(parts.at(-2) ?? ''));
+}
+
+/** Whether it is an application's housekeeping, which a change to its tables would still break. */
+export function isApplicationRoutine(query: Token[]): boolean {
+  const shape = shapeOf(query);
+  return APPLICATION_SHAPES.some((pattern) => pattern.test(shape));
 }
 
 /** Whether it reads only a tool's own tables, or is a dump, a preview or a probe of one whole table. */

@@ -220,6 +220,20 @@ test('`impact` lists the statements that read a column, also through `*` and vie
   ]);
 });
 
+test('`impact` lists the writes and the routine reads of an application, which are no usage', async () => {
+  const { catalog, ran, usage } = await shop();
+  const statements = [
+    "DELETE FROM party WHERE area = 'Zebra'",
+    "INSERT INTO party (name) VALUES ('Zebra') ON CONFLICT (id) DO UPDATE SET area = 'Zebra'",
+    "SELECT 1 FROM party WHERE area = 'Zebra'",
+    "UPDATE party SET area = 'Zebra' WHERE id = 1",
+  ];
+  await ran('history', [...statements, 'DELETE FROM party WHERE id = 1']);
+  const { queries } = await catalog.getImpact({ path: 'party', column: 'area' });
+  expect(queries.map(({ sql }) => sql).sort()).toEqual(statements.map((sql) => sql.replace(/'Zebra'|1/g, '?')));
+  expect(await usage('party')).toBeUndefined();
+});
+
 test('a caller learns nothing from the files of a source that it does not see', async () => {
   const { app } = await shop({ files: REPORTS });
   const answers = (caller) =>

@@ -89,6 +89,7 @@ test.each([
   "INSERT INTO orders (total, note) VALUES (1, 'new')",
   'INSERT INTO orders (total, note) SELECT amount, country FROM totals',
   'INSERT INTO orders (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET note = NULL',
+  'DELETE FROM customers USING orders o WHERE o.note IS NULL',
   'WITH gone AS (DELETE FROM orders RETURNING note) SELECT * FROM gone',
 ])('a statement that writes depends on its columns: %s', async (sql) => {
   const { project, catalog, affected, drift } = await scanned({ 'fix.sql': sql }, 'database: shop');

@@ -4,6 +4,7 @@ import { type KnownQuery, type QueryOrigin, queryOriginSchema } from '../../../m
 import { type VisibleTable, visiblePartOf } from '../../../model/visible-usage.js';
 import type { KnownQueryOptions, UsageReader } from '../usage.js';
 import { numbered, type ScopedReader } from './scope.js';
+import { LEAST_PRIORITY_OF_USAGE } from './write-usage.js';
 
 /** SQLite allows 500 parts in one UNION. */
 const LISTS_PER_QUERY = 100;
@@ -42,12 +43,13 @@ export function usageReader(scope: ScopedReader): UsageReader {
 function firstOfEach(
   scope: ScopedReader,
   lists: { path: string; origin: QueryOrigin }[],
-  { limit, column }: KnownQueryOptions,
+  { limit, column, withAllDependents }: KnownQueryOptions,
 ): Promise<QueryRow[]> {
   const readsColumn = column === undefined ? '' : 'AND (instr(columns, :column) > 0 OR instr(columns, :all) > 0)';
+  const isUsage = withAllDependents ? '' : `AND priority > ${LEAST_PRIORITY_OF_USAGE}`;
   const selects = lists.map(
     (_, at) => `SELECT id FROM (SELECT id FROM query_tables WHERE path = :path${at} AND origin = :origin${at}
-      AND +source IN :permitted ${readsColumn} ORDER BY priority DESC, id DESC LIMIT :limit) list`,
+      AND +source IN :permitted ${readsColumn} ${isUsage} ORDER BY priority DESC, id DESC LIMIT :limit) list`,
   );
   return scope.all(
     `SELECT q.id, origin, key, calls, seen_at, uses, (SELECT path FROM entries WHERE entries.id = entry_id) AS file

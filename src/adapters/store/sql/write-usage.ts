@@ -5,6 +5,9 @@ import type { RanQuery, UsageProgress } from '../usage.js';
 import type { Sql } from './database.js';
 import { holdsLease, putProgress } from './usage-progress.js';
 
+/** The statements that are no evidence of usage lie far below this, so that an index can pass over them. */
+export const LEAST_PRIORITY_OF_USAGE = -1000;
+
 interface NewQuery extends QueryUses {
   source: string;
   origin: QueryOrigin;
@@ -77,7 +80,10 @@ async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
   if (queries.length === 0) return;
   const now = Date.now();
   const [lastId = 0] = await sql.column<number>('SELECT coalesce(max(id), 0) FROM known_queries');
-  const withSets = queries.map((query) => ({ ...query, tableSet: hashOf(query.origin + tableSetOf(query)) }));
+  const withSets = queries.map((query) => ({
+    ...query,
+    tableSet: hashOf(`${query.origin}${query.isOnlyDependent ? '!' : ''}${tableSetOf(query)}`),
+  }));
   const lastPlaces = await sql.all<{ value: string; place: number | null }>(
     'SELECT value, (SELECT max(place) FROM known_queries WHERE table_set = value) AS place FROM EACH :sets sets',
     { sets: [...new Set(withSets.map(({ tableSet }) => tableSet))] },
@@ -142,5 +148,9 @@ async function insertQueries(sql: Sql, queries: NewQuery[]): Promise<void> {
  */
 function priorityOf(query: NewQuery & { place: number; seenAt: number }): number {
   const recency = query.origin === 'file' ? 0 : query.seenAt / HALF_LIFE_MS;
-  return Math.log2(weightOf(query, query.seenAt) / (1 + query.place)) + recency;
+  return (
+    Math.log2(weightOf(query, query.seenAt) / (1 + query.place)) +
+    recency +
+    (query.isOnlyDependent ? 2 * LEAST_PRIORITY_OF_USAGE : 0)
+  );
 }
