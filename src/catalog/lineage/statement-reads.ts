@@ -49,9 +49,10 @@ export function guessedReads(
   const text = ({ parts }: SqlName): string => parts.join('.').toLowerCase();
   const defined = new Set(names.filter(({ isDefinition }) => isDefinition).map(text));
   const tables = names.filter((name) => isTarget(name) || (name.table?.isInFrom && !defined.has(text(name))));
+  // A target's alias is not always known, so any qualifier may mean it.
   const positionsOf = (qualifier?: string): number[] =>
     tables.flatMap(({ parts, table }, at) =>
-      qualifier === undefined || [table?.alias, parts.at(-1)?.toLowerCase()].includes(qualifier.toLowerCase())
+      qualifier === undefined || !table || [table?.alias, parts.at(-1)?.toLowerCase()].includes(qualifier.toLowerCase())
         ? at
         : [],
     );
