@@ -53,7 +53,9 @@ export function chosenColumns({ columns, meantColumns }: TableUse): string[] {
 
 /** Returns nothing for a table that no query reads. */
 export function usageOf(path: string, all: WeightedQuery[]): TableUsage | undefined {
-  const uses = all.flatMap((query) => query.tables.flatMap((use) => (use.path === path ? { ...use, query } : [])));
+  // A context calls this for dozens of tables with thousands of queries, where `flatMap` is too slow.
+  const uses: (TableUse & { query: WeightedQuery })[] = [];
+  for (const query of all) for (const use of query.tables) if (use.path === path) uses.push({ ...use, query });
   if (uses.length === 0) return undefined;
   const total = uses.reduce((sum, { query }) => sum + query.weight, 0);
   const shares = (keysOf: (use: (typeof uses)[number]) => string[]): Map<string, number> => {
