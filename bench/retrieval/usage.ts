@@ -28,6 +28,7 @@ export async function beaverWithUsage(data: string, folder: string): Promise<voi
   const unrelated = (questions: Question[], database: string): string[] =>
     unrelatedQueries(join(folder, `${database}.sqlite`), realQueries(questions, database).length * UNRELATED_FOR_EACH);
 
+  report('BEAVER without known queries', await crossValidate(folder, set, () => []));
   const real = await crossValidate(folder, set, realQueries);
   report('BEAVER with known queries', real, { all: 78, new: 62 });
   const mixed = await crossValidate(folder, set, (...args) => [...realQueries(...args), ...unrelated(...args)]);

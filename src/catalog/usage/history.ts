@@ -6,7 +6,9 @@ import type { History, StatementCount } from '../../model/history.js';
 import type { SqlDialect } from '../../sql/dialect.js';
 import { type RanStatement, recordStatements } from './record.js';
 
-/** The engine goes through all of its statements for each page, so a page is large. */
+/** The engine goes through all of its statements for each read, so the counts, which are small, come all at once. */
+const COUNTS_AT_ONCE = 100_000;
+/** The texts of this many statements are held at a time. */
 const PAGE_SIZE = 2500;
 /** A batch is analysed and written without a pause for other requests, so it is small. */
 const BATCH_SIZE = 50;
@@ -25,9 +27,7 @@ type Risen = StatementCount & Omit<RanStatement, 'sql' | 'calls'> & { newCalls: 
 export async function readHistory(history: History, job: HistoryJob): Promise<void> {
   const { store, source, lease, signal } = job;
   const startedAt = Date.now();
-  for (let after: string | undefined = ''; after !== undefined; ) {
-    const page: StatementCount[] = await history.counts(after, PAGE_SIZE);
-    after = page.length < PAGE_SIZE ? undefined : page.at(-1)?.id;
+  for await (const page of pagesOf(history)) {
     const stored = await store.reader([source]).historyCounts(source, page.map(keyOf));
     const risen = page.flatMap((count) => riseOf(count, stored.get(keyOf(count))) ?? []);
     if (!(await store.writer.keepHistoryCounts(source, lease, [...stored.keys()]))) return;
@@ -40,6 +40,14 @@ export async function readHistory(history: History, job: HistoryJob): Promise<vo
     }
   }
   await store.writer.dropHistoryCounts(source, startedAt);
+}
+
+async function* pagesOf(history: History): AsyncGenerator<StatementCount[]> {
+  for (let after: string | undefined = ''; after !== undefined; ) {
+    const counts: StatementCount[] = await history.counts(after, COUNTS_AT_ONCE);
+    after = counts.length < COUNTS_AT_ONCE ? undefined : counts.at(-1)?.id;
+    for (let from = 0; from < counts.length; from += PAGE_SIZE) yield counts.slice(from, from + PAGE_SIZE);
+  }
 }
 
 /** After a reset or an eviction the key is new, so all of the statement's calls count. */
