@@ -15,10 +15,8 @@ import { withPermittedProfiles } from '../execution/queries/permitted-profiles.j
 import { Queries } from '../execution/queries/queries.js';
 import { ToolCatalogs } from '../execution/tools/catalog.js';
 import { Tools } from '../execution/tools/tools.js';
-import { type Caller, hasRole, type Role, requireRole, seesSource } from '../model/caller.js';
+import { type Caller, hasRole, seesSource } from '../model/caller.js';
 import { messageOf, PinaxError } from '../model/errors.js';
-import { exactJson } from '../model/formats/exact-json.js';
-import { sourceOf } from '../model/paths.js';
 import type { Operation, OperationCallOptions, OperationContext } from '../operations/operation.js';
 import { parseInput } from '../operations/parse-input.js';
 import { OPERATION_LIST, OPERATIONS, type OperationName, type ResultOf } from '../operations/registry.js';
@@ -27,8 +25,7 @@ import { EmbeddingModel } from '../retrieval/embeddings/model.js';
 import { OpenSources } from '../sources/open-sources.js';
 import type { ConfiguredSource } from '../sources/source-type.js';
 import { suggest } from '../support/nearest.js';
-import { listOf } from '../support/records.js';
-import { shorten } from '../support/wording.js';
+import { auditAndRefuse, auditChange } from './audited-calls.js';
 import type { Config } from './config/config.js';
 import { followConfig } from './config/follow.js';
 import { reloadConfig } from './config/reload.js';
@@ -36,8 +33,6 @@ import { modelJobs } from './model-jobs.js';
 import { NoteScope } from './notes/note-scope.js';
 import { notesSource } from './notes/notes-source.js';
 
-const MAX_REFUSED_CHARS = 2000;
-const MAX_AUDITED_CHARS = 20_000;
 const COMPILE_TIMEOUT_SECS = 30;
 /** How soon a server notices a notes folder that git or another process has made. */
 const NOTES_POLL_MS = 2000;
@@ -127,9 +122,10 @@ export class App {
     try {
       await this.followNotes();
       const context = this.context(caller, options);
-      if (!hasRole(caller, operation.role)) await this.auditAndRefuse(caller, name, operation.role, input);
+      if (!hasRole(caller, operation.role))
+        await auditAndRefuse(this.audit, { caller, operation: name, input }, operation.role);
       const run = async (): Promise<Result> => work(context, parseInput(operation, input));
-      return await (operation.changesNotes ? this.audited(caller, name, input, run) : run());
+      return await (operation.changesNotes ? auditChange(this.audit, { caller, operation: name, input }, run) : run());
     } catch (thrown) {
       const error = explainNativeModule(thrown);
       outcome = error instanceof PinaxError ? error.code : 'internal';
@@ -229,40 +225,6 @@ export class App {
       throw error;
     });
     return { reader, close: () => close().finally(release) };
-  }
-
-  /** Records a refused call in the audit log, and rejects with `forbidden`. */
-  private auditAndRefuse(caller: Caller, operation: string, role: Role | undefined, input: unknown): Promise<void> {
-    const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
-    return this.audit.record(
-      caller,
-      async () => requireRole(caller, role, `use ${operation}`),
-      () => ({ operation, statement, sources: [] }),
-    );
-  }
-
-  /** Records a change to the notes, whatever its outcome. */
-  private audited<Result>(
-    caller: Caller,
-    operation: string,
-    input: unknown,
-    work: () => Promise<Result>,
-  ): Promise<Result> {
-    const statement = shorten(exactJson(input ?? {}), MAX_AUDITED_CHARS);
-    return this.audit.record(
-      caller,
-      (recordStart) => recordStart().then(work),
-      (result) => {
-        const { path, about } = Object(result);
-        const paths = [...listOf(path), ...listOf(about)].map(String);
-        return {
-          operation,
-          statement,
-          params: path && JSON.stringify([path]),
-          sources: [...new Set(paths.map(sourceOf))],
-        };
-      },
-    );
   }
 
   private sourcesWithoutRows(): ConfiguredSource[] {

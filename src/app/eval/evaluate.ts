@@ -1,5 +1,6 @@
 // `pinax eval`: scores a team's own questions. `needs.ts` works out what each needs from its reference, `own-answers.ts`
 // what to hide from it, and `missing.ts` what its context lacks. With a model, `compare-rows.ts` checks the answer.
+import type { CatalogReader } from '../../adapters/store/reader.js';
 import { type Caller, LOCAL_USER } from '../../model/caller.js';
 import { codeOf, messageWithHint, PinaxError } from '../../model/errors.js';
 import { ask } from '../../operations/ask.js';
@@ -112,16 +113,15 @@ async function checkAnswer(
  * becoming known queries themselves.
  */
 function forEvaluation(context: OperationContext, own: OwnAnswers): OperationContext {
+  const withoutOwn = (reader: CatalogReader): CatalogReader => ({
+    ...reader,
+    knownQueries: async (paths, options) =>
+      (await reader.knownQueries(paths, options)).filter((query) => !own.isOwn(query)),
+  });
   return {
     ...context,
-    reader(named, question) {
-      const reader = context.reader(named, question);
-      return {
-        ...reader,
-        knownQueries: async (paths, options) =>
-          (await reader.knownQueries(paths, options)).filter((query) => !own.isOwn(query)),
-      };
-    },
+    reader: (...args) => withoutOwn(context.reader(...args)),
+    readerWithNotes: (...args) => withoutOwn(context.readerWithNotes(...args)),
     query: (request, reading) => context.query(request, { ...reading, operation: 'eval' }),
     narrowed: (sources, signal) => forEvaluation(context.narrowed(sources, signal), own),
   };

@@ -1,0 +1,49 @@
+// Audit records for whole operations. Queries and tool calls write their own.
+import type { AuditLog } from '../execution/audit/audit-log.js';
+import { type Caller, type Role, requireRole } from '../model/caller.js';
+import { exactJson } from '../model/formats/exact-json.js';
+import { sourceOf } from '../model/paths.js';
+import { listOf } from '../support/records.js';
+import { shorten } from '../support/wording.js';
+
+const MAX_REFUSED_CHARS = 2000;
+const MAX_CHANGE_CHARS = 20_000;
+
+interface Call {
+  caller: Caller;
+  operation: string;
+  input: unknown;
+}
+
+/** Records a refused call, and rejects with `forbidden`. */
+export function auditAndRefuse(audit: AuditLog, { caller, operation, input }: Call, role?: Role): Promise<void> {
+  const statement = shorten(exactJson(input), MAX_REFUSED_CHARS);
+  return audit.record(
+    caller,
+    async () => requireRole(caller, role, `use ${operation}`),
+    () => ({ operation, statement, sources: [] }),
+  );
+}
+
+/** Records a change to the notes, whatever its outcome. */
+export function auditChange<Result>(
+  audit: AuditLog,
+  { caller, operation, input }: Call,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const statement = shorten(exactJson(input ?? {}), MAX_CHANGE_CHARS);
+  return audit.record(
+    caller,
+    (recordStart) => recordStart().then(work),
+    (result) => {
+      const { path, about } = Object(result);
+      const paths = [...listOf(path), ...listOf(about)].map(String);
+      return {
+        operation,
+        statement,
+        params: path && JSON.stringify([path]),
+        sources: [...new Set(paths.map(sourceOf))],
+      };
+    },
+  );
+}
