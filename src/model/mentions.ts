@@ -99,6 +99,8 @@ export interface QueryColumn {
 type JoinedColumn = QueryColumn & { isGrouped?: boolean };
 
 export const ALL_COLUMNS = '*';
+/** A longer `SqlText` is not analysed. */
+export const MAX_SQL_CHARS = 200_000;
 
 /**
  * What resolving a mention needs to know of a source. It is stored, since a process without that source may do the

@@ -13,12 +13,13 @@ const ALPHA_AND_BETA =
 /** A source of some type that holds `alpha` and `beta`, where `beta` refers to `alpha`. */
 async function createFixture(type, engine, project) {
   if (type.kinds.includes('document')) {
-    project.write({ 'target/alpha.md': '# Alpha', 'target/beta.md': '[a](alpha.md)' });
+    const [alpha, beta] = ['alpha', 'beta'].map((name) => `${name}.${type.name === 'sql' ? 'sql' : 'md'}`);
+    project.write({ [`target/${alpha}`]: '# Alpha', [`target/${beta}`]: '[a](alpha.md)' });
     return {
       target: project.path('target'),
-      paths: ['it/alpha.md', 'it/beta.md'],
-      changeBeta: () => project.write({ 'target/beta.md': '[a](alpha.md) and more' }),
-      dropBeta: () => project.remove('target/beta.md'),
+      paths: [`it/${alpha}`, `it/${beta}`],
+      changeBeta: () => project.write({ [`target/${beta}`]: '[a](alpha.md) and more' }),
+      dropBeta: () => project.remove(`target/${beta}`),
       drop: () => project.remove('target'),
     };
   }
@@ -115,8 +116,8 @@ describe.each(ENGINES.filter((engine) => !lacksServer(engine)))('the %s source',
     expect(pathsOf((await read(after)).filter(({ path, hash }) => hash !== stored.get(path).hash))).toEqual([beta]);
   });
 
-  // Document stores and tools declare no references.
-  test.skipIf('infer_after_secs' in type.settings || type.kinds.includes('tool'))(
+  // Document stores, SQL files and tools declare no references.
+  test.skipIf('infer_after_secs' in type.settings || type.name === 'sql' || type.kinds.includes('tool'))(
     'refers to an entry by one of its names',
     async () => {
       const { survey, read } = await setUp();

@@ -1,5 +1,5 @@
 // Turns the SQL of pages, views and `.sql` files into mentions of the tables and columns that it names.
-import { ALL_COLUMNS, type Mention, type QueryMention, type SqlText } from '../../model/mentions.js';
+import { ALL_COLUMNS, MAX_SQL_CHARS, type Mention, type QueryMention, type SqlText } from '../../model/mentions.js';
 import type { PackedEntry } from '../../model/packed-entry.js';
 import { sourceOf } from '../../model/paths.js';
 import { SOURCE_TYPES } from '../../sources/registry.js';
@@ -11,7 +11,6 @@ import { type LocatedSql, locateSql, readsTables } from './located-sql.js';
 import { scriptReads } from './script-reads.js';
 import type { Reads } from './statement-reads.js';
 
-const MAX_SQL_CHARS = 200_000;
 const MAX_TABLES = 200;
 const DIALECTS = SOURCE_TYPES.map(({ dialect }) => dialect).filter(isSql);
 /** For a block that names no dialect. The standard one comes first, since only it can read `"name"` and `a::text` alike. */

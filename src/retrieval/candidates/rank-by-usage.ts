@@ -14,6 +14,7 @@ const TABLES_READ = 40;
 export const QUERIES_PER_TABLE = 40;
 /** A table that matches nothing is ranked only if it is at least this likely to be needed. */
 const MIN_CHANCE = 0.05;
+/** What the inputs of a query keep of its chance, if its result is in a table too. */
 const SHARE_OF_INPUTS = 0.1;
 
 export interface UsageInput {

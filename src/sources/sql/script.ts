@@ -1,4 +1,5 @@
 import type { Entry } from '../../model/entry.js';
+import { MAX_SQL_CHARS } from '../../model/mentions.js';
 import { nameOf } from '../../model/paths.js';
 import { SQL_FILE } from '../../model/usage.js';
 import { standardTokens, type Token } from '../../sql/tokens.js';
@@ -7,6 +8,7 @@ import { oneLine, shorten } from '../../support/wording.js';
 import { documentNames } from '../shared/folder/names.js';
 
 const MAX_DESCRIPTION_CHARS = 500;
+const TOO_LONG = `It has over ${MAX_SQL_CHARS.toLocaleString('en-US')} characters, so its tables are unknown. Split it, or exclude it.`;
 
 /** A `.sql` file is searched by its name and comments. What its code says is known from the tables that it reads. */
 export function scriptEntry(path: string, saved: string, database?: string): Entry {
@@ -17,6 +19,7 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
   const heading = oneLine(commentsIn(tokens.slice(0, firstCode < 0 ? undefined : firstCode)));
   const longestFence = text.match(/`{3,}/g)?.reduce((most, fence) => Math.max(most, fence.length), 0) ?? 2;
   const fence = '`'.repeat(longestFence + 1);
+  const isTooLong = sql.length > MAX_SQL_CHARS;
   return {
     path,
     kind: 'document',
@@ -27,8 +30,8 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
     status: 'stable',
     hash: hashOf(`${database}\0${text}`),
     metadata: {},
-    parseStatus: 'ok',
-    parseErrors: [],
+    parseStatus: isTooLong ? 'partial' : 'ok',
+    parseErrors: isTooLong ? [{ message: TOO_LONG }] : [],
     document: { format: 'plain', headings: [], fieldLines: {} },
     body: text.trim() && `${fence}sql\n${text.trimEnd()}\n${fence}\n`,
     passages: [{ text: commentsIn(tokens) }],

@@ -129,6 +129,11 @@ test('a file that is not UTF-8 says so', async () => {
   expect((await catalog.getDocument({ path: 'reports/sales.sql' })).parse_errors[0].message).toContain('UTF-8');
 });
 
+test('a file that is too long to link says so', async () => {
+  const { drift } = await scanned({ 'dump.sql': REPORT.repeat(2000) });
+  expect(await drift()).toEqual([expect.stringMatching(/^reports\/dump.sql.* over 200,000 characters/)]);
+});
+
 test('`add` takes a folder for queries unless it has pages besides a README', async () => {
   const project = new Project({ 'a/q.sql': '', 'a/README.md': '', 'b/q.sql': '', 'b/guide.md': '' });
   const typeOf = async (folder, type) => (await recognizeTarget(project.path(folder), type)).type.name;

@@ -7,7 +7,7 @@ export const sqlType = defineSourceType({
   name: 'sql',
   version: 1,
   kinds: ['document'],
-  takes: 'a folder of .sql files',
+  takes: 'a folder',
   settings: {
     path: z.string().min(1).describe('The folder'),
     database: withTraits(
