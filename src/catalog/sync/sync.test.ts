@@ -34,7 +34,7 @@ async function running(sources, options = {}) {
     await sync.request(names, 'NORMAL');
     await sync.settled(names);
   };
-  return { sync, scan, reader: store.reader(names) };
+  return { sync, scan, store, reader: store.reader(names) };
 }
 const listing = (...paths) => ({ items: paths.map((path) => ({ path, version: '1' })) });
 
@@ -124,4 +124,22 @@ test('watching that fails says so once, and the reconcile takes over', async () 
   await expect.poll(() => reader.paths('')).toEqual(['s/new']);
   await watcher.close();
   expect(warnings).toEqual(["Can't watch s: too many watches. It is checked every 0.2 s instead."]);
+});
+
+test('a source that is added while the loop looks for work is still waited for', async () => {
+  const { sync, store } = await running({
+    late: { survey: async () => ({ items: [{ path: 'late/a.md', version: '1' }] }) },
+  });
+  const { configured } = sync.sources;
+  await sync.sources.replace([]);
+  const { claim } = store.writer;
+  let scanned: Promise<unknown> | undefined;
+  vi.spyOn(store.writer, 'claim').mockImplementationOnce(async (options) => {
+    await sync.sources.replace(configured);
+    await sync.request(['late'], 'NORMAL');
+    scanned = sync.settled(['late']).then(() => store.reader(['late']).paths('late/'));
+    return claim(options);
+  });
+  await sync.settled([]);
+  expect(await scanned).toEqual(['late/a.md']);
 });

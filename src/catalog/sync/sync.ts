@@ -197,6 +197,8 @@ export class Sync extends EventEmitter<SyncEvents> {
     if (this.failure) throw this.failure.error;
     this.woken = false;
     const { writer } = this.store;
+    // The waiters are copied first. One that comes later may wait for a source or a job that this step misses.
+    const waiters = [...this.waiters];
     const reader = this.store.reader(this.sources.names);
     const fingerprints = this.fingerprints();
 
@@ -207,9 +209,6 @@ export class Sync extends EventEmitter<SyncEvents> {
       this.start(batch);
     }
 
-    // The waiters are copied before the queue is read. A waiter that comes later may wait for a job that this read
-    // misses.
-    const waiters = [...this.waiters];
     const busyWith = async (derived: boolean): Promise<string[]> => {
       const ours = [...this.running.values()].filter(({ priority }) => derived || priority !== 'LOW');
       return [...(await reader.busySources(fingerprints, derived)), ...ours.map((job) => job.source)];
