@@ -34,3 +34,10 @@ export function age(seconds: number): string {
 export function listed(names: readonly string[], most = 10): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
+
+/** A Markdown code block, with a fence that is longer than any run of backticks in the code. */
+export function codeBlock(language: string, code: string): string {
+  const longestRun = code.match(/`{3,}/g)?.reduce((most, run) => Math.max(most, run.length), 0) ?? 2;
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${code}\n${fence}\n`;
+}

@@ -6,7 +6,7 @@ import { CORE_SCHEMA, dump, load } from 'js-yaml';
 import type { Metadata } from '../../model/entry.js';
 import { hasNoteType } from '../../model/notes.js';
 import { isRecord, listOf } from '../../support/records.js';
-import { oneLine, shorten } from '../../support/wording.js';
+import { codeBlock, oneLine, shorten } from '../../support/wording.js';
 
 const MAX_TITLE_CHARS = 80;
 /** At four bytes each, they still fit in a file's name. */
@@ -44,9 +44,7 @@ export function formatNote({ text, about, question, sql, source }: Note, author:
     // Never `human:`, since Pinax can't tell a person from an agent that runs the same command.
     generated: { by: `process:${author}`, at: new Date().toISOString().replace(/\.\d+/, '') },
   };
-  const longestRun = Math.max(2, ...(sql?.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longestRun + 1);
-  const code = sql === undefined ? '' : `\n${fence}sql\n${sql}\n${fence}\n`;
+  const code = sql === undefined ? '' : `\n${codeBlock('sql', sql)}`;
   return `---\n${dump(front, { lineWidth: -1, skipInvalid: true })}---\n\n${text.replace(HTML_BLOCK, '$1\\<')}\n${code}`;
 }
 

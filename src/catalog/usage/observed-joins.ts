@@ -32,7 +32,7 @@ export function observedJoins(queries: KnownQuery[]): CountedJoin[] {
       .map(({ join }) => ({ ...join, queries: own.length, weight: totalWeight(own), isOnlyByAgents }));
   });
   joins.sort((a, b) => b.weight - a.weight);
-  const byPair = groupBy(joins, ({ source, target }) => [source, target].sort().join('\0'));
+  const byPair = groupBy(joins, pairOf);
   return [...byPair.values()].flatMap((ofPair) => {
     const minWeight = Math.max(MIN_WEIGHT, (ofPair[0]?.weight ?? 0) * MIN_SHARE_OF_USUAL);
     return ofPair.filter(({ weight }) => weight >= minWeight).slice(0, MAX_JOINS_PER_PAIR);
@@ -64,12 +64,16 @@ export function withObservedJoins(
     const isContradicted = inference.origin === 'names' && byPeople.some((join) => contradicts(join, link));
     return isContradicted ? { ...link, inference: { ...inference, confidence: 'low' } } : link;
   });
-  const pairOf = ({ source, target }: { source: string; target: string }): string => [source, target].sort().join('\0');
   const joinedPairs = new Set(
     [...declared, ...links.filter(({ inference }) => inference?.confidence === 'high')].map(pairOf),
   );
   const added = [...unplaced.values()].filter((join) => !(join.isOnlyByAgents && joinedPairs.has(pairOf(join))));
   return [...revised, ...added.map(linkOf)];
+}
+
+/** Equal for the same two tables, in either order. */
+function pairOf({ source, target }: { source: string; target: string }): string {
+  return [source, target].sort().join('\0');
 }
 
 /** People take the guess's columns to another key. Two tables may well have several joins on different columns. */

@@ -4,7 +4,7 @@ import { nameOf } from '../../model/paths.js';
 import { SQL_FILE } from '../../model/usage.js';
 import { standardTokens, type Token } from '../../sql/tokens.js';
 import { hashOf } from '../../support/hash.js';
-import { oneLine, shorten } from '../../support/wording.js';
+import { codeBlock, oneLine, shorten } from '../../support/wording.js';
 import { documentNames } from '../shared/folder/names.js';
 
 const MAX_DESCRIPTION_CHARS = 500;
@@ -17,8 +17,6 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
   const tokens = standardTokens(sql);
   const firstCode = tokens.findIndex(({ kind }) => kind !== 'comment');
   const heading = oneLine(commentsIn(tokens.slice(0, firstCode < 0 ? undefined : firstCode)));
-  const longestFence = text.match(/`{3,}/g)?.reduce((most, fence) => Math.max(most, fence.length), 0) ?? 2;
-  const fence = '`'.repeat(longestFence + 1);
   const isTooLong = sql.length > MAX_SQL_CHARS;
   return {
     path,
@@ -33,7 +31,7 @@ export function scriptEntry(path: string, saved: string, database?: string): Ent
     parseStatus: isTooLong ? 'partial' : 'ok',
     parseErrors: isTooLong ? [{ message: TOO_LONG }] : [],
     document: { format: 'plain', headings: [], fieldLines: {} },
-    body: text.trim() && `${fence}sql\n${text.trimEnd()}\n${fence}\n`,
+    body: text.trim() && codeBlock('sql', text.trimEnd()),
     passages: [{ text: commentsIn(tokens) }],
     keywords: path.split('/').slice(1, -1),
     names: documentNames(path, []),
