@@ -356,6 +356,7 @@ export const MIGRATIONS: readonly string[] = [
     shortcuts TEXT NOT NULL,
     missed_names TEXT NOT NULL
   ) STRICT;
+  CREATE TABLE missed_name_filters (block INTEGER PRIMARY KEY, bits BLOB NOT NULL) STRICT;
   DROP INDEX links_inferred;
 
   -- The queries of files, of an engine's history and of Pinax's own callers. Only a file's has an entry, or any values.

@@ -1,17 +1,14 @@
 // Inferred joins are kept current table by table. A commit marks the tables that it changes. The job `infer` then finds
 // which others that concerns, in this file, and infers the joins of only those, in `infer-joins.ts`.
 import { namesOffered } from '../../../../model/joins/candidates.js';
-import { hashesAsText } from '../../../../model/joins/dependencies.js';
 import { countOf, haveSameHabits, type TableCount } from '../../../../model/joins/source-habits.js';
 import { subwordsOf } from '../../../../model/terms/terms.js';
 import { memoize } from '../../../../support/records.js';
 import type { Sql } from '../database.js';
-import { numbered } from '../scope.js';
+import { tablesThatMissed } from './missed-names.js';
 import { tablesToJoin } from './read-tables.js';
 
 const TABLES_AT_ONCE = 2000;
-/** Looking for more new names than this takes longer than inferring all joins again. */
-const MAX_NEW_NAMES = 40;
 
 const MARK_DUE = 'UPDATE join_tables SET due = due + 1';
 
@@ -105,13 +102,6 @@ async function markSeekersDue(sql: Sql, ids: number[], offers: { name: number; i
   await sql.run(`${MARK_DUE} WHERE id IN (SELECT id FROM sought_names WHERE name IN :names)`, {
     names: [...new Set([...former, ...names])],
   });
-
-  const fresh = names.filter((name) => !known.has(name)).map((name) => hashesAsText([name]));
-  if (fresh.length === 0) return;
-  const missesOne =
-    fresh.length > MAX_NEW_NAMES ? 'true' : fresh.map((_, at) => `instr(missed_names, :name${at}) > 0`).join(' OR ');
-  await sql.run(
-    `${MARK_DUE} WHERE id IN (SELECT id FROM join_candidates WHERE ${missesOne})`,
-    numbered('name', fresh.slice(0, MAX_NEW_NAMES)),
-  );
+  const fresh = names.filter((name) => !known.has(name));
+  await sql.run(`${MARK_DUE} WHERE id IN :missing`, { missing: await tablesThatMissed(sql, fresh) });
 }

@@ -118,6 +118,20 @@ test('a change to the joins of a table reaches those that share a key with it', 
 
 const spelled = (number) => String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit]);
 
+test('a new table is joined by tables that sought it, however far apart they are stored', async () => {
+  const store = await newStore();
+  const seekers = [0, 255, 256, 599];
+  const paths = Array.from({ length: 600 }, (_, at) => `a/x/${spelled(100 + at)}_things`);
+  const columnsOf = (at) => [seekers.includes(at) ? 'customer_id' : `${spelled(at)}_size`];
+  await put(
+    store,
+    paths.map((path, at) => table(path, columnsOf(at), { primary_key: ['id'] })),
+  );
+  await put(store, [table('a/x/customers', [], { primary_key: ['id'] })]);
+  const joined = (await storedJoins(store, paths)).map((join) => join.split(' ')[0]);
+  expect(joined).toEqual(seekers.map((at) => paths[at]));
+});
+
 test.each([
   ['share a tenant_id', (own) => [table(`a/x/${own}_things`, [`${own}_size`], { primary_key: ['tenant_id', 'id'] })]],
   [

@@ -11,6 +11,7 @@ import type { Database, Sql } from '../database.js';
 import { enqueue } from '../queue.js';
 import { spreadChanges, tableCounts } from './changed-tables.js';
 import { writeJoinLinks } from './join-links.js';
+import { addMissedNames } from './missed-names.js';
 import { tablesToJoin } from './read-tables.js';
 
 /** It bounds the memory that a first scan of very many tables takes. */
@@ -18,8 +19,6 @@ const TABLES_AT_ONCE = 25_000;
 const TABLES_PER_WRITE = 1000;
 /** Once this share of the catalog is needed, it is quicker to load all tables than to find out which others are. */
 const LOAD_ALL_SHARE = 0.3;
-/** A name that more tables offer is loaded last, since it often turns out not to be needed. */
-const RARE_NAME = 20;
 
 interface DueTable {
   id: number;
@@ -88,20 +87,34 @@ class Inferrer {
       for (const table of await tablesToJoin(sql, 'path IN :wanted', { wanted })) tables.push(table);
       tables.sort((a, b) => compareText(a.path, b.path));
       const { inferredFor, namesNeeded } = infer(withOwners(tables), paths, counts);
-      const offers = await sql.all<{ name: number; path: string }>(
-        'SELECT name, path FROM offered_names CROSS JOIN join_tables USING (id) WHERE name IN :sought',
-        { sought: [...namesNeeded()] },
-      );
-      const lacking = offers.filter(({ path }) => !asked.has(path));
-      if (lacking.length === 0) return inferredFor;
-      const rare = [...groupBy(lacking, ({ name }) => name).values()].filter(({ length }) => length <= RARE_NAME);
-      wanted = [...new Set((rare.length > 0 ? rare.flat() : lacking).map(({ path }) => path))];
+      wanted = await nextToLoad(sql, [...namesNeeded()], asked);
+      if (wanted.length === 0) return inferredFor;
     }
     // They are loaded again below, and need not be in memory twice.
     tables.length = 0;
     this.all ??= withOwners(await tablesToJoin(sql));
     return infer(this.all, paths, counts).inferredFor;
   }
+}
+
+/**
+ * The tables that offer one of these names, are not loaded yet, and share that name with the fewest others. A rule tries
+ * `order_line_id` before `line_id`, so a common name is often no longer needed once a rare one is there.
+ */
+async function nextToLoad(sql: Sql, names: number[], loaded: Set<string>): Promise<string[]> {
+  const counts = await sql.all<{ name: number; tables: number }>(
+    'SELECT name, count(*) AS tables FROM offered_names WHERE name IN :names GROUP BY name ORDER BY tables',
+    { names },
+  );
+  for (const similar of groupBy(counts, ({ tables }) => Math.floor(Math.log2(tables) / 2)).values()) {
+    const offering = await sql.column<string>(
+      'SELECT DISTINCT path FROM offered_names CROSS JOIN join_tables USING (id) WHERE name IN :names',
+      { names: similar.map(({ name }) => name) },
+    );
+    const lacking = offering.filter((path) => !loaded.has(path));
+    if (lacking.length > 0) return lacking;
+  }
+  return [];
 }
 
 function withOwners(tables: StoredTable[]): OfferingTables {
@@ -166,6 +179,7 @@ async function putInferred(sql: Sql, results: (DueTable & Inferred)[]): Promise<
       missed_names: hashesAsText(missed),
     })),
   );
+  await addMissedNames(sql, current);
   // A table that was dropped while these were inferred may be back before its names are deleted, and they are not new then.
   const unsettled = new Set(
     await sql.column<number>(
