@@ -82,7 +82,8 @@ export function repeatsIn(sample: Sample): Record<string, boolean> {
     [...sample].flatMap(([column, cells]) => {
       const filled = cells.filter((cell) => cell !== null);
       const isWhole = filled.every((cell) => cell !== undefined && cell.length < SAMPLE_CHARS);
-      return isWhole && filled.length > 0 ? [[column, new Set(filled).size < filled.length]] : [];
+      const seen = new Set<string | undefined>();
+      return isWhole && filled.length > 0 ? [[column, filled.some((cell, at) => seen.add(cell).size <= at)]] : [];
     }),
   );
 }

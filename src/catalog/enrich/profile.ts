@@ -68,7 +68,9 @@ export function mayHaveValues(table: ProfiledTable, column: string, cells: Cells
 }
 
 function valuesToKeep(table: ProfiledTable, column: string, cells: Cells, later: Cells = []): KeptValues {
-  const filled = [...cells, ...later].filter((cell) => cell !== null);
+  const filled = cells.concat(later).filter((cell) => cell !== null);
+  // Most columns hold numbers or dates, and need not even be counted.
+  if (!hasLetter(filled.join('')) && hasMoreValuesThan(MAX_LISTED, filled)) return {};
   const counts = new Map<string | undefined, number>();
   for (const cell of filled) counts.set(cell, (counts.get(cell) ?? 0) + 1);
   const texts = [...counts.keys()].filter(
@@ -76,7 +78,6 @@ function valuesToKeep(table: ProfiledTable, column: string, cells: Cells, later:
   );
   const repeats = filled.length >= MIN_REPEATS * counts.size;
   const areFew = repeats && counts.size <= MAX_LISTED;
-  // Most columns hold numbers or dates, and need not go through the slower checks below.
   if (!areFew && texts.filter(hasLetter).length < counts.size / 2) return {};
 
   const name = inWords(column);
@@ -97,6 +98,11 @@ function valuesToKeep(table: ProfiledTable, column: string, cells: Cells, later:
   return frequent.length > 0
     ? { unlisted_values: frequent.slice(0, isLookup ? LOOKUP_ROWS : MAX_FREQUENT).sort() }
     : {};
+}
+
+function hasMoreValuesThan(count: number, cells: Cells): boolean {
+  const seen = new Set<Cells[number]>();
+  return cells.some((cell) => seen.add(cell).size > count);
 }
 
 function hasLetter(value: string): boolean {

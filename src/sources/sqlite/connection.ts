@@ -8,6 +8,7 @@ import { readSchema, type Schema } from './schema.js';
 export class Connection implements OpenFile {
   readonly db: Database.Database;
   private readonly fileVersion: string;
+  private versionQuery?: Database.Statement;
   private schema?: { version: unknown; objects: Schema };
 
   constructor(private readonly path: string) {
@@ -35,6 +36,7 @@ export class Connection implements OpenFile {
   }
 
   private schemaVersion(): unknown {
-    return this.db.pragma('schema_version', { simple: true });
+    this.versionQuery ??= this.db.prepare('PRAGMA schema_version').pluck();
+    return this.versionQuery.get();
   }
 }

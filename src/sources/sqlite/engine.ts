@@ -64,12 +64,16 @@ export class SqliteEngine implements Engine {
 
   async sample(relation: RelationName, columns: Column[], options?: SampleOptions): Promise<unknown[][]> {
     return this.use(({ db }) => {
-      // A join check also asks for the keys of a table that has no sample.
-      if (missingKeyCollation(db, relation.at(-1) ?? '')) return [];
-      return db
-        .prepare<[], unknown[]>(readableSample(db, relation, columns, options))
-        .raw()
-        .all();
+      try {
+        return db
+          .prepare<[], unknown[]>(readableSample(db, relation, columns, options))
+          .raw()
+          .all();
+      } catch (error) {
+        // A join check also asks for the keys of a table that has no sample.
+        if (missingKeyCollation(db, relation.at(-1) ?? '')) return [];
+        throw error;
+      }
     });
   }
 
