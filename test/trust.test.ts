@@ -72,6 +72,10 @@ test('a restriction that `add` has set holds in later runs, until the user vouch
   const ask = () => pinax(project, 'query', 'SELECT email FROM users');
   project.write({ 'pinax.yaml': 'sources: { shop: { type: sqlite, path: ./shop.db } }' });
   expect(await ask()).toMatchObject({ status: 1, stderr: expect.stringMatching(/sources\.shop\.deny.*is denied/s) });
+  expect(await pinax(project, 'status')).toMatchObject({
+    stdout: expect.stringContaining('sources.shop.deny'),
+    stderr: '',
+  });
   await pinax(project, 'trust');
   expect(await ask()).toMatchObject({ status: 0 });
 });

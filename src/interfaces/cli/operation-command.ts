@@ -25,7 +25,9 @@ export function operationCommand(operation: Operation): Command {
     const input = readInput();
     parseInput(operation, input);
     const { config, json } = globalOptions(command);
-    await withApp(loadConfig(config), (app) => runAndPrint(app, operation, input, { json, wait }));
+    await withApp(loadConfig(config), (app) => runAndPrint(app, operation, input, { json, wait }), {
+      reportsTrust: operation.command === 'status',
+    });
   });
 }
 

@@ -20,17 +20,22 @@ export function globalOptions(command: Command): GlobalOptions {
   return { config: config ?? { project }, json };
 }
 
+interface AppOptions extends StoreOptions {
+  /** Whether `work` itself says which settings wait for trust. */
+  reportsTrust?: boolean;
+}
+
 /** Opens the catalog, runs `work`, and closes the catalog again. */
 export async function withApp<Result>(
   config: Config,
   work: (app: App) => Promise<Result>,
-  options: StoreOptions = { mayBlock: true },
+  { mayBlock = true, reportsTrust = false }: AppOptions = {},
 ): Promise<Result> {
   // An untrusted source explains itself when it is used. A restriction that was loosened without trust just stays in
   // force, so tell the user why.
   const hasHeldRestriction = config.waiting.some((key) => !config.parts.has(key));
-  if (hasHeldRestriction && options.mayBlock) note(awaitingTrust(config) ?? '');
-  const app = await App.open(config, options);
+  if (hasHeldRestriction && !reportsTrust) note(awaitingTrust(config) ?? '');
+  const app = await App.open(config, { mayBlock });
   app.sync.on('progress', function onLargeScan({ planned }) {
     if (planned <= LARGE_SCAN_ENTRIES) return;
     app.sync.off('progress', onLargeScan);

@@ -56,7 +56,7 @@ export function serveCommand(): Command {
       const { configForTargets } = await import('../../app/config/targets.js');
       const config = targets.length > 0 ? await configForTargets(targets) : loadConfig(named);
       if (!config.models.embeddings?.isLocal) await leaveWebAssemblyUnoptimized();
-      await withApp(config, (app) => serve(app, options), { mayBlock: false });
+      await withApp(config, (app) => serve(app, options), { mayBlock: false, reportsTrust: true });
     });
 }
 
