@@ -15,7 +15,11 @@ export type Trust = z.infer<typeof trustSchema>;
 export const parseStatusSchema = z.enum(['ok', 'partial', 'failed']);
 export type ParseStatus = z.infer<typeof parseStatusSchema>;
 
-export const parseErrorSchema = z.object({ message: z.string(), line: z.number().optional() });
+export const parseErrorSchema = z.object({
+  message: z.string(),
+  line: z.number().optional(),
+  severity: z.literal('warning').optional().describe('If it only says how the entry was read'),
+});
 export type ParseError = z.infer<typeof parseErrorSchema>;
 
 export const headingSchema = z.object({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { CatalogReader, SourceCount } from '../adapters/store/reader.js';
+import { parseErrorSchema } from '../model/entry.js';
 import { KINDS } from '../model/kinds.js';
 import { counted, lines } from '../support/wording.js';
 import { sourcesInput } from './inputs.js';
@@ -7,7 +8,7 @@ import { defineOperation } from './operation.js';
 
 const PROBLEMS_NAMED = 10;
 
-const problemSchema = z.object({ path: z.string(), line: z.number().optional(), message: z.string() });
+const problemSchema = parseErrorSchema.extend({ path: z.string() });
 
 export const scan = defineOperation({
   command: 'scan',

@@ -7,11 +7,7 @@ import { valueAt } from '../lookup/metadata.js';
 import type { CheckFactory, Finding } from './check.js';
 
 export const parseFailure: CheckFactory = () => ({
-  visit({ path, parseErrors, table, metadata }) {
-    // A caution says how a table was read, and may have no cure.
-    const cautions = metadata.readable === false ? undefined : table?.cautions?.join(' ');
-    return parseErrors.map((error) => ({ path, ...error, ...(error.message === cautions && { severity: 'warning' }) }));
-  },
+  visit: ({ path, parseErrors }) => parseErrors.map((error) => ({ path, ...error })),
 });
 
 export const stale: CheckFactory = () => ({

@@ -149,8 +149,7 @@ class FilesEngine implements Engine {
       foreign_keys: [],
       indexes: [],
       partition_key: shape.partitionKey.length > 0 ? shape.partitionKey : undefined,
-      cautions: cautions.length > 0 ? cautions : undefined,
-      problem: cautions.join(' ') || undefined,
+      ...(cautions.length > 0 && { cautions, problem: cautions.join(' '), severity: 'warning' }),
       readable: this.isDenied(table) ? false : undefined,
     };
   }

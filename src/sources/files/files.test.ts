@@ -202,7 +202,9 @@ test('closing waits for a sample that has begun', async () => {
 
 test('an ambiguous column is reported by the scan, in context and by a query that reads it', async () => {
   const { catalog, scan, query } = await scanned({ 'orders.csv': 'id,day\n1,03/04/2026\n' });
-  expect(scan.problems).toEqual([{ path: 'data/main/orders', message: expect.stringContaining('`date_order`') }]);
+  expect(scan.problems).toEqual([
+    { path: 'data/main/orders', severity: 'warning', message: expect.stringContaining('`date_order`') },
+  ]);
   expect((await catalog.getContext({ question: 'orders' })).text).toContain('`date_order`');
   expect((await query('SELECT max(day) FROM orders')).warnings[0].message).toContain('`date_order`');
   expect((await query('SELECT id FROM orders')).warnings ?? []).toEqual([]);

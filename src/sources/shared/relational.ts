@@ -52,6 +52,7 @@ export interface Relation extends Omit<TableSchema, 'foreign_keys' | 'columns'> 
   search_path?: string;
   /** Why the description is incomplete. The relation is cataloged all the same. */
   problem?: string;
+  severity?: TableFacts['severity'];
 }
 
 /** A relation that exists, but can't be described at present. */
@@ -170,7 +171,7 @@ export class RelationalSource implements Source {
   }
 
   private factsOf(path: string, relation: Relation): TableFacts {
-    const { names, type, description, readable, row_security, search_path, problem, ...shape } = relation;
+    const { names, type, description, readable, row_security, search_path, problem, severity, ...shape } = relation;
     const metadata = {
       engine: this.engine.name,
       schema: names.at(-2),
@@ -192,6 +193,7 @@ export class RelationalSource implements Source {
       metadata,
       table,
       problem: problem ?? invalidTextIn(relation),
+      severity,
     };
   }
 

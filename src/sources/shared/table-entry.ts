@@ -15,11 +15,13 @@ export interface TableFacts {
   table: TableSchema;
   /** Why a part of it could not be read. */
   problem?: string;
+  /** Set if the problem only says how it was read, and may have no cure. */
+  severity?: 'warning';
 }
 
 /** The entry for a table of any engine. */
 export function tableEntry(facts: TableFacts): Entry {
-  const { path, name, type, description, metadata, table, problem } = facts;
+  const { path, name, type, description, metadata, table, problem, severity } = facts;
   const columnLines = table.columns.map(({ name, description, labels }) => {
     const notes = [description, labels?.join(', ')].filter(Boolean);
     return notes.length > 0 ? `${name} (${notes.join('; ')})` : name;
@@ -34,7 +36,7 @@ export function tableEntry(facts: TableFacts): Entry {
     hash: hashOf(JSON.stringify(facts, (key, value) => (UNHASHED.has(key) ? undefined : value))),
     metadata,
     parseStatus: problem ? 'partial' : 'ok',
-    parseErrors: problem ? [{ message: problem }] : [],
+    parseErrors: problem ? [{ message: problem, ...(severity && { severity }) }] : [],
     table,
     passages: [{ text: columnLines.join(', ') }],
     keywords: [],
