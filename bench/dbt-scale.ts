@@ -2,9 +2,8 @@
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
-import { configure, run } from './measure.js';
+import { configure, PINAX_SCRIPT, run } from './measure.js';
 import { figure } from './report.js';
 
 const SIZES = [500, 5000];
@@ -77,7 +76,7 @@ function measure(size: number, work: string): Record<string, number> {
   const tables = all.map((at) => `CREATE TABLE ${nameOf(at)} (${COLUMNS.join()});`);
   new Database(database).exec(`BEGIN; ${tables.join('')} COMMIT`).close();
 
-  const pinax = { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') };
+  const pinax = { script: PINAX_SCRIPT, home: join(work, 'pinax') };
   const command = (...args: string[]): ReturnType<typeof run> => run(pinax, ...args, '--config', 'pinax.yaml');
   const models = { type: 'dbt', path: manifest };
   configure(pinax, { models });

@@ -19,6 +19,7 @@ interface Issue {
 export async function drift(pinax: Program, data: string, corpus: string, server: string): Promise<void> {
   const admin = new pg.Client(`${server}/postgres`);
   await admin.connect();
+  await admin.query('DROP DATABASE IF EXISTS pinax_sakila');
   await admin.query('CREATE DATABASE pinax_sakila');
   const url = `${server}/pinax_sakila`;
   const sakila = new pg.Client(url);

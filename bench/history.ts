@@ -3,10 +3,9 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
 import pg from 'pg';
-import { configure, median, run, serveHttp } from './measure.js';
+import { configure, median, PINAX_SCRIPT, run, serveHttp } from './measure.js';
 
 const SIZES = [10_000, 100_000];
 const TABLES = 200;
@@ -76,8 +75,7 @@ async function measure(size: number): Promise<Record<string, number>> {
       (_, at) => `CREATE TABLE ledger_${at} (id int PRIMARY KEY, parent int, deleted_at date, ${columns})`,
     ),
   ]);
-  const script = fileURLToPath(new URL('../dist/bin/main.js', import.meta.url));
-  const pinax = { script, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
+  const pinax = { script: PINAX_SCRIPT, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
   configure(
     pinax,
     { db: { type: 'postgres', url: `${server}/${DATABASE}`, history: true } },

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Command, Option } from 'commander';
 import { drift } from './drift.js';
 import { growth, type Setting, scans, searches, watching } from './knowledge.js';
+import { PINAX_SCRIPT } from './measure.js';
 import { goldQueries, serverQueries } from './queries.js';
 import { printHeader } from './report.js';
 import { schemas } from './schemas.js';
@@ -35,7 +35,7 @@ execFileSync('npm', ['install', '--prefix', peers, '--save-exact', ...PEERS], {
 });
 
 const work = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
-const pinax = { script: fileURLToPath(new URL('../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') };
+const pinax = { script: PINAX_SCRIPT, home: join(work, 'pinax') };
 
 function unpackDocuments(): Setting {
   execFileSync('tar', ['xf', resolve(data, 'driver-docs.tar.xz'), '-C', work]);

@@ -2,8 +2,11 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+
+export const PINAX_SCRIPT = fileURLToPath(new URL('../dist/bin/main.js', import.meta.url));
 
 /** A Node program, and the folder that holds all it stores. */
 export interface Program {
@@ -96,6 +99,17 @@ export function serveHttp(program: Program, ...nodeOptions: string[]): Promise<H
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
+
+/** Takes turns, so that a busy moment of the machine falls on all. Returns the median of each measure. */
+export async function byTurns(
+  rounds: number,
+  measures: ((round: number) => number | Promise<number>)[],
+): Promise<number[]> {
+  const results = measures.map((): number[] => []);
+  for (let round = 0; round < rounds; round++)
+    for (const [at, measure] of measures.entries()) results[at]?.push(await measure(round));
+  return results.map(median);
 }
 
 /** Empties a program's folder, but for a configuration with these sources. */

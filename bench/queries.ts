@@ -49,8 +49,9 @@ export async function serverQueries(
   const maria = await createConnection({ uri: servers.mysql, multipleStatements: true });
   await admin.connect();
   try {
+    await admin.query('DROP DATABASE IF EXISTS pinax_chinook');
     await admin.query('CREATE DATABASE pinax_chinook');
-    await maria.query(`CREATE DATABASE pinax_chinook; USE pinax_chinook; ${script('mysql')}`);
+    await maria.query(`CREATE OR REPLACE DATABASE pinax_chinook; USE pinax_chinook; ${script('mysql')}`);
     const database = new pg.Client(postgres);
     await database.connect();
     await database.query(

@@ -25,6 +25,7 @@ export async function schemas(pinax: Program, dbhub: Program, server: string): P
   const admin = new pg.Client(`${server}/postgres`);
   await admin.connect();
   await admin.query('CREATE EXTENSION IF NOT EXISTS pg_stat_statements');
+  await admin.query('DROP DATABASE IF EXISTS pinax_bench');
   await admin.query('CREATE DATABASE pinax_bench');
   const url = `${server}/pinax_bench`;
   const database = new pg.Client(url);

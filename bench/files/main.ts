@@ -3,10 +3,9 @@
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { configure, median, type Program, run, serve } from '../measure.js';
+import { configure, median, PINAX_SCRIPT, type Program, run, serve } from '../measure.js';
 import { figure, printHeader, printRatio, printRow } from '../report.js';
 import { SAVED_FORMS } from './saved-forms.js';
 
@@ -27,7 +26,7 @@ const root = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
 
 /** A catalog of its own, whose one source is the folder `data`. */
 function project(name: string, settings: object = {}): Program & { data: string } {
-  const program = { script: fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url)), home: join(root, name) };
+  const program = { script: PINAX_SCRIPT, home: join(root, name) };
   configure(program, { data: { type: 'files', path: 'data', ...settings } });
   mkdirSync(join(program.home, 'data'));
   return { ...program, data: join(program.home, 'data') };

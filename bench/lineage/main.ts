@@ -1,4 +1,4 @@
-// Measures column lineage on real dbt projects. docs/lineage.md says what each figure means.
+// Measures column lineage on real dbt projects. docs/benchmarks.md says what each figure means.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
-import { run, type Server, serve } from '../measure.js';
+import { PINAX_SCRIPT, run, type Server, serve } from '../measure.js';
 
 const MAX_ROWS = 10_000;
 /** Floating-point sums differ in their last digits with the order of their rows. */
@@ -108,7 +108,7 @@ async function compare(server: Server, answer: Answer): Promise<[Verdict, detail
 
 const answers = metricFlowAnswers();
 const home = mkdtempSync(join(tmpdir(), 'pinax-bench-'));
-const pinax = { script: fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url)), home };
+const pinax = { script: PINAX_SCRIPT, home };
 try {
   run(pinax, 'add', existsSync(options.database) ? resolve(options.database) : options.database, '--name', 'db');
   run(pinax, 'add', resolve(options.project), '--name', 'models');

@@ -3,10 +3,9 @@ import { deepStrictEqual } from 'node:assert';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
 import pg from 'pg';
-import { configure, median, run, serve } from '../measure.js';
+import { byTurns, configure, PINAX_SCRIPT, run, serve } from '../measure.js';
 
 const DATABASE = 'pinax_bench_pushdown';
 const ROUNDS = 7;
@@ -31,16 +30,15 @@ async function connected(database: string): Promise<pg.Client> {
   return client;
 }
 
-/** The median milliseconds of each. They take turns, so that a busy machine slows all alike. */
+/** The median milliseconds of each. */
 async function timed(works: Record<string, () => unknown>): Promise<Record<string, number>> {
-  const times = new Map(Object.keys(works).map((name) => [name, [] as number[]]));
-  for (let round = 0; round < ROUNDS; round++)
-    for (const [name, work] of Object.entries(works)) {
-      const started = performance.now();
-      await work();
-      times.get(name)?.push(performance.now() - started);
-    }
-  return Object.fromEntries(Array.from(times, ([name, own]) => [name, Math.round(median(own))]));
+  const timeOf = (work: () => unknown) => async (): Promise<number> => {
+    const started = performance.now();
+    await work();
+    return performance.now() - started;
+  };
+  const times = await byTurns(ROUNDS, Object.values(works).map(timeOf));
+  return Object.fromEntries(Object.keys(works).map((name, at) => [name, Math.round(times[at] ?? 0)]));
 }
 
 const admin = await connected('postgres');
@@ -56,8 +54,7 @@ await postgres.query(`
   ALTER TABLE accounts ADD PRIMARY KEY (id)`);
 await postgres.query('VACUUM ANALYZE');
 
-const script = fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url));
-const pinax = { script, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
+const pinax = { script: PINAX_SCRIPT, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
 configure(pinax, {
   pg: { type: 'postgres', url: `${server}/${DATABASE}` },
   file: { type: 'sqlite', path: 'small.db' },

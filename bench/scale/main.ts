@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Command, Option } from 'commander';
+import { PINAX_SCRIPT } from '../measure.js';
 import { printHeader } from '../report.js';
 import { intoPostgres, manyClients, searchGrowth } from './documents.js';
 import { millionInPostgres, millionInSqlite } from './million.js';
@@ -33,7 +33,7 @@ const { data, before, binaries, keep, only } = new Command('npm run bench:scale 
   .requiredOption('--data <folder>', 'The folder of data sets that docs/benchmarks.md describes')
   .requiredOption('--before <folder>', 'A checkout of the first release, installed and built')
   .option('--binaries <folder>', 'With initdb and pg_ctl. `.ci/servers` installs the default', '.cache/store/bin')
-  .option('--keep <folder>', 'Keep the generated databases and the large catalogs here, for the next run')
+  .option('--keep <folder>', 'Keep the generated databases here, for the next run')
   .addOption(new Option('--only <parts...>').choices(Object.keys(PARTS)).default(Object.keys(PARTS)))
   .parse()
   .opts<{ data: string; before: string; binaries: string; keep?: string; only: string[] }>();
@@ -42,14 +42,13 @@ const folder = keep ? resolve(keep) : mkdtempSync(join(tmpdir(), 'pinax-scale-')
 mkdirSync(folder, { recursive: true });
 const corpus = join(folder, 'driver-docs');
 if (!existsSync(corpus)) execFileSync('tar', ['xf', resolve(data, 'driver-docs.tar.xz'), '-C', folder]);
-const script = fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url));
 const setting: Setting = {
   data,
   folder,
   corpus,
   queries: Object.values<string[]>(JSON.parse(readFileSync(join(data, 'driver-docs-queries.json'), 'utf8'))).flat(),
   binaries: resolve(binaries),
-  now: (name) => ({ script, home: join(folder, name) }),
+  now: (name) => ({ script: PINAX_SCRIPT, home: join(folder, name) }),
   before: (name) => ({ script: resolve(before, 'dist/bin/main.js'), home: join(folder, `${name}-before`) }),
 };
 try {

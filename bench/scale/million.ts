@@ -28,7 +28,6 @@ async function measure({ corpus, folder, queries, now }: Setting, tenths: number
   const program = now('million');
   configure(program, { docs: { type: 'markdown', path: copiesOf(corpus, COPIES * tenths) }, ...databases }, { store });
   const first = run(program, 'scan', '--json', '--config', 'pinax.yaml');
-  const bytes = store ? await settledSize(store) : statSync(join(program.home, '.pinax/catalog.db')).size;
   const next = run(program, 'scan', '--config', 'pinax.yaml');
 
   const server = await serve(program, 'serve', '--config', 'pinax.yaml');
@@ -40,6 +39,7 @@ async function measure({ corpus, folder, queries, now }: Setting, tenths: number
   } finally {
     await server.close();
   }
+  const bytes = store ? await settledSize(store) : statSync(join(program.home, '.pinax/catalog.db')).size;
   rmSync(program.home, { recursive: true });
   return new Map([
     ['entries', [JSON.parse(first.output).total, '']],
@@ -53,7 +53,7 @@ async function measure({ corpus, folder, queries, now }: Setting, tenths: number
   ]);
 }
 
-/** Autovacuum would settle the database within minutes. */
+/** Autovacuum would settle the database within minutes. The times are taken before, as a user would meet them. */
 async function settledSize(url: string): Promise<number> {
   await rowsAt(url, 'VACUUM ANALYZE');
   const [row] = await rowsAt<{ bytes: string }>(url, 'SELECT pg_database_size(current_database()) AS bytes');

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { withDatabase } from '../databases.js';
-import { configure, median, type Program, run, serve } from '../measure.js';
+import { byTurns, configure, type Program, run, serve } from '../measure.js';
 import { startPostgres } from '../postgres.js';
 
 export interface Setting {
@@ -45,16 +45,13 @@ export function firstScan(program: Program, sources: object, rest?: object): num
   return run(program, 'scan', '--config', 'pinax.yaml').seconds;
 }
 
-/** A catalog that another part has made is used again. */
-export function scanned(program: Program, sources: object): Program {
-  if (!existsSync(join(program.home, '.pinax'))) firstScan(program, sources);
-  return program;
-}
+const scannedHomes = new Set<string>();
 
-/** Takes turns, so that a busy moment of the machine falls on all. Returns the median of each. */
-export function byTurns(rounds: number, measures: (() => number)[]): number[] {
-  const all = Array.from({ length: rounds }, () => measures.map((measure) => measure()));
-  return measures.map((_, at) => median(all.map((round) => round[at] ?? 0)));
+/** A catalog that another part has made in this run is used again. One from an earlier run may be another build's. */
+export function scanned(program: Program, sources: object): Program {
+  if (!scannedHomes.has(program.home)) firstScan(program, sources);
+  scannedHomes.add(program.home);
+  return program;
 }
 
 /** Calls a tool of each program's server with each input, by turns. Returns the median milliseconds of each. */
@@ -64,13 +61,13 @@ export async function timeCalls(
   inputs: Record<string, unknown>[],
 ): Promise<number[]> {
   const servers = await Promise.all(programs.map((program) => serve(program, 'serve', '--config', 'pinax.yaml')));
-  const times = servers.map((): number[] => []);
   try {
     for (const server of servers) await server.call('scan', {});
-    for (const input of inputs)
-      for (const [at, server] of servers.entries()) times[at]?.push((await server.call(tool, input)).ms);
+    return await byTurns(
+      inputs.length,
+      servers.map((server) => async (at) => (await server.call(tool, inputs[at] ?? {})).ms),
+    );
   } finally {
     await Promise.all(servers.map((server) => server.close()));
   }
-  return times.map(median);
 }

@@ -2,10 +2,10 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { createClient } from '../../src/index.js';
-import { median, serveHttp } from '../measure.js';
+import { byTurns, median, serveHttp } from '../measure.js';
 import { figure, printRatio, printRow } from '../report.js';
 import { databaseFile, tableName } from './databases.js';
-import { byTurns, firstScan, type Setting } from './setting.js';
+import { firstScan, type Setting } from './setting.js';
 
 const CHANGES = 9;
 
@@ -24,7 +24,7 @@ export async function values({ folder, now }: Setting): Promise<void> {
   const path = await databaseFile(folder, 'sqlite', 2000);
   const scanWith = (profile?: false) => (): number =>
     firstScan(now('values'), { db: { type: 'sqlite', path, profile } });
-  const [withValues = 0, without = 0] = byTurns(3, [scanWith(), scanWith(false)]);
+  const [withValues = 0, without = 0] = await byTurns(3, [scanWith(), scanWith(false)]);
   printRatio('2,000 tables with their values', 's', withValues, ['Without', without], 3);
 }
 

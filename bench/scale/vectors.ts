@@ -12,7 +12,7 @@ import { docsAt, firstScan, type Setting, withStore } from './setting.js';
 
 const FEW_PAGES = 60;
 /** They have more than the 20,000 vectors at which the index is built. */
-const INDEXED_PAGES = 4800;
+const INDEXED_PAGES = 3600;
 /** As many as a search takes. */
 const NEAREST = 200;
 

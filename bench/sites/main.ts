@@ -1,10 +1,9 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { parse } from 'yaml';
-import { type Program, run } from '../measure.js';
+import { PINAX_SCRIPT, type Program, run } from '../measure.js';
 import { seedBreaks } from './seeds.js';
 
 const BREAKS = 20;
@@ -21,7 +20,7 @@ const command = new Command('npm run bench:sites --')
   .parse();
 const options = command.opts<{ only?: string[]; seed: string; list?: boolean; program?: string }>();
 const [folder = ''] = command.args;
-const script = resolve(options.program ?? fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url)));
+const script = resolve(options.program ?? PINAX_SCRIPT);
 
 interface Catalog {
   entries: { path: string }[];

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
+import { PINAX_SCRIPT } from '../measure.js';
 import { startPostgres } from '../postgres.js';
 import { printHeader } from '../report.js';
 import { failover } from './failover.js';
@@ -16,7 +16,7 @@ const { data, binaries } = new Command('npm run bench:team --')
   .opts<{ data: string; binaries: string }>();
 
 const work = mkdtempSync(join(tmpdir(), 'pinax-team-'));
-const pinax = { script: fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url)), home: join(work, 'pinax') };
+const pinax = { script: PINAX_SCRIPT, home: join(work, 'pinax') };
 const corpus = join(work, 'driver-docs');
 const queries = Object.values<string[]>(
   JSON.parse(readFileSync(join(data, 'driver-docs-queries.json'), 'utf8')),

@@ -1,11 +1,10 @@
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { Command, Option } from 'commander';
 import { loadScripts, rowsAt, withDatabase } from '../databases.js';
-import { configure, jsonLines, type Program, run, type Server, serve } from '../measure.js';
+import { configure, jsonLines, PINAX_SCRIPT, type Program, run, type Server, serve } from '../measure.js';
 import { figure, printHeader, printRow } from '../report.js';
 import { generatedSums } from './generated.js';
 import { CURATION, MISTAKES, OLD_COPIES } from './mistakes.js';
@@ -23,7 +22,7 @@ const { data, only, before } = new Command('npm run bench:warnings --')
 
 const work = mkdtempSync(join(tmpdir(), 'pinax-warnings-'));
 const pinax: Program = {
-  script: fileURLToPath(new URL('../../dist/bin/main.js', import.meta.url)),
+  script: PINAX_SCRIPT,
   home: join(work, 'pinax'),
 };
 

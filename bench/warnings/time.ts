@@ -1,4 +1,4 @@
-import { configure, median, type Program, run, serve } from '../measure.js';
+import { byTurns, configure, type Program, run, serve } from '../measure.js';
 import { figure, printRow } from '../report.js';
 
 const COLD_ROUNDS = 9;
@@ -41,10 +41,10 @@ async function compare<Side>(
   sides: Side[],
   time: (side: Side) => Promise<number>,
 ): Promise<void> {
-  const times = sides.map((): number[] => []);
-  for (let round = 0; round < rounds; round++)
-    for (const [at, side] of sides.entries()) times[at]?.push(await time(side));
-  const [ours = 0, theirs = 0] = times.map(median);
+  const [ours = 0, theirs = 0] = await byTurns(
+    rounds,
+    sides.map((side) => () => time(side)),
+  );
   printRow(
     `${title}, p50`,
     `${figure(ours)} ms`,

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { importJWK, SignJWT } from 'jose';
 import { openIdProvider } from './openid.js';
 import { Project } from './project.js';
+import { freePort } from './sshd.js';
 
 export const STATIC_TOKEN = 'static-0123456789abcdef';
 export const RULES = {
@@ -40,10 +39,3 @@ export async function company(settings = {}, providerOptions = {}) {
 }
 
 /** The configuration names the server's URL, so the port must be known before the server starts. */
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
