@@ -80,6 +80,17 @@ test('a restriction that `add` has set holds in later runs, until the user vouch
   expect(await ask()).toMatchObject({ status: 0 });
 });
 
+test.each(['audit', 'changes'])('a shorter retention of %s waits for trust', async (log) => {
+  const tokens = 'tokens: { ops: { secret: ops-0123456789abcdef, role: admin } }\n';
+  const project = new Project({ 'pinax.yaml': tokens });
+  vi.stubEnv('XDG_CONFIG_HOME', project.path('home/.config'));
+  await pinax(project, 'trust');
+  project.write({ 'pinax.yaml': `${tokens}${log}: { retention_days: 1 }\n` });
+  const config = loadConfig({ project: project.path('pinax.yaml') });
+  expect(config.waiting).toEqual([`${log}.retention_days`]);
+  expect(config[log].retention_days).toBeGreaterThan(1);
+});
+
 test('removing the last token waits for trust, also between runs', async () => {
   const project = new Project({ 'pinax.yaml': 'tokens: { ops: { secret: ops-0123456789abcdef, role: admin } }\n' });
   vi.stubEnv('XDG_CONFIG_HOME', project.path('home/.config'));
@@ -173,6 +184,29 @@ describe('a server that was started with --config', () => {
     await save('hdie');
     expect([await outcome('ops', 'run_query', ID), await outcome('ops', 'run_query', EMAIL)]).toEqual([403, 403]);
   });
+
+  test.each([true, false])(
+    'does not take a revoked token back from a reverted file, trusted before: %s',
+    async (wasTrusted) => {
+      const { project, config, outcome, save } = await started();
+      const [original, status] = [JSON.stringify(config), () => outcome('bot', 'get_catalog_status')];
+      const trustedWith = async (name) => {
+        config.tokens[name] = { secret: secret(name), role: 'read' };
+        await save(`tokens.${name}`);
+        await pinax(project, 'trust');
+        await expect.poll(() => outcome(name, 'get_catalog_status')).toBe(200);
+      };
+      if (wasTrusted) await trustedWith('first');
+      delete config.tokens.bot;
+      await trustedWith('second');
+      expect(await status()).toBe(401);
+
+      await save('tokens.bot', original);
+      expect(await status()).toBe(401);
+      await pinax(project, 'trust');
+      await expect.poll(status).toBe(200);
+    },
+  );
 
   test('ends a revoked token despite a typo elsewhere, and lets nobody in while the tokens are unreadable', async () => {
     const { config, outcome, save } = await started();

@@ -53,7 +53,8 @@ type Refuse = (problem: Problem) => never;
 export function buildConfig(written: unknown, folder: string, checkTrust: TrustCheck, refuse: Refuse): Config {
   const parsed = configSchema.safeParse(written);
   if (!parsed.success) refuse(problemOf(parsed.error, configSchema, written));
-  const { sources, notes, models, tokens, openid, store, allowed_hosts, ask, enrich, audit, ...rest } = parsed.data;
+  const { sources, notes, models, tokens, openid, store, allowed_hosts, ask, enrich, audit, changes, ...rest } =
+    parsed.data;
   const reviewed = { parts: new Map<string, Part>(), partsInUse: new Map<string, Part>(), waiting: [] as string[] };
 
   /**
@@ -128,6 +129,7 @@ export function buildConfig(written: unknown, folder: string, checkTrust: TrustC
     ask: review('ask', ask)[0],
     enrich: review('enrich', enrich)[0],
     audit: review('audit', audit)[0],
+    changes: review('changes', changes)[0],
     ...reviewed,
   };
 }

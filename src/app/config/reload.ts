@@ -19,8 +19,9 @@ export function reloadConfig(former: Config): { config: Config; mistake?: string
   let mistake: string | undefined;
   try {
     text = readConfigText(file);
-    trust?.update(readGrants(file));
+    const isApproved = trust?.update(readGrants(file));
     config = parseConfig(file, text, trust?.check ?? TRUST_ALL).config;
+    if (isApproved) trust?.revokeUnrecorded(config.parts);
   } catch (error) {
     mistake = messageOf(error);
     config = withBrokenPartsRestored(former, text) ?? {

@@ -45,6 +45,7 @@ const RESTRICTIONS: Record<string, KeyRules['restrictions']> = {
   },
   enrich: { enabled: offIsStricter, values: offIsStricter },
   audit: { retention_days: higherIsStricter },
+  changes: { retention_days: higherIsStricter },
   allowed_hosts: { allowed_hosts: stricterAllowList },
 };
 

@@ -36,12 +36,30 @@ export class Trust {
     }
   }
 
-  /** Accepts the parts that the user has approved since the last reading of the record. */
-  update(grants: Grants): void {
-    for (const [key, grant] of Object.entries(grants)) {
-      if (this.grantTimes.get(key) !== grant.at) this.accepted.set(key, grant);
+  /**
+   * Accepts the parts that the user has approved since the last reading of the record, and revokes those that have left it.
+   * Returns whether anything was approved.
+   */
+  update(grants: Grants): boolean {
+    for (const key of this.grantTimes.keys()) if (!(key in grants)) this.revoke(key);
+    const approved = Object.entries(grants).filter(([key, { at }]) => this.grantTimes.get(key) !== at);
+    for (const [key, grant] of approved) {
+      this.accepted.set(key, grant);
       this.grantTimes.set(key, grant.at);
     }
+    return approved.length > 0;
+  }
+
+  /** With `--config`, a part may never have been in the record. It ends when the user approves a file without it. */
+  revokeUnrecorded(inFile: ReadonlyMap<string, Part>): void {
+    for (const key of this.accepted.keys()) if (!inFile.has(key) && !this.grantTimes.has(key)) this.revoke(key);
+  }
+
+  /** The part's restrictions stay, and a server that had a token still takes no first one. */
+  private revoke(key: string): void {
+    this.grantTimes.delete(key);
+    const part = this.accepted.get(key);
+    if (part) this.accepted.set(key, { ...part, identity: '' });
   }
 
   /** Notes the parts that have come into use. */
