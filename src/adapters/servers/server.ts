@@ -159,7 +159,14 @@ function isNetworkError(error: unknown): boolean {
   return codeOf(error) in NETWORK_CAUSES || (error instanceof NoHostError && error.isTransient);
 }
 
+export function isUnknownAuthority(error: unknown): boolean {
+  return /^(?:UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|(?:DEPTH_ZERO_)?SELF_SIGNED_CERT)/.test(codeOf(error));
+}
+
 function causeOf(error: unknown): string {
+  // Node's own message advises a flag of Node's.
+  if (isUnknownAuthority(error))
+    return "its certificate is from an unknown authority. Name that authority's file in `tls.ca`, or in the URL";
   return (NETWORK_CAUSES[codeOf(error)] ?? (messageOf(error) || codeOf(error))).replace(/\.$/, '');
 }
 

@@ -7,6 +7,7 @@ import { PinaxError } from '../../model/errors.js';
 import { historySettings } from '../../model/history.js';
 import { lowerIsStricter } from '../../model/restrictions.js';
 import { PATH, withTraits } from '../../model/setting-traits.js';
+import { surveySecs } from '../shared/survey-setting.js';
 
 /** BigQuery bills at least this much for each table in a query. */
 const MIN_BYTES_BILLED = 10 * 2 ** 20;
@@ -33,7 +34,7 @@ export const bigquerySettings = {
   ...accessSettings,
   ...historySettings,
   read_timeout_secs: serverSettings.read_timeout_secs.describe('How long one request may take'),
-  survey_secs: z.int().min(1).max(604_800).default(3600).describe('The least time between surveys on a timer'),
+  survey_secs: surveySecs(3600),
 };
 export type BigQuerySettings = z.output<z.ZodObject<typeof bigquerySettings>>;
 

@@ -1,9 +1,10 @@
 // ClickHouse, over its HTTP interface. `engine.ts` reads the schema for the catalog, and `database.ts` runs queries,
 // which `guard.ts` checks first. `login.ts` decides which settings a request may carry.
-import * as z from 'zod';
+
 import { recognizeUrl, serverSettings, sourceAddress } from '../../adapters/servers/server.js';
 import { historySettings } from '../../model/history.js';
 import { RelationalSource } from '../shared/relational.js';
+import { optionalSurveySecs } from '../shared/survey-setting.js';
 import { defineSourceType } from '../source-type.js';
 import { CLICKHOUSE } from './dialect.js';
 import { endpointOf, HTTP_PORT, isCloud, SCHEMES } from './endpoint.js';
@@ -21,11 +22,7 @@ export const clickhouseType = defineSourceType({
   settings: {
     ...serverSettings,
     ...historySettings,
-    survey_secs: z
-      .number()
-      .positive()
-      .optional()
-      .describe('The least time between looks at the schema. A day for ClickHouse Cloud, which each look wakes'),
+    survey_secs: optionalSurveySecs('A day for ClickHouse Cloud, which each survey wakes'),
   },
   surveyIntervalSecs: ({ url, survey_secs }) => survey_secs ?? (isCloud(url) ? CLOUD_SURVEY_SECS : undefined),
   // Each read goes through a week of the server's log.

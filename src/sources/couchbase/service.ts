@@ -7,6 +7,7 @@ import { httpAgentFor } from '../../adapters/servers/http-agent.js';
 import {
   APPLICATION_NAME,
   addressesOf,
+  isUnknownAuthority,
   NoHostError,
   type ServerSettings,
   serverFault,
@@ -20,7 +21,6 @@ export type CouchbaseSettings = ServerSettings & { username?: string; bucket?: s
 
 /** The node is shutting down or its queue is full. */
 const TRANSIENT_CODES = [1180, 1181, 1182, 1201];
-const UNKNOWN_AUTHORITY = /^(?:UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|(?:DEPTH_ZERO_)?SELF_SIGNED_CERT)/;
 const NEEDS_CERTIFICATE =
   "its certificate is from an authority that this machine doesn't know. Save the cluster's root certificate, which Capella has under Settings > Security Certificate, and add ?trust_certificate=FILE to the URL";
 
@@ -82,7 +82,7 @@ export class QueryService {
       if (failures.has(url.host)) return undefined;
       return this.request(url, content, stopped).catch((error) => {
         if (stopped.aborted) throw error;
-        if (UNKNOWN_AUTHORITY.test(codeOf(error))) throw new Error(NEEDS_CERTIFICATE);
+        if (isUnknownAuthority(error)) throw new Error(NEEDS_CERTIFICATE);
         return void failures.set(url.host, error);
       });
     };

@@ -105,7 +105,7 @@ describe.skipIf(lacksServer('postgres'))('PostgreSQL', () => {
       };
       const ways = [
         [{ url: `${target}?sslmode=require` }],
-        [{ url: `${target}?sslmode=require&${other}` }, 'certificate'],
+        [{ url: `${target}?sslmode=require&${other}` }, 'unknown authority'],
         [{ url: `${target}?sslmode=prefer&${other}` }],
         [{ url: `${target}?sslmode=verify-ca&sslrootcert=our%20ca.crt` }],
         [{ url: `${target}?sslmode=verify-ca` }, 'needs an `sslrootcert`'],

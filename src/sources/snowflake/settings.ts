@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { serverSettings } from '../../adapters/servers/server.js';
 import { accessSettings } from '../../model/access.js';
 import { historySettings } from '../../model/history.js';
-import { higherIsStricter, stricterAllowList } from '../../model/restrictions.js';
+import { stricterAllowList } from '../../model/restrictions.js';
 import { PATH, withTraits } from '../../model/setting-traits.js';
+import { surveySecs } from '../shared/survey-setting.js';
 
 const { url, profile, connect_timeout_secs, read_timeout_secs } = serverSettings;
 
@@ -23,10 +24,7 @@ export const snowflakeSettings = {
     z.array(z.string()).default([]).describe('Cortex, external and table functions that a query may call'),
     { stricter: stricterAllowList },
   ),
-  survey_secs: withTraits(
-    z.int().min(1).max(604_800).default(3600).describe('The least time between two surveys by `serve` or `watch`'),
-    { stricter: higherIsStricter },
-  ),
+  survey_secs: surveySecs(3600),
   connect_timeout_secs,
   read_timeout_secs,
 };

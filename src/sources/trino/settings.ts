@@ -1,10 +1,12 @@
 // The settings of a Trino source, and its URL in the forms of JDBC and SQLAlchemy.
+
 import { unescape as percentDecode } from 'node:querystring';
 import * as z from 'zod';
 import { addressOf, serverSettings } from '../../adapters/servers/server.js';
 import { ANY_VALUE, type KnownParameters, refuseUnknown } from '../../adapters/servers/url-parameters.js';
 import { PinaxError } from '../../model/errors.js';
 import { historySettings } from '../../model/history.js';
+import { surveySecs } from '../shared/survey-setting.js';
 
 export const HTTP_PORT = 8080;
 const HTTPS_PORT = 443;
@@ -13,11 +15,7 @@ export const trinoSettings = {
   ...serverSettings,
   ...historySettings,
   token: z.string().optional().describe('A JWT or an OAuth 2 access token. Best given as a variable'),
-  survey_secs: z
-    .number()
-    .positive()
-    .default(600)
-    .describe('The least time between surveys that nobody asked for. Each one asks the metastore about every table'),
+  survey_secs: surveySecs(600),
 };
 export type TrinoSettings = z.output<z.ZodObject<typeof trinoSettings>>;
 
