@@ -1,7 +1,7 @@
 // What can be read from a catalog. `CatalogReader` is the sum of narrow interfaces, each for one group of users.
 import type { Curation } from '../../model/curation.js';
 import type { EntryOutline, EntrySummary, ParseError, Passage } from '../../model/entry.js';
-import type { Kind } from '../../model/kinds.js';
+import type { Kind, Trait } from '../../model/kinds.js';
 import type { NoteOnTable } from '../../model/notes.js';
 import type { Profile } from '../../model/profile.js';
 import type { StoredState } from '../../model/source.js';
@@ -149,7 +149,8 @@ export interface EntryReader {
   paths(prefix: string): Promise<string[]>;
   /** The paths whose last part, as `leafOf` gives it, is one of these. Attached tables of a project come only on request. */
   pathsWithLeaves(leaves: string[], options?: { withAttached?: boolean }): Promise<string[]>;
-  leaves(): Promise<string[]>;
+  /** Those of all entries, or of the kinds with this trait. */
+  leaves(trait?: Trait): Promise<string[]>;
 }
 
 export interface PassageReader {

@@ -155,6 +155,12 @@ test('a query that fits is the example, if there is room', async () => {
   expect(await context('sales amount')).not.toContain('similar query');
 });
 
+test('a query that does not join its tables is no example', async () => {
+  const { ran, context } = await shop();
+  await ran('pinax', ['SELECT p.name, sum(o.total) FROM orders o, party p GROUP BY p.name']);
+  expect(await context('total of orders by party name')).not.toContain('similar query');
+});
+
 test('an application that runs variants of one query a million times does not drown an analyst', async () => {
   const { ran, context } = await shop();
   await ran(

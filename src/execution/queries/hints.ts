@@ -40,7 +40,7 @@ export async function nearestTables(
   withSource: boolean,
   spelling?: Spelling,
 ): Promise<string | undefined> {
-  const leaves = nearest(leafOf(pathOfNames('', ...parts)), await reader.leaves(), 3);
+  const leaves = nearest(leafOf(pathOfNames('', ...parts)), await reader.leaves('hasRows'), 3);
   const paths = (await reader.pathsWithLeaves(leaves)).sort(
     (a, b) => leaves.indexOf(leafOf(a)) - leaves.indexOf(leafOf(b)),
   );

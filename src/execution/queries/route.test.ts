@@ -164,3 +164,10 @@ test('after a rename, the hint is neither the failed name nor a column that only
   await catalog.scan();
   expect(await hint()).toMatch(/^The column year_of_birth of db\/main\/people was removed .* It may be birth_year now/);
 });
+
+test('a page is not suggested for a mistyped table', async () => {
+  const { catalog } = await scannedTables({ shop: SHOP }, { 'ordrs1.md': '', 'ordrs2.md': '', 'ordrs3.md': '' });
+  await expect(catalog.runQuery({ sql: 'SELECT * FROM ordrs' })).rejects.toMatchObject({
+    hint: 'Did you mean: main.orders',
+  });
+});

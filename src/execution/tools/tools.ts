@@ -129,7 +129,7 @@ function notAllowed(path: string, { allowed }: ToolPolicy): PinaxError {
 
 /** Suggests similar paths. A call may have side effects, so a near match is never run in place of the given path. */
 async function unknownTool(path: string, reader: EntryReader): Promise<PinaxError> {
-  const leaves = nearest(leafOf(path), await reader.leaves(), 5);
+  const leaves = nearest(leafOf(path), await reader.leaves('isCallable'), 5);
   const candidates = await reader.summaries(await reader.pathsWithLeaves(leaves));
   const near = candidates
     .filter((entry) => KINDS[entry.kind].isCallable && entry.path !== path)

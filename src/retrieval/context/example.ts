@@ -18,7 +18,12 @@ export function exampleAmong(queries: FittingQuery[], shown: ReadonlySet<string>
     ({ fit, sql, isOutdated, tables }) =>
       fit >= MIN_FIT && sql && sql.length <= MAX_CHARS && !isOutdated && tables.every(({ path }) => shown.has(path)),
   );
-  const [best] = fitting.sort((a, b) => b.chance - a.chance);
+  const [best] = fitting.filter((query) => !mayBeCrossJoin(query)).sort((a, b) => b.chance - a.chance);
   if (!best?.sql || shown.has(best.file ?? '')) return undefined;
   return `# A similar query, ${oneLine(INTRODUCTIONS[best.origin](best))}\n  ${oneLine(best.sql)}`;
+}
+
+/** Somebody chose to keep a file's query. Elsewhere, several tables without a join are more often a slip. */
+function mayBeCrossJoin({ origin, tables, joins }: KnownQuery): boolean {
+  return origin !== 'file' && tables.length > 1 && joins.length === 0;
 }

@@ -1,6 +1,7 @@
 import type { ParseStatus } from '../../../model/entry.js';
 import { withAttachedModel } from '../attached-model.js';
 import type { EntryReader, StoredEntry } from '../reader.js';
+import { kindHas } from './kind-condition.js';
 import { annotationsFor } from './read-annotations.js';
 import {
   FINDABLE,
@@ -85,7 +86,10 @@ export function entryReader(scope: ScopedReader): EntryReader {
         { leaves },
       ),
 
-    leaves: () => scope.column(`SELECT DISTINCT leaf FROM entries e WHERE ${VISIBLE} ORDER BY leaf`),
+    leaves: (trait) =>
+      scope.column(
+        `SELECT DISTINCT leaf FROM entries e WHERE ${trait ? `source IN :sources AND ${kindHas(trait)}` : VISIBLE} ORDER BY leaf`,
+      ),
   };
 }
 
