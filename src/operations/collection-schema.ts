@@ -9,7 +9,7 @@ import { profileSchema } from '../model/profile.js';
 import { age, counted, lines } from '../support/wording.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
-import { notesOf, notesSchema } from './notes.js';
+import { notesOf, notesOutputs } from './notes.js';
 import { defineOperation, type OperationContext } from './operation.js';
 import { renderTable } from './render-table.js';
 import { completenessNotice, sourceStates } from './source-states.js';
@@ -60,7 +60,7 @@ export const getCollectionSchema = defineOperation({
     path: z.string(),
     description: z.string().optional(),
     generated: generatedSchema.optional(),
-    notes: notesSchema.optional(),
+    ...notesOutputs,
     ...tableCurationSchema.shape,
     schema: tableShapeSchema.omit({ indexes: true }).optional(),
     indexes: tableShapeSchema.shape.indexes.optional(),
@@ -92,7 +92,7 @@ export const getCollectionSchema = defineOperation({
       path: entry.path,
       description: entry.description,
       generated: generatedOf(entry),
-      notes: notesOf(entry),
+      ...notesOf(entry),
       ...(await tableCurationOf(context.reader(), entry)),
       schema,
       indexes,
@@ -113,6 +113,7 @@ export const getCollectionSchema = defineOperation({
     description,
     generated,
     notes,
+    more_notes,
     curation,
     joins,
     schema,
@@ -128,7 +129,7 @@ export const getCollectionSchema = defineOperation({
       status === 'not_found' ? `The catalog has no table "${path}".` : `${path}${rowCount}, as of ${age(age_secs)} ago`,
       description,
       renderGenerated(generated),
-      renderTable({ ...schema, indexes, metadata: { readable }, profile, notes, curation, joins }),
+      renderTable({ ...schema, indexes, metadata: { readable }, profile, notes, more_notes, curation, joins }),
       notice,
     );
   },

@@ -14,7 +14,7 @@ import { findEntry } from './find-entry.js';
 import { generatedOf, generatedSchema, renderGenerated } from './generated.js';
 import { pathInput } from './inputs.js';
 import { linkSchema } from './links.js';
-import { notesOf, notesSchema } from './notes.js';
+import { notesOf, notesOutputs } from './notes.js';
 import { defineOperation } from './operation.js';
 import { renderTextEnd, textInputs, textWindow } from './paging.js';
 import { modelResultOf, modelResultSchema, renderModel } from './project-model.js';
@@ -36,7 +36,7 @@ const SHOWN_ELSEWHERE = ['title', 'type', 'description'];
 export const entrySchema = summarySchema.extend({
   description: z.string().optional(),
   generated: generatedSchema.optional(),
-  notes: notesSchema.optional(),
+  ...notesOutputs,
   tags: z.array(z.string()),
   metadata: z.record(z.string(), z.unknown()).optional(),
   parse_status: parseStatusSchema,
@@ -65,7 +65,7 @@ export function entryResult(entry: StoredEntry): EntryResult {
     title: entry.title,
     description: entry.description,
     generated: generatedOf(entry),
-    notes: notesOf(entry),
+    ...notesOf(entry),
     tags: entry.tags,
     metadata: entry.metadata,
     parse_status: entry.parseStatus,

@@ -26,20 +26,24 @@ const noteSchema = z.object({
   stale: z.literal(true).optional(),
 });
 
-export const notesSchema = z
+const notesSchema = z
   .array(
     z.object({
       path: z.string(),
       description: z.string().optional(),
       columns: z.array(z.object({ name: z.string(), description: z.string() })),
       note: noteSchema.optional().describe('Only if the page is a note'),
-      more_notes: z.number().optional().describe('On the last note: how many others are left out'),
     }),
   )
   .describe('What the pages and the notes about a table say of it');
-export type Notes = z.output<typeof notesSchema>;
 
-export function notesOf({ pages = [], notes = [] }: StoredEntry): Notes | undefined {
+export const notesOutputs = {
+  notes: notesSchema.optional(),
+  more_notes: z.number().optional().describe(`How many notes are left out, after ${MAX_NOTES}`),
+};
+export type NotesResult = z.output<z.ZodObject<typeof notesOutputs>>;
+
+export function notesOf({ pages = [], notes = [] }: StoredEntry): NotesResult {
   const cut = (text: string): string => shorten(text, MAX_DESCRIPTION_CHARS);
   const described = pages.slice(0, MAX_PAGES).map(({ path, description, columns }) => ({
     path,
@@ -48,13 +52,11 @@ export function notesOf({ pages = [], notes = [] }: StoredEntry): Notes | undefi
   }));
   const noted = withFactsFirst(notes)
     .slice(0, MAX_NOTES)
-    .map((note, at) => ({
-      path: note.path,
-      columns: [],
-      note: noteResult(note),
-      more_notes: at === MAX_NOTES - 1 && notes.length > MAX_NOTES ? notes.length - MAX_NOTES : undefined,
-    }));
-  return pages.length + notes.length > 0 ? [...described, ...noted] : undefined;
+    .map((note) => ({ path: note.path, columns: [], note: noteResult(note) }));
+  return {
+    notes: pages.length + notes.length > 0 ? [...described, ...noted] : undefined,
+    more_notes: notes.length > MAX_NOTES ? notes.length - MAX_NOTES : undefined,
+  };
 }
 
 /** A busy table collects many saved answers, which must not push out what is said of the table itself. */
@@ -80,17 +82,17 @@ function noteResult(note: NoteOnTable): z.output<typeof noteSchema> {
   };
 }
 
-export function renderNotes(notes: Notes): string {
+export function renderNotes({ notes = [], more_notes }: NotesResult): string {
   return lines(
-    ...notes.flatMap(({ path, note, more_notes }) => {
+    ...notes.flatMap(({ path, note }) => {
       if (!note) return [];
       const { written_at, drifted, stale, has_long_sql, ...said } = note;
       const writtenAt = written_at === undefined ? undefined : Date.parse(written_at);
       return [
         noteLines({ ...said, path, writtenAt, isDrifted: drifted, staleAfter: stale && 0 }, NOTE_LIMITS),
         has_long_sql && '  (the note also has SQL)',
-        more_notes !== undefined && `  … ${counted(more_notes, 'more note')}; backlinks lists them all`,
       ];
     }),
+    more_notes !== undefined && `  … ${counted(more_notes, 'more note')}; backlinks lists them all`,
   );
 }

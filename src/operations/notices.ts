@@ -1,4 +1,5 @@
 import { modelJobRequest } from '../catalog/sync/model-work.js';
+import { kindSchema } from '../model/kinds.js';
 import { listed } from '../support/wording.js';
 import type { OperationContext } from './operation.js';
 import { completenessNotice } from './source-states.js';
@@ -22,7 +23,10 @@ async function embeddingNotice({ embeddings, config, reader }: OperationContext)
   const hasBegun = (await reader().vectorSize(embeddings.id)) !== undefined;
   const found = `${hasBegun ? 'Some entries' : 'Entries'} are found by words alone`;
   if (job?.error) return `${found}, since the embedding model failed. ${job.error}`;
-  return job || !hasBegun ? `${found} until a scan has embedded them.` : undefined;
+  // Every survey queues the job, whether or not it has anything to do.
+  const lacksSome = async (): Promise<boolean> =>
+    (await reader().unembeddedEntries(embeddings.id, kindSchema.options, { after: '', limit: 1 })).length > 0;
+  return !hasBegun || (job && (await lacksSome())) ? `${found} until a scan has embedded them.` : undefined;
 }
 
 /** Says which embeddings and descriptions are still missing, and why. */

@@ -3,7 +3,7 @@ import { storageLabels } from '../model/formats/storage-text.js';
 import { describedBy } from '../model/mentions.js';
 import type { Profile } from '../model/profile.js';
 import { counted, lines } from '../support/wording.js';
-import { type Notes, renderNotes } from './notes.js';
+import { type NotesResult, renderNotes } from './notes.js';
 import { renderTableCuration, type TableCuration } from './table-curation.js';
 
 /** Renders a table's schema, with one column on each line. */
@@ -18,11 +18,12 @@ export function renderTable({
   metadata,
   profile,
   notes = [],
+  more_notes,
   curation,
   joins,
   cautions = [],
   ...storage
-}: Partial<TableSchema> & TableCuration & { metadata?: Metadata; profile?: Profile; notes?: Notes }): string {
+}: Partial<TableSchema> & TableCuration & NotesResult & { metadata?: Metadata; profile?: Profile }): string {
   const profiles = new Map(profile?.columns.map((column) => [column.column, column]));
   const pages = notes.filter(({ note }) => !note);
   return lines(
@@ -40,7 +41,7 @@ export function renderTable({
     renderTableCuration({ curation, joins }),
     ...indexes.map(renderIndex),
     definition,
-    notes.length > pages.length && `notes:\n${renderNotes(notes)}`,
+    notes.length > pages.length && `notes:\n${renderNotes({ notes, more_notes })}`,
   );
 }
 

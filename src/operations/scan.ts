@@ -33,7 +33,7 @@ export const scan = defineOperation({
     duration_secs: z.number(),
     failed_sources: z.array(z.object({ source: z.string(), message: z.string() })),
     warnings: z
-      .array(z.object({ source: z.string(), message: z.string() }))
+      .array(z.object({ source: z.string(), code: z.literal('history'), message: z.string() }))
       .describe("Why a source's history is missing"),
     problems: z.array(problemSchema).describe(`The first ${PROBLEMS_NAMED} entries that could not be read in full`),
   }),
@@ -61,7 +61,9 @@ export const scan = defineOperation({
       broken_links: links.broken,
       total_links: links.total,
       failed_sources: records.flatMap(({ name, error }) => (error ? { source: name, message: error } : [])),
-      warnings: records.flatMap(({ name, historyProblem: message }) => (message ? { source: name, message } : [])),
+      warnings: records.flatMap(({ name, historyProblem: message }) =>
+        message ? { source: name, code: 'history' as const, message } : [],
+      ),
       problems: await problems(reader),
       duration_secs: Math.round(performance.now() - started) / 1000,
     };

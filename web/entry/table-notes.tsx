@@ -4,7 +4,7 @@ import { Badge, Code, EntryLink, List, Section } from '../parts/components.js';
 import type { Entry } from './entry-view.js';
 
 /** The curation and the notes that an agent gets with a table. Stated joins are shown with the other joins. */
-export function TableNotes({ entry: { curation, notes = [] } }: { entry: Entry }): ReactNode {
+export function TableNotes({ entry: { curation, notes = [], more_notes } }: { entry: Entry }): ReactNode {
   const { preferred, deprecated, other_names = [], required_filters = [] } = curation ?? {};
   const stated = (key: string, text: ReactNode, { page, line, verified }: Stated): ReactNode => (
     <div key={key}>
@@ -26,7 +26,7 @@ export function TableNotes({ entry: { curation, notes = [] } }: { entry: Entry }
     ),
     ...other_names.map((other) => stated(`name ${other.name}`, `Also called ${other.name}.`, other)),
     ...notes.map(
-      ({ path, note, more_notes }) =>
+      ({ path, note }) =>
         note && (
           <div key={path} className="description">
             {note.question && <b>{note.question} </b>}
@@ -34,7 +34,6 @@ export function TableNotes({ entry: { curation, notes = [] } }: { entry: Entry }
             <Origin path={path} isVerified={note.trust === 'human-reviewed'} />{' '}
             {note.drifted && <Badge tone="bad">drifted</Badge>}
             {note.sql && <Code>{note.sql}</Code>}
-            {more_notes && <p className="muted">The other {more_notes} are among the documents below.</p>}
           </div>
         ),
     ),
@@ -43,6 +42,7 @@ export function TableNotes({ entry: { curation, notes = [] } }: { entry: Entry }
     items.length > 0 && (
       <Section title="Notes">
         <List items={items} />
+        {more_notes && <p className="muted">The other {more_notes} are among the documents below.</p>}
       </Section>
     )
   );

@@ -95,8 +95,8 @@ test('of hundreds of notes, the verified and the fitting come first, and the res
   const text = await context('discontinued products', 200);
   expect(text.match(/docs\/\w+/g)?.slice(0, 2)).toEqual(['docs/x', 'docs/y']);
   expect(text).toContain(`… ${202 - (text.match(/^ {2}note /gm)?.length ?? 0)} more notes`);
-  const { notes = [] } = await catalog.getDocument({ path: 'shop/main/products' });
-  expect([notes.length, notes[0]?.path, notes.at(-1)?.more_notes]).toEqual([20, 'docs/x.md', 182]);
+  const { notes = [], more_notes } = await catalog.getDocument({ path: 'shop/main/products' });
+  expect([notes.length, notes[0]?.path, more_notes]).toEqual([20, 'docs/x.md', 182]);
 });
 
 test('a page of the type Note that has none of its keys is an ordinary page', async () => {

@@ -1,8 +1,11 @@
 import { renameSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { manifestOf, model } from '../../../test/support/dbt.js';
 import { embeddingEndpoint } from '../../../test/support/embeddings.js';
 import { found, scannedTables, settled } from '../../../test/support/project.js';
+import { openStore } from '../../adapters/store/open.js';
+import { loadConfig } from '../../app/config/file.js';
+import { modelJobRequest } from '../../catalog/sync/model-work.js';
 import { chunksOf } from './chunks.js';
 
 const TABLES = { db: 'CREATE TABLE cars (speed); CREATE TABLE doctors (ward);' };
@@ -57,6 +60,16 @@ test('embeds only texts that are new, and for another model all again, tables fi
   await embedded(other);
   expect(endpoint.texts.slice(0, 2).sort()).toEqual(['cars: speed', 'doctors: ward']);
   expect(endpoint.texts).toContain('Guide: Brewing. Steep the tea.');
+});
+
+test('a waiting job with nothing to embed gives no notice', async () => {
+  const { project, catalog } = await scannedTables(TABLES, PAGES, modelAt((await embeddingEndpoint()).url));
+  await embedded(catalog);
+  const { store: location, models, sources } = loadConfig(project.path('pinax.yaml'));
+  const store = await openStore(location.locate());
+  onTestFinished(() => store.close());
+  await store.writer.enqueue([modelJobRequest('embed', models.embeddings.id, sources)]);
+  expect((await catalog.search({ query: 'drink' })).notice).toBeUndefined();
 });
 
 test('a failing model leaves search by words, says so without the key, and is tried again', async () => {
