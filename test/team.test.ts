@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { chatEndpoint, modelAt } from './support/chat.js';
+import { createDatabase, POOLER } from './support/databases.js';
 import { served, serving } from './support/http.js';
 import { pinax, shop } from './support/program.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
@@ -45,6 +46,14 @@ describe.skipIf(!STORE_SERVER)('a catalog in PostgreSQL', () => {
     expect(await copy.client.getBreadcrumb(id)).toEqual(breadcrumb);
     expect(await copy.client.getBreadcrumbHistory(id)).toHaveLength(2);
     expect((await run('pinax.yaml', 'migrate', '--to', url)).json().error.code).toBe('conflict');
+  });
+
+  test.skipIf(!POOLER)('is copied through a pooler', async () => {
+    const project = shop();
+    const url = `${POOLER}/${(await createDatabase('postgres')).name}`;
+    await pinax(project, 'scan', '--config', 'pinax.yaml');
+    const copied = await pinax(project, 'migrate', '--to', url, '--config', 'pinax.yaml', '--json');
+    expect(copied.json()).toMatchObject({ entries: 17 });
   });
 
   test('holds after a scan what a file would, profiles included', async () => {

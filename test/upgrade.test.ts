@@ -1,10 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
+import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { FORMAT } from '../src/adapters/store/sql/format.js';
+import { openSqliteStore } from '../src/adapters/store/sqlite/sqlite-store.js';
 import { App } from '../src/app/app.js';
 import { loadConfig } from '../src/app/config/file.js';
 import { shop } from './support/program.js';
+import { Project } from './support/project.js';
 import { contentsOf } from './support/stored.js';
 import { emptyStore, STORE_SERVER, sqlAt } from './support/stores.js';
 
@@ -17,6 +20,19 @@ const formats = readdirSync(FOLDER);
 
 test('the current format has its catalog', () => {
   expect(formats).toContain(`format-${FORMAT}`);
+});
+
+test('the catalog of the current format has the tables, columns and indexes of a new one', async () => {
+  const project = new Project({
+    'kept.db': gunzipSync(readFileSync(new URL(`format-${FORMAT}/catalog.db.gz`, FOLDER))),
+  });
+  await (await openSqliteStore(project.path('new.db'))).close();
+  const [kept, fresh] = ['kept.db', 'new.db'].map((name) => {
+    const db = new Database(project.path(name));
+    onTestFinished(() => db.close());
+    return db.prepare('SELECT name, sql FROM sqlite_schema ORDER BY name').all();
+  });
+  expect(kept).toEqual(fresh);
 });
 
 const cases = formats.flatMap((format) =>
@@ -39,7 +55,13 @@ test.each(cases)('a catalog of %s opens whole in %s, and takes a scan', async (f
 
   const expected = JSON.parse(file('contents.json').toString());
   expect(await contentsOf(app)).toMatchObject(expected);
-  await app.run('scan', {}, { name: 'test', role: 'admin' });
+  const admin = { name: 'test', role: 'admin' };
+  const notice = async () => (await app.run('search', { query: 'orders' }, admin)).notice;
+  expect(await notice()).toEqual(format === 'format-1' ? expect.stringContaining('earlier release') : undefined);
+  await app.run('scan', {}, admin);
+  expect(await notice()).toBeUndefined();
+  await app.sync.settled(app.sync.sources.names, true);
+  expect((await app.run('get_catalog_status', {}, admin)).queue).toMatchObject({ failed: 0, retrying: 0 });
   const { changes, audit, breadcrumbs } = await contentsOf(app);
   expect({ changes: changes.slice(-expected.changes.length).map(({ seq }) => seq), audit, breadcrumbs }).toMatchObject({
     changes: expected.changes.map(({ seq }) => seq),

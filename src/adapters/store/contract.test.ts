@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Project } from '../../../test/support/project.js';
+import { commitEntries, Project } from '../../../test/support/project.js';
 import { pack } from '../../model/packed-entry.js';
 import { parseDocument } from '../../sources/markdown/document.js';
 import { openStore } from './open.js';
@@ -162,4 +162,12 @@ test('takes names of any length, and text with any characters', async () => {
     body: expect.stringContaining(':name + $1'),
   });
   expect(await reader.linksFrom(['s/a.md'])).toMatchObject([{ state: 'missing' }]);
+});
+
+test('a source with more entries than one transaction removes goes whole, and leaves its neighbour', async () => {
+  const { store } = await open();
+  const paths = [...Array.from({ length: 2001 }, (_, at) => `s/${at}.md`), 's2/a.md'];
+  await commitEntries(store, new Map(paths.map((path) => [path, parseDocument(path, 'plain', '')])));
+  expect(await store.writer.removeSource('s')).toBe(2001);
+  expect(await store.reader(['s', 's2']).entryCounts()).toMatchObject([{ source: 's2', entries: 1 }]);
 });

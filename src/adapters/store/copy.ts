@@ -5,15 +5,11 @@ import { type PostgresDatabase, SCHEMA } from './postgres/database.js';
 import { openDatabase } from './postgres/postgres-store.js';
 import { type PostgresSql, storable } from './postgres/sql.js';
 import { LOCKS, type Row } from './sql/database.js';
-import { MIGRATIONS } from './sql/migrations.js';
 import { SqliteDatabase } from './sqlite/database.js';
 import { explainSqliteError } from './sqlite/faults.js';
 import { openSqliteStore } from './sqlite/sqlite-store.js';
 
 const ROWS_AT_ONCE = 500;
-const TABLES = MIGRATIONS.flatMap((script) =>
-  Array.from(script.matchAll(/CREATE TABLE (\w+)/g), ([, name = '']) => name),
-);
 
 /**
  * Copies a SQLite catalog to PostgreSQL, and returns the number of rows in each table. No other process may have the
@@ -54,28 +50,31 @@ function lockExclusively({ db, file }: SqliteDatabase): void {
 
 async function copyTo(source: SqliteDatabase, target: PostgresDatabase): Promise<Record<string, number>> {
   try {
+    const tables = await source.column<string>(
+      `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'`,
+    );
     const counts = await source.read(() =>
       target.write(LOCKS[0], async (sql) => {
         for (const lock of LOCKS) await sql.lock(lock);
-        await requireEmpty(sql, target.name);
+        await requireEmpty(sql, tables, target.name);
         await sql.run('DELETE FROM catalog');
         if ((await source.column('SELECT 1 FROM vectors LIMIT 1')).length > 0)
           await sql.dialect.prepareVectors(sql, 'write');
         const copied: Record<string, number> = {};
-        for (const table of TABLES) copied[table] = await copyTable(source, sql, table);
+        for (const table of tables) copied[table] = await copyTable(source, sql, table);
         await advanceSequences(sql);
         return copied;
       }),
     );
-    await target.sql.run(`VACUUM ANALYZE ${TABLES}`);
+    await target.runLong(`ANALYZE ${tables}`);
     return counts;
   } finally {
     await target.close();
   }
 }
 
-async function requireEmpty(sql: PostgresSql, name: string): Promise<void> {
-  const hasRows = TABLES.filter((table) => table !== 'catalog').map((table) => `EXISTS (SELECT FROM ${table})`);
+async function requireEmpty(sql: PostgresSql, tables: string[], name: string): Promise<void> {
+  const hasRows = tables.filter((table) => table !== 'catalog').map((table) => `EXISTS (SELECT FROM ${table})`);
   const [isUsed] = await sql.column(`SELECT ${hasRows.join(' OR ')}`);
   if (isUsed)
     throw new PinaxError(

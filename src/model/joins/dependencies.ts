@@ -7,7 +7,6 @@ export type IndexName = 'key' | 'table' | 'composite' | 'shared' | 'prefixed' | 
 
 /** What these hold of a table depends on its own joins, and so on the names that it has sought in turn. */
 const INDIRECT: IndexName[] = ['composite', 'shared'];
-const DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 
 /** Notes that the table at `path` has looked a name up. */
 export type OnLookup = (path: string, index: IndexName, name: string) => void;
@@ -22,12 +21,8 @@ export function nameHash(index: IndexName, name: string): number {
   return 2 * (hash >>> 3) + Number(INDIRECT.includes(index));
 }
 
-/** Five characters for each hash, so that the store can find one in a text. */
-export function hashesAsText(hashes: Iterable<number>): string {
-  const codes: number[] = [];
-  for (const hash of hashes)
-    for (let shift = 0; shift < 30; shift += 6) codes.push(DIGITS.charCodeAt((hash >>> shift) & 63));
-  return Buffer.from(codes).toString('latin1');
+function isIndirect(hash: number): boolean {
+  return hash % 2 === 1;
 }
 
 export class Lookups {
@@ -45,7 +40,7 @@ export class Lookups {
       for (const path of tables) for (const name of this.of(path)) names.add(name);
     };
     addLookupsOf(paths);
-    addLookupsOf(new Set([...names].filter((name) => name % 2 === 1).flatMap((name) => owners.get(name) ?? [])));
+    addLookupsOf(new Set([...names].filter(isIndirect).flatMap((name) => owners.get(name) ?? [])));
     return names;
   }
 }

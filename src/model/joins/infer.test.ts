@@ -301,7 +301,7 @@ test('joins from earlier rules are not offered, and go at the next scan although
   });
   await catalog.close();
   const inference = JSON.stringify({ columns: ['rowguid'], target_columns: ['id'], reason: 'An earlier rule' });
-  const earlier = `UPDATE links SET inference = '${inference}'; DELETE FROM schedules`;
+  const earlier = `UPDATE links SET inference = '${inference}'; UPDATE progress SET value = 0`;
   project.sql('.pinax/catalog.db', earlier);
 
   const upgraded = await project.open();

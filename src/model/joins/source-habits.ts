@@ -44,8 +44,9 @@ export function habitsOf(counts: TableCount[], source: string, layer?: Layer): S
   };
 }
 
-export function haveSameHabits(before: TableCount[], after: TableCount[]): boolean {
+export function sourcesWithNewHabits(before: TableCount[], after: TableCount[]): string[] {
   const habits = (counts: TableCount[], source: string, layer?: Layer): string =>
     JSON.stringify([habitsOf(counts, source), habitsOf(counts, source, layer)]);
-  return before.every(({ source, layer }) => habits(before, source, layer) === habits(after, source, layer));
+  const changed = before.filter(({ source, layer }) => habits(before, source, layer) !== habits(after, source, layer));
+  return [...new Set(changed.map(({ source }) => source))];
 }

@@ -222,7 +222,13 @@ export class PostgresDatabase implements Database {
 
 function settingsFor(scope: 'session' | 'transaction'): string {
   const isLocal = scope === 'transaction';
-  return `SELECT ${Object.entries(SESSION_SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`)}`;
+  const settings = Object.entries(SESSION_SETTINGS).map(
+    ([name, value]) => `set_config('${name}', '${value}', ${isLocal})`,
+  );
+  // It lets a search return more than `ef_search` vectors. Before 0.8, pgvector refuses the setting.
+  const iterativeScan = `(SELECT set_config('hnsw.iterative_scan', 'relaxed_order', ${isLocal})
+    WHERE NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'vector' AND extversion ~ '^0[.][0-7][.]'))`;
+  return `SELECT ${settings}, ${iterativeScan}`;
 }
 
 function unavailable(name: string, cause: unknown): PinaxError {

@@ -26,6 +26,12 @@ export async function openDatabase(location: { url: string; password?: string })
 export async function openPostgresStore(location: { url: string; password?: string }): Promise<Store> {
   const database = await openDatabase(location);
   const writer = catalogWriter(database);
+  async function withIndex(model: string, write: () => Promise<void>): Promise<void> {
+    // Another server may be building an index. Waiting for it under the lock on entries would hold up every commit.
+    await database.write(undefined, (sql) => sql.run('LOCK vectors IN ROW EXCLUSIVE MODE'));
+    await write();
+    await indexVectors(database, model);
+  }
   let closing: Promise<void> | undefined;
   return {
     reader: catalogReaders(database),
@@ -35,9 +41,9 @@ export async function openPostgresStore(location: { url: string; password?: stri
     },
     writer: {
       ...writer,
-      putVectors: (model, ...rest) => writer.putVectors(model, ...rest).then(() => indexVectors(database, model)),
+      putVectors: (model, ...rest) => withIndex(model, () => writer.putVectors(model, ...rest)),
       // Each scan ends with this, so a catalog whose vectors were copied in gets its index too.
-      pruneVectors: (model, ...rest) => writer.pruneVectors(model, ...rest).then(() => indexVectors(database, model)),
+      pruneVectors: (model, ...rest) => withIndex(model, () => writer.pruneVectors(model, ...rest)),
     },
     limits: sharedLimits(database),
     watchEvents: (listener) => listenForEvents(database, listener),

@@ -33,18 +33,21 @@ test.skipIf(!STORE_SERVER)(
       );
     const indexes = () =>
       sqlAt(url, "SELECT idx_scan::int FROM pg_stat_user_indexes WHERE indexrelname LIKE 'vectors_near%'");
-    const nearest = (filter = {}) =>
-      store.reader(['docs']).nearestEntries('model', Int8Array.of(9, -40, 77, 3), filter, 20);
+    const nearest = (filter = {}, limit = 20) =>
+      store.reader(['docs']).nearestEntries('model', Int8Array.of(9, -40, 77, 3), filter, limit);
 
     await put(0, 400);
     const [exact, narrow] = [await nearest(), await nearest({ pathPrefix: 'docs/p39' })];
+    const many = await nearest({}, 390);
     expect(await indexes()).toEqual([]);
     await put(400, 402);
     await commitEntries(store, new Map(pages.slice(400).map(({ path }) => [path, undefined])));
     await sqlAt(url, 'ANALYZE');
     expect([await nearest(), await nearest({ pathPrefix: 'docs/p39' })]).toEqual([exact, narrow]);
     expect(narrow).toHaveLength(11);
+    // The nearest thousand vectors belong to fewer pages, so this takes a second search.
+    expect(await nearest({}, 390)).toEqual(many);
     await store.close();
-    await expect.poll(indexes).toEqual([{ idx_scan: 2 }]);
+    await expect.poll(indexes).toEqual([{ idx_scan: 5 }]);
   },
 );

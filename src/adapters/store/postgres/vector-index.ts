@@ -6,7 +6,7 @@ import type { Vector } from '../vectors.js';
 
 /** Fewer vectors are compared one by one in little time, which misses none. */
 const MIN_VECTORS = 20_000;
-/** The most that pgvector indexes, and the most that one search of its index returns. */
+/** The most that pgvector indexes, and the most that one round of a search in its index returns. */
 const MAX_DIMENSIONS = 4000;
 export const MAX_NEAREST = 1000;
 
@@ -47,12 +47,17 @@ export async function indexVectors(
   );
 }
 
-export async function nearestVectors(sql: Sql, model: string, vector: Vector): Promise<number[] | undefined> {
+export async function nearestVectors(
+  sql: Sql,
+  model: string,
+  vector: Vector,
+  count: number,
+): Promise<number[] | undefined> {
   const { name, type, rows } = indexOf(model, vector.length);
   const [isIndexed] = await sql.column('SELECT to_regclass(:name) IS NOT NULL', { name });
   if (!isIndexed) return undefined;
   return sql.column(
-    `SELECT id FROM vectors WHERE ${rows} ORDER BY vector::${type} <=> :vector::${type} LIMIT ${MAX_NEAREST}`,
+    `SELECT id FROM vectors WHERE ${rows} ORDER BY vector::${type} <=> :vector::${type} LIMIT ${count}`,
     {
       vector: sql.dialect.vectorValue(vector),
     },

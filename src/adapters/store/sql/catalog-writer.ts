@@ -1,6 +1,6 @@
 import type { CatalogWriter } from '../writer.js';
 import { addAuditRecords } from './audit.js';
-import { commit, commitPlan, removeSource } from './commits.js';
+import { commit, commitPlan, removeFromSource } from './commits.js';
 import type { Database, Lock, Transaction } from './database.js';
 import { putDescription, putOverview, takeModelCall } from './descriptions.js';
 import { putJoinChecks } from './joins/join-checks.js';
@@ -36,7 +36,13 @@ export function catalogWriter(database: Database): CatalogWriter {
 
     commitPlan: withLock('entries', commitPlan),
     commit: withLock('entries', commit),
-    removeSource: withLock('entries', removeSource),
+    async removeSource(source) {
+      for (let total = 0; ; ) {
+        const { deleted, isDone } = await withLock('entries', removeFromSource)(source);
+        total += deleted;
+        if (isDone) return total;
+      }
+    },
     resolveLinks: withLock('entries', resolveLinks),
     putResolutions: withLock('entries', putResolutions),
     inferJoins: async () => (await import('./joins/infer-joins.js')).updateInferredJoins(database),

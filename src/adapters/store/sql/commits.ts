@@ -1,4 +1,5 @@
 // The transactions that end a job. Each writes the job's results, the jobs that follow and the events together.
+
 import { groupBy } from '../../../support/records.js';
 import type { Change, Job, JobRequest, Outcome, Plan, Priority } from '../writer.js';
 import type { Sql, Transaction } from './database.js';
@@ -9,6 +10,7 @@ import { kindHas } from './kind-condition.js';
 import { dropQueriesOfSource } from './prune-usage.js';
 import * as queue from './queue.js';
 import { startGeneration } from './read-cache.js';
+import { startsWith } from './scope.js';
 import { retryUnresolved } from './usage-progress.js';
 import { type Edit, writeEntries } from './write-entries.js';
 import { replaceAttachments } from './write-links.js';
@@ -16,6 +18,7 @@ import { putFacts } from './write-mentions.js';
 import { putProfiles, type TakenProfile } from './write-profiles.js';
 
 const CHANGES_PRUNED_AT_ONCE = 20_000;
+const ENTRIES_REMOVED_AT_ONCE = 2000;
 
 export async function commitPlan(
   sql: Transaction,
@@ -83,25 +86,37 @@ export async function commit(
   return changes;
 }
 
-export async function removeSource(sql: Transaction, source: string): Promise<number> {
-  const paths = await sql.column<string>('SELECT path FROM entries WHERE source = :source ORDER BY id', { source });
+/** Deletes a batch of a source's entries, and with the last batch all else that it has. Returns how many were deleted. */
+export async function removeFromSource(
+  sql: Transaction,
+  source: string,
+): Promise<{ deleted: number; isDone: boolean }> {
+  await sql.run('DELETE FROM jobs WHERE source = :source', { source });
+  const paths = await sql.column<string>(
+    `SELECT path FROM entries WHERE ${startsWith('path', ':folder')} ORDER BY path LIMIT ${ENTRIES_REMOVED_AT_ONCE}`,
+    { folder: `${source}/` },
+  );
   const changes = await writeEntries(
     sql,
     paths.map((path) => ({ source, fingerprint: '', path })),
   );
-  await replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
-  await dropDescriptions(sql, source);
-  await dropQueriesOfSource(sql, source);
-  await sql.run('DELETE FROM past_mentions WHERE source = :source', { source });
-  await sql.run('DELETE FROM jobs WHERE source = :source', { source });
-  await putFacts(sql, source, undefined);
-  await sql.run('DELETE FROM sources WHERE name = :source', { source });
-  await queueResolving(sql, 'NORMAL');
+  const isDone = paths.length < ENTRIES_REMOVED_AT_ONCE;
+  if (isDone) await dropSource(sql, source);
   await addEvents(
     sql,
     changes.map((change) => entryEvent(source, change)),
   );
-  return paths.length;
+  return { deleted: paths.length, isDone };
+}
+
+async function dropSource(sql: Sql, source: string): Promise<void> {
+  await replaceAttachments(sql, source, { attachments: [], unlisted: [], kept: [] });
+  await dropDescriptions(sql, source);
+  await dropQueriesOfSource(sql, source);
+  await sql.run('DELETE FROM past_mentions WHERE source = :source', { source });
+  await putFacts(sql, source, undefined);
+  await sql.run('DELETE FROM sources WHERE name = :source', { source });
+  await queueResolving(sql, 'NORMAL');
 }
 
 function entryEvent(source: string, { change, seq, path, kind, details }: Change): NewEvent {
@@ -134,7 +149,7 @@ async function putRowCounts(sql: Sql, counts: Plan['rowCounts']): Promise<void> 
     'entries',
     entries.map(({ id, path }) => ({ id, row_count: rowsAt.get(path) })),
   );
-  if (entries.length > 0) await startGeneration(sql);
+  if (entries.length > 0) await startGeneration(sql, 'tables');
 }
 
 async function recordSurvey(sql: Sql, source: string, error: string | undefined): Promise<void> {
@@ -151,5 +166,5 @@ async function recordSurvey(sql: Sql, source: string, error: string | undefined)
       status: error === undefined ? 'active' : 'inactive',
     },
   );
-  if (changed > 0) await startGeneration(sql);
+  if (changed > 0) await startGeneration(sql, 'tables');
 }

@@ -54,6 +54,6 @@ export interface StoreDialect {
   vectorValue(vector: Vector): unknown;
   /** A SQL expression for the cosine similarity between the column `vector` and this parameter. */
   similarity(parameter: string): string;
-  /** The ids of about a thousand of the nearest vectors, if the model's have an index. It may miss a few. */
-  nearestVectors?(sql: Sql, model: string, vector: Vector): Promise<number[] | undefined>;
+  /** The ids of at most `count` of the nearest vectors, if the model's have an index. It may miss a few. */
+  nearestVectors?(sql: Sql, model: string, vector: Vector, count: number): Promise<number[] | undefined>;
 }

@@ -7,8 +7,8 @@ import { indexFamilies } from './write-heads.js';
 
 const REPLACE_COLUMNS = 'hash = excluded.hash, model = excluded.model, at = excluded.at, text = excluded.text';
 
-const IS_DESCRIBED_BY_PROJECT = `EXISTS (SELECT 1 FROM notes n CROSS JOIN entries m ON m.id = n.id
-  WHERE n.target = e.path AND m.family IS NOT NULL AND m.described)`;
+const IS_DESCRIBED_BY_PROJECT = `EXISTS (SELECT 1 FROM table_pages tp CROSS JOIN entries m ON m.id = tp.id
+  WHERE tp.target = e.path AND m.family IS NOT NULL AND m.described)`;
 
 function today(): string {
   return new Date().toISOString().slice(0, 10);
@@ -23,7 +23,7 @@ export function descriptionReader(scope: ScopedReader): DescriptionReader {
     undescribed: (limit, { model, since } = { model: '', since: 0 }) =>
       scope.column(
         `SELECT path FROM heads CROSS JOIN entries e USING (id) WHERE ${kindHas('hasRows')} AND NOT described AND ${VISIBLE}
-           AND NOT EXISTS (SELECT 1 FROM notes WHERE notes.id = e.id) AND NOT ${IS_DESCRIBED_BY_PROJECT}
+           AND NOT EXISTS (SELECT 1 FROM table_pages WHERE table_pages.id = e.id) AND NOT ${IS_DESCRIBED_BY_PROJECT}
            AND NOT EXISTS (SELECT 1 FROM descriptions d WHERE d.path = e.path AND d.hash = e.hash
              AND (text <> '' OR (model = :model AND at > :since)))
            AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.source = e.source AND task = 'profile' AND j.path = e.path

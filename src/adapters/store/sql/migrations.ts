@@ -345,7 +345,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE trait_counts (traits TEXT PRIMARY KEY, count INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
   -- The hashes of the names by which a table can be found, and of those that it has looked up.
-  -- Most of the latter are no table's. They matter only when a name is new, and are kept as one text.
+  -- Most of the latter are no table's. They are in missed_names, which joins/missed-names.ts explains.
   CREATE TABLE offered_names (name INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (name, id)) STRICT, WITHOUT ROWID;
   CREATE INDEX offered_names_by_table ON offered_names (id);
   CREATE TABLE sought_names (name INTEGER NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (name, id)) STRICT, WITHOUT ROWID;
@@ -354,7 +354,7 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY,
     candidates TEXT NOT NULL,
     shortcuts TEXT NOT NULL,
-    missed_names TEXT NOT NULL
+    missed_names BLOB NOT NULL
   ) STRICT;
   CREATE TABLE missed_name_filters (block INTEGER PRIMARY KEY, bits BLOB NOT NULL) STRICT;
   DROP INDEX links_inferred;
@@ -390,17 +390,28 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX query_tables_by_priority ON query_tables (path, origin, priority, id);
 
-  -- The engine's count of calls for each statement, when its history was last read.
+  -- The engine's count of calls for each statement, when its history was last read. A statement that names something
+  -- which the catalog lacks is unresolved, and is due to be read again once the source's tables have changed.
   CREATE TABLE history_counts (
     source TEXT NOT NULL,
     statement TEXT NOT NULL,
     calls INTEGER NOT NULL,
     read_at INTEGER NOT NULL,
+    state TEXT NOT NULL,
     PRIMARY KEY (source, statement)
   ) STRICT, WITHOUT ROWID;
+  CREATE INDEX history_counts_unresolved ON history_counts (source) WHERE state = 'unresolved';
 
-  -- What a page adds to a table as a note or by curation. The older table "notes" has the pages that describe a table.
-  -- Both are stored under the page, so that they reach only the callers who may read it.
+  -- The pages that describe a table, and the tables of a project that are attached to one.
+  ALTER TABLE notes RENAME TO table_pages;
+  ALTER TABLE table_pages RENAME COLUMN note TO page;
+  ALTER TABLE note_postings RENAME TO table_page_postings;
+  DROP INDEX notes_by_target;
+  DROP INDEX note_postings_by_note;
+  CREATE INDEX table_pages_by_target ON table_pages (target);
+  CREATE INDEX table_page_postings_by_page ON table_page_postings (id);
+
+  -- What a page adds to a table as a note or by curation. It too reaches only the callers who may read the page.
   CREATE TABLE annotations (
     id INTEGER NOT NULL,
     target TEXT NOT NULL,
@@ -461,10 +472,19 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE INDEX embeddings_by_vector ON embeddings (vector_id);
 
-  -- It changes with the entries, and so tells each process when to drop what it has cached.
-  ALTER TABLE catalog ADD COLUMN generation INTEGER NOT NULL DEFAULT 0;
+  -- These change with the entries, and so tell each process when to drop what it has cached.
+  ALTER TABLE catalog ADD COLUMN documents_generation INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE catalog ADD COLUMN tables_generation INTEGER NOT NULL DEFAULT 0;
+
+  DROP INDEX changes_by_path;
+  CREATE INDEX changes_by_path ON changes (path);
+
+  -- How far some work has come, such as the last audit record that a source has learnt from.
+  CREATE TABLE progress (key TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT;
 
   -- Search terms have changed, and this makes the next scan index every entry again.
   UPDATE entries SET fingerprint = '';
+  UPDATE sources SET error = 'An earlier release read it, so its joins are left out: run \`pinax scan\`.'
+    WHERE error IS NULL AND name IN (SELECT source FROM entries WHERE kind = 'table');
   `,
 ];

@@ -205,10 +205,11 @@ function stateAfter(failure: JobResult['failure']): JobState {
   return failure.retryAt === undefined ? 'failed' : 'retrying';
 }
 
+/** `id + 0` keeps either engine from walking backward through all the jobs that wait. */
 export async function forgetOldJobs(sql: Sql): Promise<void> {
   await sql.run(
     `DELETE FROM jobs WHERE (state = 'completed' OR ${FAILED_REFRESH})
-       AND +id <= (SELECT id FROM jobs WHERE state = 'completed' ORDER BY +id DESC LIMIT 1 OFFSET ${COMPLETED_JOBS_KEPT})`,
+       AND id + 0 <= (SELECT id FROM jobs WHERE state = 'completed' ORDER BY id + 0 DESC LIMIT 1 OFFSET ${COMPLETED_JOBS_KEPT})`,
   );
 }
 

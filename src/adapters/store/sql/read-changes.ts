@@ -1,4 +1,3 @@
-import { isDocumentName } from '../../../model/paths.js';
 import type { ChangeReader } from '../reader.js';
 import type { Change } from '../writer.js';
 import { type ScopedReader, UNDER_PREFIX, VISIBLE } from './scope.js';
@@ -8,12 +7,10 @@ type ChangeRow = Omit<Change, 'at' | 'details'> & { at: number; details: string 
 export function changeReader(scope: ScopedReader): ChangeReader {
   return {
     async changes({ afterSeq = 0, beforeSeq = Number.MAX_SAFE_INTEGER, from = 0, pathPrefix = '', path }, limit) {
-      // The index `changes_by_path` is partial, and serves only a query that repeats its condition on `kind`.
-      const ofPath = `path = :path ${isDocumentName(path ?? '') ? '' : `AND kind <> 'document'`}`;
       const rows = await scope.all<ChangeRow>(
         `SELECT seq, at, path, kind, change, details FROM changes e
          WHERE seq > :afterSeq AND seq < :beforeSeq AND at >= :from AND ${VISIBLE}
-           AND ${path ? ofPath : UNDER_PREFIX} ORDER BY seq DESC LIMIT :limit`,
+           AND ${path ? 'path = :path' : UNDER_PREFIX} ORDER BY seq DESC LIMIT :limit`,
         { afterSeq, beforeSeq, from, prefix: pathPrefix, path, limit },
       );
       return rows.map((row) => ({ ...row, at: new Date(row.at).toISOString(), details: JSON.parse(row.details) }));

@@ -32,7 +32,7 @@ export function headReader(scope: ScopedReader): JoinReader & FamilyReader & Sch
     },
 
     async schemaOutlines(folders) {
-      const known = await scope.cached(['schemas'], async () => new Map<string, SchemaOutline>());
+      const known = await scope.cached('tables', ['schemas'], async () => new Map<string, SchemaOutline>());
       const unread = folders.filter((folder) => !known.has(folder));
       if (unread.length > 0)
         for (const [folder, outline] of await readOutlines(scope, unread)) known.set(folder, outline);

@@ -27,15 +27,15 @@ export function lineageReader(scope: ScopedReader): Pick<MentionReader, 'lineage
       const rows = await scope.all<EntryRow>(
         `SELECT e.path, e.kind, e.type, e.parse_status, m.written, m.memory,
            (SELECT shape FROM outlines o WHERE o.id = e.id AND e.kind = 'table') AS shape,
-           (SELECT target FROM notes n WHERE n.id = e.id AND e.kind = 'table') AS live_table
+           (SELECT target FROM table_pages tp WHERE tp.id = e.id AND e.kind = 'table') AS live_table
          FROM entries e LEFT JOIN mentions m ON m.id = e.id
            AND (e.type_key IN :types OR ${IS_AMONG_TABLES})
          WHERE e.path IN :paths AND ${VISIBLE}`,
         { paths, types: [SQL_FILE.toLowerCase(), COMPUTATION] },
       );
       const related = await scope.all<{ path: string; other: string; is_parent: number }>(
-        `SELECT n.target AS path, e.path AS other, 0 AS is_parent FROM notes n CROSS JOIN entries e ON e.id = n.id
-         WHERE n.target IN :paths AND +e.kind = 'table' AND ${VISIBLE} UNION ALL
+        `SELECT tp.target AS path, e.path AS other, 0 AS is_parent FROM table_pages tp CROSS JOIN entries e ON e.id = tp.id
+         WHERE tp.target IN :paths AND +e.kind = 'table' AND ${VISIBLE} UNION ALL
          SELECT e.path, coalesce(l.target, l.expected), 1 FROM entries e CROSS JOIN links l ON l.entry_id = e.id
          WHERE e.path IN :paths AND l.relation = :relation AND ${IS_AMONG_TABLES}`,
         { paths, relation: DEPENDS_ON },

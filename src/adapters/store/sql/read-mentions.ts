@@ -50,8 +50,8 @@ export function mentionReader(scope: ScopedReader): MentionReader {
 
 async function dueMentions(scope: ScopedReader, limit: number): Promise<DueMentions> {
   const due = await scope.all<DueRow>(
-    `SELECT path, kind, status, written, memory, turn FROM mentions INDEXED BY mentions_due CROSS JOIN entries USING (id)
-     WHERE due LIMIT :limit`,
+    `SELECT path, kind, status, written, memory, turn
+     FROM (SELECT * FROM mentions INDEXED BY mentions_due WHERE due ORDER BY id LIMIT :limit) m CROSS JOIN entries USING (id)`,
     { limit },
   );
   const entries = due.map(({ status, written, memory, ...row }) => ({
@@ -83,7 +83,9 @@ async function mentionTargets(scope: ScopedReader, mentions: Mention[]): Promise
   const sources = await scope.all<{ name: string; facts: string }>(
     'SELECT name, facts FROM sources WHERE facts IS NOT NULL ORDER BY name',
   );
-  const indexedFolders = await scope.column<string>('SELECT DISTINCT folder FROM heads');
+  const indexedFolders = await scope.cached('tables', ['folders'], () =>
+    scope.column<string>('SELECT DISTINCT folder FROM heads'),
+  );
   return {
     targets: targets.map(({ path, parse_status, shape }) => {
       const { table, model } = JSON.parse(shape);

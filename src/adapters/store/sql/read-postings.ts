@@ -20,11 +20,11 @@ interface Heads {
 
 export function postingsReader(scope: ScopedReader): FieldIndexReader {
   const headsFor = (filter: EntryFilter): Promise<Heads> =>
-    scope.cached(['heads', filter], () => readHeads(scope, filter));
+    scope.cached('tables', ['heads', filter], () => readHeads(scope, filter));
   return {
     folderStatistics: async (filter) => (await headsFor(filter)).statistics,
 
-    vocabulary: () => scope.cached(['vocabulary'], () => readVocabulary(scope)),
+    vocabulary: () => scope.cached('tables', ['vocabulary'], () => readVocabulary(scope)),
 
     async postings(terms, prefixes, filter) {
       const { byId } = await headsFor(filter);
@@ -109,7 +109,7 @@ function postingsOfPages(
   const ofTarget = `CROSS JOIN entries d USING (id) CROSS JOIN entries t ON t.path = target
     CROSS JOIN heads h ON h.family = t.family WHERE ${permitted('d')}`;
   return scope.all(
-    `SELECT h.id, term, counts FROM (${matching('note_postings', 'term, counts')}) noted CROSS JOIN notes USING (id) ${ofTarget}
+    `SELECT h.id, term, counts FROM (${matching('table_page_postings', 'term, counts')}) noted CROSS JOIN table_pages USING (id) ${ofTarget}
      UNION ALL SELECT DISTINCT h.id, term, counts FROM (${matching('annotation_postings', 'term, counts, target')}) added ${ofTarget}`,
     { terms, prefixes },
   );

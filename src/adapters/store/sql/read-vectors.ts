@@ -6,6 +6,11 @@ import { FINDABLE, filterConditions, numbered, permitted, type ScopedReader, VIS
 /** Tables such as `events_202601` and `events_202602` form a family. Only one of them, its head, is embedded and searched. */
 const IS_HEAD_OR_UNSHARDED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads))';
 
+/** How many vectors an index is asked for at first, and at most. */
+const NEAREST_VECTORS = 1000;
+const MAX_NEAREST_VECTORS = 10_000;
+const SPARE_VECTORS = 2;
+
 export async function vectorSize(sql: Sql, model: string): Promise<number | undefined> {
   return (await sql.column<number | null>('SELECT size FROM models WHERE model = :model', { model }))[0] ?? undefined;
 }
@@ -60,14 +65,22 @@ export function vectorReader(scope: ScopedReader): VectorReader & EmbeddingJobRe
            ORDER BY similarity DESC, path`,
           { ...bound, vectorIds },
         );
-      const candidates = await dialect.nearestVectors?.(scope.sql, model, vector);
-      const approximate = candidates ? await nearestAmong(candidates) : [];
+      async function approximate(count: number): Promise<NearestEntry[] | undefined> {
+        const candidates = await dialect.nearestVectors?.(scope.sql, model, vector, count);
+        return candidates && nearestAmong(candidates);
+      }
+      let found = await approximate(NEAREST_VECTORS);
+      if (found && found.length < limit) {
+        // An entry may have many of the vectors. The entries that they gave tell how many it takes.
+        const needed = Math.ceil((SPARE_VECTORS * NEAREST_VECTORS * limit) / found.length);
+        if (needed <= MAX_NEAREST_VECTORS) found = await approximate(needed);
+      }
       // The index knows nothing of kinds, filters and rights. If too few of its vectors pass them, all that pass are compared.
-      const own = approximate.length === limit ? approximate : await nearestAmong();
+      const own = found?.length === limit ? found : await nearestAmong();
       // A project's table has the description that its live table lacks.
       const throughModels = await scope.all<NearestEntry>(
         `SELECT e.path, max(${similarity}) AS similarity, 0 AS passage
-         FROM notes n CROSS JOIN entries d ON d.id = n.id CROSS JOIN entries e ON e.path = n.target
+         FROM table_pages tp CROSS JOIN entries d ON d.id = tp.id CROSS JOIN entries e ON e.path = tp.target
          CROSS JOIN embeddings m ON m.id = d.id CROSS JOIN vectors v ON v.id = vector_id
          WHERE m.model = :model AND d.family IS NOT NULL AND ${permitted('d')}
            AND ${VISIBLE} AND ${IS_HEAD_OR_UNSHARDED} ${conditions}

@@ -3,7 +3,7 @@ import type { Kind } from '../../../model/kinds.js';
 import { inSlices, pause } from '../../../support/pause.js';
 import type { EntryFilter } from '../filter.js';
 import type { Database, Sql, SqlParameters } from './database.js';
-import { ReadCache } from './read-cache.js';
+import { type CacheSubject, ReadCache } from './read-cache.js';
 
 /** The condition that the reader may see `entries e`. The `+` keeps SQLite from choosing the index on sources over a better one. */
 export const VISIBLE = '(+e.source IN :sources OR +e.path IN :singleEntries)';
@@ -13,7 +13,7 @@ export const VISIBLE = '(+e.source IN :sources OR +e.path IN :singleEntries)';
  * reader sees, so that each table shows once.
  */
 export const FINDABLE = `${VISIBLE} AND (e.family IS NULL OR NOT EXISTS
-  (SELECT 1 FROM notes attached WHERE attached.id = e.id AND substr(attached.target, 1, instr(attached.target, '/') - 1) IN :sources))`;
+  (SELECT 1 FROM table_pages attached WHERE attached.id = e.id AND substr(attached.target, 1, instr(attached.target, '/') - 1) IN :sources))`;
 
 /** The condition that the reader may use what the document with this alias says of a table. */
 export function permitted(alias: string): string {
@@ -25,7 +25,7 @@ const isPath = (name: string): boolean => name.includes('/');
 
 const PATHS_AT_ONCE = 60;
 
-const caches = new WeakMap<object, ReadCache>();
+const caches = new WeakMap<object, Record<CacheSubject, ReadCache>>();
 
 /** Runs queries with the parameters `:sources` and `:permitted` bound to the arguments of `Store.reader`. */
 export class ScopedReader {
@@ -81,13 +81,17 @@ export class ScopedReader {
     return this.transaction ? read(paths) : inSlices(paths, PATHS_AT_ONCE, read);
   }
 
-  /** Shares the value among readers of the same scope, until the entries change. */
-  cached<Value>([name, filter = {}]: [name: string, filter?: EntryFilter], read: () => Promise<Value>): Promise<Value> {
+  /** Shares the value among readers of the same scope, until the entries of its subject change. */
+  cached<Value>(
+    subject: CacheSubject,
+    [name, filter = {}]: [name: string, filter?: EntryFilter],
+    read: () => Promise<Value>,
+  ): Promise<Value> {
     // Time alone makes an entry stale.
     if (filter.stale !== undefined) return read();
-    const cache = caches.get(this.database) ?? new ReadCache();
-    caches.set(this.database, cache);
-    return cache.get(this.sql, JSON.stringify([name, filter, this.visible]), read);
+    const own = caches.get(this.database) ?? { documents: new ReadCache('documents'), tables: new ReadCache('tables') };
+    caches.set(this.database, own);
+    return own[subject].get(this.sql, JSON.stringify([name, filter, this.visible]), read);
   }
 
   /** Whether the reader sees every source. A query over many rows can then skip the join that checks visibility. */

@@ -31,11 +31,11 @@ export async function generatedDescriptions(sql: Sql, entries: Entries): Promise
 export async function pagesFor(scope: ScopedReader, entries: Entries): Promise<Map<string, StoredTablePage[]>> {
   const paths = tablesAmong(entries);
   if (paths.length === 0) return new Map();
-  const rows = await scope.all<{ target: string; path: string; note: string }>(
-    `SELECT target, path, note FROM notes CROSS JOIN entries d USING (id) WHERE target IN :paths AND ${permitted('d')} ORDER BY +path`,
+  const rows = await scope.all<{ target: string; path: string; page: string }>(
+    `SELECT target, path, page FROM table_pages CROSS JOIN entries d USING (id) WHERE target IN :paths AND ${permitted('d')} ORDER BY +path`,
     { paths },
   );
-  return byTarget(rows, (ofTable) => ofTable.map(({ path, note }) => ({ ...JSON.parse(note), path })));
+  return byTarget(rows, (ofTable) => ofTable.map(({ path, page }) => ({ ...JSON.parse(page), path })));
 }
 
 /** For each project's table that is attached, the path of its live table. Only those that the reader may see count. */
@@ -43,7 +43,7 @@ export async function liveTablesFor(scope: ScopedReader, entries: StoredEntry[])
   const paths = entries.flatMap(({ path, model }) => (model ? path : []));
   if (paths.length === 0) return new Map();
   const rows = await scope.all<{ path: string; target: string }>(
-    `SELECT m.path, target FROM entries m CROSS JOIN notes n ON n.id = m.id CROSS JOIN entries e ON e.path = target
+    `SELECT m.path, target FROM entries m CROSS JOIN table_pages tp ON tp.id = m.id CROSS JOIN entries e ON e.path = target
      WHERE m.path IN :paths AND ${permitted('e')}`,
     { paths },
   );

@@ -1,19 +1,13 @@
 // How far Pinax has come in an engine's history, and in its own audit log.
 import type { AuditedQuery, ProgressReader, StoredCount, UsageProgress } from '../usage.js';
 import type { Sql } from './database.js';
-import { type ScopedReader, startsWith } from './scope.js';
-
-/** In `history_counts`, this comes before the key of a statement that names something which the catalog lacks. */
-const UNRESOLVED = '?';
-/** The same, once the source's tables have changed, so that the statement must be read again. */
-const DUE = '!';
-const MARKS = ['', UNRESOLVED, DUE];
+import type { ScopedReader } from './scope.js';
 
 /** No query may run longer. A record that is still `started` after that belongs to a process that has died. */
 const LONGEST_QUERY_MS = 3_600_000;
 /** `ask` records the statement of its answer. Its tries, computations, checks and evaluations have other names. */
 const IS_LEARNT = `operation IN ('run_query', 'ask')`;
-const AFTER_CURSOR = 'id > coalesce((SELECT at FROM schedules WHERE key = :cursor), 0)';
+const AFTER_CURSOR = 'id > coalesce((SELECT value FROM progress WHERE key = :cursor), 0)';
 /** The cursor must not pass a query that may yet succeed. */
 const BEFORE_RUNNING = `id < coalesce((SELECT min(id) FROM audit WHERE ${AFTER_CURSOR} AND outcome = 'started'
   AND ${IS_LEARNT} AND +at > :oldestRunning), ${Number.MAX_SAFE_INTEGER})`;
@@ -23,14 +17,14 @@ const UNLEARNT = `FROM audit WHERE ${AFTER_CURSOR} AND ${BEFORE_RUNNING} AND out
 export function progressReader(scope: ScopedReader): ProgressReader {
   return {
     async historyCounts(source, keys) {
-      const rows = await scope.all<{ statement: string; calls: number }>(
-        'SELECT statement, calls FROM history_counts WHERE source = :source AND statement IN :keys',
-        { source, keys: withMarks(keys) },
+      const rows = await scope.all<{ statement: string; calls: number; state: string }>(
+        'SELECT statement, calls, state FROM history_counts WHERE source = :source AND statement IN :keys',
+        { source, keys },
       );
       return new Map(
-        rows.map(({ statement, calls }): [string, StoredCount] => [
-          statement.replace(/^[?!]/, ''),
-          { calls, isDue: statement.startsWith(DUE) },
+        rows.map(({ statement, calls, state }): [string, StoredCount] => [
+          statement,
+          { calls, isDue: state === 'due' },
         ]),
       );
     },
@@ -62,25 +56,23 @@ export async function holdsLease(sql: Sql, lease: string): Promise<boolean> {
 
 export async function putProgress(sql: Sql, source: string, { counts = [], auditId }: UsageProgress): Promise<void> {
   if (auditId !== undefined) await moveCursor(sql, source, auditId);
-  await sql.run('DELETE FROM history_counts WHERE source = :source AND statement IN :keys', {
-    source,
-    keys: withMarks(counts.map(({ key }) => key)),
-  });
   await sql.insert(
     'history_counts',
     counts.map(({ key, calls, isUnresolved }) => ({
       source,
-      statement: isUnresolved ? UNRESOLVED + key : key,
+      statement: key,
       calls,
       read_at: Date.now(),
+      state: isUnresolved ? 'unresolved' : 'resolved',
     })),
+    'ON CONFLICT (source, statement) DO UPDATE SET calls = excluded.calls, read_at = excluded.read_at, state = excluded.state',
   );
 }
 
 export async function keepHistoryCounts(sql: Sql, source: string, lease: string, keys: string[]): Promise<boolean> {
   await sql.run('UPDATE history_counts SET read_at = :now WHERE source = :source AND statement IN :keys', {
     source,
-    keys: withMarks(keys),
+    keys,
     now: Date.now(),
   });
   return holdsLease(sql, lease);
@@ -92,11 +84,7 @@ export async function dropHistoryCounts(sql: Sql, source: string, readBefore = N
 
 /** A statement that did not fit the catalog may fit it once a table has been added or changed. */
 export async function retryUnresolved(sql: Sql, source: string): Promise<void> {
-  await sql.run(
-    `UPDATE history_counts SET statement = '${DUE}' || substr(statement, 2)
-     WHERE source = :source AND ${startsWith('statement', `'${UNRESOLVED}'`)}`,
-    { source },
-  );
+  await sql.run(`UPDATE history_counts SET state = 'due' WHERE source = :source AND state = 'unresolved'`, { source });
 }
 
 /** Whether the audit log has queries to learn from. If not, the next look starts at its present end. */
@@ -117,21 +105,17 @@ export async function skipAuditLog(sql: Sql, source: string): Promise<void> {
 
 async function moveCursor(sql: Sql, source: string, auditId: number): Promise<void> {
   await sql.insert(
-    'schedules',
-    [{ key: cursorKey(source), at: auditId }],
-    'ON CONFLICT (key) DO UPDATE SET at = excluded.at WHERE schedules.at < excluded.at',
+    'progress',
+    [{ key: cursorKey(source), value: auditId }],
+    'ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE progress.value < excluded.value',
   );
 }
 
-/** Under this key, `schedules` has the id of the last audit record that the source has learnt from. */
+/** Under this key, `progress` has the id of the last audit record that the source has learnt from. */
 function cursorKey(source: string): string {
   return `learnt ${source}`;
 }
 
 function auditParameters(source: string): Record<string, unknown> {
   return { cursor: cursorKey(source), listed: JSON.stringify(source), oldestRunning: Date.now() - LONGEST_QUERY_MS };
-}
-
-function withMarks(keys: string[]): string[] {
-  return keys.flatMap((key) => MARKS.map((mark) => mark + key));
 }

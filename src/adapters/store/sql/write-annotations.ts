@@ -11,11 +11,11 @@ export async function addTablePages(sql: Sql, resolved: Resolved): Promise<void>
   const pages = resolved.flatMap(({ id, tablePage }) => (tablePage ? { id, ...tablePage } : []));
   const countsOf = addedCounts();
   await sql.insert(
-    'notes',
-    pages.map(({ id, target, ...said }) => ({ id, target, note: JSON.stringify(said) })),
+    'table_pages',
+    pages.map(({ id, target, ...said }) => ({ id, target, page: JSON.stringify(said) })),
   );
   await sql.insert(
-    'note_postings',
+    'table_page_postings',
     pages.flatMap((page) =>
       Array.from(countsOf({ pages: [page] }), ([term, counts]) => ({ term, id: page.id, counts })),
     ),

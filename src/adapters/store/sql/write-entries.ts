@@ -107,7 +107,6 @@ export async function writeEntries(sql: Sql, edits: Edit[]): Promise<Change[]> {
   await markFamiliesChanged(sql, changed.filter((edit) => hasTrait(edit, 'hasRows')).flatMap(familiesOf));
   const changes = await logChanges(sql, changed);
   await updateSearchIndex(sql, changed);
-  if (changed.length > 0) await startGeneration(sql);
   return changes;
 }
 
@@ -150,7 +149,7 @@ async function recordUnchanged(sql: Sql, puts: Put[]): Promise<void> {
     'entries',
     puts.map(({ id, read }) => ({ id, version: read.version, row_count: read.rows, read_at: Date.now() })),
   );
-  if (puts.some(({ read }) => read.rows !== undefined)) await startGeneration(sql);
+  if (puts.some(({ read }) => read.rows !== undefined)) await startGeneration(sql, 'tables');
   await sql.update(
     'outlines',
     // A table's shape has counts that its hash leaves out.
@@ -257,4 +256,5 @@ async function updateSearchIndex(sql: Sql, edits: EditWithId[]): Promise<void> {
     edits.map(({ id, source, read }) => ({ id, source, foreignWords: read?.entry.foreignWords })),
   );
   await indexDocuments(sql, removedDocuments, addedDocuments);
+  if (removedDocuments.length + addedDocuments.length > 0) await startGeneration(sql, 'documents');
 }

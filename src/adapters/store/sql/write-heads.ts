@@ -40,7 +40,7 @@ export async function indexFamilies(sql: Sql, sourceOfFamily: Map<string, string
     dropped.map(({ id }) => id),
   );
   await addHeads(sql, families);
-  await startGeneration(sql);
+  await startGeneration(sql, 'tables');
   // A word is forgotten once no table or tool of its source has it.
   for (const [source, terms] of formerTerms)
     await sql.run(

@@ -76,8 +76,8 @@ export async function putResolutions(
   sql: Sql,
   resolutions: Parameters<MentionWriter['putResolutions']>[0],
 ): Promise<void> {
-  const rows = await sql.all<{ id: number; path: string; turn: number }>(
-    'SELECT id, path, turn FROM entries CROSS JOIN mentions USING (id) WHERE path IN :paths',
+  const rows = await sql.all<{ id: number; path: string; family: string | null; turn: number }>(
+    'SELECT id, path, family, turn FROM entries CROSS JOIN mentions USING (id) WHERE path IN :paths',
     { paths: resolutions.map(({ path }) => path) },
   );
   const stored = new Map(rows.map((row) => [row.path, row]));
@@ -129,13 +129,14 @@ export async function putResolutions(
   await addTablePages(sql, current);
   await addAnnotations(sql, current);
   await markAttachedChanged(sql, ids);
-  await startGeneration(sql);
+  // A project's table is no longer found once it is attached.
+  if (rows.some(({ family }) => family !== null)) await startGeneration(sql, 'tables');
 }
 
 async function dropResolutions(sql: Sql, ids: number[]): Promise<void> {
   await markAttachedChanged(sql, ids);
   await sql.run('DELETE FROM links WHERE entry_id IN :ids AND is_derived', { ids });
   await dropFileQueries(sql, ids);
-  for (const table of ['drift', 'notes', 'note_postings', 'annotations', 'annotation_postings'])
+  for (const table of ['drift', 'table_pages', 'table_page_postings', 'annotations', 'annotation_postings'])
     await sql.run(`DELETE FROM ${table} WHERE id IN :ids`, { ids });
 }

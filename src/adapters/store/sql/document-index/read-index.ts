@@ -64,7 +64,7 @@ async function passing(scope: ScopedReader, ids: Int32Array, filter: EntryFilter
   const select = (among: string, more = {}): Promise<number[]> =>
     scope.column(`SELECT id FROM entries e WHERE ${among} AND ${VISIBLE} ${conditions}`, { ...parameters, ...more });
   if (ids.length <= FEW_MATCHES) return Int32Array.from(await select('id IN :ids', { ids: [...ids] }));
-  const passes = await scope.cached(['documents', filter], async () => {
+  const passes = await scope.cached('documents', ['passing', filter], async () => {
     const all = await select(kindHas('isProse'));
     const flags = new Uint8Array(all.reduce((last, id) => Math.max(last, id), 0) + 1);
     for (const id of all) flags[id] = 1;

@@ -1,7 +1,7 @@
 // Inferred joins are kept current table by table. A commit marks the tables that it changes. The job `infer` then finds
 // which others that concerns, in this file, and infers the joins of only those, in `infer-joins.ts`.
 import { namesOffered } from '../../../../model/joins/candidates.js';
-import { countOf, haveSameHabits, type TableCount } from '../../../../model/joins/source-habits.js';
+import { countOf, sourcesWithNewHabits, type TableCount } from '../../../../model/joins/source-habits.js';
 import { subwordsOf } from '../../../../model/terms/terms.js';
 import { memoize } from '../../../../support/records.js';
 import type { Sql } from '../database.js';
@@ -11,6 +11,8 @@ import { tablesToJoin } from './read-tables.js';
 const TABLES_AT_ONCE = 2000;
 
 const MARK_DUE = 'UPDATE join_tables SET due = due + 1';
+/** See `nameHash`. */
+const IS_INDIRECT = 'name % 2 = 1';
 
 /** Stores the names that some changed tables now offer, and makes all that they concern due. Returns whether there were any. */
 export async function spreadChanges(sql: Sql): Promise<boolean> {
@@ -50,14 +52,24 @@ export async function spreadChanges(sql: Sql): Promise<boolean> {
   }));
   await sql.update('join_tables', settled);
   await recountTraits(sql, changed, settled);
-  const areHabitsSame = haveSameHabits(before, await tableCounts(sql));
-  await sql.run(`${MARK_DUE} WHERE ${areHabitsSame ? 'id IN :ids' : 'true'}`, { ids: current.map(({ id }) => id) });
+  await sql.run(`${MARK_DUE} WHERE id IN :ids`, { ids: current.map(({ id }) => id) });
+  await markSourcesDue(sql, sourcesWithNewHabits(before, await tableCounts(sql)));
   await markIndirectSeekersDue(sql);
   return true;
 }
 
+/** A source's habits decide the joins from its tables, and whether its views can be joined to from anywhere. */
+async function markSourcesDue(sql: Sql, sources: string[]): Promise<void> {
+  if (sources.length === 0) return;
+  await sql.run(
+    `${MARK_DUE} WHERE source IN :sources OR id IN (SELECT id FROM sought_names WHERE name IN (
+       SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE source IN :sources))`,
+    { sources },
+  );
+}
+
 /**
- * What a table offers under an odd name depends on its own joins, so the seekers of that name are due whenever it is.
+ * Whether a table has a composite or shared key depends on its own joins, so the seekers of that key are due whenever it is.
  * Storing its lookups with each of them would grow with the square of the tables that share a `tenant_id`.
  */
 async function markIndirectSeekersDue(sql: Sql): Promise<void> {
@@ -65,7 +77,7 @@ async function markIndirectSeekersDue(sql: Sql): Promise<void> {
   if (hasMoreChanges) return;
   await sql.run(
     `${MARK_DUE} WHERE id IN (SELECT id FROM sought_names WHERE name IN (
-       SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE due > 0 AND name % 2 = 1))`,
+       SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE due > 0 AND ${IS_INDIRECT}))`,
   );
 }
 

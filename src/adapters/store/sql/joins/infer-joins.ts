@@ -1,5 +1,5 @@
 import { candidateJoins, namesOffered, type Part } from '../../../../model/joins/candidates.js';
-import { hashesAsText, Lookups } from '../../../../model/joins/dependencies.js';
+import { Lookups } from '../../../../model/joins/dependencies.js';
 import type { Candidate, InferredJoin } from '../../../../model/joins/inferred-join.js';
 import { shortcuts } from '../../../../model/joins/shortcuts.js';
 import type { TableCount } from '../../../../model/joins/source-habits.js';
@@ -11,7 +11,7 @@ import type { Database, Sql } from '../database.js';
 import { enqueue } from '../queue.js';
 import { spreadChanges, tableCounts } from './changed-tables.js';
 import { writeJoinLinks } from './join-links.js';
-import { addMissedNames } from './missed-names.js';
+import { addMissedNames, packNames } from './missed-names.js';
 import { tablesToJoin } from './read-tables.js';
 
 /** It bounds the memory that a first scan of very many tables takes. */
@@ -143,7 +143,7 @@ function infer({ tables, owners }: OfferingTables, paths: Set<string>, counts: T
       ({ source }) => source,
     );
   const [candidates, direct] = [bySource(candidateJoins), bySource(shortcuts)];
-  // A shortcut's target may not exist yet, and a new profile of a candidate's finds the joins to check by its path.
+  // Each target's path is noted, so that the join is inferred again when the target appears, and checked again when it is profiled.
   for (const { source, target } of [...candidates.values(), ...direct.values()].flat())
     lookups.note(source, 'path', target);
 
@@ -176,11 +176,12 @@ async function putInferred(sql: Sql, results: (DueTable & Inferred)[]): Promise<
       id,
       candidates: JSON.stringify(candidates),
       shortcuts: JSON.stringify(shortcuts),
-      missed_names: hashesAsText(missed),
+      missed_names: packNames(missed),
     })),
   );
   await addMissedNames(sql, current);
-  // A table that was dropped while these were inferred may be back before its names are deleted, and they are not new then.
+  // A dropped table offers its names until the next `spreadChanges`. If it is back before that, they won't count as new, so
+  // they are stored as sought.
   const unsettled = new Set(
     await sql.column<number>(
       'SELECT name FROM offered_names WHERE id IN (SELECT id FROM join_tables WHERE is_changed)',

@@ -5,9 +5,6 @@ import type { Sql } from '../database.js';
 import { kindHas } from '../kind-condition.js';
 import { queueForCatalog } from '../queue.js';
 
-/** This key in `schedules` records that the stored joins were inferred by today's rules. */
-const RULES_KEY = `join rules ${JOIN_RULES_VERSION}`;
-
 export async function markFamiliesChanged(sql: Sql, families: { family: string; source: string }[]): Promise<void> {
   if (families.length === 0) return;
   const distinct = new Map(families.map(({ family, source }) => [family, { family, source }]));
@@ -20,8 +17,8 @@ export async function markAttachedChanged(sql: Sql, ids: number[]): Promise<void
   await markFamiliesChanged(
     sql,
     await sql.all(
-      `SELECT family, source FROM notes n CROSS JOIN entries e ON e.path = target
-       WHERE n.id IN :ids AND instr(note, '"attachment":') > 0 AND family IS NOT NULL`,
+      `SELECT family, source FROM table_pages tp CROSS JOIN entries e ON e.path = target
+       WHERE tp.id IN :ids AND instr(page, '"attachment":') > 0 AND family IS NOT NULL`,
       { ids },
     ),
   );
@@ -29,8 +26,12 @@ export async function markAttachedChanged(sql: Sql, ids: number[]): Promise<void
 
 /** After an upgrade, the joins are inferred again although no table has changed. */
 export async function markOutdatedJoins(sql: Sql): Promise<void> {
-  const row = { key: RULES_KEY, at: Date.now() };
-  if ((await sql.insert('schedules', [row], 'ON CONFLICT (key) DO NOTHING RETURNING key')).length === 0) return;
+  const raised = await sql.insert(
+    'progress',
+    [{ key: 'join rules', value: JOIN_RULES_VERSION }],
+    'ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE progress.value < excluded.value RETURNING key',
+  );
+  if (raised.length === 0) return;
   await markFamiliesChanged(sql, await sql.all(`SELECT family, source FROM entries WHERE ${kindHas('hasRows')}`));
 }
 

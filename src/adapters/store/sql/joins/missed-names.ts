@@ -1,19 +1,28 @@
 // Most names that a table looks up are no table's. They matter only once a table offers one, and are too many for a row each.
-// So each table keeps its own as one text, and a Bloom filter for each block of tables says which texts are worth reading.
-import { hashesAsText } from '../../../../model/joins/dependencies.js';
+// So each table keeps its own as one list, and a Bloom filter for each block of tables says which lists are worth reading.
 import { groupBy } from '../../../../support/records.js';
 import type { Sql } from '../database.js';
-import { numbered } from '../scope.js';
 
 const BLOCK_TABLES = 256;
-/** A block misses about 10,000 different names, so one search in 200 reads its texts in vain. */
+/** A block misses about 10,000 different names, so one search in 200 reads its lists in vain. */
 const FILTER_BITS = 2 ** 18;
-/** Looking for more names than this in a block takes longer than inferring its joins again. */
-const MAX_NAMES = 40;
+const HASH_BYTES = 4;
 
 const blockOf = (id: number): number => Math.floor(id / BLOCK_TABLES);
 /** The lowest bit of a hash only tells its index. */
 const bitsOf = (name: number): number[] => [(name >>> 1) % FILTER_BITS, (name >>> 12) % FILTER_BITS];
+
+/** The value of the column `missed_names`. */
+export function packNames(names: number[]): Buffer {
+  const packed = Buffer.alloc(HASH_BYTES * names.length);
+  for (const [at, name] of names.entries()) packed.writeInt32LE(name, HASH_BYTES * at);
+  return packed;
+}
+
+function hasAny(packed: Buffer, names: Set<number>): boolean {
+  for (let at = 0; at < packed.length; at += HASH_BYTES) if (names.has(packed.readInt32LE(at))) return true;
+  return false;
+}
 
 /** Adds these tables' names to the filters. Their former names stay, which can only cause a needless read. */
 export async function addMissedNames(sql: Sql, tables: { id: number; missed: number[] }[]): Promise<void> {
@@ -32,21 +41,20 @@ export async function addMissedNames(sql: Sql, tables: { id: number; missed: num
   await sql.insert('missed_name_filters', changed, 'ON CONFLICT (block) DO UPDATE SET bits = excluded.bits');
 }
 
-/** The rows of `join_tables` that have missed one of these names, and perhaps some more. */
+/** The rows of `join_tables` that have missed one of these names. */
 export async function tablesThatMissed(sql: Sql, names: number[]): Promise<number[]> {
   if (names.length === 0) return [];
   const filters = await sql.all<{ block: number; bits: Buffer }>('SELECT block, bits FROM missed_name_filters');
+  const wanted = new Set(names);
   const ids: number[] = [];
   for (const { block, bits } of filters) {
-    const possible = names.filter((name) => bitsOf(name).every((bit) => (bits[bit >>> 3] ?? 0) & (1 << (bit & 7))));
-    if (possible.length === 0) continue;
-    const texts = possible.length > MAX_NAMES ? [] : possible.map((name) => hashesAsText([name]));
-    const missesOne = texts.map((_, at) => `instr(missed_names, :name${at}) > 0`).join(' OR ') || 'true';
-    const found = await sql.column<number>(
-      `SELECT id FROM join_candidates WHERE id >= :first AND id < :end AND (${missesOne})`,
-      { first: block * BLOCK_TABLES, end: (block + 1) * BLOCK_TABLES, ...numbered('name', texts) },
+    const isSet = (bit: number): boolean => ((bits[bit >>> 3] ?? 0) & (1 << (bit & 7))) !== 0;
+    if (!names.some((name) => bitsOf(name).every(isSet))) continue;
+    const tables = await sql.all<{ id: number; missed_names: Buffer }>(
+      'SELECT id, missed_names FROM join_candidates WHERE id >= :first AND id < :end',
+      { first: block * BLOCK_TABLES, end: (block + 1) * BLOCK_TABLES },
     );
-    ids.push(...found);
+    ids.push(...tables.filter(({ missed_names }) => hasAny(missed_names, wanted)).map(({ id }) => id));
   }
   return ids;
 }

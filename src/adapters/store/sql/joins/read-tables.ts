@@ -22,8 +22,8 @@ interface TableRow {
 export async function tablesToJoin(sql: Sql, condition = 'true', parameters?: SqlParameters): Promise<StoredTable[]> {
   const rows = await sql.all<TableRow>(
     `SELECT path, e.family, title, hash, fingerprint, profiled_at, shape, metadata, join_checks,
-       (SELECT n.note FROM notes n CROSS JOIN entries m ON m.id = n.id
-        WHERE n.target = e.path AND +m.kind = 'table' ORDER BY +m.path LIMIT 1) AS attached
+       (SELECT tp.page FROM table_pages tp CROSS JOIN entries m ON m.id = tp.id
+        WHERE tp.target = e.path AND +m.kind = 'table' ORDER BY +m.path LIMIT 1) AS attached
      FROM entries e CROSS JOIN heads USING (id) CROSS JOIN outlines USING (id)
      WHERE ${kindHas('hasRows')} AND ${condition} ORDER BY +path`,
     parameters,
