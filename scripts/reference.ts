@@ -79,6 +79,7 @@ function operationBlocks(name: string, operation: Operation, results: ResultFiel
     operation.description +
       (operation.role ? ` A token needs the role \`${operation.role}\`.` : '') +
       (name === 'scan' ? ' The command then waits for profiles, unless given `--no-wait`.' : '') +
+      (name === 'ask' ? ' The command takes `--chat` for a conversation.' : '') +
       (name === 'run_query'
         ? ' The command also takes `--format` (`table`, `tsv`, `csv` or `json`) and `--out PATH`, and `-` for SQL on standard input.'
         : '') +

@@ -37,7 +37,10 @@ export function addCommand(): Command {
     .option('--name <name>', "The first part of its entries' paths. Default: from the target")
     .option('--type <type>', `One of ${SOURCE_TYPES.map((type) => type.name).join(', ')}. Default: from the target`)
     .option('--profile', "Sample a database's tables, and list their few distinct values to agents")
-    .option('--no-profile', 'Sample no rows. With neither flag, a new database gets `profile: match`')
+    .option(
+      '--no-profile',
+      'Sample no rows. With neither flag, a new database gets `profile: match`, unless its queries are billed',
+    )
     .option('--history', "Learn from the engine's own record of queries")
     .option('--no-history', 'Do not. With neither flag, it is turned on where it can be read')
     .option('--ssh <user@host>', 'Reach a database server through this SSH host')
