@@ -456,3 +456,14 @@ test("without a configuration, a page's own syntax tells its generator", async (
   expect((await catalog.export()).links.filter(({ state }) => state === 'unchecked')).toEqual([]);
   expect((await catalog.getBacklinks({ path: 'hugo/install.md' })).links).toHaveLength(1);
 });
+
+test("docusaurus: an id in an old version's sidebar may start with that version", async () => {
+  const { issues } = await added({
+    'docusaurus.config.js': "module.exports = { presets: [['classic', { docs: {} }]] };",
+    'versions.json': '["1.0"]',
+    'versioned_sidebars/version-1.0-sidebars.json': '{ "docs": ["version-1.0/intro", "version-1.0/gone"] }',
+    'versioned_docs/version-1.0/intro.md': '',
+    'docs/intro.md': '',
+  });
+  expect(await issues('broken_link')).toEqual([expect.stringContaining('version-1.0/gone')]);
+});
