@@ -112,7 +112,7 @@ const pinax = { script: PINAX_SCRIPT, home };
 try {
   run(pinax, 'add', existsSync(options.database) ? resolve(options.database) : options.database, '--name', 'db');
   run(pinax, 'add', resolve(options.project), '--name', 'models');
-  const server = await serve(pinax, 'serve', '--structured');
+  const server = await serve(pinax, 'serve', '--max-result-tokens', '10000000', '--structured');
   const counts = new Map<Verdict, number>();
   const equalByMetric = new Map<string, number>();
   let warned = 0;
