@@ -46,6 +46,18 @@ describe('in a fresh catalog', () => {
     const { catalog } = await scannedTables({ shop: SHOP }, { 'a.md': page });
     expect(await drift(catalog)).toEqual([]);
   });
+
+  test('a join with one unknown column still depends on its tables, and one with many does not', async () => {
+    const { catalog } = await scannedTables(
+      { shop: SHOP },
+      {
+        'near.md': fenced('SELECT c.email, o.freight FROM orders o JOIN customers c ON c.id = o.id'),
+        'far.md': fenced('SELECT c.name, o.freight FROM orders o JOIN customers c ON c.id = o.buyer'),
+      },
+    );
+    const { affects } = await catalog.getImpact({ path: 'customers' });
+    expect([affects.map(({ path }) => path), await drift(catalog)]).toEqual([['docs/near.md'], []]);
+  });
 });
 
 const PAGES = {

@@ -9,7 +9,7 @@ import type { Findings } from './findings.js';
 type TablePaths = (string | undefined)[];
 
 /**
- * SQL in a page may be about any database. It is therefore linked only when all its tables and columns fit exactly one
+ * SQL in a page may be about any database. It is therefore linked only when its tables and columns fit exactly one
  * source, which is then remembered. A computation names its source, and a view lies in its own.
  */
 export function resolveQuery(query: QueryMention, catalog: CatalogView, found: Findings, view?: string): void {
@@ -70,7 +70,19 @@ class QueryResolver {
     const hasLost =
       tablePaths.some((path) => path && !this.catalog.find(path)) ||
       this.missing(tablePaths).some((column) => this.formerHolder(column, tablePaths));
-    return hasLost ? { tablePaths, isExplicit: false } : undefined;
+    if (hasLost) return { tablePaths, isExplicit: false };
+    const [only, other] = whole;
+    return only && !other && this.nearlyFits(only) ? { tablePaths: only, isExplicit: false } : undefined;
+  }
+
+  /**
+   * Several tables and most of the columns don't fit by chance. The page was probably right before the catalog first saw it,
+   * and still depends on what fits. A query that counts as usage must fit whole, since it may become an example.
+   */
+  private nearlyFits(tablePaths: TablePaths): boolean {
+    const { usage, columns } = this.query;
+    const tables = new Set(tablePaths.filter(Boolean));
+    return !usage && tables.size > 1 && 2 * this.missing(tablePaths).length <= columns.length;
   }
 
   bind(tablePaths: TablePaths, isExplicit: boolean): void {
