@@ -55,6 +55,10 @@ export class PostgresSql implements Transaction {
     );
   }
 
+  async analyze(table: string): Promise<void> {
+    await this.send(`ANALYZE ${table}`);
+  }
+
   async lock(name: Lock): Promise<void> {
     await this.send(`SELECT pg_advisory_xact_lock(${LOCK_CLASS}, ${LOCKS.indexOf(name)})`);
   }

@@ -19,6 +19,7 @@ import { putProfiles, type TakenProfile } from './write-profiles.js';
 
 const CHANGES_PRUNED_AT_ONCE = 20_000;
 const ENTRIES_REMOVED_AT_ONCE = 2000;
+const MANY_JOBS = 5000;
 
 export async function commitPlan(
   sql: Transaction,
@@ -40,6 +41,8 @@ export async function commitPlan(
     await replaceAttachments(sql, source, plan);
     await putRowCounts(sql, plan.rowCounts);
     await queue.enqueue(sql, [...plan.reads, ...plan.profiles, ...next]);
+    // A planner that expects few jobs sorts them all for each claim.
+    if (plan.reads.length + plan.profiles.length >= MANY_JOBS) await sql.analyze?.('jobs');
     await queueResolving(sql, job.priority);
     await markOutdatedJoins(sql);
     await pruneChanges(sql, plan.changesKeptFrom);

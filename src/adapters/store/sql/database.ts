@@ -25,6 +25,8 @@ export interface Sql {
   insert<Result>(table: string, rows: Row[], ending?: string): Promise<Result[]>;
   /** Sets the other columns of the row with each `id`. */
   update(table: string, rows: (Row & { id: number })[]): Promise<void>;
+  /** Renews the statistics of a table that has changed a lot, for an engine that plans by them. */
+  analyze?(table: string): Promise<void>;
 }
 
 /** Transactions that hold the same lock run one after another. SQLite has one lock for all. */

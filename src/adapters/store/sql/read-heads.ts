@@ -9,14 +9,17 @@ export function headReader(scope: ScopedReader): JoinReader & FamilyReader & Sch
   return {
     async neighbours(paths, filter) {
       const { conditions, parameters } = filterConditions(filter);
+      const ids = await scope.column<number>('SELECT id FROM entries WHERE path IN :paths', { paths });
       const joinedBy = (near: string, far: string): string =>
-        `SELECT t.path, e.path AS neighbour FROM entries t CROSS JOIN links l ON l.${near} = t.id
-         CROSS JOIN entries e ON e.id = l.${far} CROSS JOIN heads h ON h.id = e.id
-         WHERE t.path IN :paths AND NOT l.is_derived AND e.kind IN :tableKinds AND e.id <> t.id AND ${FINDABLE} ${conditions}
-           AND (l.inference IS NULL OR l.inference LIKE '%"confidence":"high"%')`;
+        `SELECT ${near} AS near_id, ${far} AS far_id FROM links WHERE ${near} IN :ids AND NOT is_derived
+           AND (inference IS NULL OR inference LIKE '%"confidence":"high"%')`;
+      // The links are found first. Left to itself, PostgreSQL may start from the links of all tables.
       const rows = await scope.all<{ path: string; neighbour: string }>(
-        `SELECT * FROM (${joinedBy('entry_id', 'target_id')} UNION ${joinedBy('target_id', 'entry_id')}) pairs ORDER BY 1, 2`,
-        { ...parameters, paths, tableKinds: kindsWith('hasRows') },
+        `WITH pairs AS MATERIALIZED (${joinedBy('entry_id', 'target_id')} UNION ${joinedBy('target_id', 'entry_id')})
+         SELECT t.path, e.path AS neighbour FROM pairs CROSS JOIN entries t ON t.id = near_id
+         CROSS JOIN entries e ON e.id = far_id CROSS JOIN heads h ON h.id = e.id
+         WHERE near_id <> far_id AND e.kind IN :tableKinds AND ${FINDABLE} ${conditions} ORDER BY 1, 2`,
+        { ...parameters, ids, tableKinds: kindsWith('hasRows') },
       );
       const { kept, declared } = await curatedNeighbours(
         scope,

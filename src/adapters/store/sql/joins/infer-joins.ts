@@ -17,6 +17,7 @@ import { tablesToJoin } from './read-tables.js';
 /** It bounds the memory that a first scan of very many tables takes. */
 const TABLES_AT_ONCE = 25_000;
 const TABLES_PER_WRITE = 1000;
+const MANY_TABLES = 1000;
 /** Once this share of the catalog is needed, it is quicker to load all tables than to find out which others are. */
 const LOAD_ALL_SHARE = 0.3;
 
@@ -50,12 +51,14 @@ interface Inference {
 export async function updateInferredJoins(database: Database): Promise<void> {
   while (await database.write('entries', spreadChanges));
   const inferrer = new Inferrer(database.sql, await tableCounts(database.sql));
+  let inferred = 0;
   for (let after = 0; ; ) {
     const due = await database.sql.all<DueTable>(
       `SELECT id, path, due FROM join_tables WHERE due > 0 AND path IS NOT NULL AND id > :after ORDER BY id LIMIT ${TABLES_AT_ONCE}`,
       { after },
     );
-    if (due.length === 0) return;
+    if (due.length === 0) break;
+    inferred += due.length;
     const inferredFor = await inferrer.inferFor(new Set(due.map(({ path }) => path)));
     for (let from = 0; from < due.length; from += TABLES_PER_WRITE) {
       const results = due
@@ -65,6 +68,8 @@ export async function updateInferredJoins(database: Database): Promise<void> {
     }
     after = due.at(-1)?.id ?? after;
   }
+  // Beside the links of many pages, these are too few to make the server renew its statistics.
+  if (inferred >= MANY_TABLES) for (const table of ['entries', 'heads', 'links']) await database.sql.analyze?.(table);
 }
 
 /** Loads the tables that a batch needs. If that is most of them, they are kept for the next batches. */
