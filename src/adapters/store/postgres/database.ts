@@ -31,7 +31,7 @@ const SESSION_SETTINGS = {
   // A frozen Pinax process must not hold its locks and keep the others from writing.
   idle_in_transaction_session_timeout: '30s',
   jit: 'off',
-  // Every query has an index for it. Under a LIMIT, the planner would scan a whole table for a row that is not there.
+  // Under a LIMIT, the planner would scan a whole table for a row that is not there.
   enable_seqscan: 'off',
   work_mem: '32MB',
   random_page_cost: '1.1',

@@ -9,6 +9,7 @@ const IS_HEAD_OR_UNSHARDED = '(e.family IS NULL OR e.id IN (SELECT id FROM heads
 /** How many vectors an index is asked for at first, and at most. */
 const NEAREST_VECTORS = 1000;
 const MAX_NEAREST_VECTORS = 10_000;
+/** A second search asks for this many times the vectors that it seems to need. */
 const SPARE_VECTORS = 2;
 
 export async function vectorSize(sql: Sql, model: string): Promise<number | undefined> {

@@ -1,6 +1,7 @@
 // How far Pinax has come in an engine's history, and in its own audit log.
 import type { AuditedQuery, ProgressReader, StoredCount, UsageProgress } from '../usage.js';
 import type { Sql } from './database.js';
+import { advanceProgress } from './progress.js';
 import type { ScopedReader } from './scope.js';
 
 /** No query may run longer. A record that is still `started` after that belongs to a process that has died. */
@@ -104,11 +105,7 @@ export async function skipAuditLog(sql: Sql, source: string): Promise<void> {
 }
 
 async function moveCursor(sql: Sql, source: string, auditId: number): Promise<void> {
-  await sql.insert(
-    'progress',
-    [{ key: cursorKey(source), value: auditId }],
-    'ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE progress.value < excluded.value',
-  );
+  await advanceProgress(sql, cursorKey(source), auditId);
 }
 
 /** Under this key, `progress` has the id of the last audit record that the source has learnt from. */

@@ -61,11 +61,7 @@ export async function spreadChanges(sql: Sql): Promise<boolean> {
 /** A source's habits decide the joins from its tables, and whether its views can be joined to from anywhere. */
 async function markSourcesDue(sql: Sql, sources: string[]): Promise<void> {
   if (sources.length === 0) return;
-  await sql.run(
-    `${MARK_DUE} WHERE source IN :sources OR id IN (SELECT id FROM sought_names WHERE name IN (
-       SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE source IN :sources))`,
-    { sources },
-  );
+  await sql.run(`${MARK_DUE} WHERE source IN :sources OR ${seeksNameOf('source IN :sources')}`, { sources });
 }
 
 /**
@@ -75,10 +71,13 @@ async function markSourcesDue(sql: Sql, sources: string[]): Promise<void> {
 async function markIndirectSeekersDue(sql: Sql): Promise<void> {
   const [hasMoreChanges] = await sql.column('SELECT EXISTS (SELECT 1 FROM join_tables WHERE is_changed)');
   if (hasMoreChanges) return;
-  await sql.run(
-    `${MARK_DUE} WHERE id IN (SELECT id FROM sought_names WHERE name IN (
-       SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE due > 0 AND ${IS_INDIRECT}))`,
-  );
+  await sql.run(`${MARK_DUE} WHERE ${seeksNameOf(`due > 0 AND ${IS_INDIRECT}`)}`);
+}
+
+/** The condition that a table has sought a name which is offered under this condition. */
+function seeksNameOf(offered: string): string {
+  return `id IN (SELECT id FROM sought_names WHERE name IN (
+    SELECT name FROM join_tables CROSS JOIN offered_names USING (id) WHERE ${offered}))`;
 }
 
 export async function tableCounts(sql: Sql): Promise<TableCount[]> {

@@ -111,6 +111,7 @@ async function nextToLoad(sql: Sql, names: number[], loaded: Set<string>): Promi
     'SELECT name, count(*) AS tables FROM offered_names WHERE name IN :names GROUP BY name ORDER BY tables',
     { names },
   );
+  // Names go together by powers of four: those of 1 to 3 tables, of 4 to 15, and so on.
   for (const similar of groupBy(counts, ({ tables }) => Math.floor(Math.log2(tables) / 2)).values()) {
     const offering = await sql.column<string>(
       'SELECT DISTINCT path FROM offered_names CROSS JOIN join_tables USING (id) WHERE name IN :names',

@@ -3,6 +3,7 @@ import { nameHash } from '../../../../model/joins/dependencies.js';
 import { JOIN_RULES_VERSION } from '../../../../model/joins/infer.js';
 import type { Sql } from '../database.js';
 import { kindHas } from '../kind-condition.js';
+import { advanceProgress } from '../progress.js';
 import { queueForCatalog } from '../queue.js';
 
 export async function markFamiliesChanged(sql: Sql, families: { family: string; source: string }[]): Promise<void> {
@@ -26,12 +27,7 @@ export async function markAttachedChanged(sql: Sql, ids: number[]): Promise<void
 
 /** After an upgrade, the joins are inferred again although no table has changed. */
 export async function markOutdatedJoins(sql: Sql): Promise<void> {
-  const raised = await sql.insert(
-    'progress',
-    [{ key: 'join rules', value: JOIN_RULES_VERSION }],
-    'ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE progress.value < excluded.value RETURNING key',
-  );
-  if (raised.length === 0) return;
+  if (!(await advanceProgress(sql, 'join rules', JOIN_RULES_VERSION))) return;
   await markFamiliesChanged(sql, await sql.all(`SELECT family, source FROM entries WHERE ${kindHas('hasRows')}`));
 }
 
