@@ -5,7 +5,10 @@ import { loadConfig } from '../app/config/file.js';
 import { newOwner } from '../catalog/sync/owner.js';
 
 test('a scan counts as running only while a process works on it', async () => {
-  const { project, catalog } = await scannedDocs({ 'a.md': '# Refunds' });
+  const { project, catalog: scanner } = await scannedDocs({ 'a.md': '# Refunds' });
+  // Its background work goes on after the scan, and would take up the jobs that are queued below.
+  await scanner.close();
+  const catalog = await project.open();
   const config = loadConfig(project.path('pinax.yaml'));
   const store = await openStore(config.store.locate());
   onTestFinished(() => store.close());
