@@ -16,7 +16,9 @@ export async function localEmbedder(model: string, opening: AbortSignal): Promis
   if (missing) throw new PinaxError('no_model', missing);
   turnOffTelemetry();
   const files = await modelFiles(model, opening);
-  const maxThreads = Math.min(MAX_THREADS, Math.ceil(availableParallelism() / 2));
+  const cores = availableParallelism();
+  // Half of the cores stay free for other work, unless that leaves a single thread, which is too slow for a large catalog.
+  const maxThreads = Math.min(MAX_THREADS, cores, Math.max(2, Math.ceil(cores / 2)));
   const threads = await startThreads<EmbeddingTask, Float32Array>('#threads/embedder', {
     minThreads: 0,
     maxThreads,
