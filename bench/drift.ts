@@ -15,13 +15,8 @@ interface Issue {
   message: string;
 }
 
-/** `server` is a superuser's URL without a database. */
-export async function drift(pinax: Program, data: string, corpus: string, server: string): Promise<void> {
-  const admin = new pg.Client(`${server}/postgres`);
-  await admin.connect();
-  await admin.query('DROP DATABASE IF EXISTS pinax_sakila');
-  await admin.query('CREATE DATABASE pinax_sakila');
-  const url = `${server}/pinax_sakila`;
+/** `url` is that of an empty PostgreSQL database. */
+export async function drift(pinax: Program, data: string, corpus: string, url: string): Promise<void> {
   const sakila = new pg.Client(url);
   await sakila.connect();
   const command = (...args: string[]): string => run(pinax, ...args, '--config', 'pinax.yaml').output;
@@ -83,8 +78,6 @@ export async function drift(pinax: Program, data: string, corpus: string, server
     );
   } finally {
     await sakila.end();
-    await admin.query('DROP DATABASE pinax_sakila WITH (FORCE)');
-    await admin.end();
   }
 }
 

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { withDatabase } from './databases.js';
 import { drift } from './drift.js';
 import { growth, type Setting, scans, searches, watching } from './knowledge.js';
 import { PINAX_SCRIPT } from './measure.js';
@@ -60,17 +61,17 @@ try {
   printHeader();
   if (only.includes('documents')) await documents(unpackDocuments());
   const dbhub = { script: resolve(peers, 'node_modules/@bytebase/dbhub/dist/index.js'), home: join(work, 'dbhub') };
-  if (only.includes('schemas')) await schemas(pinax, dbhub, postgres);
+  if (only.includes('schemas')) await withDatabase(postgres, (url) => schemas(pinax, dbhub, url));
   if (only.includes('queries')) {
     await goldQueries(pinax, data);
-    await serverQueries(pinax, dbhub, data, { postgres, mysql });
+    await withDatabase(postgres, (url) => serverQueries(pinax, dbhub, data, { postgres: url, mysqlServer: mysql }));
   }
   if (only.includes('tools')) {
     await toolCatalog(pinax, data);
     const { corpus, queries } = unpackDocuments();
     await searchesUnderLoad(pinax, corpus, Object.values(queries).flat());
   }
-  if (only.includes('drift')) await drift(pinax, data, unpackDocuments().corpus, postgres);
+  if (only.includes('drift')) await withDatabase(postgres, (url) => drift(pinax, data, unpackDocuments().corpus, url));
 } finally {
   rmSync(work, { recursive: true, force: true });
 }

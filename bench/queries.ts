@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { createConnection } from 'mysql2/promise';
-import pg from 'pg';
+import { rowsAt } from './databases.js';
 import { configure, jsonLines, median, type Program, run, serve } from './measure.js';
 import { figure, printRatio, printRow } from './report.js';
 
@@ -34,33 +34,26 @@ export async function goldQueries(pinax: Program, data: string): Promise<void> {
   printRow("Spider's gold queries with the stated rows", `${right}`, '', '', `all ${all.length}`, right === all.length);
 }
 
-/** The servers are superusers' URLs without a database. */
+/** `postgres` is the URL of an empty database, and `mysqlServer` a superuser's URL without one. */
 export async function serverQueries(
   pinax: Program,
   dbhub: Program,
   data: string,
-  servers: { postgres: string; mysql: string },
+  { postgres, mysqlServer }: { postgres: string; mysqlServer: string },
 ): Promise<void> {
   // The scripts would otherwise drop and create a database of their own.
   const script = (engine: string): string =>
     readFileSync(join(data, `chinook/${engine}.sql`), 'utf8').split(/^(?:\\c|USE) .*/m)[1] ?? '';
-  const [postgres, mysql] = [`${servers.postgres}/pinax_chinook`, `${servers.mysql}/pinax_chinook`];
-  const admin = new pg.Client(`${servers.postgres}/postgres`);
-  const maria = await createConnection({ uri: servers.mysql, multipleStatements: true });
-  await admin.connect();
+  const maria = await createConnection({ uri: mysqlServer, multipleStatements: true });
   try {
-    await admin.query('DROP DATABASE IF EXISTS pinax_chinook');
-    await admin.query('CREATE DATABASE pinax_chinook');
     await maria.query(`CREATE OR REPLACE DATABASE pinax_chinook; USE pinax_chinook; ${script('mysql')}`);
-    const database = new pg.Client(postgres);
-    await database.connect();
-    await database.query(
+    await rowsAt(
+      postgres,
       `${script('postgres')}; CREATE UNLOGGED TABLE large AS SELECT n, md5(n::text) FROM generate_series(1, ${LARGE}) n`,
     );
-    await database.end();
     configure(pinax, {
       pg: { type: 'postgres', url: `${postgres}?sslmode=disable` },
-      maria: { type: 'mysql', url: mysql },
+      maria: { type: 'mysql', url: `${mysqlServer}/pinax_chinook` },
       lite: { type: 'sqlite', path: resolve(data, 'chinook/chinook.sqlite') },
     });
     run(pinax, 'scan', '--config', 'pinax.yaml');
@@ -68,9 +61,8 @@ export async function serverQueries(
     await besideDbhub(pinax, dbhub, postgres);
     memory(pinax);
   } finally {
-    await admin.query('DROP DATABASE IF EXISTS pinax_chinook WITH (FORCE)');
     await maria.query('DROP DATABASE IF EXISTS pinax_chinook');
-    await Promise.all([admin.end(), maria.end()]);
+    await maria.end();
   }
 }
 

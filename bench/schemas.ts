@@ -20,14 +20,12 @@ function tableDdl(at: number): string {
     COMMENT ON TABLE ${name(at)} IS 'Generated table ${at}'; COMMENT ON COLUMN ${name(at)}.parent_id IS 'The row above';`;
 }
 
-/** `server` is a superuser's URL without a database, on a server that has loaded `pg_stat_statements`. */
-export async function schemas(pinax: Program, dbhub: Program, server: string): Promise<void> {
-  const admin = new pg.Client(`${server}/postgres`);
+/** `url` is a superuser's URL of an empty database, on a server that has loaded `pg_stat_statements`. */
+export async function schemas(pinax: Program, dbhub: Program, url: string): Promise<void> {
+  // Counting from another database keeps these statements out of the count.
+  const admin = new pg.Client(new URL('/postgres', url).href);
   await admin.connect();
   await admin.query('CREATE EXTENSION IF NOT EXISTS pg_stat_statements');
-  await admin.query('DROP DATABASE IF EXISTS pinax_bench');
-  await admin.query('CREATE DATABASE pinax_bench');
-  const url = `${server}/pinax_bench`;
   const database = new pg.Client(url);
   await database.connect();
 
@@ -40,7 +38,8 @@ export async function schemas(pinax: Program, dbhub: Program, server: string): P
     await admin.query('SELECT pg_stat_statements_reset()');
     const result = await work();
     const { rows } = await admin.query(
-      `SELECT sum(calls) AS calls FROM pg_stat_statements JOIN pg_database ON oid = dbid WHERE datname = 'pinax_bench'`,
+      'SELECT sum(calls) AS calls FROM pg_stat_statements JOIN pg_database ON oid = dbid WHERE datname = $1',
+      [database.database],
     );
     return [result, Number(rows[0].calls)];
   };
@@ -95,7 +94,6 @@ export async function schemas(pinax: Program, dbhub: Program, server: string): P
     printRatio('Read 20,000 tables', 's', firstScan(), ['2,000 tables', seconds], 12);
   } finally {
     await database.end();
-    await admin.query('DROP DATABASE pinax_bench WITH (FORCE)');
     await admin.end();
   }
 }

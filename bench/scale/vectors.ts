@@ -6,7 +6,7 @@ import { modelFiles } from '../../src/adapters/llm/model-files.js';
 import { openStore } from '../../src/adapters/store/open.js';
 import { EmbeddingModel } from '../../src/retrieval/embeddings/model.js';
 import { rowsAt } from '../databases.js';
-import { median } from '../measure.js';
+import { byTurns, median } from '../measure.js';
 import { figure, printRatio, printRow } from '../report.js';
 import { docsAt, firstScan, type Setting, withStore } from './setting.js';
 
@@ -19,8 +19,9 @@ const NEAREST = 200;
 /** A whole scan of a few pages with the default model. */
 export async function embedding(setting: Setting): Promise<void> {
   const [pages, models] = [somePages(setting, FEW_PAGES), await localModel(setting)];
-  const [ours = 0, theirs = 0] = [setting.now('embedded'), setting.before('embedded')].map((program) =>
-    firstScan(program, docsAt(pages), { models }),
+  const [ours = 0, theirs = 0] = await byTurns(
+    3,
+    [setting.now, setting.before].map((build) => () => firstScan(build('embedded'), docsAt(pages), { models })),
   );
   printRatio(`Embedding ${FEW_PAGES} documents`, 's', ours, ['Before', theirs], 0.3);
 }
