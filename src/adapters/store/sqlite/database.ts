@@ -104,8 +104,10 @@ export class SqliteDatabase implements Database, Transaction {
   }
 }
 
+/** SQLite compiles a statement again at each run if its limit is a bare parameter, so the limit becomes an expression. */
 function translate(query: string): string {
   return query
+    .replace(/\bLIMIT (:\w+)/g, 'LIMIT +$1')
     .replace(/\bIN (:\w+)/g, 'IN (SELECT value FROM json_each($1))')
     .replace(/\bEACH (:\w+)/g, 'json_each($1)')
     .replace(/\bFOR UPDATE(?: SKIP LOCKED)?/g, '');
