@@ -78,10 +78,11 @@ function joinAcrossSources(pinax: Program): void {
      JOIN maria.Customer c ON c.CustomerId = i.customer_id JOIN lite.Track t ON t.TrackId = l.track_id JOIN lite.Genre g USING (GenreId)
      GROUP BY 1, 2 ORDER BY 1, 2`,
   );
+  // Each column keeps its own engine's order, and MariaDB's ignores case.
   const single = rowsOf(
     `SELECT c.country, g.name, sum(l.unit_price * l.quantity), max(i.invoice_date) FROM invoice_line l JOIN invoice i USING (invoice_id)
      JOIN customer c USING (customer_id) JOIN track t USING (track_id) JOIN genre g USING (genre_id)
-     GROUP BY 1, 2 ORDER BY c.country COLLATE "C", g.name COLLATE "C"`,
+     GROUP BY 1, 2 ORDER BY lower(c.country) COLLATE "C", g.name COLLATE "C"`,
     '--source',
     'pg',
   );
@@ -98,7 +99,7 @@ function joinAcrossSources(pinax: Program): void {
 
 async function besideDbhub(pinax: Program, dbhub: Program, url: string): Promise<void> {
   mkdirSync(dbhub.home, { recursive: true });
-  const ours = await serve(pinax, 'serve', '--config', 'pinax.yaml');
+  const ours = await serve(pinax, 'serve', '--config', 'pinax.yaml', '--max-result-tokens', '100000');
   const theirs = await serve(dbhub, '--transport', 'stdio', '--dsn', `${url}?sslmode=disable`);
   await ours.call('scan', {});
   const both = async (sql: string): Promise<Record<'our' | 'their', { ms: number; text: string }>> => ({
@@ -110,6 +111,7 @@ async function besideDbhub(pinax: Program, dbhub: Program, url: string): Promise
   const p50 = (side: 'our' | 'their'): number => median(rounds.map((round) => round[side].ms));
   printRatio('`select 1` over MCP, p50', 'ms', p50('our'), ['DBHub', p50('their')], 1);
   const { our, their } = await both('select * from track limit 1000');
+  if (!our.text.includes('[1,000 rows from pg')) throw new Error('It did not return 1,000 rows.');
   printRatio('1,000 rows of `track`', 'tokens', countTokens(our.text), ['DBHub', countTokens(their.text)], 0.4);
   await Promise.all([ours.close(), theirs.close()]);
 }
