@@ -6,7 +6,7 @@ import { figure, printRow } from '../report.js';
 import { withCatalog } from './catalog.js';
 import { mean } from './measures.js';
 
-/** Each ten tables have these numbers of rows. The first five are lookups with names, and the others have categories. */
+/** Each ten tables have these numbers of rows. The first five are lookups of products, and the others have categories. */
 const ROWS = [10, 30, 250, 1000, 5000, 100, 1000, 5000, 20_000, 20_000];
 const LOOKUPS = 5;
 const QUESTIONS = 30;
@@ -39,7 +39,7 @@ function createTables(path: string, count: number): void {
     for (let at = 0; at < count; at++) {
       const columns =
         at % ROWS.length < LOOKUPS
-          ? `word(n + ${at * 5000}) || ' ' || word(n % 97) AS name`
+          ? `word(n + ${at * 5000}) || ' ' || word(n % 97) AS product_name`
           : `word(n % 5) AS status, word(n % 200 + ${at}) AS city, n * 3 AS amount`;
       db.exec(`DROP TABLE IF EXISTS ${wordFor(at)}_list; CREATE TABLE ${wordFor(at)}_list AS
         WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT ${ROWS[at % ROWS.length]})
@@ -56,10 +56,11 @@ async function costOf(folder: string, path: string, profile: false | 'match'): P
     const scanned = performance.now();
     const contexts: number[] = [];
     for (let at = 0; at < QUESTIONS; at++) {
-      const question = `What amount does the list have for the name ${wordFor(20_001 + at)} ${wordFor(1 + at)}, by city?`;
+      const name = `${wordFor(20_001 + at)} ${wordFor(1 + at)}`;
       const asked = performance.now();
-      await catalog.getContext({ question });
+      const { text } = await catalog.getContext({ question: `What amount does the list have for ${name}, by city?` });
       contexts.push(performance.now() - asked);
+      if (profile && !text.includes(`'${name}'`)) throw new Error(`The value ${name} was not found.`);
     }
     return { 'first scan in s': (scanned - start) / 1000, 'mean context in ms': mean(contexts) };
   });
