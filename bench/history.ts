@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import pg from 'pg';
+import { rowsAt, withDatabase } from './databases.js';
 import { configure, median, PINAX_SCRIPT, run, serveHttp } from './measure.js';
 
 const SIZES = [10_000, 100_000];
@@ -12,7 +13,6 @@ const TABLES = 200;
 const COLUMNS = 'amount status region created_at quantity price owner channel rating weight'.split(' ');
 const BASELINE_REQUESTS = 150;
 const PAUSE_MS = 50;
-const DATABASE = 'pinax_bench_history';
 
 const [server] = process.argv.slice(2);
 if (!server)
@@ -21,7 +21,7 @@ if (!server)
   );
 
 async function execute(database: string, texts: Iterable<string>): Promise<void> {
-  const client = new pg.Client(`${server}/${database}`);
+  const client = new pg.Client(database);
   await client.connect();
   try {
     for (const text of texts) await client.query(text);
@@ -65,10 +65,9 @@ async function searchWhile(url: string, goesOn: (count: number) => boolean): Pro
   return times;
 }
 
-async function measure(size: number): Promise<Record<string, number>> {
+async function measure(database: string, size: number): Promise<Record<string, number>> {
   const columns = COLUMNS.map((name) => `${name} int`).join();
-  await execute('postgres', [`DROP DATABASE IF EXISTS ${DATABASE}`, `CREATE DATABASE ${DATABASE}`]);
-  await execute(DATABASE, [
+  await execute(database, [
     'CREATE EXTENSION pg_stat_statements',
     ...Array.from(
       { length: TABLES },
@@ -76,16 +75,12 @@ async function measure(size: number): Promise<Record<string, number>> {
     ),
   ]);
   const pinax = { script: PINAX_SCRIPT, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
-  configure(
-    pinax,
-    { db: { type: 'postgres', url: `${server}/${DATABASE}`, history: true } },
-    { sync: { database_secs: 86_400 } },
-  );
+  configure(pinax, { db: { type: 'postgres', url: database, history: true } }, { sync: { database_secs: 86_400 } });
   run(pinax, 'scan', '--config', 'pinax.yaml');
   const { url, child } = await serveHttp(pinax);
   try {
     await post(url, 'scan', {});
-    await execute(DATABASE, workload(size));
+    await execute(database, workload(size));
     await searchWhile(url, (count) => count < 20);
     const before = await searchWhile(url, (count) => count < BASELINE_REQUESTS);
 
@@ -114,10 +109,10 @@ async function measure(size: number): Promise<Record<string, number>> {
     };
   } finally {
     child.kill();
-    await execute(DATABASE, [
+    await rowsAt(
+      database,
       'SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = current_database()',
-    ]);
-    await execute('postgres', [`DROP DATABASE ${DATABASE} WITH (FORCE)`]);
+    );
     rmSync(pinax.home, { recursive: true, force: true });
   }
 }
@@ -127,7 +122,7 @@ function percentile95(values: number[]): number {
 }
 
 const results: Record<string, number>[] = [];
-for (const size of SIZES) results.push(await measure(size));
+for (const size of SIZES) results.push(await withDatabase(server, (url) => measure(url, size)));
 const [few = {}, many = {}] = results;
 const ratio = (a?: number, b?: number): string => (Number(a) / Number(b)).toFixed(2);
 console.log(`| Statements | ${SIZES.join(' | ')} |\n| --- | --- | --- |`);

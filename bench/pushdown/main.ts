@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import pg from 'pg';
+import { withDatabase } from '../databases.js';
 import { byTurns, configure, PINAX_SCRIPT, run, serve } from '../measure.js';
 
-const DATABASE = 'pinax_bench_pushdown';
 const ROUNDS = 7;
 const CONFIG = ['--config', 'pinax.yaml'];
 const ACCOUNTS = 50_000;
@@ -24,12 +24,6 @@ const [server, size = '5000000'] = process.argv.slice(2);
 if (!server)
   throw new Error("Give a PostgreSQL superuser's URL, without a database, and optionally the number of rows.");
 
-async function connected(database: string): Promise<pg.Client> {
-  const client = new pg.Client(`${server}/${database}`);
-  await client.connect();
-  return client;
-}
-
 /** The median milliseconds of each. */
 async function timed(works: Record<string, () => unknown>): Promise<Record<string, number>> {
   const timeOf = (work: () => unknown) => async (): Promise<number> => {
@@ -41,56 +35,56 @@ async function timed(works: Record<string, () => unknown>): Promise<Record<strin
   return Object.fromEntries(Object.keys(works).map((name, at) => [name, Math.round(times[at] ?? 0)]));
 }
 
-const admin = await connected('postgres');
-await admin.query(`DROP DATABASE IF EXISTS ${DATABASE}`);
-await admin.query(`CREATE DATABASE ${DATABASE}`);
-const postgres = await connected(DATABASE);
-await postgres.query(`
-  CREATE TABLE big AS SELECT id, (id * 7919::bigint % ${ACCOUNTS})::int AS account_id, id % 99991 AS cents, md5(id::text) AS note
-    FROM generate_series(1, ${Number(size)}) id;
-  CREATE TABLE one AS SELECT 1 AS id;
-  ALTER TABLE big ADD PRIMARY KEY (id);
-  CREATE TABLE accounts AS SELECT id, 'region ' || id % 1000 AS region FROM generate_series(0, ${ACCOUNTS - 1}) id;
-  ALTER TABLE accounts ADD PRIMARY KEY (id)`);
-await postgres.query('VACUUM ANALYZE');
+async function measure(url: string): Promise<void> {
+  const postgres = new pg.Client(url);
+  await postgres.connect();
+  await postgres.query(`
+    CREATE TABLE big AS SELECT id, (id * 7919::bigint % ${ACCOUNTS})::int AS account_id, id % 99991 AS cents, md5(id::text) AS note
+      FROM generate_series(1, ${Number(size)}) id;
+    CREATE TABLE one AS SELECT 1 AS id;
+    ALTER TABLE big ADD PRIMARY KEY (id);
+    CREATE TABLE accounts AS SELECT id, 'region ' || id % 1000 AS region FROM generate_series(0, ${ACCOUNTS - 1}) id;
+    ALTER TABLE accounts ADD PRIMARY KEY (id)`);
+  await postgres.query('VACUUM ANALYZE');
 
-const pinax = { script: PINAX_SCRIPT, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
-configure(pinax, {
-  pg: { type: 'postgres', url: `${server}/${DATABASE}` },
-  file: { type: 'sqlite', path: 'small.db' },
-});
-new Database(join(pinax.home, 'small.db'))
-  .exec(`CREATE TABLE one AS SELECT 1 AS id; CREATE TABLE accounts (id INTEGER PRIMARY KEY, region TEXT);
-    WITH RECURSIVE n (id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM n LIMIT ${ACCOUNTS})
-    INSERT INTO accounts SELECT id, 'region ' || (id % 1000) FROM n`)
-  .close();
-run(pinax, 'scan', ...CONFIG);
-const running = await serve(pinax, 'serve', ...CONFIG);
-const command = (...args: string[]): string => run(pinax, 'query', '--max-rows', '1000', ...CONFIG, ...args).output;
-
-const report: Record<string, object> = {};
-for (const [name, sql] of Object.entries(QUERIES)) {
-  const inside = sql.replace('ACCOUNTS', 'accounts').replace('BIG', 'big');
-  const across = sql.replace('ACCOUNTS', 'file.accounts').replace('BIG', 'pg.big');
-  deepStrictEqual(command(across), command(inside, '--source', 'pg'));
-  const times = await timed({
-    postgres: () => postgres.query(inside),
-    startUp: () => command('SELECT 1', '--source', 'pg'),
-    startUpAcross: () => command('SELECT count(*) FROM file.one, pg.one p'),
-    command: () => command(across),
-    server: () => running.call('run_query', { sql: across, max_rows: 1000 }),
+  const pinax = { script: PINAX_SCRIPT, home: mkdtempSync(join(tmpdir(), 'pinax-bench-')) };
+  configure(pinax, {
+    pg: { type: 'postgres', url },
+    file: { type: 'sqlite', path: 'small.db' },
   });
-  const { postgres: alone = 0, startUp = 0, startUpAcross = 0, command: whole = 0 } = times;
-  report[name] = {
-    ...times,
-    'command / (postgres + startUp)': Number((whole / (alone + startUp)).toFixed(2)),
-    'command / (3 × postgres + startUpAcross)': Number((whole / (3 * alone + startUpAcross)).toFixed(2)),
-  };
-}
-console.table(report);
+  new Database(join(pinax.home, 'small.db'))
+    .exec(`CREATE TABLE one AS SELECT 1 AS id; CREATE TABLE accounts (id INTEGER PRIMARY KEY, region TEXT);
+      WITH RECURSIVE n (id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM n LIMIT ${ACCOUNTS})
+      INSERT INTO accounts SELECT id, 'region ' || (id % 1000) FROM n`)
+    .close();
+  run(pinax, 'scan', ...CONFIG);
+  const running = await serve(pinax, 'serve', ...CONFIG);
+  const command = (...args: string[]): string => run(pinax, 'query', '--max-rows', '1000', ...CONFIG, ...args).output;
 
-await running.close();
-await postgres.end();
-await admin.query(`DROP DATABASE ${DATABASE} WITH (FORCE)`);
-await admin.end();
-rmSync(pinax.home, { recursive: true });
+  const report: Record<string, object> = {};
+  for (const [name, sql] of Object.entries(QUERIES)) {
+    const inside = sql.replace('ACCOUNTS', 'accounts').replace('BIG', 'big');
+    const across = sql.replace('ACCOUNTS', 'file.accounts').replace('BIG', 'pg.big');
+    deepStrictEqual(command(across), command(inside, '--source', 'pg'));
+    const times = await timed({
+      postgres: () => postgres.query(inside),
+      startUp: () => command('SELECT 1', '--source', 'pg'),
+      startUpAcross: () => command('SELECT count(*) FROM file.one, pg.one p'),
+      command: () => command(across),
+      server: () => running.call('run_query', { sql: across, max_rows: 1000 }),
+    });
+    const { postgres: alone = 0, startUp = 0, startUpAcross = 0, command: whole = 0 } = times;
+    report[name] = {
+      ...times,
+      'command / (postgres + startUp)': Number((whole / (alone + startUp)).toFixed(2)),
+      'command / (3 × postgres + startUpAcross)': Number((whole / (3 * alone + startUpAcross)).toFixed(2)),
+    };
+  }
+  console.table(report);
+
+  await running.close();
+  await postgres.end();
+  rmSync(pinax.home, { recursive: true });
+}
+
+await withDatabase(server, measure);
